@@ -1,0 +1,3 @@
+//! The broad phase beside its peers.
+
+fn main() {}

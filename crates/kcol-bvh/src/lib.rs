@@ -1,0 +1,3 @@
+//! The wide box tree that finds the prisms near a query, for kcol.
+//!
+//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.

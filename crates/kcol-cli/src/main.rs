@@ -1,0 +1,49 @@
+//! The `kcol` command.
+
+mod commands;
+mod input;
+mod map;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Query, build, check and race on Mario Kart KCL files and other triangle meshes.
+#[derive(Parser)]
+#[command(name = "kcol", version, max_term_width = 110)]
+#[command(after_help = "Exit status: 0 on success, 1 when `check` finds errors, 2 for bad input or usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Info(commands::info::Args),
+    Query(commands::query::Args),
+    Cast(commands::cast::Args),
+    Slide(commands::slide::Args),
+    Build(commands::build::Args),
+    Export(commands::export::Args),
+    Check(commands::check::Args),
+    View(commands::view::Args),
+    Bench(commands::bench::Args),
+    Race(commands::race::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Info(args) => args.run(),
+        Command::Query(args) => args.run(),
+        Command::Cast(args) => args.run(),
+        Command::Slide(args) => args.run(),
+        Command::Build(args) => args.run(),
+        Command::Export(args) => args.run(),
+        Command::Check(args) => args.run(),
+        Command::View(args) => args.run(),
+        Command::Bench(args) => args.run(),
+        Command::Race(args) => args.run(),
+    };
+    outcome.unwrap_or_else(|error| output::report(&error))
+}

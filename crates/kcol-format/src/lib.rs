@@ -1,0 +1,3 @@
+//! KCL, archive, OBJ and glTF files for kcol.
+//!
+//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.

@@ -1,0 +1,13 @@
+//! Boxes, spheres, prisms and the console's arithmetic for kcol.
+//!
+//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+
+mod aabb;
+pub mod console;
+mod prism;
+mod sphere;
+
+pub use aabb::Aabb;
+pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3};
+pub use prism::Prism;
+pub use sphere::Sphere;

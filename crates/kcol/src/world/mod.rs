@@ -1,0 +1,1 @@
+//! A course with bodies and moving objects on it.
