@@ -1,3 +1,10 @@
 //! The demo course, the maze and the race of kcol.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+
+mod course;
+mod demo;
+pub mod workload;
+
+pub use course::{Course, Waypoint};
+pub use demo::demo_course;

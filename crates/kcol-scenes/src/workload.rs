@@ -1,0 +1,1 @@
+//! Sphere workloads for benchmarks.
