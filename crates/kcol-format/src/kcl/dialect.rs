@@ -1,0 +1,137 @@
+//! The dialects, as data for the one reader and the one writer.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::Number;
+
+/// One game family's way of storing a KCL.
+///
+/// It prints as, and parses from, `wii`, `gc`, `3ds`, `ds`, `gc-le`, `sm64ds`, `switch` or `wiiu`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Mario Kart Wii.
+    Wii,
+    /// Super Mario Galaxy and GameCube games.
+    Gc,
+    /// Mario Kart 7.
+    ThreeDs,
+    /// Mario Kart DS, in fixed point.
+    Ds,
+    /// Super Mario 3D Land: [`Self::Gc`] in little-endian order.
+    GcLe,
+    /// Super Mario 64 DS, in fixed point.
+    Sm64ds,
+    /// Super Mario Odyssey: version 2, little-endian.
+    Switch,
+    /// Mario Kart 8: version 2, big-endian.
+    WiiU,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &'static [Self] =
+        &[Self::Wii, Self::Gc, Self::ThreeDs, Self::Ds, Self::GcLe, Self::Sm64ds, Self::Switch, Self::WiiU];
+
+    /// Its name, such as `wii`.
+    pub const fn name(self) -> &'static str {
+        Layout::of(self).name
+    }
+}
+
+impl fmt::Display for Dialect {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = UnknownDialect;
+
+    fn from_str(name: &str) -> Result<Self, UnknownDialect> {
+        let found = Self::ALL.iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name.trim()));
+        found.copied().ok_or_else(|| UnknownDialect(name.to_owned()))
+    }
+}
+
+/// The error for a name that is no [`Dialect`]'s.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a dialect; choose from {all}", all = Dialect::ALL.iter().map(|d| d.name()).collect::<Vec<_>>().join(", "))]
+pub struct UnknownDialect(String);
+
+/// All that sets one dialect apart from the others. It is no part of [`Dialect`], which `kcol` makes public.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Layout {
+    /// The dialect's name.
+    pub name: &'static str,
+    /// Whether numbers have their highest byte first.
+    pub big_endian: bool,
+    /// Whether it is version 2: several models, 20-byte prisms and lists that count from 0.
+    pub version_2: bool,
+    /// How positions, the grid's origin and the sphere radius are stored.
+    pub position: Number,
+    /// How normals are stored.
+    pub normal: Number,
+    /// How prism heights and the thickness are stored.
+    pub height: Number,
+    /// The thickness that its games use.
+    pub usual_thickness: f32,
+    /// The sphere radius that its games use, or `None` if its header has no such field.
+    pub usual_radius: Option<f32>,
+}
+
+impl Layout {
+    /// The layout of `dialect`.
+    pub const fn of(dialect: Dialect) -> Self {
+        const WII: Layout = Layout {
+            name: "wii",
+            big_endian: true,
+            version_2: false,
+            position: Number::Float,
+            normal: Number::Float,
+            height: Number::Float,
+            usual_thickness: 300.0,
+            usual_radius: Some(250.0),
+        };
+        const GC: Layout = Layout { name: "gc", usual_thickness: 40.0, usual_radius: None, ..WII };
+        const THREE_DS: Layout =
+            Layout { name: "3ds", big_endian: false, usual_thickness: 30.0, usual_radius: Some(25.0), ..WII };
+        match dialect {
+            Dialect::Wii => WII,
+            Dialect::Gc => GC,
+            Dialect::ThreeDs => THREE_DS,
+            Dialect::Ds => Self {
+                name: "ds",
+                position: Number::Fixed32(4096),
+                normal: Number::Fixed16(4096),
+                height: Number::Fixed32(4096),
+                ..THREE_DS
+            },
+            Dialect::GcLe => Self { name: "gc-le", big_endian: false, ..GC },
+            Dialect::Sm64ds => Self {
+                name: "sm64ds",
+                big_endian: false,
+                position: Number::Fixed32(64),
+                normal: Number::Fixed16(1024),
+                height: Number::Fixed32(65536),
+                usual_thickness: 5.0,
+                ..GC
+            },
+            Dialect::Switch => {
+                Self { name: "switch", version_2: true, usual_thickness: 40.0, usual_radius: Some(0.0), ..THREE_DS }
+            }
+            Dialect::WiiU => Self { name: "wiiu", big_endian: true, version_2: true, ..THREE_DS },
+        }
+    }
+
+    /// Whether it stores fixed-point numbers.
+    pub const fn is_fixed(&self) -> bool {
+        !matches!(self.position, Number::Float)
+    }
+
+    /// Whether its header has a sphere radius.
+    pub const fn has_radius(&self) -> bool {
+        self.usual_radius.is_some()
+    }
+}
