@@ -1,3 +1,17 @@
-//! Builds the octree of a KCL file, for kcol.
+//! Builds the octree of a KCL file, and finds the holes in one, for kcol.
+//!
+//! The game tries only the prisms of the one leaf that holds a sphere's centre, so each leaf must list every prism
+//! that can be reached from anywhere in its cube. [`Reach`] decides that, for the builder and the checker alike.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+
+mod build;
+mod partition;
+mod reach;
+mod region;
+mod triangle;
+
+pub use build::{BuildError, MAX_SPAN, build};
+pub use partition::{MODEL_PRISMS, partition};
+pub use reach::{Margins, Reach};
+pub use region::Region;

@@ -1,0 +1,140 @@
+//! From where the game's rules can reach a prism.
+
+use kcol_format::{Cube, Grid, Model};
+use kcol_math::{DVec3, Prism, UVec3};
+
+use crate::region::Region;
+use crate::triangle::Triangle;
+
+/// The game's point test reaches 0.01 beyond the prism on every side.
+const POINT_MARGIN: f64 = 0.02;
+
+/// The two numbers in a header that say how far a prism can be felt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Margins {
+    /// How far a prism extends behind its face.
+    pub thickness: f32,
+    /// The largest sphere that one leaf must serve, or 0 where the game visits every leaf that a sphere touches.
+    pub radius: f32,
+}
+
+impl Margins {
+    /// The margins in a model's header.
+    pub fn of(model: &Model) -> Self {
+        Self { thickness: model.thickness, radius: model.radius_limit().unwrap_or(0.0) }
+    }
+}
+
+/// The centres of all the spheres that can touch one prism under any of the game's rules, phantoms aside.
+///
+/// It is the union of two convex solids:
+///
+/// - the **shell**: everything within the radius of the triangle;
+/// - the **column**: everything straight behind the face, down to the thickness.
+///
+/// Both are grown by a little slack, which covers the game's `f32` arithmetic and normals that are not quite true.
+#[derive(Clone, Copy, Debug)]
+pub struct Reach {
+    pub(crate) triangle: Triangle,
+    bounds: Region,
+    radius: f64,
+    thickness: f64,
+    slack: f64,
+}
+
+impl Reach {
+    /// `None` for a degenerate prism, which no leaf should list.
+    pub fn new(prism: &Prism, margins: Margins) -> Option<Self> {
+        let triangle = Triangle::of(prism)?;
+        let [a, b, c] = triangle.corners;
+        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+
+        let (radius, thickness) = (f64::from(margins.radius).max(0.0), f64::from(margins.thickness).max(0.0));
+        let margin = radius.max(thickness);
+        let rounding = 4.0 * f64::from(f32::EPSILON) * (min.distance(max) + margin);
+        let slack = POINT_MARGIN + rounding + 2.0 * distortion(prism) * margin;
+
+        let depth = triangle.normal * -thickness;
+        let bounds = Region::between(
+            min + depth.min(DVec3::splat(-radius)) - slack,
+            max + depth.max(DVec3::splat(radius)) + slack,
+        );
+        Some(Self { triangle, bounds, radius: radius + slack, thickness: thickness + slack, slack })
+    }
+
+    /// The box around it.
+    #[inline]
+    pub fn bounds(&self) -> &Region {
+        &self.bounds
+    }
+
+    /// Whether the prism can be reached from some point of `region`.
+    ///
+    /// The answer is exact but for the slack. Where the radius exceeds the thickness, which no game's does, it may
+    /// also be true of a region just behind the rim.
+    #[inline]
+    pub fn touches(&self, region: &Region) -> bool {
+        self.bounds.overlaps(region) && self.touches_closely(region)
+    }
+
+    /// The root cubes that its box overlaps.
+    pub(crate) fn nearby_roots(&self, grid: &Grid) -> impl Iterator<Item = Cube> + use<> {
+        let size_log2 = grid.root_log2;
+        let last = UVec3::from(grid.roots_log2().map(|bits| (1 << bits) - 1));
+        let root_of = |offset: DVec3| (offset.as_uvec3() >> size_log2).min(last);
+        let origin = grid.origin.as_dvec3();
+        let low = root_of(self.bounds.min() - origin);
+        let high = root_of((self.bounds.max() - origin) * (1.0 + f64::from(f32::EPSILON)));
+        let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
+        rows.flat_map(move |(y, z)| {
+            (low.x..=high.x).map(move |x| Cube { min: UVec3::new(x, y, z) << size_log2, size_log2 })
+        })
+    }
+
+    fn touches_closely(&self, region: &Region) -> bool {
+        let triangle = &self.triangle;
+        let (above, spread) = (triangle.above(region.center), region.spread(triangle.normal));
+        if above - spread > self.radius || above + spread < -self.thickness {
+            return false;
+        }
+        let outside = [0, 1, 2].map(|edge| triangle.outside(edge, region.center));
+        let sideways = triangle.outward.map(|outward| region.spread(outward));
+        if (0..3).any(|edge| outside[edge] - sideways[edge] > self.radius) {
+            return false;
+        }
+
+        // The part of the plane that is near the region is convex. Unless an edge enters it, it lies wholly inside the
+        // triangle or wholly outside, so that one point of it tells which.
+        let rise = region.half * triangle.normal.signum();
+        let nearest_to_plane = region.center - rise * (above / spread).clamp(-1.0, 1.0);
+        let edge_is_near = |edge: usize| {
+            let (from, to) = triangle.edge(edge);
+            outside[edge] + sideways[edge] >= -self.radius && region.is_near_segment(from, to, self.radius)
+        };
+        let column_may_matter = self.thickness > self.radius && above - spread < -self.radius;
+        triangle.covers(nearest_to_plane) || (0..3).any(edge_is_near) || (column_may_matter && self.column_meets(region))
+    }
+
+    /// The separating-axis test of the column against a box.
+    fn column_meets(&self, region: &Region) -> bool {
+        let Triangle { corners: corners @ [a, b, c], normal, outward } = self.triangle;
+        let offsets = corners.map(|corner| corner - region.center);
+        let grown = Region { half: region.half + self.slack, ..*region };
+        let separates = |axis: DVec3| {
+            let [a, b, c] = offsets.map(|offset| offset.dot(axis));
+            let (back, spread) = (normal.dot(axis) * -self.thickness, grown.spread(axis));
+            a.min(b).min(c) + back.min(0.0) > spread || a.max(b).max(c) + back.max(0.0) < -spread
+        };
+        let edge_separates = |edge: DVec3| DVec3::AXES.into_iter().any(|axis| separates(edge.cross(axis)));
+        !(outward.into_iter().chain(DVec3::AXES).any(separates)
+            || [normal, b - a, c - b, a - c].into_iter().any(edge_separates))
+    }
+}
+
+/// By what fraction the stored normals can misjudge a distance, for not being unit or not being at right angles.
+fn distortion(prism: &Prism) -> f64 {
+    let face = prism.normal.as_dvec3();
+    let edges = prism.edge_normals.map(|normal| normal.as_dvec3());
+    let of_edge = |edge: DVec3| (edge.length() - 1.0).abs() + edge.dot(face).abs();
+    ((face.length() - 1.0).abs() + edges.into_iter().map(of_edge).fold(0.0, f64::max)).min(1.0)
+}
