@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
+mod bytes;
 pub mod kcl;
 
 pub use kcl::{Cell, Cube, Dialect, Grid, Kcl, Layout, Model, Node, Number, Octree, Partition, PrismRecord};

@@ -1,10 +1,19 @@
 //! KCL files, decoded: the same data and native numbers, whichever dialect they came from.
 
+mod detect;
 mod dialect;
+mod error;
 mod number;
 mod octree;
+mod read;
+mod read_octree;
+mod structure;
+mod write;
+mod write_octree;
 
+pub use detect::is_kcl;
 pub use dialect::{Dialect, Layout, UnknownDialect};
+pub use error::{Fault, ReadError, WriteError};
 use kcol_math::{Aabb, Prism, Vec3};
 pub use number::Number;
 pub use octree::{Cube, Grid, Node, Octree};

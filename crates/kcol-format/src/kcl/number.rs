@@ -2,6 +2,8 @@
 
 use kcol_math::Vec3;
 
+use crate::bytes::Bytes;
+
 /// How a dialect stores one kind of number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Number {
@@ -61,7 +63,19 @@ impl Number {
     }
 
     #[inline]
-    pub(super) fn decode(self, bits: u32) -> f32 {
+    pub(crate) fn read(self, bytes: Bytes<'_>, at: usize) -> Option<f32> {
+        let bits = if self.size() == 2 { bytes.u16(at)?.into() } else { bytes.u32(at)? };
+        Some(self.decode(bits))
+    }
+
+    #[inline]
+    pub(crate) fn read_vector(self, bytes: Bytes<'_>, at: usize) -> Option<Vec3> {
+        let axis = |axis: usize| self.read(bytes, at + axis * self.size());
+        Some(Vec3::new(axis(0)?, axis(1)?, axis(2)?))
+    }
+
+    #[inline]
+    fn decode(self, bits: u32) -> f32 {
         match self {
             Self::Float => f32::from_bits(bits),
             Self::Fixed32(_) => bits as i32 as f32 * self.step(),

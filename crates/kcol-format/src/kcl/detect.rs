@@ -1,0 +1,62 @@
+//! Telling the dialects apart. Version 1 has no magic, and floats and fixed point share their first bytes.
+
+use super::error::{Fault, ReadError};
+use super::structure::{MAGIC, file_header, model_header};
+use super::{Dialect, Layout};
+use crate::bytes::Bytes;
+
+/// Whether `data` starts as a KCL of some dialect does.
+pub fn is_kcl(data: &[u8]) -> bool {
+    candidates(data).next().is_some()
+}
+
+/// The dialect of `data`. One that was `asked` for wins wherever the first bytes allow it.
+pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, ReadError> {
+    if let Some(asked) = asked {
+        if candidates(data).any(|dialect| dialect == asked) {
+            return Ok(asked);
+        }
+        return Err(Fault::OtherDialect { asked, found: dialect(data, None)? }.at(0));
+    }
+    let mut candidates = candidates(data);
+    let Some(first) = candidates.next() else {
+        return Err(if data.is_empty() { Fault::Empty } else { Fault::Foreign }.at(0));
+    };
+    let Some(second) = candidates.next() else { return Ok(first) };
+
+    let thickness = Bytes::little(data).u32(model_header::THICKNESS).ok_or(Fault::Truncated.at(data.len()))?;
+    // No one stores a float this small, so such a word is 0, or fixed point beyond the usual range.
+    let unclear = !is_fixed_thickness(thickness) && f32::from_bits(thickness).abs() < 1e-6;
+    let fits = |dialect| match unclear {
+        true => has_unit_normal(data, &Layout::of(dialect)),
+        false => Layout::of(dialect).is_fixed() == is_fixed_thickness(thickness),
+    };
+    match (fits(first), fits(second)) {
+        (true, false) => Ok(first),
+        (false, true) => Ok(second),
+        _ => Err(Fault::Ambiguous(first, second).at(model_header::THICKNESS)),
+    }
+}
+
+/// The rule by which every tool tells fixed point from floats.
+pub(super) fn is_fixed_thickness(word: u32) -> bool {
+    (1..=0xFF_FFFF).contains(&word)
+}
+
+/// The dialects whose files start as `data` does: at most one with floats and one with fixed point.
+pub(super) fn candidates(data: &[u8]) -> impl Iterator<Item = Dialect> + '_ {
+    Dialect::ALL.iter().copied().filter(move |&dialect| {
+        let layout = Layout::of(dialect);
+        let bytes = Bytes { data, big_endian: layout.big_endian };
+        match layout.version_2 {
+            true => data.starts_with(&MAGIC) && bytes.size(file_header::PARTITION) == Some(file_header::SIZE),
+            false => bytes.size(model_header::POSITIONS) == Some(layout.header_size()),
+        }
+    })
+}
+
+fn has_unit_normal(data: &[u8], layout: &Layout) -> bool {
+    let bytes = Bytes { data, big_endian: layout.big_endian };
+    let normal = bytes.size(model_header::NORMALS).and_then(|at| layout.normal.read_vector(bytes, at));
+    normal.is_some_and(|normal| (normal.length() - 1.0).abs() < 0.01)
+}
