@@ -1,0 +1,83 @@
+use kcol_math::{Aabb, Sphere, Vec3};
+
+/// A box aligned with the axes. Its faces belong to it, so boxes that only touch do overlap.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: [f32; 3],
+    /// The highest corner.
+    pub max: [f32; 3],
+}
+
+impl Bounds {
+    /// The box from `min` to `max`.
+    #[inline]
+    pub fn new(min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+
+    /// The box around `sphere`.
+    #[inline]
+    pub fn of_sphere(sphere: Sphere) -> Self {
+        let center = Vec3::from(sphere.center);
+        Self::new(center - sphere.radius, center + sphere.radius)
+    }
+
+    /// A cube as wide as the diagonal of a body of `size`. It holds the body however that turns about `center`, so
+    /// spinning never changes it.
+    ///
+    /// ```
+    /// # use kcol_broad::Bounds;
+    /// let bounds = Bounds::rotation_proof([0.0; 3], [4.0, 4.0, 2.0]);
+    /// assert_eq!(bounds, Bounds::new([-3.0; 3], [3.0; 3]));
+    /// ```
+    #[inline]
+    pub fn rotation_proof(center: impl Into<[f32; 3]>, size: impl Into<[f32; 3]>) -> Self {
+        Self::of_sphere(Sphere::new(center, 0.5 * Vec3::from(size.into()).length()))
+    }
+
+    #[inline]
+    pub(crate) fn aabb(self) -> Aabb {
+        Aabb { min: self.min.into(), max: self.max.into() }
+    }
+}
+
+/// Which of 32 layers a thing is on, and which it meets. Two things are a pair only if each meets the other.
+///
+/// ```
+/// # use kcol_broad::Layers;
+/// const KARTS: u32 = 1;
+/// const COINS: u32 = 2;
+/// let (kart, coin) = (Layers::new(KARTS, KARTS | COINS), Layers::new(COINS, KARTS));
+/// assert!(kart.meets(coin) && !coin.meets(coin));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Layers {
+    /// A bit for each layer that it is on.
+    pub on: u32,
+    /// A bit for each layer that it meets.
+    pub mask: u32,
+}
+
+impl Layers {
+    /// On every layer, and meeting every layer. This is the default.
+    pub const ALL: Self = Self::new(u32::MAX, u32::MAX);
+
+    /// On the layers `on`, and meeting the layers `mask`.
+    pub const fn new(on: u32, mask: u32) -> Self {
+        Self { on, mask }
+    }
+
+    /// Whether each is on a layer that the other meets.
+    #[inline]
+    pub const fn meets(self, other: Self) -> bool {
+        (self.on & other.mask != 0) & (other.on & self.mask != 0)
+    }
+}
+
+impl Default for Layers {
+    fn default() -> Self {
+        Self::ALL
+    }
+}

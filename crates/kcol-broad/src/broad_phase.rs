@@ -1,0 +1,244 @@
+use std::fmt;
+
+use fearless_simd::{Level, dispatch};
+use kcol_math::{Aabb, Sphere, Vec3};
+
+use crate::index::Index;
+use crate::lazy::Lazy;
+use crate::{Bounds, Layers};
+
+/// How far a fat box stands out on each side, as a share of the box's size.
+const MARGIN: f32 = 0.125;
+
+/// Finds which of many moving boxes overlap.
+///
+/// Each box carries an id of the caller's choice, and every answer is in order of id, so that the order of inserts
+/// and moves never shows. A box that is not finite, or whose minimum exceeds its maximum, overlaps nothing until it
+/// is moved again.
+///
+/// Changes are filed in the index by the first query after them, so make them in bulk. Queries may run on several
+/// threads at once.
+///
+/// ```
+/// # use kcol_broad::{Bounds, BroadPhase, Layers};
+/// let mut broad = BroadPhase::new();
+/// broad.insert(7, Bounds::new([0.0; 3], [2.0; 3]), Layers::ALL);
+/// let mover = broad.insert(3, Bounds::new([5.0; 3], [6.0; 3]), Layers::ALL);
+/// assert!(broad.pairs().is_empty());
+///
+/// broad.set_bounds(mover, Bounds::new([1.0; 3], [2.0; 3]));
+/// assert_eq!(broad.pairs(), [[3, 7]]);
+/// ```
+pub struct BroadPhase {
+    proxies: Vec<Proxy>,
+    free_slots: Vec<u32>,
+    index: Lazy<Index>,
+    index_updates: u64,
+    /// The pairs as numbers that sort by their ids.
+    pair_keys: Vec<u64>,
+    pairs: Vec<[u32; 2]>,
+    level: Level,
+}
+
+/// Names a box in a [`BroadPhase`]. It stays valid until that box is removed, and never names another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Handle {
+    slot: u32,
+    generation: u32,
+}
+
+/// All that is known of one box, in one cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub struct Proxy {
+    tight: Aabb,
+    /// What the index holds. It is empty for a free slot, and for a box that overlaps nothing.
+    pub fat: Aabb,
+    id: u32,
+    layers: Layers,
+    generation: u32,
+}
+
+impl BroadPhase {
+    /// A broad phase with no boxes.
+    pub fn new() -> Self {
+        Self::with_level(Level::new())
+    }
+
+    pub(crate) fn with_level(level: Level) -> Self {
+        Self {
+            proxies: Vec::new(),
+            free_slots: Vec::new(),
+            index: Lazy::default(),
+            index_updates: 0,
+            pair_keys: Vec::new(),
+            pairs: Vec::new(),
+            level,
+        }
+    }
+
+    /// How many boxes there are.
+    pub fn len(&self) -> usize {
+        self.proxies.len() - self.free_slots.len()
+    }
+
+    /// Whether there are no boxes.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Adds a box, which answers will call `id`. Boxes that share an id are still reported one by one.
+    pub fn insert(&mut self, id: u32, bounds: Bounds, layers: Layers) -> Handle {
+        let mut proxy = Proxy { tight: bounds.aabb(), fat: fattened(bounds.aabb()), id, layers, generation: 0 };
+        let slot = if let Some(slot) = self.free_slots.pop() {
+            proxy.generation = self.proxies[slot as usize].generation;
+            self.proxies[slot as usize] = proxy;
+            slot
+        } else {
+            self.proxies.push(proxy);
+            self.proxies.len() as u32 - 1
+        };
+        self.note_move(slot);
+        Handle { slot, generation: proxy.generation }
+    }
+
+    /// Moves or resizes a box. Returns `false`, and does nothing, if it has been removed.
+    #[inline]
+    pub fn set_bounds(&mut self, handle: Handle, bounds: Bounds) -> bool {
+        let Some(proxy) = self.proxy_mut(handle) else { return false };
+        proxy.tight = bounds.aabb();
+        if !fits(proxy.tight, proxy.fat) {
+            proxy.fat = fattened(proxy.tight);
+            self.note_move(handle.slot);
+        }
+        true
+    }
+
+    /// Changes a box's layers. Returns `false`, and does nothing, if it has been removed.
+    #[inline]
+    pub fn set_layers(&mut self, handle: Handle, layers: Layers) -> bool {
+        self.proxy_mut(handle).map(|proxy| proxy.layers = layers).is_some()
+    }
+
+    /// Removes a box. Returns `false` if it was removed already.
+    pub fn remove(&mut self, handle: Handle) -> bool {
+        let Some(proxy) = self.proxy_mut(handle) else { return false };
+        proxy.fat = Aabb::EMPTY;
+        proxy.generation = proxy.generation.wrapping_add(1);
+        self.free_slots.push(handle.slot);
+        self.note_move(handle.slot);
+        true
+    }
+
+    /// The ids of every two boxes that overlap and whose layers meet: the lower id first, in ascending order.
+    pub fn pairs(&mut self) -> &[[u32; 2]] {
+        let (index, proxies, keys) = (self.index.edit(), &self.proxies, &mut self.pair_keys);
+        index.repair(proxies);
+        keys.clear();
+        let mut keep_if_tight = |first: u32, second: u32| {
+            let (a, b) = (&proxies[first as usize], &proxies[second as usize]);
+            // Pushing and taking back is faster than a branch that cannot be predicted.
+            let len = keys.len() + usize::from(overlap(a.tight, b.tight) & a.layers.meets(b.layers));
+            keys.push(u64::from(a.id.min(b.id)) << 32 | u64::from(a.id.max(b.id)));
+            keys.truncate(len);
+        };
+        dispatch!(self.level, simd => index.overlaps(simd, proxies, &mut keep_if_tight));
+        keys.sort_unstable();
+        self.pairs.clear();
+        self.pairs.extend(keys.iter().map(|&key| [(key >> 32) as u32, key as u32]));
+        &self.pairs
+    }
+
+    /// Replaces `ids` with those of the boxes that overlap `bounds` and are on a layer in `mask`, in ascending order.
+    ///
+    /// `bounds` may be infinite. With a NaN, or a minimum above its maximum, it overlaps nothing.
+    pub fn in_box(&self, bounds: Bounds, mask: u32, ids: &mut Vec<u32>) {
+        let bounds = bounds.aabb();
+        self.find(bounds, mask, ids, |tight| tight.overlaps(bounds));
+    }
+
+    /// Replaces `ids` with those of the boxes that touch `sphere` and are on a layer in `mask`, in ascending order.
+    ///
+    /// A sphere that is not finite, or has a negative radius, touches nothing.
+    pub fn in_sphere(&self, sphere: Sphere, mask: u32, ids: &mut Vec<u32>) {
+        let bounds = if sphere.is_valid() { Bounds::of_sphere(sphere).aabb() } else { Aabb::EMPTY };
+        let center = Vec3::from(sphere.center);
+        // In f64, where no square of an f32 overflows.
+        let distance_sq = |tight: Aabb| center.clamp(tight.min, tight.max).as_dvec3().distance_squared(center.into());
+        self.find(bounds, mask, ids, |tight| distance_sq(tight) <= f64::from(sphere.radius) * f64::from(sphere.radius));
+    }
+
+    /// How many inserts, moves and removals have had to change the index. A small move does not.
+    pub fn index_updates(&self) -> u64 {
+        self.index_updates
+    }
+
+    fn find(&self, bounds: Aabb, mask: u32, ids: &mut Vec<u32>, is_wanted: impl Fn(Aabb) -> bool) {
+        ids.clear();
+        if bounds.is_empty() {
+            return;
+        }
+        let index = self.index.read(|index| index.repair(&self.proxies));
+        let mut keep_if_wanted = |slot: u32| {
+            let proxy = &self.proxies[slot as usize];
+            if proxy.layers.on & mask != 0 && is_wanted(proxy.tight) {
+                ids.push(proxy.id);
+            }
+        };
+        dispatch!(self.level, simd => index.query(simd, bounds, &mut keep_if_wanted));
+        ids.sort_unstable();
+    }
+
+    #[inline]
+    fn proxy_mut(&mut self, handle: Handle) -> Option<&mut Proxy> {
+        self.proxies.get_mut(handle.slot as usize).filter(|proxy| proxy.generation == handle.generation)
+    }
+
+    #[inline]
+    fn note_move(&mut self, slot: u32) {
+        self.index.edit().note_move(slot);
+        self.index_updates += 1;
+    }
+}
+
+impl Default for BroadPhase {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for BroadPhase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BroadPhase").field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+/// The fat box for `tight`, or an empty one if `tight` overlaps nothing.
+#[inline]
+fn fattened(tight: Aabb) -> Aabb {
+    if tight.is_empty() || !tight.min.is_finite() || !tight.max.is_finite() {
+        return Aabb::EMPTY;
+    }
+    // By the middle side: the longest would make a pole far too thick, and the shortest leave a sheet no room.
+    let Vec3 { x, y, z } = tight.size();
+    let fat = tight.grown(MARGIN * x.max(y).min(x.min(y).max(z)));
+    Aabb { min: fat.min.max(Vec3::MIN), max: fat.max.min(Vec3::MAX) }
+}
+
+/// Whether `fat` still serves for `tight`: it holds it, and is not far too large, as it would be once `tight` shrank.
+#[inline]
+fn fits(tight: Aabb, fat: Aabb) -> bool {
+    let is_snug = fat.size().element_sum() <= 2.0 * tight.size().element_sum();
+    is_snug & all_le(fat.min, tight.min) & all_le(tight.min, tight.max) & all_le(tight.max, fat.max)
+}
+
+#[inline(always)]
+fn overlap(a: Aabb, b: Aabb) -> bool {
+    all_le(a.min, b.max) & all_le(b.min, a.max)
+}
+
+/// Whether no axis of `a` exceeds `b`'s, in one comparison and with no branch.
+#[inline(always)]
+fn all_le(a: Vec3, b: Vec3) -> bool {
+    a.to_vec3a().cmple(b.to_vec3a()).all()
+}
