@@ -4,5 +4,6 @@
 
 mod bytes;
 pub mod kcl;
+pub mod kmp;
 
 pub use kcl::{Cell, Cube, Dialect, Grid, Kcl, Layout, Model, Node, Number, Octree, Partition, PrismRecord};

@@ -1,1 +1,73 @@
-//! What the commands read.
+//! What the commands read: the course, and the arguments that say how.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use kcol::{Dialect, OpenOptions, Source};
+
+use crate::output;
+
+/// The file that a command works on, and how to open it.
+#[derive(clap::Args)]
+pub struct FileArgs {
+    /// A KCL of any dialect, an archive that holds one (track.szs, or track.szs/name.kcl to choose), an OBJ or a glTF
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub open: OpenArgs,
+}
+
+impl FileArgs {
+    /// Opens the file, and prints its warnings.
+    pub fn source(&self) -> anyhow::Result<Source> {
+        self.open.source(&self.file)
+    }
+}
+
+/// How to open a file.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Opening the file")]
+pub struct OpenArgs {
+    /// The KCL's dialect, for the rare file whose bytes do not tell
+    #[arg(long, value_name = "NAME", value_parser = dialect_parser(), ignore_case = true)]
+    pub dialect: Option<Dialect>,
+    /// Attributes for a model's names, or new numbers for a KCL's [default: the .flag file beside a model]
+    #[arg(long, value_name = "F.flag")]
+    pub flags: Option<PathBuf>,
+}
+
+impl OpenArgs {
+    /// Opens `path`, and prints its warnings.
+    pub fn source(&self, path: &Path) -> anyhow::Result<Source> {
+        let mut options = OpenOptions::default();
+        options.dialect = self.dialect;
+        options.flags.clone_from(&self.flags);
+        let source = output::with_spinner("reading", || Source::open_with(path, &options))?;
+        for warning in source.warnings() {
+            output::warn(format_args!("{}: {warning}", path.display()));
+        }
+        Ok(source)
+    }
+}
+
+/// Parses a dialect, and lists the choices in the help.
+pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name())).try_map(|name| name.parse::<Dialect>())
+}
+
+/// Parses an argument of `N` finite numbers with commas between them.
+pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    let number = |part: &str| {
+        let value = part.trim().parse().ok().filter(|value: &f32| value.is_finite());
+        value.ok_or_else(|| format!("`{}` is not a finite number", part.trim()))
+    };
+    let values = text.split(',').map(number).collect::<Result<Vec<_>, _>>()?;
+    values
+        .try_into()
+        .map_err(|values: Vec<_>| format!("it needs {N} numbers with commas between, not {}", values.len()))
+}
+
+/// Parses an argument that is a finite length, 0 or more.
+pub fn length(text: &str) -> Result<f32, String> {
+    let [value] = numbers(text)?;
+    if value >= 0.0 { Ok(value) } else { Err("it must be 0 or more".to_owned()) }
+}

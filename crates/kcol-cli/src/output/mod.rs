@@ -1,9 +1,108 @@
-//! What the commands write.
+//! What the commands write: results to standard output, and everything else to standard error.
+//!
+//! Print through these rather than `println!`, which panics on a closed pipe.
 
+mod rows;
+
+use std::fmt::{self, Display};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
+use std::time::Duration;
 
-/// Prints a failure and gives the exit status for it.
+use indicatif::{ProgressBar, ProgressStyle};
+pub use rows::{Cell, Format, Rows};
+use serde_json::Value;
+
+/// Standard output, buffered. Flush it, or a failed write goes unnoticed.
+pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::with_capacity(1 << 16, io::stdout().lock())
+}
+
+/// Prints `text` and a new line.
+pub fn line(text: impl Display) -> io::Result<()> {
+    let mut out = stdout();
+    writeln!(out, "{text}")?;
+    out.flush()
+}
+
+/// Prints a JSON document.
+pub fn json(value: &Value) -> io::Result<()> {
+    line(format_args!("{value:#}"))
+}
+
+/// Prints each name beside its value, with the values lined up.
+pub fn fields(fields: &[(&str, String)]) -> io::Result<()> {
+    let width = fields.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    fields.iter().try_for_each(|(name, value)| line(format_args!("{name:width$}  {value}")))
+}
+
+/// Tells the user of something that did not stop the command.
+pub fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// Prints a remark that is no part of the result.
+pub fn note(message: impl Display) {
+    // If standard error is closed too, there is no one left to tell.
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Prints the error that ended a command, and gives the exit status. A reader that has had enough is no error.
 pub fn report(error: &anyhow::Error) -> ExitCode {
-    eprintln!("kcol: {error:#}");
+    let mut io_errors = error.chain().filter_map(|cause| {
+        cause.downcast_ref::<io::Error>().or_else(|| cause.downcast_ref::<kcol::Error>()?.io_error())
+    });
+    if io_errors.any(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    note(format_args!("error: {error:#}"));
     ExitCode::from(2)
+}
+
+/// Does `work`, with a spinner on standard error if that is a terminal.
+pub fn with_spinner<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(doing);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
+/// A bar of `steps` on standard error if that is a terminal. It clears itself when dropped.
+pub fn progress(doing: &'static str, steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is valid");
+    ProgressBar::new(steps).with_style(style).with_message(doing)
+}
+
+/// A float that prints with the fewest digits that read back to the same bits.
+#[derive(Clone, Copy)]
+pub struct Float(pub f32);
+
+impl Display for Float {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 == 0.0 || (1e-4..1e16).contains(&self.0.abs()) {
+            true => Display::fmt(&self.0, formatter),
+            false => fmt::LowerExp::fmt(&self.0, formatter),
+        }
+    }
+}
+
+impl From<Float> for Value {
+    /// Widening the float itself would print 0.1 as 0.10000000149011612.
+    fn from(float: Float) -> Self {
+        float.to_string().parse::<f64>().map_or(Self::Null, Self::from)
+    }
+}
+
+/// A point as JSON.
+pub fn json_point(point: [f32; 3]) -> Value {
+    point.into_iter().map(Float).collect()
+}
+
+/// A point as `X,Y,Z`, the form that arguments take.
+pub fn text_point(point: [f32; 3]) -> String {
+    let [x, y, z] = point.map(Float);
+    format!("{x},{y},{z}")
 }
