@@ -4,10 +4,12 @@
 
 mod aabb;
 pub mod console;
+mod pairs;
 mod prism;
 mod sphere;
 
 pub use aabb::Aabb;
-pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3};
+pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3, Vec3A};
+pub use pairs::{Column, LANES, Pairs, append};
 pub use prism::Prism;
 pub use sphere::Sphere;

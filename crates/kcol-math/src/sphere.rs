@@ -11,15 +11,20 @@ pub struct Sphere {
 }
 
 impl Sphere {
+    /// The largest coordinate or radius. It keeps the square of any distance finite.
+    pub const LIMIT: f32 = 1e18;
+
     /// A sphere of `radius` around `center`.
     #[inline]
     pub fn new(center: impl Into<[f32; 3]>, radius: f32) -> Self {
         Self { center: center.into(), radius }
     }
 
-    /// Whether every number is finite and the radius is not negative. Any other sphere touches nothing.
+    /// Whether the radius is not negative and every number is within [`Self::LIMIT`]. Any other sphere, such as one
+    /// with a NaN, touches nothing.
     #[inline]
     pub fn is_valid(&self) -> bool {
-        self.center.iter().all(|axis| axis.is_finite()) && (0.0..f32::INFINITY).contains(&self.radius)
+        let [x, y, z] = self.center.map(|axis| axis.abs() <= Self::LIMIT);
+        x & y & z & (self.radius >= 0.0) & (self.radius <= Self::LIMIT)
     }
 }

@@ -1,0 +1,67 @@
+use std::fmt;
+
+/// The part of a triangle that a sphere touches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Feature {
+    /// The centre is in front of, or behind, the triangle itself.
+    #[default]
+    Face,
+    /// The nearest point is on an edge.
+    Edge,
+    /// The nearest point is a corner.
+    Corner,
+}
+
+impl Feature {
+    /// `face`, `edge` or `corner`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Face => "face",
+            Self::Edge => "edge",
+            Self::Corner => "corner",
+        }
+    }
+
+    /// The feature whose discriminant is `code`.
+    #[inline(always)]
+    pub(crate) const fn from_code(code: u32) -> Self {
+        match code {
+            0 => Self::Face,
+            1 => Self::Edge,
+            _ => Self::Corner,
+        }
+    }
+}
+
+impl fmt::Display for Feature {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+/// A sphere touching one prism.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+#[repr(C)]
+pub struct Contact {
+    /// The prism's index, from 0.
+    pub prism: u32,
+    /// How far the sphere must move along `normal` to come free. Always positive.
+    pub depth: f32,
+    /// The face's normal, at an edge or corner too, so that a sphere rolls over a seam without a bump.
+    pub normal: [f32; 3],
+    /// The prism's attribute. The low five bits are its type.
+    pub attribute: u16,
+    /// The part of the triangle that is touched.
+    pub feature: Feature,
+}
+
+/// What a contact says beyond its prism.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Touch {
+    /// See [`Contact::depth`].
+    pub depth: f32,
+    /// See [`Contact::feature`].
+    pub feature: Feature,
+}

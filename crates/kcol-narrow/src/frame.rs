@@ -1,0 +1,178 @@
+//! A triangle in coordinates of its own, which is how the default rules store it.
+//!
+//! ```text
+//!   across
+//!     ^          apex
+//!     |         / |  `-.
+//!     |       /   |height `-.
+//!     |     +-----+----------+   --> along
+//!            left     right
+//! ```
+//!
+//! The base is the longest edge, so the foot of the apex lies on it and cuts the triangle into two right triangles.
+//! The one on a point's own side is always the nearer. That leaves one slanted edge and the base to measure to, with
+//! no choice between corners that could go wrong on a needle.
+
+use kcol_math::{Aabb, DVec3, Sphere, Vec3};
+
+use crate::rules::Fields;
+use crate::{Real, Record, V3};
+
+/// Bounds the rounding error of a point's coordinates in a frame, as a part of the triangle's length.
+const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
+
+/// A stored normal this close to unit length is kept to the bit. Any other is scaled.
+const UNIT_TOLERANCE: f64 = 1e-4;
+
+/// A triangle, or one in each lane.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame<R> {
+    /// The corner A, which is exact, so that the plane is.
+    pub(crate) origin: V3<R>,
+    pub(crate) normal: V3<R>,
+    /// The direction of the base.
+    pub(crate) base: V3<R>,
+    /// Where the foot of the apex is from the origin: along, then across.
+    pub(crate) foot: [R; 2],
+    pub(crate) left: R,
+    pub(crate) right: R,
+    pub(crate) height: R,
+    /// A point this close to the outline counts as inside, so that rounding opens no crack along a seam.
+    pub(crate) snap: R,
+    /// The widest gap that the file's precision can leave between this triangle and a neighbour. At least `snap`.
+    pub(crate) slack: R,
+}
+
+/// The way to a point in a triangle's plane from the nearest point of the outline.
+pub(crate) struct Outline<R: Real> {
+    /// How far away from the apex's side of the foot, whichever side the point is on.
+    pub outward: R,
+    pub across: R,
+    pub is_inside: R::Flag,
+    pub at_corner: R::Flag,
+}
+
+impl<R: Real> Outline<R> {
+    /// The square of the distance to the outline.
+    #[inline(always)]
+    pub fn distance_sq(&self) -> R {
+        self.outward * self.outward + self.across * self.across
+    }
+}
+
+impl<R: Real> Frame<R> {
+    #[inline(always)]
+    pub(crate) fn from_fields(fields: &Fields<R>) -> Self {
+        let [[ax, ay, az, snap], [nx, ny, nz, slack], [ux, uy, uz, height], [along, across, left, right]] = *fields;
+        let (origin, normal, base) = ([ax, ay, az].into(), [nx, ny, nz].into(), [ux, uy, uz].into());
+        Self { origin, normal, base, foot: [along, across], left, right, height, snap, slack }
+    }
+
+    /// A direction in this frame: x is along, y across and z above.
+    #[inline(always)]
+    pub(crate) fn direction_in(&self, direction: V3<R>) -> V3<R> {
+        let across = self.normal.cross(self.base);
+        V3 { x: direction.dot(self.base), y: direction.dot(across), z: direction.dot(self.normal) }
+    }
+
+    /// A point in this frame, whose zero is the foot of the apex.
+    #[inline(always)]
+    pub(crate) fn point_in(&self, point: V3<R>) -> V3<R> {
+        let V3 { x, y, z } = self.direction_in(point - self.origin);
+        V3 { x: x - self.foot[0], y: y - self.foot[1], z }
+    }
+
+    /// Where a point in this frame is from the triangle's outline.
+    #[inline(always)]
+    pub(crate) fn outline(&self, point: V3<R>) -> Outline<R> {
+        let (zero, one) = (point.x.constant(0.0), point.x.constant(1.0));
+        let (width, height) = (R::select(point.x.lt(zero), self.left, self.right), self.height);
+        let (out, down) = (point.x.magnitude(), height - point.y);
+        // How far down the slanted edge the nearest point of its line is: 0 at the apex and 1 at the base.
+        let descent = (out * width + down * height) / (width * width + height * height);
+        let on_slant = descent.at_least(zero).at_most(one);
+        let below = point.y.lt(zero);
+        Outline {
+            outward: R::select(below, (out - width).at_least(zero), out - on_slant * width),
+            across: R::select(below, point.y, on_slant * height - down),
+            is_inside: !below & zero.le(down) & (out * height).le(down * width),
+            at_corner: below & width.lt(out) | !below & (descent.le(zero) | one.le(descent)),
+        }
+    }
+}
+
+impl Frame<f64> {
+    /// Lays out a triangle whose plane goes through `corners[0]` with the given normal. `gap` gives the file's
+    /// imprecision for a triangle of some length.
+    ///
+    /// Returns `None` for one that is too large or too thin to square in an `f32`.
+    pub fn encode(corners: [DVec3; 3], normal: Vec3, gap: impl FnOnce(f64) -> f64) -> Option<Record> {
+        let is_unit = (normal.as_dvec3().length() - 1.0).abs() <= UNIT_TOLERANCE;
+        let normal = if is_unit { normal } else { normal.as_dvec3().try_normalize()?.as_vec3() };
+        let [a, b, c] = corners;
+        let length_sq = |[from, to, _]: &[DVec3; 3]| from.distance_squared(*to);
+        let longer = |best, next| if length_sq(&next) > length_sq(&best) { next } else { best };
+        let [mut start, mut end, apex] = longer(longer([a, b, c], [b, c, a]), [c, a, b]);
+        if (end - start).cross(apex - start).dot(normal.as_dvec3()) < 0.0 {
+            (start, end) = (end, start);
+        }
+        let length = start.distance(end);
+        let base = ((end - start) / length).as_vec3();
+
+        // Measured with the rounded axes, as queries will be.
+        let (along, across) = (base.as_dvec3(), normal.as_dvec3().cross(base.as_dvec3()));
+        let foot = apex - (apex - start).reject_from(end - start);
+        let [left, right] = [foot - start, end - foot].map(|side| side.dot(along).max(0.0) as f32);
+        let height = ((apex - foot).dot(across) as f32).max(1.0 / Sphere::LIMIT);
+        let snap = ROUNDING * length;
+        let fits = corners.iter().all(|corner| corner.abs().max_element() <= f64::from(Sphere::LIMIT));
+        (fits && length >= 1.0 / f64::from(Sphere::LIMIT)).then_some(Record([
+            a.as_vec3().extend(snap as f32).to_array(),
+            normal.extend((snap + gap(length)) as f32).to_array(),
+            base.extend(height).to_array(),
+            [(foot - a).dot(along) as f32, (foot - a).dot(across) as f32, left, right],
+        ]))
+    }
+
+    /// The frame of a record from [`Self::encode`].
+    #[inline(always)]
+    pub fn of(record: &Record) -> Self {
+        Self::from_fields(&record.0.map(|row| row.map(f64::from)))
+    }
+
+    /// A box around everything that can touch the record's triangle, with these corners, or lie within `thickness`
+    /// behind it.
+    pub fn bounds(record: &Record, corners: [Vec3; 3], thickness: f32) -> Aabb {
+        let frame = Frame::from_fields(&record.0);
+        let front = Aabb::of_points(corners);
+        let depth = Vec3::from_array(frame.normal.into()) * thickness;
+        let both = front.union(Aabb { min: front.min - depth, max: front.max - depth });
+        let corner_rounding = both.min.abs().max(both.max.abs()).max_element() * 2.0 * f32::EPSILON;
+        both.grown(frame.slack + 4.0 * frame.snap + corner_rounding + thickness * crate::default::MARGIN)
+    }
+
+    /// The way to `point`, which is in this frame, from the nearest point of the triangle.
+    #[inline(always)]
+    pub(crate) fn away(&self, point: V3<f64>) -> V3<f64> {
+        match self.outline(point) {
+            Outline { is_inside: true, .. } => V3 { x: 0.0, y: 0.0, z: point.z },
+            Outline { outward, across, .. } => V3 { x: outward * point.x.signum(), y: across, z: point.z },
+        }
+    }
+
+    /// A direction given in this frame, in the mesh's coordinates.
+    pub(crate) fn direction_out(&self, direction: V3<f64>) -> DVec3 {
+        let across = self.normal.cross(self.base);
+        DVec3::from_array((self.base * direction.x + across * direction.y + self.normal * direction.z).into())
+    }
+
+    /// The point of the triangle that is nearest to `point`.
+    pub fn nearest(&self, point: DVec3) -> DVec3 {
+        let local = self.point_in(point.to_array().into());
+        let within = local - self.away(local);
+        // Built up from the origin, since a far point would carry its distance's error along.
+        let across = (within.y + self.foot[1]) / self.normal.dot(self.normal);
+        let from_origin = self.direction_out(V3 { x: within.x + self.foot[0], y: across, z: 0.0 });
+        DVec3::from_array(self.origin.into()) + from_origin
+    }
+}
