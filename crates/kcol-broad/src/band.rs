@@ -1,12 +1,16 @@
 //! The core of the index: boxes in order of Z, laid out for SIMD.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
+use fearless_simd::{f32x8, mask32x8};
 use kcol_math::Aabb;
 
-use crate::broad_phase::Proxy;
+use crate::proxy::Proxy;
+use crate::retain;
 
 const LANES: usize = 8;
+/// How many vectors a sweep tests between two looks at whether it is done.
+const ROUND: usize = 4;
+const PADDING: usize = LANES + ROUND;
 
 /// The fat boxes that reach into one stretch of X.
 #[derive(Debug, Default)]
@@ -20,12 +24,12 @@ pub struct Band {
     /// Whether a box has arrived or left since the columns were filled.
     is_stale: bool,
     columns: Columns,
-    /// The overlaps among the boxes, which hold for as long as the columns do.
-    overlaps: Overlaps,
+    /// The slots of the boxes that overlap, which hold for as long as the columns do.
+    overlaps: Vec<[u32; 2]>,
     is_swept: bool,
 }
 
-/// A band's boxes in order of minimum Z. Every column but `reach` is padded, so that a vector can start at any box.
+/// A band's boxes in order of minimum Z. Every column is padded, so that a vector can start at any box.
 #[derive(Debug, Default)]
 struct Columns {
     min: [Vec<f32>; 3],
@@ -34,14 +38,6 @@ struct Columns {
     /// The array sorted by maximum Z: the greatest up to each box. Sorting all the maxima would narrow a query no
     /// further, since it has to start at the first box that reaches it.
     reach: Vec<f32>,
-}
-
-/// Pairs of slots, as two lists that are longer than `len`, so that a whole vector can be stored at the end.
-#[derive(Debug, Default)]
-struct Overlaps {
-    firsts: Vec<u32>,
-    seconds: Vec<u32>,
-    len: usize,
 }
 
 impl Band {
@@ -70,14 +66,7 @@ impl Band {
         if !std::mem::take(&mut self.is_stale) {
             return;
         }
-        let mut kept = 0;
-        for at in 0..self.keys.len() {
-            // Without a branch, which could not be predicted.
-            let key = self.keys[at];
-            self.keys[kept] = key;
-            kept += usize::from(!have_moved[key as u32 as usize]);
-        }
-        self.keys.truncate(kept);
+        retain(&mut self.keys, |key| !have_moved[key as u32 as usize]);
         self.arrivals.sort_unstable();
         merge_into(&mut self.keys, &self.arrivals);
         self.arrivals.clear();
@@ -94,12 +83,13 @@ impl Band {
     /// Visits the boxes that overlap `bounds`, but for overlaps that start in an earlier band.
     #[inline(always)]
     pub fn query<S: Simd>(&self, simd: S, bounds: Aabb, visit: &mut impl FnMut(u32)) {
-        let first = self.columns.reach.partition_point(|&max_z| max_z < bounds.min.z);
+        let first = self.columns.reach[..self.len()].partition_point(|&max_z| max_z < bounds.min.z);
         let end = self.columns.min[2][..self.len()].partition_point(|&min_z| min_z <= bounds.max.z);
-        let probe = Probe::new(simd, bounds, self.start);
+        let columns = self.columns.sides();
+        let probe = Boxes::splat(simd, bounds);
         for at in (first..end).step_by(LANES) {
-            let reaches = load(simd, &self.columns.max[2], at).simd_ge(bounds.min.z);
-            let mut hits = (probe.hits(simd, &self.columns, at) & reaches).to_bitmask();
+            let boxes = Boxes::load(simd, columns, at);
+            let mut hits = (probe.meet(&boxes, self.start) & boxes.max_z.simd_ge(probe.min_z)).to_bitmask();
             while hits != 0 {
                 visit(self.columns.slots[at + hits.trailing_zeros() as usize]);
                 hits &= hits - 1;
@@ -107,45 +97,45 @@ impl Band {
         }
     }
 
-    /// The pairs of boxes that overlap, but for overlaps that start in an earlier band.
+    /// The slots of the boxes that overlap, but for overlaps that start in an earlier band.
     #[inline(always)]
-    pub fn overlaps<S: Simd>(&mut self, simd: S) -> impl ExactSizeIterator<Item = (u32, u32)> {
+    pub fn overlaps<S: Simd>(&mut self, simd: S) -> &[[u32; 2]] {
         if !std::mem::replace(&mut self.is_swept, true) {
             self.sweep(simd);
         }
-        let Overlaps { firsts, seconds, len } = &self.overlaps;
-        firsts[..*len].iter().copied().zip(seconds[..*len].iter().copied())
+        &self.overlaps
     }
 
     /// Tests each box against the later ones that start before it ends.
+    ///
+    /// Eight boxes go together: each against the next box, then the next but one, and so on. Taking one box at a
+    /// time against eight others needs as many tests, but mispredicts the end of every box's loop.
     #[inline(always)]
     fn sweep<S: Simd>(&mut self, simd: S) {
-        let Overlaps { firsts, seconds, len } = &mut self.overlaps;
-        let columns = &self.columns;
-        let mut found = 0;
-        for first in 0..self.keys.len() {
-            let bounds = columns.get(first);
-            let probe = Probe::new(simd, bounds, self.start);
-            let mut at = first + 1;
+        let (columns, slots) = (self.columns.sides(), &self.columns.slots[..]);
+        self.overlaps.clear();
+        for first in (0..self.keys.len()).step_by(LANES) {
+            let boxes = Boxes::load(simd, columns, first);
+            let mut next = first + 1;
             loop {
-                if firsts.len() < found + LANES {
-                    firsts.resize(2 * (found + LANES), 0);
-                    seconds.resize(2 * (found + LANES), 0);
+                let window = window::<{ LANES + ROUND - 1 }>(columns, next);
+                let mut hits = 0;
+                for ahead in 0..ROUND {
+                    hits |= boxes.meet(&Boxes::load(simd, window, ahead), self.start).to_bitmask() << (ahead * LANES);
                 }
-                let hits = probe.hits(simd, columns, at);
-                let slots = u32x8::from_slice(simd, &columns.slots[at..at + LANES]);
-                slots.compress(hits).store_slice(&mut seconds[found..found + LANES]);
-                firsts[found..found + LANES].fill(columns.slots[first]);
-                found += hits.to_bitmask().count_ones() as usize;
+                while hits != 0 {
+                    let (ahead, lane) =
+                        (hits.trailing_zeros() as usize / LANES, hits.trailing_zeros() as usize % LANES);
+                    self.overlaps.push([slots[first + lane], slots[next + ahead + lane]]);
+                    hits &= hits - 1;
+                }
                 // The padding is NaN, which ends the last sweeps.
-                let goes_on = columns.min[2][at + LANES - 1] <= bounds.max.z;
-                if !goes_on {
+                if !Boxes::load(simd, window, ROUND - 1).min_z.simd_le(boxes.max_z).any_true() {
                     break;
                 }
-                at += LANES;
+                next += ROUND;
             }
         }
-        *len = found;
     }
 }
 
@@ -155,7 +145,7 @@ impl Columns {
         let [min_x, min_y, min_z] = self.min.each_mut().map(|column| padded(column, len, f32::NAN));
         let [max_x, max_y, max_z] = self.max.each_mut().map(|column| padded(column, len, f32::NAN));
         let slots = padded(&mut self.slots, len, 0);
-        self.reach.resize(len, 0.0);
+        let reaches = padded(&mut self.reach, len, f32::INFINITY);
         let mut reach = f32::NEG_INFINITY;
         for (at, &key) in keys.iter().enumerate() {
             let Aabb { min, max } = proxies[key as u32 as usize].fat;
@@ -163,57 +153,78 @@ impl Columns {
             (max_x[at], max_y[at], max_z[at]) = max.into();
             slots[at] = key as u32;
             reach = if max.z > reach { max.z } else { reach };
-            self.reach[at] = reach;
+            reaches[at] = reach;
         }
     }
 
     #[inline(always)]
-    fn get(&self, at: usize) -> Aabb {
-        let corner = |[x, y, z]: &[Vec<f32>; 3]| [x[at], y[at], z[at]].into();
-        Aabb { min: corner(&self.min), max: corner(&self.max) }
+    fn sides(&self) -> Sides<'_> {
+        let ([min_x, min_y, min_z], [max_x, max_y, max_z]) = (&self.min, &self.max);
+        [min_x, min_y, min_z, max_x, max_y, max_z]
     }
 }
 
-/// One box in every lane.
-struct Probe<S: Simd> {
-    min_x: f32x8<S>,
-    min_y: f32x8<S>,
-    max: [f32x8<S>; 3],
-    /// Two boxes that both start before the band have already met in an earlier one. This is the least minimum X
-    /// that the other box may have.
-    least_x: f32x8<S>,
+/// The columns of minimum X, Y and Z, then of maximum X, Y and Z.
+type Sides<'a> = [&'a [f32]; 6];
+
+/// `LEN` boxes from `at` on, so that the loads within need no bounds checks.
+#[inline(always)]
+fn window<const LEN: usize>([a, b, c, d, e, f]: Sides<'_>, at: usize) -> Sides<'_> {
+    [&a[at..][..LEN], &b[at..][..LEN], &c[at..][..LEN], &d[at..][..LEN], &e[at..][..LEN], &f[at..][..LEN]]
 }
 
-impl<S: Simd> Probe<S> {
+/// A box in each lane.
+struct Boxes<S: Simd> {
+    min_x: f32x8<S>,
+    min_y: f32x8<S>,
+    min_z: f32x8<S>,
+    max_x: f32x8<S>,
+    max_y: f32x8<S>,
+    max_z: f32x8<S>,
+}
+
+impl<S: Simd> Boxes<S> {
     #[inline(always)]
-    fn new(simd: S, Aabb { min, max }: Aabb, band_start: f32) -> Self {
+    fn splat(simd: S, Aabb { min, max }: Aabb) -> Self {
         Self {
             min_x: f32x8::splat(simd, min.x),
             min_y: f32x8::splat(simd, min.y),
-            max: [f32x8::splat(simd, max.x), f32x8::splat(simd, max.y), f32x8::splat(simd, max.z)],
-            least_x: f32x8::splat(simd, if min.x < band_start { band_start } else { f32::NEG_INFINITY }),
+            min_z: f32x8::splat(simd, min.z),
+            max_x: f32x8::splat(simd, max.x),
+            max_y: f32x8::splat(simd, max.y),
+            max_z: f32x8::splat(simd, max.z),
         }
     }
 
-    /// Which of the boxes from `at` on overlap the probe, given that they do not end before it along Z.
     #[inline(always)]
-    fn hits(&self, simd: S, Columns { min, max, .. }: &Columns, at: usize) -> mask32x8<S> {
-        let min_x = load(simd, &min[0], at);
-        let along_x = min_x.simd_le(self.max[0]) & load(simd, &max[0], at).simd_ge(self.min_x);
-        let along_y = load(simd, &min[1], at).simd_le(self.max[1]) & load(simd, &max[1], at).simd_ge(self.min_y);
-        along_x & along_y & load(simd, &min[2], at).simd_le(self.max[2]) & min_x.simd_ge(self.least_x)
+    fn load(simd: S, sides: Sides<'_>, at: usize) -> Self {
+        let [min_x, min_y, min_z, max_x, max_y, max_z] = window::<LANES>(sides, at);
+        Self {
+            min_x: f32x8::from_slice(simd, min_x),
+            min_y: f32x8::from_slice(simd, min_y),
+            min_z: f32x8::from_slice(simd, min_z),
+            max_x: f32x8::from_slice(simd, max_x),
+            max_y: f32x8::from_slice(simd, max_y),
+            max_z: f32x8::from_slice(simd, max_z),
+        }
+    }
+
+    /// Lane by lane, whether the boxes overlap, given that `later` does not end before `self` along Z.
+    ///
+    /// Two boxes that both start before `band_start` have met in an earlier band, and do not count again.
+    #[inline(always)]
+    fn meet(&self, later: &Self, band_start: f32) -> mask32x8<S> {
+        let along_x = later.min_x.simd_le(self.max_x) & later.max_x.simd_ge(self.min_x);
+        let along_y = later.min_y.simd_le(self.max_y) & later.max_y.simd_ge(self.min_y);
+        let starts_here = self.min_x.simd_ge(band_start) | later.min_x.simd_ge(band_start);
+        along_x & along_y & later.min_z.simd_le(self.max_z) & starts_here
     }
 }
 
-#[inline(always)]
-fn load<S: Simd>(simd: S, column: &[f32], at: usize) -> f32x8<S> {
-    f32x8::from_slice(simd, &column[at..at + LANES])
-}
-
-/// Makes room for `len` values followed by a vector of `padding`, and returns the room.
+/// Makes room for `len` values followed by `padding`, and returns the room.
 fn padded<T: Copy>(column: &mut Vec<T>, len: usize, padding: T) -> &mut [T] {
-    column.resize(len + LANES, padding);
-    column[len..].fill(padding);
+    column.resize(len + PADDING, padding);
+    column[len..][..PADDING].fill(padding);
     &mut column[..len]
 }
 

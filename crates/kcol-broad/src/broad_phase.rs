@@ -5,10 +5,8 @@ use kcol_math::{Aabb, Sphere, Vec3};
 
 use crate::index::Index;
 use crate::lazy::Lazy;
-use crate::{Bounds, Layers};
-
-/// How far a fat box stands out on each side, as a share of the box's size.
-const MARGIN: f32 = 0.125;
+use crate::proxy::{NO_PAIR, Proxy};
+use crate::{Bounds, Layers, retain};
 
 /// Finds which of many moving boxes overlap.
 ///
@@ -47,18 +45,6 @@ pub struct Handle {
     generation: u32,
 }
 
-/// All that is known of one box, in one cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub struct Proxy {
-    tight: Aabb,
-    /// What the index holds. It is empty for a free slot, and for a box that overlaps nothing.
-    pub fat: Aabb,
-    id: u32,
-    layers: Layers,
-    generation: u32,
-}
-
 impl BroadPhase {
     /// A broad phase with no boxes.
     pub fn new() -> Self {
@@ -89,7 +75,7 @@ impl BroadPhase {
 
     /// Adds a box, which answers will call `id`. Boxes that share an id are still reported one by one.
     pub fn insert(&mut self, id: u32, bounds: Bounds, layers: Layers) -> Handle {
-        let mut proxy = Proxy { tight: bounds.aabb(), fat: fattened(bounds.aabb()), id, layers, generation: 0 };
+        let mut proxy = Proxy::new(id, bounds.aabb(), layers);
         let slot = if let Some(slot) = self.free_slots.pop() {
             proxy.generation = self.proxies[slot as usize].generation;
             self.proxies[slot as usize] = proxy;
@@ -106,9 +92,7 @@ impl BroadPhase {
     #[inline]
     pub fn set_bounds(&mut self, handle: Handle, bounds: Bounds) -> bool {
         let Some(proxy) = self.proxy_mut(handle) else { return false };
-        proxy.tight = bounds.aabb();
-        if !fits(proxy.tight, proxy.fat) {
-            proxy.fat = fattened(proxy.tight);
+        if proxy.move_to(bounds.aabb()) {
             self.note_move(handle.slot);
         }
         true
@@ -135,14 +119,10 @@ impl BroadPhase {
         let (index, proxies, keys) = (self.index.edit(), &self.proxies, &mut self.pair_keys);
         index.repair(proxies);
         keys.clear();
-        let mut keep_if_tight = |first: u32, second: u32| {
-            let (a, b) = (&proxies[first as usize], &proxies[second as usize]);
-            // Pushing and taking back is faster than a branch that cannot be predicted.
-            let len = keys.len() + usize::from(overlap(a.tight, b.tight) & a.layers.meets(b.layers));
-            keys.push(u64::from(a.id.min(b.id)) << 32 | u64::from(a.id.max(b.id)));
-            keys.truncate(len);
-        };
-        dispatch!(self.level, simd => index.overlaps(simd, proxies, &mut keep_if_tight));
+        let key = |&[first, second]: &[u32; 2]| proxies[first as usize].pair_key(&proxies[second as usize]);
+        let mut add_keys = |overlaps: &[[u32; 2]]| keys.extend(overlaps.iter().map(key));
+        dispatch!(self.level, simd => index.overlaps(simd, proxies, &mut add_keys));
+        retain(keys, |key| key != NO_PAIR);
         keys.sort_unstable();
         self.pairs.clear();
         self.pairs.extend(keys.iter().map(|&key| [(key >> 32) as u32, key as u32]));
@@ -211,34 +191,4 @@ impl fmt::Debug for BroadPhase {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("BroadPhase").field("len", &self.len()).finish_non_exhaustive()
     }
-}
-
-/// The fat box for `tight`, or an empty one if `tight` overlaps nothing.
-#[inline]
-fn fattened(tight: Aabb) -> Aabb {
-    if tight.is_empty() || !tight.min.is_finite() || !tight.max.is_finite() {
-        return Aabb::EMPTY;
-    }
-    // By the middle side: the longest would make a pole far too thick, and the shortest leave a sheet no room.
-    let Vec3 { x, y, z } = tight.size();
-    let fat = tight.grown(MARGIN * x.max(y).min(x.min(y).max(z)));
-    Aabb { min: fat.min.max(Vec3::MIN), max: fat.max.min(Vec3::MAX) }
-}
-
-/// Whether `fat` still serves for `tight`: it holds it, and is not far too large, as it would be once `tight` shrank.
-#[inline]
-fn fits(tight: Aabb, fat: Aabb) -> bool {
-    let is_snug = fat.size().element_sum() <= 2.0 * tight.size().element_sum();
-    is_snug & all_le(fat.min, tight.min) & all_le(tight.min, tight.max) & all_le(tight.max, fat.max)
-}
-
-#[inline(always)]
-fn overlap(a: Aabb, b: Aabb) -> bool {
-    all_le(a.min, b.max) & all_le(b.min, a.max)
-}
-
-/// Whether no axis of `a` exceeds `b`'s, in one comparison and with no branch.
-#[inline(always)]
-fn all_le(a: Vec3, b: Vec3) -> bool {
-    a.to_vec3a().cmple(b.to_vec3a()).all()
 }

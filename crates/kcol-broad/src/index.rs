@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::Simd;
 use kcol_math::Aabb;
 
-use crate::broad_phase::Proxy;
+use crate::band::Band;
+use crate::proxy::Proxy;
 use crate::tier::Tier;
 
 /// The tiers are planned afresh after this many moves for each box, in case the scene has slowly changed its nature.
@@ -63,11 +64,7 @@ impl Index {
         }
         self.places.resize(proxies.len(), Place::default());
         for &slot in &self.moved {
-            let place = &mut self.places[slot as usize];
-            for band in place.bands.clone() {
-                self.tiers[place.tier as usize].bands[band as usize].note_departure();
-            }
-            *place = file(&mut self.tiers, slot, proxies[slot as usize].fat);
+            self.places[slot as usize].follow(&mut self.tiers, slot, proxies[slot as usize].fat);
         }
         for band in self.tiers.iter_mut().flat_map(|tier| &mut tier.bands) {
             band.repair(proxies, &self.have_moved);
@@ -83,30 +80,37 @@ impl Index {
         }
     }
 
-    /// Visits the slots of each two fat boxes that overlap, once.
+    /// Visits the slots of each two fat boxes that overlap, once, in batches.
     #[inline(always)]
-    pub fn overlaps<S: Simd>(&mut self, simd: S, proxies: &[Proxy], visit: &mut impl FnMut(u32, u32)) {
+    pub fn overlaps<S: Simd>(&mut self, simd: S, proxies: &[Proxy], visit: &mut impl FnMut(&[[u32; 2]])) {
         for band in self.tiers.iter_mut().flat_map(|tier| &mut tier.bands) {
-            for (first, second) in band.overlaps(simd) {
-                visit(first, second);
-            }
+            visit(band.overlaps(simd));
         }
         for (rank, tier) in self.tiers.iter().enumerate().skip(1) {
-            for large in tier.bands.iter().flat_map(|band| band.residents()) {
+            for large in tier.bands.iter().flat_map(Band::residents) {
                 for smaller in &self.tiers[..rank] {
-                    smaller.query(simd, proxies[large as usize].fat, &mut |small| visit(large, small));
+                    smaller.query(simd, proxies[large as usize].fat, &mut |small| visit(&[[large, small]]));
                 }
             }
         }
     }
 }
 
-#[inline]
-fn file(tiers: &mut [Tier], slot: u32, fat: Aabb) -> Place {
-    let Some(tier) = tiers.iter().position(|tier| !fat.is_empty() && tier.takes(fat)) else {
-        return Place::default();
-    };
-    let bands = tiers[tier].span(fat);
-    tiers[tier].bands[bands.clone()].iter_mut().for_each(|band| band.add(slot, fat.min.z));
-    Place { tier: tier as u32, bands: bands.start as u32..bands.end as u32 }
+impl Place {
+    /// Takes the box in `slot` out of this place's bands, and adds it to those of `fat`.
+    #[inline]
+    fn follow(&mut self, tiers: &mut [Tier], slot: u32, fat: Aabb) {
+        let tier = tiers.iter().position(|tier| tier.takes(fat)).filter(|_| !fat.is_empty());
+        let stays = tier == Some(self.tier as usize) && tiers[self.tier as usize].is_span(self.bands(), fat);
+        if !stays {
+            tiers[self.tier as usize].bands[self.bands()].iter_mut().for_each(Band::note_departure);
+            let (tier, bands) = tier.map_or((0, 0..0), |tier| (tier, tiers[tier].span(fat)));
+            *self = Self { tier: tier as u32, bands: bands.start as u32..bands.end as u32 };
+        }
+        tiers[self.tier as usize].bands[self.bands()].iter_mut().for_each(|band| band.add(slot, fat.min.z));
+    }
+
+    fn bands(&self) -> Range<usize> {
+        self.bands.start as usize..self.bands.end as usize
+    }
 }

@@ -10,9 +10,22 @@ mod bounds;
 mod broad_phase;
 mod index;
 mod lazy;
+mod proxy;
 #[cfg(test)]
 mod tests;
 mod tier;
 
 pub use bounds::{Bounds, Layers};
 pub use broad_phase::{BroadPhase, Handle};
+
+/// `Vec::retain` without its branch, which could not be predicted here.
+#[inline]
+fn retain(keys: &mut Vec<u64>, keeps: impl Fn(u64) -> bool) {
+    let mut kept = 0;
+    for at in 0..keys.len() {
+        let key = keys[at];
+        keys[kept] = key;
+        kept += usize::from(keeps(key));
+    }
+    keys.truncate(kept);
+}

@@ -1,3 +1,0 @@
-//! The broad phase beside its peers.
-
-fn main() {}
