@@ -6,12 +6,18 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod build;
+mod convex;
+mod holes;
 mod partition;
+mod phantom;
 mod reach;
 mod region;
 mod triangle;
+mod witness;
 
 pub use build::{BuildError, MAX_SPAN, build};
+pub use holes::{Hole, TooIntricate, holes};
 pub use partition::{MODEL_PRISMS, partition};
+pub use phantom::{Phantom, phantom};
 pub use reach::{Margins, Reach};
 pub use region::Region;

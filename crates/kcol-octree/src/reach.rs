@@ -112,7 +112,9 @@ impl Reach {
             outside[edge] + sideways[edge] >= -self.radius && region.is_near_segment(from, to, self.radius)
         };
         let column_may_matter = self.thickness > self.radius && above - spread < -self.radius;
-        triangle.covers(nearest_to_plane) || (0..3).any(edge_is_near) || (column_may_matter && self.column_meets(region))
+        triangle.covers(nearest_to_plane)
+            || (0..3).any(edge_is_near)
+            || (column_may_matter && self.column_meets(region))
     }
 
     /// The separating-axis test of the column against a box.

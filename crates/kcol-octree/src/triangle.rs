@@ -44,4 +44,18 @@ impl Triangle {
     pub fn covers(&self, point: DVec3) -> bool {
         (0..3).all(|edge| self.outside(edge, point) <= 0.0)
     }
+
+    /// The shortest way from the triangle to `point`.
+    pub fn offset_to(&self, point: DVec3) -> DVec3 {
+        if self.covers(point) {
+            return self.normal * self.above(point);
+        }
+        let from_edge = |edge: usize| {
+            let (from, to) = self.edge(edge);
+            let t = (point - from).dot(to - from) / from.distance_squared(to);
+            point - from.lerp(to, t.clamp(0.0, 1.0))
+        };
+        let shorter = |a: DVec3, b: DVec3| if b.length_squared() < a.length_squared() { b } else { a };
+        shorter(shorter(from_edge(0), from_edge(1)), from_edge(2))
+    }
 }

@@ -1,0 +1,51 @@
+//! Finds contacts that the game reports far from a thin triangle.
+//!
+//! Beyond a needle's tip the game can take the nearest feature for an edge, and measure to that edge's endless line.
+//! So this tries the game's own look-up and test along the extension of each edge.
+
+use kcol_format::Model;
+use kcol_math::{DVec3, Sphere};
+use kcol_narrow::{Rule, game};
+
+use crate::triangle::Triangle;
+
+/// How far past a corner to try, in radii, farthest first. Nearer than the last, most small triangles have phantoms.
+const PAST: [f64; 6] = [6.0, 4.0, 3.0, 2.5, 2.0, 1.5];
+/// How far outside an edge's line to try, in radii.
+const OUTSIDE: [f64; 4] = [0.95, 0.6, 0.2, 0.02];
+/// How far in front of the face to try, in radii.
+const ABOVE: f64 = 0.1;
+
+/// A sphere that the game says touches a prism, though it is nowhere near.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Phantom {
+    /// The sphere, which hits under the moving rule.
+    pub sphere: Sphere,
+    /// The distance from its surface to the triangle.
+    pub gap: f32,
+}
+
+/// The farthest phantom contact found for the model's prism `index`, at the header's radius.
+pub fn phantom(model: &Model, index: usize) -> Option<Phantom> {
+    let radius = model.radius_limit()?;
+    let prism = model.prism(index);
+    let triangle = Triangle::of(&prism)?;
+    let try_at = |center: DVec3| {
+        let center = center.round().as_vec3();
+        let sphere = Sphere::new(center, radius);
+        game::contact(&prism, model.thickness, sphere, Rule::Moving(center))?;
+        let gap = triangle.offset_to(center.as_dvec3()).length() as f32 - radius;
+        let is_tried = model.octree.leaf_at(center).contains(&(index as u16));
+        (is_tried && gap >= radius / 2.0).then_some(Phantom { sphere, gap })
+    };
+    let try_past = |past: f64, edge: usize| {
+        let (from, to) = triangle.edge(edge);
+        let along = (to - from).normalize() * past;
+        OUTSIDE.into_iter().find_map(|outside| {
+            let aside = triangle.outward[edge] * outside + triangle.normal * ABOVE;
+            try_at(to + (aside + along) * f64::from(radius))
+                .or_else(|| try_at(from + (aside - along) * f64::from(radius)))
+        })
+    };
+    PAST.into_iter().find_map(|past| (0..3).find_map(|edge| try_past(past, edge)))
+}
