@@ -1,0 +1,96 @@
+//! Lets prisms share nearly equal positions and normals, so that more of them fit 16-bit indices.
+
+use kcol_format::Layout;
+use kcol_format::kcl::MAX_VECTORS;
+use kcol_math::{Prism, Vec3};
+
+use super::encode::Face;
+use super::pool::{Pool, Table};
+use crate::{Error, Result};
+
+/// The tolerances that are tried in turn until the normals fit. A model starts at the second.
+const TOLERANCES: [f32; 6] = [0.0, 0.025, 0.1, 0.25, 0.5, 1.0];
+/// A normal may turn only so far that a point at this distance moves by the tolerance: Mario Kart Wii's sphere radius.
+const LEVER: f32 = 250.0;
+/// A triangle shorter than this gets a tolerance that is smaller in proportion.
+const FULL_SIZE: f64 = 25.0;
+
+/// The tolerances to try, in order.
+pub(super) fn tolerances(asked: Option<f32>, is_kcl: bool) -> Vec<f32> {
+    asked.map_or_else(|| TOLERANCES[usize::from(!is_kcl)..].to_vec(), |tolerance| vec![tolerance])
+}
+
+/// Merges at the first of `tolerances` that lets the normals fit, and returns the faces with that tolerance.
+///
+/// Positions always fit, since each prism has only one. So do the normals of version 2, whose models are small.
+pub(super) fn merge_to_fit(faces: &[Face], tolerances: &[f32], layout: &Layout) -> Result<(Vec<Face>, f32)> {
+    let mut last = (0, 0.0);
+    for &tolerance in tolerances {
+        let merged = merge(faces, tolerance, layout);
+        let count = if layout.version_2 { 0 } else { normal_count(&merged) };
+        if count <= MAX_VECTORS {
+            return Ok((merged, tolerance));
+        }
+        last = (count, tolerance);
+    }
+    let (count, tolerance) = last;
+    Err(Error::limit(format!(
+        "the triangles need {count} normals at a tolerance of {tolerance}, but a {} file holds only {MAX_VECTORS}; \
+         simplify the model, raise the tolerance (--tolerance), or choose switch or wiiu, which split it",
+        layout.name
+    )))
+}
+
+fn normal_count(faces: &[Face]) -> usize {
+    let mut table = Table::default();
+    for Face { prism, .. } in faces {
+        for normal in prism.edge_normals.into_iter().chain([prism.normal]) {
+            table.intern(normal);
+        }
+    }
+    table.vectors.len()
+}
+
+/// No corner ends up farther from its place than `tolerance`, or than rounding had already put it.
+fn merge(faces: &[Face], tolerance: f32, layout: &Layout) -> Vec<Face> {
+    let mut faces = faces.to_vec();
+    if tolerance == 0.0 {
+        return faces;
+    }
+    // Long triangles can bear the least change in a normal, so they choose first and the short ones follow them.
+    let mut order: Vec<(f64, usize)> = faces.iter().map(Face::longest_edge).zip(0..).collect();
+    order.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    let (mut positions, mut normals) = (Pool::new(tolerance), Pool::new(tolerance / LEVER));
+    for (longest_edge, index) in order {
+        let face = &mut faces[index];
+        let allowed = face.error().max(f64::from(tolerance) * (longest_edge / FULL_SIZE).min(1.0));
+        if !allowed.is_finite() {
+            continue;
+        }
+        let mut share = |pool: &mut Pool, field: &dyn Fn(&mut Prism) -> &mut Vec3, may_change: fn(Vec3) -> bool| {
+            let own = *field(&mut face.prism);
+            pool.merge(own, |other| {
+                let mut trial = *face;
+                *field(&mut trial.prism) = other;
+                trial = trial.with_best_height(layout);
+                let is_close = may_change(own) && trial.error() <= allowed;
+                if is_close {
+                    *face = trial;
+                }
+                is_close
+            });
+        };
+        share(&mut normals, &|prism| &mut prism.normal, is_off_axis);
+        for edge in 0..3 {
+            share(&mut normals, &move |prism| &mut prism.edge_normals[edge], is_off_axis);
+        }
+        share(&mut positions, &|prism| &mut prism.corner, |_| true);
+    }
+    faces
+}
+
+/// A level floor stays exactly level.
+fn is_off_axis(normal: Vec3) -> bool {
+    normal.cmpeq(Vec3::ZERO).bitmask().count_ones() < 2
+}
