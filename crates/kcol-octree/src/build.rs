@@ -3,22 +3,18 @@
 use std::collections::VecDeque;
 
 use kcol_format::kcl::MAX_PRISMS;
-use kcol_format::{Cube, Grid, Node, Octree};
+use kcol_format::{Grid, Node, Octree};
 use kcol_math::{DVec3, Prism, Vec3};
 use rayon::prelude::*;
 
 use crate::reach::{Margins, Reach};
 use crate::region::Region;
+use crate::split::{Contents, Splitter, Tree};
 
 /// The longest that a grid may be, so that the game's offsets into it fit an `i32`.
 pub const MAX_SPAN: f64 = (1u32 << 30) as f64;
 /// More roots save the look-up a level, for four bytes each.
 const MAX_ROOTS: usize = 4096;
-/// How many leaves may list a prism, on average. It keeps time and size linear where splitting separates nothing,
-/// as in a stack of slivers.
-const MAX_COPIES: f32 = 256.0;
-/// A cube with fewer prisms is split on the thread that made it.
-const PARALLEL_PRISMS: usize = 128;
 
 /// Why prisms cannot be indexed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +35,8 @@ pub enum BuildError {
 
 /// An octree in which each leaf lists, in ascending order, the prisms that can be reached from its cube.
 ///
-/// A cube with more than `leaf_size` prisms is split for as long as that pays. Degenerate prisms are in no list.
+/// Leaves list at most `leaf_size` prisms where splitting can bring that about, and fewer where spheres are likely
+/// to be. Degenerate prisms are in no list.
 ///
 /// # Panics
 ///
@@ -51,16 +48,17 @@ pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Oct
     let smallest_log2 = ceil_log2(f64::from(margins.radius.max(margins.thickness / 2.0)));
     let grid = grid_around(&reaches, smallest_log2)?;
 
-    let mut lists = vec![Vec::new(); grid.root_count()];
+    let mut roots = vec![Contents::default(); grid.root_count()];
     for (index, reach) in reaches.iter().enumerate() {
         let Some(reach) = reach else { continue };
-        for cube in reach.nearby_roots(&grid).filter(|&cube| reach.touches(&Region::of_cube(&grid, cube))) {
-            lists[grid.root_index(cube.min)].push(index as u16);
+        for cube in reach.nearby_roots(&grid) {
+            roots[grid.root_index(cube.min)].offer(index as u16, reach, &Region::of_cube(&grid, cube));
         }
     }
-    let copies = lists.iter().map(Vec::len).sum::<usize>() as f32 / prisms.len().max(1) as f32;
+    let copies = roots.iter().map(|root| root.list.len()).sum::<usize>() as f64 / prisms.len().max(1) as f64;
     let splitter = Splitter { reaches: &reaches, grid, leaf_size, smallest_log2 };
-    let roots = lists.into_par_iter().enumerate().map(|(root, list)| splitter.grow(grid.root_cube(root), list, copies));
+    let roots =
+        roots.into_par_iter().enumerate().map(|(index, root)| splitter.grow(grid.root_cube(index), root, copies));
     Ok(flatten(grid, roots.collect::<Vec<_>>().into()))
 }
 
@@ -95,53 +93,6 @@ fn grid_around(reaches: &[Option<Reach>], smallest_log2: u32) -> Result<Grid, Bu
 
 fn ceil_log2(length: f64) -> u32 {
     (length.min(MAX_SPAN).ceil() as u32).next_power_of_two().ilog2()
-}
-
-enum Tree {
-    Leaf(Vec<u16>),
-    Branch(Vec<Tree>),
-}
-
-struct Splitter<'a> {
-    reaches: &'a [Option<Reach>],
-    grid: Grid,
-    leaf_size: usize,
-    smallest_log2: u32,
-}
-
-impl Splitter<'_> {
-    /// The tree under `cube`. The splits above it have multiplied each entry of `list` by `copies`.
-    fn grow(&self, cube: Cube, list: Vec<u16>, copies: f32) -> Tree {
-        if list.len() <= self.leaf_size || cube.size_log2 <= self.smallest_log2 {
-            return Tree::Leaf(list);
-        }
-        let lists = self.share_out(cube, &list);
-        let growth = lists.iter().map(Vec::len).sum::<usize>() as f32 / list.len() as f32;
-        if copies * growth > MAX_COPIES {
-            return Tree::Leaf(list);
-        }
-        let grow = |(octant, list)| self.grow(cube.child(octant as u32), list, copies * growth);
-        Tree::Branch(if list.len() < PARALLEL_PRISMS {
-            lists.into_iter().enumerate().map(grow).collect()
-        } else {
-            lists.into_par_iter().enumerate().map(grow).collect()
-        })
-    }
-
-    /// The lists of a cube's eighths.
-    fn share_out(&self, cube: Cube, list: &[u16]) -> [Vec<u16>; 8] {
-        let regions: [_; 8] = std::array::from_fn(|octant| Region::of_cube(&self.grid, cube.child(octant as u32)));
-        let mut lists = std::array::from_fn(|_| Vec::with_capacity(list.len().min(64)));
-        for &index in list {
-            let Some(reach) = &self.reaches[usize::from(index)] else { continue };
-            for (list, region) in lists.iter_mut().zip(&regions) {
-                if reach.touches(region) {
-                    list.push(index);
-                }
-            }
-        }
-        lists
-    }
 }
 
 /// Lays the trees out breadth first, as Nintendo's files are.

@@ -28,10 +28,23 @@ pub struct Hole {
     pub sphere: Sphere,
     /// Its previous centre, if it hits under the moving rule only.
     pub previous: Option<Vec3>,
-    /// Whether the prism is missed only by spheres whose centre is behind its face.
+    /// Whether it is a mere film at the limit of the prism's reach, such as rounding leaves in the games' own files.
+    pub is_slight: bool,
+    /// Whether the sphere's centre is behind the face.
     pub is_behind: bool,
     /// Whether the sphere is outside the grid, rather than in a leaf.
     pub is_outside_grid: bool,
+}
+
+impl Hole {
+    fn mildness(&self) -> (bool, bool) {
+        (self.is_slight, self.is_behind)
+    }
+}
+
+/// A hole is slight if its witness cannot move this far. That is 1 unit in Mario Kart Wii, and 4 in Galaxy.
+fn slight(margins: Margins) -> f64 {
+    f64::from(if margins.radius > 0.0 { margins.radius / 250.0 } else { margins.thickness / 10.0 })
 }
 
 /// The error for an octree with too many leaves to visit.
@@ -121,18 +134,25 @@ impl Walk<'_> {
     fn search(&mut self, region: &Region, is_outside_grid: bool) -> Option<()> {
         let margins = Margins::of(self.model);
         for &zone in Zone::all(margins) {
-            if zone.is_behind() && self.worst.is_some() {
+            let is_behind = zone.is_behind();
+            if self.worst.is_some_and(|worst| worst.mildness() <= (false, is_behind)) {
                 break;
             }
             self.count(SEARCH_STEPS)?;
             let search = Search { prism: &self.prism, triangle: &self.reach.triangle, margins };
-            if let Some(Witness { sphere, previous }) = search.witness(zone, region, |sphere| self.is_missed(sphere)) {
-                let is_behind = zone.is_behind();
-                self.worst = Some(Hole { prism: self.number, sphere, previous, is_behind, is_outside_grid });
-                return is_behind.then_some(());
+            let found = search.witness(zone, region, |sphere| self.is_missed(sphere));
+            let Some(Witness { sphere, previous, clearance }) = found else { continue };
+            let is_slight = clearance < slight(margins) && !self.is_missed(self.centroid());
+            let hole = Hole { prism: self.number, sphere, previous, is_slight, is_behind, is_outside_grid };
+            if self.worst.is_none_or(|worst| hole.mildness() < worst.mildness()) {
+                self.worst = Some(hole);
             }
         }
-        Some(())
+        self.worst.is_none_or(|worst| worst.mildness() > (false, false)).then_some(())
+    }
+
+    fn centroid(&self) -> Sphere {
+        Sphere::new((self.reach.triangle.corners.iter().sum::<DVec3>() / 3.0).as_vec3(), 0.0)
     }
 
     /// Whether the look-up offers `sphere` neither the prism nor a copy of it in another model.

@@ -12,6 +12,7 @@ mod partition;
 mod phantom;
 mod reach;
 mod region;
+mod split;
 mod triangle;
 mod witness;
 
@@ -21,3 +22,4 @@ pub use partition::{MODEL_PRISMS, partition};
 pub use phantom::{Phantom, phantom};
 pub use reach::{Margins, Reach};
 pub use region::Region;
+pub use split::LEAF_SIZE;

@@ -40,6 +40,8 @@ pub struct Reach {
     radius: f64,
     thickness: f64,
     slack: f64,
+    /// The sides of a rectangle that has the triangle's length and area.
+    extent: [f64; 2],
 }
 
 impl Reach {
@@ -59,7 +61,9 @@ impl Reach {
             min + depth.min(DVec3::splat(-radius)) - slack,
             max + depth.max(DVec3::splat(radius)) + slack,
         );
-        Some(Self { triangle, bounds, radius: radius + slack, thickness: thickness + slack, slack })
+        let length = a.distance(b).max(b.distance(c)).max(c.distance(a));
+        let extent = [length, (b - a).cross(c - a).length() / (2.0 * length)];
+        Some(Self { triangle, bounds, radius: radius + slack, thickness: thickness + slack, slack, extent })
     }
 
     /// The box around it.
@@ -75,6 +79,21 @@ impl Reach {
     #[inline]
     pub fn touches(&self, region: &Region) -> bool {
         self.bounds.overlaps(region) && self.touches_closely(region)
+    }
+
+    /// A guess at the share of this prism's spheres that are in `cube`, from 0 to 1.
+    ///
+    /// Spheres ride a little in front of faces, and more along floors than along walls and ceilings.
+    pub(crate) fn traffic(&self, cube: &Region) -> f64 {
+        let triangle = &self.triangle;
+        let under_spheres = cube.center - triangle.normal * (self.radius / 4.0);
+        let is_within = |edge: usize| triangle.outside(edge, under_spheres) <= cube.spread(triangle.outward[edge]);
+        if triangle.above(under_spheres).abs() > cube.spread(triangle.normal) || !(0..3).all(is_within) {
+            return 0.0;
+        }
+        let (side, [length, width]) = (2.0 * cube.half.x, self.extent);
+        let weight = if triangle.normal.y > 0.5 { 1.0 } else { 0.25 };
+        weight * side * side / ((side + length) * (side + width))
     }
 
     /// The root cubes that its box overlaps.

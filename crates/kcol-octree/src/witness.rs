@@ -43,6 +43,8 @@ pub(crate) struct Witness {
     pub sphere: Sphere,
     /// Where it came from, if it takes the moving rule.
     pub previous: Option<Vec3>,
+    /// How far its centre can move and still be a witness's.
+    pub clearance: f64,
 }
 
 /// One prism, and all that it takes to look for witnesses.
@@ -66,7 +68,12 @@ impl Search<'_> {
             let same_side = (self.triangle.above(Vec3::from(sphere.center).as_dvec3()) < 0.0) == zone.is_behind();
             sphere.radius > 0.0 && within_limit && (same_side || zone == Zone::Crossing)
         };
-        rounded.into_iter().filter(is_fair).filter(|&sphere| accept(sphere)).find_map(|sphere| self.confirm(sphere))
+        let clearance = -self.excess(zone, region, center).amount;
+        rounded
+            .into_iter()
+            .filter(is_fair)
+            .filter(|&sphere| accept(sphere))
+            .find_map(|sphere| self.confirm(sphere, clearance))
     }
 
     fn excess(&self, zone: Zone, region: &Region, point: DVec3) -> Excess {
@@ -109,13 +116,13 @@ impl Search<'_> {
         smallest.midpoint(limit.min(f64::from(self.margins.thickness) + above))
     }
 
-    fn confirm(&self, sphere: Sphere) -> Option<Witness> {
+    fn confirm(&self, sphere: Sphere, clearance: f64) -> Option<Witness> {
         let hits = |rule| game::contact(self.prism, self.margins.thickness, sphere, rule).is_some();
         if hits(Rule::Still) {
-            return Some(Witness { sphere, previous: None });
+            return Some(Witness { sphere, previous: None, clearance });
         }
         let center = Vec3::from(sphere.center);
         let previous = center + self.prism.normal * (2.0 * sphere.radius);
-        hits(Rule::Moving(previous)).then_some(Witness { sphere, previous: Some(previous) })
+        hits(Rule::Moving(previous)).then_some(Witness { sphere, previous: Some(previous), clearance })
     }
 }

@@ -59,12 +59,13 @@ fn check_octrees(kcl: &Kcl) -> Result<Vec<Finding>> {
 }
 
 fn describe(hole: &Hole, dialect: Dialect) -> Finding {
-    let Hole { prism, sphere, previous, is_behind, is_outside_grid } = *hole;
+    let Hole { prism, sphere, previous, is_slight, is_behind, is_outside_grid } = *hole;
     // The other games' own files leave out what only a sunken sphere can reach, and the Wii's end their grids early.
-    let is_usual = is_behind && (is_outside_grid || dialect != Dialect::Wii);
+    let is_usual = is_slight || (is_behind && (is_outside_grid || dialect != Dialect::Wii));
     let side = if is_behind { "from behind its face" } else { "here" };
+    let hits = if is_slight { "just reaches" } else { "hits" };
     let cause = if is_outside_grid { "the octree's grid ends too soon" } else { "the leaf does not list it" };
-    let message = format!("a sphere of radius {} hits it {side}, but {cause}", sphere.radius);
+    let message = format!("a sphere of radius {} {hits} it {side}, but {cause}", sphere.radius);
     Finding {
         severity: if is_usual { Severity::Warning } else { Severity::Error },
         radius: Some(sphere.radius),

@@ -41,6 +41,20 @@ impl Face {
         self
     }
 
+    /// The same triangle, with its corner number `first` as A.
+    #[must_use]
+    pub fn starting_at(mut self, first: usize, layout: &Layout) -> Self {
+        self.corners.rotate_left(first);
+        self.prism.edge_normals.rotate_left(first);
+        let corner = self.corners[0].as_vec3();
+        self.prism.corner = layout.position.round_vector(corner).unwrap_or(corner);
+        self.with_best_height(layout)
+    }
+
+    pub fn height_fits(&self, layout: &Layout) -> bool {
+        self.prism.height < layout.height.limit()
+    }
+
     /// As `layout` stores it, starting from whichever corner gives the most accurate triangle, if any gives one.
     ///
     /// A value that does not fit is left for the writer to refuse.
@@ -49,13 +63,8 @@ impl Face {
         let rounded =
             Prism { normal: round(self.prism.normal), edge_normals: self.prism.edge_normals.map(round), ..self.prism };
         let starting_at = |first: usize| {
-            let mut face = Self { prism: rounded, ..self };
-            face.corners.rotate_left(first);
-            face.prism.edge_normals.rotate_left(first);
-            let corner = face.corners[0].as_vec3();
-            face.prism.corner = layout.position.round_vector(corner).unwrap_or(corner);
-            let face = face.with_best_height(layout);
-            (face, face.prism.height >= layout.height.limit(), face.error())
+            let face = Self { prism: rounded, ..self }.starting_at(first, layout);
+            (face, !face.height_fits(layout), face.error())
         };
         let candidates = (0..3).map(starting_at).filter(|&(_, _, error)| error < self.longest_edge());
         candidates.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))).map(|(face, ..)| face)

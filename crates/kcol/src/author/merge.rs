@@ -9,7 +9,7 @@ use super::pool::{Pool, Table};
 use crate::{Error, Result};
 
 /// The tolerances that are tried in turn until the normals fit. A model starts at the second.
-const TOLERANCES: [f32; 6] = [0.0, 0.025, 0.1, 0.25, 0.5, 1.0];
+const TOLERANCES: [f32; 7] = [0.0, 0.002, 0.02, 0.1, 0.25, 0.5, 1.0];
 /// A normal may turn only so far that a point at this distance moves by the tolerance: Mario Kart Wii's sphere radius.
 const LEVER: f32 = 250.0;
 /// A triangle shorter than this gets a tolerance that is smaller in proportion.
@@ -61,33 +61,52 @@ fn merge(faces: &[Face], tolerance: f32, layout: &Layout) -> Vec<Face> {
     let mut order: Vec<(f64, usize)> = faces.iter().map(Face::longest_edge).zip(0..).collect();
     order.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let (mut positions, mut normals) = (Pool::new(tolerance), Pool::new(tolerance / LEVER));
+    let mut merger = Merger { positions: Pool::new(tolerance), normals: Pool::new(tolerance / LEVER), layout };
     for (longest_edge, index) in order {
-        let face = &mut faces[index];
-        let allowed = face.error().max(f64::from(tolerance) * (longest_edge / FULL_SIZE).min(1.0));
-        if !allowed.is_finite() {
-            continue;
+        let allowed = faces[index].error().max(f64::from(tolerance) * (longest_edge / FULL_SIZE).min(1.0));
+        if allowed.is_finite() {
+            faces[index] = merger.merge(faces[index], allowed);
         }
+    }
+    faces
+}
+
+struct Merger<'a> {
+    positions: Pool,
+    normals: Pool,
+    layout: &'a Layout,
+}
+
+impl Merger<'_> {
+    /// `face` with as much as it can take from the pools while its error stays within `allowed`.
+    fn merge(&mut self, mut face: Face, allowed: f64) -> Face {
+        let layout = self.layout;
+        let is_close = |trial: &Face| trial.error() <= allowed && trial.height_fits(layout);
+        let is_known = |trial: &Face| self.positions.table.contains(trial.prism.corner);
+        if !is_known(&face) {
+            face = (1..3).map(|first| face.starting_at(first, layout)).filter(is_known).find(is_close).unwrap_or(face);
+        }
+
         let mut share = |pool: &mut Pool, field: &dyn Fn(&mut Prism) -> &mut Vec3, may_change: fn(Vec3) -> bool| {
             let own = *field(&mut face.prism);
             pool.merge(own, |other| {
-                let mut trial = *face;
+                let mut trial = face;
                 *field(&mut trial.prism) = other;
                 trial = trial.with_best_height(layout);
-                let is_close = may_change(own) && trial.error() <= allowed;
-                if is_close {
-                    *face = trial;
+                let is_taken = may_change(own) && is_close(&trial);
+                if is_taken {
+                    face = trial;
                 }
-                is_close
+                is_taken
             });
         };
-        share(&mut normals, &|prism| &mut prism.normal, is_off_axis);
+        share(&mut self.normals, &|prism| &mut prism.normal, is_off_axis);
         for edge in 0..3 {
-            share(&mut normals, &move |prism| &mut prism.edge_normals[edge], is_off_axis);
+            share(&mut self.normals, &move |prism| &mut prism.edge_normals[edge], is_off_axis);
         }
-        share(&mut positions, &|prism| &mut prism.corner, |_| true);
+        share(&mut self.positions, &|prism| &mut prism.corner, |_| true);
+        face
     }
-    faces
 }
 
 /// A level floor stays exactly level.

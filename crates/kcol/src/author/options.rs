@@ -24,13 +24,13 @@ pub struct BuildOptions {
     pub thickness: Option<f32>,
     /// The largest sphere that the game may ask about, in a dialect that stores one. It defaults as the thickness does.
     pub radius: Option<f32>,
-    /// A cube that lists more prisms than this is split, for as long as splitting pays.
+    /// The most prisms that a leaf should list. Leaves along the road get fewer, and dense places may need more.
     ///
-    /// Fewer make look-ups faster and the file larger. The default is 20; try 12 to 40.
+    /// A lower number makes look-ups faster and the file larger. The default is 40; try 20 to 80.
     pub leaf_size: usize,
     /// How far a corner may move so that prisms can share positions and normals.
     ///
-    /// The default is 0.025 for a model and 0 for a KCL. Only if the normals do not then fit does it rise, to 1 at
+    /// The default is 0.002 for a model and 0 for a KCL. Only if the normals do not then fit does it rise, to 1 at
     /// most, and with a warning. A value given here never rises.
     pub tolerance: Option<f32>,
     /// How far to sink every wall, to hide top edges that poke through a road. The default is 0.
@@ -65,7 +65,7 @@ impl Default for BuildOptions {
             up: Up::Y,
             thickness: None,
             radius: None,
-            leaf_size: 20,
+            leaf_size: kcol_octree::LEAF_SIZE,
             tolerance: None,
             lower_walls: 0.0,
         }

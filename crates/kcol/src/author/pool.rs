@@ -20,6 +20,10 @@ impl Table {
         }
         index as usize
     }
+
+    pub fn contains(&self, vector: Vec3) -> bool {
+        self.indices.contains_key(&bits(vector))
+    }
 }
 
 fn bits(vector: Vec3) -> [u32; 3] {
