@@ -54,18 +54,13 @@ impl Path {
     /// For a hit at `t`: the point touched, and the unit direction from there towards the centre.
     pub fn describe(&self, frame: &Frame<f64>, t: f64) -> (DVec3, DVec3) {
         let center = self.at(t);
-        let normal = DVec3::from_array(frame.normal.into());
-        if self.radius > frame.snap {
-            let away = frame.away(frame.point_in(center.to_array().into()));
-            if away.x.hypot(away.y) > frame.snap {
-                return (frame.nearest(center), frame.direction_out(away).normalize());
-            }
-            if away.z != 0.0 {
-                return (frame.nearest(center), normal * away.z.signum());
-            }
+        if self.radius > frame.slack {
+            return (frame.nearest(center), frame.separation(center).1);
         }
+        let normal = DVec3::from_array(frame.normal.into());
         let is_from_behind = self.two_sided && self.step.dot(frame.normal) > 0.0;
-        (center, if is_from_behind { -normal } else { normal })
+        let normal = if is_from_behind { -normal } else { normal };
+        (center - normal * self.radius, normal)
     }
 
     /// A ray hits where it crosses the face, or else where it passes within the slack of an edge. Neighbours lie

@@ -161,9 +161,22 @@ impl Frame<f64> {
     }
 
     /// A direction given in this frame, in the mesh's coordinates.
-    pub(crate) fn direction_out(&self, direction: V3<f64>) -> DVec3 {
+    fn direction_out(&self, direction: V3<f64>) -> DVec3 {
         let across = self.normal.cross(self.base);
         DVec3::from_array((self.base * direction.x + across * direction.y + self.normal * direction.z).into())
+    }
+
+    /// How far `point` is from the triangle, and in which direction. From the face that is the normal or its opposite,
+    /// to the bit.
+    pub fn separation(&self, point: DVec3) -> (f64, DVec3) {
+        let away = self.away(self.point_in(point.to_array().into()));
+        let is_over_face = away.x * away.x + away.y * away.y <= self.snap * self.snap;
+        let normal = DVec3::from_array(self.normal.into());
+        match is_over_face {
+            true if away.z < 0.0 => (-away.z, -normal),
+            true => (away.z, normal),
+            false => (away.length(), self.direction_out(away).normalize()),
+        }
     }
 
     /// The point of the triangle that is nearest to `point`.

@@ -175,7 +175,8 @@ impl Rules for GameRules {
         match rule {
             Rule::Overlap => {}
             Rule::Still => {
-                let from_the_side = rim.on_edge & above.lt(rim.farthest) | !rim.on_edge & (above * above).lt(rim.side_sq);
+                let from_the_side =
+                    rim.on_edge & above.lt(rim.farthest) | !rim.on_edge & (above * above).lt(rim.side_sq);
                 misses_rim = misses_rim | from_the_side;
             }
             Rule::Moving(previous) => {

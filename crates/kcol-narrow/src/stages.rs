@@ -117,10 +117,9 @@ impl<K: Rules> Store<K> {
 
             let attribute = u32x8::simd_from(simd, each_lane!(lane => u32::from(attributes[prisms[lane] as usize])));
             let type_bit = u32x8::splat(simd, 1) << (attribute & 31);
-            let wanted = verdict.passing.select(
-                u32x8::splat(simd, filter.mask & !filter.one_way),
-                u32x8::splat(simd, filter.mask),
-            );
+            let wanted = verdict
+                .passing
+                .select(u32x8::splat(simd, filter.mask & !filter.one_way), u32x8::splat(simd, filter.mask));
             let keep = verdict.touches & !(type_bit & wanted).simd_eq(0);
 
             let corner = u32x8::splat(simd, Feature::Corner as u32);

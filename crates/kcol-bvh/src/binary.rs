@@ -1,0 +1,172 @@
+//! The first step of a build: a binary tree by the surface area heuristic, with one prism in each leaf.
+
+use kcol_math::{Aabb, Vec3A};
+
+/// Below this depth, every split halves its prisms. It bounds the depth whatever the mesh.
+const FREE_DEPTH: usize = 40;
+
+/// The depth that no tree exceeds.
+pub const MAX_DEPTH: usize = FREE_DEPTH + 26;
+
+const BINS: usize = 16;
+
+/// Fewer prisms than this are not worth a second thread.
+const PARALLEL_PRISMS: usize = 16_384;
+
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Half the surface area, which measures how often a query meets the box. In `f64`, so that it cannot overflow.
+    pub fn area(self) -> f64 {
+        let size = (self.max - self.min).as_dvec3();
+        size.x * (size.y + size.z) + size.y * size.z
+    }
+
+    /// Twice the centre.
+    fn middle(self) -> Vec3A {
+        self.min + self.max
+    }
+
+    pub fn aabb(self) -> Aabb {
+        Aabb { min: self.min.into(), max: self.max.into() }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Item {
+    bounds: Bounds,
+    prism: u32,
+}
+
+/// A node in depth-first order: a branch's left child comes right after it.
+#[derive(Clone, Copy)]
+pub struct Binary {
+    pub bounds: Aabb,
+    pub area: f32,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Prism(u32),
+    /// How many places after the branch its right child is.
+    Branch {
+        right: u32,
+    },
+}
+
+pub fn build(boxes: &[Aabb]) -> Vec<Binary> {
+    let mut items: Vec<Item> = (0..)
+        .zip(boxes)
+        .filter(|(_, bounds)| !bounds.is_empty())
+        .map(|(prism, bounds)| Item { bounds: Bounds { min: bounds.min.into(), max: bounds.max.into() }, prism })
+        .collect();
+    if items.is_empty() {
+        return Vec::new();
+    }
+    let whole = items.iter().fold(Bounds::EMPTY, |all, item| all.union(item.bounds)).area();
+    let mut nodes = vec![Binary { bounds: Aabb::EMPTY, area: 0.0, kind: Kind::Prism(0) }; 2 * items.len() - 1];
+    fill(&mut items, &mut nodes, 0, whole.max(f64::MIN_POSITIVE));
+    nodes
+}
+
+/// Builds the tree of `items` in `nodes`, which is just long enough. Areas are stored as parts of `whole`.
+fn fill(items: &mut [Item], nodes: &mut [Binary], depth: usize, whole: f64) -> Bounds {
+    let (bounds, kind) = if let [item] = items {
+        (item.bounds, Kind::Prism(item.prism))
+    } else {
+        let is_large = items.len() >= PARALLEL_PRISMS;
+        let cut = if items.len() > 2 && depth < FREE_DEPTH { split(items) } else { None };
+        let (left, right) = items.split_at_mut(cut.unwrap_or(items.len() / 2));
+        let (left_nodes, right_nodes) = nodes[1..].split_at_mut(2 * left.len() - 1);
+        let kind = Kind::Branch { right: left_nodes.len() as u32 + 1 };
+        let mut fill_left = || fill(left, left_nodes, depth + 1, whole);
+        let mut fill_right = || fill(right, right_nodes, depth + 1, whole);
+        let (left, right) = if is_large { rayon::join(fill_left, fill_right) } else { (fill_left(), fill_right()) };
+        (left.union(right), kind)
+    };
+    nodes[0] = Binary { bounds: bounds.aabb(), area: (bounds.area() / whole) as f32, kind };
+    bounds
+}
+
+/// Puts the items on one side of the cheapest plane first, and says how many they are. It is `None` if all of their
+/// centres coincide.
+fn split(items: &mut [Item]) -> Option<usize> {
+    // Clearing and sweeping the bins is most of the work for a small node, and most nodes are small.
+    if items.len() <= 16 { split_into::<4>(items) } else { split_into::<BINS>(items) }
+}
+
+fn split_into<const N: usize>(items: &mut [Item]) -> Option<usize> {
+    let centers = items
+        .iter()
+        .fold(Bounds::EMPTY, |all, item| all.union(Bounds { min: item.bounds.middle(), max: item.bounds.middle() }));
+    let scale = N as f32 / (centers.max - centers.min);
+    // On an axis with no extent the product is NaN, which becomes bin 0.
+    let bin_of = |place: f32| (place as u8 as usize).min(N - 1);
+    let place_of = |item: &Item| (item.bounds.middle() - centers.min) * scale;
+
+    let mut bins = [[Bin::EMPTY; N]; 3];
+    for item in items.iter() {
+        for (bins, place) in bins.iter_mut().zip(place_of(item).to_array()) {
+            let bin = &mut bins[bin_of(place)];
+            *bin = bin.merge(Bin { bounds: item.bounds, count: 1 });
+        }
+    }
+    let cuts = (0..3).filter_map(|axis| Some((axis, cheapest_cut(&bins[axis])?)));
+    let (axis, (_, first_right)) = cuts.min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0))?;
+
+    let mut left = 0;
+    for at in 0..items.len() {
+        let is_left = bin_of(place_of(&items[at])[axis]) < first_right;
+        // Swapping every time costs less than guessing wrong half of the time.
+        items.swap(left, at);
+        left += usize::from(is_left);
+    }
+    Some(left)
+}
+
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: Bounds,
+    count: u32,
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
+
+    fn merge(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
+    }
+
+    /// NaN if it is empty.
+    fn cost(self) -> f64 {
+        self.bounds.area() * f64::from(self.count)
+    }
+}
+
+/// The least cost of a cut with something on both sides, and the first bin to its right.
+fn cheapest_cut<const N: usize>(bins: &[Bin; N]) -> Option<(f64, usize)> {
+    let mut right_costs = [0.0; N];
+    let mut right = Bin::EMPTY;
+    for cut in (1..N).rev() {
+        right = right.merge(bins[cut]);
+        right_costs[cut] = right.cost();
+    }
+    let (mut left, mut best) = (Bin::EMPTY, (f64::INFINITY, 0));
+    for cut in 1..N {
+        left = left.merge(bins[cut - 1]);
+        let cost = left.cost() + right_costs[cut];
+        best = if cost < best.0 { (cost, cut) } else { best };
+    }
+    (best.1 != 0).then_some(best)
+}

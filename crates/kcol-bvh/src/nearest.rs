@@ -1,0 +1,36 @@
+//! The prisms whose boxes are near a point, the nearest first.
+
+use kcol_math::{DVec3, LANES};
+
+use crate::{Bvh, PRISM, UNUSED};
+
+impl Bvh {
+    /// Visits every prism whose box is within a limit of `point`, which starts as `limit`.
+    ///
+    /// `visit` returns the new limit.
+    pub fn around(&self, point: DVec3, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
+        self.around_node(0, point, &mut limit, &mut visit);
+    }
+
+    fn around_node(&self, index: u32, point: DVec3, limit: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
+        let node = &self.nodes[index as usize];
+        let (mut near, mut count) = ([(0.0, UNUSED); LANES], 0);
+        for (lane, &child) in node.children.iter().enumerate().take_while(|&(_, &child)| child != UNUSED) {
+            let bounds = node.bounds_of(lane);
+            let gap = (bounds.min.as_dvec3() - point).max(point - bounds.max.as_dvec3()).max(DVec3::ZERO);
+            near[count] = (gap.length_squared(), child);
+            count += usize::from(near[count].0 <= *limit * *limit);
+        }
+        near[..count].sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        for &(distance_sq, child) in &near[..count] {
+            if distance_sq > *limit * *limit {
+                return;
+            }
+            if child & PRISM == 0 {
+                self.around_node(child, point, limit, visit);
+            } else {
+                *limit = visit(child & !PRISM);
+            }
+        }
+    }
+}

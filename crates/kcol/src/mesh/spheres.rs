@@ -1,0 +1,173 @@
+//! What spheres touch, under the default rules.
+
+use std::ops::Range;
+
+use kcol_bvh::Bvh;
+use kcol_math::{Aabb, Vec3};
+use kcol_narrow::{DefaultRules, Rules, Spheres, Store};
+
+use super::Mesh;
+use crate::engine::{self, Engine, Scratch};
+use crate::{Batch, Contact, Contacts, Mask, Query, Surfaces};
+
+/// A group that is wider than this many of its largest sphere has too many prisms in its bounds that no member is
+/// near, so its members are looked up one by one.
+const WIDEST_GROUP: f32 = 12.0;
+
+/// How far a cache reaches beyond its group, as a part of the group's radius.
+const CACHE_MARGIN: f32 = 2.0;
+
+/// The most prisms that a cache keeps for that margin. More take longer to sift than the tree takes to walk.
+const CACHE_PRISMS: usize = 48;
+
+/// The prisms around one body, kept from frame to frame for [`Mesh::group`].
+///
+/// It refills itself when the body leaves its reach or meets another mesh, so it never changes an answer.
+#[derive(Clone, Debug, Default)]
+pub struct PrismCache {
+    /// The mesh, whether its thick tree was used, and the box that was looked up.
+    filled: Option<(u64, bool, Aabb)>,
+    prisms: Vec<u32>,
+    /// The part of [`CACHE_MARGIN`] that is given up, where the mesh is dense.
+    thrift: f32,
+    hits: u64,
+    misses: u64,
+}
+
+impl PrismCache {
+    /// An empty cache.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many queries it has served without a look-up.
+    pub fn hits(&self) -> u64 {
+        self.hits
+    }
+
+    /// How many queries have needed a look-up.
+    pub fn misses(&self) -> u64 {
+        self.misses
+    }
+
+    /// Puts the prisms around the one group in `scratch.near`.
+    fn look_up(&mut self, mesh: &Mesh, chunk: Spheres<'_>, scratch: &mut Scratch) {
+        let (around, (tree, is_thick)) = (scratch.groups.boxes[0], mesh.tree_for(chunk));
+        let covers = |(identity, thick, bounds): (_, _, Aabb)| {
+            identity == mesh.identity && thick == is_thick && bounds.contains(around)
+        };
+        if self.filled.is_some_and(covers) {
+            self.hits += 1;
+            return scratch.near.extend(0, self.prisms.iter().copied());
+        }
+        self.misses += 1;
+        if around.is_empty() {
+            return;
+        }
+        let bounds = around.grown(scratch.groups.bounds[0].radius * CACHE_MARGIN * (1.0 - self.thrift));
+        tree.overlaps(mesh.store.level, &[bounds], 0, &mut scratch.queue, &mut scratch.near);
+        self.filled = Some((mesh.identity, is_thick, bounds));
+        scratch.near.prisms().clone_into(&mut self.prisms);
+        self.thrift = f32::midpoint(self.thrift, if self.prisms.len() > CACHE_PRISMS { 1.0 } else { 0.0 });
+    }
+}
+
+impl Mesh {
+    /// What one sphere touches, in order of prism. The slice is also `contacts.all()`.
+    pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
+        engine::run_one(self, query.as_batch(), contacts);
+        contacts.all()
+    }
+
+    /// What each of one body's spheres touches: the call that a game makes for a kart on each frame.
+    ///
+    /// The whole batch is one group, on this thread. Give each body a cache of its own.
+    pub fn group(&self, batch: Batch<'_>, cache: &mut PrismCache, contacts: &mut Contacts) {
+        let chunk = batch.spheres;
+        let (worker, _, ends) = contacts.begin(chunk.len());
+        worker.answer(self, (chunk, batch.mask), ends, |scratch| {
+            engine::find_by_groups(self, chunk, chunk.len().max(1), scratch, |scratch| {
+                set_aside_wide_groups(scratch);
+                if !chunk.is_empty() {
+                    cache.look_up(self, chunk, scratch);
+                }
+                self.store.sift(&scratch.groups.bounds, chunk.rule.map(drop), &mut scratch.near);
+            });
+        });
+    }
+
+    /// What each sphere touches, in order of prism. For each sphere this is several times faster than
+    /// [`Self::contacts`].
+    ///
+    /// ```
+    /// use kcol::{Batch, Contacts, Mesh, Sphere};
+    ///
+    /// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
+    /// let spheres = [Sphere::new([100.0, 90.0, 100.0], 50.0), Sphere::new([100.0, 40.0, 100.0], 50.0)];
+    /// let mut contacts = Contacts::new();
+    /// floor.batch(Batch::overlap(&spheres), &mut contacts);
+    /// assert_eq!(contacts.offsets(), [0, 0, 1]);
+    /// assert_eq!(contacts.of(1)[0].depth, 10.0);
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
+        engine::run(self, batch, contacts);
+    }
+
+    /// The tree for these spheres' rule, and whether it is the thick one.
+    #[inline(always)]
+    fn tree_for(&self, chunk: Spheres<'_>) -> (&Bvh, bool) {
+        match &self.thick_tree {
+            Some(tree) if self.store.rules.thickness_for(chunk.rule) > 0.0 => (tree, true),
+            _ => (&self.tree, false),
+        }
+    }
+}
+
+#[inline(always)]
+fn set_aside_wide_groups(scratch: &mut Scratch) {
+    for group in 0..scratch.groups.bounds.len() {
+        if scratch.groups.bounds[group].radius > WIDEST_GROUP * scratch.groups.get(group).reach {
+            scratch.groups.boxes[group] = Aabb::EMPTY;
+            scratch.scattered.push(group);
+        }
+    }
+}
+
+impl Engine for Mesh {
+    type Rules = DefaultRules;
+
+    fn store(&self) -> &Store<DefaultRules> {
+        &self.store
+    }
+
+    fn surfaces(&self) -> &Surfaces {
+        &self.surfaces
+    }
+
+    #[inline(always)]
+    fn look_up(&self, chunk: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
+        let first = range.start as u32;
+        scratch.boxes.clear();
+        scratch.boxes.extend(range.map(|index| {
+            chunk.get(index).map_or(Aabb::EMPTY, |(sphere, rule)| {
+                let reach = self.store.rules.reach(sphere.center.into(), sphere.radius, rule.map(Into::into));
+                Aabb { min: Vec3::from(sphere.center) - reach, max: Vec3::from(sphere.center) + reach }
+            })
+        }));
+        self.tree_for(chunk).0.overlaps(
+            self.store.level,
+            &scratch.boxes,
+            first,
+            &mut scratch.queue,
+            &mut scratch.pairs,
+        );
+    }
+
+    fn look_up_groups(&self, chunk: Spheres<'_>, _: Mask, scratch: &mut Scratch) {
+        set_aside_wide_groups(scratch);
+        let Scratch { groups, queue, near, .. } = scratch;
+        self.tree_for(chunk).0.overlaps(self.store.level, &groups.boxes, 0, queue, near);
+        self.store.sift(&groups.bounds, chunk.rule.map(drop), near);
+    }
+}
