@@ -7,15 +7,13 @@ use kcol_math::Vec3;
 use kcol_octree::Hole;
 use rayon::prelude::*;
 
-use super::{Finding, FindingKind, Severity};
+use super::{Finding, FindingKind, Severity, shape};
 use crate::{Dialect, Error, Result, Source};
 
 /// The most prisms that the game's cache holds.
 const CACHE_SIZE: usize = 255;
 /// The most leaves in a file that can be checked. The real courses have about 30,000.
 const MAX_LEAVES: u64 = 1 << 27;
-/// A road faces down if its normal's y is below this, which is 6 degrees past upright.
-const FACE_DOWN: f32 = -0.1;
 
 /// Everything that is wrong with a course, sorted by severity, then by kind, then by prism.
 ///
@@ -30,6 +28,7 @@ pub fn check(source: &Source) -> Result<Vec<Finding>> {
     if let Some(kcl) = source.kcl() {
         findings = check_octrees(kcl).map_err(|error| error.in_file(source.path()))?;
     }
+    findings.extend(shape::check(source));
     findings.sort_by_key(|finding| (finding.severity, finding.kind, finding.prism));
     Ok(findings)
 }

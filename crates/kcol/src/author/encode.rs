@@ -5,8 +5,8 @@ use kcol_math::{DVec3, Prism, Vec3};
 use rayon::prelude::*;
 
 use super::BuildOptions;
-use crate::Source;
 use crate::source::Content;
+use crate::{Source, Surfaces};
 
 /// A prism, and the triangle that it stands for.
 #[derive(Clone, Copy)]
@@ -83,7 +83,7 @@ pub(super) struct Encoded {
 /// A model loses its degenerate triangles. A KCL keeps them, so that its prisms keep their numbers.
 pub(super) fn encode(source: &Source, options: &BuildOptions) -> Encoded {
     let layout = Layout::of(options.dialect);
-    let placement = Placement { options };
+    let placement = Placement { options, surfaces: Surfaces::of(source) };
     let faces: Vec<Option<Face>> = match source.content() {
         Content::Triangles { corners, attributes } => {
             let triangles = corners.par_iter().zip(attributes).with_min_len(1024);
@@ -111,6 +111,7 @@ pub(super) fn encode(source: &Source, options: &BuildOptions) -> Encoded {
 /// Scales, turns and lowers. With the default options it changes no bit.
 struct Placement<'a> {
     options: &'a BuildOptions,
+    surfaces: Surfaces,
 }
 
 impl Placement<'_> {
@@ -136,7 +137,7 @@ impl Placement<'_> {
     }
 
     fn drop_of(&self, prism: &Prism) -> Vec3 {
-        let is_wall = 0xD010_F000u32 >> (prism.attribute & 31) & 1 == 1;
+        let is_wall = self.surfaces.is_wall(prism.attribute, prism.normal);
         Vec3::new(0.0, if is_wall { self.options.lower_walls } else { 0.0 }, 0.0)
     }
 }

@@ -16,14 +16,18 @@ mod build;
 mod check;
 mod color;
 mod encode;
+mod export;
 mod finding;
 mod merge;
 mod options;
 mod pool;
+mod shape;
+mod wall_edges;
 
 pub use build::{Built, build};
 pub use check::check;
 pub use color::color;
+pub use export::{Exported, export};
 pub use finding::{Finding, FindingKind, Severity};
 pub use options::{BuildOptions, Up};
 
