@@ -85,11 +85,37 @@ impl Model {
         (0..self.prisms.len()).map(|index| self.prism(index))
     }
 
+    /// Removes the prisms that `keep` refuses, from the lists too. Those that follow them move up.
+    pub fn retain_prisms(&mut self, keep: impl FnMut(&PrismRecord) -> bool) {
+        let kept: Vec<bool> = self.prisms.iter().map(keep).collect();
+        let new_number = counts_before(kept.iter().copied());
+        let entries = &mut self.octree.entries;
+        let new_place = counts_before(entries.iter().map(|&prism| kept[usize::from(prism)]));
+        for node in &mut self.octree.nodes {
+            if let Node::Leaf { start, len } = *node {
+                let [start, end] = [start, start + len].map(|place| new_place[place as usize]);
+                *node = Node::Leaf { start, len: end - start };
+            }
+        }
+        entries.retain(|&prism| kept[usize::from(prism)]);
+        entries.iter_mut().for_each(|prism| *prism = new_number[usize::from(*prism)] as u16);
+        self.prisms = self.prisms.iter().zip(kept).filter_map(|(&prism, kept)| kept.then_some(prism)).collect();
+    }
+
     /// The largest sphere that one leaf's list serves, or `None` if the lists have no margin.
     #[inline]
     pub fn radius_limit(&self) -> Option<f32> {
         self.sphere_radius.filter(|&radius| radius > 0.0)
     }
+}
+
+/// For each place, the end included, how many of the flags before it are set.
+fn counts_before(flags: impl Iterator<Item = bool>) -> Vec<u32> {
+    let running = flags.scan(0, |count, set| {
+        *count += u32::from(set);
+        Some(*count)
+    });
+    std::iter::once(0).chain(running).collect()
 }
 
 /// A prism as a file stores it, with indices into its model's tables.

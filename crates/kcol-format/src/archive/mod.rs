@@ -1,0 +1,205 @@
+//! Finding a KCL inside compression and archives, which are told apart by their first bytes.
+
+mod choice;
+mod compression;
+mod listing;
+
+use std::fmt;
+
+use compression::Stream;
+use listing::{Listing, Member};
+
+use crate::kmp;
+
+/// The most bytes that opening one file may unpack, over all its layers.
+pub const MAX_UNPACKED: usize = 512 << 20;
+/// The most layers of compression and archives around a KCL.
+pub const MAX_LAYERS: usize = 8;
+/// The most files in an archive, with those in the archives that are opened inside it.
+pub const MAX_MEMBERS: usize = 1 << 17;
+/// The most bytes in a path within an archive.
+pub const MAX_PATH: usize = 512;
+
+/// A file that was taken out of its wrapping.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct File {
+    /// Its path in the archive. It is empty if the file was only compressed.
+    pub path: String,
+    /// Its contents.
+    pub data: Vec<u8>,
+}
+
+/// What [`unpack`] finds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unpacked {
+    /// The file that was asked for, or else the course's KCL.
+    pub file: File,
+    /// The Mario Kart Wii KMP in the same archive.
+    pub route: Option<File>,
+}
+
+/// Why nothing can be taken out of an archive.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum ArchiveError {
+    #[error("byte {offset:#x} of the {format} data: {what}; it is damaged or cut short, so copy or pack it again")]
+    Damaged { format: &'static str, offset: usize, what: &'static str },
+    #[error("the archive holds no KCL; give the one that has the collision, not the model or textures alone")]
+    NoKcl,
+    #[error("the archive holds several KCLs; choose one by adding its name to the path, as in ARCHIVE/NAME: {0}")]
+    Several(Choices),
+    #[error("the archive has no `{wanted}`; its KCLs are: {choices}")]
+    NotFound { wanted: String, choices: Choices },
+    #[error("this is not an archive, so it has no `{0}` inside; leave that out of the path")]
+    NotAnArchive(String),
+    #[error("it unpacks to more than {} MiB, which is the limit; extract the KCL with another tool", MAX_UNPACKED >> 20)]
+    TooLarge,
+    #[error(
+        "it has more than {MAX_LAYERS} layers of archives, and may contain itself; extract the KCL with another tool"
+    )]
+    TooDeep,
+    #[error("it holds more than {MAX_MEMBERS} files, which is the limit; extract the KCL with another tool")]
+    TooManyMembers,
+}
+
+impl ArchiveError {
+    /// Whether the file went over a limit, rather than being at fault.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::TooLarge | Self::TooDeep | Self::TooManyMembers)
+    }
+}
+
+/// The paths that could be asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choices(pub Vec<String>);
+
+impl fmt::Display for Choices {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 100;
+        match self.0.len() {
+            0 => formatter.write_str("none"),
+            ..=SHOWN => formatter.write_str(&self.0.join(", ")),
+            count => write!(formatter, "{} and {} more", self.0[..SHOWN].join(", "), count - SHOWN),
+        }
+    }
+}
+
+impl<'m, 'a: 'm> FromIterator<&'m Member<'a>> for Choices {
+    fn from_iter<I: IntoIterator<Item = &'m Member<'a>>>(members: I) -> Self {
+        Self(members.into_iter().map(|member| member.path.clone()).collect())
+    }
+}
+
+/// Whether `data` is compressed, or is an archive.
+pub fn is_packed(data: &[u8]) -> bool {
+    Stream::of(data).is_some() || Listing::of(data).is_some()
+}
+
+/// Takes out the file at the path `wanted`, or the course's KCL if that is empty.
+///
+/// `name` is the archive's own file name, which can tell the main KCL from the others.
+pub fn unpack(data: &[u8], name: &str, wanted: &str) -> Result<Unpacked, ArchiveError> {
+    Search { bytes_left: MAX_UNPACKED, members_left: MAX_MEMBERS }.open(data, name, wanted, 0)
+}
+
+/// What is left of the limits. They are shared by all layers, so that nesting cannot multiply them.
+struct Search {
+    bytes_left: usize,
+    members_left: usize,
+}
+
+impl Search {
+    fn open(&mut self, data: &[u8], name: &str, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {
+        if layer > MAX_LAYERS {
+            return Err(ArchiveError::TooDeep);
+        }
+        if let Some(stream) = Stream::of(data) {
+            self.spend(stream.size)?;
+            return self.open(&stream.decompress()?, name, wanted, layer + 1);
+        }
+        let Some(listing) = Listing::of(data) else {
+            if !wanted.is_empty() {
+                return Err(ArchiveError::NotAnArchive(wanted.to_owned()));
+            }
+            return Ok(Unpacked { file: self.copy("", data)?, route: None });
+        };
+        // Listing an archive can take as long as its size, even if it turns out to be damaged or to hold nothing.
+        self.spend(if layer > 1 { data.len() } else { 0 })?;
+        let mut members = listing.members()?;
+        self.members_left = self.members_left.checked_sub(members.len()).ok_or(ArchiveError::TooManyMembers)?;
+        choice::complete_paths(&mut members);
+
+        let mut found = self.choose(&members, name, wanted, layer + 1)?;
+        let routes = members.iter().filter(|member| member.data.starts_with(kmp::MAGIC));
+        let route = routes.min_by_key(|member| choice::stem(&member.path) != choice::stem(&found.file.path));
+        if let Some(route) = route.filter(|_| found.route.is_none()) {
+            found.route = Some(self.copy(&route.path, route.data)?);
+        }
+        Ok(found)
+    }
+
+    fn choose(
+        &mut self,
+        members: &[Member<'_>],
+        name: &str,
+        wanted: &str,
+        layer: usize,
+    ) -> Result<Unpacked, ArchiveError> {
+        let kcls: Vec<_> = members.iter().filter(|member| choice::is_named_kcl(member)).collect();
+        if !wanted.is_empty() {
+            return match choice::matching(members, wanted).as_slice() {
+                &[(member, rest)] => self.open_member(member, rest, layer),
+                [] => Err(ArchiveError::NotFound { wanted: wanted.to_owned(), choices: kcls.into_iter().collect() }),
+                several => Err(ArchiveError::Several(several.iter().map(|&(member, _)| member).collect())),
+            };
+        }
+        match choice::course(&kcls, members, choice::stem(name)) {
+            Some(member) => self.open_member(member, "", layer),
+            None if kcls.is_empty() => self.look_deeper(members, layer),
+            None => Err(ArchiveError::Several(kcls.into_iter().collect())),
+        }
+    }
+
+    /// Looks in the packed files of an archive that has no KCL of its own.
+    fn look_deeper(&mut self, members: &[Member<'_>], layer: usize) -> Result<Unpacked, ArchiveError> {
+        let (mut last_found, mut choices) = (None, Vec::new());
+        for member in members.iter().filter(|member| is_packed(member.data)) {
+            match self.open_member(member, "", layer) {
+                Ok(found) if crate::kcl::is_kcl(&found.file.data) => {
+                    choices.push(found.file.path.clone());
+                    last_found = Some(found);
+                }
+                Err(ArchiveError::Several(inner)) => {
+                    choices.extend(inner.0.iter().map(|path| format!("{}/{path}", member.path)));
+                }
+                Err(error) if error.is_limit() => return Err(error),
+                // A texture may merely start like a compressed file.
+                Ok(_) | Err(_) => {}
+            }
+        }
+        if choices.len() > 1 {
+            Err(ArchiveError::Several(Choices(choices)))
+        } else {
+            last_found.ok_or(ArchiveError::NoKcl)
+        }
+    }
+
+    fn open_member(&mut self, member: &Member<'_>, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {
+        let mut found = self.open(member.data, choice::file_name(&member.path), wanted, layer)?;
+        for file in [&mut found.file].into_iter().chain(&mut found.route) {
+            file.path =
+                if file.path.is_empty() { member.path.clone() } else { format!("{}/{}", member.path, file.path) };
+        }
+        Ok(found)
+    }
+
+    fn copy(&mut self, path: &str, data: &[u8]) -> Result<File, ArchiveError> {
+        self.spend(data.len())?;
+        Ok(File { path: path.to_owned(), data: data.to_vec() })
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), ArchiveError> {
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(ArchiveError::TooLarge)?;
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! Wavefront OBJ: positions, faces and names. Textures, normals and the `.mtl` file have no bearing on collision.
+
+mod polygon;
+mod words;
+
+use kcol_math::Vec3;
+pub use polygon::MAX_CONCAVE_CORNERS;
+use polygon::{Cut, Triangulator};
+use words::Words;
+
+use crate::named::{Excess, MAX_TRIANGLES, NamedTriangles, Parts};
+use crate::text;
+
+/// Statements that add nothing to a surface.
+const IGNORED: &[&str] = &[
+    "vt",
+    "vn",
+    "vp",
+    "vc",
+    "s",
+    "l",
+    "p",
+    "mg",
+    "mtllib",
+    "maplib",
+    "usemap",
+    "lod",
+    "bevel",
+    "c_interp",
+    "d_interp",
+    "shadow_obj",
+    "trace_obj",
+];
+
+/// Why an OBJ cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ObjError {
+    /// A fault on one line.
+    #[error("line {0}: {1}")]
+    Line(usize, Fault),
+    /// Nothing in the file is a surface.
+    #[error("there are no faces (`f` lines); export the model again, with its meshes selected")]
+    NoFaces,
+}
+
+/// What can be wrong with a line.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum Fault {
+    #[error("`{0}` is not a finite number; write a vertex as `v 1.5 0 -2`, or export the model again")]
+    BadNumber(String),
+    #[error("a vertex needs 3 numbers, but this has {0}; export the model again")]
+    ShortVertex(usize),
+    #[error("`{0}` is not a vertex's index; write a face as `f 1 2 3`, or export the model again")]
+    BadIndex(String),
+    #[error("a face needs at least 3 corners, but this has {0}; export the model again")]
+    ShortFace(usize),
+    #[error("the face uses index 0, but vertices count from 1; add 1 to every index")]
+    ZeroIndex,
+    #[error("the face uses index {index}, but there are only {count} vertices; export the model again")]
+    IndexOutOfRange { index: i64, count: usize },
+    #[error("a concave face has {0} corners, and the limit is {MAX_CONCAVE_CORNERS}; triangulate it before exporting")]
+    HugeFace(usize),
+    #[error(transparent)]
+    Excess(#[from] Excess),
+}
+
+/// Reads an OBJ, and cuts its polygons into triangles.
+pub fn read(data: &[u8]) -> Result<NamedTriangles, ObjError> {
+    let text = text::narrow(data);
+    let mut reader = Reader::default();
+    let mut lines = text::lines(&text);
+    while let Some((number, line)) = lines.next() {
+        let mut words = Words::new(line, &mut lines);
+        reader.statement(number, &mut words).map_err(|fault| ObjError::Line(number, fault))?;
+    }
+    reader.finish()
+}
+
+struct Face {
+    line: usize,
+    corner_count: u32,
+    part: u32,
+}
+
+#[derive(Default)]
+struct Reader {
+    vertices: Vec<Vec3>,
+    faces: Vec<Face>,
+    /// Every face's vertices, counted from 0. They are checked at the end, since a face may come before its vertices.
+    corners: Vec<u32>,
+    triangle_count: usize,
+    object: String,
+    group: String,
+    material: String,
+    /// The part that those names make, once a face has used them.
+    part: Option<u32>,
+    parts: Parts,
+    /// The first statement that was not understood, and how many there were.
+    unknown: Option<(usize, String)>,
+    unknown_count: usize,
+}
+
+impl Reader {
+    fn statement<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), Fault> {
+        let keyword = words.keyword();
+        let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
+        match keyword {
+            b"v" | b"V" => self.vertices.push(words.vertex()?),
+            b"f" | b"F" | b"fo" => self.face(line, words)?,
+            [] | [b'#', ..] | b"vt" | b"vn" => {}
+            b"o" | b"O" => (self.object, self.group, self.part) = (words.name(), String::new(), None),
+            b"g" | b"G" => (self.group, self.part) = (words.name(), None),
+            _ if is("usemtl") => (self.material, self.part) = (words.name(), None),
+            _ if IGNORED.iter().any(|name| is(name)) => {}
+            _ => {
+                self.unknown.get_or_insert_with(|| (line, text::excerpt(keyword)));
+                self.unknown_count += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn face<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), Fault> {
+        let (start, count) = (self.corners.len(), self.vertices.len());
+        while let Some(index) = words.index()? {
+            let from_zero = match index {
+                0 => return Err(Fault::ZeroIndex),
+                ..0 => count as i64 + index,
+                _ => index - 1,
+            };
+            self.corners.push(from_zero.try_into().map_err(|_| Fault::IndexOutOfRange { index, count })?);
+        }
+        let corner_count = self.corners.len() - start;
+        self.triangle_count += corner_count.checked_sub(3).ok_or(Fault::ShortFace(corner_count))? + 1;
+        if self.triangle_count > MAX_TRIANGLES {
+            return Err(Excess::Triangles.into());
+        }
+        let group = if self.group.is_empty() { &self.object } else { &self.group };
+        let part = self.part.map_or_else(|| self.parts.number(group, &self.material), Ok)?;
+        self.part = Some(part);
+        self.faces.push(Face { line, corner_count: corner_count as u32, part });
+        Ok(())
+    }
+
+    fn finish(self) -> Result<NamedTriangles, ObjError> {
+        if self.faces.is_empty() {
+            return Err(ObjError::NoFaces);
+        }
+        let mut model = NamedTriangles::default();
+        model.corners.reserve(self.triangle_count);
+        let mut triangulator = Triangulator::default();
+        let (mut polygon, mut tangled) = (Vec::new(), Vec::new());
+        let mut corners = self.corners.iter();
+        for face in &self.faces {
+            let at_fault = |fault| ObjError::Line(face.line, fault);
+            polygon.clear();
+            for &index in corners.by_ref().take(face.corner_count as usize) {
+                let missing = || Fault::IndexOutOfRange { index: i64::from(index) + 1, count: self.vertices.len() };
+                polygon.push(*self.vertices.get(index as usize).ok_or_else(|| at_fault(missing()))?);
+            }
+            match triangulator.cut(&polygon, &mut model.corners) {
+                Cut::Clean => {}
+                Cut::Tangled => tangled.push(face.line),
+                Cut::TooLarge => return Err(at_fault(Fault::HugeFace(polygon.len()))),
+            }
+            model.part_of.resize(model.corners.len(), face.part);
+        }
+
+        model.parts = self.parts.into_vec();
+        if let Some((line, keyword)) = self.unknown {
+            model.warnings.push(format!(
+                "line {line}: `{keyword}` is not a statement about polygons, so it was skipped{}; if it is part of \
+                 the surface, export the model again as a mesh",
+                and_more(self.unknown_count)
+            ));
+        }
+        if let Some(line) = tangled.first() {
+            model.warnings.push(format!(
+                "line {line}: the face crosses itself{}, so its triangles are a guess; triangulate it before exporting",
+                and_more(tangled.len())
+            ));
+        }
+        Ok(model)
+    }
+}
+
+fn and_more(count: usize) -> String {
+    if count > 1 { format!(" (and {} more like it)", count - 1) } else { String::new() }
+}

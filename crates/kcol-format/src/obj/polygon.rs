@@ -1,0 +1,98 @@
+//! Cutting a face into triangles that keep its winding.
+
+use earcut::Earcut;
+use kcol_math::{DVec2, DVec3, Vec3};
+
+/// The most corners of a face that is not convex. Ear clipping takes cubic time on the worst outlines.
+pub const MAX_CONCAVE_CORNERS: usize = 4096;
+
+/// How the cutting went.
+pub enum Cut {
+    Clean,
+    /// The outline crosses itself, so no triangles can match it.
+    Tangled,
+    /// Nothing was added: see [`MAX_CONCAVE_CORNERS`].
+    TooLarge,
+}
+
+/// Buffers that are kept from face to face.
+#[derive(Default)]
+pub struct Triangulator {
+    earcut: Earcut<f64>,
+    /// The face's corners within its plane, running counter-clockwise.
+    outline: Vec<DVec2>,
+    indices: Vec<u32>,
+}
+
+impl Triangulator {
+    /// Appends the triangles of `polygon`, which has at least three corners.
+    #[inline]
+    pub fn cut(&mut self, polygon: &[Vec3], triangles: &mut Vec<[Vec3; 3]>) -> Cut {
+        if let &[a, b, c] = polygon {
+            triangles.push([a, b, c]);
+            return Cut::Clean;
+        }
+        self.flatten(polygon);
+        let count = polygon.len() as u32;
+        self.indices.clear();
+        if count == 4 {
+            self.indices.extend(self.quad(polygon));
+        } else if !(0..count).all(|at| self.area([at, (at + 1) % count, (at + 2) % count]) > 0.0) {
+            if polygon.len() > MAX_CONCAVE_CORNERS {
+                return Cut::TooLarge;
+            }
+            self.clip_ears();
+        }
+        // A fan also stands in where there are no ears, so that a face with no area is reported rather than lost.
+        if self.indices.is_empty() {
+            self.indices.extend(fan(count).flatten());
+        }
+        let cut = self.indices.as_chunks::<3>().0;
+        triangles.extend(cut.iter().map(|triangle| triangle.map(|corner| polygon[corner as usize])));
+
+        let covered: f64 = cut.iter().map(|&triangle| self.area(triangle).abs()).sum();
+        let enclosed: f64 = fan(count).map(|triangle| self.area(triangle)).sum();
+        if (covered - enclosed).abs() > 1e-3 * covered { Cut::Tangled } else { Cut::Clean }
+    }
+
+    /// Drops the axis that the face looks along most. That is exact, so corners in a line stay in one.
+    fn flatten(&mut self, polygon: &[Vec3]) {
+        let offset = |corner: &Vec3| corner.as_dvec3() - polygon[0].as_dvec3();
+        let normal: DVec3 = polygon.windows(2).map(|edge| offset(&edge[0]).cross(offset(&edge[1]))).sum();
+        let axis = normal.abs().max_position();
+        let (u, v, side) = ((axis + 1) % 3, (axis + 2) % 3, normal[axis].signum());
+        self.outline.clear();
+        self.outline.extend(polygon.iter().map(offset).map(|corner| DVec2::new(corner[u], corner[v] * side)));
+    }
+
+    /// Cuts along the diagonal that stays inside. Where both do, it chooses as wkclt does, so that a bent quad keeps
+    /// the shape that its author has driven on.
+    fn quad(&self, corners: &[Vec3]) -> [u32; 6] {
+        const CUTS: [[u32; 6]; 2] = [[0, 1, 2, 0, 2, 3], [0, 1, 3, 1, 2, 3]];
+        let inside = CUTS.map(|cut| cut.as_chunks().0.iter().all(|&triangle| self.area(triangle) > 0.0));
+        let diagonal_sq = |from: usize| corners[from].as_dvec3().distance_squared(corners[from + 2].as_dvec3());
+        let second = if inside[0] == inside[1] { diagonal_sq(0) > 1.1 * diagonal_sq(1) } else { inside[1] };
+        CUTS[usize::from(second)]
+    }
+
+    fn clip_ears(&mut self) {
+        let mut indices = std::mem::take(&mut self.indices);
+        self.earcut.earcut(self.outline.iter().map(DVec2::to_array), &[], &mut indices);
+        for triangle in indices.as_chunks_mut::<3>().0 {
+            if self.area(*triangle) < 0.0 {
+                triangle.swap(1, 2);
+            }
+        }
+        self.indices = indices;
+    }
+
+    /// Twice the area of a triangle of the outline, positive if it winds as the face does.
+    fn area(&self, triangle: [u32; 3]) -> f64 {
+        let [a, b, c] = triangle.map(|corner| self.outline[corner as usize]);
+        (b - a).perp_dot(c - a)
+    }
+}
+
+fn fan(corner_count: u32) -> impl Iterator<Item = [u32; 3]> {
+    (2..corner_count).map(|corner| [0, corner - 1, corner])
+}
