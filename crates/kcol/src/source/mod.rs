@@ -1,5 +1,6 @@
 //! What a file holds, decoded: the input to meshes, builds, checks and exports.
 
+mod attributes;
 mod file;
 mod names;
 mod open;
@@ -67,9 +68,6 @@ pub(crate) enum Content {
 }
 
 impl Source {
-    /// The most triangles in a source.
-    pub const MAX_TRIANGLES: usize = 1 << 26;
-
     /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The contents tell which it is.
     ///
     /// A path such as `track.szs/name.kcl` chooses a file in an archive. The file is mapped, decoded and unmapped,
@@ -205,7 +203,7 @@ impl fmt::Debug for Source {
 }
 
 fn one_attribute_each(triangles: usize, attributes: &[u16]) -> Result<Vec<u16>> {
-    let limit = Source::MAX_TRIANGLES;
+    let limit = kcol_format::named::MAX_TRIANGLES;
     match attributes.len() {
         _ if triangles > limit => {
             Err(Error::limit(format!("there are {triangles} triangles, and the limit is {limit}; split the mesh")))
