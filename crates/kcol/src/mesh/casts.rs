@@ -100,7 +100,7 @@ impl Mesh {
     }
 }
 
-fn answer_each<T: Send>(casts: &[Cast], answers: &mut Vec<T>, answer: impl Fn(Cast) -> T + Sync) {
+pub(crate) fn answer_each<T: Send>(casts: &[Cast], answers: &mut Vec<T>, answer: impl Fn(Cast) -> T + Sync) {
     if casts.len() < 2 * PART_CASTS || rayon::current_num_threads() == 1 {
         answers.clear();
         answers.extend(casts.iter().map(|&cast| answer(cast)));

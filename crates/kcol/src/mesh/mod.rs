@@ -8,6 +8,7 @@ mod spheres;
 use std::fmt;
 use std::path::Path;
 
+pub(crate) use casts::answer_each;
 use kcol_bvh::Bvh;
 use kcol_math::{Aabb, Vec3};
 use kcol_narrow::{DefaultRules, Frame, Store};
