@@ -1,10 +1,53 @@
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use kcol::{Mask, Mesh};
+
+use crate::input::{FileArgs, queries};
+use crate::output::{self, Cell, Format, Rows};
+
+/// Find the first thing that each ray or moving sphere hits
+///
+/// Prints a row for each query that hits: query,prism,t,nx,ny,nz,attribute. `t` is the fraction of the way, from 0
+/// to 1. The normal points from the place touched to the sphere's centre; for a ray it is the face's.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  kcol cast course.kcl --queries rays.csv --format csv
+  echo 1200,5000,-300,0,1200,-5000,-300 | kcol cast course.kcl --queries - --mask floors")]
+pub struct Args {
+    /// A CSV file of x,y,z,radius,to_x,to_y,to_z and optionally mask, or - for standard input. Radius 0 is a ray
+    #[arg(long, value_name = "Q.csv")]
+    queries: PathBuf,
+    /// Hit the backs of faces too
+    #[arg(long)]
+    two_sided: bool,
+    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: all]
+    #[arg(long, value_name = "M")]
+    mask: Option<Mask>,
+    /// How to print the rows
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    input: FileArgs,
+}
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        anyhow::bail!("not built yet")
+        let mesh = Mesh::new(&self.input.source()?);
+        let mut casts = queries::casts(&self.queries, self.mask)?;
+        if self.two_sided {
+            casts.iter_mut().for_each(|cast| *cast = cast.two_sided());
+        }
+        let mut hits = Vec::new();
+        output::with_spinner("casting", || mesh.cast_batch(&casts, &mut hits));
+
+        let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute"];
+        let mut rows = Rows::new(output::stdout(), self.format, columns)?;
+        for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit?))) {
+            let [nx, ny, nz] = hit.normal.map(Cell::Float);
+            rows.push([number.into(), hit.prism.into(), hit.t.into(), nx, ny, nz, hit.attribute.into()])?;
+        }
+        rows.finish()?;
+        Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,10 +1,45 @@
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use kcol::{Mask, Mesh};
+
+use crate::input::{FileArgs, queries};
+use crate::output::{self, Cell, Format, Rows};
+
+/// Move spheres as far as they can go, sliding along what they hit
+///
+/// Prints a row for every query: query,x,y,z,grounded. That is where its centre ends, and whether it ends on a floor.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  kcol slide course.kcl --queries moves.csv --format csv
+  echo 1200,1500,-300,50,1400,500,-300 | kcol slide course.kcl --queries -")]
+pub struct Args {
+    /// A CSV file of x,y,z,radius,to_x,to_y,to_z and optionally mask, or - for standard input
+    #[arg(long, value_name = "Q.csv")]
+    queries: PathBuf,
+    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: the solid ones]
+    #[arg(long, value_name = "M")]
+    mask: Option<Mask>,
+    /// How to print the rows
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    input: FileArgs,
+}
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        anyhow::bail!("not built yet")
+        let mesh = Mesh::new(&self.input.source()?);
+        let casts = queries::casts(&self.queries, self.mask)?;
+        let mut slides = Vec::new();
+        output::with_spinner("sliding", || mesh.slide_batch(&casts, &mut slides));
+
+        let mut rows = Rows::new(output::stdout(), self.format, ["query", "x", "y", "z", "grounded"])?;
+        for (number, slide) in (0u32..).zip(slides) {
+            let [x, y, z] = slide.position.map(Cell::Float);
+            rows.push([number.into(), x, y, z, Cell::Bool(slide.grounded)])?;
+        }
+        rows.finish()?;
+        Ok(ExitCode::SUCCESS)
     }
 }

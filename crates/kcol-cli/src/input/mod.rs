@@ -1,4 +1,8 @@
-//! What the commands read: the course, and the arguments that say how.
+//! What the commands read: the course, files of queries, and the arguments that say how.
+
+mod decimal;
+pub mod queries;
+mod sheet;
 
 use std::path::{Path, PathBuf};
 

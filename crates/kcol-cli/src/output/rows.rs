@@ -31,9 +31,21 @@ pub enum Cell {
     Word(&'static str),
 }
 
-impl From<Option<u32>> for Cell {
-    fn from(value: Option<u32>) -> Self {
-        value.map_or(Self::Missing, |value| Self::Integer(value.into()))
+impl From<u16> for Cell {
+    fn from(value: u16) -> Self {
+        Self::Integer(value.into())
+    }
+}
+
+impl From<u32> for Cell {
+    fn from(value: u32) -> Self {
+        Self::Integer(value.into())
+    }
+}
+
+impl From<f32> for Cell {
+    fn from(value: f32) -> Self {
+        Self::Float(value)
     }
 }
 
@@ -88,15 +100,14 @@ impl<W: Write, const N: usize> Rows<W, N> {
         }
     }
 
-    /// Ends the output, and returns the number of rows.
-    pub fn finish(mut self) -> io::Result<usize> {
+    /// Ends the output.
+    pub fn finish(mut self) -> io::Result<()> {
         match self.format {
             Format::Table => self.print_page()?,
             Format::Csv => {}
             Format::Json => writeln!(self.out, "{}]", if self.count == 0 { "" } else { "\n" })?,
         }
-        self.out.flush()?;
-        Ok(self.count)
+        self.out.flush()
     }
 
     fn print_page(&mut self) -> io::Result<()> {

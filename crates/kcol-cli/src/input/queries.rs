@@ -1,0 +1,57 @@
+//! The rows of the files that `query`, `cast` and `slide` read.
+
+use std::path::Path;
+
+use anyhow::ensure;
+use kcol::{Cast, Mask, Sphere};
+
+use super::sheet::{self, Columns, Row};
+
+/// A sphere to test.
+pub struct SphereRow {
+    pub sphere: Sphere,
+    /// Where its centre was, if it is moving.
+    pub previous: Option<[f32; 3]>,
+    pub mask: Option<Mask>,
+}
+
+/// Reads `x,y,z,radius`, and optionally `prev_x,prev_y,prev_z` and `mask`.
+pub fn spheres(path: &Path) -> anyhow::Result<Vec<SphereRow>> {
+    const PREVIOUS: [&str; 3] = ["prev_x", "prev_y", "prev_z"];
+    let columns = Columns { names: &["x", "y", "z", "radius", "prev_x", "prev_y", "prev_z", "mask"], required: 4 };
+    sheet::read(path, &columns, |row| {
+        let sphere = sphere(row)?;
+        let is_moving = PREVIOUS.iter().any(|name| row.text(name).is_some());
+        Ok(SphereRow { sphere, previous: is_moving.then(|| point(row, PREVIOUS)).transpose()?, mask: mask(row)? })
+    })
+}
+
+/// Reads `x,y,z,radius,to_x,to_y,to_z`, and optionally `mask`, which overrules `default_mask`.
+pub fn casts(path: &Path, default_mask: Option<Mask>) -> anyhow::Result<Vec<Cast>> {
+    let columns = Columns { names: &["x", "y", "z", "radius", "to_x", "to_y", "to_z", "mask"], required: 7 };
+    sheet::read(path, &columns, |row| {
+        let cast = Cast::sweep(sphere(row)?, point(row, ["to_x", "to_y", "to_z"])?);
+        Ok(mask(row)?.or(default_mask).map_or(cast, |mask| cast.mask(mask)))
+    })
+}
+
+fn sphere(row: &Row<'_>) -> anyhow::Result<Sphere> {
+    let sphere = Sphere::new(point(row, ["x", "y", "z"])?, row.number("radius")?);
+    ensure!(sphere.radius >= 0.0, "radius is {}; give 0 or more", sphere.radius);
+    Ok(sphere)
+}
+
+fn point(row: &Row<'_>, [x, y, z]: [&str; 3]) -> anyhow::Result<[f32; 3]> {
+    Ok([row.number(x)?, row.number(y)?, row.number(z)?])
+}
+
+fn mask(row: &Row<'_>) -> anyhow::Result<Option<Mask>> {
+    let Some(text) = row.text("mask") else { return Ok(None) };
+    // A table library turns a column of whole numbers with gaps into floats.
+    let text = text.strip_suffix(".0").unwrap_or(text);
+    ensure!(
+        text.split(',').filter(|part| part.trim().parse::<u32>().is_ok()).count() < 2,
+        "mask `{text:.40}` has separators in it; write it as one number, such as 0xEAF8BDFF"
+    );
+    Ok(Some(text.parse()?))
+}
