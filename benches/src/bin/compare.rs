@@ -1,0 +1,98 @@
+//! kcol beside its peers.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use kcol::twin::InstructionSet;
+use kcol_benches::table::{Table, count, distinct, figure, ratio};
+use kcol_benches::{Course, CourseArgs, Outcome, Row, Timing, chart};
+use serde_json::{Value, json};
+
+/// Time kcol beside KCol's own algorithm and parry, and print Markdown tables
+///
+/// The sides take turns on one thread. A cell gives kcol's speed-up over that peer, the nanoseconds for one sphere or
+/// cast, and the count of contacts or hits. The command fails if a peer's count is more than 0.5% and 2 from kcol's,
+/// which allows for borderline contacts and KCol's phantoms. Build with `--features jolt,embree` to add those two.
+#[derive(Parser)]
+struct Args {
+    #[command(flatten)]
+    courses: CourseArgs,
+    /// Run only the rows whose name or heading has one of these in it, as in `--only game,rays`
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Print JSON instead
+    #[arg(long)]
+    json: bool,
+    /// Also draw the speed-ups as a bar chart
+    #[arg(long, value_name = "OUT.svg")]
+    chart: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let courses = args.courses.open()?;
+    let mut results = Vec::new();
+    for course in &courses {
+        let outcomes: Vec<_> = args.rows(course)?.into_iter().map(|row| row.time(args.courses.rounds)).collect();
+        if !args.json {
+            print_tables(course, &outcomes);
+        }
+        results.push((course.name.as_str(), outcomes));
+    }
+    if args.json {
+        println!("{:#}", args.json(&results));
+    }
+    let disagreements = results.iter().flat_map(|(course, outcomes)| {
+        outcomes.iter().flat_map(Outcome::disagreements).map(move |sentence| format!("\n  {course}, {sentence}"))
+    });
+    let disagreements: String = disagreements.collect();
+    ensure!(disagreements.is_empty(), "the counts disagree, so these timings are not of the same work:{disagreements}");
+    if let Some(path) = &args.chart {
+        kcol::write_atomically(path, chart::svg(&results).as_bytes())?;
+    }
+    Ok(())
+}
+
+impl Args {
+    fn rows<'a>(&self, course: &'a Course) -> Result<Vec<Row<'a>>> {
+        let mut rows = course.rows();
+        let names: Vec<_> = rows.iter().map(|row| row.name).collect();
+        let is_named = |row: &Row<'_>| self.only.iter().any(|word| row.name.contains(word) || row.family == word);
+        rows.retain(|row| self.only.is_empty() || is_named(row));
+        ensure!(!rows.is_empty(), "--only matches no row; the rows are: {}", names.join("; "));
+        Ok(rows)
+    }
+
+    fn json(&self, results: &[(&str, Vec<Outcome>)]) -> Value {
+        let mut timings = Vec::new();
+        for (course, outcomes) in results {
+            for outcome in outcomes {
+                timings.extend([&outcome.kcol].into_iter().chain(&outcome.peers).map(|timing| {
+                    let Timing { side, ns, queries, found } = timing;
+                    json!({
+                        "course": course, "row": outcome.name, "side": side,
+                        "ns": ns, "speed_up": outcome.speed_up(timing), "queries": queries, "found": found,
+                    })
+                }));
+            }
+        }
+        let CourseArgs { seed, rounds, .. } = self.courses;
+        json!({ "simd": InstructionSet::all()[0].name, "seed": seed, "rounds": rounds, "timings": timings })
+    }
+}
+
+fn print_tables(course: &Course, outcomes: &[Outcome]) {
+    println!("### {}: {} prisms, {}\n", course.name, count(course.mesh.prism_count()), InstructionSet::all()[0].name);
+    for family in outcomes.chunk_by(|a, b| a.family == b.family) {
+        let peers = distinct(family.iter().flat_map(|outcome| &outcome.peers).map(|peer| peer.side.as_str()));
+        let mut table = Table::new([family[0].family, "kcol"].iter().chain(&peers).copied());
+        for outcome in family {
+            let cell = |timing: &Timing| format!("{} ns ({})", figure(timing.ns), count(timing.found));
+            let beside = |peer: &Timing| format!("**{}** {}", ratio(outcome.speed_up(peer)), cell(peer));
+            let peers = peers.iter().map(|side| outcome.peer(side).map(beside).unwrap_or_default());
+            table.add(outcome.name, [cell(&outcome.kcol)].into_iter().chain(peers));
+        }
+        println!("{table}");
+    }
+}

@@ -1,0 +1,192 @@
+//! KCol's own algorithm: one leaf of the file's octree, then its prisms one by one, each left at the first miss.
+//!
+//! kcol's statement of the same rules has no branches, so that it can run in lanes. That would be unfair to a scalar
+//! loop, which is why they are written again here.
+
+use std::hint::black_box;
+
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
+use kcol::{Mask, Sphere};
+use kcol_format::{Model, PrismRecord};
+use kcol_math::console;
+use kcol_scenes::workload::KART_SPHERES;
+
+use super::{Peer, Work};
+use crate::Pass;
+use crate::queries::sphere_around;
+
+/// The game's algorithm over a KCL's own tables.
+pub struct Original {
+    model: Model,
+    /// Dispatching on it turns each `mul_add` into one instruction.
+    level: Level,
+}
+
+/// A sphere, with its step for the moving rule or `None` for the overlap rule.
+#[derive(Clone, Copy)]
+struct Probe {
+    center: Vec3,
+    radius: f32,
+    step: Option<Vec3>,
+    mask: u32,
+}
+
+impl Original {
+    pub(crate) fn new(model: Model) -> Self {
+        Self { model, level: Level::new() }
+    }
+
+    /// Counts contacts with no octree.
+    pub fn every_prism(&self, spheres: &[Sphere]) -> usize {
+        let all: Vec<u16> = (0..self.model.prisms.len() as u16).collect();
+        dispatch!(self.level, _ => self.each_sphere(spheres, Some(&all)))
+    }
+
+    /// Counts contacts with a look-up for each sphere.
+    pub fn scattered(&self, spheres: &[Sphere]) -> usize {
+        dispatch!(self.level, _ => self.each_sphere(spheres, None))
+    }
+
+    /// Counts contacts with a look-up for each kart, through the prism cache.
+    pub fn karts(&self, spheres: &[Sphere]) -> usize {
+        dispatch!(self.level, _ => self.each_kart(spheres))
+    }
+
+    #[inline(always)]
+    fn each_kart(&self, spheres: &[Sphere]) -> usize {
+        let (mut found, mut cache) = (0, Vec::new());
+        for kart in spheres.chunks(KART_SPHERES) {
+            let around = self.probe(sphere_around(kart), None);
+            cache.clear();
+            for &prism in self.model.octree.leaf_at(around.center) {
+                if self.depth(prism, around).is_some() {
+                    cache.push(prism);
+                }
+            }
+            found += self.each_sphere(kart, Some(&cache));
+        }
+        found
+    }
+
+    /// Tries the `listed` prisms, or else each sphere's own leaf.
+    #[inline(always)]
+    fn each_sphere(&self, spheres: &[Sphere], listed: Option<&[u16]>) -> usize {
+        // kcol is not compiled for a zero step either.
+        let (mut found, step) = (0, black_box(Vec3::ZERO));
+        for &sphere in spheres {
+            let probe = self.probe(sphere, Some(step));
+            for &prism in listed.unwrap_or_else(|| self.model.octree.leaf_at(probe.center)) {
+                if let Some(depth) = self.depth(prism, probe) {
+                    black_box(depth);
+                    found += 1;
+                }
+            }
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn probe(&self, sphere: Sphere, step: Option<Vec3>) -> Probe {
+        Probe { center: sphere.center.into(), radius: sphere.radius, step, mask: Mask::ALL.0 }
+    }
+
+    #[inline(always)]
+    fn depth(&self, prism: u16, Probe { center, radius, step, mask }: Probe) -> Option<f32> {
+        let Model { positions, normals, prisms, thickness, .. } = &self.model;
+        let PrismRecord { height, position, normal, edge_normals, attribute } = &prisms[usize::from(prism)];
+        let type_bit = 1 << (attribute & 31);
+        if type_bit & mask == 0 {
+            return None;
+        }
+        let offset = center - positions[usize::from(*position)];
+        let ca = Edge::within(radius, offset, &normals[usize::from(edge_normals[0])], 0.0)?;
+        let ab = Edge::within(radius, offset, &normals[usize::from(edge_normals[1])], 0.0)?;
+        let bc = Edge::within(radius, offset, &normals[usize::from(edge_normals[2])], *height)?;
+
+        let normal = normals[usize::from(*normal)];
+        let above = dot(offset, normal);
+        let sunk = radius - above;
+        if sunk <= 0.0 || sunk >= if step.is_some() { *thickness } else { thickness + radius } {
+            return None;
+        }
+        let mut was_behind = false;
+        if let Some(step) = step {
+            if type_bit & Mask::ONE_WAY.0 != 0 && step.dot(normal) > 0.0 {
+                return None;
+            }
+            was_behind = dot(offset - step, normal) < 0.0;
+        }
+        if ca.outside <= 0.0 && ab.outside <= 0.0 && bc.outside <= 0.0 {
+            return (!was_behind || above >= 0.0).then_some(sunk);
+        }
+        if was_behind {
+            return None;
+        }
+        let half_chord_sq = radius * radius - rim_distance_sq(ca, ab, bc);
+        if half_chord_sq < above * above || half_chord_sq <= 0.0 {
+            return None;
+        }
+        let depth = console::sqrt(half_chord_sq) - above;
+        (depth > 0.0).then_some(depth)
+    }
+}
+
+impl Peer for Original {
+    fn name(&self) -> &'static str {
+        "KCol"
+    }
+
+    fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>> {
+        match work {
+            Work::Scattered(spheres) => Some(Box::new(|| self.scattered(spheres))),
+            Work::Karts(spheres) => Some(Box::new(|| self.karts(spheres))),
+            _ => None,
+        }
+    }
+}
+
+/// One edge, and how far outside it a centre is.
+#[derive(Clone, Copy)]
+struct Edge<'a> {
+    normal: &'a Vec3,
+    outside: f32,
+}
+
+impl<'a> Edge<'a> {
+    /// The edge that lies `height` from the first corner, unless the centre is `radius` or more outside it.
+    #[inline(always)]
+    fn within(radius: f32, offset: Vec3, normal: &'a Vec3, height: f32) -> Option<Self> {
+        let outside = dot(offset, *normal) - height;
+        (outside < radius).then_some(Self { normal, outside })
+    }
+}
+
+/// The game's squared distance to the rim: to the farthest edge, or to its corner with the runner-up.
+#[inline(always)]
+fn rim_distance_sq(ca: Edge<'_>, ab: Edge<'_>, bc: Edge<'_>) -> f32 {
+    let (at_a, at_b, at_c) = ((ab, ca), (bc, ab), (ca, bc));
+    let (farthest, runner_up, (leaving, arriving)) = if ab.outside >= ca.outside && ab.outside > bc.outside {
+        if ca.outside >= bc.outside { (ab, ca, at_a) } else { (ab, bc, at_b) }
+    } else if bc.outside >= ca.outside {
+        if ab.outside >= ca.outside { (bc, ab, at_b) } else { (bc, ca, at_c) }
+    } else if bc.outside >= ab.outside {
+        (ca, bc, at_c)
+    } else {
+        (ca, ab, at_a)
+    };
+    let cosine = dot(*farthest.normal, *runner_up.normal);
+    if cosine * farthest.outside > runner_up.outside {
+        return farthest.outside * farthest.outside;
+    }
+    let along_arriving = (cosine * leaving.outside - arriving.outside) / (cosine * cosine - 1.0);
+    let Vec3 { x, y, z } =
+        arriving.normal * along_arriving + leaving.normal * (leaving.outside - along_arriving * cosine);
+    z.mul_add(z, x * x) + y * y
+}
+
+/// The dot product, rounded as on the console.
+#[inline(always)]
+fn dot(u: Vec3, v: Vec3) -> f32 {
+    u.x.mul_add(v.x, u.y * v.y) + u.z * v.z
+}

@@ -1,0 +1,152 @@
+//! parry's tree and triangle tests, without its `TriMesh`, whose indices and dynamic dispatch only cost time here.
+//!
+//! Each triangle's plane is tried before parry is asked.
+
+use std::hint::black_box;
+
+use glam::Vec3A;
+use kcol::Sphere;
+use kcol_scenes::workload::KART_SPHERES;
+use parry3d::bounding_volume::{Aabb, BoundingVolume};
+use parry3d::math::{Pose, Vector};
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
+use parry3d::query::details::{cast_shapes_support_map_support_map, local_ray_intersection_with_triangle};
+use parry3d::query::{PointQuery, Ray, ShapeCastOptions};
+use parry3d::shape::{Ball, Triangle};
+
+use super::{Peer, Work, each_cast};
+use crate::{Move, Pass};
+
+/// parry's `Bvh` over a flat array of triangles.
+pub struct Parry {
+    tree: Bvh,
+    faces: Vec<Face>,
+}
+
+struct Face {
+    triangle: Triangle,
+    normal: Vector,
+}
+
+impl Face {
+    #[inline(always)]
+    fn height_of(&self, point: Vector) -> f32 {
+        (point - self.triangle.a).dot(self.normal)
+    }
+
+    #[inline(always)]
+    fn depth(&self, sphere: &Sphere) -> Option<f32> {
+        let center = Vector::from(sphere.center);
+        if !(0.0..sphere.radius).contains(&self.height_of(center)) {
+            return None;
+        }
+        let distance_sq = self.triangle.project_local_point(center, true).point.distance_squared(center);
+        (distance_sq < sphere.radius * sphere.radius).then(|| sphere.radius - distance_sq.sqrt())
+    }
+
+    /// Whether a sphere starts in front of the plane, and reaches it before the fraction `limit`.
+    #[inline(always)]
+    fn is_in_reach(&self, path: &Ray, radius: f32, limit: f32) -> bool {
+        let above = self.height_of(path.origin);
+        above >= 0.0 && above.min(above + path.dir.dot(self.normal) * limit) <= radius
+    }
+
+    #[inline(always)]
+    fn ray(&self, ray: &Ray, limit: f32) -> Option<f32> {
+        if !self.is_in_reach(ray, 0.0, limit) {
+            return None;
+        }
+        let Triangle { a, b, c } = self.triangle;
+        Some(local_ray_intersection_with_triangle(a, b, c, ray)?.0.time_of_impact)
+    }
+
+    #[inline(always)]
+    fn sweep(&self, path: &Ray, radius: f32, limit: f32) -> Option<f32> {
+        if !self.is_in_reach(path, radius, limit) {
+            return None;
+        }
+        let (start, options) = (Pose::from_translation(path.origin), ShapeCastOptions::with_max_time_of_impact(limit));
+        let hit = cast_shapes_support_map_support_map(&start, path.dir, &self.triangle, &Ball::new(radius), options)?;
+        Some(hit.time_of_impact)
+    }
+}
+
+impl Parry {
+    /// The name of its side.
+    pub const NAME: &str = "parry";
+
+    /// Builds the tree.
+    pub fn new(triangles: &[[[f32; 3]; 3]]) -> Self {
+        let face = |corners: &[[f32; 3]; 3]| {
+            let [a, b, c] = corners.map(Vector::from);
+            Face { triangle: Triangle::new(a, b, c), normal: (b - a).cross(c - a).normalize_or_zero() }
+        };
+        let faces: Vec<_> = triangles.iter().map(face).collect();
+        let boxes: Vec<_> = faces.iter().map(|face| face.triangle.local_aabb()).collect();
+        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), faces }
+    }
+
+    /// The fraction at which a ray first hits.
+    pub fn ray(&self, ray: &Move) -> Option<f32> {
+        let ray = path_of(ray);
+        Some(self.tree.cast_ray(&ray, 1.0, |face, limit| self.faces[face as usize].ray(&ray, limit))?.1)
+    }
+
+    /// The fraction at which a moving sphere first hits.
+    pub fn sweep(&self, sweep: &Move) -> Option<f32> {
+        // parry's own sweep divides at every node. This is the box test of its rays, on boxes grown by the radius.
+        let (from, slowness) = (Vec3A::from(sweep.from), Vec3A::from(sweep.step()).recip());
+        let entry = |node: &BvhNode, _| {
+            let low = (Vec3A::from(node.mins().to_array()) - (from + sweep.radius)) * slowness;
+            let high = (Vec3A::from(node.maxs().to_array()) - (from - sweep.radius)) * slowness;
+            let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
+            if leaves >= enters && leaves >= 0.0 { enters } else { f32::MAX }
+        };
+        let path = path_of(sweep);
+        let hit = |face, limit| self.faces[face as usize].sweep(&path, sweep.radius, limit);
+        Some(self.tree.find_best(1.0, entry, hit)?.1)
+    }
+
+    /// Any triangle that a ray hits.
+    fn blocker(&self, ray: &Move) -> Option<u32> {
+        let ray = path_of(ray);
+        // No box can beat the least cost, so the first hit ends the search.
+        let hit = |face, limit| self.faces[face as usize].ray(&ray, limit).map(|_| f32::MIN);
+        Some(self.tree.cast_ray(&ray, 1.0, hit)?.0)
+    }
+
+    /// Counts contacts, with one traversal for each `GROUP` spheres.
+    fn contacts<const GROUP: usize>(&self, spheres: &[Sphere]) -> usize {
+        let mut found = 0;
+        for group in spheres.as_chunks::<GROUP>().0 {
+            let boxes = group.map(|sphere| Aabb::from_half_extents(sphere.center.into(), Vector::splat(sphere.radius)));
+            let around = boxes[1..].iter().fold(boxes[0], |around, each| around.merged(each));
+            for face in self.tree.intersect_aabb(&around) {
+                let face = &self.faces[face as usize];
+                found += group.iter().filter_map(|sphere| face.depth(sphere)).map(black_box).count();
+            }
+        }
+        found
+    }
+}
+
+impl Peer for Parry {
+    fn name(&self) -> &'static str {
+        Self::NAME
+    }
+
+    fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>> {
+        Some(match work {
+            Work::Scattered(spheres) => Box::new(|| self.contacts::<1>(spheres)),
+            Work::Karts(spheres) => Box::new(|| self.contacts::<KART_SPHERES>(spheres)),
+            Work::Rays(rays) => each_cast(rays, |ray| self.ray(ray)),
+            Work::SightLines(rays) => each_cast(rays, |ray| self.blocker(ray)),
+            Work::Sweeps(sweeps) => each_cast(sweeps, |sweep| self.sweep(sweep)),
+        })
+    }
+}
+
+#[inline(always)]
+fn path_of(cast: &Move) -> Ray {
+    Ray::new(cast.from.to_array().into(), cast.step().to_array().into())
+}

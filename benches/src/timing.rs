@@ -1,0 +1,108 @@
+//! Timing several sides fairly on a noisy machine.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+/// Runs all of a side's queries once, and returns how many contacts or hits they found.
+pub type Pass<'a> = Box<dyn FnMut() -> usize + 'a>;
+
+/// One way to do some work.
+pub struct Side<'a> {
+    /// Who does it.
+    pub name: String,
+    /// The spheres or casts in a pass.
+    pub queries: usize,
+    /// The work.
+    pub pass: Pass<'a>,
+}
+
+impl<'a> Side<'a> {
+    /// A side that answers `queries` spheres or casts in each `pass`.
+    pub fn new(name: impl Into<String>, queries: usize, pass: impl FnMut() -> usize + 'a) -> Self {
+        Self { name: name.into(), queries, pass: Box::new(pass) }
+    }
+}
+
+/// A side's best pass.
+#[derive(Clone, Debug)]
+pub struct Timing {
+    /// The side's name.
+    pub side: String,
+    /// Nanoseconds for each sphere or cast.
+    pub ns: f64,
+    /// The spheres or casts.
+    pub queries: usize,
+    /// The contacts or hits.
+    pub found: usize,
+}
+
+impl Timing {
+    /// Contacts or hits for each query.
+    pub fn found_per_query(&self) -> f64 {
+        self.found as f64 / self.queries as f64
+    }
+}
+
+/// A row's timings.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The row's name.
+    pub name: &'static str,
+    /// The heading that it goes under.
+    pub family: &'static str,
+    /// kcol's own.
+    pub kcol: Timing,
+    /// Those that it is compared with.
+    pub peers: Vec<Timing>,
+}
+
+impl Outcome {
+    /// How far a peer's count may be from kcol's, as a part of it.
+    ///
+    /// Rounding decides a contact that barely touches, KCol has phantoms and holes, Jolt rounds its vertices to a
+    /// grid, and each engine has its own idea of a sweep that meets a rim from behind.
+    pub const ALLOWANCE: f64 = 0.005;
+
+    /// And by how many more, so that a small count can differ too.
+    pub const SPARE_COUNT: usize = 2;
+
+    /// How many times faster kcol is than `peer`.
+    pub fn speed_up(&self, peer: &Timing) -> f64 {
+        peer.ns / self.kcol.ns
+    }
+
+    /// The peer with this name.
+    pub fn peer(&self, side: &str) -> Option<&Timing> {
+        self.peers.iter().find(|peer| peer.side == side)
+    }
+
+    /// A sentence for each peer whose count is beyond the allowance.
+    pub fn disagreements(&self) -> impl Iterator<Item = String> + '_ {
+        let ours = self.kcol.found;
+        let allowed = (ours as f64 * Self::ALLOWANCE) as usize + Self::SPARE_COUNT;
+        self.peers.iter().filter(move |peer| peer.found.abs_diff(ours) > allowed).map(move |peer| {
+            format!("{}: {} finds {} and kcol {ours}, over {allowed} apart", self.name, peer.side, peer.found)
+        })
+    }
+}
+
+/// Each side's best of `rounds` passes. They take turns, so that all meet the same noise.
+pub fn in_turns(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
+    let untimed = |side: &Side<'_>| Timing { side: side.name.clone(), ns: f64::MAX, queries: side.queries, found: 0 };
+    let mut timings: Vec<_> = sides.iter().map(untimed).collect();
+    for _ in 0..rounds {
+        for (side, timing) in sides.iter_mut().zip(&mut timings) {
+            let (time, found) = timed(&mut side.pass);
+            timing.ns = timing.ns.min(time.as_secs_f64() * 1e9 / side.queries as f64);
+            timing.found = found;
+        }
+    }
+    timings
+}
+
+/// How long `work` takes, and its result.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
+    let start = Instant::now();
+    let result = black_box(work());
+    (start.elapsed(), result)
+}
