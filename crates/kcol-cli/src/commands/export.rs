@@ -1,10 +1,31 @@
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use kcol::author;
+
+use crate::input::FileArgs;
+use crate::output;
+
+/// Write a course as an OBJ that `build` turns back into the same course
+///
+/// An .mtl of the same name colours it by type.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The OBJ to write
+    #[arg(short, long, value_name = "OUT.obj")]
+    output: PathBuf,
+    #[command(flatten)]
+    input: FileArgs,
+}
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        anyhow::bail!("not built yet")
+        let source = self.input.source()?;
+        let exported = output::with_spinner("exporting", || author::export(&source, &self.output))?;
+        for warning in &exported.warnings {
+            output::warn(format_args!("{}: {warning}", self.input.file.display()));
+        }
+        output::note(format_args!("{}: {} triangles", self.output.display(), exported.triangles));
+        Ok(ExitCode::SUCCESS)
     }
 }

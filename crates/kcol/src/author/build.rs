@@ -7,7 +7,7 @@ use kcol_format::Kcl;
 
 use super::assemble::{Assembly, assemble};
 use super::{BuildOptions, check, list_of, merge};
-use crate::{Error, Result, Source, write_atomically};
+use crate::{Error, Name, NameRule, Result, Source, write_atomically};
 
 /// Builds a KCL from a model, or from another KCL.
 ///
@@ -55,6 +55,14 @@ fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
 fn warnings(built: &Built, source: &Source, options: &BuildOptions) -> Vec<String> {
     let is_kcl = source.kcl().is_some();
     let mut warnings = Vec::new();
+    // Reading a model warns of this only where some name has an attribute, since queries can do without.
+    let is_unmatched = |name: &Name| name.rule == NameRule::Unmatched;
+    if !is_kcl && !source.has_wii_types() && !source.names().is_empty() && source.names().iter().all(is_unmatched) {
+        warnings.push(
+            "no name gives an attribute, so every triangle has 0; end each material's name in _Fxxxx, or give a flag file"
+                .to_owned(),
+        );
+    }
     if !built.degenerate.is_empty() {
         let (what, which) = if is_kcl {
             ("kept but left out of the lists", list_of("degenerate prism", &built.degenerate))

@@ -1,0 +1,60 @@
+//! Which colour each face gets.
+
+use std::collections::BTreeSet;
+
+use kcol::{Mask, Mesh, Surfaces, author};
+
+use super::Rgb;
+
+/// Types whose colours are easy to tell apart, to be borrowed for other games' attributes.
+const DISTINCT: [u16; 16] = [0, 12, 3, 11, 6, 16, 5, 4, 26, 8, 17, 13, 2, 19, 7, 30];
+const FLOOR: u16 = 0;
+const WALL: u16 = 12;
+
+pub enum Palette {
+    /// By Mario Kart Wii type. These are the ones in use.
+    Types(Vec<u16>),
+    /// By raw attribute, in another game. These are the ones in use, in order.
+    Attributes(Vec<u16>),
+    /// By slope, where there are too many attributes for a legend. In Galaxy each prism has its own.
+    Slope(Surfaces),
+}
+
+impl Palette {
+    pub fn new(mesh: &Mesh, has_wii_types: bool) -> Self {
+        let bits = if has_wii_types { 31 } else { u16::MAX };
+        let in_use: BTreeSet<u16> = super::faces(mesh).map(|face| face.attribute & bits).collect();
+        match in_use.len() {
+            _ if has_wii_types => Self::Types(in_use.into_iter().collect()),
+            count if (2..=DISTINCT.len()).contains(&count) => Self::Attributes(in_use.into_iter().collect()),
+            _ => Self::Slope(*mesh.surfaces()),
+        }
+    }
+
+    pub fn is_by_type(&self) -> bool {
+        matches!(self, Self::Types(_))
+    }
+
+    pub fn color(&self, attribute: u16, normal: [f32; 3]) -> Rgb {
+        author::color(match self {
+            Self::Types(_) => attribute,
+            Self::Attributes(in_use) => DISTINCT[in_use.binary_search(&attribute).unwrap_or(0)],
+            Self::Slope(surfaces) if surfaces.is_floor(attribute, normal) => FLOOR,
+            Self::Slope(_) => WALL,
+        })
+    }
+
+    /// Each colour in use, with its meaning.
+    pub fn keys(&self) -> Vec<(Rgb, String)> {
+        let key = |of: u16, label: String| (author::color(of), label);
+        match self {
+            Self::Types(types) => {
+                types.iter().map(|&kind| key(kind, format!("{kind:02X} {}", Mask::type_name(kind)))).collect()
+            }
+            Self::Attributes(in_use) => {
+                DISTINCT.into_iter().zip(in_use).map(|(of, raw)| key(of, format!("attribute {raw:#06X}"))).collect()
+            }
+            Self::Slope(_) => vec![key(FLOOR, "floor, by slope".into()), key(WALL, "wall, by slope".into())],
+        }
+    }
+}
