@@ -1,0 +1,57 @@
+//! Rays, sweeps and sliding against a world.
+
+use std::f32::consts::FRAC_PI_2;
+
+use kcol::broad::Layers;
+use kcol::world::{Kind, Motion, Object, Part, Targets, World};
+use kcol::{Cast, Mask, Mesh, Sphere};
+use kcol_math::{Quat, Vec3};
+
+use crate::*;
+
+#[test]
+fn a_cast_hits_the_nearest_of_its_targets() {
+    let mut world = World::new(floor());
+    let mut shelf = Object::new(squares(10.0, &[(Vec3::Y * 10.0, Vec3::Y, WALL)]), [0.0, 70.0, 0.0]);
+    (shelf.scale, shelf.layers) = (3.0, Layers::new(2, 0));
+    let shelf = world.add_object(shelf);
+    let [ball, trigger] = [180.0, 300.0].map(|y| add_ball(&mut world, [5.0, y, 0.0], Motion::Discrete));
+    world[trigger].kind = Kind::Trigger;
+
+    for radius in [0.0, 8.0] {
+        let down = Cast::sweep(Sphere::new([5.0, 400.0 + radius, 0.0], radius), [5.0, -100.0 + radius, 0.0]);
+        let first = |cast: Cast, targets: Targets| {
+            let hit = world.cast(cast, targets).unwrap();
+            assert!(world.is_blocked(cast, targets));
+            assert_near(hit.point, [5.0, 400.0 - 500.0 * hit.t, 0.0]);
+            assert_near(hit.normal, Vec3::Y);
+            (hit.with, hit.point[1].round())
+        };
+        assert_eq!(first(down, Targets::ALL), (Part::Body { id: ball, hitbox: 0 }, 200.0));
+        assert!(matches!(first(down, Targets::ALL.except(ball)), (Part::Object { id, .. }, 100.0) if id == shelf));
+        assert!(matches!(first(down, Targets::on_layers(1, 0)), (Part::Course { .. }, 0.0)));
+        assert!(matches!(first(down.mask(Mask::FLOOR), Targets::MESHES), (Part::Course { .. }, 0.0)));
+    }
+    assert_eq!(world.cast(Cast::ray([f32::NAN; 3], [0.0; 3]), Targets::ALL), None);
+}
+
+#[test]
+fn a_sphere_slides_over_the_course_to_a_turned_object_and_to_a_body() {
+    let mut world = World::new(floor());
+    // By slope, this is a floor until it is stood on end.
+    let plate = [[[-500.0, 0.0, -500.0], [0.0, 0.0, 500.0], [500.0, 0.0, -500.0]]];
+    let mut door = Object::new(Mesh::from_triangles(&plate, &[]).unwrap(), [200.0, 0.0, 0.0]);
+    (door.rotation, door.scale) = (Quat::from_rotation_z(FRAC_PI_2).to_array(), 2.0);
+    let door = world.add_object(door);
+    let ball = add_ball(&mut world, [150.0, 20.0, 0.0], Motion::Discrete);
+
+    let onward = Cast::sweep(Sphere::new([0.0, 30.0, 0.0], 20.0), [900.0, -200.0, 0.0]);
+    let slide = world.slide(onward, Targets::MESHES);
+    assert_near(slide.position, [180.0, 20.0, 0.0]);
+    assert!(slide.grounded && matches!(slide.floor.unwrap().with, Part::Course { .. }));
+    assert!(matches!(slide.wall.unwrap().with, Part::Object { id, .. } if id == door));
+
+    let slide = world.slide(onward, Targets::ALL);
+    assert_near(slide.position, [110.0, 20.0, 0.0]);
+    assert_eq!(slide.wall.unwrap().with, Part::Body { id: ball, hitbox: 0 });
+}
