@@ -1,4 +1,5 @@
 use glam::Vec3;
+use kcol::Source;
 
 /// A generated mesh with Mario Kart Wii's attributes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +22,16 @@ pub struct Waypoint {
 }
 
 impl Course {
+    /// The triangles as a source whose attributes have Mario Kart Wii's meanings.
+    ///
+    /// # Panics
+    ///
+    /// If the triangles and the attributes differ in number.
+    pub fn source(&self) -> Source {
+        let source = Source::from_triangles(&self.triangles, &self.attributes);
+        source.expect("each triangle has an attribute").with_wii_types()
+    }
+
     /// Adds a counter-clockwise quad as two triangles, leaving out one whose corners coincide.
     pub(crate) fn add_quad(&mut self, [a, b, c, d]: [Vec3; 4], attribute: u16) {
         for corners @ [p, q, r] in [[a, b, c], [a, c, d]] {
@@ -41,7 +52,12 @@ pub(crate) mod types {
     pub const ICE: u16 = 0x05;
     pub const BOOST_PANEL: u16 = 0x06;
     pub const BOOST_RAMP: u16 = 0x07;
+    pub const OUT_OF_BOUNDS: u16 = 0x0A;
     pub const WALL: u16 = 0x0C;
     pub const INVISIBLE_WALL: u16 = 0x0D;
+    pub const FALL_BOUNDARY: u16 = 0x10;
     pub const ROAD_2: u16 = 0x17;
+
+    /// A bit for each type of wall that stops players and lets items through.
+    pub const PLAYERS_WALLS: u32 = 1 << 0x0D | 1 << 0x14 | 1 << 0x1C | 1 << 0x1F;
 }

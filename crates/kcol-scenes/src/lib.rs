@@ -4,6 +4,8 @@
 
 mod course;
 mod demo;
+pub mod maze;
+pub mod race;
 pub mod workload;
 
 pub use course::{Course, Waypoint};

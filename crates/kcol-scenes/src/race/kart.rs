@@ -1,0 +1,182 @@
+//! A kart and its driver. Lengths are Mario Kart Wii's, times the track's scale, and time is in frames.
+
+use fastrand::Rng;
+use glam::Vec3;
+use kcol::world::{Body, BodyId, Shape, World};
+use kcol::{Cast, Sphere};
+
+use super::track::{Spot, Track, level};
+use super::{fall, layers, rotation};
+use crate::course::types::*;
+use crate::workload::kart_shape;
+
+/// How far the kart's origin is above the road.
+const CENTER_HEIGHT: f32 = 55.0;
+const TOP_SPEEDS: [f32; 2] = [80.0, 92.0];
+const BOOST_SPEED: f32 = 120.0;
+const BOOST_FRAMES: u32 = 45;
+const ACCELERATION: f32 = 1.5;
+const BRAKING: f32 = 3.0;
+/// The tangent of the most that the heading turns in a frame.
+const STEERING: f32 = 0.06;
+/// The share of a sideways slide that is gone after a frame, on the road and on ice.
+const GRIP: f32 = 0.25;
+const ICE_GRIP: f32 = 0.04;
+/// A kart that reaches no goal for this long is stuck, and is put back.
+const PATIENCE: u32 = 300;
+/// How near a goal counts as reaching it, and how far ahead a wandering kart sets its goals.
+const ARRIVAL: f32 = 700.0;
+const WANDER: f32 = 2000.0;
+
+pub(super) struct Kart {
+    pub id: BodyId,
+    /// The level direction that it points in, and the direction of its roof.
+    heading: Vec3,
+    up: Vec3,
+    top_speed: f32,
+    /// Where it keeps across the road, from -1 to 1.
+    lane: f32,
+    /// The waypoint that it is heading for, and the point that it aims at.
+    next: usize,
+    goal: Vec3,
+    frames_on_goal: u32,
+    boost: u32,
+    /// The waypoints passed, less those that it was put back beyond.
+    pub waypoints_passed: usize,
+}
+
+pub(super) fn shape(scale: f32) -> Shape {
+    let scaled =
+        |Sphere { center, radius }| Sphere::new((Vec3::from(center) - Vec3::Y * CENTER_HEIGHT) * scale, radius * scale);
+    Shape::new(&kart_shape().map(scaled).collect::<Vec<_>>()).expect("the scale is valid")
+}
+
+impl Kart {
+    /// Adds the kart that starts in `place` out of `count`.
+    pub fn new(world: &mut World, track: &Track, shape: &Shape, [place, count]: [usize; 2], rng: &mut Rng) -> Self {
+        let mut body = Body::new(shape, Vec3::ZERO);
+        (body.mask, body.layers, body.bounce) = (track.kart_mask(), layers::KART, 0.2);
+        // Steps of the golden ratio spread any number of karts evenly across the road.
+        let lane = 1.7 * (place as f64 * 0.618_033_988_749_895).fract() as f32 - 0.85;
+        let gap = (200.0 * track.scale).min(track.lap_length() / count as f32);
+        let mut kart = Self {
+            id: world.add_body(body),
+            heading: Vec3::Z,
+            up: Vec3::Y,
+            top_speed: TOP_SPEEDS[0] + (TOP_SPEEDS[1] - TOP_SPEEDS[0]) * rng.f32(),
+            lane,
+            next: 0,
+            goal: Vec3::ZERO,
+            frames_on_goal: 0,
+            boost: 0,
+            waypoints_passed: 0,
+        };
+        kart.put(world, track, track.spot(-gap * place as f32, lane, rng));
+        kart
+    }
+
+    fn put(&mut self, world: &mut World, track: &Track, spot: Spot) {
+        (self.heading, self.up, self.next) = (spot.heading, spot.up, spot.next);
+        (self.frames_on_goal, self.boost) = (0, 0);
+        self.goal = if track.has_lap() { track.lane_point(self.next, self.lane) } else { spot.position };
+        world[self.id].velocity = [0.0; 3];
+        world[self.id].rotation = rotation(self.heading, self.up);
+        world.teleport(self.id, spot.position + spot.up * ((CENTER_HEIGHT + 20.0) * track.scale));
+    }
+
+    /// Puts the kart back on the track if it has left it or is stuck, and returns whether it did.
+    pub fn respawn_if_lost(&mut self, world: &mut World, track: &Track, rng: &mut Rng) -> bool {
+        let types = world.outcome(self.id).expect("karts stay").types;
+        let is_lost = self.frames_on_goal > PATIENCE || track.is_out(world[self.id].position.into(), types);
+        if is_lost {
+            self.put(world, track, track.spot_at(self.next, self.lane, rng));
+        }
+        is_lost
+    }
+
+    pub fn boost(&mut self) {
+        self.boost = BOOST_FRAMES;
+    }
+
+    /// Steers, accelerates, and moves the body to where it wants to be next.
+    pub fn drive(&mut self, world: &mut World, track: &Track, rng: &mut Rng) {
+        let outcome = world.outcome(self.id).expect("karts stay");
+        let (floor, is_at_wall) = (outcome.floor, outcome.wall.is_some());
+        let body = &mut world[self.id];
+        let (position, mut velocity) = (Vec3::from(body.position), Vec3::from(body.velocity));
+        self.frames_on_goal += 1;
+        self.boost = self.boost.saturating_sub(1);
+        if track.has_lap() {
+            self.follow_lap(track, position);
+        } else {
+            self.wander(track, position, is_at_wall, rng);
+        }
+
+        let wanted = level(self.goal - position);
+        let (right, alignment) = (self.heading.cross(Vec3::Y), wanted.dot(self.heading));
+        let turn = if alignment > 0.0 { wanted.dot(right) } else { 1f32.copysign(wanted.dot(right)) };
+        self.heading = level(self.heading + right * turn.clamp(-STEERING, STEERING));
+        let ground = floor.map(|floor| Vec3::from(floor.normal)).filter(|normal| normal.y > 0.3);
+        self.up =
+            self.up.lerp(ground.unwrap_or(Vec3::Y), if ground.is_some() { 0.3 } else { 0.03 }).normalize_or(Vec3::Y);
+
+        if let (Some(floor), Some(normal)) = (floor, ground) {
+            let kind = if track.has_wii_types { floor.attribute & 31 } else { ROAD };
+            // The driver slows down for a sharp turn.
+            let speed = self.speed_on(kind) * alignment.max(0.3) * track.scale;
+            let forward = self.heading.reject_from_normalized(normal).normalize_or_zero();
+            let right = forward.cross(normal);
+            let gain = (speed - velocity.dot(forward)).clamp(-BRAKING * track.scale, ACCELERATION * track.scale);
+            velocity += forward * gain - right * (velocity.dot(right) * if kind == ICE { ICE_GRIP } else { GRIP });
+        }
+        body.rotation = rotation(self.heading, self.up);
+        fall(body, velocity, track.scale);
+    }
+
+    fn speed_on(&mut self, kind: u16) -> f32 {
+        if let BOOST_PANEL | BOOST_RAMP = kind {
+            self.boost();
+        }
+        match kind {
+            _ if self.boost > 0 => BOOST_SPEED,
+            WEAK_OFF_ROAD => 0.85 * self.top_speed,
+            OFF_ROAD => 0.6 * self.top_speed,
+            HEAVY_OFF_ROAD => 0.4 * self.top_speed,
+            _ => self.top_speed,
+        }
+    }
+
+    fn follow_lap(&mut self, track: &Track, position: Vec3) {
+        let [before, at] = [track.lap.len() - 1, 0].map(|on| track.lap[(self.next + on) % track.lap.len()]);
+        let (offset, way) = ((position - self.goal).with_y(0.0), Vec3::from(at.position) - Vec3::from(before.position));
+        let is_within = |reach: f32| offset.length_squared() < reach * reach;
+        let is_past = offset.dot(way) > 0.0 && is_within(4.0 * (at.half_width + ARRIVAL * track.scale));
+        if is_past || is_within(ARRIVAL * track.scale) {
+            self.next = (self.next + 1) % track.lap.len();
+            self.goal = track.lane_point(self.next, self.lane);
+            self.waypoints_passed += 1;
+            self.frames_on_goal = 0;
+        }
+    }
+
+    /// Looks for a goal on the road and in plain sight, straight ahead at first and then further and further round.
+    fn wander(&mut self, track: &Track, position: Vec3, is_at_wall: bool, rng: &mut Rng) {
+        let has_arrived = (position - self.goal).with_y(0.0).length() < ARRIVAL * track.scale;
+        if !(has_arrived || is_at_wall && self.frames_on_goal.is_multiple_of(30)) {
+            return;
+        }
+        let eye = Vec3::Y * (100.0 * track.scale);
+        let found = (1..=8).find_map(|attempt| {
+            let swerve = Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * (0.4 * (attempt * attempt) as f32);
+            let step = level(self.heading + swerve) * (WANDER * track.scale);
+            track.ground(position + step / 2.0)?;
+            let (goal, _) = track.ground(position + step)?;
+            let sight = Cast::ray(position + eye, goal + eye).mask(track.kart_walls_and_floors());
+            (!track.mesh.is_blocked(sight)).then_some(goal)
+        });
+        self.goal = found.unwrap_or(position - self.heading * (WANDER * track.scale));
+        if has_arrived {
+            self.frames_on_goal = 0;
+        }
+    }
+}

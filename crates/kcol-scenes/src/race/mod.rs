@@ -1,0 +1,219 @@
+//! A race: karts that drive among items and moving platforms, with the time of each phase measured.
+
+mod item;
+mod kart;
+mod platform;
+mod track;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use glam::{Mat3, Quat, Vec3};
+use item::Item;
+use kart::Kart;
+use kcol::world::{Body, BodyId, Event, Phase, Shape, Targets, World};
+use kcol::{Cast, Mask};
+use platform::Platform;
+pub use track::Track;
+
+const PLATFORMS: usize = 4;
+/// In Mario Kart Wii's units and frames.
+const GRAVITY: f32 = 1.3;
+const FASTEST_FALL: f32 = 100.0;
+
+mod layers {
+    use kcol::broad::Layers;
+
+    pub const KART: Layers = Layers::new(1, 1 | 2 | 4);
+    pub const ITEM: Layers = Layers::new(2, 1 | 2);
+    pub const ITEM_BOX: Layers = Layers::new(4, 1);
+}
+
+/// What has happened in a race so far.
+#[derive(Clone, Debug, Default)]
+pub struct Totals {
+    /// The frames run.
+    pub frames: u64,
+    /// The time that the world spent on bodies against meshes.
+    pub meshes: Duration,
+    /// The time that it spent finding pairs.
+    pub broad: Duration,
+    /// The time that it spent on bodies against bodies.
+    pub bodies: Duration,
+    /// The time spent steering and integrating, which is not collision work.
+    pub driving: Duration,
+    /// The contacts of every body in every frame.
+    pub contacts: u64,
+    /// The broad phase's pairs in every frame.
+    pub pairs: u64,
+    /// The tests against the course that the prism cache served.
+    pub cache_hits: u64,
+    /// Those that it did not.
+    pub cache_misses: u64,
+    /// The times that a body's centre crossed a solid face in its mask from the front, and ended the frame behind it.
+    pub fell_through: u64,
+    /// The times that a kart was put back on the track.
+    pub respawns: u64,
+    /// A hash of every body's position in every frame.
+    pub hash: u64,
+}
+
+impl Totals {
+    /// The time of all the collision work.
+    pub fn collision(&self) -> Duration {
+        self.meshes + self.broad + self.bodies
+    }
+}
+
+/// A race in progress. The same track, counts and seed give the same bits on any machine and any number of threads.
+pub struct Race {
+    track: Track,
+    world: World,
+    karts: Vec<Kart>,
+    kart_numbers: HashMap<BodyId, usize>,
+    items: Vec<Item>,
+    platforms: Vec<Platform>,
+    rng: Rng,
+    totals: Totals,
+    /// Whether each kart was put back at the start of the last frame.
+    respawned: Vec<bool>,
+    /// Where each body began the last frame, the ray from there to where it ended, and whether a face is in the way.
+    starts: Vec<[f32; 3]>,
+    paths: Vec<Cast>,
+    crossed: Vec<bool>,
+}
+
+impl Race {
+    /// Lines up the karts and scatters the items. Together they should be no more than [`Track::room`].
+    pub fn new(track: Track, karts: usize, items: usize, seed: u64) -> Self {
+        let (mut world, mut rng) = (World::new(track.mesh.clone()), Rng::with_seed(seed));
+        let shape = kart::shape(track.scale);
+        let ball = Shape::ball(item::RADIUS * track.scale).expect("the scale is valid");
+        let karts: Vec<_> = (0..karts).map(|at| Kart::new(&mut world, &track, &shape, [at, karts], &mut rng)).collect();
+        let items = (0..items).map(|number| Item::new(&mut world, &track, &ball, number, &mut rng)).collect();
+        let deck = platform::mesh();
+        let platforms = (0..PLATFORMS).map(|number| {
+            let home = track.spot(track.lap_length() * (number as f32 + 0.7) / PLATFORMS as f32, 0.0, &mut rng);
+            Platform::new(&mut world, &deck, home, track.scale)
+        });
+        Self {
+            platforms: platforms.collect(),
+            kart_numbers: karts.iter().map(|kart| kart.id).zip(0..).collect(),
+            respawned: vec![false; karts.len()],
+            totals: Totals::default(),
+            starts: Vec::new(),
+            paths: Vec::new(),
+            crossed: Vec::new(),
+            track,
+            world,
+            karts,
+            items,
+            rng,
+        }
+    }
+
+    /// Runs one frame, on rayon's current pool.
+    pub fn frame(&mut self) {
+        let mut clock = Instant::now();
+        let mut lap_time = || {
+            let began = std::mem::replace(&mut clock, Instant::now());
+            clock - began
+        };
+        self.drive();
+        let totals = &mut self.totals;
+        totals.driving += lap_time();
+        let report = self.world.step_with(|phase| match phase {
+            Phase::Broad => totals.broad += lap_time(),
+            Phase::Bodies => totals.bodies += lap_time(),
+            _ => totals.meshes += lap_time(),
+        });
+        totals.frames += 1;
+        totals.contacts += report.contacts as u64;
+        totals.pairs += report.pairs as u64;
+        totals.cache_hits += report.cache_hits;
+        totals.cache_misses += report.cache_misses;
+        for event in &report.events {
+            if let Event::Enter { body, .. } = event {
+                self.karts[self.kart_numbers[body]].boost();
+            }
+        }
+        self.audit();
+    }
+
+    fn drive(&mut self) {
+        let Self { track, world, rng, .. } = self;
+        self.starts.clear();
+        for (kart, respawned) in self.karts.iter_mut().zip(&mut self.respawned) {
+            *respawned = kart.respawn_if_lost(world, track, rng);
+            self.totals.respawns += u64::from(*respawned);
+            self.starts.push(world[kart.id].position);
+            kart.drive(world, track, rng);
+        }
+        for item in &mut self.items {
+            item.respawn_if_spent(world, track, rng);
+            self.starts.push(world[item.id].position);
+            item.advance(world, track);
+        }
+        self.platforms.iter().for_each(|platform| platform.advance(world, self.totals.frames));
+    }
+
+    /// Checks the step with rays, which share no arithmetic with its sphere tests, and adds the result to the hash.
+    fn audit(&mut self) {
+        let ids = self.karts.iter().map(|kart| kart.id).chain(self.items.iter().map(|item| item.id));
+        let solid = self.track.mesh.surfaces().solid();
+        self.paths.clear();
+        for (body, &start) in ids.map(|id| &self.world[id]).zip(&self.starts) {
+            self.paths.push(Cast::ray(start, body.position).mask(Mask(body.mask.0 & solid.0)));
+            let mix = |hash: u64, axis: &f32| {
+                (hash.rotate_left(23) ^ u64::from(axis.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            };
+            self.totals.hash = body.position.iter().fold(self.totals.hash, mix);
+        }
+        self.world.is_blocked_batch(&self.paths, Targets::MESHES, &mut self.crossed);
+        self.totals.fell_through += self.crossed.iter().filter(|&&crossed| crossed).count() as u64;
+    }
+
+    /// The track.
+    pub fn track(&self) -> &Track {
+        &self.track
+    }
+
+    /// What has happened so far.
+    pub fn totals(&self) -> &Totals {
+        &self.totals
+    }
+
+    /// How many laps each kart has driven, not counting the stretches that a respawn skipped. It is 0 with no lap.
+    pub fn laps(&self) -> impl Iterator<Item = f32> {
+        self.karts.iter().map(|kart| kart.waypoints_passed as f32 / self.track.lap.len().max(1) as f32)
+    }
+
+    /// Each kart's position, and whether it was put back on the track in the last frame.
+    pub fn karts(&self) -> impl Iterator<Item = ([f32; 3], bool)> {
+        self.karts.iter().map(|kart| self.world[kart.id].position).zip(self.respawned.iter().copied())
+    }
+
+    /// Each item's position.
+    pub fn items(&self) -> impl Iterator<Item = [f32; 3]> {
+        self.items.iter().map(|item| self.world[item.id].position)
+    }
+
+    /// Each platform's position.
+    pub fn platforms(&self) -> impl Iterator<Item = [f32; 3]> {
+        self.platforms.iter().map(|platform| self.world[platform.id].position)
+    }
+}
+
+/// Adds a frame's gravity to `velocity`, and moves `body` by it.
+fn fall(body: &mut Body, velocity: Vec3, scale: f32) {
+    let velocity = velocity.with_y((velocity.y - GRAVITY * scale).max(-FASTEST_FALL * scale));
+    body.velocity = velocity.into();
+    body.position = (Vec3::from(body.position) + velocity).into();
+}
+
+/// The rotation that takes y to `up`, and z as near to `heading` as that allows.
+fn rotation(heading: Vec3, up: Vec3) -> [f32; 4] {
+    let side = up.cross(heading).normalize_or(up.any_orthonormal_vector());
+    Quat::from_mat3(&Mat3::from_cols(side, up, side.cross(up))).to_array()
+}

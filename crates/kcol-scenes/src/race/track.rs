@@ -1,0 +1,214 @@
+//! What a race needs to know of its course: the scale, the lap, and places to put things.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use glam::Vec3;
+use kcol::{Cast, Mask, Mesh, Route, Settings, Source};
+
+use crate::course::types::{FALL_BOUNDARY, OUT_OF_BOUNDS, PLAYERS_WALLS};
+use crate::{Waypoint, demo_course};
+
+/// Mario Kart Wii's sphere radius and prism thickness, and the floor area of a usual course. Every length in the race
+/// is in that game's units, times the track's scale.
+const WII_RADIUS: f32 = 250.0;
+const WII_THICKNESS: f32 = 300.0;
+const WII_FLOOR_AREA: f64 = 1e9;
+/// What a route point's width of 1 stands for.
+const ROUTE_WIDTH_UNIT: f32 = 50.0;
+/// The least floor that a kart or an item needs. Any closer, and each would overlap a great many others.
+const AREA_EACH: f32 = 15_000.0;
+/// So many fit on any track, however they overlap.
+const LEAST_ROOM: usize = 500;
+
+/// A course to race on.
+pub struct Track {
+    pub(super) mesh: Arc<Mesh>,
+    pub(super) scale: f32,
+    pub(super) lap: Vec<Waypoint>,
+    /// The length of the lap up to the end of each stretch between two waypoints.
+    lap_lengths: Vec<f32>,
+    /// The prisms to start on, each with the area up to its end.
+    floors: Vec<(u32, f64)>,
+    pub(super) has_wii_types: bool,
+    /// The height below which a body has fallen off.
+    bottom: f32,
+}
+
+/// A place on the ground, and the way to go from there.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spot {
+    pub position: Vec3,
+    pub up: Vec3,
+    pub heading: Vec3,
+    /// The next waypoint.
+    pub next: usize,
+}
+
+impl Track {
+    /// The demo course, with its lap.
+    pub fn demo() -> Self {
+        let course = demo_course();
+        Self::with_lap(&course.source(), Some(1.0), |_| course.route)
+    }
+
+    /// Any course. Karts follow `route` if there is one, and otherwise wander.
+    ///
+    /// Karts are sized by the sphere radius in the file's header, or else by the area of its floors.
+    pub fn new(source: &Source, route: Option<&Route>) -> Self {
+        let scale = source.sphere_radius().map(|radius| radius / WII_RADIUS);
+        Self::with_lap(source, scale, |scale| {
+            let points = route.iter().flat_map(|route| &route.points);
+            let half_width = |width: f32| (width * ROUTE_WIDTH_UNIT).clamp(100.0, 2000.0) * scale;
+            points.map(|point| Waypoint { position: point.position, half_width: half_width(point.width) }).collect()
+        })
+    }
+
+    fn with_lap(source: &Source, scale: Option<f32>, lap: impl FnOnce(f32) -> Vec<Waypoint>) -> Self {
+        let mut mesh = Mesh::new(source);
+        let floors = floors(&mesh, source.has_wii_types());
+        let by_area = floors.last().map(|&(_, area)| (area / WII_FLOOR_AREA).sqrt() as f32);
+        let scale = [scale, by_area].into_iter().flatten().find(|scale| (1e-9..1e9).contains(scale)).unwrap_or(1.0);
+        // A kart moves further in a frame than its spheres are wide, and it is the thickness that stops it.
+        if mesh.thickness() < 0.99 * WII_THICKNESS * scale {
+            let mut settings = Settings::default();
+            settings.thickness = Some(WII_THICKNESS * scale);
+            mesh = Mesh::with_settings(source, &settings).expect("the thickness is valid");
+        }
+        let mut lap = lap(scale);
+        lap.retain(|point| Vec3::from(point.position).is_finite() && point.half_width.is_finite());
+        lap.dedup_by_key(|point| point.position);
+        lap.truncate(if lap.len() < 2 { 0 } else { lap.len() });
+        let stretches = lap.iter().zip(lap.iter().cycle().skip(1));
+        let lap_lengths = stretches.scan(0.0, |length, (from, to)| {
+            *length += Vec3::from(from.position).distance(to.position.into());
+            Some(*length)
+        });
+        let bottom = mesh.bounds().map_or(0.0, |[min, _]| min[1]) - 1000.0 * scale;
+        let (lap_lengths, has_wii_types) = (lap_lengths.collect(), source.has_wii_types());
+        Self { mesh: Arc::new(mesh), scale, lap, lap_lengths, floors, has_wii_types, bottom }
+    }
+
+    /// The course's mesh.
+    pub fn mesh(&self) -> &Mesh {
+        &self.mesh
+    }
+
+    /// The course's length for one of Mario Kart Wii's units.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    /// Whether karts follow a route, rather than wander.
+    pub fn has_lap(&self) -> bool {
+        !self.lap.is_empty()
+    }
+
+    /// How many karts and items there is room for.
+    pub fn room(&self) -> usize {
+        let widths = self.lap.iter().map(|point| 2.0 * point.half_width).sum::<f32>();
+        let area = match self.has_lap() {
+            true => self.lap_length() * widths / self.lap.len() as f32,
+            false => self.floors.last().map_or(0.0, |&(_, area)| area as f32),
+        };
+        LEAST_ROOM.max((area / self.scale / self.scale / AREA_EACH) as usize)
+    }
+
+    pub(super) fn lap_length(&self) -> f32 {
+        self.lap_lengths.last().copied().unwrap_or(0.0)
+    }
+
+    pub(super) fn kart_mask(&self) -> Mask {
+        if self.has_wii_types { Mask::KART } else { Mask::ALL }
+    }
+
+    pub(super) fn item_mask(&self) -> Mask {
+        if self.has_wii_types { Mask(Mask::SOLID.0 & !PLAYERS_WALLS) } else { Mask::ALL }
+    }
+
+    /// Whether a body at `position` that touches `types` has left the track.
+    pub(super) fn is_out(&self, position: Vec3, types: Mask) -> bool {
+        let is_on_boundary = self.has_wii_types && (types.contains(FALL_BOUNDARY) || types.contains(OUT_OF_BOUNDS));
+        is_on_boundary || position.y < self.bottom || !position.is_finite()
+    }
+
+    /// The point on `lane` beside a waypoint, where -1 is the road's left edge and 1 its right.
+    pub(super) fn lane_point(&self, waypoint: usize, lane: f32) -> Vec3 {
+        let at = |offset: usize| Vec3::from(self.lap[(waypoint + offset) % self.lap.len()].position);
+        let right = (at(1) - at(self.lap.len() - 1)).cross(Vec3::Y).normalize_or_zero();
+        at(0) + right * (lane * self.lap[waypoint].half_width)
+    }
+
+    /// The spot on `lane` at `distance` along the lap, or a random one if there is no lap.
+    pub(super) fn spot(&self, distance: f32, lane: f32, rng: &mut Rng) -> Spot {
+        if !self.has_lap() {
+            return self.spot_on_any_floor(rng);
+        }
+        let distance = distance.rem_euclid(self.lap_length());
+        let last = self.lap_lengths.partition_point(|&length| length <= distance).min(self.lap.len() - 1);
+        let (next, start) = ((last + 1) % self.lap.len(), if last == 0 { 0.0 } else { self.lap_lengths[last - 1] });
+        let along = (distance - start) / (self.lap_lengths[last] - start).max(f32::MIN_POSITIVE);
+        let on_lane = |lane: f32| self.lane_point(last, lane).lerp(self.lane_point(next, lane), along);
+        // A route can be wider than its road, and can cross a gap.
+        let (position, up) =
+            [lane, 0.0].into_iter().find_map(|lane| self.ground(on_lane(lane))).unwrap_or((on_lane(lane), Vec3::Y));
+        Spot { position, up, heading: level(self.lane_point(next, 0.0) - self.lane_point(last, 0.0)), next }
+    }
+
+    /// The spot at a waypoint.
+    pub(super) fn spot_at(&self, waypoint: usize, lane: f32, rng: &mut Rng) -> Spot {
+        self.spot(waypoint.checked_sub(1).map_or(0.0, |stretch| self.lap_lengths[stretch]), lane, rng)
+    }
+
+    pub(super) fn random_spot(&self, rng: &mut Rng) -> Spot {
+        self.spot(rng.f32() * self.lap_length(), 1.6 * rng.f32() - 0.8, rng)
+    }
+
+    fn spot_on_any_floor(&self, rng: &mut Rng) -> Spot {
+        let area = rng.f64() * self.floors.last().map_or(0.0, |&(_, area)| area);
+        let prism = self.floors.get(self.floors.partition_point(|&(_, end)| end < area)).map(|&(prism, _)| prism);
+        let [a, b, c] = prism.and_then(|prism| self.mesh.triangle(prism)).unwrap_or_default().map(Vec3::from);
+        let position = a.lerp(b.lerp(c, rng.f32()), rng.f32().sqrt());
+        let up = prism.and_then(|prism| self.mesh.normal(prism)).map_or(Vec3::Y, Vec3::from);
+        Spot { position, up, heading: level(Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5)), next: 0 }
+    }
+
+    /// The point and normal of the drivable floor a little above or below `point`.
+    pub(super) fn ground(&self, point: Vec3) -> Option<(Vec3, Vec3)> {
+        let reach = Vec3::Y * (600.0 * self.scale);
+        let hit = self.mesh.cast(Cast::ray(point + reach, point - 2.0 * reach).mask(self.kart_walls_and_floors()))?;
+        let is_drivable = is_drivable(&self.mesh, self.has_wii_types, hit.attribute, hit.normal);
+        is_drivable.then(|| (hit.point.into(), hit.normal.into()))
+    }
+
+    pub(super) fn kart_walls_and_floors(&self) -> Mask {
+        Mask(self.kart_mask().0 & self.mesh.surfaces().solid().0)
+    }
+}
+
+/// `direction` made level and of unit length.
+pub(super) fn level(direction: Vec3) -> Vec3 {
+    direction.with_y(0.0).normalize_or(Vec3::Z)
+}
+
+fn is_drivable(mesh: &Mesh, has_wii_types: bool, attribute: u16, normal: [f32; 3]) -> bool {
+    let is_barred = has_wii_types && (!Mask::KART.contains(attribute) || Mask::of(attribute).contains(OUT_OF_BOUNDS));
+    !is_barred && normal[1] > 0.5 && mesh.surfaces().is_floor(attribute, normal)
+}
+
+/// The drivable prisms, or all of them if none is, each with the area up to its end.
+fn floors(mesh: &Mesh, has_wii_types: bool) -> Vec<(u32, f64)> {
+    let areas = |any: bool| {
+        let area = |prism: u32| {
+            let [a, b, c] = mesh.triangle(prism)?.map(|corner| Vec3::from(corner).as_dvec3());
+            let counts = any || is_drivable(mesh, has_wii_types, mesh.attribute(prism)?, mesh.normal(prism)?);
+            counts.then(|| (prism, (b - a).cross(c - a).length() / 2.0))
+        };
+        let running = (0..mesh.prism_count() as u32).filter_map(area).scan(0.0, |total, (prism, area)| {
+            *total += area;
+            Some((prism, *total))
+        });
+        running.collect::<Vec<_>>()
+    };
+    Some(areas(false)).filter(|floors| !floors.is_empty()).unwrap_or_else(|| areas(true))
+}
