@@ -1,0 +1,132 @@
+//! Small writers for the containers that kcol only reads.
+
+/// Files to pack: each one's name and contents.
+pub type Files<'a> = &'a [(&'a str, &'a [u8])];
+
+fn big(words: impl IntoIterator<Item = usize>) -> impl Iterator<Item = u8> {
+    words.into_iter().flat_map(|word| (word as u32).to_be_bytes())
+}
+
+fn little(words: impl IntoIterator<Item = usize>) -> impl Iterator<Item = u8> {
+    words.into_iter().flat_map(|word| (word as u32).to_le_bytes())
+}
+
+/// Appends `bytes` to `pool`, padded to a multiple of 4, and returns where they start.
+fn append(pool: &mut Vec<u8>, bytes: &[u8]) -> usize {
+    let start = pool.len();
+    pool.extend(bytes);
+    pool.resize(pool.len().next_multiple_of(4), 0);
+    start
+}
+
+fn append_name(pool: &mut Vec<u8>, name: &str) -> usize {
+    append(pool, &[name.as_bytes(), b"\0"].concat())
+}
+
+/// `data` under Yaz0.
+pub fn yaz0(data: &[u8]) -> Vec<u8> {
+    let copy = |pair: usize, count: usize| match count {
+        ..18 => (((count - 2) << 12 | pair) as u16).to_be_bytes().to_vec(),
+        _ => vec![(pair >> 8) as u8, pair as u8, (count - 18) as u8],
+    };
+    compress(b"Yaz0".iter().copied().chain(big([data.len(), 0, 0])).collect(), data, 273, true, copy)
+}
+
+/// `data` under LZ10.
+pub fn lz10(data: &[u8]) -> Vec<u8> {
+    let copy = |pair: usize, count: usize| (((count - 3) << 12 | pair) as u16).to_be_bytes().to_vec();
+    compress(little([data.len() << 8 | 0x10]).collect(), data, 18, false, copy)
+}
+
+/// Greedy matching in a short window. `literal_bit` is the flag that marks a literal.
+fn compress(mut out: Vec<u8>, data: &[u8], longest: usize, literal_bit: bool, copy: fn(usize, usize) -> Vec<u8>) -> Vec<u8> {
+    let (mut at, mut items, mut flags_at) = (0, 0, 0);
+    while at < data.len() {
+        if items % 8 == 0 {
+            flags_at = out.len();
+            out.push(0);
+        }
+        let run = |back: usize| data[at..].iter().zip(&data[at - back..]).take(longest).take_while(|(a, b)| a == b).count();
+        let best = (1..=at.min(300)).map(|back| (run(back), back)).max().filter(|&(count, _)| count >= 3);
+        out[flags_at] |= u8::from(best.is_none() == literal_bit) << (7 - items % 8);
+        out.extend(best.map_or_else(|| vec![data[at]], |(count, back)| copy(back - 1, count)));
+        at += best.map_or(1, |(count, _)| count);
+        items += 1;
+    }
+    out
+}
+
+/// A U8 archive with `files` in `folder`.
+pub fn u8_archive(folder: &str, files: Files<'_>) -> Vec<u8> {
+    let count = files.len() + 2;
+    let mut names = vec![0; 4];
+    let mut nodes = vec![1 << 24, 0, count, 1 << 24 | append_name(&mut names, folder), 0, count];
+    let name_offsets: Vec<usize> = files.iter().map(|(name, _)| append_name(&mut names, name)).collect();
+    let (data_at, mut data) = (0x20 + count * 12 + names.len(), Vec::new());
+    for (name, (_, contents)) in name_offsets.into_iter().zip(files) {
+        nodes.extend([name, data_at + append(&mut data, contents), contents.len()]);
+    }
+    big([0x55AA_382D, 0x20, data_at - 0x20, data_at, 0, 0, 0, 0]).chain(big(nodes)).chain(names).chain(data).collect()
+}
+
+/// A RARC archive.
+pub fn rarc(files: Files<'_>) -> Vec<u8> {
+    let (mut names, mut data) = (Vec::new(), Vec::new());
+    let mut entries = vec![0, 0x02 << 24 | append_name(&mut names, "."), 0, 0x10, 0];
+    for (name, contents) in files {
+        entries.extend([0, 0x11 << 24 | append_name(&mut names, name), append(&mut data, contents), contents.len(), 0]);
+    }
+    let names_at = 0x20 + entries.len() * 4;
+    let header = [0, 0x20, names_at + names.len(), 0, 0, 0, 0, 0, 0, files.len() + 1, 0x20, 0, names_at, 0, 0];
+    b"RARC".iter().copied().chain(big(header)).chain(big(entries)).chain(names).chain(data).collect()
+}
+
+/// A SARC archive. Without `named` it keeps only hashes, as Mario Kart 7's do.
+pub fn sarc(files: Files<'_>, named: bool, big_endian: bool) -> Vec<u8> {
+    let (mut names, mut data, mut nodes) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, contents) in files {
+        let hash = name.bytes().fold(0u32, |hash, byte| hash.wrapping_mul(101).wrapping_add(byte.into()));
+        let name_word = if named { (1 << 24) | (append_name(&mut names, name) / 4) } else { 0 };
+        let start = append(&mut data, contents);
+        nodes.extend([hash as usize, name_word, start, start + contents.len()]);
+    }
+    let words = |words: &[usize]| -> Vec<u8> {
+        if big_endian { big(words.to_vec()).collect() } else { little(words.to_vec()).collect() }
+    };
+    let halves = |first: usize, second: usize| if big_endian { first << 16 | second } else { second << 16 | first };
+    let header = words(&[halves(0x14, 0xFEFF), 0, 0x28 + nodes.len() * 4 + names.len(), 0]);
+    let table = words(&[&[halves(0x0C, files.len()), 101], &nodes[..]].concat());
+    [b"SARC", &header[..], b"SFAT", &table, b"SFNT\0\0\0\0", &names, &data].concat()
+}
+
+/// A NARC archive with `files` in `folder`.
+pub fn narc(folder: &str, files: Files<'_>) -> Vec<u8> {
+    let root = [&[0x80 | folder.len() as u8], folder.as_bytes(), &[0x01, 0xF0, 0]].concat();
+    let mut names: Vec<u8> = little([16, 2 << 16, 16 + root.len(), 0xF000 << 16]).chain(root).collect();
+    let (mut spans, mut data) = (vec![files.len()], Vec::new());
+    for (name, contents) in files {
+        names.extend([&[name.len() as u8], name.as_bytes()].concat());
+        let start = append(&mut data, contents);
+        spans.extend([start, start + contents.len()]);
+    }
+    append(&mut names, &[0]);
+    let chunk = |tag: &[u8], body: Vec<u8>| tag.iter().copied().chain(little([body.len() + 8])).chain(body).collect();
+    let header = b"NARC".iter().copied().chain(little([0x0100_FFFE, 0, 0x0003_0010])).collect();
+    [header, chunk(b"BTAF", little(spans).collect()), chunk(b"BTNF", names), chunk(b"GMIF", data) as Vec<u8>].concat()
+}
+
+/// A KMP with a start, route `points` of width 20, and `groups`: each one's first point, point count and next group.
+pub fn kmp(start: [f32; 3], points: &[[f32; 3]], groups: &[[u8; 3]]) -> Vec<u8> {
+    let entry = |position: &[f32; 3], rest: &[f32]| position.iter().chain(rest).flat_map(|it| it.to_be_bytes()).collect();
+    let group = |&[first, count, next]: &[u8; 3]| [&[first, count][..], &[0xFF; 6], &[next], &[0xFF; 7]].concat();
+    let sections: [(&[u8], Vec<Vec<u8>>); 3] = [
+        (b"KTPT", vec![entry(&start, &[0.0, 90.0, 0.0, 0.0])]),
+        (b"ENPT", points.iter().map(|point| entry(point, &[20.0, 0.0])).collect()),
+        (b"ENPH", groups.iter().map(group).collect()),
+    ];
+    let mut body = Vec::new();
+    let offsets = sections.map(|(tag, entries)| {
+        append(&mut body, &tag.iter().copied().chain(big([entries.len() << 16])).chain(entries.concat()).collect::<Vec<_>>())
+    });
+    b"RKMD".iter().copied().chain(big([0x1C + body.len(), 3 << 16 | 0x1C, 2520])).chain(big(offsets)).chain(body).collect()
+}
