@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use kcol::author::{self, BuildOptions};
+use kcol::twin::InstructionSet;
 use kcol::{Dialect, GameMesh, Mesh, Source};
 use kcol_format::{Kcl, archive};
 
 use crate::peers::{self, Original, Peer};
-use crate::{Amount, Queries};
+use crate::{Amount, Queries, table};
 
 /// The usual header of a Mario Kart Wii course.
 const WII_RADIUS: f32 = 250.0;
@@ -56,6 +57,16 @@ impl Course {
         [Self::demo(Amount::STANDARD, 1)].into_iter().chain(real).collect()
     }
 
+    /// A Markdown heading for its tables.
+    pub fn heading(&self) -> String {
+        format!(
+            "### {}: {} prisms, {}",
+            self.name,
+            table::count(self.mesh.prism_count()),
+            InstructionSet::all()[0].name
+        )
+    }
+
     fn new(name: &str, source: &Source, amount: Amount, seed: u64) -> Result<Self> {
         let mesh = Mesh::new(source);
         let queries = Queries::new(&mesh, amount, seed).context("there is no sound triangle; see `kcol check`")?;
@@ -66,10 +77,11 @@ impl Course {
 }
 
 impl Game {
-    /// A Wii file serves as it is. Anything else is built into one whose header suits the queries.
+    /// A Wii course serves as it is. Anything else is built into one whose header suits the queries.
     fn new(source: &Source, scale: f32) -> Result<Self> {
+        let is_roomy = source.sphere_radius() >= Some(WII_RADIUS) && source.thickness() >= Some(WII_THICKNESS);
         let bytes = match (source.dialect(), source.path()) {
-            (Some(Dialect::Wii), Some(path)) => read_kcl(path)?,
+            (Some(Dialect::Wii), Some(path)) if is_roomy => read_kcl(path)?,
             _ => {
                 let mut options = BuildOptions::default();
                 options.radius = Some(WII_RADIUS * scale);

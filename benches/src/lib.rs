@@ -21,4 +21,4 @@ mod timing;
 pub use course::{Course, CourseArgs, Game};
 pub use queries::{Amount, Move, Queries};
 pub use rows::Row;
-pub use timing::{Outcome, Pass, Side, Timing, in_turns, timed};
+pub use timing::{Outcome, Pass, Side, Timing, ensure_agreement, in_turns, timed};

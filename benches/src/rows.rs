@@ -43,7 +43,7 @@ impl<'a> Row<'a> {
     }
 
     /// Takes each side's best of `rounds` passes.
-    pub fn time(mut self, rounds: u32) -> Outcome {
+    pub fn time(&mut self, rounds: u32) -> Outcome {
         let mut peers = in_turns(&mut self.sides, rounds);
         Outcome { name: self.name, family: self.family, kcol: peers.remove(0), peers }
     }

@@ -71,6 +71,11 @@ impl Outcome {
         peer.ns / self.kcol.ns
     }
 
+    /// kcol's timing, and then the peers'.
+    pub fn timings(&self) -> impl Iterator<Item = &Timing> {
+        [&self.kcol].into_iter().chain(&self.peers)
+    }
+
     /// The peer with this name.
     pub fn peer(&self, side: &str) -> Option<&Timing> {
         self.peers.iter().find(|peer| peer.side == side)
@@ -84,6 +89,16 @@ impl Outcome {
             format!("{}: {} finds {} and kcol {ours}, over {allowed} apart", self.name, peer.side, peer.found)
         })
     }
+}
+
+/// It is an error if any count, on any of these named courses, is beyond the allowance.
+pub fn ensure_agreement(courses: &[(&str, Vec<Outcome>)]) -> anyhow::Result<()> {
+    let lines = courses.iter().flat_map(|(course, outcomes)| {
+        outcomes.iter().flat_map(Outcome::disagreements).map(move |sentence| format!("\n  {course}, {sentence}"))
+    });
+    let lines: String = lines.collect();
+    anyhow::ensure!(lines.is_empty(), "the counts disagree, so these timings are not of the same work:{lines}");
+    Ok(())
 }
 
 /// Each side's best of `rounds` passes. They take turns, so that all meet the same noise.

@@ -11,7 +11,7 @@ fn demo() -> Course {
 fn every_peer_counts_what_kcol_counts() {
     let course = demo();
     assert!(course.game.is_some());
-    for outcome in course.rows().into_iter().map(|row| row.time(1)) {
+    for outcome in course.rows().into_iter().map(|mut row| row.time(1)) {
         assert!(outcome.kcol.found_per_query() > 0.1 && !outcome.peers.is_empty(), "{outcome:?}");
         assert_eq!(outcome.disagreements().next(), None);
         if outcome.name.starts_with("game") {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use kcol::twin::InstructionSet;
 use kcol_benches::table::{Table, count, distinct, figure, ratio};
-use kcol_benches::{Course, CourseArgs, Outcome, Row, Timing, chart};
+use kcol_benches::{Course, CourseArgs, Outcome, Row, Timing, chart, ensure_agreement};
 use serde_json::{Value, json};
 
 /// Time kcol beside KCol's own algorithm and parry, and print Markdown tables
@@ -34,7 +34,7 @@ fn main() -> Result<()> {
     let courses = args.courses.open()?;
     let mut results = Vec::new();
     for course in &courses {
-        let outcomes: Vec<_> = args.rows(course)?.into_iter().map(|row| row.time(args.courses.rounds)).collect();
+        let outcomes: Vec<_> = args.rows(course)?.into_iter().map(|mut row| row.time(args.courses.rounds)).collect();
         if !args.json {
             print_tables(course, &outcomes);
         }
@@ -43,11 +43,7 @@ fn main() -> Result<()> {
     if args.json {
         println!("{:#}", args.json(&results));
     }
-    let disagreements = results.iter().flat_map(|(course, outcomes)| {
-        outcomes.iter().flat_map(Outcome::disagreements).map(move |sentence| format!("\n  {course}, {sentence}"))
-    });
-    let disagreements: String = disagreements.collect();
-    ensure!(disagreements.is_empty(), "the counts disagree, so these timings are not of the same work:{disagreements}");
+    ensure_agreement(&results)?;
     if let Some(path) = &args.chart {
         kcol::write_atomically(path, chart::svg(&results).as_bytes())?;
     }
@@ -68,7 +64,7 @@ impl Args {
         let mut timings = Vec::new();
         for (course, outcomes) in results {
             for outcome in outcomes {
-                timings.extend([&outcome.kcol].into_iter().chain(&outcome.peers).map(|timing| {
+                timings.extend(outcome.timings().map(|timing| {
                     let Timing { side, ns, queries, found } = timing;
                     json!({
                         "course": course, "row": outcome.name, "side": side,
@@ -83,7 +79,7 @@ impl Args {
 }
 
 fn print_tables(course: &Course, outcomes: &[Outcome]) {
-    println!("### {}: {} prisms, {}\n", course.name, count(course.mesh.prism_count()), InstructionSet::all()[0].name);
+    println!("{}\n", course.heading());
     for family in outcomes.chunk_by(|a, b| a.family == b.family) {
         let peers = distinct(family.iter().flat_map(|outcome| &outcome.peers).map(|peer| peer.side.as_str()));
         let mut table = Table::new([family[0].family, "kcol"].iter().chain(&peers).copied());

@@ -16,7 +16,7 @@ use super::{Peer, Work};
 use crate::Pass;
 use crate::queries::sphere_around;
 
-/// The game's algorithm over a KCL's own tables.
+/// The game's algorithm over a KCL's own tables, for spheres and karts that fit within the header's radius.
 pub struct Original {
     model: Model,
     /// Dispatching on it turns each `mul_add` into one instruction.
@@ -30,6 +30,13 @@ struct Probe {
     radius: f32,
     step: Option<Vec3>,
     mask: u32,
+}
+
+impl Probe {
+    #[inline(always)]
+    fn new(sphere: Sphere, step: Option<Vec3>) -> Self {
+        Self { center: sphere.center.into(), radius: sphere.radius, step, mask: Mask::ALL.0 }
+    }
 }
 
 impl Original {
@@ -57,7 +64,7 @@ impl Original {
     fn each_kart(&self, spheres: &[Sphere]) -> usize {
         let (mut found, mut cache) = (0, Vec::new());
         for kart in spheres.chunks(KART_SPHERES) {
-            let around = self.probe(sphere_around(kart), None);
+            let around = Probe::new(sphere_around(kart), None);
             cache.clear();
             for &prism in self.model.octree.leaf_at(around.center) {
                 if self.depth(prism, around).is_some() {
@@ -75,7 +82,7 @@ impl Original {
         // kcol is not compiled for a zero step either.
         let (mut found, step) = (0, black_box(Vec3::ZERO));
         for &sphere in spheres {
-            let probe = self.probe(sphere, Some(step));
+            let probe = Probe::new(sphere, Some(step));
             for &prism in listed.unwrap_or_else(|| self.model.octree.leaf_at(probe.center)) {
                 if let Some(depth) = self.depth(prism, probe) {
                     black_box(depth);
@@ -84,11 +91,6 @@ impl Original {
             }
         }
         found
-    }
-
-    #[inline(always)]
-    fn probe(&self, sphere: Sphere, step: Option<Vec3>) -> Probe {
-        Probe { center: sphere.center.into(), radius: sphere.radius, step, mask: Mask::ALL.0 }
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! parry's tree and triangle tests, without its `TriMesh`, whose indices and dynamic dispatch only cost time here.
 //!
-//! Each triangle's plane is tried before parry is asked.
+//! Each triangle's plane is tried before parry is asked. Sweeps use its conservative advancement, which takes the ball
+//! as a point with a radius and is faster than its `cast_shapes`.
 
 use std::hint::black_box;
 
@@ -10,12 +11,16 @@ use kcol_scenes::workload::KART_SPHERES;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::{Pose, Vector};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
-use parry3d::query::details::{cast_shapes_support_map_support_map, local_ray_intersection_with_triangle};
-use parry3d::query::{PointQuery, Ray, ShapeCastOptions};
-use parry3d::shape::{Ball, Triangle};
+use parry3d::query::details::local_ray_intersection_with_triangle;
+use parry3d::query::{PointQuery, Ray, Sweep, SweepToiStatus, ToiProxy, sweep_time_of_impact};
+use parry3d::shape::Triangle;
 
 use super::{Peer, Work, each_cast};
+use crate::queries::sphere_around;
 use crate::{Move, Pass};
+
+/// How near a sweep must come to its answer, as a part of the radius.
+const SLOP: f32 = 1e-3;
 
 /// parry's `Bvh` over a flat array of triangles.
 pub struct Parry {
@@ -36,12 +41,18 @@ impl Face {
 
     #[inline(always)]
     fn depth(&self, sphere: &Sphere) -> Option<f32> {
-        let center = Vector::from(sphere.center);
-        if !(0.0..sphere.radius).contains(&self.height_of(center)) {
+        if !(0.0..sphere.radius).contains(&self.height_of(sphere.center.into())) {
             return None;
         }
+        Some(sphere.radius - self.distance_sq_within(sphere)?.sqrt())
+    }
+
+    /// The squared distance from a sphere's centre, if the sphere touches the triangle from either side.
+    #[inline(always)]
+    fn distance_sq_within(&self, sphere: &Sphere) -> Option<f32> {
+        let center = Vector::from(sphere.center);
         let distance_sq = self.triangle.project_local_point(center, true).point.distance_squared(center);
-        (distance_sq < sphere.radius * sphere.radius).then(|| sphere.radius - distance_sq.sqrt())
+        (distance_sq < sphere.radius * sphere.radius).then_some(distance_sq)
     }
 
     /// Whether a sphere starts in front of the plane, and reaches it before the fraction `limit`.
@@ -65,16 +76,17 @@ impl Face {
         if !self.is_in_reach(path, radius, limit) {
             return None;
         }
-        let (start, options) = (Pose::from_translation(path.origin), ShapeCastOptions::with_max_time_of_impact(limit));
-        let hit = cast_shapes_support_map_support_map(&start, path.dir, &self.triangle, &Ball::new(radius), options)?;
-        Some(hit.time_of_impact)
+        // parry stops a slop short of the radius, so the ball is grown by one.
+        let (slop, Triangle { a, b, c }) = (radius * SLOP, self.triangle);
+        let triangle = ToiProxy::from_array([a, b, c].map(|corner| corner - path.origin), 0.0);
+        let ball = ToiProxy::point(Vector::ZERO, radius + slop);
+        let moved_by = |step| Sweep::from_poses(&Pose::IDENTITY, &Pose::from_translation(step), Vector::ZERO);
+        let impact = sweep_time_of_impact(&triangle, &moved_by(Vector::ZERO), &ball, &moved_by(path.dir), limit, slop);
+        (impact.status != SweepToiStatus::Separated).then_some(impact.fraction)
     }
 }
 
 impl Parry {
-    /// The name of its side.
-    pub const NAME: &str = "parry";
-
     /// Builds the tree.
     pub fn new(triangles: &[[[f32; 3]; 3]]) -> Self {
         let face = |corners: &[[f32; 3]; 3]| {
@@ -115,35 +127,47 @@ impl Parry {
         Some(self.tree.cast_ray(&ray, 1.0, hit)?.0)
     }
 
-    /// Counts contacts, with one traversal for each `GROUP` spheres.
-    fn contacts<const GROUP: usize>(&self, spheres: &[Sphere]) -> usize {
-        let mut found = 0;
-        for group in spheres.as_chunks::<GROUP>().0 {
-            let boxes = group.map(|sphere| Aabb::from_half_extents(sphere.center.into(), Vector::splat(sphere.radius)));
-            let around = boxes[1..].iter().fold(boxes[0], |around, each| around.merged(each));
-            for face in self.tree.intersect_aabb(&around) {
-                let face = &self.faces[face as usize];
-                found += group.iter().filter_map(|sphere| face.depth(sphere)).map(black_box).count();
-            }
-        }
-        found
+    fn faces_in<'a>(&'a self, bounds: &'a Aabb) -> impl Iterator<Item = &'a Face> {
+        self.tree.intersect_aabb(bounds).map(|face| &self.faces[face as usize])
+    }
+
+    fn sphere_contacts(&self, sphere: &Sphere) -> usize {
+        self.faces_in(&box_of(sphere)).filter_map(|face| face.depth(sphere)).map(black_box).count()
+    }
+
+    /// One traversal serves the kart, and the sphere around it thins the faces out, as KCol's cache does.
+    fn kart_contacts(&self, kart: &[Sphere]) -> usize {
+        let bounds = kart.iter().fold(Aabb::new_invalid(), |bounds, sphere| bounds.merged(&box_of(sphere)));
+        let around = sphere_around(kart);
+        let is_near = |face: &&Face| {
+            face.height_of(around.center.into()).abs() < around.radius && face.distance_sq_within(&around).is_some()
+        };
+        let contacts = |face: &Face| kart.iter().filter_map(|sphere| face.depth(sphere)).map(black_box).count();
+        self.faces_in(&bounds).filter(is_near).map(contacts).sum()
     }
 }
 
 impl Peer for Parry {
     fn name(&self) -> &'static str {
-        Self::NAME
+        "parry"
     }
 
     fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>> {
         Some(match work {
-            Work::Scattered(spheres) => Box::new(|| self.contacts::<1>(spheres)),
-            Work::Karts(spheres) => Box::new(|| self.contacts::<KART_SPHERES>(spheres)),
+            Work::Scattered(spheres) => Box::new(|| spheres.iter().map(|sphere| self.sphere_contacts(sphere)).sum()),
+            Work::Karts(spheres) => {
+                Box::new(|| spheres.chunks(KART_SPHERES).map(|kart| self.kart_contacts(kart)).sum())
+            }
             Work::Rays(rays) => each_cast(rays, |ray| self.ray(ray)),
             Work::SightLines(rays) => each_cast(rays, |ray| self.blocker(ray)),
             Work::Sweeps(sweeps) => each_cast(sweeps, |sweep| self.sweep(sweep)),
         })
     }
+}
+
+#[inline(always)]
+fn box_of(sphere: &Sphere) -> Aabb {
+    Aabb::from_half_extents(sphere.center.into(), Vector::splat(sphere.radius))
 }
 
 #[inline(always)]

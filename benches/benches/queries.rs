@@ -1,0 +1,39 @@
+//! Spheres, rays and sweeps beside the peers, on the demo, and on both real courses where the samples are present.
+//!
+//! These are the rows of the `compare` command. One iteration is one pass over a row's queries, and each benchmark's
+//! name ends with the contacts or hits that it finds. To run a part, name it: `cargo bench --bench queries -- casts`.
+
+use std::time::Duration;
+
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use kcol_benches::rows::CASTS;
+use kcol_benches::{Course, Row, Side, ensure_agreement};
+
+fn queries(criterion: &mut Criterion) {
+    for course in Course::standard().expect("the standard courses open") {
+        course.rows().into_iter().for_each(|row| compare(criterion, &course.name, row));
+    }
+}
+
+fn compare(criterion: &mut Criterion, course: &str, mut row: Row<'_>) {
+    let outcome = row.time(1);
+    let unit = if row.family == CASTS { "hits" } else { "contacts" };
+    let mut group = criterion.benchmark_group(format!("{}/{course}/{}", row.family, row.name));
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(outcome.kcol.queries as u64));
+    for (Side { name, pass, .. }, timing) in row.sides.iter_mut().zip(outcome.timings()) {
+        let id = BenchmarkId::new(name.as_str(), format!("{} {unit}", timing.found));
+        group.bench_function(id, |bencher| bencher.iter(&mut *pass));
+    }
+    ensure_agreement(&[(course, vec![outcome])]).unwrap();
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .nresamples(2_000)
+        .warm_up_time(Duration::from_millis(50))
+        .measurement_time(Duration::from_millis(500));
+    targets = queries
+}
+criterion_main!(benches);
