@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use kcol::author::{self, BuildOptions, Built, Up};
@@ -64,6 +64,10 @@ enum Axis {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone() }.source(&self.file)?;
+        // Repairing a KCL in place loses nothing. Replacing a model or an archive would.
+        if source.dialect().is_none() || source.path() != Some(&self.file) {
+            refuse_to_replace(&self.file, &self.output)?;
+        }
         let built = output::with_spinner("building", || author::build(&source, &self.options()))?;
         built.save(&self.output)?;
         for warning in built.warnings() {
@@ -127,6 +131,15 @@ impl Args {
             "names": source.names().iter().map(name).collect::<Value>(),
         })
     }
+}
+
+/// Fails if writing `output` would destroy `input`.
+pub fn refuse_to_replace(input: &Path, output: &Path) -> anyhow::Result<()> {
+    // The input may be a path into an archive, which is then the file at stake.
+    let file = input.ancestors().find_map(|path| path.canonicalize().ok());
+    let is_same = file.is_some() && file == output.canonicalize().ok();
+    anyhow::ensure!(!is_same, "{}: that is the input, and would be lost; choose another output", output.display());
+    Ok(())
 }
 
 fn label(name: &Name) -> String {

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use kcol::Mesh;
 use kcol::author::{self, Finding, FindingKind, Severity};
 
+use super::build::refuse_to_replace;
 use crate::input::FileArgs;
 use crate::map::{Map, Rgb, Symbol};
 use crate::output;
@@ -27,6 +28,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
+        refuse_to_replace(&self.input.file, &self.output)?;
         output::with_spinner("drawing", || {
             let findings = if self.no_findings { Vec::new() } else { author::check(&source)? };
             let mut map = Map::new(&source, &Mesh::new(&source), self.size);

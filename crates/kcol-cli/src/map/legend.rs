@@ -33,8 +33,9 @@ impl Symbol {
         let mut path = PathBuilder::new();
         let width = match self {
             Self::Patch => {
-                path.push_circle(x, y, 3.0);
-                7.0
+                path.move_to(x, y);
+                path.line_to(x, y);
+                13.0
             }
             Self::Ring => {
                 path.push_circle(x, y, 4.5);

@@ -64,16 +64,21 @@ fn warnings(built: &Built, source: &Source, options: &BuildOptions) -> Vec<Strin
         );
     }
     if !built.degenerate.is_empty() {
-        let (what, which) = if is_kcl {
-            ("kept but left out of the lists", list_of("degenerate prism", &built.degenerate))
+        warnings.push(if is_kcl {
+            format!("left {} out of the octree's lists", list_of("degenerate prism", &built.degenerate))
         } else {
-            ("dropped", list_of("degenerate triangle", &built.degenerate))
-        };
-        warnings.push(format!("{what}, for having no area or being too thin for {}: {which}", options.dialect));
+            format!(
+                "dropped {}; `kcol check` on the model says where",
+                list_of("degenerate triangle", &built.degenerate)
+            )
+        });
     }
     if !built.needles.is_empty() {
         let which = list_of("needle", &built.needles);
-        warnings.push(format!("so thin that a corner is stored inexactly: {which}; widen or merge them"));
+        warnings.push(format!(
+            "{} cannot store the corners of {which} exactly; use wider triangles there",
+            options.dialect
+        ));
     }
     if built.tolerance > merge::tolerances(options.tolerance, is_kcl)[0] {
         warnings.push(format!(

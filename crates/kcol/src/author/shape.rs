@@ -15,7 +15,7 @@ pub(super) fn check(source: &Source) -> Vec<Finding> {
     let mut findings = degenerate(source);
     let prisms = (0..mesh.prism_count() as u32).into_par_iter();
     findings.par_extend(prisms.filter_map(|prism| face_down_road(&mesh, prism)));
-    findings.extend(wall_edges::exposed(&mesh));
+    findings.extend(wall_edges::exposed(source, &mesh));
     findings
 }
 

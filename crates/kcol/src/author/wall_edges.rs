@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::pool::Pool;
 use super::{Finding, FindingKind};
-use crate::{Contacts, Mesh, Query};
+use crate::{Contacts, Dialect, Mask, Mesh, Query, Source};
 
-/// Lengths below this are flush.
-const FLUSH: f32 = 0.5;
-/// An edge is low up to this height, which is about that of a kart.
+/// An edge is low up to this height in Mario Kart Wii, which is about that of a kart.
 const LOW: f32 = 100.0;
+/// Lengths below this are flush, in Mario Kart Wii.
+const FLUSH: f32 = 0.5;
 /// A wall, or an edge, is steep if it is within 45 degrees of upright.
 const STEEP: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
@@ -50,20 +50,24 @@ impl Face {
     }
 }
 
-pub(super) fn exposed(mesh: &Mesh) -> Vec<Finding> {
-    let is_wall = |face: &Face| face.normal.y.abs() < STEEP && mesh.surfaces().is_wall(face.attribute, face.normal);
-    let walls: Vec<Face> =
-        (0..mesh.prism_count() as u32).filter_map(|prism| Face::of(mesh, prism)).filter(is_wall).collect();
+pub(super) fn exposed(source: &Source, mesh: &Mesh) -> Vec<Finding> {
+    // The other games are built to about a tenth of the scale.
+    let scale = if source.dialect().is_none_or(|dialect| dialect == Dialect::Wii) { 1.0 } else { 0.1 };
+    let for_karts = if source.has_wii_types() { Mask::KART } else { Mask::ALL };
+    let search = Search { mesh, for_karts, low: LOW * scale, flush: FLUSH * scale };
+
+    let faces = (0..mesh.prism_count() as u32).filter_map(|prism| Face::of(mesh, prism));
+    let walls: Vec<Face> = faces.filter(|face| search.is_wall(face)).collect();
     let check = |contacts: &mut Contacts, (wall, is_free): (&Face, [bool; 3])| {
         let tops_and_ends = (0..3).filter(|&edge| wall.outward(edge).y > -STEEP);
-        tops_and_ends.filter(|&edge| is_free[edge]).find_map(|edge| check_edge(mesh, wall, edge, contacts))
+        tops_and_ends.filter(|&edge| is_free[edge]).find_map(|edge| search.along(wall, edge, contacts))
     };
-    walls.par_iter().zip(free_edges(&walls)).map_init(Contacts::new, check).flatten().collect()
+    walls.par_iter().zip(free_edges(&walls, search.flush)).map_init(Contacts::new, check).flatten().collect()
 }
 
 /// For each wall, whether the edge from each corner to the next is one that no other wall goes on from.
-fn free_edges(walls: &[Face]) -> Vec<[bool; 3]> {
-    let mut pool = Pool::new(FLUSH);
+fn free_edges(walls: &[Face], flush: f32) -> Vec<[bool; 3]> {
+    let mut pool = Pool::new(flush);
     let mut edges = Vec::with_capacity(3 * walls.len());
     for (wall, face) in walls.iter().enumerate() {
         let [a, b, c] = face.corners.map(|corner| pool.merge(corner, |_| true));
@@ -84,36 +88,56 @@ fn free_edges(walls: &[Face]) -> Vec<[bool; 3]> {
     is_free
 }
 
-fn check_edge(mesh: &Mesh, wall: &Face, edge: usize, contacts: &mut Contacts) -> Option<Finding> {
-    let (from, to) = wall.edge(edge);
-    let around = Sphere::new(from.midpoint(to), from.distance(to) / 2.0 + LOW);
-    let near = mesh.contacts(Query::overlap(around), contacts).iter();
-    let roads =
-        near.filter(|contact| contact.normal[1] > 0.5 && mesh.surfaces().is_floor(contact.attribute, contact.normal));
-    roads.filter_map(|contact| Face::of(mesh, contact.prism)).find_map(|road| {
-        let starts_under = wall.corners.iter().any(|&corner| road.above(corner) < -FLUSH);
-        let point = starts_under.then(|| low_over(&road, from, to))??;
-        let message = format!("its edge is {:.1} above the road of prism {}", road.above(point), road.prism);
-        Some(Finding::warning(FindingKind::ExposedWallEdge, wall.prism, point, message))
-    })
+struct Search<'a> {
+    mesh: &'a Mesh,
+    for_karts: Mask,
+    low: f32,
+    flush: f32,
 }
 
-/// The middle of the part of a segment that is low over `road`, if there is any.
-fn low_over(road: &Face, from: Vec3, to: Vec3) -> Option<Vec3> {
-    // A lip counts at the road's border too. An upright edge there is only the end of a barrier.
-    let border = if (to - from).normalize().y.abs() > STEEP { -FLUSH } else { FLUSH };
-    let excesses = |point: Vec3| {
-        let outside = |edge: usize| (point - road.corners[edge]).dot(road.outward(edge)) - border;
-        [outside(0), outside(1), outside(2), FLUSH - road.above(point), road.above(point) - LOW]
-    };
-    let (mut enter, mut leave) = (0f32, 1f32);
-    for (start, end) in excesses(from).into_iter().zip(excesses(to)) {
-        match (start > 0.0, end > 0.0) {
-            (true, true) => return None,
-            (true, false) => enter = enter.max(start / (start - end)),
-            (false, true) => leave = leave.min(start / (start - end)),
-            (false, false) => {}
-        }
+impl Search<'_> {
+    fn is_wall(&self, face: &Face) -> bool {
+        let is_steep = face.normal.y.abs() < STEEP;
+        is_steep && self.for_karts.contains(face.attribute) && self.mesh.surfaces().is_wall(face.attribute, face.normal)
     }
-    ((leave - enter) * from.distance(to) > 4.0 * FLUSH).then(|| from.lerp(to, enter.midpoint(leave)))
+
+    fn is_road(&self, face: &Face) -> bool {
+        face.normal.y > 0.5 && self.mesh.surfaces().is_floor(face.attribute, face.normal)
+    }
+
+    /// Looks for a road that one edge of `wall` pokes through.
+    fn along(&self, wall: &Face, edge: usize, contacts: &mut Contacts) -> Option<Finding> {
+        let (from, to) = wall.edge(edge);
+        let around = Sphere::new(from.midpoint(to), from.distance(to) / 2.0 + self.low);
+        let near = self.mesh.contacts(Query::overlap(around).mask(self.for_karts), contacts);
+        let roads =
+            near.iter().filter_map(|contact| Face::of(self.mesh, contact.prism)).filter(|face| self.is_road(face));
+        let mut pierced = roads.filter(|road| wall.corners.iter().any(|&corner| road.above(corner) < -self.flush));
+        pierced.find_map(|road| {
+            let point = self.low_over(&road, from, to)?;
+            let message = format!("its edge is {:.1} above the road of prism {}", road.above(point), road.prism);
+            Some(Finding::warning(FindingKind::ExposedWallEdge, wall.prism, point, message))
+        })
+    }
+
+    /// The middle of the part of a segment that is low over `road`, if there is any.
+    fn low_over(&self, road: &Face, from: Vec3, to: Vec3) -> Option<Vec3> {
+        // A lip counts at the road's border too. An upright edge there is only the end of a barrier.
+        let border = if (to - from).normalize().y.abs() > STEEP { -self.flush } else { self.flush };
+        let excesses = |point: Vec3| {
+            let outside = |edge: usize| (point - road.corners[edge]).dot(road.outward(edge)) - border;
+            [outside(0), outside(1), outside(2), self.flush - road.above(point), road.above(point) - self.low]
+        };
+        let (mut enter, mut leave) = (0f32, 1f32);
+        for (start, end) in excesses(from).into_iter().zip(excesses(to)) {
+            match (start > 0.0, end > 0.0) {
+                (true, true) => return None,
+                (true, false) => enter = enter.max(start / (start - end)),
+                (false, true) => leave = leave.min(start / (start - end)),
+                (false, false) => {}
+            }
+        }
+        // Meeting the road at a corner is not enough.
+        ((leave - enter) * from.distance(to) > 4.0 * self.flush).then(|| from.lerp(to, enter.midpoint(leave)))
+    }
 }
