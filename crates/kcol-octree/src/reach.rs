@@ -159,3 +159,52 @@ fn distortion(prism: &Prism) -> f64 {
     let of_edge = |edge: DVec3| (edge.length() - 1.0).abs() + edge.dot(face).abs();
     ((face.length() - 1.0).abs() + edges.into_iter().map(of_edge).fold(0.0, f64::max)).min(1.0)
 }
+
+#[cfg(test)]
+mod tests {
+    use kcol_math::Vec3;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::convex::{Excess, deep_point};
+
+    /// The slow twin: searches the region for a point of the shell or of the column, each grown by `grown`.
+    fn touches_slowly(reach: &Reach, region: &Region, grown: f64) -> bool {
+        let triangle = &reach.triangle;
+        let near = |offset: DVec3, distance: f64| Excess::new(offset.length() - distance, offset.normalize_or_zero());
+        let shell = |point| near(triangle.offset_to(point), reach.radius + grown);
+        let column = |point: DVec3| {
+            let raised = point - triangle.normal * triangle.above(point).clamp(-reach.thickness, 0.0);
+            near(triangle.offset_to(raised), grown)
+        };
+        deep_point(region, |point| Excess::outside(region, point).and(shell(point))).is_some()
+            || deep_point(region, |point| Excess::outside(region, point).and(column(point))).is_some()
+    }
+
+    fn point(size: f32) -> impl Strategy<Value = Vec3> {
+        // Whole hundreds give the parallel edges and level faces that courses are full of.
+        let coordinate = prop_oneof![-size..size, (-size..size).prop_map(|value| (value / 100.0).round() * 100.0)];
+        [coordinate.clone(), coordinate.clone(), coordinate].prop_map(Vec3::from)
+    }
+
+    proptest! {
+        #![proptest_config(kcol_testkit::seeded(4000))]
+
+        #[test]
+        fn touching_is_exact_but_for_the_slack(
+            corners in [point(600.0), point(600.0), point(600.0)],
+            center in point(600.0),
+            half in 1.0..300.0,
+            radius in prop_oneof![Just(0.0f32), Just(250.0), 0.0..300.0f32],
+        ) {
+            let Some(prism) = Prism::from_triangle(corners, 0) else { return Ok(()) };
+            let Some(reach) = Reach::new(&prism, Margins { thickness: 300.0, radius }) else { return Ok(()) };
+            let region = Region { center: center.as_dvec3(), half: DVec3::splat(half) };
+            if reach.touches(&region) {
+                prop_assert!(touches_slowly(&reach, &region, 0.1));
+            } else {
+                prop_assert!(!touches_slowly(&reach, &region, 1e-4));
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Exporting, and building the export.
+
+use std::fs;
+
+use kcol::author::{self, BuildOptions};
+use kcol::{Dialect, Source};
+
+use crate::support::*;
+
+#[test]
+fn an_export_builds_into_the_same_course() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("my course.obj");
+    let triangles = hills(8, 300.0);
+    let attributes: Vec<u16> = (0..triangles.len() as u16).map(|index| index / 3 * 1499).collect();
+    for dialect in [Dialect::Wii, Dialect::ThreeDs] {
+        let kcl = reopen(&author::build(&source(&triangles, &attributes), &in_dialect(dialect)).unwrap());
+        assert_eq!(author::export(&kcl, &path).unwrap().triangles, triangles.len());
+
+        let model = Source::open(&path).unwrap();
+        assert_eq!((model.has_wii_types(), model.warnings()), (dialect == Dialect::Wii, &[][..]));
+        let rebuilt = decode(&author::build(&model, &BuildOptions::default()).unwrap());
+        assert!(worst_error(&triangles, &rebuilt) < 0.01);
+        assert!(rebuilt.prisms().map(|prism| prism.attribute).eq(attributes.iter().copied()));
+
+        let (obj, mtl) = (fs::read_to_string(&path).unwrap(), fs::read_to_string(path.with_extension("mtl")).unwrap());
+        assert_eq!(obj.lines().filter(|line| line.starts_with("v ")).count(), 9 * 9, "neighbours share vertices");
+        let mut used = obj.lines().filter_map(|line| line.strip_prefix("usemtl "));
+        assert!(obj.contains("mtllib my course.mtl") && used.all(|name| mtl.contains(&format!("newmtl {name}\nKd "))));
+    }
+}
+
+#[test]
+fn the_first_and_the_last_prism_are_exported_and_a_degenerate_one_is_listed() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("three.obj");
+    let triangles = &hills(2, 300.0)[..3];
+    let mut kcl = decode(&build(triangles));
+    author::export(&Source::from_bytes(&kcl.write().unwrap()).unwrap(), &path).unwrap();
+    let rebuilt = author::build(&Source::open(&path).unwrap(), &BuildOptions::default()).unwrap();
+    assert!(worst_error(triangles, &decode(&rebuilt)) < 0.01);
+
+    kcl.models[0].prisms[1].height = f32::NAN;
+    let exported = author::export(&Source::from_bytes(&kcl.write().unwrap()).unwrap(), &path).unwrap();
+    assert_eq!((exported.triangles, exported.degenerate, exported.warnings.len()), (2, vec![1], 1));
+}
+
+#[test]
+fn a_model_is_not_written_where_its_materials_would_replace_it() {
+    let folder = tempfile::tempdir().unwrap();
+    assert!(author::export(&source(&FLOOR, &[]), folder.path().join("floor.MTL")).is_err());
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
