@@ -1,0 +1,123 @@
+//! The game's rules: recorded results, and the faults that they keep.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use kcol::{Batch, Contacts, GameCache, GameMesh, Mask, Mesh, Query, Source, Sphere};
+use kcol_format::Kcl;
+use kcol_math::Vec3;
+
+use crate::meshes::{FLOOR, Probes, assert_near, built, heap};
+
+fn rows(path: &Path) -> Vec<Vec<String>> {
+    let text = std::fs::read_to_string(path).unwrap();
+    text.lines().skip(1).map(|line| line.split(',').map(str::to_owned).collect()).collect()
+}
+
+#[test]
+fn the_recorded_contacts_are_reproduced_to_the_bit() {
+    let Some(samples) = kcol_testkit::samples() else { return };
+    for name in ["hellish-mario-circuit", "desert", "hover-small"] {
+        let course = GameMesh::open(samples.join(format!("courses/wii/{name}.kcl"))).unwrap();
+        let (mut actual, mut buffer) = (Vec::new(), Contacts::new());
+        for (number, row) in (0..).zip(rows(&samples.join(format!("vectors/{name}.queries.csv")))) {
+            let point = |first: usize| [0, 1, 2].map(|axis| row[first + axis].parse::<f32>().unwrap());
+            let sphere = Sphere::new(point(0), row[3].parse().unwrap());
+            let query = if row[4].is_empty() { Query::still(sphere) } else { Query::moving(sphere, point(4)) };
+            for contact in course.contacts(query.mask(row[7].parse().unwrap()), &mut buffer) {
+                let [x, y, z] = contact.normal.map(f32::to_bits);
+                actual.push([number, contact.prism, contact.depth.to_bits(), x, y, z, contact.attribute.into()]);
+            }
+        }
+        let cell = |row: &[String], column: usize| match column {
+            2..=5 => row[column].parse::<f32>().unwrap().to_bits(),
+            _ => row[column].parse().unwrap(),
+        };
+        let recorded = rows(&samples.join(format!("vectors/{name}.contacts.csv")));
+        assert_eq!(actual.len(), recorded.len(), "{name}");
+        for (actual, row) in actual.iter().zip(&recorded) {
+            assert_eq!(*actual, std::array::from_fn(|column| cell(row, column)), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_seam_gives_no_bump() {
+    let (floor, mut buffer) = (GameMesh::new(&built(&FLOOR, &[])).unwrap(), Contacts::new());
+    for x in 100..=600 {
+        let contacts = floor.contacts(Query::still(Sphere::new([x as f32, 40.0, 350.0], 50.0)), &mut buffer);
+        assert_near(floor.response(contacts).push, [0.0, 10.0, 0.0], 0.001);
+    }
+}
+
+#[test]
+fn a_stored_prism_with_a_nan_normal_is_never_touched() {
+    let small = [[100.0, 0.0, 100.0], [100.0, 0.0, 300.0], [300.0, 0.0, 100.0]];
+    let model = Source::from_triangles(&[FLOOR[0], FLOOR[1], small], &[]).unwrap();
+    let sound = Kcl::read(kcol::author::build(&model, &Default::default()).unwrap().bytes(), None).unwrap();
+    for which in 0..4 {
+        let mut kcl = sound.clone();
+        let model = &mut kcl.models[0];
+        let record = &mut model.prisms[2];
+        *record.edge_normals.get_mut(which).unwrap_or(&mut record.normal) = model.normals.len() as u16;
+        model.normals.push(Vec3::NAN);
+        let source = Source::from_bytes(&kcl.write().unwrap()).unwrap();
+        let (mesh, query) = (Mesh::new(&source), Query::still(Sphere::new([150.0, 40.0, 150.0], 50.0)));
+        assert_eq!(mesh.triangle(2), None);
+        let (mut default, mut game) = (Contacts::new(), Contacts::new());
+        assert_eq!(mesh.contacts(query, &mut default), GameMesh::new(&source).unwrap().contacts(query, &mut game));
+        assert!(matches!(game.all(), [only] if only.prism == 0 && only.depth == 10.0));
+    }
+}
+
+#[test]
+fn a_large_sphere_is_shrunk_to_the_headers_radius() {
+    let (source, mut buffer) = (built(&FLOOR[..1], &[]), Contacts::new());
+    let query = Query::still(Sphere::new([100.0, 200.0, 100.0], 400.0));
+    assert_eq!(GameMesh::new(&source).unwrap().contacts(query, &mut buffer)[0].depth, 50.0);
+    assert_eq!(Mesh::new(&source).contacts(query, &mut buffer)[0].depth, 200.0);
+}
+
+#[test]
+fn a_models_prisms_keep_the_numbers_of_its_triangles() {
+    let model = Source::from_triangles(&[[[0.0; 3]; 3], FLOOR[0], [[1.0; 3]; 3], FLOOR[1]], &[1, 2, 3, 4]).unwrap();
+    let (query, mut buffer) = (Query::still(Sphere::new([350.0, 40.0, 350.0], 50.0)), Contacts::new());
+    let contacts = GameMesh::new(&model).unwrap().contacts(query, &mut buffer);
+    assert_eq!(contacts.iter().map(|contact| (contact.prism, contact.attribute)).collect::<Vec<_>>(), [(1, 2), (3, 4)]);
+}
+
+#[test]
+fn the_cache_holds_255_prisms_for_spheres_strictly_inside_it() {
+    let course = GameMesh::new(&built(&[FLOOR[0]; 300], &[])).unwrap();
+    let (mut cache, mut contacts) = (GameCache::new(), Contacts::new());
+    let [bound, inside, touching] = [100.0, 99.0, 100.0].map(|radius| Sphere::new([200.0, 40.0, 200.0], radius));
+    for (bound, mask, expected) in [
+        (bound, Mask::ALL, [0, 255, 555]),
+        (bound, Mask::WALL, [0, 0, 300]),
+        (Sphere { radius: 251.0, ..bound }, Mask::ALL, [0, 300, 600]),
+    ] {
+        course.fill_cache(&mut cache, bound, mask);
+        course.group(Batch::still(&[inside, touching]), &cache, &mut contacts);
+        assert_eq!(contacts.offsets(), expected);
+    }
+    course.batch(Batch::still(&[inside; 4]).groups_of(2), &mut contacts);
+    assert_eq!(contacts.offsets(), [0, 255, 510, 765, 1020]);
+}
+
+#[test]
+fn a_filled_cache_gives_what_a_group_in_a_batch_gives() {
+    let rng = &mut Rng::with_seed(5);
+    let source = heap(rng, 400.0);
+    let (course, probes) = (GameMesh::new(&source).unwrap(), Probes::new(&Mesh::new(&source), rng, 60.0, [500, 1]));
+    let (mut cache, mut cached, mut batched, mut count) = (GameCache::new(), Contacts::new(), Contacts::new(), 0);
+    for (index, &sphere) in probes.spheres.iter().enumerate() {
+        course.fill_cache(&mut cache, Sphere { radius: sphere.radius + 1.0, ..sphere }, probes.mask);
+        for batch in probes.batches(index..index + 1) {
+            course.group(batch, &cache, &mut cached);
+            course.batch(batch.groups_of(2), &mut batched);
+            assert_eq!(cached, batched);
+            count += cached.all().len();
+        }
+    }
+    assert!(count > 100);
+}

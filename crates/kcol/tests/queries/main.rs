@@ -1,0 +1,11 @@
+//! Spheres, rays, sweeps and sliding against a mesh.
+
+mod casts;
+mod contacts;
+mod exact;
+mod game;
+mod meshes;
+mod settings;
+mod slide;
+mod twins;
+mod watertight;

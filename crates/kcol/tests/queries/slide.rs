@@ -1,0 +1,125 @@
+//! Move and slide.
+
+use kcol::{Cast, Mask, Mesh, Slide, Source, Sphere};
+use kcol_math::Vec3;
+
+use crate::meshes::{FLOOR, Triangle, assert_near, both_forms, quad, room_corner};
+
+fn slide(mesh: &Mesh, from: [f32; 3], to: [f32; 3]) -> Slide {
+    mesh.slide(Cast::sweep(Sphere::new(from, 50.0), to))
+}
+
+/// A floor along x that is 1000 wide, through these `[x, y]`.
+fn strip(profile: &[[f32; 2]]) -> Vec<Triangle> {
+    let panel = |pair: &[[f32; 2]]| {
+        let [[x, y], [next_x, next_y]] = [pair[0], pair[1]];
+        quad([[x, y, -500.0], [x, y, 500.0], [next_x, next_y, 500.0], [next_x, next_y, -500.0]])
+    };
+    profile.windows(2).flat_map(panel).collect()
+}
+
+#[test]
+fn a_free_move_ends_exactly_at_its_goal() {
+    let [mesh, _] = both_forms(&FLOOR);
+    let jump = slide(&mesh, [100.0, 50.0, 100.0], [123.4, 90.1, 567.8]);
+    assert_eq!((jump.position, jump.grounded, jump.floor, jump.wall), ([123.4, 90.1, 567.8], false, None, None));
+    let along = slide(&mesh, [100.0, 50.0, 100.0], [600.0, 50.0, 600.0]);
+    assert_eq!((along.position, along.grounded), ([600.0, 50.0, 600.0], true));
+}
+
+#[test]
+fn it_slides_along_a_face_follows_a_crease_and_stops_in_a_corner() {
+    for mesh in both_forms(&room_corner()) {
+        for (to, end, has_wall) in [
+            ([600.0, -200.0, 500.0], [600.0, 50.0, 500.0], false),
+            ([-300.0, -200.0, 600.0], [50.0, 50.0, 600.0], true),
+            ([-300.0, -200.0, -100.0], [50.0; 3], true),
+        ] {
+            let slide = slide(&mesh, [200.0, 100.0, 200.0], to);
+            assert_near(slide.position, end, 0.02);
+            assert_eq!((slide.floor.unwrap().normal, slide.wall.is_some()), ([0.0, 1.0, 0.0], has_wall));
+            assert!(slide.grounded);
+        }
+    }
+}
+
+#[test]
+fn it_rests_without_jitter_in_a_sharp_trough() {
+    for mesh in both_forms(&strip(&[[-200.0, 1000.0], [0.0, 0.0], [200.0, 1000.0]])) {
+        let bottom = 50.0 * 26f32.sqrt();
+        let mut center = [60.0, 900.0, 0.0];
+        for step in 1..=100 {
+            center = slide(&mesh, center, [center[0], center[1] - 1000.0, center[2] + 3.0]).position;
+            assert_near(center, [0.0, bottom, 3.0 * step as f32], 0.1);
+        }
+    }
+}
+
+#[test]
+fn seams_give_no_bump_on_flat_or_gently_curved_floors() {
+    for (offset, bend) in [(0.0, 0.0), (100_000.0, 0.0), (0.0, 1e-5), (0.0, -1e-5), (100_000.0, -1e-5)] {
+        let profile: Vec<_> = (-30..=30).map(|step| step as f32 * 100.0).map(|x| [offset + x, bend * x * x]).collect();
+        for mesh in both_forms(&strip(&profile)) {
+            let mut center =
+                Vec3::from(slide(&mesh, [offset - 2500.0, 200.0, 0.0], [offset - 2500.0, -200.0, 0.0]).position);
+            for _ in 0..130 {
+                let slide = slide(&mesh, center.into(), (center + Vec3::new(37.0, -5.0, 1.0)).into());
+                let step = Vec3::from(slide.position) - center;
+                center += step;
+                assert!(slide.grounded && slide.wall.is_none(), "{slide:?}");
+                assert!((step.x - 37.0).abs() < 0.5 && (step.z - 1.0).abs() < 0.02, "{step} at {center}");
+                assert!((mesh.nearest(center, Mask::ALL).unwrap().distance - 50.0).abs() < 0.1, "at {center}");
+            }
+        }
+    }
+}
+
+#[test]
+fn it_is_not_grounded_after_sliding_off_a_ledge() {
+    let [mesh, _] = both_forms(&FLOOR);
+    let slide = slide(&mesh, [600.0, 50.0, 300.0], [1000.0, 20.0, 300.0]);
+    assert_eq!((slide.position, slide.grounded), ([1000.0, 20.0, 300.0], false));
+}
+
+#[test]
+fn it_first_leaves_what_it_overlaps() {
+    for mesh in both_forms(&room_corner()) {
+        for (start, end) in [
+            ([340.0, 10.0, 340.0], [340.0, 50.0, 340.0]),
+            ([350.0, 0.0, 350.0], [350.0, 50.0, 350.0]),
+            ([300.0, -20.0, 300.0], [300.0, 50.0, 300.0]),
+            ([40.0, 30.0, 20.0], [50.0; 3]),
+        ] {
+            let slide = slide(&mesh, start, start);
+            assert_near(slide.position, end, 0.02);
+            assert!(slide.grounded);
+        }
+    }
+}
+
+#[test]
+fn it_leaves_a_thin_wall_on_its_own_side() {
+    for gap in [0.0, 10.0] {
+        let near = [[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [0.0, 700.0, 0.0]];
+        let far = [[gap, 0.0, 0.0], [gap, 700.0, 0.0], [gap, 0.0, 700.0]];
+        let [mesh, _] = both_forms(&[far, near]);
+        assert_near(slide(&mesh, [-20.0, 200.0, 200.0], [90.0, 210.0, 200.0]).position, [-50.0, 210.0, 200.0], 0.02);
+    }
+}
+
+#[test]
+fn it_passes_along_a_gap_that_just_fits() {
+    let ceiling = FLOOR.map(|[a, b, c]| [a, c, b].map(|[x, _, z]| [x, 100.0, z]));
+    for mesh in both_forms(&[FLOOR, ceiling].concat()) {
+        assert_near(slide(&mesh, [100.0, 50.0, 100.0], [600.0, 20.0, 500.0]).position, [600.0, 50.0, 500.0], 0.02);
+    }
+}
+
+#[test]
+fn only_solid_types_stop_it_unless_it_has_a_mask() {
+    let trigger = Mesh::new(&Source::from_triangles(&FLOOR, &[0x18; 2]).unwrap().with_wii_types());
+    let fall = Cast::sweep(Sphere::new([100.0; 3], 50.0), [100.0, -100.0, 100.0]);
+    let mut slides = Vec::new();
+    trigger.slide_batch(&[fall, fall.mask(Mask::ALL), Cast::ray([100.0; 3], [f32::NAN; 3])], &mut slides);
+    assert_eq!(slides.iter().map(|slide| slide.position[1].round()).collect::<Vec<_>>(), [-100.0, 50.0, 100.0]);
+}

@@ -1,0 +1,180 @@
+//! Every fast path gives exactly what its slow twin gives.
+
+use fastrand::Rng;
+use kcol::twin::{self, InstructionSet};
+use kcol::{Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
+use kcol_math::Vec3;
+use proptest::prelude::*;
+
+use crate::exact::wide;
+use crate::meshes::{Probes, built, heap, jitter, on_surface, thick, wii_samples};
+
+type Bits = Vec<Vec<(u32, u32, [u32; 3], u16, kcol::Feature)>>;
+
+fn bits<C: AsRef<[Contact]>>(spheres: impl IntoIterator<Item = C>) -> Bits {
+    let one = |contact: &Contact| {
+        (contact.prism, contact.depth.to_bits(), contact.normal.map(f32::to_bits), contact.attribute, contact.feature)
+    };
+    spheres.into_iter().map(|contacts| contacts.as_ref().iter().map(one).collect()).collect()
+}
+
+fn queries(probes: &Probes, index: usize) -> [Query; 3] {
+    let sphere = probes.spheres[index];
+    [Query::overlap(sphere), Query::still(sphere), Query::moving(sphere, probes.previous[index])]
+        .map(|query| query.mask(probes.mask))
+}
+
+/// Checks single, batched, grouped and cached queries on every instruction set, and returns the number of contacts.
+fn check_default(mesh: &Mesh, probes: &Probes, clump: usize) -> usize {
+    let expected = probes.all().map(|batch| bits(twin::contacts(mesh, batch)));
+    // One buffer and one cache throughout, so that anything left over from another query would show.
+    let (mut contacts, mut cache) = (Contacts::new(), PrismCache::new());
+    for set in InstructionSet::all() {
+        let mesh = set.mesh(mesh.clone());
+        for (rule, expected) in expected.iter().enumerate() {
+            for size in [1, clump, 7, 1000] {
+                mesh.batch(probes.all()[rule].groups_of(size), &mut contacts);
+                assert_eq!(&bits(contacts.iter()), expected, "{set:?}, rule {rule}, groups of {size}");
+            }
+            for (index, expected) in expected.chunks(1).enumerate() {
+                assert_eq!(bits([mesh.contacts(queries(probes, index)[rule], &mut contacts)]), expected);
+            }
+            for clump_start in (0..expected.len()).step_by(clump) {
+                // A part of a clump lies within the cache that the whole clump fills.
+                for range in [clump_start..clump_start + clump, clump_start + clump / 2..clump_start + clump] {
+                    mesh.group(probes.batches(range.clone())[rule], &mut cache, &mut contacts);
+                    assert_eq!(bits(contacts.iter()), &expected[range], "{set:?}, rule {rule}, cached");
+                }
+            }
+        }
+    }
+    assert!(cache.hits() > 0 || cache.misses() > 0);
+    expected.iter().flatten().map(Vec::len).sum()
+}
+
+fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
+    let (mesh, mut contacts, mut count) = (GameMesh::new(source).unwrap(), Contacts::new(), 0);
+    for (rule, batch) in probes.all().into_iter().enumerate() {
+        for size in [1, clump, 7] {
+            let expected = bits(twin::game_contacts(&mesh, batch.groups_of(size)));
+            for set in InstructionSet::all() {
+                set.game_mesh(mesh.clone()).batch(batch.groups_of(size), &mut contacts);
+                assert_eq!(bits(contacts.iter()), expected, "{set:?}, rule {rule}, groups of {size}");
+            }
+            for (index, expected) in expected.chunks(1).enumerate().filter(|_| size == 1) {
+                assert_eq!(bits([mesh.contacts(queries(probes, index)[rule], &mut contacts)]), expected);
+                count += contacts.all().len();
+            }
+        }
+    }
+    count
+}
+
+fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
+    let cast = |_| {
+        let target = on_surface(mesh, rng);
+        let axis = Vec3::AXES[rng.usize(..3)];
+        let way = [jitter(rng), jitter(rng) * 100.0, axis, -axis, Vec3::ZERO][rng.usize(..5)] * length;
+        let sphere = Sphere::new(target - way, [0.0, 0.0, 1e-6, 0.03, 0.3][rng.usize(..5)] * length);
+        let cast = Cast::sweep(sphere, target + way * [0.0, 1.0][rng.usize(..2)]).mask(Mask(rng.u32(..) | rng.u32(..)));
+        if rng.bool() { cast.two_sided() } else { cast }
+    };
+    let casts: Vec<Cast> = (0..count).map(cast).collect();
+    let expected: Vec<_> = casts.iter().map(|&cast| twin::cast(mesh, cast)).collect();
+    let (mut hits, mut blocked) = (Vec::new(), Vec::new());
+    for set in InstructionSet::all() {
+        let mesh = set.mesh(mesh.clone());
+        mesh.cast_batch(&casts, &mut hits);
+        mesh.is_blocked_batch(&casts, &mut blocked);
+        for (index, &cast) in casts.iter().enumerate() {
+            assert_eq!(mesh.cast(cast), expected[index], "{set:?}, {cast:?}");
+            assert_eq!(hits[index], expected[index], "{set:?}, {cast:?} in a batch");
+            assert_eq!([blocked[index], mesh.is_blocked(cast)], [expected[index].is_some(); 2], "{set:?}, {cast:?}");
+        }
+    }
+    expected.iter().flatten().count()
+}
+
+proptest! {
+    #![proptest_config(kcol_testkit::seeded(48))]
+
+    #[test]
+    fn default_rules_equal_trying_every_prism(seed: u64, power in -3..=5, thickness in 0..3usize, clump in 1..24usize) {
+        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let mesh = thick(&heap(rng, scale), [0.0, 0.1, 2.0][thickness] * scale);
+        let probes = Probes::new(&mesh, rng, scale / 2.0, [200 / clump, clump]).spoil(rng);
+        prop_assume!(check_default(&mesh, &probes, clump) > 0);
+    }
+
+    #[test]
+    fn game_rules_equal_their_plain_loop(seed: u64, clump in 1..24usize) {
+        let rng = &mut Rng::with_seed(seed);
+        let model = Mesh::new(&heap(rng, 400.0));
+        let prisms = 0..model.prism_count() as u32;
+        let (triangles, attributes): (Vec<_>, Vec<_>) =
+            prisms.filter_map(|prism| model.triangle(prism).zip(model.attribute(prism))).unzip();
+        prop_assume!(triangles.len() > 5);
+        let probes = Probes::new(&model, rng, 90.0, [200 / clump, clump]).spoil(rng);
+        prop_assume!(check_game(&built(&triangles, &attributes), &probes, clump) > 0);
+    }
+
+    #[test]
+    fn casts_equal_trying_every_triangle(seed: u64, power in -3..=5) {
+        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        prop_assume!(check_casts(&Mesh::new(&heap(rng, scale)), rng, scale, 200) > 0);
+    }
+
+    #[test]
+    fn the_nearest_point_is_the_nearest_of_every_triangles(seed: u64, power in -3..=5) {
+        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let mesh = Mesh::new(&heap(rng, scale));
+        for _ in 0..20 {
+            let (position, mask) = (on_surface(&mesh, rng) + jitter(rng) * scale * 3.0, Mask(rng.u32(..)));
+            let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mask.contains(mesh.attribute(prism).unwrap()));
+            let distances = wanted.filter_map(|prism| Some(wide(mesh.nearest_on(prism, position)?).distance(wide(position))));
+            let (least, nearest) = (distances.min_by(f64::total_cmp), mesh.nearest(position, mask));
+            prop_assert_eq!(least.is_some(), nearest.is_some());
+            if let Some((least, nearest)) = least.zip(nearest) {
+                prop_assert_eq!(mesh.nearest_on(nearest.prism, position), Some(nearest.point));
+                prop_assert!((f64::from(nearest.distance) - least).abs() < 1e-5 * f64::from(scale));
+            }
+        }
+    }
+}
+
+#[test]
+fn every_path_agrees_on_the_real_courses() {
+    for (name, source) in wii_samples() {
+        let (mesh, rng) = (Mesh::new(&source), &mut Rng::with_seed(2));
+        let probes = Probes::new(&mesh, rng, 90.0, [40, 5]);
+        assert!(check_default(&mesh, &probes, 5) > 50, "{name}");
+        assert!(check_game(&source, &Probes::new(&mesh, rng, 90.0, [100, 20]), 20) > 500, "{name}");
+        assert!(check_casts(&mesh, rng, 1000.0, 300) > 30, "{name}");
+    }
+}
+
+#[test]
+fn the_number_of_threads_changes_nothing() {
+    let rng = &mut Rng::with_seed(3);
+    let source = heap(rng, 400.0);
+    let (mesh, game) = (thick(&source, 100.0), GameMesh::new(&source).unwrap());
+    let probes = Probes::new(&mesh, rng, 60.0, [3001, 20]);
+    let casts: Vec<_> =
+        probes.spheres.iter().zip(&probes.previous).map(|(&sphere, &to)| Cast::sweep(sphere, to)).collect();
+    let answers = |threads| {
+        let (mut contacts, mut hits, mut all) = (Contacts::new(), Vec::new(), Vec::new());
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            for batch in [probes.all()[2], probes.all()[1].groups_of(20), Batch::still(&[])] {
+                mesh.batch(batch, &mut contacts);
+                all.push(bits(contacts.iter()));
+                game.batch(batch, &mut contacts);
+                all.push(bits(contacts.iter()));
+            }
+            mesh.cast_batch(&casts[..5000], &mut hits);
+        });
+        (all, hits)
+    };
+    let alone = answers(1);
+    assert!(alone.0[0].iter().flatten().count() > 1000 && alone.1.iter().flatten().count() > 100);
+    assert!(answers(2) == alone && answers(5) == alone);
+}
