@@ -1,5 +1,7 @@
 //! What the tests of kcol share: the folder of real files, and seeded property tests.
 
+pub mod pack;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

@@ -61,9 +61,6 @@ impl PrismCache {
             return scratch.near.extend(0, self.prisms.iter().copied());
         }
         self.misses += 1;
-        if around.is_empty() {
-            return;
-        }
         let bounds = around.grown(scratch.groups.bounds[0].radius * CACHE_MARGIN * (1.0 - self.thrift));
         tree.overlaps(mesh.store.level, &[bounds], 0, &mut scratch.queue, &mut scratch.near);
         self.filled = Some((mesh.identity, is_thick, bounds));
@@ -88,7 +85,7 @@ impl Mesh {
         worker.answer(self, (chunk, batch.mask), ends, |scratch| {
             engine::find_by_groups(self, chunk, chunk.len().max(1), scratch, |scratch| {
                 set_aside_wide_groups(scratch);
-                if !chunk.is_empty() {
+                if scratch.groups.boxes.first().is_some_and(|around| !around.is_empty()) {
                     cache.look_up(self, chunk, scratch);
                 }
                 self.store.sift(&scratch.groups.bounds, chunk.rule.map(drop), &mut scratch.near);

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::author::{self, BuildOptions};
-use kcol::{Batch, Mask, Mesh, Settings, Source, Sphere};
+use kcol::{Batch, Mask, Mesh, Settings, Source, Sphere, Surfaces};
 use kcol_math::Vec3;
 
 pub type Triangle = [[f32; 3]; 3];
@@ -30,9 +30,12 @@ pub fn built(triangles: &[Triangle], attributes: &[u16]) -> Source {
     Source::from_bytes(author::build(&model, &BuildOptions::default()).unwrap().bytes()).unwrap()
 }
 
-/// The triangles as a model and as a KCL, both with the Wii's thickness.
+/// The triangles as a model and as a KCL, both with the Wii's thickness, and with floors told by slope.
 pub fn both_forms(triangles: &[Triangle]) -> [Mesh; 2] {
-    [thick(&Source::from_triangles(triangles, &[]).unwrap(), 300.0), Mesh::new(&built(triangles, &[]))]
+    let mut settings = Settings::default();
+    (settings.thickness, settings.surfaces) = (Some(300.0), Some(Surfaces::by_slope(Vec3::Y, 50.0)));
+    let sources = [Source::from_triangles(triangles, &[]).unwrap(), built(triangles, &[])];
+    sources.map(|source| Mesh::with_settings(&source, &settings).unwrap())
 }
 
 pub fn thick(source: &Source, thickness: f32) -> Mesh {

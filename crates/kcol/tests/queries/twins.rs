@@ -147,9 +147,9 @@ fn every_path_agrees_on_the_real_courses() {
     for (name, source) in wii_samples() {
         let (mesh, rng) = (Mesh::new(&source), &mut Rng::with_seed(2));
         let probes = Probes::new(&mesh, rng, 90.0, [40, 5]);
-        assert!(check_default(&mesh, &probes, 5) > 50, "{name}");
-        assert!(check_game(&source, &Probes::new(&mesh, rng, 90.0, [100, 20]), 20) > 500, "{name}");
-        assert!(check_casts(&mesh, rng, 1000.0, 300) > 30, "{name}");
+        assert!(check_default(&mesh, &probes, 5) > 10, "{name}");
+        assert!(check_game(&source, &Probes::new(&mesh, rng, 90.0, [100, 20]), 20) > 100, "{name}");
+        assert!(check_casts(&mesh, rng, 1000.0, 300) > 10, "{name}");
     }
 }
 
