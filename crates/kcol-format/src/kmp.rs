@@ -16,8 +16,8 @@ const NO_GROUP: u8 = 0xFF;
 /// What a kart needs from a KMP.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kmp {
-    /// The first start point's position, and its rotation in degrees.
-    pub start: Option<(Vec3, Vec3)>,
+    /// The first start point.
+    pub start: Option<Vec3>,
     /// The computer drivers' points in order, each with the road's width there. It is never empty.
     pub lap: Vec<(Vec3, f32)>,
 }
@@ -46,7 +46,7 @@ impl Kmp {
         }
         let bytes = Bytes::big(data);
         let starts = Section::find(bytes, b"KTPT", 28)?;
-        let start = starts.get(0).map(|at| Ok((vector(bytes, at)?, vector(bytes, at + 12)?))).transpose()?;
+        let start = starts.get(0).map(|at| vector(bytes, at)).transpose()?;
         let lap = lap(bytes, Section::find(bytes, b"ENPT", 20)?, Section::find(bytes, b"ENPH", 16)?)?;
         if lap.is_empty() { Err(KmpError::NoRoute) } else { Ok(Self { start, lap }) }
     }

@@ -39,14 +39,21 @@ pub fn lz10(data: &[u8]) -> Vec<u8> {
 }
 
 /// Greedy matching in a short window. `literal_bit` is the flag that marks a literal.
-fn compress(mut out: Vec<u8>, data: &[u8], longest: usize, literal_bit: bool, copy: fn(usize, usize) -> Vec<u8>) -> Vec<u8> {
+fn compress(
+    mut out: Vec<u8>,
+    data: &[u8],
+    longest: usize,
+    literal_bit: bool,
+    copy: fn(usize, usize) -> Vec<u8>,
+) -> Vec<u8> {
     let (mut at, mut items, mut flags_at) = (0, 0, 0);
     while at < data.len() {
         if items % 8 == 0 {
             flags_at = out.len();
             out.push(0);
         }
-        let run = |back: usize| data[at..].iter().zip(&data[at - back..]).take(longest).take_while(|(a, b)| a == b).count();
+        let run =
+            |back: usize| data[at..].iter().zip(&data[at - back..]).take(longest).take_while(|(a, b)| a == b).count();
         let best = (1..=at.min(300)).map(|back| (run(back), back)).max().filter(|&(count, _)| count >= 3);
         out[flags_at] |= u8::from(best.is_none() == literal_bit) << (7 - items % 8);
         out.extend(best.map_or_else(|| vec![data[at]], |(count, back)| copy(back - 1, count)));
@@ -117,7 +124,8 @@ pub fn narc(folder: &str, files: Files<'_>) -> Vec<u8> {
 
 /// A KMP with a start, route `points` of width 20, and `groups`: each one's first point, point count and next group.
 pub fn kmp(start: [f32; 3], points: &[[f32; 3]], groups: &[[u8; 3]]) -> Vec<u8> {
-    let entry = |position: &[f32; 3], rest: &[f32]| position.iter().chain(rest).flat_map(|it| it.to_be_bytes()).collect();
+    let entry =
+        |position: &[f32; 3], rest: &[f32]| position.iter().chain(rest).flat_map(|it| it.to_be_bytes()).collect();
     let group = |&[first, count, next]: &[u8; 3]| [&[first, count][..], &[0xFF; 6], &[next], &[0xFF; 7]].concat();
     let sections: [(&[u8], Vec<Vec<u8>>); 3] = [
         (b"KTPT", vec![entry(&start, &[0.0, 90.0, 0.0, 0.0])]),
@@ -126,7 +134,16 @@ pub fn kmp(start: [f32; 3], points: &[[f32; 3]], groups: &[[u8; 3]]) -> Vec<u8> 
     ];
     let mut body = Vec::new();
     let offsets = sections.map(|(tag, entries)| {
-        append(&mut body, &tag.iter().copied().chain(big([entries.len() << 16])).chain(entries.concat()).collect::<Vec<_>>())
+        append(
+            &mut body,
+            &tag.iter().copied().chain(big([entries.len() << 16])).chain(entries.concat()).collect::<Vec<_>>(),
+        )
     });
-    b"RKMD".iter().copied().chain(big([0x1C + body.len(), 3 << 16 | 0x1C, 2520])).chain(big(offsets)).chain(body).collect()
+    b"RKMD"
+        .iter()
+        .copied()
+        .chain(big([0x1C + body.len(), 3 << 16 | 0x1C, 2520]))
+        .chain(big(offsets))
+        .chain(body)
+        .collect()
 }

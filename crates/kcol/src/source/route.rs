@@ -38,6 +38,6 @@ impl Route {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let kmp = Kmp::read(bytes).map_err(Error::bad_file)?;
         let points = kmp.lap.into_iter().map(|(position, width)| RoutePoint { position: position.into(), width });
-        Ok(Self { start: kmp.start.map(|(position, _)| position.into()), points: points.collect() })
+        Ok(Self { start: kmp.start.map(Into::into), points: points.collect() })
     }
 }

@@ -1,0 +1,61 @@
+//! The look-up and the walks, against visiting every leaf.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use kcol_format::{Dialect, Kcl};
+use kcol_math::{Aabb, Vec3};
+use proptest::prelude::*;
+
+use crate::made;
+
+proptest! {
+    #![proptest_config(kcol_testkit::seeded(200))]
+
+    #[test]
+    fn walks_find_what_visiting_every_leaf_finds(seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let octree = made::random_octree(&mut rng);
+        let mut point = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 16.0 - 7.0;
+        let bounds = Aabb::of_points([point(), point()]);
+        let point = point();
+
+        let whole_units = |point: Vec3| (point - octree.grid.origin).as_ivec3();
+        let (mut at_point, mut touching, mut count) = (&[][..], BTreeSet::new(), 0);
+        octree.for_each_leaf(|cube, list| {
+            let (first, last) = (cube.min.as_ivec3(), (cube.min + cube.side() - 1).as_ivec3());
+            let meets = |low, high| first.cmple(whole_units(high)).all() && last.cmpge(whole_units(low)).all();
+            if meets(point, point) {
+                at_point = list;
+            }
+            touching.extend(meets(bounds.min, bounds.max).then_some(list));
+            count += 1;
+        });
+
+        let mut found = BTreeSet::new();
+        octree.leaves_touching(bounds, |list| _ = found.insert(list));
+        prop_assert_eq!((octree.leaf_at(point), found, octree.leaf_count()), (at_point, touching, count));
+    }
+}
+
+#[test]
+fn a_point_that_is_not_finite_is_outside() {
+    let octree = made::model(Dialect::Wii).octree;
+    assert_eq!(octree.leaf_at(Vec3::ZERO), [1, 2]);
+    for value in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30] {
+        let point = Vec3::new(0.0, value, 0.0);
+        assert!(octree.leaf_at(point).is_empty());
+        octree.leaves_touching(Aabb { min: point, max: point }, |_| panic!("{point} touches a leaf"));
+    }
+}
+
+#[test]
+fn shared_subtrees_are_written_read_and_walked_once() {
+    let bytes = made::with_octree(Dialect::Wii, made::shared_chain(31)).write().unwrap();
+    assert!(bytes.len() < 1300);
+    let octree = Kcl::read(&bytes, None).unwrap().models.remove(0).octree;
+    assert_eq!((octree.leaf_count(), octree.leaf_at(Vec3::splat(1e9))), (u64::MAX, &[2][..]));
+    let mut visits = 0;
+    octree.leaves_touching(Aabb { min: Vec3::splat(12_345.0), max: Vec3::splat(2e9) }, |_| visits += 1);
+    assert!((1..2000).contains(&visits), "{visits}");
+}

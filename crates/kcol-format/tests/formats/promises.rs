@@ -1,0 +1,82 @@
+//! What each parser promises for any bytes at all. Each function says whether the bytes were accepted.
+//!
+//! The mutation tests and the targets in `fuzz/` both call these.
+
+use kcol_format::flags::{Embedded, FlagFile};
+use kcol_format::kcl::WriteError;
+use kcol_format::named::NamedTriangles;
+use kcol_format::{Format, Kcl, Model};
+use kcol_math::{Aabb, Vec3};
+
+/// A KCL that reads can be walked, and reads the same after being written.
+pub fn kcl(data: &[u8]) -> bool {
+    let Ok(kcl) = Kcl::read(data, None) else { return false };
+    kcl.models.iter().for_each(walk);
+    match kcl.write() {
+        Ok(written) => {
+            let again = Kcl::read(&written, None).expect("what was written reads");
+            assert_eq!((again.dialect, again.prism_count()), (kcl.dialect, kcl.prism_count()));
+            assert_eq!(again.write(), Ok(written));
+        }
+        // Reading is the more lenient about these three.
+        Err(WriteError::ReadsAsAnother { .. } | WriteError::OutOfRange { .. } | WriteError::TooMany { .. }) => {}
+        Err(error) => assert!(error.to_string().contains("partition") || kcl.models[0].thickness < 1e-6, "{error}"),
+    }
+    true
+}
+
+fn walk(model: &Model) {
+    let in_range = |list: &[u16]| assert!(list.iter().all(|&prism| usize::from(prism) < model.prisms.len()));
+    model.iter_prisms().for_each(|prism| in_range(model.octree.leaf_at(prism.corner)));
+    model.octree.leaves_touching(Aabb { min: Vec3::MIN, max: Vec3::MAX }, in_range);
+    let mut leaves = model.octree.leaf_count();
+    if leaves < 10_000 {
+        model.octree.for_each_leaf(|_, _| leaves -= 1);
+        assert_eq!(leaves, 0);
+    }
+}
+
+/// What comes out of an archive is no longer packed.
+pub fn archive(data: &[u8]) -> bool {
+    let found = ["", "folder/course.kcl"].map(|wanted| kcol_format::archive::unpack(data, "track.szs", wanted));
+    for unpacked in found.iter().flatten() {
+        assert_ne!(Format::of(&unpacked.file.data), Some(Format::Packed));
+    }
+    found[0].is_ok()
+}
+
+/// See [`is_sound`].
+pub fn obj(data: &[u8]) -> bool {
+    kcol_format::obj::read(data).inspect(is_sound).is_ok()
+}
+
+/// See [`is_sound`]. Every other file that it names is full of zeros.
+#[cfg(feature = "gltf")]
+pub fn gltf(data: &[u8]) -> bool {
+    kcol_format::gltf::read(data, |_, length| Ok(vec![0; length.min(1024)])).inspect(is_sound).is_ok()
+}
+
+/// Every triangle is finite and has a name.
+fn is_sound(model: &NamedTriangles) {
+    assert_eq!(model.corners.len(), model.part_of.len());
+    assert!(model.corners.as_flattened().iter().all(|corner| corner.is_finite()));
+    assert!(model.part_of.iter().all(|&part| (part as usize) < model.parts.len()));
+}
+
+/// Any name can be looked up, in any letter case.
+pub fn flags(data: &[u8]) -> bool {
+    let Ok(file) = FlagFile::read(data) else { return false };
+    for name in String::from_utf8_lossy(data).split(['\n', '=']).take(8) {
+        let upper = name.to_ascii_uppercase();
+        assert_eq!(file.for_name(name), file.for_name(&upper));
+        assert_eq!(Embedded::in_name(name), Embedded::in_name(&upper));
+    }
+    true
+}
+
+/// A route has points, and they are finite.
+pub fn kmp(data: &[u8]) -> bool {
+    let Ok(kmp) = kcol_format::kmp::Kmp::read(data) else { return false };
+    assert!(!kmp.lap.is_empty() && kmp.lap.iter().all(|(position, width)| position.is_finite() && width.is_finite()));
+    true
+}
