@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::reach::{Margins, Reach};
 use crate::region::Region;
-use crate::split::{Contents, Splitter, Tree};
+use crate::split::{Contents, MAX_COPIES, Splitter, Tree};
 
 /// The longest that a grid may be, so that the game's offsets into it fit an `i32`.
 pub const MAX_SPAN: f64 = (1u32 << 30) as f64;
@@ -85,7 +85,11 @@ fn grid_around(reaches: &[Option<Reach>], smallest_log2: u32) -> Result<Grid, Bu
     let (origin, size_log2) = box_around(reaches)?;
     let most_roots_log2 = reaches.len().clamp(1, MAX_ROOTS).ilog2();
     let mut grid = Grid { origin, size_log2, root_log2: smallest_log2 };
-    while grid.roots_log2().iter().sum::<u32>() > most_roots_log2 {
+    let copies = |grid: &Grid| {
+        let ranges = reaches.iter().flatten().map(|reach| reach.root_range(grid));
+        ranges.map(|(low, high)| f64::from((high - low + 1).element_product())).sum::<f64>() / reaches.len() as f64
+    };
+    while grid.roots_log2().iter().sum::<u32>() > most_roots_log2 || copies(&grid) > MAX_COPIES {
         grid.root_log2 += 1;
     }
     Ok(Grid { size_log2: size_log2.map(|size| size.max(grid.root_log2)), ..grid })

@@ -115,20 +115,24 @@ impl Walk<'_> {
     fn enter(&mut self, cube: Cube, node: Node) -> Option<()> {
         self.count(1)?;
         let octree = &self.model.octree;
-        let region = Region::of_cube(&octree.grid, cube);
-        if !self.reach.bounds().overlaps(&region) {
+        let region_of = |cube| Region::of_cube(&octree.grid, cube);
+        let region = region_of(cube);
+        if !self.reach.may_touch(&region) {
             return Some(());
         }
-        match node {
-            // Lists are nearly always in order. One that is not is read to its end by the search.
-            Node::Leaf { start, len } if octree.list(start, len).binary_search(&self.entry).is_ok() => Some(()),
-            _ if !self.reach.touches(&region) => Some(()),
-            Node::Leaf { start, len } if octree.list(start, len).contains(&self.entry) => {
-                self.count(u64::from(len / 256))
+        let list = match node {
+            Node::Leaf { start, len } => octree.list(start, len),
+            Node::Branch { first } => {
+                let mut octants = self.reach.nearby_octants(&region_of(cube.child(0)), &region_of(cube.child(7)));
+                return octants.try_for_each(|at| self.enter(cube.child(at), octree.nodes[(first + at) as usize]));
             }
-            Node::Leaf { .. } => self.search(&region, false),
-            Node::Branch { first } => octree.children(cube, first).try_for_each(|(cube, node)| self.enter(cube, node)),
+        };
+        // Lists are nearly always in order, so one is read to its end only if that shortcut fails.
+        if list.binary_search(&self.entry).is_ok() || !self.reach.touches(&region) {
+            return Some(());
         }
+        self.count(list.len() as u64 / 256)?;
+        if list.contains(&self.entry) { Some(()) } else { self.search(&region, false) }
     }
 
     fn search(&mut self, region: &Region, is_outside_grid: bool) -> Option<()> {

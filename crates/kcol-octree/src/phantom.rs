@@ -21,30 +21,33 @@ const ABOVE: f64 = 0.1;
 pub struct Phantom {
     /// The sphere, which hits under the moving rule.
     pub sphere: Sphere,
-    /// The distance from its surface to the triangle.
-    pub gap: f32,
+    /// The distance from its surface to the triangle, or `None` for a degenerate prism, which has none.
+    pub gap: Option<f32>,
 }
 
 /// The farthest phantom contact found for the model's prism `index`, at the header's radius.
 pub fn phantom(model: &Model, index: usize) -> Option<Phantom> {
     let radius = model.radius_limit()?;
     let prism = model.prism(index);
-    let triangle = Triangle::of(&prism)?;
+    let triangle = Triangle::of(&prism);
     let try_at = |center: DVec3| {
         let center = center.round().as_vec3();
         let sphere = Sphere::new(center, radius);
         game::contact(&prism, model.thickness, sphere, Rule::Moving(center))?;
-        let gap = triangle.offset_to(center.as_dvec3()).length() as f32 - radius;
+        let gap = triangle.map(|triangle| triangle.offset_to(center.as_dvec3()).length() as f32 - radius);
         let is_tried = model.octree.leaf_at(center).contains(&(index as u16));
-        (is_tried && gap >= radius / 2.0).then_some(Phantom { sphere, gap })
+        (is_tried && gap.is_none_or(|gap| gap >= radius / 2.0)).then_some(Phantom { sphere, gap })
     };
+
+    // The edges CA, AB and BC, as the game sees them. A degenerate prism has only its first corner.
+    let [a, b, c] = triangle.map_or([prism.corner.as_dvec3(); 3], |triangle| triangle.corners);
+    let (ends, up) = ([(c, a), (a, b), (b, c)], prism.normal.as_dvec3() * f64::from(radius));
     let try_past = |past: f64, edge: usize| {
-        let (from, to) = triangle.edge(edge);
-        let along = (to - from).normalize() * past;
+        let ((from, to), outward) = (ends[edge], prism.edge_normals[edge].as_dvec3());
+        let along = up.cross(outward) * past;
         OUTSIDE.into_iter().find_map(|outside| {
-            let aside = triangle.outward[edge] * outside + triangle.normal * ABOVE;
-            try_at(to + (aside + along) * f64::from(radius))
-                .or_else(|| try_at(from + (aside - along) * f64::from(radius)))
+            let aside = outward * (outside * f64::from(radius)) + up * ABOVE;
+            try_at(to + aside + along).or_else(|| try_at(from + aside - along))
         })
     };
     PAST.into_iter().find_map(|past| (0..3).find_map(|edge| try_past(past, edge)))

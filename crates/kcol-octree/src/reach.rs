@@ -78,7 +78,29 @@ impl Reach {
     /// also be true of a region just behind the rim.
     #[inline]
     pub fn touches(&self, region: &Region) -> bool {
-        self.bounds.overlaps(region) && self.touches_closely(region)
+        self.may_touch(region) && self.touches_closely(region)
+    }
+
+    /// The quick half of [`Self::touches`]: whether neither its box nor one of the prism's planes rules `region` out.
+    #[inline]
+    pub(crate) fn may_touch(&self, region: &Region) -> bool {
+        let triangle = &self.triangle;
+        let (above, spread) = (triangle.above(region.center), region.spread(triangle.normal));
+        let is_beyond =
+            |edge: usize| triangle.outside(edge, region.center) - region.spread(triangle.outward[edge]) > self.radius;
+        // Which of these fails is hard to predict, so all are worked out and there is one branch.
+        self.bounds.overlaps(region)
+            & (above - spread <= self.radius)
+            & (above + spread >= -self.thickness)
+            & !(is_beyond(0) | is_beyond(1) | is_beyond(2))
+    }
+
+    /// The eighths of a cube that its box overlaps, given the regions of the lowest eighth and the highest.
+    #[inline]
+    pub(crate) fn nearby_octants(&self, lowest: &Region, highest: &Region) -> impl Iterator<Item = u32> + use<> {
+        let may_be_upper = self.bounds.max().cmpge(highest.min()).bitmask();
+        let must_be_upper = self.bounds.min().cmpgt(lowest.max()).bitmask();
+        (0..8).filter(move |octant| octant & must_be_upper == must_be_upper && octant & !may_be_upper == 0)
     }
 
     /// A guess at the share of this prism's spheres that are in `cube`, from 0 to 1.
@@ -96,14 +118,18 @@ impl Reach {
         weight * side * side / ((side + length) * (side + width))
     }
 
+    /// The first and the last root that its box overlaps, along each axis.
+    pub(crate) fn root_range(&self, grid: &Grid) -> (UVec3, UVec3) {
+        let last = UVec3::from(grid.roots_log2().map(|bits| (1 << bits) - 1));
+        let root_of = |offset: DVec3| (offset.as_uvec3() >> grid.root_log2).min(last);
+        let origin = grid.origin.as_dvec3();
+        // The look-up can round a point up into the next root.
+        (root_of(self.bounds.min() - origin), root_of((self.bounds.max() - origin) * (1.0 + f64::from(f32::EPSILON))))
+    }
+
     /// The root cubes that its box overlaps.
     pub(crate) fn nearby_roots(&self, grid: &Grid) -> impl Iterator<Item = Cube> + use<> {
-        let size_log2 = grid.root_log2;
-        let last = UVec3::from(grid.roots_log2().map(|bits| (1 << bits) - 1));
-        let root_of = |offset: DVec3| (offset.as_uvec3() >> size_log2).min(last);
-        let origin = grid.origin.as_dvec3();
-        let low = root_of(self.bounds.min() - origin);
-        let high = root_of((self.bounds.max() - origin) * (1.0 + f64::from(f32::EPSILON)));
+        let (size_log2, (low, high)) = (grid.root_log2, self.root_range(grid));
         let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
         rows.flat_map(move |(y, z)| {
             (low.x..=high.x).map(move |x| Cube { min: UVec3::new(x, y, z) << size_log2, size_log2 })
@@ -113,27 +139,19 @@ impl Reach {
     fn touches_closely(&self, region: &Region) -> bool {
         let triangle = &self.triangle;
         let (above, spread) = (triangle.above(region.center), region.spread(triangle.normal));
-        if above - spread > self.radius || above + spread < -self.thickness {
-            return false;
-        }
-        let outside = [0, 1, 2].map(|edge| triangle.outside(edge, region.center));
-        let sideways = triangle.outward.map(|outward| region.spread(outward));
-        if (0..3).any(|edge| outside[edge] - sideways[edge] > self.radius) {
-            return false;
-        }
-
         // The part of the plane that is near the region is convex. Unless an edge enters it, it lies wholly inside the
         // triangle or wholly outside, so that one point of it tells which.
-        let rise = region.half * triangle.normal.signum();
-        let nearest_to_plane = region.center - rise * (above / spread).clamp(-1.0, 1.0);
-        let edge_is_near = |edge: usize| {
-            let (from, to) = triangle.edge(edge);
-            outside[edge] + sideways[edge] >= -self.radius && region.is_near_segment(from, to, self.radius)
+        let over_face = || {
+            let rise = region.half * triangle.normal.signum();
+            triangle.covers(region.center - rise * (above / spread).clamp(-1.0, 1.0))
         };
-        let column_may_matter = self.thickness > self.radius && above - spread < -self.radius;
-        triangle.covers(nearest_to_plane)
-            || (0..3).any(edge_is_near)
-            || (column_may_matter && self.column_meets(region))
+        let near_edge = |edge: usize| {
+            let (from, to) = triangle.edge(edge);
+            region.is_near_segment(from, to, self.radius)
+        };
+        let in_column = || self.thickness > self.radius && above - spread < -self.radius && self.column_meets(region);
+        let near_corner = triangle.corners.iter().fold(false, |any, &corner| any | region.is_near(corner, self.radius));
+        near_corner || over_face() || (0..3).any(near_edge) || in_column()
     }
 
     /// The separating-axis test of the column against a box.

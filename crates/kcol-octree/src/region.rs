@@ -55,6 +55,12 @@ impl Region {
         self.half.dot(direction.abs())
     }
 
+    /// Whether `point` is within `distance` of the box.
+    #[inline]
+    pub(crate) fn is_near(&self, point: DVec3, distance: f64) -> bool {
+        ((point - self.center).abs() - self.half).max(DVec3::ZERO).length_squared() <= distance * distance
+    }
+
     /// Whether the segment comes within `distance` of the box.
     pub(crate) fn is_near_segment(&self, from: DVec3, to: DVec3, distance: f64) -> bool {
         let (start, along) = (from - self.center, to - from);
@@ -62,6 +68,14 @@ impl Region {
             let point = start + along * t;
             point - point.max(-self.half).min(self.half)
         };
+        // The point nearest to the centre mostly settles it: it is near enough, or its tangent stays too far.
+        let guess = (-start.dot(along) / along.length_squared()).clamp(0.0, 1.0);
+        let (at_guess, limit) = (excess(guess), distance * distance);
+        let (squared, slope) = (at_guess.length_squared(), 2.0 * at_guess.dot(along));
+        if squared <= limit || squared + (slope * -guess).min(slope * (1.0 - guess)) > limit {
+            return squared <= limit;
+        }
+
         // The squared distance is convex in t, and its slope is linear between the places where the segment crosses
         // the plane of a face. So narrow down to the piece in which the slope changes sign, and solve for zero.
         let sample = |t: f64| (t, excess(t).dot(along));
@@ -79,6 +93,6 @@ impl Region {
             }
             falling.0 + (rising.0 - falling.0) * falling.1 / (falling.1 - rising.1)
         };
-        excess(nearest).length_squared() <= distance * distance
+        excess(nearest).length_squared() <= limit
     }
 }

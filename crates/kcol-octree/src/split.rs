@@ -18,7 +18,7 @@ const PRICE: f64 = 0.075;
 const DESCENT: f64 = 1.0;
 /// How many leaves may list a prism, on average. It keeps time and size linear where splitting separates nothing,
 /// as in a stack of slivers.
-const MAX_COPIES: f64 = 256.0;
+pub(crate) const MAX_COPIES: f64 = 256.0;
 /// A cube with fewer prisms is split on the thread that made it.
 const PARALLEL_PRISMS: usize = 128;
 
@@ -89,12 +89,12 @@ impl Splitter<'_> {
 
     fn share_out(&self, cube: Cube, list: &[u16]) -> [Contents; 8] {
         let regions: [_; 8] = std::array::from_fn(|octant| Region::of_cube(&self.grid, cube.child(octant as u32)));
-        let mut eighths =
+        let mut eighths: [_; 8] =
             std::array::from_fn(|_| Contents { list: Vec::with_capacity(list.len().min(64)), traffic: 0.0 });
         for &index in list {
             let Some(reach) = &self.reaches[usize::from(index)] else { continue };
-            for (eighth, region) in eighths.iter_mut().zip(&regions) {
-                eighth.offer(index, reach, region);
+            for octant in reach.nearby_octants(&regions[0], &regions[7]).map(|octant| octant as usize) {
+                eighths[octant].offer(index, reach, &regions[octant]);
             }
         }
         eighths

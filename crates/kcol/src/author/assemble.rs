@@ -42,7 +42,7 @@ fn assemble_validated(source: &Source, options: &BuildOptions) -> Result<Assembl
         )));
     }
     let tolerances = merge::tolerances(options.tolerance, source.kcl().is_some());
-    let (faces, tolerance) = merge::merge_to_fit(&faces, &tolerances, &layout)?;
+    let (faces, tolerance) = merge::merge_to_fit(faces, &tolerances, &layout)?;
     let needles = faces.iter().zip(&numbers).filter(|(face, _)| is_needle(face, tolerance, &layout));
     let needles = needles.map(|(_, &number)| number).collect();
     let prisms: Vec<Prism> = faces.into_iter().map(|face| face.prism).collect();

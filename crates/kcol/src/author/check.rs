@@ -17,8 +17,8 @@ const MAX_LEAVES: u64 = 1 << 27;
 
 /// Everything that is wrong with a course, sorted by severity, then by kind, then by prism.
 ///
-/// Holes are found by geometry, so a KCL with none reported has none. A model has no octree yet, and so no holes,
-/// phantoms or crowded leaves.
+/// Holes are found by geometry, not by sampling. Each comes with a sphere that the game's still rule, or its moving
+/// rule from in front, says hits the prism. A model has no octree yet, and so no holes, phantoms or crowded leaves.
 ///
 /// # Errors
 ///
@@ -76,7 +76,10 @@ fn describe(hole: &Hole, dialect: Dialect) -> Finding {
 fn phantoms(model: &Model) -> Vec<Finding> {
     let find = |index: usize| {
         let kcol_octree::Phantom { sphere, gap } = kcol_octree::phantom(model, index)?;
-        let message = format!("the game reports a contact for a sphere that is {gap:.0} clear of it");
+        let message = match gap {
+            Some(gap) => format!("the game reports a contact for a sphere that is {gap:.0} clear of it"),
+            None => "the game reports a contact here, though it has no area".to_owned(),
+        };
         let finding = Finding::warning(FindingKind::Phantom, index as u32, sphere.center.into(), message);
         Some(Finding { radius: Some(sphere.radius), previous: Some(sphere.center), ..finding })
     };

@@ -3,6 +3,8 @@
 use kcol_format::Layout;
 use kcol_format::kcl::MAX_VECTORS;
 use kcol_math::{Prism, Vec3};
+use kcol_octree::MODEL_PRISMS;
+use rayon::prelude::*;
 
 use super::encode::Face;
 use super::pool::{Pool, Table};
@@ -22,12 +24,18 @@ pub(super) fn tolerances(asked: Option<f32>, is_kcl: bool) -> Vec<f32> {
 
 /// Merges at the first of `tolerances` that lets the normals fit, and returns the faces with that tolerance.
 ///
-/// Positions always fit, since each prism has only one. So do the normals of version 2, whose models are small.
-pub(super) fn merge_to_fit(faces: &[Face], tolerances: &[f32], layout: &Layout) -> Result<(Vec<Face>, f32)> {
+/// Positions always fit, since each prism has only one.
+pub(super) fn merge_to_fit(mut faces: Vec<Face>, tolerances: &[f32], layout: &Layout) -> Result<(Vec<Face>, f32)> {
+    if layout.version_2 {
+        // Its models are small enough for any normals, and share nothing, so distant faces need not meet.
+        faces.par_chunks_mut(MODEL_PRISMS).for_each(|faces| merge(faces, tolerances[0], layout));
+        return Ok((faces, tolerances[0]));
+    }
     let mut last = (0, 0.0);
     for &tolerance in tolerances {
-        let merged = merge(faces, tolerance, layout);
-        let count = if layout.version_2 { 0 } else { normal_count(&merged) };
+        let mut merged = faces.clone();
+        merge(&mut merged, tolerance, layout);
+        let count = normal_count(&merged);
         if count <= MAX_VECTORS {
             return Ok((merged, tolerance));
         }
@@ -52,10 +60,9 @@ fn normal_count(faces: &[Face]) -> usize {
 }
 
 /// No corner ends up farther from its place than `tolerance`, or than rounding had already put it.
-fn merge(faces: &[Face], tolerance: f32, layout: &Layout) -> Vec<Face> {
-    let mut faces = faces.to_vec();
+fn merge(faces: &mut [Face], tolerance: f32, layout: &Layout) {
     if tolerance == 0.0 {
-        return faces;
+        return;
     }
     // Long triangles can bear the least change in a normal, so they choose first and the short ones follow them.
     let mut order: Vec<(f64, usize)> = faces.iter().map(Face::longest_edge).zip(0..).collect();
@@ -68,7 +75,6 @@ fn merge(faces: &[Face], tolerance: f32, layout: &Layout) -> Vec<Face> {
             faces[index] = merger.merge(faces[index], allowed);
         }
     }
-    faces
 }
 
 struct Merger<'a> {

@@ -5,7 +5,6 @@
 //! merely stands on the road, has none.
 
 use kcol_math::{Sphere, Vec3};
-use rayon::prelude::*;
 
 use super::pool::Pool;
 use super::{Finding, FindingKind};
@@ -15,6 +14,8 @@ use crate::{Contacts, Dialect, Mask, Mesh, Query, Source};
 const LOW: f32 = 100.0;
 /// Lengths below this are flush, in Mario Kart Wii.
 const FLUSH: f32 = 0.5;
+/// The search ends after this many faces, lest a heap of huge triangles take quadratic time.
+const MAX_TRIED: usize = 1 << 25;
 /// A wall, or an edge, is steep if it is within 45 degrees of upright.
 const STEEP: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
@@ -54,15 +55,16 @@ pub(super) fn exposed(source: &Source, mesh: &Mesh) -> Vec<Finding> {
     // The other games are built to about a tenth of the scale.
     let scale = if source.dialect().is_none_or(|dialect| dialect == Dialect::Wii) { 1.0 } else { 0.1 };
     let for_karts = if source.has_wii_types() { Mask::KART } else { Mask::ALL };
-    let search = Search { mesh, for_karts, low: LOW * scale, flush: FLUSH * scale };
+    let mut search =
+        Search { mesh, for_karts, low: LOW * scale, flush: FLUSH * scale, contacts: Contacts::new(), tried: 0 };
 
     let faces = (0..mesh.prism_count() as u32).filter_map(|prism| Face::of(mesh, prism));
     let walls: Vec<Face> = faces.filter(|face| search.is_wall(face)).collect();
-    let check = |contacts: &mut Contacts, (wall, is_free): (&Face, [bool; 3])| {
+    let check = |(wall, is_free): (&Face, [bool; 3])| {
         let tops_and_ends = (0..3).filter(|&edge| wall.outward(edge).y > -STEEP);
-        tops_and_ends.filter(|&edge| is_free[edge]).find_map(|edge| search.along(wall, edge, contacts))
+        tops_and_ends.filter(|&edge| is_free[edge]).find_map(|edge| search.along(wall, edge))
     };
-    walls.par_iter().zip(free_edges(&walls, search.flush)).map_init(Contacts::new, check).flatten().collect()
+    walls.iter().zip(free_edges(&walls, FLUSH * scale)).filter_map(check).collect()
 }
 
 /// For each wall, whether the edge from each corner to the next is one that no other wall goes on from.
@@ -93,6 +95,9 @@ struct Search<'a> {
     for_karts: Mask,
     low: f32,
     flush: f32,
+    contacts: Contacts,
+    /// How many faces have been near an edge so far.
+    tried: usize,
 }
 
 impl Search<'_> {
@@ -106,10 +111,14 @@ impl Search<'_> {
     }
 
     /// Looks for a road that one edge of `wall` pokes through.
-    fn along(&self, wall: &Face, edge: usize, contacts: &mut Contacts) -> Option<Finding> {
+    fn along(&mut self, wall: &Face, edge: usize) -> Option<Finding> {
+        if self.tried > MAX_TRIED {
+            return None;
+        }
         let (from, to) = wall.edge(edge);
         let around = Sphere::new(from.midpoint(to), from.distance(to) / 2.0 + self.low);
-        let near = self.mesh.contacts(Query::overlap(around).mask(self.for_karts), contacts);
+        self.tried += self.mesh.contacts(Query::overlap(around).mask(self.for_karts), &mut self.contacts).len();
+        let near = self.contacts.all();
         let roads =
             near.iter().filter_map(|contact| Face::of(self.mesh, contact.prism)).filter(|face| self.is_road(face));
         let mut pierced = roads.filter(|road| wall.corners.iter().any(|&corner| road.above(corner) < -self.flush));

@@ -53,7 +53,8 @@ fn the_known_faults_of_real_courses_are_reported() {
     for (course, zero_area) in REAL_COURSES.into_iter().zip([3313, 5000]) {
         let source = Source::open(samples.join(course)).unwrap();
         assert!(findings(&source, FindingKind::Degenerate).iter().map(|finding| finding.prism).eq([zero_area]));
-        assert!(!findings(&source, FindingKind::Phantom).is_empty());
+        let phantoms = findings(&source, FindingKind::Phantom);
+        assert!(phantoms.len() > 20 && phantoms.iter().any(|finding| finding.prism == zero_area));
     }
     let ship = author::check(&Source::open(samples.join("courses/gc/killer-ship.arc")).unwrap()).unwrap();
     let errors = ship.iter().filter(|finding| finding.severity == Severity::Error);
