@@ -31,8 +31,8 @@ pub fn export(source: &Source, path: impl AsRef<Path>) -> Result<Exported> {
     let mtl_name = mtl_path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "_");
     let (obj, degenerate) = Obj::new(source, mtl_name);
     write_atomically(path, obj.to_string().as_bytes())?;
-    // A pipe or a device has nothing beside it.
-    if path.is_file() && !path.starts_with("/dev") {
+    // Nothing can go beside a pipe, or a name such as /dev/stdout.
+    if path.is_file() && (path.extension().is_some() || !path.is_symlink()) {
         write_atomically(&mtl_path, Mtl(&obj).to_string().as_bytes())?;
     }
     let warning = (!degenerate.is_empty()).then(|| format!("left out {}", list_of("degenerate prism", &degenerate)));
