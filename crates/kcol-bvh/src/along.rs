@@ -2,10 +2,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
-use kcol_math::{LANES, Vec3, append};
+use kcol_math::lanes::{append, lane_numbers};
+use kcol_math::{LANES, Vec3};
 
 use crate::binary::MAX_DEPTH;
-use crate::{Bvh, Node, PRISM};
+use crate::{Bvh, Child, Node};
 
 /// Room for the waiting children of a course's tree, and of any tree. The room is cleared for each walk.
 const USUAL_ROOM: usize = 64;
@@ -70,34 +71,34 @@ impl Bvh {
             &mut any
         };
         let (waiting, entries) = room.split_at_mut(room.len() / 2);
-        let (mut count, mut limit, mut next) = (0, ROUNDING, 0);
+        let (mut count, mut limit, mut next) = (0, ROUNDING, Child::ROOT);
         loop {
-            if next & PRISM == 0 {
-                let node = &self.nodes[next as usize];
+            if !next.is_prism() {
+                let node = &self.nodes[next.as_node()];
                 let (met, enters) = segment.clip(simd, node, limit);
                 let lanes = met.to_bitmask();
                 if lanes.is_power_of_two() {
-                    next = node.children[lanes.trailing_zeros() as usize % LANES];
+                    next = Child(node.children[lanes.trailing_zeros() as usize % LANES]);
                     continue;
                 }
                 if lanes != 0 {
                     // With its lane in its lowest bits, the least entry also says whose it is.
-                    let numbered = enters & -(LANES as i32) | i32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+                    let numbered = enters & -(LANES as i32) | lane_numbers(simd).cast_signed();
                     let nearest = met.select(numbered, i32x8::splat(simd, i32::MAX)).reduce_min();
                     let others = met & !numbered.simd_eq(nearest);
                     append(waiting, count, u32x8::simd_from(simd, node.children), others);
                     append(entries, count, enters.cast_unsigned(), others);
                     count += lanes.count_ones() as usize - 1;
-                    next = node.children[nearest as usize % LANES];
+                    next = Child(node.children[nearest as usize % LANES]);
                     continue;
                 }
             } else {
-                limit = visit(next & !PRISM) * ROUNDING;
+                limit = visit(next.as_prism()) * ROUNDING;
             }
             let Some(last) = entries[..count].iter().rposition(|&enters| f32::from_bits(enters) <= limit) else {
                 return;
             };
-            (next, count) = (waiting[last], last);
+            (next, count) = (Child(waiting[last]), last);
         }
     }
 }

@@ -6,7 +6,7 @@ use kcol_math::{Aabb, Vec3A};
 const FREE_DEPTH: usize = 40;
 
 /// The depth that no tree exceeds.
-pub const MAX_DEPTH: usize = FREE_DEPTH + 26;
+pub const MAX_DEPTH: usize = FREE_DEPTH + crate::Bvh::MAX_PRISMS.ilog2() as usize;
 
 const BINS: usize = 16;
 

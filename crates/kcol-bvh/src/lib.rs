@@ -9,17 +9,57 @@ mod along;
 mod binary;
 mod nearest;
 mod overlap;
+mod wave;
 mod widen;
 
 pub use along::Segment;
-use kcol_math::{Aabb, LANES, Vec3};
-pub use overlap::{BOXES_AT_ONCE, Queue};
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8};
+use kcol_math::{Aabb, Boxes, LANES, Vec3};
+pub use wave::Queue;
 
-/// Marks a child as a prism. Without it, a child is the index of a later node.
-const PRISM: u32 = 1 << 31;
+/// A child as a node names it: a later node or a prism. Its low bits are clear, for a walk to put a query's number in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Child(u32);
 
-/// The child in an unused lane, whose box is empty.
-const UNUSED: u32 = u32::MAX;
+impl Child {
+    const ROOT: Self = Self(0);
+    /// In a lane whose box is empty.
+    const UNUSED: Self = Self(u32::MAX);
+    const PRISM: u32 = 1 << 31;
+    const SHIFT: u32 = Boxes::MOST.ilog2();
+
+    fn node(index: usize) -> Self {
+        Self((index as u32) << Self::SHIFT)
+    }
+
+    fn prism(prism: u32) -> Self {
+        Self(Self::PRISM | prism << Self::SHIFT)
+    }
+
+    #[inline(always)]
+    fn is_prism(self) -> bool {
+        self.0 & Self::PRISM != 0
+    }
+
+    /// The index of the node, if it is one.
+    #[inline(always)]
+    fn as_node(self) -> usize {
+        (self.0 >> Self::SHIFT) as usize
+    }
+
+    /// The index of the prism, if it is one.
+    #[inline(always)]
+    fn as_prism(self) -> u32 {
+        self.0 << 1 >> (Self::SHIFT + 1)
+    }
+
+    /// Which lanes are prisms, and their indices.
+    #[inline(always)]
+    fn prisms_among<S: Simd>(children: u32x8<S>) -> (mask32x8<S>, u32x8<S>) {
+        (children.cast_signed().simd_lt(0), children << 1 >> (Self::SHIFT + 1))
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
@@ -31,7 +71,12 @@ struct Node {
 
 impl Node {
     const EMPTY: Self =
-        Self { planes: [[[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]; 3], children: [UNUSED; LANES] };
+        Self { planes: [[[f32::INFINITY; LANES], [f32::NEG_INFINITY; LANES]]; 3], children: [Child::UNUSED.0; LANES] };
+
+    /// The lanes that are in use, with their children.
+    fn used(&self) -> impl Iterator<Item = (usize, Child)> + use<> {
+        self.children.map(Child).into_iter().enumerate().take_while(|&(_, child)| child != Child::UNUSED)
+    }
 
     fn bounds_of(&self, lane: usize) -> Aabb {
         let corner = |side: usize| Vec3::from(self.planes.each_ref().map(|axis| axis[side][lane]));
@@ -49,7 +94,7 @@ impl Node {
     }
 }
 
-/// A tree of the boxes of up to 2^26 prisms.
+/// A tree of the boxes of prisms.
 #[derive(Clone, Debug)]
 pub struct Bvh {
     /// The root is first.
@@ -59,8 +104,12 @@ pub struct Bvh {
 }
 
 impl Bvh {
+    /// The most prisms in a tree.
+    pub const MAX_PRISMS: usize = 1 << (31 - Child::SHIFT);
+
     /// Builds the tree of `boxes`, which are finite or empty. A prism with an empty box is left out.
     pub fn new(boxes: &[Aabb]) -> Self {
+        assert!(boxes.len() <= Self::MAX_PRISMS);
         widen::widen(&binary::build(boxes))
     }
 
@@ -69,8 +118,8 @@ impl Bvh {
     pub fn refitted(&self, box_of: impl Fn(u32) -> Aabb) -> Self {
         let mut nodes = self.nodes.clone();
         for index in (0..nodes.len()).rev() {
-            for (lane, child) in nodes[index].children.into_iter().enumerate().filter(|&(_, child)| child != UNUSED) {
-                let bounds = if child & PRISM == 0 { nodes[child as usize].bounds() } else { box_of(child & !PRISM) };
+            for (lane, child) in nodes[index].used() {
+                let bounds = if child.is_prism() { box_of(child.as_prism()) } else { nodes[child.as_node()].bounds() };
                 nodes[index].set_bounds(lane, bounds);
             }
         }

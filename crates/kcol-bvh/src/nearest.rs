@@ -2,20 +2,20 @@
 
 use kcol_math::{DVec3, LANES};
 
-use crate::{Bvh, PRISM, UNUSED};
+use crate::{Bvh, Child};
 
 impl Bvh {
     /// Visits every prism whose box is within a limit of `point`, which starts as `limit`.
     ///
     /// `visit` returns the new limit.
     pub fn around(&self, point: DVec3, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
-        self.around_node(0, point, &mut limit, &mut visit);
+        self.around_node(Child::ROOT, point, &mut limit, &mut visit);
     }
 
-    fn around_node(&self, index: u32, point: DVec3, limit: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
-        let node = &self.nodes[index as usize];
-        let (mut near, mut count) = ([(0.0, UNUSED); LANES], 0);
-        for (lane, &child) in node.children.iter().enumerate().take_while(|&(_, &child)| child != UNUSED) {
+    fn around_node(&self, node: Child, point: DVec3, limit: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
+        let node = &self.nodes[node.as_node()];
+        let (mut near, mut count) = ([(0.0, Child::UNUSED); LANES], 0);
+        for (lane, child) in node.used() {
             let bounds = node.bounds_of(lane);
             let gap = (bounds.min.as_dvec3() - point).max(point - bounds.max.as_dvec3()).max(DVec3::ZERO);
             near[count] = (gap.length_squared(), child);
@@ -26,10 +26,10 @@ impl Bvh {
             if distance_sq > *limit * *limit {
                 return;
             }
-            if child & PRISM == 0 {
+            if !child.is_prism() {
                 self.around_node(child, point, limit, visit);
             } else {
-                *limit = visit(child & !PRISM);
+                *limit = visit(child.as_prism());
             }
         }
     }

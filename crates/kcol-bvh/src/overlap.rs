@@ -1,25 +1,18 @@
-//! The prisms whose boxes overlap each of many boxes.
-//!
-//! The walk is breadth first, over one queue for all the queries. Each step tests one node and packs its survivors
-//! onto the queue without a branch, and consecutive steps belong to different queries, so the processor overlaps
-//! them and their cache misses.
+//! The prisms whose boxes overlap a box.
+
+use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
-use kcol_math::{Aabb, Column, LANES, Pairs, append};
+use kcol_math::lanes::{append, count, window};
+use kcol_math::{Aabb, Boxes, LANES, Pairs};
 
-use crate::{Bvh, Node, PRISM};
-
-/// How many boxes share a walk. A step of the queue is a node times this, plus a box.
-pub const BOXES_AT_ONCE: usize = 64;
-
-/// The steps of a walk, kept between walks for their room.
-#[derive(Clone, Debug, Default)]
-pub struct Queue(Column<u32>);
+use crate::wave::Wave;
+use crate::{Bvh, Child, Node, Queue};
 
 impl Node {
     #[inline(always)]
-    fn overlapping<S: Simd>(&self, simd: S, query: &Aabb) -> mask32x8<S> {
+    fn overlapping<S: Simd>(&self, simd: S, query: Aabb) -> mask32x8<S> {
         #[inline(always)]
         fn on_axis<S: Simd>(simd: S, [low, high]: [[f32; LANES]; 2], min: f32, max: f32) -> mask32x8<S> {
             f32x8::simd_from(simd, low).simd_le(max) & f32x8::simd_from(simd, high).simd_ge(min)
@@ -30,42 +23,56 @@ impl Node {
     }
 }
 
-impl Bvh {
-    /// Adds to `pairs`, in no useful order, each prism that overlaps one of `boxes`. These are finite or
-    /// [`Aabb::EMPTY`], and are numbered from `first`.
-    #[inline]
-    pub fn overlaps(&self, level: Level, boxes: &[Aabb], first: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        for (first, boxes) in (first..).step_by(BOXES_AT_ONCE).zip(boxes.chunks(BOXES_AT_ONCE)) {
-            self.walk(level, boxes, first, queue, pairs);
-        }
-    }
+impl Wave for Boxes {
+    const MOST_STEPS: usize = usize::MAX;
 
-    fn walk(&self, level: Level, boxes: &[Aabb], first: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        dispatch!(level, simd => self.walk_with(simd, boxes, first, queue, pairs));
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.len
     }
 
     #[inline(always)]
-    fn walk_with<S: Simd>(&self, simd: S, boxes: &[Aabb], first: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        let (mut head, mut tail) = (0, boxes.len());
-        // Every box starts at the root, which is node 0.
-        (0..).zip(&mut queue.0.at_least(tail)[..tail]).for_each(|(query, step)| *step = query);
-        let nodes = &self.nodes[..];
-        while head < tail {
-            let mut found = pairs.len();
-            let (steps, (queries, prisms)) = (queue.0.at_least(tail + LANES), pairs.columns(LANES));
-            while head < tail && tail + LANES <= steps.len() && found + LANES <= queries.len() {
-                let (node, query) = (steps[head] as usize / BOXES_AT_ONCE, steps[head] % BOXES_AT_ONCE as u32);
-                head += 1;
-                let overlapping = nodes[node].overlapping(simd, &boxes[query as usize]);
-                let children = u32x8::simd_from(simd, nodes[node].children);
-                let is_prism = children.cast_signed().simd_lt(0);
-                let (to_visit, to_report) = (overlapping & !is_prism, overlapping & is_prism);
+    fn meets<S: Simd>(&self, simd: S, query: usize, node: &Node) -> mask32x8<S> {
+        node.overlapping(simd, self.get(query))
+    }
+}
 
-                append(steps, tail, children << BOXES_AT_ONCE.ilog2() | query, to_visit);
-                tail += to_visit.to_bitmask().count_ones() as usize;
-                append(prisms, found, children & !PRISM, to_report);
-                queries[found..found + LANES].fill(first + query);
-                found += to_report.to_bitmask().count_ones() as usize;
+impl Bvh {
+    /// Adds to `pairs`, in no useful order, each prism that overlaps one of `boxes`. These are finite or empty, and are
+    /// numbered from `first`.
+    pub fn overlaps(&self, level: Level, boxes: &Boxes, first: u32, queue: &mut Queue, pairs: &mut Pairs) {
+        if boxes.len == 1 {
+            return self.overlaps_one(level, &boxes.get(0), first, queue, pairs);
+        }
+        dispatch!(level, simd => self.flood(simd, boxes, first, queue, pairs));
+    }
+
+    /// As [`Self::overlaps`], for one box.
+    pub fn overlaps_one(&self, level: Level, bounds: &Aabb, query: u32, queue: &mut Queue, pairs: &mut Pairs) {
+        dispatch!(level, simd => self.descend(simd, *bounds, query, queue, pairs));
+    }
+
+    /// With no other query to overlap with, what counts is the wait from one node to the next. So this goes depth
+    /// first, and takes the next node from the one in hand rather than through the stack.
+    #[inline(always)]
+    fn descend<S: Simd>(&self, simd: S, bounds: Aabb, query: u32, queue: &mut Queue, pairs: &mut Pairs) {
+        // The stack starts at 1, so that there is always something under its top to read.
+        let (stack, mut top) = (queue.steps.at_least(self.most_waiting + 2 * LANES), 1);
+        let (nodes, mut next) = (&self.nodes[..], Child::ROOT);
+        while top > 0 {
+            let mut found = pairs.len();
+            let (queries, prisms) = pairs.columns(LANES);
+            while top > 0 && found + LANES <= queries.len() {
+                let node = &nodes[next.as_node()];
+                let (met, children) = (node.overlapping(simd, bounds), u32x8::simd_from(simd, node.children));
+                let (is_prism, indices) = Child::prisms_among(children);
+                let (below, earlier) = ((met & !is_prism).to_bitmask() as u8, stack[top - 1]);
+                next = Child(select_unpredictable(below == 0, earlier, node.children[(below | 1).ilog2() as usize]));
+                append(stack, top, children, met & !is_prism);
+                top = top + below.count_ones() as usize - 1;
+                append(prisms, found, indices, met & is_prism);
+                *window(queries, found) = [query; LANES];
+                found += count(met & is_prism);
             }
             pairs.set_len(found);
         }

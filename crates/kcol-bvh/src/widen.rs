@@ -7,7 +7,7 @@
 use kcol_math::LANES;
 
 use crate::binary::{Binary, Kind};
-use crate::{Bvh, Node, PRISM};
+use crate::{Bvh, Child, Node};
 
 /// For a binary node given `n + 1` lanes of a wide node: how many go to its left child, or 0 if it takes one lane
 /// itself. The last entry says how it shares out a wide node of its own.
@@ -62,9 +62,9 @@ impl Widener<'_> {
         for (lane, &child) in children[..count].iter().enumerate() {
             self.nodes[index].set_bounds(lane, self.binary[child].bounds);
             if let Kind::Prism(prism) = self.binary[child].kind {
-                self.nodes[index].children[lane] = PRISM | prism;
+                self.nodes[index].children[lane] = Child::prism(prism).0;
             } else {
-                self.nodes[index].children[lane] = self.nodes.len() as u32;
+                self.nodes[index].children[lane] = Child::node(self.nodes.len()).0;
                 deepest = deepest.max(self.make_node(child));
             }
         }

@@ -13,6 +13,12 @@ impl Aabb {
     /// The box that holds nothing, and that a union leaves out.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
+    /// The cube that reaches this far from `center` along each axis.
+    #[inline]
+    pub fn around(center: Vec3, reach: f32) -> Self {
+        Self { min: center - reach, max: center + reach }
+    }
+
     /// The smallest box around `points`.
     #[inline]
     pub fn of_points(points: impl IntoIterator<Item = Vec3>) -> Self {

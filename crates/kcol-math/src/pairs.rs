@@ -1,42 +1,6 @@
 //! The lists that pass from one stage of a query to the next.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{mask32x8, u32x8};
-
-/// How many things a stage works on at once.
-pub const LANES: usize = 8;
-
-/// Storage that only grows, so that vector code can write whole lanes past the end of what it keeps.
-#[derive(Clone, Debug, Default)]
-pub struct Column<T>(Vec<T>);
-
-impl<T: Copy + Default> Column<T> {
-    /// All of the storage, after making sure that there is at least `len`. What it held is kept.
-    #[inline(always)]
-    pub fn at_least(&mut self, len: usize) -> &mut [T] {
-        if self.0.len() < len {
-            self.grow(len);
-        }
-        &mut self.0
-    }
-
-    /// The first `len` items, which must have been made room for.
-    #[inline(always)]
-    pub fn first(&self, len: usize) -> &[T] {
-        &self.0[..len]
-    }
-
-    #[cold]
-    fn grow(&mut self, len: usize) {
-        self.0.resize(len + len / 2, T::default());
-    }
-}
-
-/// Writes the `keep` lanes of `values` at `to[at..]` without a branch, and overwrites up to [`LANES`] places.
-#[inline(always)]
-pub fn append<S: Simd>(to: &mut [u32], at: usize, values: u32x8<S>, keep: mask32x8<S>) {
-    values.compress(keep).store_slice(&mut to[at..at + LANES]);
-}
+use crate::lanes::Column;
 
 /// Pairs of a query and a prism that it may touch, as two columns.
 #[derive(Clone, Debug, Default)]

@@ -26,6 +26,7 @@ impl DefaultRules {
 
 impl Rules for DefaultRules {
     const KEEPS_ORDER: bool = false;
+    const BOXES_REACH: bool = true;
 
     #[inline(always)]
     fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R> {
@@ -79,7 +80,7 @@ impl Rules for DefaultRules {
 
     #[inline(always)]
     fn behind(&self, reach: f32, rule: Rule<()>) -> f32 {
-        reach.max(self.thickness_for(rule))
+        reach.at_least(self.thickness_for(rule))
     }
 
     #[inline(always)]
@@ -91,10 +92,5 @@ impl Rules for DefaultRules {
             _ => radius,
         };
         reach * radius.constant(1.0 + MARGIN)
-    }
-
-    #[inline(always)]
-    fn boxed<R: Real>(reach: R) -> R {
-        reach
     }
 }

@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
+use kcol_math::lanes::{count, first_lanes, window};
 use kcol_math::{Column, LANES, Pairs};
 
-use crate::stages::{count, first_lanes};
 use crate::{Contact, Feature, Rules, Store, Touch};
 
 /// How each of a list of pairs touches, and room to sort them.
@@ -52,7 +52,6 @@ impl Output {
     #[inline(always)]
     pub fn grow(&mut self, more: usize) -> &mut [Contact] {
         let new = self.len..self.len + more;
-        assert!(u32::try_from(new.end).is_ok(), "a batch has more than 2^32 contacts; ask for fewer spheres at once");
         self.len = new.end;
         &mut self.contacts.at_least(new.end)[new]
     }
@@ -60,56 +59,92 @@ impl Output {
 
 impl<K: Rules> Store<K> {
     /// Adds the contacts of `pairs` to `output`, and writes in `ends` where each sphere's stop.
-    pub fn emit(&self, pairs: &Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
+    pub fn emit(&self, pairs: &mut Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
         dispatch!(self.level, simd => self.emit_with(simd, pairs, hits, output, ends));
     }
 
     #[inline(always)]
-    fn emit_with<S: Simd>(&self, simd: S, pairs: &Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
-        let (len, spheres, prisms) = (pairs.len(), pairs.queries(), pairs.prisms());
-        let (depths, features) = (hits.depths.first(len), hits.features.first(len));
-        let arrivals = &mut hits.arrivals.at_least(len)[..len];
-        let starts = &mut hits.starts.at_least(ends.len() + 1)[..=ends.len()];
-        let gathered = hits.prisms.at_least(len + LANES);
-
-        // A counting sort by sphere.
-        starts.fill(0);
-        for (arrival, &sphere) in arrivals.iter_mut().zip(spheres) {
-            *arrival = starts[sphere as usize + 1];
-            starts[sphere as usize + 1] += 1;
-        }
-        let before = output.len as u32;
+    fn emit_with<S: Simd>(&self, simd: S, pairs: &mut Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
+        let (len, before) = (pairs.len(), output.len as u32);
         let contacts = output.grow(len);
-        let mut total = 0;
-        for (start, end) in starts[1..].iter_mut().zip(ends) {
-            total += *start;
-            (*start, *end) = (total, before + total);
+        let (spheres, prisms) = pairs.columns(LANES);
+        let (depths, features) = (hits.depths.first(len), hits.features.first(len));
+        let describe = |hit: usize, prism: u32| {
+            self.describe(
+                prism,
+                Touch { depth: f32::from_bits(depths[hit]), feature: Feature::from_code(features[hit]) },
+            )
+        };
+        if let ([end], ..=LANES) = (&mut *ends, len) {
+            // A lone sphere's few hits are together already.
+            *end = before + len as u32;
+            let siblings = u32x8::simd_from(simd, *window(prisms, 0));
+            for (hit, &prism) in prisms[..len].iter().enumerate() {
+                contacts[if K::KEEPS_ORDER { hit } else { rank(prism, siblings, len) }] = describe(hit, prism);
+            }
+            return;
         }
+
+        let (spheres, prisms, arrivals) = (&spheres[..len], &prisms[..len], &mut hits.arrivals.at_least(len)[..len]);
+        let starts = count_by_sphere(simd, spheres, ends.len(), arrivals, &mut hits.starts);
+        ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
+        let gathered = hits.prisms.at_least(len + LANES);
         if !K::KEEPS_ORDER {
             for hit in 0..len {
                 gathered[(starts[spheres[hit] as usize] + arrivals[hit]) as usize] = prisms[hit];
             }
         }
-
         let mut has_crowd = false;
         for hit in 0..len {
             let sphere = spheres[hit] as usize;
-            let (start, siblings) = (starts[sphere] as usize, (starts[sphere + 1] - starts[sphere]) as usize);
-            let place = if K::KEEPS_ORDER || siblings > LANES {
+            let (end, start) = (starts[sphere + 1] as usize, starts[sphere] as usize);
+            let place = if K::KEEPS_ORDER || end - start > LANES {
                 has_crowd = !K::KEEPS_ORDER;
                 arrivals[hit] as usize
             } else {
-                // One comparison ranks a prism among its sphere's few, where a sort would guess at branches.
-                let others = u32x8::from_slice(simd, &gathered[start..start + LANES]).cast_signed();
-                count(others.simd_lt(prisms[hit].cast_signed()) & first_lanes(simd, siblings))
+                rank(prisms[hit], u32x8::simd_from(simd, *window(gathered, start)), end - start)
             };
-            let touch = Touch { depth: f32::from_bits(depths[hit]), feature: Feature::from_code(features[hit]) };
-            contacts[start + place] = self.describe(prisms[hit], touch);
+            contacts[start + place] = describe(hit, prisms[hit]);
         }
         if has_crowd {
             sort_crowds(starts, contacts);
         }
     }
+}
+
+/// A prism's place among the first `len` of `siblings`. It takes one comparison, where a sort would guess at branches.
+#[inline(always)]
+fn rank<S: Simd>(prism: u32, siblings: u32x8<S>, len: usize) -> usize {
+    count(siblings.cast_signed().simd_lt(prism.cast_signed()) & first_lanes(siblings.simd, len))
+}
+
+/// The first half of a counting sort. Gives each hit its place among its sphere's, and returns where each of `count`
+/// spheres' hits start, and then where they all end.
+#[inline(always)]
+fn count_by_sphere<'a, S: Simd>(
+    simd: S,
+    spheres: &[u32],
+    count: usize,
+    arrivals: &mut [u32],
+    starts: &'a mut Column<u32>,
+) -> &'a [u32] {
+    let padded = (count + 1).next_multiple_of(LANES);
+    let starts = &mut starts.at_least(padded)[..padded];
+    starts.fill(0);
+    for (arrival, &sphere) in arrivals.iter_mut().zip(spheres) {
+        *arrival = starts[sphere as usize + 1];
+        starts[sphere as usize + 1] += 1;
+    }
+    let mut total = 0;
+    for counts in starts.as_chunks_mut::<LANES>().0 {
+        let mut sums = u32x8::simd_from(simd, *counts);
+        sums += sums.shift_elements_right::<1>(0);
+        sums += sums.shift_elements_right::<2>(0);
+        sums += sums.shift_elements_right::<4>(0);
+        *counts = (sums + total).into();
+        total += sums[LANES - 1];
+    }
+    &starts[..=count]
 }
 
 /// Sorts the contacts of each sphere that has too many to rank in one vector.

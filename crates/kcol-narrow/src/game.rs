@@ -2,10 +2,11 @@
 //!
 //! The order of every operation matters, and so does which of them are fused.
 
+use fearless_simd::dispatch;
 use kcol_math::{Prism, Sphere, Vec3, console};
 
 use crate::rules::{Fields, Verdict};
-use crate::{Real, Record, Rule, Rules, Touch, V3};
+use crate::{Real, Record, Rule, Rules, Store, Touch, V3};
 
 /// The one-way types of Mario Kart Wii.
 pub const ONE_WAY: u32 = 0x0507_0000;
@@ -31,9 +32,24 @@ pub fn contact(prism: &Prism, thickness: f32, sphere: Sphere, rule: Rule<Vec3>) 
 }
 
 /// Whether a sphere is strictly inside the one that the game filled its cache for.
+#[inline(always)]
 pub fn is_inside(sphere: Sphere, bound: Sphere) -> bool {
     let room = bound.radius - sphere.radius;
-    room >= 0.0 && length_sq(V3::from(bound.center) - V3::from(sphere.center)) < room * room
+    (room >= 0.0) & (length_sq(V3::from(bound.center) - V3::from(sphere.center)) < room * room)
+}
+
+impl Store<GameRules> {
+    /// Whether [`is_inside`] holds for every sphere.
+    pub fn are_inside(&self, spheres: &[Sphere], bound: Sphere) -> bool {
+        // Only here is a multiply-add one instruction.
+        dispatch!(self.level, _simd => {
+            let mut all = true;
+            for &sphere in spheres {
+                all &= is_inside(sphere, bound);
+            }
+            all
+        })
+    }
 }
 
 /// The dot product, as the console's paired-single instructions round it.
@@ -158,6 +174,7 @@ impl GameRules {
 
 impl Rules for GameRules {
     const KEEPS_ORDER: bool = true;
+    const BOXES_REACH: bool = false;
 
     #[inline(always)]
     fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R> {
@@ -217,10 +234,5 @@ impl Rules for GameRules {
     #[inline(always)]
     fn reach<R: Real>(&self, _: V3<R>, radius: R, _: Rule<V3<R>>) -> R {
         radius
-    }
-
-    #[inline(always)]
-    fn boxed<R: Real>(reach: R) -> R {
-        reach.constant(0.0)
     }
 }

@@ -2,21 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use kcol_math::{LANES, Sphere};
+use kcol_math::{LANES, Sphere, each_lane};
 
 use crate::rules::Fields;
 use crate::{Record, V3};
-
-/// `[f(a), f(b), ...]`. The closure of `array::map` is not always inlined, and then loses the instruction set.
-macro_rules! each_lane {
-    ($lane:ident => $value:expr) => {
-        each_lane!(@ $lane, $value, 0 1 2 3 4 5 6 7)
-    };
-    (@ $lane:ident, $value:expr, $($number:literal)*) => {
-        [$({ let $lane: usize = $number; $value }),*]
-    };
-}
-pub(crate) use each_lane;
 
 /// The fields of eight prisms.
 #[inline(always)]
@@ -39,7 +28,13 @@ pub fn spheres<S: Simd>(simd: S, spheres: [&Sphere; LANES]) -> (V3<f32x8<S>>, f3
 /// Eight points.
 #[inline(always)]
 pub fn points<S: Simd>(simd: S, points: [&[f32; 3]; LANES]) -> V3<f32x8<S>> {
-    let [x, y, z, _] = transpose(simd, each_lane!(lane => [points[lane][0], points[lane][1], points[lane][2], 0.0]));
+    // Two overlapping pairs are two loads, where three numbers and a filler take more.
+    #[inline(always)]
+    fn padded(point: &[f32; 3]) -> [f32; 4] {
+        let pair = |pair: &[f32]| bytemuck::pod_read_unaligned::<f64>(bytemuck::cast_slice(pair));
+        bytemuck::cast([pair(&point[..2]), pair(&point[1..])])
+    }
+    let [x, y, _, z] = transpose(simd, each_lane!(lane => padded(points[lane])));
     V3 { x, y, z }
 }
 

@@ -1,14 +1,13 @@
 //! Spheres that travel together, such as a kart's: laid across the lanes, with bounds for one look-up.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, mask32x8};
-use kcol_math::{Aabb, Column, LANES, Sphere, Vec3};
+use fearless_simd::{dispatch, f32x8};
+use kcol_math::{Aabb, Boxes, Column, LANES, Sphere, Vec3};
 
-use crate::gather::{self, each_lane};
-use crate::stages::first_lanes;
-use crate::{Real, Rule, Rules, Spheres, Store, V3};
+use crate::bounds::Loaded;
+use crate::{Real, Rules, Spheres, Store, V3, gather};
 
-/// Eight members of a group. A lane with no valid member has a NaN radius.
+/// Eight members of a group, as in [`Loaded`].
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
 pub(crate) struct Members {
@@ -33,16 +32,15 @@ pub struct Group {
     pub(crate) behind: f32,
 }
 
-/// Consecutive groups of equal size, but for the last.
+/// Up to [`Boxes::MOST`] consecutive groups of equal size, but for the last.
 #[derive(Clone, Debug, Default)]
 pub struct Groups {
     size: usize,
     members: Column<Members>,
-    groups: Vec<Group>,
-    /// For each group, the box around its valid members, as [`Rules::boxed`] has them. It is empty if there are none.
-    pub boxes: Vec<Aabb>,
-    /// For each group, the sphere around its members' reach, centred in its box.
-    pub bounds: Vec<Sphere>,
+    groups: Column<Group>,
+    /// For each group, the box around its valid members, as [`Rules::BOXES_REACH`] says. It is empty if there are none.
+    pub boxes: Boxes,
+    bounds: Column<Sphere>,
 }
 
 impl Groups {
@@ -55,18 +53,19 @@ impl Groups {
     /// One group.
     #[inline(always)]
     pub fn get(&self, group: usize) -> Group {
-        self.groups[group]
+        self.groups.first(self.boxes.len)[group]
     }
 
+    /// For each group, the sphere around its members' reach, centred in its box.
     #[inline(always)]
-    pub(crate) fn padded_size(&self) -> usize {
-        self.size.next_multiple_of(LANES)
+    pub fn bounds(&mut self) -> &mut [Sphere] {
+        &mut self.bounds.at_least(self.boxes.len)[..self.boxes.len]
     }
 
+    /// Every group's members, each group starting on a new vector.
     #[inline(always)]
-    pub(crate) fn members(&self, group: usize) -> &[Members] {
-        let vectors = self.size.div_ceil(LANES);
-        &self.members.first((group + 1) * vectors)[group * vectors..]
+    pub(crate) fn members(&self) -> &[Members] {
+        self.members.first(self.boxes.len * self.size.div_ceil(LANES))
     }
 }
 
@@ -79,67 +78,29 @@ impl<K: Rules> Store<K> {
     #[inline(always)]
     fn group_with<S: Simd>(&self, simd: S, batch: Spheres<'_>, size: usize, groups: &mut Groups) {
         let (count, vectors) = (batch.len().div_ceil(size), size.div_ceil(LANES));
-        groups.size = size;
-        groups.groups.clear();
-        groups.boxes.clear();
-        groups.bounds.clear();
-        let all_members = &mut groups.members.at_least(count * vectors)[..count * vectors];
-        for (first, members) in (0..).step_by(size).zip(all_members.chunks_exact_mut(vectors)) {
-            let end = batch.len().min(first + size);
-            let mut extent = Extent::new(simd);
-            for (at, lanes) in (first..).step_by(LANES).zip(members.iter_mut()) {
-                let (center, radius, rule) = load(simd, batch, at);
-                let valid = is_valid(center, radius, rule) & first_lanes(simd, end.saturating_sub(at));
-                let radius = valid.select(radius, radius.constant(f32::NAN));
-                let reach = valid.select(self.rules.reach(center, radius, rule), radius);
-                extent.cover(center, valid.select(K::boxed(reach), radius), reach);
+        (groups.size, groups.boxes.len) = (size, count);
+        let all_members = groups.members.at_least(count * vectors);
+        let (summaries, bounds) = (groups.groups.at_least(count), groups.bounds.at_least(count));
+        for group in 0..count {
+            let (first, members) = (group * size, &mut all_members[group * vectors..][..vectors]);
+            let (end, mut extent) = (batch.len().min(first + size), Extent::new(simd));
+            for (vector, lanes) in members.iter_mut().enumerate() {
+                let at = first + vector * LANES;
+                let Loaded { center, radius, reach, is_valid } = self.load(simd, batch, at, end.saturating_sub(at));
+                let boxed = if K::BOXES_REACH { reach } else { is_valid.select(reach.constant(0.0), reach) };
+                extent.cover(center, boxed, reach);
                 let center = [center.x.into(), center.y.into(), center.z.into()];
                 *lanes = Members { center, radius: radius.into(), reach: reach.into() };
             }
             let (around, reach) = extent.finish();
-            groups.groups.push(Group { reach, behind: self.rules.behind(reach, batch.rule.map(drop)) });
-            groups.boxes.push(around);
-            groups.bounds.push(bounding_sphere(simd, around.center(), members));
+            summaries[group] = Group { reach, behind: self.rules.behind(reach, batch.rule.map(drop)) };
+            groups.boxes.set(group, around);
+            bounds[group] = bounding_sphere(simd, around, members);
         }
     }
 }
 
-type Loaded<S> = (V3<f32x8<S>>, f32x8<S>, Rule<V3<f32x8<S>>>);
-
-/// The eight spheres from `at` on. Past the end of the batch, the last one repeats.
-#[inline(always)]
-fn load<S: Simd>(simd: S, batch: Spheres<'_>, at: usize) -> Loaded<S> {
-    #[inline(always)]
-    fn eight<T>(items: &[T], at: usize) -> [&T; LANES] {
-        each_lane!(lane => &items[(at + lane).min(items.len() - 1)])
-    }
-    let (center, radius) = match batch.spheres.get(at..at + LANES) {
-        Some(spheres) => gather::spheres(simd, each_lane!(lane => &spheres[lane])),
-        None => gather::spheres(simd, eight(batch.spheres, at)),
-    };
-    let rule = match batch.rule {
-        Rule::Still => Rule::Still,
-        Rule::Overlap => Rule::Overlap,
-        Rule::Moving(previous) => Rule::Moving(match previous.get(at..at + LANES) {
-            Some(points) => gather::points(simd, each_lane!(lane => &points[lane])),
-            None => gather::points(simd, eight(previous, at)),
-        }),
-    };
-    (center, radius, rule)
-}
-
-/// [`Spheres::get`]'s test, for each lane.
-#[inline(always)]
-fn is_valid<S: Simd>(center: V3<f32x8<S>>, radius: f32x8<S>, rule: Rule<V3<f32x8<S>>>) -> mask32x8<S> {
-    #[inline(always)]
-    fn within_limit<S: Simd>(V3 { x, y, z }: V3<f32x8<S>>) -> mask32x8<S> {
-        x.abs().simd_le(Sphere::LIMIT) & y.abs().simd_le(Sphere::LIMIT) & z.abs().simd_le(Sphere::LIMIT)
-    }
-    let valid = within_limit(center) & radius.simd_ge(0.0) & radius.simd_le(Sphere::LIMIT);
-    if let Rule::Moving(previous) = rule { valid & within_limit(previous) } else { valid }
-}
-
-/// A box and a reach that grow to cover spheres, lane by lane. A NaN leaves them as they are.
+/// A box and a reach that grow to cover spheres, lane by lane.
 struct Extent<S: Simd> {
     min: V3<f32x8<S>>,
     max: V3<f32x8<S>>,
@@ -170,7 +131,9 @@ impl<S: Simd> Extent<S> {
 }
 
 #[inline(always)]
-fn bounding_sphere<S: Simd>(simd: S, middle: Vec3, members: &[Members]) -> Sphere {
+fn bounding_sphere<S: Simd>(simd: S, around: Aabb, members: &[Members]) -> Sphere {
+    // An empty box has no centre, and a sphere with none is invalid.
+    let middle = around.center();
     let mut radius = f32x8::splat(simd, 0.0);
     for lanes in members {
         let offset = lanes.load(simd).0 - gather::splat(simd, middle.into());

@@ -5,6 +5,7 @@
 //! Each rule set is one function of one sphere and one prism, written once over [`Real`], so that the same text runs
 //! on one number and on a vector's lanes. [`Store`] runs it over lists of pairs, a stage at a time.
 
+mod bounds;
 pub mod cast;
 mod contact;
 mod default;
@@ -15,6 +16,7 @@ mod gather;
 mod groups;
 mod real;
 mod rules;
+mod sieve;
 mod stages;
 mod store;
 

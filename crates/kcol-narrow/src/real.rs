@@ -26,26 +26,14 @@ pub trait Real:
     fn root(self) -> Self;
     /// The absolute value.
     fn magnitude(self) -> Self;
+    /// The larger. Processors disagree about a NaN and about the sign of a zero, so neither may matter.
+    fn at_least(self, floor: Self) -> Self;
+    /// The smaller, on the same terms.
+    fn at_most(self, ceiling: Self) -> Self;
     /// Applies `function` where the flag is set, a lane at a time.
     fn map_where(self, flag: Self::Flag, function: impl Fn(f32) -> f32) -> Self;
-
     /// The flag that is clear in every lane.
-    #[inline(always)]
-    fn never(self) -> Self::Flag {
-        self.constant(0.0).lt(self.constant(0.0))
-    }
-
-    /// `self`, or `floor` if that is larger or `self` is NaN. Processors' own `max` disagree on NaN and on -0.
-    #[inline(always)]
-    fn at_least(self, floor: Self) -> Self {
-        Self::select(floor.lt(self), self, floor)
-    }
-
-    /// `self`, or `ceiling` if that is smaller or `self` is NaN.
-    #[inline(always)]
-    fn at_most(self, ceiling: Self) -> Self {
-        Self::select(self.lt(ceiling), self, ceiling)
-    }
+    fn never(self) -> Self::Flag;
 }
 
 macro_rules! scalar {
@@ -80,6 +68,18 @@ macro_rules! scalar {
             #[inline(always)]
             fn magnitude(self) -> Self {
                 self.abs()
+            }
+            #[inline(always)]
+            fn at_least(self, floor: Self) -> Self {
+                if self > floor { self } else { floor }
+            }
+            #[inline(always)]
+            fn at_most(self, ceiling: Self) -> Self {
+                if self < ceiling { self } else { ceiling }
+            }
+            #[inline(always)]
+            fn never(self) -> bool {
+                false
             }
             #[inline(always)]
             fn map_where(self, flag: bool, function: impl Fn(f32) -> f32) -> Self {
@@ -122,6 +122,18 @@ impl<S: Simd> Real for f32x8<S> {
     #[inline(always)]
     fn magnitude(self) -> Self {
         self.abs()
+    }
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        self.max(floor)
+    }
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        self.min(ceiling)
+    }
+    #[inline(always)]
+    fn never(self) -> Self::Flag {
+        mask32x8::splat(self.simd, false)
     }
     #[inline(always)]
     fn map_where(mut self, flag: Self::Flag, function: impl Fn(f32) -> f32) -> Self {

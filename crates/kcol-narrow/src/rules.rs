@@ -107,6 +107,9 @@ pub trait Rules: Copy {
     /// Whether contacts keep the order in which their prisms were tried. If not, they go by prism index.
     const KEEPS_ORDER: bool;
 
+    /// Whether the box around a group covers its members' reach. If not, it covers their centres.
+    const BOXES_REACH: bool;
+
     /// Whether and how a sphere touches a prism.
     fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R>;
 
@@ -121,7 +124,4 @@ pub trait Rules: Copy {
 
     /// The radius that stands for a sphere when prisms are looked up for it.
     fn reach<R: Real>(&self, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> R;
-
-    /// The part of a sphere's reach that counts towards the box around its group.
-    fn boxed<R: Real>(reach: R) -> R;
 }

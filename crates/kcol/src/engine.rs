@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use kcol_bvh::Queue;
-use kcol_math::{Aabb, Pairs};
+use kcol_math::{Boxes, Pairs};
 use kcol_narrow::{Filter, Groups, Hits, Output, Rules, Spheres, Store};
 use rayon::prelude::*;
 
@@ -54,7 +54,7 @@ pub(crate) struct Scratch {
     pub groups: Groups,
     pub scattered: Vec<usize>,
     pub hits: Hits,
-    pub boxes: Vec<Aabb>,
+    pub boxes: Boxes,
     pub queue: Queue,
     pub listed: Vec<u32>,
 }
@@ -80,7 +80,7 @@ impl Worker {
         scratch.pairs.set_len(0);
         find(scratch);
         engine.store().judge(chunk, engine.filter(mask), &mut scratch.pairs, &mut scratch.hits);
-        engine.store().emit(&scratch.pairs, &mut scratch.hits, &mut self.output, ends);
+        engine.store().emit(&mut scratch.pairs, &mut scratch.hits, &mut self.output, ends);
     }
 
     fn run<E: Engine>(&mut self, engine: &E, batch: Batch<'_>, ends: &mut [u32]) {
@@ -147,7 +147,7 @@ pub(crate) fn run<E: Engine>(engine: &E, batch: Batch<'_>, contacts: &mut Contac
 fn chunk_len(batch: Batch<'_>) -> usize {
     match batch.group_size {
         1 => CHUNK_SPHERES,
-        size => (CHUNK_GROUPED_SPHERES / size).max(1) * size,
+        size => (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size,
     }
 }
 

@@ -5,7 +5,7 @@ use kcol_narrow::game::is_inside;
 use kcol_narrow::{Hits, Rule, Spheres};
 
 use super::GameMesh;
-use crate::engine::Engine;
+use crate::engine::{Engine, find_by_groups};
 use crate::{Batch, Contacts, Mask, Sphere};
 
 /// The game's cache holds this many prisms, and drops the rest.
@@ -53,11 +53,16 @@ impl GameMesh {
     pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
         let chunk = batch.spheres;
         let are_ours = cache.prisms().iter().all(|&prism| (prism as usize) < self.store.records().len());
+        let bound = cache.bound.filter(|_| are_ours);
         let (worker, _, ends) = contacts.begin(chunk.len());
         worker.answer(self, (chunk, batch.mask), ends, |scratch| {
+            let cached = cache.prisms().iter().copied();
+            if chunk.len() > 1 && bound.is_some_and(|bound| self.store.are_inside(chunk.spheres, bound)) {
+                return find_by_groups(self, chunk, chunk.len(), scratch, |scratch| scratch.near.extend(0, cached));
+            }
             for (index, (sphere, _)) in (0..chunk.len()).filter_map(|index| Some((index as u32, chunk.get(index)?))) {
-                if are_ours && cache.bound.is_some_and(|bound| is_inside(sphere, bound)) {
-                    scratch.pairs.extend(index, cache.prisms().iter().copied());
+                if bound.is_some_and(|bound| is_inside(sphere, bound)) {
+                    scratch.pairs.extend(index, cached.clone());
                 } else {
                     self.leaves.list(index, sphere, &mut scratch.listed, &mut scratch.pairs);
                 }

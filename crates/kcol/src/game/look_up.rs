@@ -46,7 +46,7 @@ impl Leaves {
                 pairs.extend(query, octree.leaf_at(center).iter().map(number));
             } else {
                 spare.clear();
-                let around = Aabb { min: center, max: center }.grown(sphere.radius);
+                let around = Aabb::around(center, sphere.radius);
                 octree.leaves_touching(around, |list| spare.extend(list.iter().map(number)));
                 spare.sort_unstable();
                 spare.dedup();
@@ -84,7 +84,7 @@ impl Engine for GameMesh {
     }
 
     fn look_up_groups(&self, _: Spheres<'_>, mask: Mask, scratch: &mut Scratch) {
-        for (group, bound) in scratch.groups.bounds.iter_mut().enumerate() {
+        for (group, bound) in scratch.groups.bounds().iter_mut().enumerate() {
             bound.radius += SPARE_RADIUS;
             if self.serves_group(*bound) {
                 self.leaves.list(group as u32, *bound, &mut scratch.listed, &mut scratch.near);
@@ -92,7 +92,7 @@ impl Engine for GameMesh {
                 scratch.scattered.push(group);
             }
         }
-        let bounds = Spheres { spheres: &scratch.groups.bounds, rule: Rule::Overlap };
+        let bounds = Spheres { spheres: scratch.groups.bounds(), rule: Rule::Overlap };
         self.keep_cached(bounds, mask, &mut scratch.near, &mut scratch.hits);
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use kcol_bvh::Bvh;
-use kcol_math::{Aabb, Vec3};
+use kcol_math::{Aabb, Boxes, Vec3};
 use kcol_narrow::{DefaultRules, Rules, Spheres, Store};
 
 use super::Mesh;
@@ -52,7 +52,7 @@ impl PrismCache {
 
     /// Puts the prisms around the one group in `scratch.near`.
     fn look_up(&mut self, mesh: &Mesh, chunk: Spheres<'_>, scratch: &mut Scratch) {
-        let (around, (tree, is_thick)) = (scratch.groups.boxes[0], mesh.tree_for(chunk));
+        let (around, (tree, is_thick)) = (scratch.groups.boxes.get(0), mesh.tree_for(chunk));
         let covers = |(identity, thick, bounds): (_, _, Aabb)| {
             identity == mesh.identity && thick == is_thick && bounds.contains(around)
         };
@@ -61,8 +61,8 @@ impl PrismCache {
             return scratch.near.extend(0, self.prisms.iter().copied());
         }
         self.misses += 1;
-        let bounds = around.grown(scratch.groups.bounds[0].radius * CACHE_MARGIN * (1.0 - self.thrift));
-        tree.overlaps(mesh.store.level, &[bounds], 0, &mut scratch.queue, &mut scratch.near);
+        let bounds = around.grown(scratch.groups.bounds()[0].radius * CACHE_MARGIN * (1.0 - self.thrift));
+        tree.overlaps_one(mesh.store.level, &bounds, 0, &mut scratch.queue, &mut scratch.near);
         self.filled = Some((mesh.identity, is_thick, bounds));
         scratch.near.prisms().clone_into(&mut self.prisms);
         self.thrift = f32::midpoint(self.thrift, if self.prisms.len() > CACHE_PRISMS { 1.0 } else { 0.0 });
@@ -85,10 +85,10 @@ impl Mesh {
         worker.answer(self, (chunk, batch.mask), ends, |scratch| {
             engine::find_by_groups(self, chunk, chunk.len().max(1), scratch, |scratch| {
                 set_aside_wide_groups(scratch);
-                if scratch.groups.boxes.first().is_some_and(|around| !around.is_empty()) {
+                if !chunk.is_empty() && !scratch.groups.boxes.get(0).is_empty() {
                     cache.look_up(self, chunk, scratch);
                 }
-                self.store.sift(&scratch.groups.bounds, chunk.rule.map(drop), &mut scratch.near);
+                self.store.sift(scratch.groups.bounds(), chunk.rule.map(drop), &mut scratch.near);
             });
         });
     }
@@ -123,9 +123,9 @@ impl Mesh {
 
 #[inline(always)]
 fn set_aside_wide_groups(scratch: &mut Scratch) {
-    for group in 0..scratch.groups.bounds.len() {
-        if scratch.groups.bounds[group].radius > WIDEST_GROUP * scratch.groups.get(group).reach {
-            scratch.groups.boxes[group] = Aabb::EMPTY;
+    for group in 0..scratch.groups.boxes.len {
+        if scratch.groups.bounds()[group].radius > WIDEST_GROUP * scratch.groups.get(group).reach {
+            scratch.groups.boxes.set(group, Aabb::EMPTY);
             scratch.scattered.push(group);
         }
     }
@@ -144,27 +144,23 @@ impl Engine for Mesh {
 
     #[inline(always)]
     fn look_up(&self, chunk: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
-        let first = range.start as u32;
-        scratch.boxes.clear();
-        scratch.boxes.extend(range.map(|index| {
-            chunk.get(index).map_or(Aabb::EMPTY, |(sphere, rule)| {
-                let reach = self.store.rules.reach(sphere.center.into(), sphere.radius, rule.map(Into::into));
-                Aabb { min: Vec3::from(sphere.center) - reach, max: Vec3::from(sphere.center) + reach }
-            })
-        }));
-        self.tree_for(chunk).0.overlaps(
-            self.store.level,
-            &scratch.boxes,
-            first,
-            &mut scratch.queue,
-            &mut scratch.pairs,
-        );
+        let (tree, Scratch { boxes, queue, pairs, .. }) = (self.tree_for(chunk).0, scratch);
+        if range.len() > 1 {
+            for first in range.clone().step_by(Boxes::MOST) {
+                self.store.boxes(chunk.slice(first..range.end.min(first + Boxes::MOST)), boxes);
+                tree.overlaps(self.store.level, boxes, first as u32, queue, pairs);
+            }
+        } else if let Some((sphere, rule)) = chunk.get(range.start) {
+            let reach = self.store.rules.reach(sphere.center.into(), sphere.radius, rule.map(Into::into));
+            let bounds = Aabb::around(Vec3::from(sphere.center), reach);
+            tree.overlaps_one(self.store.level, &bounds, range.start as u32, queue, pairs);
+        }
     }
 
     fn look_up_groups(&self, chunk: Spheres<'_>, _: Mask, scratch: &mut Scratch) {
         set_aside_wide_groups(scratch);
         let Scratch { groups, queue, near, .. } = scratch;
         self.tree_for(chunk).0.overlaps(self.store.level, &groups.boxes, 0, queue, near);
-        self.store.sift(&groups.bounds, chunk.rule.map(drop), near);
+        self.store.sift(groups.bounds(), chunk.rule.map(drop), near);
     }
 }

@@ -1,0 +1,40 @@
+use glam::Vec3;
+
+use crate::Aabb;
+
+/// The boxes that share one walk of a tree, with a row for each of their six numbers.
+#[derive(Clone, Debug)]
+#[repr(C, align(32))]
+pub struct Boxes {
+    /// For each axis, the boxes' lowest coordinates and then their highest.
+    pub planes: [[[f32; Self::MOST]; 2]; 3],
+    /// How many there are.
+    pub len: usize,
+}
+
+impl Boxes {
+    /// The most that it holds.
+    pub const MOST: usize = 64;
+
+    /// The box at `index`.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Aabb {
+        let [[min_x, max_x], [min_y, max_y], [min_z, max_z]] = &self.planes;
+        let min = Vec3::new(min_x[index], min_y[index], min_z[index]);
+        Aabb { min, max: Vec3::new(max_x[index], max_y[index], max_z[index]) }
+    }
+
+    /// Replaces the box at `index`.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, bounds: Aabb) {
+        for (axis, [low, high]) in self.planes.iter_mut().enumerate() {
+            (low[index], high[index]) = (bounds.min[axis], bounds.max[axis]);
+        }
+    }
+}
+
+impl Default for Boxes {
+    fn default() -> Self {
+        Self { planes: [[[0.0; Self::MOST]; 2]; 3], len: 0 }
+    }
+}
