@@ -83,17 +83,31 @@ impl Worker {
         engine.store().emit(&mut scratch.pairs, &mut scratch.hits, &mut self.output, ends);
     }
 
-    fn run<E: Engine>(&mut self, engine: &E, batch: Batch<'_>, ends: &mut [u32]) {
-        let chunk_len = chunk_len(batch);
-        for (first, ends) in (0..).step_by(chunk_len).zip(ends.chunks_mut(chunk_len)) {
+    /// As [`Self::answer`], for each `chunk_len` spheres of a batch in turn.
+    #[inline(always)]
+    pub fn answer_in_chunks<E: Engine>(
+        &mut self,
+        engine: &E,
+        batch: Batch<'_>,
+        chunk_len: usize,
+        ends: &mut [u32],
+        mut find: impl FnMut(Spheres<'_>, &mut Scratch),
+    ) {
+        let mut first = 0;
+        for ends in ends.chunks_mut(chunk_len) {
             let chunk = batch.spheres.slice(first..first + ends.len());
-            self.answer(engine, (chunk, batch.mask), ends, |scratch| match batch.group_size.min(chunk.len()) {
-                size if batch.group_size > 1 => find_by_groups(engine, chunk, size, scratch, |scratch| {
-                    engine.look_up_groups(chunk, batch.mask, scratch);
-                }),
-                _ => engine.look_up(chunk, 0..chunk.len(), scratch),
-            });
+            first += ends.len();
+            self.answer(engine, (chunk, batch.mask), ends, |scratch| find(chunk, scratch));
         }
+    }
+
+    fn run<E: Engine>(&mut self, engine: &E, batch: Batch<'_>, ends: &mut [u32]) {
+        self.answer_in_chunks(engine, batch, chunk_len(batch), ends, |chunk, scratch| match batch.group_size {
+            1 => engine.look_up(chunk, 0..chunk.len(), scratch),
+            size => find_by_groups(engine, chunk, size.min(chunk.len()), scratch, |scratch| {
+                engine.look_up_groups(chunk, batch.mask, scratch);
+            }),
+        });
     }
 }
 
@@ -143,12 +157,14 @@ pub(crate) fn run<E: Engine>(engine: &E, batch: Batch<'_>, contacts: &mut Contac
     join_parts(helpers, part_len, 0, places, ends);
 }
 
-/// A whole number of groups.
 fn chunk_len(batch: Batch<'_>) -> usize {
-    match batch.group_size {
-        1 => CHUNK_SPHERES,
-        size => (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size,
-    }
+    if batch.group_size == 1 { CHUNK_SPHERES } else { groups_chunk_len(batch.group_size) }
+}
+
+/// A whole number of groups, few enough to share one walk of a tree.
+#[inline(always)]
+pub(crate) fn groups_chunk_len(size: usize) -> usize {
+    (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size
 }
 
 fn count(parts: &[Worker]) -> usize {

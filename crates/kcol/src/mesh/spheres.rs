@@ -50,21 +50,25 @@ impl PrismCache {
         self.misses
     }
 
-    /// Puts the prisms around the one group in `scratch.near`.
-    fn look_up(&mut self, mesh: &Mesh, chunk: Spheres<'_>, scratch: &mut Scratch) {
-        let (around, (tree, is_thick)) = (scratch.groups.boxes.get(0), mesh.tree_for(chunk));
+    /// Puts the prisms around a group in `scratch.near`.
+    fn look_up(&mut self, mesh: &Mesh, group: usize, chunk: Spheres<'_>, scratch: &mut Scratch) {
+        let (around, (tree, is_thick)) = (scratch.groups.boxes.get(group), mesh.tree_for(chunk));
+        if around.is_empty() {
+            return;
+        }
         let covers = |(identity, thick, bounds): (_, _, Aabb)| {
             identity == mesh.identity && thick == is_thick && bounds.contains(around)
         };
         if self.filled.is_some_and(covers) {
             self.hits += 1;
-            return scratch.near.extend(0, self.prisms.iter().copied());
+            return scratch.near.extend(group as u32, self.prisms.iter().copied());
         }
         self.misses += 1;
-        let bounds = around.grown(scratch.groups.bounds()[0].radius * CACHE_MARGIN * (1.0 - self.thrift));
-        tree.overlaps_one(mesh.store.level, &bounds, 0, &mut scratch.queue, &mut scratch.near);
+        let bounds = around.grown(scratch.groups.bounds()[group].radius * CACHE_MARGIN * (1.0 - self.thrift));
+        let before = scratch.near.len();
+        tree.overlaps_one(mesh.store.level, &bounds, group as u32, &mut scratch.queue, &mut scratch.near);
         self.filled = Some((mesh.identity, is_thick, bounds));
-        scratch.near.prisms().clone_into(&mut self.prisms);
+        scratch.near.prisms()[before..].clone_into(&mut self.prisms);
         self.thrift = f32::midpoint(self.thrift, if self.prisms.len() > CACHE_PRISMS { 1.0 } else { 0.0 });
     }
 }
@@ -80,13 +84,22 @@ impl Mesh {
     ///
     /// The whole batch is one group, on this thread. Give each body a cache of its own.
     pub fn group(&self, batch: Batch<'_>, cache: &mut PrismCache, contacts: &mut Contacts) {
-        let chunk = batch.spheres;
-        let (worker, _, ends) = contacts.begin(chunk.len());
-        worker.answer(self, (chunk, batch.mask), ends, |scratch| {
-            engine::find_by_groups(self, chunk, chunk.len().max(1), scratch, |scratch| {
+        self.groups(batch.groups_of(batch.spheres.len()), [cache], contacts);
+    }
+
+    /// As [`Self::group`], for each of the batch's groups with its own cache. Their stages overlap, which is faster.
+    pub(crate) fn groups<'c>(
+        &self,
+        batch: Batch<'_>,
+        caches: impl IntoIterator<Item = &'c mut PrismCache>,
+        contacts: &mut Contacts,
+    ) {
+        let ((worker, _, ends), mut caches) = (contacts.begin(batch.spheres.len()), caches.into_iter());
+        worker.answer_in_chunks(self, batch, engine::groups_chunk_len(batch.group_size), ends, |chunk, scratch| {
+            engine::find_by_groups(self, chunk, batch.group_size, scratch, |scratch| {
                 set_aside_wide_groups(scratch);
-                if !chunk.is_empty() && !scratch.groups.boxes.get(0).is_empty() {
-                    cache.look_up(self, chunk, scratch);
+                for (group, cache) in (0..scratch.groups.boxes.len).zip(&mut caches) {
+                    cache.look_up(self, group, chunk, scratch);
                 }
                 self.store.sift(scratch.groups.bounds(), chunk.rule.map(drop), &mut scratch.near);
             });

@@ -112,7 +112,8 @@ impl Probes {
                 previous.push((center + jitter(rng) * radius * [0.0, 1.0, 10.0][rng.usize(..3)]).into());
             }
         }
-        Self { spheres, previous, mask: if rng.bool() { Mask::ALL } else { Mask(rng.u32(..) | rng.u32(..)) } }
+        let some_types = Mask(rng.u32(..) | rng.u32(..)) | Mask::of(mesh.attribute(0).unwrap());
+        Self { spheres, previous, mask: if rng.bool() { Mask::ALL } else { some_types } }
     }
 
     /// Makes a few of them invalid or extreme.
