@@ -126,7 +126,8 @@ impl<'a> Listing<'a> {
             let (mut at, mut file) = (body.saturating_add(self.word(record)?), self.half(record + 4)?);
             while let &[length @ 1..=255] = self.slice(record, at, 1)? {
                 steps += 1;
-                if steps > MAX_MEMBERS {
+                // Each name takes at least a byte, so a small archive cannot ask for much work.
+                if steps > MAX_MEMBERS.min(self.bytes.data.len()) {
                     return Err(self.damaged(at, "the folders loop"));
                 }
                 let name = self.slice(at, at + 1, usize::from(length & 0x7F))?;

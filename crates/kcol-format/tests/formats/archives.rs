@@ -96,10 +96,12 @@ fn an_archive_that_contains_itself_is_refused() {
         archive[0x3C..0x44].copy_from_slice(&whole);
         assert_eq!(unpack(&archive, "", ""), Err(ArchiveError::TooDeep));
     }
-    let mut narc = pack::narc("a", &[]);
-    let folder = narc.windows(2).position(|pair| pair == [0x01, 0xF0]).unwrap();
-    narc[folder] = 0;
-    assert_says(unpack(&narc, "", ""), &["NARC", "too long"]);
+    for (name, cause) in [("folder", "too long"), ("", "loop")] {
+        let mut narc = pack::narc(name, &[]);
+        let folder = narc.windows(2).position(|pair| pair == [0x01, 0xF0]).unwrap();
+        narc[folder] = 0;
+        assert_says(unpack(&narc, "", ""), &["NARC", cause]);
+    }
 }
 
 #[test]
