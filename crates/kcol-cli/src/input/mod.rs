@@ -1,6 +1,7 @@
 //! What the commands read: the course, files of queries, and the arguments that say how.
 
 mod decimal;
+mod header;
 pub mod queries;
 mod sheet;
 

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::ensure;
 use kcol::{Cast, Mask, Sphere};
 
-use super::sheet::{self, Columns, Row};
+use super::header::Columns;
+use super::sheet::{self, Row};
 
 /// A sphere to test.
 pub struct SphereRow {

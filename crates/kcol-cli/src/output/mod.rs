@@ -43,6 +43,8 @@ pub fn warn(message: impl Display) {
 
 /// Prints a remark that is no part of the result.
 pub fn note(message: impl Display) {
+    // Messages quote names from files, which must not be able to steer the terminal.
+    let message = message.to_string().replace(|letter: char| letter.is_control() && letter != '\n', " ");
     // If standard error is closed too, there is no one left to tell.
     let _ = writeln!(io::stderr(), "{message}");
 }
