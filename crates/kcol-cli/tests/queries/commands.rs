@@ -1,0 +1,111 @@
+//! What each command prints.
+
+use std::io::{Read, Write};
+
+use serde_json::{Value, json};
+
+use crate::{COURSE, course_file, kcol, on_course, start};
+
+fn json_of(line: &str, input: &str) -> Value {
+    serde_json::from_str(&on_course(line, input).unwrap()).unwrap()
+}
+
+#[test]
+fn info_describes_a_model() {
+    let types = json!([{ "type": 0, "name": "road", "prisms": 2 }, { "type": 12, "name": "wall", "prisms": 1 }]);
+    let expected = json!({
+        "dialect": null, "models": 1, "prisms": 3, "degenerate": 0, "thickness": null, "sphere_radius": null,
+        "min": [0.0, 0.0, 0.0], "max": [700.0, 700.0, 700.0], "types": types,
+    });
+    assert_eq!(json_of("info --json", ""), expected);
+    assert!(on_course("info", "").unwrap().contains("max            700,700,700\ntypes          0x00 road"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_file_may_be_a_pipe() {
+    assert_eq!(kcol(&["info", "/dev/stdin"], COURSE.as_bytes()), on_course("info", ""));
+}
+
+#[test]
+fn query_prints_each_format() {
+    let line = "query --sphere 100,49.5,100,50 --format";
+    let csv = "query,prism,depth,nx,ny,nz,attribute,feature\n0,0,0.5,0,1,0,96,face\n";
+    assert_eq!(on_course(&format!("{line} csv"), "").unwrap(), csv);
+    let table =
+        "query  prism  depth  nx  ny  nz  attribute  feature\n    0      0    0.5   0   1   0         96     face\n";
+    assert_eq!(on_course(&format!("{line} table"), "").unwrap(), table);
+    let row = json!({ "query": 0, "prism": 0, "depth": 0.5, "nx": 0.0, "ny": 1.0, "nz": 0.0, "attribute": 96, "feature": "face" });
+    assert_eq!(json_of(&format!("{line} json"), ""), json!([row]));
+    assert_eq!(json_of("query --sphere -900,0,0,1 --format json", ""), json!([]));
+}
+
+#[test]
+fn options_choose_the_rule_the_mask_and_the_thickness() {
+    let count =
+        |options: &str| json_of(&format!("query --format json --sphere {options}"), "").as_array().unwrap().len();
+    assert_eq!(
+        [count("730,5,600,50"), count("730,5,600,50 --overlap"), count("730,5,600,50 --from 760,5,600")],
+        [0, 1, 1]
+    );
+    assert_eq!([count("40,40,300,50"), count("40,40,300,50 --mask wall"), count("40,40,300,50 --mask 0x2")], [2, 1, 0]);
+    assert_eq!([count("200,-99,200,5"), count("200,-99,200,5 --thickness 300")], [0, 1]);
+}
+
+#[test]
+fn a_response_has_a_row_for_every_query() {
+    let rows = "x,y,z,radius,mask\n40,40,300,50,all\n40,40,300,50,\n40,900,300,50,\n";
+    let expected =
+        "query,push_x,push_y,push_z,types,floor_prism,wall_prism\n0,10,10,0,4097,0,2\n1,10,0,0,4096,,2\n2,0,0,0,0,,\n";
+    assert_eq!(on_course("query --queries - --response --mask wall --format csv", rows).unwrap(), expected);
+}
+
+#[test]
+fn cast_prints_the_hits() {
+    let rows = "x,y,z,radius,to_x,to_y,to_z\n200,-10,200,0,200,30,200\n200,1005,200,5,200,-995,200\n";
+    let header = "query,prism,t,nx,ny,nz,attribute\n";
+    assert_eq!(on_course("cast --queries - --format csv", rows).unwrap(), format!("{header}1,0,0.5,0,1,0,96\n"));
+    assert_eq!(on_course("cast --queries - --format csv --mask wall", rows).unwrap(), header);
+    let from_below = &json_of("cast --queries - --format json --two-sided", rows)[0];
+    assert_eq!([&from_below["query"], &from_below["t"], &from_below["ny"]], [&json!(0), &json!(0.25), &json!(-1.0)]);
+}
+
+#[test]
+fn slide_prints_where_each_sphere_ends() {
+    let rows = json_of("slide --queries - --format json", "200,100,200,50,300,-100,200\n200,300,200,50,300,300,200");
+    for (row, (y, grounded)) in rows.as_array().unwrap().iter().zip([(50.0, true), (300.0, false)]) {
+        let is_near = |name: &str, value: f64| (row[name].as_f64().unwrap() - value).abs() < 0.1;
+        assert!(is_near("x", 300.0) && is_near("y", y) && row["grounded"] == grounded, "{row}");
+    }
+}
+
+#[test]
+fn bad_usage_and_bad_files_end_with_2() {
+    let cases = [
+        ("query", "--sphere"),
+        ("query --sphere 1,2,3", "4 numbers"),
+        ("query --sphere 1,2,3,-4", "radius"),
+        ("query --sphere 1,2,nan,4", "finite"),
+        ("query --sphere 1,2,3,4 --mask lava", "`lava`"),
+        ("query --queries absent.csv", "absent.csv"),
+        ("info --dialect n64", "sm64ds"),
+        ("info --flags absent.flag", "absent.flag"),
+    ];
+    for (line, cause) in cases {
+        let message = on_course(line, "").unwrap_err();
+        assert!(message.contains(cause), "{line}: {message}");
+    }
+    assert!(kcol(&["info", "absent.kcl"], b"").unwrap_err().starts_with("error: absent.kcl: "));
+}
+
+#[test]
+fn a_closed_pipe_ends_the_command_quietly() {
+    let course = course_file();
+    for format in ["table", "csv", "json"] {
+        let mut child = start(&["query", course.path().to_str().unwrap(), "--queries", "-", "--format", format]);
+        child.stdin.take().unwrap().write_all("40,40,300,50\n".repeat(10_000).as_bytes()).unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0), "{format}");
+    }
+}
