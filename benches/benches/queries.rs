@@ -33,7 +33,7 @@ criterion_group! {
         .sample_size(10)
         .nresamples(2_000)
         .warm_up_time(Duration::from_millis(50))
-        .measurement_time(Duration::from_millis(500));
+        .measurement_time(Duration::from_secs(1));
     targets = queries
 }
 criterion_main!(benches);

@@ -40,8 +40,7 @@ pub struct Game {
 impl Course {
     /// The built-in course.
     pub fn demo(amount: Amount, seed: u64) -> Result<Self> {
-        let demo = kcol_scenes::demo_course();
-        Self::new("demo", &Source::from_triangles(&demo.triangles, &demo.attributes)?.with_wii_types(), amount, seed)
+        Self::new("demo", &kcol_scenes::demo_course().source(), amount, seed)
     }
 
     /// Any file that kcol opens.

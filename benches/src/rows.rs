@@ -39,7 +39,7 @@ impl<'a> Row<'a> {
         };
         let peers = peers.iter().filter_map(|peer| Some((peer.name(), peer.pass(work)?)));
         let sides = [("kcol", kcol)].into_iter().chain(peers);
-        Self { name, family, sides: sides.map(|(name, pass)| Side { name: name.to_owned(), queries, pass }).collect() }
+        Self { name, family, sides: sides.map(|(name, pass)| Side::new(name, queries, pass)).collect() }
     }
 
     /// Takes each side's best of `rounds` passes.
@@ -97,16 +97,17 @@ impl Course {
     }
 
     fn thread_row(&self) -> Row<'_> {
+        let mesh = &self.mesh;
         let side = |name, threads| {
             let pool = LazyCell::new(move || ThreadPoolBuilder::new().num_threads(threads).build());
             let spheres = self.queries.scattered.repeat(LARGE_BATCH_COPIES);
             let (previous, mut contacts) = (centers(&spheres), Contacts::new());
-            Side::new(name, spheres.len(), move || {
+            let side = Side::new(name, spheres.len(), move || {
                 let pool = pool.as_ref().expect("the system can start two threads");
-                let mesh = &self.mesh;
                 pool.install(|| mesh.batch(Batch::moving(&spheres, &previous), &mut contacts));
                 contacts.all().len()
-            })
+            });
+            Side { uses_threads: true, ..side }
         };
         Row { name: "large batch, two threads", family: THREADS, sides: vec![side("kcol", 2), side("one thread", 1)] }
     }

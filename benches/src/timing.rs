@@ -3,6 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
+
 /// Runs all of a side's queries once, and returns how many contacts or hits they found.
 pub type Pass<'a> = Box<dyn FnMut() -> usize + 'a>;
 
@@ -14,12 +16,22 @@ pub struct Side<'a> {
     pub queries: usize,
     /// The work.
     pub pass: Pass<'a>,
+    /// Whether other threads do the work, so that only the wall's clock can time it.
+    pub uses_threads: bool,
 }
 
 impl<'a> Side<'a> {
     /// A side that answers `queries` spheres or casts in each `pass`.
     pub fn new(name: impl Into<String>, queries: usize, pass: impl FnMut() -> usize + 'a) -> Self {
-        Self { name: name.into(), queries, pass: Box::new(pass) }
+        Self { name: name.into(), queries, pass: Box::new(pass), uses_threads: false }
+    }
+
+    /// Times one pass. The thread's own clock stops while another program has the core. Without it, a busy machine
+    /// would favour the side whose pass is short enough to escape interruption.
+    fn time(&mut self) -> (Duration, usize) {
+        let start = ThreadTime::now();
+        let (wall_time, found) = timed(&mut self.pass);
+        (if self.uses_threads { wall_time } else { start.elapsed() }, found)
     }
 }
 
@@ -60,7 +72,8 @@ impl Outcome {
     /// How far a peer's count may be from kcol's, as a part of it.
     ///
     /// Rounding decides a contact that barely touches, KCol has phantoms and holes, Jolt rounds its vertices to a
-    /// grid, and each engine has its own idea of a sweep that meets a rim from behind.
+    /// grid, kcol's rays close the gaps between rebuilt triangles, and each engine has its own idea of a sweep that
+    /// meets a rim from behind.
     pub const ALLOWANCE: f64 = 0.005;
 
     /// And by how many more, so that a small count can differ too.
@@ -107,7 +120,7 @@ pub fn in_turns(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
     let mut timings: Vec<_> = sides.iter().map(untimed).collect();
     for _ in 0..rounds {
         for (side, timing) in sides.iter_mut().zip(&mut timings) {
-            let (time, found) = timed(&mut side.pass);
+            let (time, found) = side.time();
             timing.ns = timing.ns.min(time.as_secs_f64() * 1e9 / side.queries as f64);
             timing.found = found;
         }
@@ -115,7 +128,7 @@ pub fn in_turns(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
     timings
 }
 
-/// How long `work` takes, and its result.
+/// How long `work` takes by the wall's clock, and its result.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     let start = Instant::now();
     let result = black_box(work());

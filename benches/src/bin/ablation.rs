@@ -105,10 +105,10 @@ fn game_rules<'a>(Game { mesh, original }: &'a Game, queries: &'a Queries, sampl
 fn print_instruction_sets<M: AnyMesh>(rules: &str, queries: &Queries, rounds: u32, on: impl Fn(InstructionSet) -> M) {
     let meshes: Vec<_> = InstructionSet::all().into_iter().rev().map(|set| (set.name, on(set))).collect();
     for (work, spheres, group) in [("scattered", &queries.scattered, 1), ("karts", &queries.karts, KART_SPHERES)] {
-        let start = Ladder::new(format!("{rules} rules, {work}: one batch on"));
-        meshes
-            .iter()
-            .fold(start, |ladder, (set, mesh)| ladder.step(set, spheres, batch(mesh, spheres, group)))
-            .print(rounds);
+        let mut ladder = Ladder::new(format!("{rules} rules, {work}: one batch on"));
+        for (set, mesh) in &meshes {
+            ladder = ladder.step(set, spheres, batch(mesh, spheres, group));
+        }
+        ladder.print(rounds);
     }
 }

@@ -11,9 +11,10 @@ use serde_json::{Value, json};
 
 /// Time kcol beside KCol's own algorithm and parry, and print Markdown tables
 ///
-/// The sides take turns on one thread. A cell gives kcol's speed-up over that peer, the nanoseconds for one sphere or
-/// cast, and the count of contacts or hits. The command fails if a peer's count is more than 0.5% and 2 from kcol's,
-/// which allows for borderline contacts and KCol's phantoms. Build with `--features jolt,embree` to add those two.
+/// The sides take turns on one thread, timed by that thread's processor time. A cell gives kcol's speed-up over that
+/// peer, the nanoseconds for one sphere or cast, and the count of contacts or hits. The command fails if a peer's count
+/// differs from kcol's by more than 0.5% plus 2, which allows for borderline contacts and KCol's phantoms. Build with
+/// `--features jolt,embree` to add those two.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]

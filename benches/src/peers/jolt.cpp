@@ -4,22 +4,60 @@
 
 #include <Jolt/Jolt.h>
 
+#include <Jolt/Geometry/Plane.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/CollideSphereVsTriangles.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
 
+#include <vector>
+
 using namespace JPH;
 
 namespace {
+
+// As kcol lays it out.
+struct Ball {
+    Float3 center;
+    float radius;
+};
+
+struct Face {
+    Vec3 a, b, c;
+    Plane plane;
+};
 
 struct Counter final : CollideShapeCollector {
     size_t count = 0;
 
     void AddHit(const CollideShapeResult &) override { ++count; }
 };
+
+// Skips Jolt's correction of normals at inner edges, which changes no count.
+template <class Settings> Settings plain() {
+    Settings settings;
+    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    return settings;
+}
+
+// Replaces `faces` with those whose boxes meet `bounds`. Jolt hands over whole leaves.
+void gather(const Shape &mesh, const AABox &bounds, std::vector<Face> &faces) {
+    constexpr int room = Shape::cGetTrianglesMinTrianglesRequested;
+    Float3 corners[room][3];
+    Shape::GetTrianglesContext walk;
+    mesh.GetTrianglesStart(walk, bounds, Vec3::sZero(), Quat::sIdentity(), Vec3::sReplicate(1.0f));
+    faces.clear();
+    while (const int count = mesh.GetTrianglesNext(walk, room, corners[0])) {
+        for (int index = 0; index < count; ++index) {
+            const Vec3 a(corners[index][0]), b(corners[index][1]), c(corners[index][2]);
+            if (bounds.Overlaps(AABox(Vec3::sMin(a, Vec3::sMin(b, c)), Vec3::sMax(a, Vec3::sMax(b, c)))))
+                faces.push_back({a, b, c, Plane::sFromPointsCCW(a, b, c)});
+        }
+    }
+}
 
 } // namespace
 
@@ -39,26 +77,49 @@ extern "C" const Shape *kcol_jolt_new(const Float3 (*triangles)[3], size_t count
 
 extern "C" void kcol_jolt_free(const Shape *mesh) { mesh->Release(); }
 
-extern "C" size_t kcol_jolt_contacts(const Shape *mesh, const Float3 *center, float radius) {
-    const SphereShape ball(radius);
+extern "C" size_t kcol_jolt_contacts(const Shape *mesh, const Ball *ball) {
+    const SphereShape shape(ball->radius);
     const Vec3 unscaled = Vec3::sReplicate(1.0f);
-    CollideShapeSettings settings;
-    // This skips Jolt's correction of normals at inner edges, which changes no count.
-    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
     Counter counter;
-    CollisionDispatch::sCollideShapeVsShape(&ball, mesh, unscaled, unscaled, Mat44::sTranslation(Vec3(*center)),
-                                            Mat44::sIdentity(), {}, {}, settings, counter);
+    CollisionDispatch::sCollideShapeVsShape(&shape, mesh, unscaled, unscaled, Mat44::sTranslation(Vec3(ball->center)),
+                                            Mat44::sIdentity(), {}, {}, plain<CollideShapeSettings>(), counter);
+    return counter.count;
+}
+
+// One traversal serves the kart. Each triangle's plane is tried before Jolt's own test.
+extern "C" size_t kcol_jolt_kart_contacts(const Shape *mesh, const Ball *balls, size_t count) {
+    AABox bounds;
+    for (const Ball *ball = balls; ball < balls + count; ++ball)
+        bounds.Encapsulate(AABox(Vec3(ball->center), ball->radius));
+    static thread_local std::vector<Face> faces;
+    gather(*mesh, bounds, faces);
+
+    const Vec3 unscaled = Vec3::sReplicate(1.0f);
+    const auto settings = plain<CollideShapeSettings>();
+    Counter counter;
+    for (const Face &face : faces) {
+        for (const Ball *ball = balls; ball < balls + count; ++ball) {
+            const Vec3 center(ball->center);
+            const float above = face.plane.SignedDistance(center);
+            if (above < 0.0f || above >= ball->radius)
+                continue;
+            const SphereShape shape(ball->radius);
+            const Mat44 place = Mat44::sTranslation(center);
+            CollideSphereVsTriangles(&shape, unscaled, unscaled, place, Mat44::sIdentity(), {}, settings, counter)
+                .Collide(face.a, face.b, face.c, 0b111, {});
+        }
+    }
     return counter.count;
 }
 
 // Returns the fraction of the first hit, or -1.
-extern "C" float kcol_jolt_sweep(const Shape *mesh, const Float3 *from, const Float3 *step, float radius) {
-    const SphereShape ball(radius);
-    const Vec3 unscaled = Vec3::sReplicate(1.0f), start(*from);
-    const ShapeCast cast(&ball, unscaled, Mat44::sTranslation(start), Vec3(*step), AABox(start, radius));
-    ShapeCastSettings settings;
-    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+extern "C" float kcol_jolt_sweep(const Shape *mesh, const Ball *ball, const Float3 *step) {
+    const SphereShape shape(ball->radius);
+    const Vec3 unscaled = Vec3::sReplicate(1.0f), start(ball->center);
+    const ShapeCast cast(&shape, unscaled, Mat44::sTranslation(start), Vec3(*step), AABox(start, ball->radius));
+    const auto settings = plain<ShapeCastSettings>();
     ClosestHitCollisionCollector<CastShapeCollector> first;
-    CollisionDispatch::sCastShapeVsShapeLocalSpace(cast, settings, mesh, unscaled, {}, Mat44::sIdentity(), {}, {}, first);
+    CollisionDispatch::sCastShapeVsShapeLocalSpace(cast, settings, mesh, unscaled, {}, Mat44::sIdentity(), {}, {},
+                                                   first);
     return first.HadHit() ? first.mHit.mFraction : -1.0f;
 }
