@@ -1,5 +1,6 @@
 //! Bodies: what the caller sets, and what the world remembers of each.
 
+use std::array::from_fn;
 use std::sync::Arc;
 
 use kcol_math::{Mat3, Vec3};
@@ -149,6 +150,8 @@ pub(super) struct Entry {
     pub outcome: Outcome,
     pub handle: Handle,
     pub cache: PrismCache,
+    /// Its hits and misses when they were last reported.
+    pub cache_counts: [u64; 2],
     /// Where the body has got to, how it is turned, and where that puts its hitboxes.
     pub position: Vec3,
     pub rotation: Mat3,
@@ -159,6 +162,14 @@ pub(super) struct Entry {
     /// The object that it stands on, directly or on top of other bodies.
     pub carrier: Option<ObjectId>,
     pub was_grounded: bool,
+    /// The course's prism that it stood on after the last step, and with which hitbox.
+    pub last_floor: Option<(u32, u32)>,
+    /// Whether it has been tested against the objects since they last moved.
+    pub has_met_objects: bool,
+    /// The shape and mask with which it overlapped nothing solid, if it has only been swept since.
+    pub clear_as: Option<(Shape, Mask)>,
+    /// Whether it has been put in a batch that is not yet tested.
+    pub is_waiting: bool,
     /// How far other bodies have pushed it in this step.
     pub shove: Vec3,
 }
@@ -170,6 +181,7 @@ impl Entry {
             outcome: Outcome::default(),
             handle,
             cache: PrismCache::default(),
+            cache_counts: [0; 2],
             position: Vec3::ZERO,
             rotation: Mat3::IDENTITY,
             hitboxes: Vec::new(),
@@ -177,6 +189,10 @@ impl Entry {
             start: Vec3::ZERO,
             carrier: None,
             was_grounded: false,
+            last_floor: None,
+            has_met_objects: false,
+            clear_as: None,
+            is_waiting: false,
             shove: Vec3::ZERO,
         };
         entry.start_afresh();
@@ -186,15 +202,21 @@ impl Entry {
     /// Takes the body to be where the caller says, having touched nothing.
     pub fn start_afresh(&mut self) {
         self.outcome.clear();
-        self.carrier = None;
+        (self.carrier, self.clear_as) = (None, None);
         self.start = self.body.position.into();
         self.rotation = rotation_matrix(self.body.rotation);
         self.place(self.start);
     }
 
     pub fn place(&mut self, position: Vec3) {
-        let rotation = self.rotation;
-        let placed = |hitbox: &Sphere| Sphere::new(position + rotation * Vec3::from(hitbox.center), hitbox.radius);
+        // Four wide, so that the compiler does each hitbox in one vector.
+        let [origin, x_axis, y_axis, z_axis] =
+            [position, self.rotation.x_axis, self.rotation.y_axis, self.rotation.z_axis]
+                .map(|v| v.extend(0.0).to_array());
+        let placed = |&Sphere { center: [x, y, z], radius }: &Sphere| {
+            let center: [f32; 4] = from_fn(|at| origin[at] + (x_axis[at] * x + y_axis[at] * y + z_axis[at] * z));
+            Sphere { radius, ..bytemuck::cast(center) }
+        };
         self.position = position;
         self.hitboxes.clear();
         self.hitboxes.extend(self.body.shape.hitboxes().iter().map(placed));

@@ -25,11 +25,14 @@
 mod body;
 mod bump;
 mod casts;
+mod deepest;
 mod object;
 mod outcome;
 mod overlap;
 mod scenery;
 mod step;
+mod sweep;
+mod tester;
 mod travel;
 
 use std::fmt;

@@ -74,7 +74,7 @@ impl Object {
         let half = pose.rotation.abs() * (0.5 * (max - min) + self.mesh.thickness()) * pose.scale;
         // Room for the rounding of the change of frame, without which a ray could miss a flat mesh's box.
         let half = half + 1e-5 * (center.abs() + half + pose.position.abs()).max_element();
-        Bounds::new(center - half, center + half)
+        if center.is_finite() && half.is_finite() { Bounds::new(center - half, center + half) } else { NOWHERE }
     }
 }
 

@@ -3,6 +3,7 @@
 use kcol_math::Vec3;
 
 use super::body::Entry;
+use super::deepest::Deepest;
 use crate::{Cast, Sphere};
 
 /// Where two bodies meet, or all but meet.
@@ -18,40 +19,14 @@ pub(super) struct Meeting {
 }
 
 /// How the two bodies meet: where their moves first brought them together if either sweeps, or else at their deepest.
-pub(super) fn meeting(entries: &[Entry], bodies: [u32; 2], near: &mut Vec<u32>) -> Option<Meeting> {
+pub(super) fn meeting(entries: &[Entry], bodies: [u32; 2], deepest: &mut Deepest) -> Option<Meeting> {
     let [a, b] = bodies.map(|body| &entries[body as usize]);
     let on_the_way = (a.sweeps() || b.sweeps()).then(|| first_touch(a, b)).flatten();
     let (hitboxes, normal, depth) = on_the_way.or_else(|| {
-        let (hitboxes, depth) = deepest(a, b, near)?;
+        let (hitboxes, depth) = deepest.find(a, b)?;
         Some((hitboxes, parting_direction(a, b, hitboxes, depth).unwrap_or_else(|| any_direction(bodies)), depth))
     })?;
     Some(Meeting { bodies, hitboxes, normal, depth })
-}
-
-/// The two hitboxes that overlap most, and by how much.
-fn deepest(a: &Entry, b: &Entry, near: &mut Vec<u32>) -> Option<([u32; 2], f32)> {
-    let skin = a.skin().max(b.skin());
-    let within_reach = |center: Vec3, radius: f32, of: &Entry| {
-        let reach = radius + of.body.shape.reach + skin;
-        center.distance_squared(of.position) <= reach * reach
-    };
-    if !within_reach(a.position, a.body.shape.reach, b) {
-        return None;
-    }
-    near.clear();
-    near.extend((0..).zip(&b.hitboxes).filter(|(_, s)| within_reach(s.center.into(), s.radius, a)).map(|(at, _)| at));
-    let (mut best, mut best_depth) = (None, -skin);
-    for (first, p) in (0..).zip(&a.hitboxes).filter(|(_, s)| within_reach(s.center.into(), s.radius, b)) {
-        for &second in near.iter() {
-            let q = b.hitboxes[second as usize];
-            let distance_sq = Vec3::from(p.center).distance_squared(q.center.into());
-            let to_beat = p.radius + q.radius - best_depth;
-            if distance_sq < to_beat * to_beat.abs() {
-                (best, best_depth) = (Some([first, second]), p.radius + q.radius - distance_sq.sqrt());
-            }
-        }
-    }
-    Some((best?, best_depth))
 }
 
 /// The direction from `b`'s hitbox to `a`'s, or `None` if the bodies are at the very same point.

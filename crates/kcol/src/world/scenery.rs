@@ -11,6 +11,9 @@ use crate::broad::{Bounds, BroadPhase, Handle, Layers};
 use crate::slide::{Nearby, Obstacles};
 use crate::{Cast, Contact, Mask, Mesh, Sphere};
 
+/// Up to this many objects, trying every box is quicker than asking the broad phase.
+const FEW_OBJECTS: usize = 8;
+
 pub(super) struct Scenery {
     pub course: Arc<Mesh>,
     pub objects: DenseSlotMap<DefaultKey, Placed>,
@@ -24,7 +27,10 @@ pub(super) struct Placed {
     /// Its pose in this step, and in the one before.
     pub now: Pose,
     pub before: Pose,
+    /// What the broad phase has of it.
     handle: Handle,
+    bounds: Bounds,
+    layers: Layers,
 }
 
 /// The course or one object.
@@ -41,8 +47,9 @@ impl Scenery {
 
     pub fn add(&mut self, object: Object) -> ObjectId {
         let pose = object.pose();
-        let handle = self.broad.insert(self.objects.len() as u32, object.bounds(&pose), object.layers);
-        ObjectId(self.objects.insert(Placed { object, now: pose, before: pose, handle }))
+        let (bounds, layers) = (object.bounds(&pose), object.layers);
+        let handle = self.broad.insert(self.objects.len() as u32, bounds, layers);
+        ObjectId(self.objects.insert(Placed { object, now: pose, before: pose, handle, bounds, layers }))
     }
 
     pub fn remove(&mut self, id: ObjectId) -> Option<Object> {
@@ -63,6 +70,7 @@ impl Scenery {
     pub fn advance(&mut self) {
         for placed in self.objects.values_mut() {
             placed.before = std::mem::replace(&mut placed.now, placed.object.pose());
+            (placed.bounds, placed.layers) = (placed.object.bounds(&placed.now), placed.object.layers);
             placed.file(&mut self.broad);
         }
     }
@@ -79,14 +87,27 @@ impl Scenery {
     }
 
     /// Replaces `near` with the numbers of the objects within `bounds` that are on a layer in `mask`.
+    #[inline]
     pub fn objects_on(&self, bounds: Bounds, mask: u32, near: &mut Vec<u32>) {
-        if self.objects.is_empty() { near.clear() } else { self.broad.in_box(bounds, mask, near) }
+        if self.objects.len() > FEW_OBJECTS {
+            return self.broad.in_box(bounds, mask, near);
+        }
+        near.clear();
+        for (number, placed) in (0..).zip(self.objects.values_as_slice()) {
+            let overlaps = |axis: usize| {
+                (bounds.min[axis] <= placed.bounds.max[axis]) & (placed.bounds.min[axis] <= bounds.max[axis])
+            };
+            if overlaps(0) & overlaps(1) & overlaps(2) && placed.layers.on & mask != 0 {
+                near.push(number);
+            }
+        }
     }
 
     /// Replaces `near` with the numbers of the objects within `bounds` that a body with `layers` meets.
+    #[inline]
     pub fn find_objects(&self, bounds: Bounds, layers: Layers, near: &mut Vec<u32>) {
         self.objects_on(bounds, layers.mask, near);
-        near.retain(|&number| layers.meets(self.objects.values_as_slice()[number as usize].object.layers));
+        near.retain(|&number| layers.meets(self.objects.values_as_slice()[number as usize].layers));
     }
 
     /// The course, and then the objects numbered in `near`.
@@ -102,8 +123,8 @@ impl Scenery {
 
 impl Placed {
     fn file(&self, broad: &mut BroadPhase) {
-        broad.set_bounds(self.handle, self.object.bounds(&self.now));
-        broad.set_layers(self.handle, self.object.layers);
+        broad.set_bounds(self.handle, self.bounds);
+        broad.set_layers(self.handle, self.layers);
     }
 }
 

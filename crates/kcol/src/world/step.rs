@@ -5,8 +5,10 @@ use rayon::prelude::*;
 
 use super::body::Entry;
 use super::bump::Solver;
+use super::deepest::Deepest;
 use super::overlap::{Meeting, meeting};
-use super::travel::{self, Scratch};
+use super::tester::Tester;
+use super::travel;
 use super::{BodyId, Event, Kind, Phase, Report, World};
 
 /// The least number of hitboxes, or of pairs, that repays waking another thread.
@@ -29,10 +31,10 @@ pub(super) struct Stepper {
 /// The buffers of one share of the work.
 #[derive(Default)]
 struct Job {
-    scratch: Scratch,
+    tester: Tester,
     bumps: Vec<Meeting>,
     visits: Vec<[u32; 2]>,
-    near: Vec<u32>,
+    deepest: Deepest,
 }
 
 impl World {
@@ -51,7 +53,7 @@ impl World {
         let body_jobs = job_count(entries.iter().map(|entry| entry.hitboxes.len()).sum(), HITBOXES_PER_JOB);
 
         scenery.advance();
-        stepper.for_each(entries, body_jobs, |entry, scratch| travel::make_move(entry, scenery, scratch));
+        stepper.share_out(entries, body_jobs, |entries, tester| travel::make_moves(entries, scenery, tester));
         on_end(Phase::Meshes);
 
         entries.iter().for_each(|entry| entry.file(broad));
@@ -70,18 +72,18 @@ impl World {
         on_end(Phase::Bodies);
 
         // The meshes have the last word, so that no body is shoved through a wall.
-        stepper.for_each(entries, body_jobs, |entry, scratch| travel::take_shove(entry, scenery, scratch));
-        let Stepper { report, jobs, .. } = stepper;
+        stepper.share_out(entries, body_jobs, |entries, tester| travel::take_shoves(entries, scenery, tester));
+        let report = &mut stepper.report;
         (report.contacts, report.cache_hits, report.cache_misses) = (0, 0, 0);
         for entry in entries {
+            let counts = [entry.cache.hits(), entry.cache.misses()];
+            let [hits, misses] = std::mem::replace(&mut entry.cache_counts, counts);
+            report.cache_hits += counts[0] - hits;
+            report.cache_misses += counts[1] - misses;
             report.contacts += entry.outcome.contacts.len();
             if std::mem::take(&mut entry.shove) != Vec3::ZERO {
                 entry.file(broad);
             }
-        }
-        for job in jobs {
-            report.cache_hits += std::mem::take(&mut job.scratch.cache_hits);
-            report.cache_misses += std::mem::take(&mut job.scratch.cache_misses);
         }
         on_end(Phase::Meshes);
         report
@@ -89,11 +91,9 @@ impl World {
 }
 
 impl Stepper {
-    fn for_each(&mut self, entries: &mut [Entry], jobs: usize, work: impl Fn(&mut Entry, &mut Scratch) + Sync) {
+    fn share_out(&mut self, entries: &mut [Entry], jobs: usize, work: impl Fn(&mut [Entry], &mut Tester) + Sync) {
         let share = entries.len().div_ceil(jobs).max(1);
-        let run = |(entries, job): (&mut [Entry], &mut Job)| {
-            entries.iter_mut().for_each(|entry| work(entry, &mut job.scratch));
-        };
+        let run = |(entries, job): (&mut [Entry], &mut Job)| work(entries, &mut job.tester);
         match self.jobs(jobs) {
             [job] => run((entries, job)),
             jobs => entries.par_chunks_mut(share).zip(jobs).for_each(run),
@@ -134,14 +134,14 @@ impl Job {
         for &pair @ [a, b] in pairs {
             let visit = match pair.map(|body| entries[body as usize].body.kind) {
                 [Kind::Solid, Kind::Solid] => {
-                    self.bumps.extend(meeting(entries, pair, &mut self.near));
+                    self.bumps.extend(meeting(entries, pair, &mut self.deepest));
                     continue;
                 }
                 [Kind::Trigger, Kind::Solid | Kind::Ghost] => [a, b],
                 [Kind::Solid | Kind::Ghost, Kind::Trigger] => [b, a],
                 _ => continue,
             };
-            if meeting(entries, pair, &mut self.near).is_some_and(|meeting| meeting.depth > 0.0) {
+            if meeting(entries, pair, &mut self.deepest).is_some_and(|meeting| meeting.depth > 0.0) {
                 self.visits.push(visit);
             }
         }

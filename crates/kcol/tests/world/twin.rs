@@ -20,7 +20,8 @@ fn random_world(rng: &mut Rng, bodies: usize, reach: f32) -> (World, Vec<ObjectI
         &[Vec3::AXES, Vec3::AXES.map(|a| -a)].concat().iter().map(|&n| (n * 30.0, n, WALL)).collect::<Vec<_>>(),
     );
     let mut objects = Vec::new();
-    for _ in 0..12 {
+    // Few objects are tried one by one, and many go through the broad phase.
+    for _ in 0..rng.u32(6..20) {
         let mut object = Object::new(cube.clone(), point(rng, reach));
         (object.rotation, object.scale) = (Quat::from_scaled_axis(point(rng, 3.0)).to_array(), 0.5 + 2.0 * rng.f32());
         objects.push(world.add_object(object));
