@@ -96,6 +96,12 @@ impl Args {
             }),
         };
         let track = Track::new(&source, route.as_ref());
+        if route.is_some() && !track.has_lap() {
+            output::warn(format_args!(
+                "{}: most of the route is off the road, so the karts will wander; give this course's own with --route",
+                file.display()
+            ));
+        }
         Ok((source, track))
     }
 

@@ -22,6 +22,9 @@ const STEERING: f32 = 0.06;
 /// The share of a sideways slide that is gone after a frame, on the road and on ice.
 const GRIP: f32 = 0.25;
 const ICE_GRIP: f32 = 0.04;
+/// How far out a kart drives, and how far it may drift from one waypoint to the next, where the road's edge is 1.
+const OUTER_LANE: f32 = 0.85;
+const LANE_DRIFT: f32 = 0.12;
 /// A kart that reaches no goal for this long is stuck, and is put back.
 const PATIENCE: u32 = 300;
 /// How near a goal counts as reaching it, and how far ahead a wandering kart sets its goals.
@@ -57,7 +60,7 @@ impl Kart {
         let mut body = Body::new(shape, Vec3::ZERO);
         (body.mask, body.layers, body.bounce) = (track.kart_mask(), layers::KART, 0.2);
         // Steps of the golden ratio spread any number of karts evenly across the road.
-        let lane = 1.7 * (place as f64 * 0.618_033_988_749_895).fract() as f32 - 0.85;
+        let lane = OUTER_LANE * (2.0 * (place as f64 * 0.618_033_988_749_895).fract() as f32 - 1.0);
         let gap = (200.0 * track.scale).min(track.lap_length() / count as f32);
         let mut kart = Self {
             id: world.add_body(body),
@@ -107,7 +110,7 @@ impl Kart {
         self.frames_on_goal += 1;
         self.boost = self.boost.saturating_sub(1);
         if track.has_lap() {
-            self.follow_lap(track, position);
+            self.follow_lap(track, position, rng);
         } else {
             self.wander(track, position, is_at_wall, rng);
         }
@@ -146,13 +149,15 @@ impl Kart {
         }
     }
 
-    fn follow_lap(&mut self, track: &Track, position: Vec3) {
+    fn follow_lap(&mut self, track: &Track, position: Vec3, rng: &mut Rng) {
         let [before, at] = [track.lap.len() - 1, 0].map(|on| track.lap[(self.next + on) % track.lap.len()]);
         let (offset, way) = ((position - self.goal).with_y(0.0), Vec3::from(at.position) - Vec3::from(before.position));
         let is_within = |reach: f32| offset.length_squared() < reach * reach;
         let is_past = offset.dot(way) > 0.0 && is_within(4.0 * (at.half_width + ARRIVAL * track.scale));
         if is_past || is_within(ARRIVAL * track.scale) {
             self.next = (self.next + 1) % track.lap.len();
+            let drift = LANE_DRIFT * (2.0 * rng.f32() - 1.0);
+            self.lane += if (self.lane + drift).abs() < OUTER_LANE { drift } else { -drift };
             self.goal = track.lane_point(self.next, self.lane);
             self.waypoints_passed += 1;
             self.frames_on_goal = 0;

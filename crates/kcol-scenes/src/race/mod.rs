@@ -1,5 +1,6 @@
 //! A race: karts that drive among items and moving platforms, with the time of each phase measured.
 
+mod audit;
 mod item;
 mod kart;
 mod platform;
@@ -8,12 +9,12 @@ mod track;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use audit::Audit;
 use fastrand::Rng;
 use glam::{Mat3, Quat, Vec3};
 use item::Item;
 use kart::Kart;
-use kcol::world::{Body, BodyId, Event, Phase, Shape, Targets, World};
-use kcol::{Cast, Mask};
+use kcol::world::{Body, BodyId, Event, Phase, Shape, World};
 use platform::Platform;
 pub use track::Track;
 
@@ -78,10 +79,7 @@ pub struct Race {
     totals: Totals,
     /// Whether each kart was put back at the start of the last frame.
     respawned: Vec<bool>,
-    /// Where each body began the last frame, the ray from there to where it ended, and whether a face is in the way.
-    starts: Vec<[f32; 3]>,
-    paths: Vec<Cast>,
-    crossed: Vec<bool>,
+    audit: Audit,
 }
 
 impl Race {
@@ -102,9 +100,7 @@ impl Race {
             kart_numbers: karts.iter().map(|kart| kart.id).zip(0..).collect(),
             respawned: vec![false; karts.len()],
             totals: Totals::default(),
-            starts: Vec::new(),
-            paths: Vec::new(),
-            crossed: Vec::new(),
+            audit: Audit::default(),
             track,
             world,
             karts,
@@ -138,40 +134,26 @@ impl Race {
                 self.karts[self.kart_numbers[body]].boost();
             }
         }
-        self.audit();
+        totals.fell_through += self.audit.count(&self.world, self.track.scale);
+        for axis in self.world.bodies().flat_map(|(_, body)| body.position) {
+            totals.hash = (totals.hash.rotate_left(23) ^ u64::from(axis.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        }
     }
 
     fn drive(&mut self) {
         let Self { track, world, rng, .. } = self;
-        self.starts.clear();
         for (kart, respawned) in self.karts.iter_mut().zip(&mut self.respawned) {
             *respawned = kart.respawn_if_lost(world, track, rng);
             self.totals.respawns += u64::from(*respawned);
-            self.starts.push(world[kart.id].position);
+            self.audit.watch(world, kart.id);
             kart.drive(world, track, rng);
         }
         for item in &mut self.items {
             item.respawn_if_spent(world, track, rng);
-            self.starts.push(world[item.id].position);
+            self.audit.watch(world, item.id);
             item.advance(world, track);
         }
         self.platforms.iter().for_each(|platform| platform.advance(world, self.totals.frames));
-    }
-
-    /// Checks the step with rays, which share no arithmetic with its sphere tests, and adds the result to the hash.
-    fn audit(&mut self) {
-        let ids = self.karts.iter().map(|kart| kart.id).chain(self.items.iter().map(|item| item.id));
-        let solid = self.track.mesh.surfaces().solid();
-        self.paths.clear();
-        for (body, &start) in ids.map(|id| &self.world[id]).zip(&self.starts) {
-            self.paths.push(Cast::ray(start, body.position).mask(Mask(body.mask.0 & solid.0)));
-            let mix = |hash: u64, axis: &f32| {
-                (hash.rotate_left(23) ^ u64::from(axis.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-            };
-            self.totals.hash = body.position.iter().fold(self.totals.hash, mix);
-        }
-        self.world.is_blocked_batch(&self.paths, Targets::MESHES, &mut self.crossed);
-        self.totals.fell_through += self.crossed.iter().filter(|&&crossed| crossed).count() as u64;
     }
 
     /// The track.

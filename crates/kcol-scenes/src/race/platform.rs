@@ -10,12 +10,14 @@ use kcol::{Mesh, Settings};
 use super::rotation;
 use super::track::Spot;
 use crate::Course;
-use crate::course::types::ROAD_2;
+use crate::course::types::{ROAD_2, WALL};
 
 const SIDES: usize = 8;
 /// The radius and height of the deck, and of the foot of the slope around it, which is buried.
 const DECK: [f32; 2] = [450.0, 50.0];
 const FOOT: [f32; 2] = [1000.0, -50.0];
+/// The bottom of the block under it, which keeps karts out where the platform overhangs the road.
+const BASE: [f32; 2] = [FOOT[0], -250.0];
 const SWING: f32 = 600.0;
 const FRAMES_PER_SWING: u64 = 360;
 
@@ -30,11 +32,13 @@ pub(super) fn mesh() -> Arc<Mesh> {
         let (sin, cos) = libm::sincosf(TAU * (side % SIDES) as f32 / SIDES as f32);
         Vec3::new(radius * sin, height, radius * cos)
     };
-    let (mut shape, middle) = (Course::default(), Vec3::Y * DECK[1]);
+    let mut shape = Course::default();
+    let rings = [[0.0, DECK[1]], DECK, FOOT, BASE, [0.0, BASE[1]]];
     for side in 0..SIDES {
-        let (from, to) = (corner(side, DECK), corner(side + 1, DECK));
-        shape.add_quad([middle, from, to, middle], ROAD_2);
-        shape.add_quad([from, corner(side, FOOT), corner(side + 1, FOOT), to], ROAD_2);
+        for (ring, attribute) in rings.windows(2).zip([ROAD_2, ROAD_2, WALL, WALL]) {
+            let corners = [(side, ring[0]), (side, ring[1]), (side + 1, ring[1]), (side + 1, ring[0])];
+            shape.add_quad(corners.map(|(side, ring)| corner(side, ring)), attribute);
+        }
     }
     let mut settings = Settings::default();
     settings.thickness = Some(300.0);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::Vec3;
-use kcol::{Cast, Mask, Mesh, Route, Settings, Source};
+use kcol::{Cast, Mask, Mesh, Route, Settings, Source, Sphere};
 
 use crate::course::types::{FALL_BOUNDARY, OUT_OF_BOUNDS, PLAYERS_WALLS};
 use crate::{Waypoint, demo_course};
@@ -49,22 +49,22 @@ impl Track {
     /// The demo course, with its lap.
     pub fn demo() -> Self {
         let course = demo_course();
-        Self::with_lap(&course.source(), Some(1.0), |_| course.route)
+        Self::without_lap(&course.source(), Some(1.0)).with_lap(course.route)
     }
 
-    /// Any course. Karts follow `route` if there is one, and otherwise wander.
+    /// Any course. Karts follow `route` if at least half of its points are on the road, and otherwise wander.
     ///
     /// Karts are sized by the sphere radius in the file's header, or else by the area of its floors.
     pub fn new(source: &Source, route: Option<&Route>) -> Self {
-        let scale = source.sphere_radius().map(|radius| radius / WII_RADIUS);
-        Self::with_lap(source, scale, |scale| {
-            let points = route.iter().flat_map(|route| &route.points);
-            let half_width = |width: f32| (width * ROUTE_WIDTH_UNIT).clamp(100.0, 2000.0) * scale;
-            points.map(|point| Waypoint { position: point.position, half_width: half_width(point.width) }).collect()
-        })
+        let track = Self::without_lap(source, source.sphere_radius().map(|radius| radius / WII_RADIUS));
+        let half_width = |width: f32| (width * ROUTE_WIDTH_UNIT).clamp(100.0, 2000.0) * track.scale;
+        let points = route.iter().flat_map(|route| &route.points);
+        let lap = points.map(|point| Waypoint { position: point.position, half_width: half_width(point.width) });
+        let lap = lap.collect();
+        track.with_lap(lap)
     }
 
-    fn with_lap(source: &Source, scale: Option<f32>, lap: impl FnOnce(f32) -> Vec<Waypoint>) -> Self {
+    fn without_lap(source: &Source, scale: Option<f32>) -> Self {
         let mut mesh = Mesh::new(source);
         let floors = floors(&mesh, source.has_wii_types());
         let by_area = floors.last().map(|&(_, area)| (area / WII_FLOOR_AREA).sqrt() as f32);
@@ -75,18 +75,25 @@ impl Track {
             settings.thickness = Some(WII_THICKNESS * scale);
             mesh = Mesh::with_settings(source, &settings).expect("the thickness is valid");
         }
-        let mut lap = lap(scale);
-        lap.retain(|point| Vec3::from(point.position).is_finite() && point.half_width.is_finite());
+        let bottom = mesh.bounds().map_or(0.0, |[min, _]| min[1]) - 1000.0 * scale;
+        let (mesh, has_wii_types) = (Arc::new(mesh), source.has_wii_types());
+        Self { mesh, scale, lap: Vec::new(), lap_lengths: Vec::new(), floors, has_wii_types, bottom }
+    }
+
+    /// Takes `lap` as the way round, unless it is mostly off the road, as a route made for another course would be.
+    fn with_lap(self, mut lap: Vec<Waypoint>) -> Self {
+        lap.retain(|point| Sphere::new(point.position, point.half_width).is_valid());
         lap.dedup_by_key(|point| point.position);
-        lap.truncate(if lap.len() < 2 { 0 } else { lap.len() });
+        let on_road = lap.iter().filter(|point| self.ground(point.position.into()).is_some()).count();
+        if lap.len() < 2 || 2 * on_road < lap.len() {
+            return self;
+        }
         let stretches = lap.iter().zip(lap.iter().cycle().skip(1));
         let lap_lengths = stretches.scan(0.0, |length, (from, to)| {
             *length += Vec3::from(from.position).distance(to.position.into());
             Some(*length)
         });
-        let bottom = mesh.bounds().map_or(0.0, |[min, _]| min[1]) - 1000.0 * scale;
-        let (lap_lengths, has_wii_types) = (lap_lengths.collect(), source.has_wii_types());
-        Self { mesh: Arc::new(mesh), scale, lap, lap_lengths, floors, has_wii_types, bottom }
+        Self { lap_lengths: lap_lengths.collect(), lap, ..self }
     }
 
     /// The course's mesh.

@@ -1,0 +1,82 @@
+use kcol::Source;
+use kcol_scenes::race::{Race, Track};
+use kcol_testkit::{REAL_COURSES, samples};
+
+fn run(track: Track, [karts, items, frames]: [usize; 3], threads: usize) -> Race {
+    let mut race = Race::new(track, karts, items, 1);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    pool.install(|| (0..frames).for_each(|_| race.frame()));
+    race
+}
+
+fn track_of(source: &Source) -> Track {
+    Track::new(source, source.route().unwrap().as_ref())
+}
+
+#[test]
+fn karts_get_round_the_demo_and_nothing_falls_through() {
+    let race = run(Track::demo(), [12, 50, 3600], 2);
+    let totals = race.totals();
+    assert_eq!((totals.fell_through, totals.respawns), (0, 0));
+    assert!(race.laps().all(|laps| laps >= 1.0), "{:?}", Vec::from_iter(race.laps()));
+    assert_eq!(
+        totals.hash, 0x0837_09DB_3D83_916B,
+        "the bits differ from those of other machines, or the race has changed"
+    );
+}
+
+#[test]
+fn a_crowd_has_the_same_hash_on_one_thread_and_on_two() {
+    let [one, two] = [1, 2].map(|threads| run(Track::demo(), [8000, 300, 8], threads).totals().clone());
+    assert!(one.pairs > 8 * 600, "too few pairs to be shared out: {one:?}");
+    assert_eq!((one.hash, one.contacts, one.pairs, one.fell_through), (two.hash, two.contacts, two.pairs, 0));
+}
+
+#[test]
+fn nothing_falls_through_the_real_courses() {
+    let Some(samples) = samples() else { return };
+    for course in REAL_COURSES {
+        let source = Source::open(samples.join(course)).unwrap();
+        let [one, two] = [1, 2].map(|threads| run(track_of(&source), [12, 50, 3600], threads));
+        assert_eq!((one.totals().fell_through, one.totals().hash), (0, two.totals().hash), "{course}");
+        assert!(one.laps().all(|laps| laps > 0.5), "{course}: {:?}", Vec::from_iter(one.laps()));
+    }
+}
+
+#[test]
+fn with_no_route_karts_wander_at_the_scale_of_the_mesh() {
+    for scale in [1e-3, 1.0, 50.0] {
+        let triangles = kcol_scenes::demo_course().triangles;
+        let scaled: Vec<_> =
+            triangles.iter().map(|triangle| triangle.map(|corner| corner.map(|x| x * scale))).collect();
+        let track = track_of(&Source::from_triangles(&scaled, &[]).unwrap());
+        assert!((0.8..1.4).contains(&(track.scale() / scale)), "{} for {scale}", track.scale());
+        let mut race = Race::new(track, 4, 6, 1);
+        let mut driven = 0.0;
+        for _ in 0..400 {
+            let before = Vec::from_iter(race.karts());
+            race.frame();
+            let moves = race.karts().zip(before).filter(|((_, has_respawned), _)| !has_respawned);
+            driven += moves.map(|((to, _), (from, _))| glam::Vec3::from(to).distance(from.into())).sum::<f32>();
+        }
+        assert!(driven / scale > 4.0 * 400.0 * 40.0, "they drove only {driven} at scale {scale}");
+        assert_eq!(race.totals().fell_through, 0);
+    }
+}
+
+#[test]
+fn a_route_from_another_course_is_not_followed() {
+    let Some(samples) = samples() else { return };
+    let [first, second] = REAL_COURSES.map(|course| Source::open(samples.join(course)).unwrap());
+    assert!(track_of(&first).has_lap());
+    assert!(!Track::new(&kcol_scenes::demo_course().source(), second.route().unwrap().as_ref()).has_lap());
+}
+
+#[test]
+fn karts_that_have_no_floor_fall_and_respawn() {
+    let wall = [[[0.0, 0.0, 0.0], [0.0, 700.0, 0.0], [0.0, 0.0, 700.0]]];
+    for triangles in [&wall[..], &[]] {
+        let race = run(track_of(&Source::from_triangles(triangles, &[]).unwrap()), [3, 3, 400], 1);
+        assert!(race.totals().respawns >= 3);
+    }
+}
