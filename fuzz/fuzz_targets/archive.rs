@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| _ = kcol_fuzz::archive(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    kcol_fuzz::archive(data);
+});

@@ -78,7 +78,7 @@ impl fmt::Display for Choices {
         const SHOWN: usize = 100;
         match self.0.len() {
             0 => formatter.write_str("none"),
-            ..=SHOWN => formatter.write_str(&self.0.join(", ")),
+            1..=SHOWN => formatter.write_str(&self.0.join(", ")),
             count => write!(formatter, "{} and {} more", self.0[..SHOWN].join(", "), count - SHOWN),
         }
     }
