@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{Mask, Mesh};
+use kcol::Mesh;
 
-use crate::input::{FileArgs, queries};
-use crate::output::{self, Cell, Format, Rows};
+use crate::input::{FileArgs, RowArgs, queries};
+use crate::output::{self, Cell, Rows};
 
 /// Find the first thing that each ray or moving sphere hits
 ///
@@ -21,12 +21,8 @@ pub struct Args {
     /// Hit the backs of faces too
     #[arg(long)]
     two_sided: bool,
-    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: all]
-    #[arg(long, value_name = "M")]
-    mask: Option<Mask>,
-    /// How to print the rows
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    rows: RowArgs,
     #[command(flatten)]
     input: FileArgs,
 }
@@ -34,7 +30,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mesh = Mesh::new(&self.input.source()?);
-        let mut casts = queries::casts(&self.queries, self.mask)?;
+        let mut casts = queries::casts(&self.queries, self.rows.mask)?;
         if self.two_sided {
             casts.iter_mut().for_each(|cast| *cast = cast.two_sided());
         }
@@ -42,7 +38,7 @@ impl Args {
         output::with_spinner("casting", || mesh.cast_batch(&casts, &mut hits));
 
         let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute"];
-        let mut rows = Rows::new(output::stdout(), self.format, columns)?;
+        let mut rows = Rows::new(output::stdout(), self.rows.format, columns)?;
         for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit?))) {
             let [nx, ny, nz] = hit.normal.map(Cell::Float);
             rows.push([number.into(), hit.prism.into(), hit.t.into(), nx, ny, nz, hit.attribute.into()])?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use kcol::{Contact, Contacts, GameMesh, Mask, Mesh, Query, Response, Settings, Source, Sphere};
 
 use crate::input::queries::{self, SphereRow};
-use crate::input::{self, FileArgs};
+use crate::input::{self, FileArgs, RowArgs};
 use crate::output::{self, Cell, Format, Rows};
 
 /// Find what spheres touch
@@ -40,15 +40,11 @@ pub struct Args {
     /// Print one row for every query instead: query,push_x,push_y,push_z,types,floor_prism,wall_prism
     #[arg(long)]
     response: bool,
-    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall)
-    #[arg(long, value_name = "M", default_value = "all")]
-    mask: Mask,
     /// How deep behind a face a sphere is still found [default: a KCL's own, otherwise 0]
     #[arg(long, value_name = "T", value_parser = input::length, conflicts_with = "game", allow_hyphen_values = true)]
     thickness: Option<f32>,
-    /// How to print the rows
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    rows: RowArgs,
     #[command(flatten)]
     input: FileArgs,
 }
@@ -62,8 +58,8 @@ impl Args {
         };
         let queries = (0..).zip(rows.iter().map(|row| self.query(row)));
         match self.response {
-            true => print_responses(&rules, queries, self.format)?,
-            false => print_contacts(&rules, queries, self.format)?,
+            true => print_responses(&rules, queries, self.rows.format)?,
+            false => print_contacts(&rules, queries, self.rows.format)?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -83,7 +79,7 @@ impl Args {
             Some(previous) => Query::moving(row.sphere, previous),
             None => Query::still(row.sphere),
         };
-        query.mask(row.mask.unwrap_or(self.mask))
+        query.mask(row.mask.or(self.rows.mask).unwrap_or(Mask::ALL))
     }
 }
 

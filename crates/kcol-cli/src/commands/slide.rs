@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{Mask, Mesh};
+use kcol::Mesh;
 
-use crate::input::{FileArgs, queries};
-use crate::output::{self, Cell, Format, Rows};
+use crate::input::{FileArgs, RowArgs, queries};
+use crate::output::{self, Cell, Rows};
 
 /// Move spheres as far as they can go, sliding along what they hit
 ///
@@ -17,12 +17,8 @@ pub struct Args {
     /// A CSV file of x,y,z,radius,to_x,to_y,to_z and optionally mask, or - for standard input
     #[arg(long, value_name = "Q.csv")]
     queries: PathBuf,
-    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: the solid ones]
-    #[arg(long, value_name = "M")]
-    mask: Option<Mask>,
-    /// How to print the rows
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    rows: RowArgs,
     #[command(flatten)]
     input: FileArgs,
 }
@@ -30,11 +26,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let mesh = Mesh::new(&self.input.source()?);
-        let casts = queries::casts(&self.queries, self.mask)?;
+        let casts = queries::casts(&self.queries, self.rows.mask)?;
         let mut slides = Vec::new();
         output::with_spinner("sliding", || mesh.slide_batch(&casts, &mut slides));
 
-        let mut rows = Rows::new(output::stdout(), self.format, ["query", "x", "y", "z", "grounded"])?;
+        let mut rows = Rows::new(output::stdout(), self.rows.format, ["query", "x", "y", "z", "grounded"])?;
         for (number, slide) in (0u32..).zip(slides) {
             let [x, y, z] = slide.position.map(Cell::Float);
             rows.push([number.into(), x, y, z, Cell::Bool(slide.grounded)])?;

@@ -8,7 +8,7 @@ mod sheet;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kcol::{Dialect, OpenOptions, Source};
+use kcol::{Dialect, Mask, OpenOptions, Source};
 
 use crate::output;
 
@@ -52,6 +52,18 @@ impl OpenArgs {
         }
         Ok(source)
     }
+}
+
+/// What the commands that answer rows of queries have in common.
+#[derive(clap::Args)]
+pub struct RowArgs {
+    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: all, and for
+    /// slide the solid ones]
+    #[arg(long, value_name = "M")]
+    pub mask: Option<Mask>,
+    /// How to print the rows
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: output::Format,
 }
 
 /// Parses a dialect, and lists the choices in the help.
