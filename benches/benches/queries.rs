@@ -7,10 +7,13 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use kcol_benches::rows::CASTS;
-use kcol_benches::{Course, Row, Side, ensure_agreement};
+use kcol_benches::{Amount, Course, Row, Side, ensure_agreement};
 
 fn queries(criterion: &mut Criterion) {
-    for course in Course::standard().expect("the standard courses open") {
+    let real = kcol_testkit::samples().map(|folder| kcol_testkit::REAL_COURSES.map(|course| folder.join(course)));
+    let real = real.into_iter().flatten().map(|path| Course::open(&path, Amount::STANDARD, 1));
+    for course in [Course::demo(Amount::STANDARD, 1)].into_iter().chain(real) {
+        let course = course.expect("the standard courses open");
         course.rows().into_iter().for_each(|row| compare(criterion, &course.name, row));
     }
 }

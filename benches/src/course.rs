@@ -49,13 +49,6 @@ impl Course {
         Self::new(&name, &Source::open(path)?, amount, seed).with_context(|| path.display().to_string())
     }
 
-    /// The demo, and the two real courses if the samples are here, with the standard queries.
-    pub fn standard() -> Result<Vec<Self>> {
-        let real = kcol_testkit::samples().map(|folder| kcol_testkit::REAL_COURSES.map(|course| folder.join(course)));
-        let real = real.into_iter().flatten().map(|path| Self::open(&path, Amount::STANDARD, 1));
-        [Self::demo(Amount::STANDARD, 1)].into_iter().chain(real).collect()
-    }
-
     /// A Markdown heading for its tables.
     pub fn heading(&self) -> String {
         format!(
