@@ -51,11 +51,14 @@ pub struct Exported {
     pub warnings: Vec<String>,
 }
 
+/// Three indices of vertices, and an attribute.
+type Face = ([usize; 3], u16);
+
 struct Obj<'a> {
     source: &'a Source,
     mtl_name: String,
     vertices: Vec<Vec3>,
-    faces: Vec<([usize; 3], u16)>,
+    faces: Vec<Face>,
 }
 
 impl<'a> Obj<'a> {
@@ -86,8 +89,8 @@ impl<'a> Obj<'a> {
     }
 }
 
-/// The vertices of `prisms`, and for each that is not degenerate its three indices and its attribute.
-fn weld(prisms: &[Prism]) -> (Vec<Vec3>, Vec<Option<([usize; 3], u16)>>) {
+/// The vertices of `prisms`, and the face of each that is not degenerate.
+fn weld(prisms: &[Prism]) -> (Vec<Vec3>, Vec<Option<Face>>) {
     let mut pool = Pool::new(WELD);
     // The stored corners are the model's own, so they go in first and the rebuilt ones gather on them.
     for prism in prisms.iter().filter(|prism| prism.triangle().is_some()) {

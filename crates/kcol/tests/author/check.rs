@@ -136,3 +136,31 @@ fn a_wall_edge_is_exposed_only_where_it_pokes_through_a_road() {
     assert!(!is_exposed(300.0, within, [0.0, 50.0], 0.0), "a kerb");
     assert!(!is_exposed(0.0, across, [0.0, 400.0], 30.0), "a lowered barrier");
 }
+
+#[test]
+fn a_damaged_file_that_opens_can_be_checked_and_is_repaired_or_refused() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let odd_numbers = [0.0, -1.0, 1e-30, 1e-3, 3.0, 1e6, 1e9, 1e30, f32::MAX, f32::INFINITY, f32::NAN];
+    let model = source(&soup(&mut rng, 8, Vec3::ZERO), &[ROAD, WALL].repeat(4));
+    let mut repaired = 0;
+    for dialect in [Dialect::Wii, Dialect::Gc, Dialect::Ds, Dialect::WiiU] {
+        let good = author::build(&model, &options(|o| (o.dialect, o.leaf_size) = (dialect, 8))).unwrap();
+        for _ in 0..250 {
+            let mut bytes = good.bytes().to_vec();
+            for _ in 0..rng.usize(1..4) {
+                // The header, the vectors and the prisms come first.
+                let at = rng.usize(..bytes.len().min(700) / 4) * 4;
+                let word = if rng.bool() { rng.choice(odd_numbers).unwrap().to_bits() } else { rng.u32(..) };
+                bytes[at..at + 4].copy_from_slice(&word.to_be_bytes());
+            }
+            let Ok(damaged) = Source::from_bytes(&bytes) else { continue };
+            let findings = author::check(&damaged).unwrap();
+            assert!(findings.iter().all(|finding| Vec3::from(finding.position).is_finite()), "{findings:?}");
+            match author::build(&damaged, &in_dialect(dialect)) {
+                Ok(_) => repaired += 1,
+                Err(error) => assert!(!error.to_string().contains("fault in kcol"), "{error}"),
+            }
+        }
+    }
+    assert!(repaired > 300, "{repaired}");
+}
