@@ -1,49 +1,58 @@
 //! The prisms whose boxes a moving point or sphere meets, roughly the nearest first.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
 use kcol_math::lanes::{append, lane_numbers};
-use kcol_math::{LANES, Vec3};
+use kcol_math::{Boxes, LANES, Pairs, Sphere, Vec3A};
 
 use crate::binary::MAX_DEPTH;
-use crate::{Bvh, Child, Node};
+use crate::wave::Wave;
+use crate::{Bvh, Child, Node, Queue};
 
 /// Room for the waiting children of a course's tree, and of any tree. The room is cleared for each walk.
 const USUAL_ROOM: usize = 64;
 const ANY_ROOM: usize = (LANES - 1) * MAX_DEPTH + 2 * LANES;
 
-/// Stretches the fraction at which a path leaves a box, to cover the rounding of both ends.
-const ROUNDING: f32 = 1.0 + 8.0 * f32::EPSILON;
+/// Bounds the error of clipping, as a part of the coordinates involved.
+const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
-/// A straight path, made ready to clip against boxes.
-#[derive(Clone, Copy, Debug)]
+/// A shorter step along an axis is taken as this long. A finite pace keeps NaN out of the clipping, where instruction
+/// sets would treat it differently.
+const LEAST_STEP: f32 = 1.0 / Sphere::LIMIT;
+
+/// A straight path, made ready to clip against boxes. Along each axis, a coordinate times the pace, plus a bias, is a
+/// fraction of the path.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Segment {
-    /// The start of the side of the sphere that enters a box first, and of the side that leaves it last.
-    leading: Vec3,
-    trailing: Vec3,
-    /// The fraction of the path for each unit along an axis.
-    pace: Vec3,
+    pace: Vec3A,
+    /// For the side of the sphere that enters a box first.
+    entry_bias: Vec3A,
+    /// For the side that leaves it last.
+    exit_bias: Vec3A,
 }
 
 impl Segment {
-    /// The path of a sphere from one centre to another. Every number is finite.
+    /// A path that meets nothing.
+    pub const NOWHERE: Self = Self { pace: Vec3A::ONE, entry_bias: Vec3A::MAX, exit_bias: Vec3A::MIN };
+
+    /// The path of a sphere from one centre to another. Every number is within [`Sphere::LIMIT`].
     #[inline(always)]
-    pub fn new(from: Vec3, to: Vec3, radius: f32) -> Self {
+    pub fn new(from: Vec3A, to: Vec3A, radius: f32) -> Self {
         let step = to - from;
-        // A finite pace keeps NaN out of the clipping, where instruction sets would treat it differently.
-        let pace = Vec3::select(step.abs().cmpgt(Vec3::splat(1e-30)), step.recip(), Vec3::splat(1e30));
-        let reach = if radius > 0.0 { radius * 1.001 + from.abs() * f32::EPSILON } else { Vec3::ZERO };
-        let lead = reach.copysign(pace);
-        Self { leading: from + lead, trailing: from - lead, pace }
+        let pace = step.abs().max(Vec3A::splat(LEAST_STEP)).recip().copysign(step);
+        let reach = (from.abs() + step.abs()) * ROUNDING + (radius * 1.001 + LEAST_STEP);
+        let (bias, lead) = (-from * pace, reach * pace.abs());
+        Self { pace, entry_bias: bias - lead, exit_bias: bias + lead }
     }
 
     /// The fractions at which it enters and leaves the children's slabs on one axis.
     #[inline(always)]
     fn clip_axis<S: Simd>(&self, simd: S, node: &Node, axis: usize) -> (f32x8<S>, f32x8<S>) {
         let (planes, pace) = (&node.planes[axis], self.pace[axis]);
-        let backwards = usize::from(pace < 0.0);
+        let backwards = (pace.to_bits() >> 31) as usize;
         let (near, far) = (f32x8::simd_from(simd, planes[backwards]), f32x8::simd_from(simd, planes[1 - backwards]));
-        ((near - self.leading[axis]) * pace, (far - self.trailing[axis]) * (pace * ROUNDING))
+        // Whether this is fused changes only which near misses are visited.
+        (near.mul_add(pace, self.entry_bias[axis]), far.mul_add(pace, self.exit_bias[axis]))
     }
 
     /// Which children it enters before `limit`, and the bits of the fraction at which it does.
@@ -56,7 +65,37 @@ impl Segment {
     }
 }
 
+/// Up to [`Boxes::MOST`] segments, and how many there are.
+struct Segments<'a>(&'a [Segment; Boxes::MOST], usize);
+
+impl Wave for Segments<'_> {
+    // A shared walk cannot stop at a first hit. Where paths cross this much, stopping there is worth more.
+    const MOST_STEPS: usize = 16 * Boxes::MOST;
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.1
+    }
+
+    #[inline(always)]
+    fn meets<S: Simd>(&self, simd: S, query: usize, node: &Node) -> mask32x8<S> {
+        self.0[query].clip(simd, node, 1.0).0
+    }
+}
+
 impl Bvh {
+    /// Adds to `pairs` every prism whose box one of the first `len` segments meets. If that is too many to be worth it,
+    /// this stops short and returns false.
+    pub fn along_each(
+        &self,
+        level: Level,
+        (segments, len): (&[Segment; Boxes::MOST], usize),
+        queue: &mut Queue,
+        pairs: &mut Pairs,
+    ) -> bool {
+        dispatch!(level, simd => self.flood(simd, &Segments(segments, len), 0, queue, pairs))
+    }
+
     /// Visits every prism whose box the segment meets before a limit, which starts as 1, its whole length.
     ///
     /// `visit` returns the new limit, or a negative one to stop.
@@ -71,7 +110,7 @@ impl Bvh {
             &mut any
         };
         let (waiting, entries) = room.split_at_mut(room.len() / 2);
-        let (mut count, mut limit, mut next) = (0, ROUNDING, Child::ROOT);
+        let (mut count, mut limit, mut next) = (0, 1.0, Child::ROOT);
         loop {
             if !next.is_prism() {
                 let node = &self.nodes[next.as_node()];
@@ -93,7 +132,7 @@ impl Bvh {
                     continue;
                 }
             } else {
-                limit = visit(next.as_prism()) * ROUNDING;
+                limit = visit(next.as_prism());
             }
             let Some(last) = entries[..count].iter().rposition(|&enters| f32::from_bits(enters) <= limit) else {
                 return;

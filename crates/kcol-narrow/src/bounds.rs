@@ -35,20 +35,16 @@ impl<K: Rules> Store<K> {
     /// Up to eight of the `count` spheres from `at` on.
     #[inline(always)]
     pub(crate) fn load<S: Simd>(&self, simd: S, batch: Spheres<'_>, at: usize, count: usize) -> Loaded<S> {
-        let (center, radius) = match batch.spheres.get(at..at + LANES) {
-            Some(spheres) => gather::spheres(simd, each_lane!(lane => &spheres[lane])),
-            None => gather::spheres(simd, last_few(batch.spheres, at)),
-        };
+        let mut spare = None;
+        let spheres = eight(batch.spheres, at, &mut spare);
+        let (center, radius) = gather::spheres(simd, each_lane!(lane => &spheres[lane]));
         // Adding zero turns -0 into 0, so that only a negative radius has its top bit set.
         let mut largest = largest_bits(center).max((radius + 0.0).to_bits());
         let rule = match batch.rule {
             Rule::Still => Rule::Still,
             Rule::Overlap => Rule::Overlap,
             Rule::Moving(previous) => {
-                let previous = match previous.get(at..at + LANES) {
-                    Some(points) => gather::points(simd, each_lane!(lane => &points[lane])),
-                    None => gather::points(simd, last_few(previous, at)),
-                };
+                let previous = gather::consecutive_points(simd, eight(previous, at, &mut None));
                 largest = largest.max(largest_bits(previous));
                 Rule::Moving(previous)
             }
@@ -64,11 +60,14 @@ impl<K: Rules> Store<K> {
     }
 }
 
-/// The items from `at` on, with the last one repeated to make eight.
+/// The eight items from `at` on. Where fewer are left, they are copied to `spare` with the last one repeated.
 #[inline(always)]
-fn last_few<T>(items: &[T], at: usize) -> [&T; LANES] {
-    let last = items.len().checked_sub(1).expect("there is a sphere to load");
-    each_lane!(lane => &items[(at + lane).min(last)])
+fn eight<'a, T: Copy>(items: &'a [T], at: usize, spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
+    let rest = &items[at.min(items.len() - 1)..];
+    match rest.first_chunk() {
+        Some(eight) => eight,
+        None => spare.insert(each_lane!(lane => rest[lane.min(rest.len() - 1)])),
+    }
 }
 
 /// The bits of the largest magnitude. As bits, infinity and NaN are larger than any number.

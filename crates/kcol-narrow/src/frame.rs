@@ -82,12 +82,33 @@ impl<R: Real> Frame<R> {
         V3 { x: x - self.foot[0], y: y - self.foot[1], z }
     }
 
+    /// How far out from the foot a point in this frame is, how far down from the apex, and the base on its side.
+    #[inline(always)]
+    fn half(&self, point: V3<R>) -> (R, R, R) {
+        let width = R::select(point.x.lt(point.x.constant(0.0)), self.left, self.right);
+        (point.x.magnitude(), self.height - point.y, width)
+    }
+
+    /// Whether a point in this frame is in front of, or behind, the triangle.
+    #[inline(always)]
+    pub(crate) fn is_over(&self, point: V3<R>) -> R::Flag {
+        let ((out, down, width), zero) = (self.half(point), point.x.constant(0.0));
+        zero.le(point.y) & zero.le(down) & (out * self.height).le(down * width)
+    }
+
+    /// Whether a move of up to `margin` along and across would bring a point in this frame over the triangle.
+    #[inline(always)]
+    pub(crate) fn is_nearly_over(&self, point: V3<R>, margin: R) -> R::Flag {
+        let (out, down, width) = self.half(point);
+        let in_box = (-margin).le(point.y) & (-margin).le(down) & (out - margin).le(width);
+        in_box & ((out - margin) * self.height).le((down + margin) * width)
+    }
+
     /// Where a point in this frame is from the triangle's outline.
     #[inline(always)]
     pub(crate) fn outline(&self, point: V3<R>) -> Outline<R> {
-        let (zero, one) = (point.x.constant(0.0), point.x.constant(1.0));
-        let (width, height) = (R::select(point.x.lt(zero), self.left, self.right), self.height);
-        let (out, down) = (point.x.magnitude(), height - point.y);
+        let (zero, one, height) = (point.x.constant(0.0), point.x.constant(1.0), self.height);
+        let (out, down, width) = self.half(point);
         // How far down the slanted edge the nearest point of its line is: 0 at the apex and 1 at the base.
         let descent = (out * width + down * height) / (width * width + height * height);
         let on_slant = descent.at_least(zero).at_most(one);
@@ -95,7 +116,7 @@ impl<R: Real> Frame<R> {
         Outline {
             outward: R::select(below, (out - width).at_least(zero), out - on_slant * width),
             across: R::select(below, point.y, on_slant * height - down),
-            is_inside: !below & zero.le(down) & (out * height).le(down * width),
+            is_inside: self.is_over(point),
             at_corner: below & width.lt(out) | !below & (descent.le(zero) | one.le(descent)),
         }
     }
@@ -137,7 +158,12 @@ impl Frame<f64> {
     /// The frame of a record from [`Self::encode`].
     #[inline(always)]
     pub fn of(record: &Record) -> Self {
-        Self::from_fields(&record.0.map(|row| row.map(f64::from)))
+        #[inline(always)]
+        fn widen([x, y, z, w]: [f32; 4]) -> [f64; 4] {
+            [x.into(), y.into(), z.into(), w.into()]
+        }
+        let [a, b, c, d] = record.0;
+        Self::from_fields(&[widen(a), widen(b), widen(c), widen(d)])
     }
 
     /// A box around everything that can touch the record's triangle, with these corners, or lie within `thickness`

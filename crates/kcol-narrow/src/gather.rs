@@ -28,14 +28,23 @@ pub fn spheres<S: Simd>(simd: S, spheres: [&Sphere; LANES]) -> (V3<f32x8<S>>, f3
 /// Eight points.
 #[inline(always)]
 pub fn points<S: Simd>(simd: S, points: [&[f32; 3]; LANES]) -> V3<f32x8<S>> {
-    // Two overlapping pairs are two loads, where three numbers and a filler take more.
-    #[inline(always)]
-    fn padded(point: &[f32; 3]) -> [f32; 4] {
-        let pair = |pair: &[f32]| bytemuck::pod_read_unaligned::<f64>(bytemuck::cast_slice(pair));
-        bytemuck::cast([pair(&point[..2]), pair(&point[1..])])
-    }
-    let [x, y, _, z] = transpose(simd, each_lane!(lane => padded(points[lane])));
+    let [x, y, z, _] = transpose(simd, each_lane!(lane => padded(points[lane])));
     V3 { x, y, z }
+}
+
+/// Eight points in a row. Each but the last is loaded whole, along with the next one's x.
+#[inline(always)]
+pub fn consecutive_points<S: Simd>(simd: S, points: &[[f32; 3]; LANES]) -> V3<f32x8<S>> {
+    let numbers = points.as_flattened();
+    let rows = each_lane!(lane => numbers[3 * lane..].first_chunk().copied().unwrap_or(padded(&points[lane])));
+    let [x, y, z, _] = transpose(simd, rows);
+    V3 { x, y, z }
+}
+
+#[inline(always)]
+fn padded(&[x, y, z]: &[f32; 3]) -> [f32; 4] {
+    // As two halves this is two loads, where four separate numbers take more.
+    bytemuck::cast([bytemuck::cast::<_, u64>([x, y]), bytemuck::cast([z, 0.0])])
 }
 
 /// One point in every lane.
@@ -44,8 +53,9 @@ pub fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> V3<f32x8<S>> {
     V3 { x: f32x8::splat(simd, x), y: f32x8::splat(simd, y), z: f32x8::splat(simd, z) }
 }
 
+/// The four columns of eight rows.
 #[inline(always)]
-fn transpose<S: Simd>(simd: S, rows: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
+pub fn transpose<S: Simd>(simd: S, rows: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
         let [x, y, z, w] = transpose_avx2(avx2, rows);

@@ -95,7 +95,10 @@ impl<K: Rules> Store<K> {
             let (around, reach) = extent.finish();
             summaries[group] = Group { reach, behind: self.rules.behind(reach, batch.rule.map(drop)) };
             groups.boxes.set(group, around);
-            bounds[group] = bounding_sphere(simd, around, members);
+        }
+        // In a pass of its own, where one group's long wait for its box does not hold up the next.
+        for (group, bound) in bounds[..count].iter_mut().enumerate() {
+            *bound = bounding_sphere(simd, groups.boxes.get(group), &all_members[group * vectors..][..vectors]);
         }
     }
 }

@@ -179,6 +179,12 @@ impl<R: Real> V3<R> {
         self.dot(self).root()
     }
 
+    /// The sum of the magnitudes, which is at least the length and needs no root.
+    #[inline(always)]
+    pub fn taxicab(self) -> R {
+        self.x.magnitude() + self.y.magnitude() + self.z.magnitude()
+    }
+
     /// `yes` where the flag is set, and `no` elsewhere.
     #[inline(always)]
     pub fn select(flag: R::Flag, yes: Self, no: Self) -> Self {

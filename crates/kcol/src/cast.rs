@@ -1,6 +1,7 @@
 //! Questions about what lies ahead.
 
-use kcol_math::Vec3;
+use kcol_bvh::Segment;
+use kcol_math::{Vec3, Vec3A};
 use kcol_narrow::cast::{Path, approach};
 
 use crate::{Mask, Sphere};
@@ -75,11 +76,28 @@ impl Cast {
         self.mask.unwrap_or(Mask::ALL)
     }
 
+    #[inline]
+    pub(crate) fn is_valid(&self) -> bool {
+        let (from, to) = (Vec3A::from(self.sphere.center), Vec3A::from(self.to));
+        let limit = Vec3A::splat(Sphere::LIMIT);
+        (from.abs().cmple(limit) & to.abs().cmple(limit)).all() && (0.0..=Sphere::LIMIT).contains(&self.sphere.radius)
+    }
+
     /// `None` if the sphere or its end is not valid.
     #[inline]
     pub(crate) fn path(&self) -> Option<Path> {
-        let is_valid = self.sphere.is_valid() & Sphere::new(self.to, 0.0).is_valid();
-        is_valid.then(|| Path::new(self.sphere.center, self.to, self.sphere.radius, self.two_sided))
+        self.is_valid().then(|| self.valid_path())
+    }
+
+    /// The path of a cast that is known to be valid.
+    #[inline]
+    pub(crate) fn valid_path(&self) -> Path {
+        Path::new(self.sphere.center, self.to, self.sphere.radius, self.two_sided)
+    }
+
+    #[inline]
+    pub(crate) fn segment(&self) -> Segment {
+        Segment::new(self.sphere.center.into(), self.to.into(), self.sphere.radius)
     }
 
     /// The same sphere and options, on another path.

@@ -1,7 +1,6 @@
 //! Rays, sweeps and sliding against a mesh.
 
 use fearless_simd::{Simd, dispatch};
-use kcol_bvh::Segment;
 use kcol_narrow::Frame;
 use kcol_narrow::cast::Path;
 use rayon::prelude::*;
@@ -11,7 +10,38 @@ use crate::slide::{self, Nearby, Obstacles};
 use crate::{Cast, Hit, Mask, Slide, Sphere};
 
 /// The fewest casts that are worth handing to another thread.
-const PART_CASTS: usize = 256;
+pub(super) const PART_CASTS: usize = 512;
+
+/// The first hit among the prisms tried so far.
+#[derive(Clone, Copy)]
+pub(super) struct First {
+    t: f64,
+    prism: u32,
+}
+
+impl Default for First {
+    fn default() -> Self {
+        Self { t: 1.0, prism: u32::MAX }
+    }
+}
+
+impl First {
+    #[inline(always)]
+    pub fn consider(&mut self, mesh: &Mesh, path: &Path, mask: Mask, prism: u32) {
+        if mesh.store.has_type(prism, mask.0)
+            && let Some(t) = path.first_hit(&Frame::of(&mesh.store.records()[prism as usize]))
+        {
+            let is_first = (t < self.t) | ((t == self.t) & (prism < self.prism));
+            *self = std::hint::select_unpredictable(is_first, Self { t, prism }, *self);
+        }
+    }
+
+    /// Its fraction and its prism.
+    #[inline(always)]
+    pub fn found(self) -> Option<(f64, u32)> {
+        (self.prism != u32::MAX).then_some((self.t, self.prism))
+    }
+}
 
 impl Mesh {
     /// The first thing that a ray or a moving sphere hits. The lowest prism wins a tie.
@@ -27,24 +57,24 @@ impl Mesh {
     /// ```
     pub fn cast(&self, cast: Cast) -> Option<Hit> {
         let path = cast.path()?;
-        let (t, prism) = dispatch!(self.store.level, simd => self.search::<_, false>(simd, &cast, &path))?;
+        let (t, prism) = self.search_alone::<false>(&cast, &path)?;
         Some(self.describe_hit(&path, t, prism))
     }
 
     /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
     pub fn is_blocked(&self, cast: Cast) -> bool {
         let Some(path) = cast.path() else { return false };
-        dispatch!(self.store.level, simd => self.search::<_, true>(simd, &cast, &path)).is_some()
+        self.search_alone::<true>(&cast, &path).is_some()
     }
 
     /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
     pub fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit>>) {
-        answer_each(casts, hits, |cast| self.cast(cast));
+        self.search_batch::<false, _>(casts, hits, |path, (t, prism)| Some(self.describe_hit(path, t, prism)));
     }
 
     /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
     pub fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
-        answer_each(casts, blocked, |cast| self.is_blocked(cast));
+        self.search_batch::<true, _>(casts, blocked, |_, _| true);
     }
 
     /// Moves a sphere as near to the cast's end as it can get by sliding along what it hits.
@@ -70,28 +100,26 @@ impl Mesh {
     }
 
     /// The fraction and the prism of the first hit, or of any hit.
-    #[inline(always)]
-    fn search<S: Simd, const ANY: bool>(&self, simd: S, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
-        let (mask, records) = (cast.types().0, self.store.records());
-        let segment = Segment::new(cast.sphere.center.into(), cast.to.into(), cast.sphere.radius);
-        let mut best = (1.0, u32::MAX);
-        self.tree.along(
-            simd,
-            &segment,
-            #[inline(always)]
-            |prism| {
-                if self.store.has_type(prism, mask)
-                    && let Some(t) = path.first_hit(&Frame::of(&records[prism as usize]))
-                    && (t, prism) < best
-                {
-                    best = (if ANY { -1.0 } else { t }, prism);
-                }
-                best.0 as f32
-            },
-        );
-        (best.1 != u32::MAX).then_some(best)
+    pub(super) fn search_alone<const ANY: bool>(&self, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
+        dispatch!(self.store.level, simd => self.search::<_, ANY>(simd, cast, path))
     }
 
+    #[inline(always)]
+    fn search<S: Simd, const ANY: bool>(&self, simd: S, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
+        let mut first = First::default();
+        self.tree.along(
+            simd,
+            &cast.segment(),
+            #[inline(always)]
+            |prism| {
+                first.consider(self, path, cast.types(), prism);
+                if ANY && first.found().is_some() { -1.0 } else { first.t as f32 }
+            },
+        );
+        first.found()
+    }
+
+    #[inline]
     pub(crate) fn describe_hit(&self, path: &Path, t: f64, prism: u32) -> Hit {
         let (point, normal) = path.describe(&Frame::of(&self.store.records()[prism as usize]), t);
         // Adding zero turns -0 into 0.

@@ -1,5 +1,6 @@
 //! A mesh under the default rules.
 
+mod cast_batch;
 mod casts;
 mod nearest;
 mod prepare;

@@ -66,7 +66,7 @@ pub(crate) trait Obstacles {
 /// The slide, and the parts that its floor and its wall belong to.
 pub(crate) fn slide<O: Obstacles>(obstacles: &O, cast: Cast) -> (Slide, [Option<O::Part>; 2]) {
     let (start, goal) = (Vec3::from(cast.sphere.center), Vec3::from(cast.to));
-    if cast.path().is_none() {
+    if !cast.is_valid() {
         return (Slide { position: start.into(), grounded: false, floor: None, wall: None }, [None; 2]);
     }
     let mover = Mover { obstacles, cast, radius: cast.sphere.radius.into() };
