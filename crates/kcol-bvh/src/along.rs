@@ -96,7 +96,7 @@ impl Bvh {
         dispatch!(level, simd => self.flood(simd, &Segments(segments, len), 0, queue, pairs))
     }
 
-    /// Visits every prism whose box the segment meets before a limit, which starts as 1, its whole length.
+    /// Visits, at least once, every prism whose box the segment meets before a limit, which starts as 1, its whole length.
     ///
     /// `visit` returns the new limit, or a negative one to stop.
     #[inline(always)]

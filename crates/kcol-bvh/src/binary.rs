@@ -65,12 +65,10 @@ pub enum Kind {
     },
 }
 
-pub fn build(boxes: &[Aabb]) -> Vec<Binary> {
-    let mut items: Vec<Item> = (0..)
-        .zip(boxes)
-        .filter(|(_, bounds)| !bounds.is_empty())
-        .map(|(prism, bounds)| Item { bounds: Bounds { min: bounds.min.into(), max: bounds.max.into() }, prism })
-        .collect();
+pub fn build(boxes: &[(u32, Aabb)]) -> Vec<Binary> {
+    let item =
+        |&(prism, Aabb { min, max }): &(u32, Aabb)| Item { bounds: Bounds { min: min.into(), max: max.into() }, prism };
+    let mut items: Vec<Item> = boxes.iter().map(item).collect();
     if items.is_empty() {
         return Vec::new();
     }

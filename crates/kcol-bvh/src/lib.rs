@@ -3,7 +3,7 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
 //! A node holds the boxes of up to eight children, each another node or one prism, so one vector tests them all. The
-//! same tree serves spheres, rays and sweeps, at any radius and scale, and names each prism once.
+//! same tree serves spheres, rays and sweeps, at any radius and scale.
 
 mod along;
 mod binary;
@@ -101,29 +101,36 @@ pub struct Bvh {
     nodes: Vec<Node>,
     /// The most children that a depth-first walk can have waiting.
     most_waiting: usize,
+    /// Whether a prism can be met more than once.
+    has_pieces: bool,
 }
 
 impl Bvh {
-    /// The most prisms in a tree.
+    /// The most prisms in a tree, counting each piece of one.
     pub const MAX_PRISMS: usize = 1 << (31 - Child::SHIFT);
 
-    /// Builds the tree of `boxes`, which are finite or empty. A prism with an empty box is left out.
-    pub fn new(boxes: &[Aabb]) -> Self {
+    /// Builds the tree of prisms and their finite boxes. A prism may come several times in a row, as pieces.
+    pub fn new(boxes: &[(u32, Aabb)]) -> Self {
         assert!(boxes.len() <= Self::MAX_PRISMS);
-        widen::widen(&binary::build(boxes))
+        let (nodes, most_waiting) = widen::widen(&binary::build(boxes));
+        Self { nodes, most_waiting, has_pieces: boxes.windows(2).any(|pair| pair[0].0 == pair[1].0) }
     }
 
-    /// The same tree, around other boxes for the same prisms.
+    /// The same tree, with each prism's box replaced by what `refit` makes of it.
     #[must_use]
-    pub fn refitted(&self, box_of: impl Fn(u32) -> Aabb) -> Self {
+    pub fn refitted(&self, refit: impl Fn(u32, Aabb) -> Aabb) -> Self {
         let mut nodes = self.nodes.clone();
         for index in (0..nodes.len()).rev() {
             for (lane, child) in nodes[index].used() {
-                let bounds = if child.is_prism() { box_of(child.as_prism()) } else { nodes[child.as_node()].bounds() };
+                let bounds = if child.is_prism() {
+                    refit(child.as_prism(), nodes[index].bounds_of(lane))
+                } else {
+                    nodes[child.as_node()].bounds()
+                };
                 nodes[index].set_bounds(lane, bounds);
             }
         }
-        Self { nodes, most_waiting: self.most_waiting }
+        Self { nodes, ..*self }
     }
 
     /// The bytes that it holds.

@@ -5,7 +5,7 @@ use kcol_math::{DVec3, LANES};
 use crate::{Bvh, Child};
 
 impl Bvh {
-    /// Visits every prism whose box is within a limit of `point`, which starts as `limit`.
+    /// Visits, at least once, every prism whose box is within a limit of `point`, which starts as `limit`.
     ///
     /// `visit` returns the new limit.
     pub fn around(&self, point: DVec3, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {

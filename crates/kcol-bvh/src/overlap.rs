@@ -38,18 +38,26 @@ impl Wave for Boxes {
 }
 
 impl Bvh {
-    /// Adds to `pairs`, in no useful order, each prism that overlaps one of `boxes`. These are finite or empty, and are
+    /// Adds to `pairs`, in no useful order, once each prism that overlaps one of `boxes`. These are finite or empty, and are
     /// numbered from `first`.
     pub fn overlaps(&self, level: Level, boxes: &Boxes, first: u32, queue: &mut Queue, pairs: &mut Pairs) {
         if boxes.len == 1 {
             return self.overlaps_one(level, &boxes.get(0), first, queue, pairs);
         }
+        let before = pairs.len();
         dispatch!(level, simd => self.flood(simd, boxes, first, queue, pairs));
+        if self.has_pieces {
+            queue.drop_repeats(pairs, before);
+        }
     }
 
     /// As [`Self::overlaps`], for one box.
     pub fn overlaps_one(&self, level: Level, bounds: &Aabb, query: u32, queue: &mut Queue, pairs: &mut Pairs) {
+        let before = pairs.len();
         dispatch!(level, simd => self.descend(simd, *bounds, query, queue, pairs));
+        if self.has_pieces {
+            queue.drop_repeats(pairs, before);
+        }
     }
 
     /// With no other query to overlap with, what counts is the wait from one node to the next. So this goes depth

@@ -15,6 +15,23 @@ use crate::{Bvh, Child, Node};
 pub struct Queue {
     pub(crate) steps: Column<u32>,
     met: Column<u32>,
+    sorted: Vec<u64>,
+}
+
+impl Queue {
+    /// Drops the repeats among the pairs from `first` on.
+    pub(crate) fn drop_repeats(&mut self, pairs: &mut Pairs, first: usize) {
+        let new = pairs.queries()[first..].iter().zip(&pairs.prisms()[first..]);
+        self.sorted.clear();
+        self.sorted.extend(new.map(|(&query, &prism)| u64::from(query) << 32 | u64::from(prism)));
+        self.sorted.sort_unstable();
+        self.sorted.dedup();
+        pairs.set_len(first + self.sorted.len());
+        let (queries, prisms) = pairs.columns(0);
+        for (at, pair) in (first..).zip(&self.sorted) {
+            (queries[at], prisms[at]) = ((pair >> 32) as u32, *pair as u32);
+        }
+    }
 }
 
 /// Up to [`Boxes::MOST`] queries.

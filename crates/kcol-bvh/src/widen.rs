@@ -7,21 +7,22 @@
 use kcol_math::LANES;
 
 use crate::binary::{Binary, Kind};
-use crate::{Bvh, Child, Node};
+use crate::{Child, Node};
 
 /// For a binary node given `n + 1` lanes of a wide node: how many go to its left child, or 0 if it takes one lane
 /// itself. The last entry says how it shares out a wide node of its own.
 type Plan = [u8; LANES];
 
-pub fn widen(binary: &[Binary]) -> Bvh {
+/// The wide nodes, and the most children that a depth-first walk of them can have waiting.
+pub fn widen(binary: &[Binary]) -> (Vec<Node>, usize) {
     if binary.is_empty() {
-        return Bvh { nodes: vec![Node::EMPTY], most_waiting: 0 };
+        return (vec![Node::EMPTY], 0);
     }
     let mut widener = Widener { binary, plans: vec![[0; LANES]; binary.len()], nodes: Vec::new() };
     widener.plan(0);
     let most_waiting = widener.make_node(0);
     widener.nodes.shrink_to_fit();
-    Bvh { nodes: widener.nodes, most_waiting }
+    (widener.nodes, most_waiting)
 }
 
 struct Widener<'a> {

@@ -166,15 +166,30 @@ impl Frame<f64> {
         Self::from_fields(&[widen(a), widen(b), widen(c), widen(d)])
     }
 
-    /// A box around everything that can touch the record's triangle, with these corners, or lie within `thickness`
-    /// behind it.
-    pub fn bounds(record: &Record, corners: [Vec3; 3], thickness: f32) -> Aabb {
-        let frame = Frame::from_fields(&record.0);
-        let front = Aabb::of_points(corners);
-        let depth = Vec3::from_array(frame.normal.into()) * thickness;
-        let both = front.union(Aabb { min: front.min - depth, max: front.max - depth });
-        let corner_rounding = both.min.abs().max(both.max.abs()).max_element() * 2.0 * f32::EPSILON;
-        both.grown(frame.slack + 4.0 * frame.snap + corner_rounding + thickness * crate::default::MARGIN)
+    /// The length of the triangle's longest edge, and its height over that edge.
+    pub fn size(&self) -> (f64, f64) {
+        (self.left + self.right, self.height)
+    }
+
+    /// A box around everything that can touch the part of the triangle that lies within `points`.
+    pub fn bounds(&self, points: impl IntoIterator<Item = Vec3>) -> Aabb {
+        let tight = Aabb::of_points(points);
+        tight.grown((self.slack + 4.0 * self.snap) as f32 + coordinate_rounding(tight))
+    }
+
+    /// [`Self::bounds`] for one of `count` equal slices across the base. Together they cover a slanting needle far more
+    /// tightly than one box can.
+    pub fn slice_bounds(&self, index: usize, count: usize) -> Aabb {
+        let [start, end] = [index, index + 1].map(|cut| self.size().0 * cut as f64 / count as f64 - self.left);
+        let corners = [(start, 0.0), (end, 0.0), (start, self.height), (end, self.height)];
+        self.bounds(corners.map(|(along, across)| self.point_out(along, across).as_vec3()))
+    }
+
+    /// `bounds`, stretched to cover what is within `thickness` behind them.
+    pub fn extrude(&self, bounds: Aabb, thickness: f32) -> Aabb {
+        let depth = DVec3::from_array(self.normal.into()).as_vec3() * thickness;
+        let both = bounds.union(Aabb { min: bounds.min - depth, max: bounds.max - depth });
+        both.grown(thickness * crate::default::MARGIN + coordinate_rounding(both))
     }
 
     /// The way to `point`, which is in this frame, from the nearest point of the triangle.
@@ -210,8 +225,18 @@ impl Frame<f64> {
         let local = self.point_in(point.to_array().into());
         let within = local - self.away(local);
         // Built up from the origin, since a far point would carry its distance's error along.
-        let across = (within.y + self.foot[1]) / self.normal.dot(self.normal);
-        let from_origin = self.direction_out(V3 { x: within.x + self.foot[0], y: across, z: 0.0 });
-        DVec3::from_array(self.origin.into()) + from_origin
+        self.point_out(within.x, within.y)
     }
+
+    /// A point of the plane given in this frame, in the mesh's coordinates.
+    fn point_out(&self, along: f64, across: f64) -> DVec3 {
+        // The axis across is as long as the normal, which need not be quite unit.
+        let across = (across + self.foot[1]) / self.normal.dot(self.normal);
+        DVec3::from_array(self.origin.into()) + self.direction_out(V3 { x: along + self.foot[0], y: across, z: 0.0 })
+    }
+}
+
+/// Covers the rounding of a box's corners to `f32`.
+fn coordinate_rounding(bounds: Aabb) -> f32 {
+    bounds.min.abs().max(bounds.max.abs()).max_element() * 2.0 * f32::EPSILON
 }

@@ -53,3 +53,9 @@ pub use query::{Batch, Query};
 pub use slide::Slide;
 pub use source::*;
 pub use surfaces::{Response, Surfaces};
+
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/queries.md")]
+struct Manual;

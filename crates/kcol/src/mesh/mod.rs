@@ -5,6 +5,7 @@ mod casts;
 mod nearest;
 mod prepare;
 mod spheres;
+mod tree;
 
 use std::fmt;
 use std::path::Path;

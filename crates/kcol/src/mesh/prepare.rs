@@ -1,14 +1,14 @@
-//! From a source to a mesh: each triangle's record, and the trees.
+//! From a source to a mesh: each triangle's record.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use kcol_bvh::Bvh;
 use kcol_format::{Kcl, Layout};
 use kcol_math::{Aabb, DVec3, Prism, Vec3};
 use kcol_narrow::{DefaultRules, Frame, Record, Store};
 use rayon::prelude::*;
 
 use super::Mesh;
+use super::tree::tree_of;
 use crate::source::Content;
 use crate::{Source, Surfaces};
 
@@ -46,12 +46,9 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
             (prepared, attributes.clone())
         }
     };
-    let box_of = |prism: usize, thickness: f32| match &records[prism] {
-        record if record.is_nothing() => Aabb::EMPTY,
-        record => Frame::bounds(record, triangles[prism], thickness),
-    };
-    let tree = Bvh::new(&(0..records.len()).map(|prism| box_of(prism, 0.0)).collect::<Vec<_>>());
-    let thick_tree = (thickness > 0.0).then(|| tree.refitted(|prism| box_of(prism as usize, thickness)));
+    let tree = tree_of(&records, &triangles);
+    let extrude = |prism: u32, bounds| Frame::of(&records[prism as usize]).extrude(bounds, thickness);
+    let thick_tree = (thickness > 0.0).then(|| tree.refitted(extrude));
     let sound = records.iter().zip(&triangles).filter(|(record, _)| !record.is_nothing());
     let bounds = Aabb::of_points(sound.flat_map(|(_, &corners)| corners));
     let store = Store::new(DefaultRules { thickness }, records, attributes);

@@ -143,6 +143,18 @@ proptest! {
 }
 
 #[test]
+fn every_path_agrees_on_a_fan_of_needles() {
+    let rng = &mut Rng::with_seed(11);
+    let (hub, [u, v]) = (Vec3::splat(5000.0), [Vec3::new(0.8, 0.0, 0.6), Vec3::new(-0.36, 0.8, 0.48)]);
+    let rim = |step: usize| hub + (u * (step as f32 / 100.0).cos() + v * (step as f32 / 100.0).sin()) * 3000.0;
+    let fan: Vec<_> = (0..600).map(|step| [hub, rim(step), rim(step + 1)].map(Into::into)).collect();
+    let mesh = thick(&Source::from_triangles(&fan, &[]).unwrap(), 50.0);
+    assert!(mesh.size_in_bytes() > 600 * 1000, "the needles are sliced");
+    assert!(check_default(&mesh, &Probes::new(&mesh, rng, 30.0, [40, 5]), 5) > 500);
+    assert!(check_casts(&mesh, rng, 1000.0, 600) > 100);
+}
+
+#[test]
 fn every_path_agrees_on_the_real_courses() {
     for (name, source) in wii_samples() {
         let (mesh, rng) = (Mesh::new(&source), &mut Rng::with_seed(2));
