@@ -158,6 +158,21 @@ impl Source {
         self.kcl().and_then(|kcl| kcl.models[0].sphere_radius)
     }
 
+    /// A model's triangles, degenerate ones included, or `None` if it is a KCL.
+    pub fn triangles(&self) -> Option<&[[[f32; 3]; 3]]> {
+        match self.content() {
+            Content::Kcl(_) => None,
+            Content::Triangles { corners, .. } => Some(bytemuck::cast_slice(corners)),
+        }
+    }
+
+    /// The KCL as a file that reads back to the same prisms and octree, or `None` if it is not a KCL.
+    ///
+    /// It is an error if the KCL holds something that kcol reads but will not write.
+    pub fn to_kcl(&self) -> Result<Option<Vec<u8>>> {
+        self.kcl().map(Kcl::write).transpose().map_err(|error| Error::limit(error).in_file(self.path()))
+    }
+
     /// What each of a model's names became, in order of first use.
     pub fn names(&self) -> &[Name] {
         &self.names
