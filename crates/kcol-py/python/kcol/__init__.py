@@ -1,0 +1,41 @@
+"""Fast, exact sphere queries against triangle meshes and Mario Kart KCL files.
+
+>>> import kcol
+>>> floor = kcol.Mesh([[0, 0, 0], [0, 0, 700], [700, 0, 0]], [[0, 1, 2]])
+>>> floor.contacts([100, 40, 100, 50], "still").depth
+array([10.], dtype=float32)
+"""
+
+from . import _native
+from ._mesh import Mesh
+from ._reports import Built, Exported, Finding, Name
+from ._results import Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
+from ._surfaces import BySlope, ByType, parse_mask, type_name
+from ._threads import get_threads, set_threads
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "Built",
+    "BySlope",
+    "ByType",
+    "Contacts",
+    "Deepest",
+    "Exported",
+    "Feature",
+    "Finding",
+    "Hits",
+    "Mesh",
+    "Name",
+    "Nearest",
+    "Responses",
+    "Slides",
+    "get_threads",
+    "parse_mask",
+    "set_threads",
+    "type_name",
+]
+
+# A pickle names a class by its module, and only this one is sure to keep its name.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,353 @@
+"""The mesh, through which everything is done."""
+
+import os
+import pickle
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _arguments, _native, _requests, _results, _surfaces
+from ._arguments import Floats, Scalar
+from ._reports import Built, Exported, Finding, Name
+from ._results import Contacts, Deepest, Hits, Nearest, Responses, Slides, shaped
+from ._surfaces import BySlope, ByType
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+# Raise this whenever the state changes its meaning, and go on reading the older ones.
+PICKLE_VERSION = 1
+
+
+class Mesh:
+    """Triangles that are ready for queries. A mesh never changes, so threads can share it, and it can be pickled.
+
+    A point is x, y, z and a sphere is x, y, z, radius. Each query takes one, or an array with those as its last axis,
+    and broadcasts its arguments against each other. A mask is a number, names such as "road,wall", or an array with a
+    number for each query. A query with a NaN or a negative radius touches nothing.
+    """
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        triangles: ArrayLike | None = None,
+        attributes: ArrayLike = 0,
+        *,
+        wii_types: bool = False,
+        thickness: float | None = None,
+        surfaces: ByType | BySlope | None = None,
+    ) -> None:
+        """Make a mesh of triangles that run counter-clockwise seen from the front.
+
+        Args:
+            vertices: Points, of shape `(v, 3)`. Without `triangles`, each triangle's corners, of shape `(n, 3, 3)`.
+            triangles: Indices into `vertices`, of shape `(n, 3)`.
+            attributes: A 16-bit number for each triangle, or one for all.
+            wii_types: Whether the attributes have Mario Kart Wii's meanings.
+            thickness: How deep behind a face the default rules still find a sphere. By default it is 0.
+            surfaces: What is a floor or a wall. By default it is `ByType()` with Wii types, and else `BySlope()`.
+        """
+        if isinstance(vertices, str | bytes | os.PathLike):
+            raise TypeError("Mesh takes arrays; for a file, use Mesh.open or Mesh.from_bytes")
+        self._prepare(_from_arrays(vertices, triangles, attributes, wii_types), thickness, surfaces)
+
+    @classmethod
+    def open(
+        cls,
+        path: AnyPath,
+        *,
+        dialect: str | None = None,
+        flags: AnyPath | None = None,
+        thickness: float | None = None,
+        surfaces: ByType | BySlope | None = None,
+    ) -> "Mesh":
+        """Open a KCL, an archive that holds one, an OBJ or a glTF. The mesh keeps no hold on the file.
+
+        Args:
+            path: The file. One such as "track.szs/name.kcl" chooses a file in an archive.
+            dialect: A KCL's dialect, such as "wii". By default its bytes tell.
+            flags: A flag file. By default a model uses the one of the same name beside it, and a KCL uses none.
+            thickness: As for `Mesh`. By default a KCL has its own.
+            surfaces: As for `Mesh`.
+
+        Raises:
+            OSError: If a file cannot be read.
+            ValueError: If it is damaged, or in no known format.
+        """
+        mesh = cls.__new__(cls)
+        mesh._prepare(_native.Source.open(path, dialect, flags), thickness, surfaces)
+        return mesh
+
+    @classmethod
+    def from_bytes(
+        cls,
+        data: bytes | bytearray | memoryview,
+        *,
+        dialect: str | None = None,
+        flags: AnyPath | None = None,
+        thickness: float | None = None,
+        surfaces: ByType | BySlope | None = None,
+    ) -> "Mesh":
+        """Decode the contents of any file that `open` takes, with the same options."""
+        data = data if isinstance(data, bytes) else memoryview(data).tobytes()
+        mesh = cls.__new__(cls)
+        mesh._prepare(_native.Source.from_bytes(data, dialect, flags), thickness, surfaces)
+        return mesh
+
+    def _prepare(self, source: _native.Source, thickness: float | None, surfaces: ByType | BySlope | None) -> None:
+        self._source = source
+        self._surfaces = None if surfaces is None else _surfaces.plain(surfaces)
+        native = None if self._surfaces is None else _surfaces.native(self._surfaces)
+        self._engine = _native.Mesh(source, thickness, native)
+        self._origin: dict[str, Any] = {"path": source.path(), "names": source.names(), "warnings": source.warnings()}
+
+    @property
+    def path(self) -> Path | None:
+        """The file that it came from, if any."""
+        return None if self._origin["path"] is None else Path(self._origin["path"])
+
+    @property
+    def names(self) -> list[Name]:
+        """What each of a model's names became, in order of first use."""
+        return [Name(**name) for name in self._origin["names"]]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user should know about the file, though it could be read."""
+        return list(self._origin["warnings"])
+
+    @property
+    def dialect(self) -> str | None:
+        """A KCL's dialect, or None if it is not a KCL."""
+        return self._source.dialect()
+
+    @property
+    def models(self) -> int:
+        """The number of models, which is 1 except in version 2 KCLs."""
+        return self._source.models()
+
+    @property
+    def sphere_radius(self) -> float | None:
+        """The largest radius that the game's rules allow, if it is a KCL that stores one."""
+        return self._source.sphere_radius()
+
+    @property
+    def wii_types(self) -> bool:
+        """Whether the attributes have Mario Kart Wii's meanings."""
+        return self._source.wii_types()
+
+    @property
+    def thickness(self) -> float:
+        """How deep behind a face the default rules still find a sphere."""
+        return self._engine.thickness()
+
+    @property
+    def prism_count(self) -> int:
+        """The number of prisms or triangles, degenerate ones included."""
+        return self._engine.prism_count()
+
+    @property
+    def bounds(self) -> Floats:
+        """The lowest and highest corner of the box around its triangles, of shape `(2, 3)`. With none it is NaN."""
+        return self._engine.bounds()
+
+    @cached_property
+    def triangles(self) -> Floats:
+        """Each prism's corners, of shape `(n, 3, 3)`. A degenerate one's are NaN."""
+        return _read_only(self._engine.corners().reshape(-1, 3, 3))
+
+    @cached_property
+    def normals(self) -> Floats:
+        """Each prism's normal, of shape `(n, 3)`. A degenerate one's is NaN."""
+        return _read_only(self._engine.normals())
+
+    @cached_property
+    def attributes(self) -> NDArray[np.uint16]:
+        """Each prism's attribute. The low five bits are its type."""
+        return _read_only(self._engine.attributes())
+
+    def contacts(
+        self,
+        spheres: ArrayLike,
+        rule: Literal["overlap", "still", "moving"],
+        previous: ArrayLike | None = None,
+        *,
+        mask: ArrayLike = "all",
+        game: bool = False,
+        group: int = 1,
+        cache: ArrayLike | None = None,
+    ) -> Contacts:
+        """Find what spheres touch.
+
+        Args:
+            spheres: The spheres. A point is one of radius 0.
+            rule: "overlap" for all that is near, "still" to push out a sphere with no past, or "moving" to push one
+                out frame by frame.
+            previous: For "moving", where each centre was before. A sphere with three NaNs here gets "still".
+            mask: The types that count.
+            game: Whether to answer as Mario Kart Wii does, faults included. A model is first built into a KCL.
+            group: Says that each so many spheres lie close together, as a kart's do. Under the default rules this
+                changes only the speed. Under the game's, each group goes through the game's cache.
+            cache: For the game's rules, the sphere that fills the cache for each group. By default it is the one
+                around the group.
+        """
+        shape, request = _requests.contacts(spheres, rule, previous, mask, game, group, cache)
+        return _results.contacts(shape, _native.contacts(self._engine, request))
+
+    def response(self, contacts: Contacts) -> Responses:
+        """Add each sphere's contacts up to one push, floor and wall."""
+        if not isinstance(contacts, Contacts):
+            raise TypeError(f"contacts must be what Mesh.contacts returned, but it is a {type(contacts).__name__}")
+        # Arrays that came through a pickle may lie anywhere in a larger buffer.
+        names = "offsets", "prism", "depth", "normal", "attribute"
+        arrays = {name: np.require(getattr(contacts, name), requirements="A") for name in names}
+        return Responses(**shaped(contacts.shape, _native.response(self._engine, arrays), Deepest))
+
+    def ray(self, start: ArrayLike, end: ArrayLike, *, mask: ArrayLike = "all", two_sided: bool = False) -> Hits:
+        """Find the first hit on the way from each start to its end. Only `two_sided` rays hit the backs of faces."""
+        shape, request = _requests.casts(start, end, mask, two_sided, rays=True)
+        return Hits(**shaped(shape, _native.cast(self._engine, request)))
+
+    def is_blocked(
+        self, start: ArrayLike, end: ArrayLike, *, mask: ArrayLike = "all", two_sided: bool = False
+    ) -> NDArray[np.bool_]:
+        """Say whether `ray` would hit anything. This is faster, and is all that a line of sight needs."""
+        shape, request = _requests.casts(start, end, mask, two_sided, rays=True)
+        return _native.is_blocked(self._engine, request).reshape(shape)
+
+    def sweep(self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike = "all", two_sided: bool = False) -> Hits:
+        """Find the first hit of each sphere as its centre moves to its end."""
+        shape, request = _requests.casts(spheres, end, mask, two_sided, rays=False)
+        return Hits(**shaped(shape, _native.cast(self._engine, request)))
+
+    def slide(
+        self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike | None = None, two_sided: bool = False
+    ) -> Slides:
+        """Move each sphere as near to its end as it can get by sliding. By default only solid types stop it."""
+        mask = self._engine.solid() if mask is None else mask
+        shape, request = _requests.casts(spheres, end, mask, two_sided, rays=False)
+        return Slides(**shaped(shape, _native.slide(self._engine, request)))
+
+    def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
+        """Find the point of the mesh that is nearest to each of these."""
+        points, masks = _arguments.floats("points", points, 3), _arguments.masks(mask)
+        shape = _arguments.common_shape(points=points.shape[:-1], mask=masks.shape)
+        points, masks = _arguments.spread_rows(points, shape), _arguments.spread_masks(masks, shape)
+        return Nearest(**shaped(shape, _native.nearest(self._engine, points, masks)))
+
+    def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
+        """Find the point of each prism's triangle that is nearest to a point, or NaN if there is no such triangle.
+
+        With a contact's prism and its sphere's centre, this is where they touch.
+        """
+        prisms = _arguments.integers("prisms", prisms, np.uint32, least=-1)
+        points = _arguments.floats("points", points, 3)
+        shape = _arguments.common_shape(prisms=prisms.shape, points=points.shape[:-1])
+        prisms, points = _arguments.spread(prisms, shape), _arguments.spread_rows(points, shape)
+        return _native.nearest_on(self._engine, prisms, points).reshape((*shape, 3))
+
+    def build(
+        self,
+        path: AnyPath | None = None,
+        *,
+        dialect: str = "wii",
+        scale: float = 1.0,
+        up: Literal["y", "z"] = "y",
+        thickness: float | None = None,
+        radius: float | None = None,
+        leaf_size: int | None = None,
+        tolerance: float | None = None,
+        lower_walls: float = 0.0,
+    ) -> Built:
+        """Build a KCL, and check it for holes. Lengths are in the units of the finished file.
+
+        Args:
+            path: Where to save it, if anywhere. After a failure, whatever was there is left as it was.
+            dialect: The dialect to write.
+            scale: What every coordinate is multiplied by.
+            up: The axis that points up in the mesh. Within Blender it is "z".
+            thickness: How far prisms extend behind their faces. By default a KCL rebuilt in its own dialect keeps its
+                own, and anything else gets the dialect's usual one.
+            radius: The largest sphere that the game may ask about. It defaults as the thickness does.
+            leaf_size: The most prisms that a leaf should list. Fewer make look-ups faster and the file larger.
+            tolerance: How far a corner may move so that prisms can share positions and normals.
+            lower_walls: How far to sink every wall, to hide top edges that poke through a road.
+
+        Raises:
+            OSError: If the file cannot be written.
+            ValueError: If an option is not valid, or the dialect cannot hold the course.
+        """
+        options = {
+            "dialect": dialect,
+            "scale": scale,
+            "up": up,
+            "thickness": thickness,
+            "radius": radius,
+            "leaf_size": None if leaf_size is None else _arguments.count("leaf_size", leaf_size),
+            "tolerance": tolerance,
+            "lower_walls": lower_walls,
+        }
+        return Built(**_native.build(self._source, path, options))
+
+    def check(self) -> list[Finding]:
+        """Find all that is wrong with the course, errors first. Only a KCL has an octree, and so can have holes."""
+        return [Finding(**finding) for finding in _native.check(self._source)]
+
+    def export(self, path: AnyPath) -> Exported:
+        """Write an OBJ that builds back into the same course, and beside it an MTL that colours it by type."""
+        return Exported(**_native.export(self._source, path))
+
+    def __repr__(self) -> str:
+        origin = "" if self.path is None else f" from {str(self.path)!r}"
+        kind = "triangle(s)" if self.dialect is None else f"{self.dialect} prism(s)"
+        return f"<kcol.Mesh: {self.prism_count} {kind}{origin}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Only built-in types, so that neither the version of NumPy nor the byte order matters to the reader.
+        state = {"version": PICKLE_VERSION, "thickness": self.thickness, "surfaces": self._surfaces}
+        if self.dialect is not None:
+            content: dict[str, Any] = {"kcl": self._source.to_kcl(), "dialect": self.dialect}
+        else:
+            corners, attributes = self._source.corners().astype("<f4"), self.attributes.astype("<u2")
+            content = {"corners": corners.tobytes(), "attributes": attributes.tobytes(), "wii_types": self.wii_types}
+        return {**state, **content, "origin": self._origin}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > PICKLE_VERSION:
+            raise pickle.UnpicklingError(f"a later kcol than this one, {_native.VERSION}, pickled this mesh; upgrade")
+        if "kcl" in state:
+            source = _native.Source.from_bytes(state["kcl"], state["dialect"], None)
+        else:
+            corners = np.frombuffer(state["corners"], "<f4").reshape(-1, 3, 3)
+            source = _from_arrays(corners, None, np.frombuffer(state["attributes"], "<u2"), state["wii_types"])
+        surfaces = state["surfaces"]
+        self._prepare(source, state["thickness"], surfaces and (BySlope if "up" in surfaces else ByType)(**surfaces))
+        self._origin = state["origin"]
+
+
+def _from_arrays(
+    vertices: ArrayLike, triangles: ArrayLike | None, attributes: ArrayLike, wii_types: bool
+) -> _native.Source:
+    points = _arguments.floats("vertices", vertices, 3)
+    indices = None if triangles is None else _arguments.integers("triangles", triangles, np.uint32)
+    if indices is None:
+        if points.shape[1:] != (3, 3) and points.size > 0:
+            raise ValueError(f"vertices has shape {points.shape}; give triangles too, or corners of shape (n, 3, 3)")
+    elif points.ndim != 2:
+        raise ValueError(f"vertices has shape {points.shape}, but with triangles it must be (v, 3)")
+    elif indices.shape[1:] != (3,) and indices.size > 0:
+        raise ValueError(f"triangles has shape {indices.shape}, but it must be (n, 3); split any larger faces first")
+
+    types = _arguments.integers("attributes", attributes, np.uint16)
+    if types.ndim > 1:
+        raise ValueError(f"attributes has shape {types.shape}; give one for each triangle, or one for all")
+    if types.ndim == 0:
+        types = _arguments.spread(types, (len(points if indices is None else indices),))
+    return _native.Source.from_arrays(points, indices, types, bool(wii_types))
+
+
+def _read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    array.setflags(write=False)
+    return array

@@ -1,0 +1,80 @@
+"""What opening, building, checking and exporting report. Prisms and triangles count from 0."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Name:
+    """The triangles of a model that share a group and a material, and the attribute that those names gave them.
+
+    For a KCL opened with a flag file, it is the prisms that had one attribute, and `group` is that number in hex.
+    """
+
+    group: str
+    """The OBJ group or object, or the glTF node."""
+    material: str
+    """The material."""
+    triangles: int
+    """How many triangles have these names."""
+    attribute: int | None
+    """Their attribute, or None if the flag file drops them."""
+    rule: str
+    """Where the attribute came from, in words for people."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Built:
+    """A finished KCL file, and what happened on the way to it."""
+
+    data: bytes = field(repr=False)
+    """The file's contents."""
+    prism_count: int
+    """The number of prisms. In version 2 a triangle has one in each model that can reach it."""
+    models: int
+    """The number of models."""
+    degenerate: list[int]
+    """The triangles that have no area or are too thin for the dialect. Nothing can touch them."""
+    needles: list[int]
+    """The triangles that are so thin that a stored corner is out of place."""
+    tolerance: float
+    """How far a corner was allowed to move."""
+    warnings: list[str]
+    """What the author should know, a sentence each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exported:
+    """What an export wrote."""
+
+    triangles: int
+    """The number of triangles."""
+    degenerate: list[int]
+    """The prisms that were left out, since they have no triangle."""
+    warnings: list[str]
+    """What the author should know, a sentence each."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One thing that is wrong with a course, or may be. It prints as one line."""
+
+    kind: str
+    """Such as "hole", "degenerate", "phantom", "face_down_road", "crowded_leaf" or "exposed_wall_edge"."""
+    severity: str
+    """Either "error", if it breaks the course, or "warning"."""
+    prism: int
+    """The prism, or in a model the triangle."""
+    position: tuple[float, float, float]
+    """Where it is. For a hole or a phantom, this is the centre of a sphere that shows it."""
+    radius: float | None
+    """That sphere's radius."""
+    previous: tuple[float, float, float] | None
+    """That sphere's previous centre, if it takes the moving rule to show it."""
+    message: str
+    """What is wrong."""
+    cure: str
+    """What an author can do about it."""
+
+    def __str__(self) -> str:
+        position = ",".join(f"{axis:g}" for axis in self.position)
+        return f"{self.severity}: {self.kind}: prism {self.prism} at {position}: {self.message}; {self.cure}"

@@ -1,0 +1,63 @@
+"""Checks the arguments of queries, and broadcasts them to one shape."""
+
+import math
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ._arguments import Shape, common_shape, count, floats, masks, spread_masks, spread_rows
+
+RULES = ("overlap", "still", "moving")
+
+
+def contacts(
+    spheres: ArrayLike,
+    rule: str,
+    previous: ArrayLike | None,
+    mask: ArrayLike,
+    game: bool,
+    group: int,
+    cache: ArrayLike | None,
+) -> tuple[Shape, dict[str, Any]]:
+    """Return the shape of the queries, and the request for their contacts."""
+    if not isinstance(rule, str) or rule not in RULES:
+        raise ValueError(f"rule is {rule!r}; give 'overlap', 'still' or 'moving'")
+    if (rule == "moving") != (previous is not None):
+        raise ValueError("the rule 'moving' needs previous centres, and no other rule takes them")
+    if cache is not None and not game:
+        raise ValueError("only the game's rules have a cache to fill; add game=True, or leave cache out")
+    now, types, group = floats("spheres", spheres, 4), masks(mask), count("group", group)
+    before = None if previous is None else floats("previous", previous, 3)
+    shape = common_shape(spheres=now.shape[:-1], previous=() if before is None else before.shape[:-1], mask=types.shape)
+
+    bounds = None if cache is None else floats("cache", cache, 4).reshape(-1, 4)
+    groups = -(-math.prod(shape) // group)
+    if bounds is not None and len(bounds) != groups:
+        raise ValueError(
+            f"cache has {len(bounds)} sphere(s), but there are {groups} group(s) of {group}; give one each"
+        )
+    return shape, {
+        "spheres": spread_rows(now, shape),
+        "overlap": rule == "overlap",
+        "previous": None if before is None else spread_rows(before, shape),
+        "masks": spread_masks(types, shape),
+        "game": bool(game),
+        "group": group,
+        "cache": bounds,
+    }
+
+
+def casts(
+    starts: ArrayLike, end: ArrayLike, mask: ArrayLike, two_sided: bool, *, rays: bool
+) -> tuple[Shape, dict[str, Any]]:
+    """Return the shape of the queries, and the request for rays from points or for sweeps of spheres."""
+    name, width = ("start", 3) if rays else ("spheres", 4)
+    first, last, types = floats(name, starts, width), floats("end", end, 3), masks(mask)
+    shape = common_shape(**{name: first.shape[:-1]}, end=last.shape[:-1], mask=types.shape)
+    return shape, {
+        "rays": rays,
+        "starts": spread_rows(first, shape),
+        "ends": spread_rows(last, shape),
+        "masks": spread_masks(types, shape),
+        "two_sided": bool(two_sided),
+    }

@@ -1,0 +1,164 @@
+"""What queries return. Below, `...` is the shape of the queries, which is `()` for a single one."""
+
+import enum
+import operator
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arguments import Floats, Shape
+
+
+class Feature(enum.IntEnum):
+    """The part of a triangle that a sphere touches."""
+
+    FACE = 0
+    EDGE = 1
+    CORNER = 2
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Contacts:
+    """Every contact of some spheres: the first sphere's, then the second's, and so on. Its length is their number.
+
+    The arrays are read-only, and may be strided views of one buffer that lives for as long as any of them does.
+    """
+
+    shape: Shape
+    """The shape of the queries. They are numbered in C order."""
+    offsets: NDArray[np.uint32]
+    """Where each sphere's contacts start, and last, where they all end."""
+    prism: NDArray[np.uint32]
+    """The prism that is touched."""
+    depth: Floats
+    """How far the sphere must move along the normal to come free."""
+    normal: Floats
+    """The face's normal, at an edge or corner too. Its shape is `(n, 3)`."""
+    attribute: NDArray[np.uint16]
+    """The prism's attribute. The low five bits are its type."""
+    feature: NDArray[np.uint8]
+    """The `Feature` that is touched."""
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        """How many contacts each sphere has, in the shape of the queries."""
+        return np.diff(self.offsets).astype(np.intp).reshape(self.shape)
+
+    @property
+    def query(self) -> NDArray[np.intp]:
+        """The number of each contact's sphere."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.counts.ravel())
+
+    def of(self, query: SupportsIndex) -> "Contacts":
+        """Return the contacts of the sphere with this number. A negative one counts from the end."""
+        index, spheres = operator.index(query), len(self.offsets) - 1
+        if not -spheres <= index < spheres:
+            raise IndexError(f"there is no sphere {index} among these {spheres}")
+        start, end = self.offsets[index % spheres :][:2]
+        columns: list[NDArray[Any]] = [self.prism, self.depth, self.normal, self.attribute, self.feature]
+        return contacts((), [np.array([0, end - start], np.uint32), *(column[start:end] for column in columns)])
+
+    def __len__(self) -> int:
+        return len(self.prism)
+
+    def __repr__(self) -> str:
+        prism, depth = (np.array2string(it, threshold=8, separator=", ") for it in (self.prism, self.depth))
+        return f"<kcol.Contacts: {len(self)} for {len(self.offsets) - 1} sphere(s), prism={prism}, depth={depth}>"
+
+
+@dataclass(frozen=True, eq=False)
+class _Optional:
+    """An answer that some queries lack. There, `prism` is -1, every float is NaN, and an attribute is 0."""
+
+    prism: NDArray[np.int32]
+    """The prism, or -1 where there is none."""
+
+    @property
+    def found(self) -> NDArray[np.bool_]:
+        """Where there is an answer."""
+        return self.prism >= 0
+
+    def __bool__(self) -> bool:
+        """Say whether a single query has an answer. As for an array, this is an error for several."""
+        return bool(self.found)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits(_Optional):
+    """Where rays or moving spheres first meet a triangle. For a miss, `found` is false and every float is NaN."""
+
+    t: Floats
+    """The fraction of the way, from 0 to 1."""
+    point: Floats
+    """The point touched. Its shape is `(..., 3)`."""
+    normal: Floats
+    """The direction from that point to the sphere's centre. For a ray, it is the normal of the side that was hit."""
+    attribute: NDArray[np.uint16]
+    """The prism's attribute, or 0 for a miss."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest(_Optional):
+    """The points of a mesh that are nearest to some positions. Where there is none, `found` is false."""
+
+    point: Floats
+    """The point. Its shape is `(..., 3)`."""
+    distance: Floats
+    """How far it is from the position."""
+
+
+@dataclass(frozen=True, eq=False)
+class Deepest(_Optional):
+    """Each sphere's deepest contact with a floor, or with a wall. Where there is none, `found` is false."""
+
+    depth: Floats
+    """How far the sphere must move along the normal to come free."""
+    normal: Floats
+    """The face's normal. Its shape is `(..., 3)`."""
+    attribute: NDArray[np.uint16]
+    """The prism's attribute, or 0 where there is none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    """What each sphere's contacts add up to."""
+
+    push: Floats
+    """How to move the sphere to free it. Its shape is `(..., 3)`."""
+    types: NDArray[np.uint32]
+    """The mask of every type touched, solid or not."""
+    floor: Deepest
+    """The deepest contact with a floor."""
+    wall: Deepest
+    """The deepest contact with a wall."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slides:
+    """Where sliding spheres ended up."""
+
+    position: Floats
+    """The centre. Its shape is `(..., 3)`."""
+    grounded: NDArray[np.bool_]
+    """Whether it ends on a floor."""
+    floor: Hits
+    """The nearest floor that it ends touching."""
+    wall: Hits
+    """The nearest wall that it ends touching."""
+
+
+def contacts(shape: Shape, arrays: list[NDArray[Any]]) -> Contacts:
+    """Wrap the arrays of some contacts. Large ones have to be read-only, so all are."""
+    for array in arrays:
+        array.setflags(write=False)
+    return Contacts(shape, *arrays)
+
+
+def shaped(shape: Shape, columns: dict[str, Any], surface: type[Deepest] | type[Hits] = Hits) -> dict[str, Any]:
+    """Give the native module's columns the shape of the queries. A floor or a wall among them becomes a `surface`."""
+    return {
+        name: surface(**shaped(shape, column)) if isinstance(column, dict) else column.reshape(shape + column.shape[1:])
+        for name, column in columns.items()
+    }

@@ -1,0 +1,70 @@
+"""Surface types, and what they mean to a body."""
+
+import math
+import operator
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from . import _arguments, _native
+
+
+def parse_mask(text: str) -> int:
+    """Return the mask for a number such as "0xEAF8BDFF", or for names such as "road,wall".
+
+    Besides each type's name there are "all", "kart", "solid", "floors", "walls" and "one-way".
+    """
+    return _native.parse_mask(text)
+
+
+def type_name(attribute: SupportsIndex) -> str:
+    """Return Mario Kart Wii's name for the type of an attribute, which is its low five bits."""
+    return _native.type_name(int(_arguments.integers("attribute", operator.index(attribute), np.uint16)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByType:
+    """Floors and walls are told by their types. The defaults are Mario Kart Wii's.
+
+    Each field is a mask. Only `solid` types push a body out, and a sphere that moves along the normal of a `one_way`
+    type does not touch it.
+    """
+
+    floor: int | str = "floors"
+    wall: int | str = "walls"
+    solid: int | str = "solid"
+    one_way: int | str = "one-way"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BySlope:
+    """A floor faces within `max_degrees` of `up`, and any other face is a wall. The masks are as in `ByType`."""
+
+    up: tuple[float, float, float] = (0.0, 1.0, 0.0)
+    max_degrees: float = 50.0
+    solid: int | str = "all"
+    one_way: int | str = 0
+
+
+def plain(surfaces: ByType | BySlope) -> dict[str, Any]:
+    """Check the fields, and return them as built-in values under the names that the native module uses."""
+    if not isinstance(surfaces, ByType | BySlope):
+        raise TypeError(f"surfaces must be a kcol.ByType or a kcol.BySlope, but it is {surfaces!r}")
+
+    def masks(*names: str) -> dict[str, Any]:
+        return {name: int(_arguments.masks(getattr(surfaces, name), name)) for name in names}
+
+    if isinstance(surfaces, ByType):
+        return masks("floor", "wall", "solid", "one_way")
+    up = _arguments.floats("up", surfaces.up, 3)
+    if up.ndim != 1 or not 0 < math.hypot(*up) < math.inf:
+        raise ValueError(f"up is {surfaces.up}; give one direction, such as (0, 0, 1)")
+    if not 0 <= surfaces.max_degrees <= 180:
+        raise ValueError(f"max_degrees is {surfaces.max_degrees}; give an angle from 0 to 180")
+    return {"up": tuple(up.tolist()), "max_degrees": float(surfaces.max_degrees), **masks("solid", "one_way")}
+
+
+def native(fields: dict[str, Any]) -> _native.Surfaces:
+    """Make the engine's surfaces from what `plain` returned."""
+    return _native.Surfaces.by_slope(**fields) if "up" in fields else _native.Surfaces.by_type(**fields)

@@ -1,0 +1,115 @@
+//! Building, checking and exporting.
+
+use std::path::PathBuf;
+
+use kcol::author::{self, BuildOptions, Up};
+use pyo3::prelude::*;
+
+use crate::error::{Error, Result};
+use crate::mesh::Source;
+use crate::threads::in_pool;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Options {
+    dialect: String,
+    scale: f32,
+    up: String,
+    thickness: Option<f32>,
+    radius: Option<f32>,
+    leaf_size: Option<usize>,
+    tolerance: Option<f32>,
+    lower_walls: f32,
+}
+
+impl TryFrom<Options> for BuildOptions {
+    type Error = Error;
+
+    fn try_from(given: Options) -> Result<Self> {
+        let mut options = Self::default();
+        options.dialect = given.dialect.parse()?;
+        options.scale = given.scale;
+        options.up = match given.up.as_str() {
+            "y" | "Y" => Up::Y,
+            "z" | "Z" => Up::Z,
+            other => return Err(Error::value(format!("up is '{other}'; give 'y' or 'z'"))),
+        };
+        options.thickness = given.thickness;
+        options.radius = given.radius;
+        options.leaf_size = given.leaf_size.unwrap_or(options.leaf_size);
+        options.tolerance = given.tolerance;
+        options.lower_walls = given.lower_walls;
+        Ok(options)
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Built {
+    data: Vec<u8>,
+    prism_count: usize,
+    models: usize,
+    degenerate: Vec<u32>,
+    needles: Vec<u32>,
+    tolerance: f32,
+    warnings: Vec<String>,
+}
+
+#[pyfunction]
+pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Options) -> Result<Built> {
+    let options = options.try_into()?;
+    in_pool(py, || {
+        let built = author::build(&source.0, &options)?;
+        if let Some(path) = path {
+            built.save(path)?;
+        }
+        Ok(Built {
+            data: built.bytes().to_vec(),
+            prism_count: built.prism_count(),
+            models: built.models(),
+            degenerate: built.degenerate().to_vec(),
+            needles: built.needles().to_vec(),
+            tolerance: built.tolerance(),
+            warnings: built.warnings().to_vec(),
+        })
+    })?
+}
+
+#[derive(IntoPyObject)]
+pub struct Finding {
+    kind: String,
+    severity: String,
+    prism: u32,
+    position: (f32, f32, f32),
+    radius: Option<f32>,
+    previous: Option<(f32, f32, f32)>,
+    message: String,
+    cure: &'static str,
+}
+
+#[pyfunction]
+pub fn check(py: Python<'_>, source: &Source) -> Result<Vec<Finding>> {
+    let findings = in_pool(py, || author::check(&source.0))??.into_iter().map(|finding| Finding {
+        kind: finding.kind.to_string(),
+        severity: finding.severity.to_string(),
+        prism: finding.prism,
+        position: finding.position.into(),
+        radius: finding.radius,
+        previous: finding.previous.map(Into::into),
+        message: finding.message,
+        cure: finding.kind.cure(),
+    });
+    Ok(findings.collect())
+}
+
+#[derive(IntoPyObject)]
+pub struct Exported {
+    triangles: usize,
+    degenerate: Vec<u32>,
+    warnings: Vec<String>,
+}
+
+#[pyfunction]
+pub fn export(py: Python<'_>, source: &Source, path: PathBuf) -> Result<Exported> {
+    let author::Exported { triangles, degenerate, warnings, .. } = in_pool(py, || author::export(&source.0, path))??;
+    Ok(Exported { triangles, degenerate, warnings })
+}

@@ -1,0 +1,117 @@
+//! Rays, sweeps and sliding.
+
+use kcol::{Cast, Hit, Sphere};
+use pyo3::prelude::*;
+
+use crate::arrays::{Array, Column, Masks, Points, exactly, prism_or_none, rows};
+use crate::error::Result;
+use crate::mesh::Mesh;
+use crate::threads::{MANY_CASTS, Place};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Request<'py> {
+    /// Whether the starts are points, not spheres.
+    rays: bool,
+    starts: Array<'py, f32>,
+    ends: Array<'py, f32>,
+    masks: Array<'py, u32>,
+    two_sided: bool,
+}
+
+impl Request<'_> {
+    /// Answers each cast with `one`, or if there are many with `batch`, and makes columns of the answers.
+    fn answer<T, Columns: Send>(
+        &self,
+        mesh: &kcol::Mesh,
+        one: fn(&kcol::Mesh, Cast) -> T,
+        batch: fn(&kcol::Mesh, &[Cast], &mut Vec<T>),
+        columns: fn(&[T]) -> Columns,
+    ) -> Result<Columns> {
+        let ends: &[[f32; 3]] = rows(&self.ends)?;
+        let (count, two_sided) = (ends.len(), self.two_sided);
+        let starts = match self.rays {
+            true => Starts::Points(exactly(count, &self.starts)?),
+            false => Starts::Spheres(exactly(count, &self.starts)?),
+        };
+        let masks = Masks::new(count, &self.masks)?;
+        let cast = |index: usize| {
+            let cast = Cast::sweep(starts.get(index), ends[index]).mask(masks.of(index));
+            if two_sided { cast.two_sided() } else { cast }
+        };
+        let place = Place::of(count, MANY_CASTS);
+        Ok(place.run(self.ends.py(), || {
+            let (casts, mut answers) = (place.map(count, cast), Vec::new());
+            match place {
+                Place::Caller => answers.extend(casts.into_iter().map(|cast| one(mesh, cast))),
+                Place::Pool => batch(mesh, &casts, &mut answers),
+            }
+            columns(&answers)
+        })?)
+    }
+}
+
+enum Starts<'a> {
+    Points(&'a [[f32; 3]]),
+    Spheres(&'a [Sphere]),
+}
+
+impl Starts<'_> {
+    fn get(&self, index: usize) -> Sphere {
+        match self {
+            Self::Points(points) => Sphere::new(points[index], 0.0),
+            Self::Spheres(spheres) => spheres[index],
+        }
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Hits {
+    prism: Column<i32>,
+    t: Column<f32>,
+    point: Points,
+    normal: Points,
+    attribute: Column<u16>,
+}
+
+impl Hits {
+    fn of(hits: impl Iterator<Item = Option<Hit>> + Clone) -> Self {
+        Self {
+            prism: Column::of(hits.clone(), |hit| prism_or_none(hit.map(|hit| hit.prism))),
+            t: Column::of(hits.clone(), |hit| hit.map_or(f32::NAN, |hit| hit.t)),
+            point: Points::of(hits.clone(), |hit| Some(hit?.point)),
+            normal: Points::of(hits.clone(), |hit| Some(hit?.normal)),
+            attribute: Column::of(hits, |hit| hit.map_or(0, |hit| hit.attribute)),
+        }
+    }
+}
+
+#[derive(IntoPyObject)]
+pub struct Slides {
+    position: Points,
+    grounded: Column<bool>,
+    floor: Hits,
+    wall: Hits,
+}
+
+#[pyfunction]
+pub fn cast(mesh: &Mesh, request: Request<'_>) -> Result<Hits> {
+    request.answer(&mesh.default, kcol::Mesh::cast, kcol::Mesh::cast_batch, |hits| Hits::of(hits.iter().copied()))
+}
+
+#[pyfunction]
+pub fn is_blocked(mesh: &Mesh, request: Request<'_>) -> Result<Column<bool>> {
+    request.answer(&mesh.default, kcol::Mesh::is_blocked, kcol::Mesh::is_blocked_batch, |blocked| {
+        Column::of(blocked, |&is_blocked| is_blocked)
+    })
+}
+
+#[pyfunction]
+pub fn slide(mesh: &Mesh, request: Request<'_>) -> Result<Slides> {
+    request.answer(&mesh.default, kcol::Mesh::slide, kcol::Mesh::slide_batch, |slides| Slides {
+        position: Points::of(slides, |slide| Some(slide.position)),
+        grounded: Column::of(slides, |slide| slide.grounded),
+        floor: Hits::of(slides.iter().map(|slide| slide.floor)),
+        wall: Hits::of(slides.iter().map(|slide| slide.wall)),
+    })
+}

@@ -1,0 +1,146 @@
+//! Hands contacts to NumPy.
+//!
+//! Copying a large batch's contacts, or writing them to fresh pages, would cost a good part of what finding them does.
+//! So its arrays are views of the engine's own buffer, which serves a later batch once the last view is gone.
+
+use std::mem::{self, offset_of};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use kcol::{Contact, Contacts, Feature};
+use numpy::ndarray::{ArrayView, ArrayView1, Dimension, Ix1, Ix2, ShapeBuilder};
+use numpy::{Element, PyArray, PyArrayMethods};
+use pyo3::prelude::*;
+
+use crate::arrays::{Column, Points};
+
+/// Fewer contacts than this are copied, so that a small result does not hold on to a buffer's working room.
+const LEAST_LENT: usize = 4096;
+
+/// A loop that keeps one result until it has the next needs two buffers.
+const SPARE_BUFFERS: usize = 2;
+
+/// A buffer that has held more contacts or spheres than this, about 200 MB of them, is freed after use.
+const LARGEST_SPARE: usize = 1 << 23;
+
+/// The arrays of a `kcol.Contacts`, in the order of its fields.
+pub type Arrays<'py> = [Bound<'py, PyAny>; 6];
+
+#[derive(Default)]
+pub struct Buffer {
+    /// In a box, since it needs more alignment than a Python object has.
+    pub contacts: Box<Contacts>,
+    /// The most contacts or spheres that it has held.
+    room: usize,
+}
+
+fn spares(_gil: Python<'_>) -> MutexGuard<'static, Vec<Buffer>> {
+    static SPARES: Mutex<Vec<Buffer>> = Mutex::new(Vec::new());
+    SPARES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Buffer {
+    /// The buffer that was last given back, or a new one.
+    pub fn take(py: Python<'_>) -> Self {
+        spares(py).pop().unwrap_or_default()
+    }
+
+    fn give_back(self, py: Python<'_>) {
+        let mut spares = spares(py);
+        if self.room <= LARGEST_SPARE && spares.len() < SPARE_BUFFERS {
+            spares.push(self);
+        }
+    }
+
+    pub fn into_arrays(mut self, py: Python<'_>) -> PyResult<Arrays<'_>> {
+        let (offsets, all) = (self.contacts.offsets(), self.contacts.all());
+        let (is_small, used) = (all.len() < LEAST_LENT, all.len().max(offsets.len()));
+        self.room = self.room.max(used);
+        if !is_small && used >= self.room / 2 {
+            return Ok(views(&Bound::new(py, Loan(self))?));
+        }
+        let arrays = copies(py, offsets, all);
+        // Otherwise it is too large for the batches that are coming now, and would have each of them copied.
+        if is_small {
+            self.give_back(py);
+        }
+        arrays
+    }
+}
+
+/// Arrays of their own for these contacts.
+pub fn copies<'py>(py: Python<'py>, offsets: &[u32], all: &[Contact]) -> PyResult<Arrays<'py>> {
+    let columns = || {
+        (
+            Column::of(offsets, |&offset| offset),
+            Column::of(all, |contact| contact.prism),
+            Column::of(all, |contact| contact.depth),
+            Points::of(all, |contact| Some(contact.normal)),
+            Column::of(all, |contact| contact.attribute),
+            Column::of(all, |contact| contact.feature as u8),
+        )
+    };
+    let columns = if all.len() < LEAST_LENT { columns() } else { py.detach(columns) };
+    columns.into_pyobject(py)?.extract()
+}
+
+/// The base object of the views of a buffer.
+#[pyclass(frozen, module = "kcol._native")]
+pub struct Loan(Buffer);
+
+impl Drop for Loan {
+    fn drop(&mut self) {
+        // Python frees its objects under the GIL. It refuses only while it shuts down, when no spare is needed.
+        Python::try_attach(|py| mem::take(&mut self.0).give_back(py));
+    }
+}
+
+fn views<'py>(loan: &Bound<'py, Loan>) -> Arrays<'py> {
+    let contacts = &loan.get().0.contacts;
+    let all = contacts.all();
+    // The casts below are right only while the fields have these types.
+    let Contact { prism, depth, normal, attribute, feature, .. } = all[0];
+    let _: (u32, f32, [f32; 3], u16, u8) = (prism, depth, normal, attribute, feature as u8);
+    const { assert!(size_of::<Feature>() == 1) };
+
+    // SAFETY: `all` is not empty, and each offset is that of a field of the type named. Every view is of the loan's
+    // own buffer.
+    unsafe {
+        let normal = all.as_ptr().byte_add(offset_of!(Contact, normal)).cast::<f32>();
+        [
+            lend(loan, ArrayView1::from(contacts.offsets())),
+            lend(loan, field::<u32>(all, offset_of!(Contact, prism))),
+            lend(loan, field::<f32>(all, offset_of!(Contact, depth))),
+            lend(loan, ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal)),
+            lend(loan, field::<u16>(all, offset_of!(Contact, attribute))),
+            lend(loan, field::<u8>(all, offset_of!(Contact, feature))),
+        ]
+    }
+}
+
+/// How many of `T` there are from one contact to the next.
+const fn stride<T>() -> usize {
+    const { assert!(size_of::<Contact>().is_multiple_of(size_of::<T>())) };
+    size_of::<Contact>() / size_of::<T>()
+}
+
+/// # Safety
+///
+/// `all` must not be empty, and a contact must have a `T` at `offset`.
+unsafe fn field<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
+    // SAFETY: each element is that field of one contact in `all`, so it is aligned, initialised and borrowed.
+    unsafe {
+        let first = all.as_ptr().byte_add(offset).cast();
+        ArrayView::from_shape_ptr(Ix1(all.len()).strides(Ix1(stride::<T>())), first)
+    }
+}
+
+/// # Safety
+///
+/// `view` must be of the loan's buffer.
+unsafe fn lend<'py, T: Element, D: Dimension>(loan: &Bound<'py, Loan>, view: ArrayView<'_, T, D>) -> Bound<'py, PyAny> {
+    // SAFETY: the array keeps the loan alive, and a loan is frozen, so its buffer neither moves nor changes.
+    let array = unsafe { PyArray::borrow_from_array(&view, loan.clone().into_any()) };
+    // NumPy will not make it writable again, since its base offers no writable buffer.
+    array.readwrite().make_nonwriteable();
+    array.into_any()
+}

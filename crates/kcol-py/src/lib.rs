@@ -1,0 +1,51 @@
+//! `kcol._native`, the half of the Python package that calls the engine.
+//!
+//! The other half, in `python/kcol`, is the public one. It turns whatever users give into flat, contiguous arrays for
+//! these functions, and their columns into typed results. `python/kcol/_native.pyi` describes this module to mypy.
+
+mod arrays;
+mod author;
+mod casts;
+mod contacts;
+mod error;
+mod mesh;
+mod nearest;
+mod response;
+mod spheres;
+mod threads;
+
+// Python aligns its objects no further than this, on some platforms, and pyo3 does not check.
+const _: () = {
+    assert!(align_of::<mesh::Source>() <= 8 && align_of::<mesh::Surfaces>() <= 8);
+    assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::Loan>() <= 8);
+};
+
+// The pool and the spare buffers are locked only under the GIL, so that no fork can copy a held lock.
+#[pyo3::pymodule(gil_used = true)]
+mod _native {
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        author::{build, check, export},
+        casts::{cast, is_blocked, slide},
+        mesh::{Mesh, Source, Surfaces},
+        nearest::{nearest, nearest_on},
+        response::response,
+        spheres::contacts,
+        threads::{get_threads, set_threads},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyfunction]
+    fn parse_mask(text: &str) -> crate::error::Result<u32> {
+        Ok(text.parse::<kcol::Mask>()?.0)
+    }
+
+    #[pyfunction]
+    fn type_name(attribute: u16) -> &'static str {
+        kcol::Mask::type_name(attribute)
+    }
+}

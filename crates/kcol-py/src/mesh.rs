@@ -1,0 +1,191 @@
+//! Sources, and the meshes made from them.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use kcol::{Dialect, GameMesh, Mask, OpenOptions, Settings};
+use pyo3::prelude::*;
+
+use crate::arrays::{Array, Column, Points, rows};
+use crate::error::Result;
+use crate::threads::in_pool;
+
+#[pyclass(frozen, module = "kcol._native")]
+pub struct Source(pub kcol::Source);
+
+#[derive(IntoPyObject)]
+struct Name<'a> {
+    group: &'a str,
+    material: &'a str,
+    triangles: usize,
+    attribute: Option<u16>,
+    rule: String,
+}
+
+fn options(dialect: Option<&str>, flags: Option<PathBuf>) -> Result<OpenOptions> {
+    let mut options = OpenOptions::default();
+    options.dialect = dialect.map(str::parse).transpose()?;
+    options.flags = flags;
+    Ok(options)
+}
+
+#[pymethods]
+impl Source {
+    #[staticmethod]
+    fn open(py: Python<'_>, path: PathBuf, dialect: Option<&str>, flags: Option<PathBuf>) -> Result<Self> {
+        let options = options(dialect, flags)?;
+        Ok(Self(in_pool(py, || kcol::Source::open_with(path, &options))??))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python<'_>, data: &[u8], dialect: Option<&str>, flags: Option<PathBuf>) -> Result<Self> {
+        let options = options(dialect, flags)?;
+        Ok(Self(in_pool(py, || kcol::Source::from_bytes_with(data, &options))??))
+    }
+
+    #[staticmethod]
+    fn from_arrays(
+        py: Python<'_>,
+        vertices: Array<'_, f32>,
+        triangles: Option<Array<'_, u32>>,
+        attributes: Array<'_, u16>,
+        wii_types: bool,
+    ) -> Result<Self> {
+        let attributes = rows(&attributes)?;
+        let source = if let Some(triangles) = &triangles {
+            let (vertices, triangles) = (rows(&vertices)?, rows(triangles)?);
+            in_pool(py, || kcol::Source::from_indexed(vertices, triangles, attributes))??
+        } else {
+            let corners = rows(&vertices)?;
+            in_pool(py, || kcol::Source::from_triangles(corners, attributes))??
+        };
+        Ok(Self(if wii_types { source.with_wii_types() } else { source }))
+    }
+
+    /// The KCL's bytes, if it is one.
+    fn to_kcl(&self, py: Python<'_>) -> Result<Option<Vec<u8>>> {
+        Ok(in_pool(py, || self.0.to_kcl())??)
+    }
+
+    /// A model's corners, those of degenerate triangles too.
+    fn corners(&self) -> Points {
+        Points::of(self.0.triangles().unwrap_or_default().as_flattened(), |&corner| Some(corner))
+    }
+
+    fn path(&self) -> Option<OsString> {
+        self.0.path().map(OsString::from)
+    }
+
+    fn dialect(&self) -> Option<&'static str> {
+        self.0.dialect().map(Dialect::name)
+    }
+
+    fn models(&self) -> usize {
+        self.0.models()
+    }
+
+    fn sphere_radius(&self) -> Option<f32> {
+        self.0.sphere_radius()
+    }
+
+    fn wii_types(&self) -> bool {
+        self.0.has_wii_types()
+    }
+
+    fn warnings(&self) -> &[String] {
+        self.0.warnings()
+    }
+
+    fn names(&self) -> Vec<Name<'_>> {
+        let names = self.0.names().iter().map(|name| Name {
+            group: &name.group,
+            material: &name.material,
+            triangles: name.triangles,
+            attribute: name.attribute,
+            rule: name.rule.to_string(),
+        });
+        names.collect()
+    }
+}
+
+#[pyclass(frozen, module = "kcol._native")]
+pub struct Surfaces(kcol::Surfaces);
+
+#[pymethods]
+impl Surfaces {
+    #[staticmethod]
+    fn by_type(floor: u32, wall: u32, solid: u32, one_way: u32) -> Self {
+        Self(kcol::Surfaces::by_type(Mask(floor), Mask(wall)).with_solid(Mask(solid)).with_one_way(Mask(one_way)))
+    }
+
+    #[staticmethod]
+    fn by_slope(up: [f32; 3], max_degrees: f32, solid: u32, one_way: u32) -> Self {
+        Self(kcol::Surfaces::by_slope(up, max_degrees).with_solid(Mask(solid)).with_one_way(Mask(one_way)))
+    }
+}
+
+/// A source under both rule sets.
+#[pyclass(frozen, module = "kcol._native")]
+pub struct Mesh {
+    source: kcol::Source,
+    pub default: Box<kcol::Mesh>,
+    game: OnceLock<Box<GameMesh>>,
+}
+
+impl Mesh {
+    /// The mesh under the game's rules. It is made on first use, since a model needs a whole build, which may fail.
+    pub fn game(&self, py: Python<'_>) -> Result<&GameMesh> {
+        if let Some(game) = self.game.get() {
+            return Ok(game);
+        }
+        // It is made outside the lock, which would stay held for ever in a child that another thread forked meanwhile.
+        let game = in_pool(py, || GameMesh::new(&self.source))??;
+        Ok(self.game.get_or_init(|| Box::new(game)))
+    }
+
+    fn prisms(&self) -> std::ops::Range<u32> {
+        0..self.default.prism_count() as u32
+    }
+}
+
+#[pymethods]
+impl Mesh {
+    #[new]
+    fn new(py: Python<'_>, source: &Source, thickness: Option<f32>, surfaces: Option<&Surfaces>) -> Result<Self> {
+        let mut settings = Settings::default();
+        settings.thickness = thickness;
+        settings.surfaces = surfaces.map(|surfaces| surfaces.0);
+        let default = in_pool(py, || kcol::Mesh::with_settings(&source.0, &settings))??;
+        Ok(Self { source: source.0.clone(), default: Box::new(default), game: OnceLock::new() })
+    }
+
+    fn prism_count(&self) -> usize {
+        self.default.prism_count()
+    }
+
+    fn bounds(&self) -> Points {
+        Points::of(0..2, |end| Some(self.default.bounds()?[end]))
+    }
+
+    fn thickness(&self) -> f32 {
+        self.default.thickness()
+    }
+
+    fn solid(&self) -> u32 {
+        self.default.surfaces().solid().0
+    }
+
+    fn corners(&self, py: Python<'_>) -> Points {
+        let corners = |prism| self.default.triangle(prism).map_or([None; 3], |triangle| triangle.map(Some));
+        py.detach(|| Points::of(self.prisms().flat_map(corners), |corner| corner))
+    }
+
+    fn normals(&self, py: Python<'_>) -> Points {
+        py.detach(|| Points::of(self.prisms(), |prism| self.default.normal(prism)))
+    }
+
+    fn attributes(&self) -> Column<u16> {
+        Column::of(self.prisms(), |prism| self.default.attribute(prism).unwrap_or_default())
+    }
+}

@@ -1,0 +1,81 @@
+//! What each sphere's contacts add up to.
+
+use kcol::{Contact, Response};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::arrays::{Array, Column, Points, prism_or_none, rows};
+use crate::error::{Error, Result};
+use crate::mesh::Mesh;
+
+/// The arrays of a `kcol.Contacts`. They may be strided.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Given<'py> {
+    offsets: Array<'py, u32>,
+    prism: PyReadonlyArray1<'py, u32>,
+    depth: PyReadonlyArray1<'py, f32>,
+    normal: PyReadonlyArray2<'py, f32>,
+    attribute: PyReadonlyArray1<'py, u16>,
+}
+
+#[derive(IntoPyObject)]
+pub struct Responses {
+    push: Points,
+    types: Column<u32>,
+    floor: Deepest,
+    wall: Deepest,
+}
+
+#[derive(IntoPyObject)]
+struct Deepest {
+    prism: Column<i32>,
+    depth: Column<f32>,
+    normal: Points,
+    attribute: Column<u16>,
+}
+
+impl Deepest {
+    fn of(responses: &[Response], pick: impl Fn(&Response) -> Option<Contact>) -> Self {
+        let picked = || responses.iter().map(&pick);
+        Self {
+            prism: Column::of(picked(), |contact| prism_or_none(contact.map(|contact| contact.prism))),
+            depth: Column::of(picked(), |contact| contact.map_or(f32::NAN, |contact| contact.depth)),
+            normal: Points::of(picked(), |contact| Some(contact?.normal)),
+            attribute: Column::of(picked(), |contact| contact.map_or(0, |contact| contact.attribute)),
+        }
+    }
+}
+
+#[pyfunction]
+pub fn response(py: Python<'_>, mesh: &Mesh, contacts: Given<'_>) -> Result<Responses> {
+    let offsets: &[u32] = rows(&contacts.offsets)?;
+    let (prism, depth) = (contacts.prism.as_array(), contacts.depth.as_array());
+    let (normal, attribute) = (contacts.normal.as_array(), contacts.attribute.as_array());
+    let count = prism.len();
+    let is_whole = offsets.is_sorted() && offsets.last().is_some_and(|&end| end as usize == count);
+    if !is_whole || (depth.len(), normal.dim(), attribute.len()) != (count, (count, 3), count) {
+        return Err(Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned"));
+    }
+    let contact = |row: u32| {
+        let (row, mut contact) = (row as usize, Contact::default());
+        (contact.prism, contact.depth, contact.attribute) = (prism[row], depth[row], attribute[row]);
+        contact.normal = [0, 1, 2].map(|axis| normal[[row, axis]]);
+        contact
+    };
+    Ok(py.detach(|| {
+        let mut own = Vec::new();
+        let respond = |ends: &[u32]| {
+            own.clear();
+            own.extend((ends[0]..ends[1]).map(contact));
+            mesh.default.response(&own)
+        };
+        let responses: Vec<Response> = offsets.windows(2).map(respond).collect();
+        Responses {
+            push: Points::of(&responses, |response| Some(response.push)),
+            types: Column::of(&responses, |response| response.types.0),
+            floor: Deepest::of(&responses, |response| response.floor),
+            wall: Deepest::of(&responses, |response| response.wall),
+        }
+    }))
+}
