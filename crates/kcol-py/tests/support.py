@@ -1,0 +1,37 @@
+"""What the tests share, besides fixtures."""
+
+import dataclasses
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+import kcol
+
+ROOT = Path(__file__).resolve().parents[3]
+
+ROAD, WALL = 0x00, 0x0C
+# A floor at y = 0, and a wall at x = 0 that faces +x.
+VERTICES = [[0, 0, 0], [0, 0, 700], [700, 0, 0], [0, 700, 0]]
+TRIANGLES = [[0, 1, 2], [0, 3, 1]]
+
+
+def spheres_on(mesh: kcol.Mesh, count: int, seed: int = 1) -> NDArray[np.float32]:
+    """Return spheres that nearly all touch the mesh, some from behind a face."""
+    random = np.random.default_rng(seed)
+    prisms = random.choice(np.flatnonzero(~np.isnan(mesh.normals[:, 0])), count)
+    centers = mesh.triangles[prisms, 0] + random.uniform(-40, 40, (count, 3))
+    return np.array(np.insert(centers, 3, random.uniform(20, 90, count), axis=1), np.float32)
+
+
+def bits(result: object) -> list[bytes]:
+    """Return every array in a result as bytes, so that results compare exactly, NaNs included."""
+    if dataclasses.is_dataclass(result):
+        return [part for field in dataclasses.fields(result) for part in bits(getattr(result, field.name))]
+    return [result.tobytes()] if isinstance(result, np.ndarray) else []
+
+
+def joined(results: Iterable[object]) -> list[bytes]:
+    """Return the `bits` of several results, as if one call had given them."""
+    return [b"".join(parts) for parts in zip(*map(bits, results), strict=True)]

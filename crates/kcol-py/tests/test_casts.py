@@ -1,0 +1,67 @@
+"""Rays, sweeps, sliding and nearest points."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pytest
+
+import kcol
+from support import ROAD, WALL, bits, joined, spheres_on
+
+
+def test_rays_hit_or_say_that_they_miss(corner: kcol.Mesh) -> None:
+    start, ends = [100, 100, 100], np.array([[100, -300, 100], [-100, 100, 100], [100, 300, 100], [np.nan, 0, 0]])
+    hits = corner.ray(start, ends)
+    assert hits.found.tolist() == corner.is_blocked(start, ends).tolist() == [True, True, False, False]
+    assert hits.prism.tolist() == [0, 1, -1, -1]
+    assert hits.attribute.tolist() == [ROAD, WALL, 0, 0]
+    np.testing.assert_equal(hits.t, [0.25, 0.5, np.nan, np.nan])
+    np.testing.assert_equal(hits.point[1:3], [[0, 100, 100], [np.nan] * 3])
+    assert hits.normal[:2].tolist() == [[0, 1, 0], [1, 0, 0]]
+
+
+def test_one_ray_is_true_if_it_hits(corner: kcol.Mesh) -> None:
+    below, above = (100, -50, 100), (100, 50, 100)
+    hit = corner.ray(above, below)
+    assert (bool(hit), float(hit.t), hit.point.shape) == (True, 0.5, (3,))
+    assert not corner.ray(below, above)
+    assert not corner.ray(above, below, mask="wall")
+    assert corner.ray(below, above, two_sided=True).normal.tolist() == [0, -1, 0]
+
+
+def test_a_sweep_stops_a_radius_short(corner: kcol.Mesh) -> None:
+    hit = corner.sweep([100, 105, 100, 5], [100, -95, 100])
+    assert (float(hit.t), hit.point.tolist()) == (0.5, [100, 0, 100])
+
+
+def test_a_slide_ends_in_the_corner(corner: kcol.Mesh) -> None:
+    slide = corner.slide([200, 80, 100, 50], [-100, -40, 200])
+    assert slide.position.round().tolist() == [50, 50, 200]
+    assert (bool(slide.grounded), int(slide.floor.prism), int(slide.wall.prism)) == (True, 0, 1)
+
+
+def test_only_solid_types_stop_a_slide_by_default(corner: kcol.Mesh) -> None:
+    trigger = kcol.Mesh(corner.triangles, attributes=0x18, wii_types=True)
+    assert trigger.slide([200, 80, 100, 50], [200, -90, 100]).position.tolist() == [200, -90, 100]
+    assert trigger.slide([200, 80, 100, 50], [200, -90, 100], mask="all").position.round().tolist() == [200, 50, 100]
+
+
+def test_nearest_points(corner: kcol.Mesh) -> None:
+    nearest = corner.nearest([30, 40, 100], mask=[0xFFFFFFFF, 1 << ROAD, 0])
+    assert nearest.prism.tolist() == [1, 0, -1]
+    np.testing.assert_equal(nearest.distance, [30, 40, np.nan])
+    np.testing.assert_equal(nearest.point.round(3), [[0, 40, 100], [30, 0, 100], [np.nan] * 3])
+    np.testing.assert_equal(corner.nearest_on(nearest.prism, [30, 40, 100]), nearest.point)
+
+
+@pytest.mark.parametrize("name", ["ray", "is_blocked", "sweep", "slide", "nearest"])
+def test_many_queries_are_those_queries_one_by_one(demo: kcol.Mesh, name: str) -> None:
+    spheres, random = spheres_on(demo, 1200), np.random.default_rng(2)
+    ends = spheres[:, :3] + random.uniform(-300, 300, (1200, 3))
+    masks = random.choice([kcol.parse_mask("all"), kcol.parse_mask("floors")], 1200)
+    starts = spheres if name in ("sweep", "slide") else spheres[:, :3]
+    arrays = [ends] if name == "nearest" else [starts, ends]
+    query: Callable[..., object] = getattr(demo, name)
+    alone = [query(*rows, mask=mask) for *rows, mask in zip(*arrays, masks, strict=True)]
+    assert bits(query(*arrays, mask=masks)) == joined(alone)
+    assert len({tuple(bits(answer)) for answer in alone}) > 1
