@@ -28,13 +28,17 @@ pub(super) fn tolerances(asked: Option<f32>, is_kcl: bool) -> Vec<f32> {
 pub(super) fn merge_to_fit(mut faces: Vec<Face>, tolerances: &[f32], layout: &Layout) -> Result<(Vec<Face>, f32)> {
     if layout.version_2 {
         // Its models are small enough for any normals, and share nothing, so distant faces need not meet.
-        faces.par_chunks_mut(MODEL_PRISMS).for_each(|faces| merge(faces, tolerances[0], layout));
+        faces.par_chunks_mut(MODEL_PRISMS).for_each(|faces| _ = merge(faces, tolerances[0], layout, usize::MAX));
         return Ok((faces, tolerances[0]));
     }
     let mut last = (0, 0.0);
     for &tolerance in tolerances {
         let mut merged = faces.clone();
-        merge(&mut merged, tolerance, layout);
+        // Only the last try runs to its end regardless, since the error needs its count.
+        let most_normals = if tolerances.last() == Some(&tolerance) { usize::MAX } else { MAX_VECTORS };
+        if !merge(&mut merged, tolerance, layout, most_normals) {
+            continue;
+        }
         let count = normal_count(&merged);
         if count <= MAX_VECTORS {
             return Ok((merged, tolerance));
@@ -60,9 +64,11 @@ fn normal_count(faces: &[Face]) -> usize {
 }
 
 /// No corner ends up farther from its place than `tolerance`, or than rounding had already put it.
-fn merge(faces: &mut [Face], tolerance: f32, layout: &Layout) {
+///
+/// Gives up and returns false once it has met more than `most_normals`.
+fn merge(faces: &mut [Face], tolerance: f32, layout: &Layout, most_normals: usize) -> bool {
     if tolerance == 0.0 {
-        return;
+        return true;
     }
     // Long triangles can bear the least change in a normal, so they choose first and the short ones follow them.
     let mut order: Vec<(f64, usize)> = faces.iter().map(Face::longest_edge).zip(0..).collect();
@@ -74,7 +80,11 @@ fn merge(faces: &mut [Face], tolerance: f32, layout: &Layout) {
         if allowed.is_finite() {
             faces[index] = merger.merge(faces[index], allowed);
         }
+        if merger.normals.table.vectors.len() > most_normals {
+            return false;
+        }
     }
+    true
 }
 
 struct Merger<'a> {
