@@ -32,12 +32,10 @@ pub struct Band {
 /// A band's boxes in order of minimum Z. Every column is padded, so that a vector can start at any box.
 #[derive(Debug, Default)]
 struct Columns {
-    min: [Vec<f32>; 3],
-    max: [Vec<f32>; 3],
+    /// The six [`Sides`] and then [`Self::reach`], each as long as `slots`. They share one allocation, since a scene
+    /// of many small bands would otherwise spend its time on cache misses.
+    numbers: Vec<f32>,
     slots: Vec<u32>,
-    /// The array sorted by maximum Z: the greatest up to each box. Sorting all the maxima would narrow a query no
-    /// further, since it has to start at the first box that reaches it.
-    reach: Vec<f32>,
 }
 
 impl Band {
@@ -76,15 +74,15 @@ impl Band {
 
     /// The slots of the boxes that start in this band, and so in no other.
     pub fn residents(&self) -> impl Iterator<Item = u32> {
-        let boxes = self.columns.slots.iter().zip(&self.columns.min[0]);
+        let boxes = self.columns.slots.iter().zip(self.columns.column(0));
         boxes.filter(|&(_, &min_x)| min_x >= self.start).map(|(&slot, _)| slot)
     }
 
     /// Visits the boxes that overlap `bounds`, but for overlaps that start in an earlier band.
     #[inline(always)]
     pub fn query<S: Simd>(&self, simd: S, bounds: Aabb, visit: &mut impl FnMut(u32)) {
-        let first = self.columns.reach[..self.len()].partition_point(|&max_z| max_z < bounds.min.z);
-        let end = self.columns.min[2][..self.len()].partition_point(|&min_z| min_z <= bounds.max.z);
+        let first = self.columns.reach()[..self.len()].partition_point(|&max_z| max_z < bounds.min.z);
+        let end = self.columns.column(2)[..self.len()].partition_point(|&min_z| min_z <= bounds.max.z);
         let columns = self.columns.sides();
         let probe = Boxes::splat(simd, bounds);
         for at in (first..end).step_by(LANES) {
@@ -142,10 +140,15 @@ impl Band {
 impl Columns {
     fn fill(&mut self, keys: &[u64], proxies: &[Proxy]) {
         let len = keys.len();
-        let [min_x, min_y, min_z] = self.min.each_mut().map(|column| padded(column, len, f32::NAN));
-        let [max_x, max_y, max_z] = self.max.each_mut().map(|column| padded(column, len, f32::NAN));
-        let slots = padded(&mut self.slots, len, 0);
-        let reaches = padded(&mut self.reach, len, f32::INFINITY);
+        self.slots.resize(len + PADDING, 0);
+        self.numbers.resize(7 * (len + PADDING), 0.0);
+        let mut columns = self.numbers.chunks_exact_mut(len + PADDING);
+        let [min_x, min_y, min_z, max_x, max_y, max_z, reaches] = std::array::from_fn(|_| {
+            let column = columns.next().expect("there are seven");
+            column[len..][..PADDING].fill(f32::NAN);
+            &mut column[..len]
+        });
+        let slots = &mut self.slots[..len];
         let mut reach = f32::NEG_INFINITY;
         for (at, &key) in keys.iter().enumerate() {
             let Aabb { min, max } = proxies[key as u32 as usize].fat;
@@ -159,8 +162,19 @@ impl Columns {
 
     #[inline(always)]
     fn sides(&self) -> Sides<'_> {
-        let ([min_x, min_y, min_z], [max_x, max_y, max_z]) = (&self.min, &self.max);
-        [min_x, min_y, min_z, max_x, max_y, max_z]
+        [self.column(0), self.column(1), self.column(2), self.column(3), self.column(4), self.column(5)]
+    }
+
+    /// The array sorted by maximum Z: the greatest up to each box. Sorting all the maxima would narrow a query no
+    /// further, since it has to start at the first box that reaches it.
+    #[inline(always)]
+    fn reach(&self) -> &[f32] {
+        self.column(6)
+    }
+
+    #[inline(always)]
+    fn column(&self, number: usize) -> &[f32] {
+        &self.numbers[number * self.slots.len()..][..self.slots.len()]
     }
 }
 
@@ -219,13 +233,6 @@ impl<S: Simd> Boxes<S> {
         let starts_here = self.min_x.simd_ge(band_start) | later.min_x.simd_ge(band_start);
         along_x & along_y & later.min_z.simd_le(self.max_z) & starts_here
     }
-}
-
-/// Makes room for `len` values followed by `padding`, and returns the room.
-fn padded<T: Copy>(column: &mut Vec<T>, len: usize, padding: T) -> &mut [T] {
-    column.resize(len + PADDING, padding);
-    column[len..][..PADDING].fill(padding);
-    &mut column[..len]
 }
 
 /// Bits that sort as the number does.
