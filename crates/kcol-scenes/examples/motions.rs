@@ -13,7 +13,7 @@ fn main() -> Result<(), rayon::ThreadPoolBuildError> {
     let maze = Maze::new(8, 1);
     println!("| radii a step | steps | motion | escaped, of {SPHERES} | contacts a move | ns a move |");
     println!("| ---: | ---: | --- | ---: | ---: | ---: |");
-    for (speed, steps) in [(0.5, 400), (2.0, 100), (10.0, 20), (100.0, 4), (1000.0, 2), (5000.0, 2)] {
+    for (speed, steps) in [(0.5, 400), (3.0, 60), (10.0, 20), (100.0, 4), (1000.0, 2), (5000.0, 2)] {
         for motion in [Motion::Discrete, Motion::Stepped, Motion::Swept] {
             let trials = (0..PASSES).map(|_| maze.trial(motion, SPHERES, steps, [speed; 2]));
             let best = trials.min_by_key(|trial| trial.time).expect("there is a pass");

@@ -74,11 +74,13 @@ pub enum Kind {
 }
 
 /// How a body gets from where the last step left it to where it has been put.
+///
+/// Against other bodies, a stepped or swept body is tested along the straight line from its start to its end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Motion {
     /// It is tested only where it ends up, as in KCol. It can pass through a face if it moves further in one step
-    /// than its radius, or the mesh's thickness if that is more.
+    /// than its diameter, or its radius plus the mesh's thickness if that is more.
     #[default]
     Discrete,
     /// It is tested along the way, each time that it has moved by the radius of its largest hitbox, up to 1,024 times.

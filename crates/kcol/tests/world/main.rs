@@ -14,6 +14,7 @@ use kcol_math::Vec3;
 const MOTIONS: [Motion; 3] = [Motion::Discrete, Motion::Stepped, Motion::Swept];
 const ROAD: u16 = 0x00;
 const WALL: u16 = 0x0C;
+const FALL_BOUNDARY: u16 = 0x10;
 
 /// A mesh of squares, each with its middle, its normal and its attribute. Their sides are `2 * half` long.
 fn squares(half: f32, squares: &[(Vec3, Vec3, u16)]) -> Arc<Mesh> {

@@ -9,8 +9,6 @@ use kcol_math::{Quat, Vec3};
 
 use crate::*;
 
-const FALL_BOUNDARY: u16 = 0x10;
-
 fn room() -> World {
     let walls = [(Vec3::X * 100.0, Vec3::NEG_X, WALL), (Vec3::Z * 100.0, Vec3::NEG_Z, WALL)];
     World::new(squares(5000.0, &[(Vec3::ZERO, Vec3::Y, ROAD), walls[0], walls[1]]))
