@@ -2,10 +2,11 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
-use kcol_math::lanes::{append, lane_numbers};
+use kcol_math::lanes::{append, count, first_lanes, lane_numbers, window};
 use kcol_math::{Boxes, LANES, Pairs, Sphere, Vec3A};
 
 use crate::binary::MAX_DEPTH;
+use crate::stack::Stack;
 use crate::wave::Wave;
 use crate::{Bvh, Child, Node, Queue};
 
@@ -73,7 +74,8 @@ impl Wave for Segments<'_> {
     const MOST_STEPS: usize = 16 * Boxes::MOST;
 
     #[inline(always)]
-    fn len(&self) -> usize {
+    fn start(&self, _: &Bvh, met: &mut [u32]) -> usize {
+        (0..).zip(&mut met[..self.1]).for_each(|(query, start)| *start = Child::ROOT.0 | query);
         self.1
     }
 
@@ -96,48 +98,41 @@ impl Bvh {
         dispatch!(level, simd => self.flood(simd, &Segments(segments, len), 0, queue, pairs))
     }
 
-    /// Visits, at least once, every prism whose box the segment meets before a limit, which starts as 1, its whole length.
+    /// Visits, at least once, every prism whose box the segment meets before a limit, which starts as 1, its whole
+    /// length. They come roughly the nearest first, a vector at a time, with the lanes that count.
     ///
     /// `visit` returns the new limit, or a negative one to stop.
     #[inline(always)]
-    pub fn along<S: Simd>(&self, simd: S, segment: &Segment, mut visit: impl FnMut(u32) -> f32) {
+    pub fn along<S: Simd>(&self, simd: S, segment: &Segment, mut visit: impl FnMut(&[u32; LANES], mask32x8<S>) -> f32) {
         let (mut usual, mut any);
-        let room: &mut [u32] = if self.most_waiting + LANES <= USUAL_ROOM {
-            usual = [0; 2 * USUAL_ROOM];
+        let room: &mut [u32] = if self.most_waiting + LANES < USUAL_ROOM {
+            usual = [Child::ROOT.0; USUAL_ROOM];
             &mut usual
         } else {
-            any = [0; 2 * ANY_ROOM];
+            any = [Child::ROOT.0; ANY_ROOM];
             &mut any
         };
-        let (waiting, entries) = room.split_at_mut(room.len() / 2);
-        let (mut count, mut limit, mut next) = (0, 1.0, Child::ROOT);
-        loop {
-            if !next.is_prism() {
-                let node = &self.nodes[next.as_node()];
-                let (met, enters) = segment.clip(simd, node, limit);
-                let lanes = met.to_bitmask();
-                if lanes.is_power_of_two() {
-                    next = Child(node.children[lanes.trailing_zeros() as usize % LANES]);
-                    continue;
+        let (mut stack, mut limit) = (Stack::new(room, 1), 1.0);
+        let (mut prisms, mut found) = ([0; 2 * LANES], 0);
+        while let Some(next) = stack.next() {
+            let node = &self.nodes[next.as_node()];
+            let ((met, enters), children) = (segment.clip(simd, node, limit), u32x8::simd_from(simd, node.children));
+            let (is_prism, indices) = Child::prisms_among(children);
+            // With its lane in its lowest bits, the least entry also says whose it is.
+            let numbered = enters & -(LANES as i32) | lane_numbers(simd).cast_signed();
+            let nearest = (met & !is_prism).select(numbered, i32x8::splat(simd, i32::MAX)).reduce_min();
+            stack.descend(node, met & !is_prism, nearest as usize % LANES);
+
+            append(&mut prisms, found, indices, met & is_prism);
+            found += count(met & is_prism);
+            while found >= LANES || (found > 0 && stack.next().is_none()) {
+                limit = visit(window(&mut prisms, 0), first_lanes(simd, found));
+                if limit < 0.0 {
+                    return;
                 }
-                if lanes != 0 {
-                    // With its lane in its lowest bits, the least entry also says whose it is.
-                    let numbered = enters & -(LANES as i32) | lane_numbers(simd).cast_signed();
-                    let nearest = met.select(numbered, i32x8::splat(simd, i32::MAX)).reduce_min();
-                    let others = met & !numbered.simd_eq(nearest);
-                    append(waiting, count, u32x8::simd_from(simd, node.children), others);
-                    append(entries, count, enters.cast_unsigned(), others);
-                    count += lanes.count_ones() as usize - 1;
-                    next = Child(node.children[nearest as usize % LANES]);
-                    continue;
-                }
-            } else {
-                limit = visit(next.as_prism());
+                prisms.copy_within(LANES.., 0);
+                found = found.saturating_sub(LANES);
             }
-            let Some(last) = entries[..count].iter().rposition(|&enters| f32::from_bits(enters) <= limit) else {
-                return;
-            };
-            (next, count) = (Child(waiting[last]), last);
         }
     }
 }

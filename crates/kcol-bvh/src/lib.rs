@@ -7,12 +7,15 @@
 
 mod along;
 mod binary;
+mod entrance;
 mod nearest;
 mod overlap;
+mod stack;
 mod wave;
 mod widen;
 
 pub use along::Segment;
+use entrance::Entrance;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 use kcol_math::{Aabb, Boxes, LANES, Vec3};
@@ -103,6 +106,7 @@ pub struct Bvh {
     most_waiting: usize,
     /// Whether a prism can be met more than once.
     has_pieces: bool,
+    entrance: Box<Entrance>,
 }
 
 impl Bvh {
@@ -113,7 +117,12 @@ impl Bvh {
     pub fn new(boxes: &[(u32, Aabb)]) -> Self {
         assert!(boxes.len() <= Self::MAX_PRISMS);
         let (nodes, most_waiting) = widen::widen(&binary::build(boxes));
-        Self { nodes, most_waiting, has_pieces: boxes.windows(2).any(|pair| pair[0].0 == pair[1].0) }
+        Self {
+            entrance: Entrance::new(&nodes),
+            nodes,
+            most_waiting,
+            has_pieces: boxes.windows(2).any(|pair| pair[0].0 == pair[1].0),
+        }
     }
 
     /// The same tree, with each prism's box replaced by what `refit` makes of it.
@@ -130,11 +139,11 @@ impl Bvh {
                 nodes[index].set_bounds(lane, bounds);
             }
         }
-        Self { nodes, ..*self }
+        Self { entrance: Entrance::new(&nodes), nodes, ..*self }
     }
 
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>()
+        self.nodes.capacity() * size_of::<Node>() + size_of::<Entrance>()
     }
 }

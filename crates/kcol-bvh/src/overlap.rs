@@ -1,12 +1,11 @@
 //! The prisms whose boxes overlap a box.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
 use kcol_math::lanes::{append, count, window};
 use kcol_math::{Aabb, Boxes, LANES, Pairs};
 
+use crate::stack::Stack;
 use crate::wave::Wave;
 use crate::{Bvh, Child, Node, Queue};
 
@@ -27,8 +26,16 @@ impl Wave for Boxes {
     const MOST_STEPS: usize = usize::MAX;
 
     #[inline(always)]
-    fn len(&self) -> usize {
-        self.len
+    fn start(&self, tree: &Bvh, met: &mut [u32]) -> usize {
+        let mut len = 0;
+        for query in 0..self.len.min(Self::MOST) {
+            let Aabb { min, max } = self.get(query);
+            // The tables cannot tell that a box is empty, and a prism among the starts is not tested again.
+            if min.x <= max.x {
+                len += tree.entrance.starts(min.into(), max.into(), query as u32, window(met, len));
+            }
+        }
+        len
     }
 
     #[inline(always)]
@@ -60,24 +67,29 @@ impl Bvh {
         }
     }
 
-    /// With no other query to overlap with, what counts is the wait from one node to the next. So this goes depth
-    /// first, and takes the next node from the one in hand rather than through the stack.
     #[inline(always)]
     fn descend<S: Simd>(&self, simd: S, bounds: Aabb, query: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        // The stack starts at 1, so that there is always something under its top to read.
-        let (stack, mut top) = (queue.steps.at_least(self.most_waiting + 2 * LANES), 1);
-        let (nodes, mut next) = (&self.nodes[..], Child::ROOT);
-        while top > 0 {
+        if bounds.is_empty() {
+            return;
+        }
+        let (room, mut starts) = (queue.steps.at_least(self.most_waiting + 3 * LANES), [0; LANES]);
+        let len = self.entrance.starts(bounds.min.into(), bounds.max.into(), 0, &mut starts);
+        let (mut found, mut waiting, (queries, prisms)) = (pairs.len(), 0, pairs.columns(LANES));
+        for &start in &starts[..len] {
+            (room[waiting + 1], prisms[found], queries[found]) = (start, Child(start).as_prism(), query);
+            waiting += usize::from(!Child(start).is_prism());
+            found += usize::from(Child(start).is_prism());
+        }
+        pairs.set_len(found);
+        let (nodes, mut stack) = (&self.nodes[..], Stack::new(room, waiting));
+        while stack.next().is_some() {
             let mut found = pairs.len();
             let (queries, prisms) = pairs.columns(LANES);
-            while top > 0 && found + LANES <= queries.len() {
+            while let Some(next) = stack.next().filter(|_| found as u32 as usize + LANES <= queries.len()) {
                 let node = &nodes[next.as_node()];
-                let (met, children) = (node.overlapping(simd, bounds), u32x8::simd_from(simd, node.children));
-                let (is_prism, indices) = Child::prisms_among(children);
-                let (below, earlier) = ((met & !is_prism).to_bitmask() as u8, stack[top - 1]);
-                next = Child(select_unpredictable(below == 0, earlier, node.children[(below | 1).ilog2() as usize]));
-                append(stack, top, children, met & !is_prism);
-                top = top + below.count_ones() as usize - 1;
+                let met = node.overlapping(simd, bounds);
+                let (is_prism, indices) = Child::prisms_among(u32x8::simd_from(simd, node.children));
+                stack.descend(node, met & !is_prism, (met & !is_prism).to_bitmask().trailing_zeros() as usize % LANES);
                 append(prisms, found, indices, met & is_prism);
                 *window(queries, found) = [query; LANES];
                 found += count(met & is_prism);

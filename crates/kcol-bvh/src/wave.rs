@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
-use kcol_math::lanes::{append, count, first_lanes, window};
+use kcol_math::lanes::{first_bits, pack, window};
 use kcol_math::{Boxes, Column, LANES, Pairs};
 
 use crate::{Bvh, Child, Node};
@@ -14,11 +14,31 @@ use crate::{Bvh, Child, Node};
 #[derive(Clone, Debug, Default)]
 pub struct Queue {
     pub(crate) steps: Column<u32>,
-    met: Column<u32>,
+    pub(crate) met: Column<u32>,
     sorted: Vec<u64>,
 }
 
 impl Queue {
+    /// Of the first `len` children met, adds the prisms to `pairs` and makes the nodes the next steps. Says how many
+    /// those are.
+    #[inline(always)]
+    pub(crate) fn sort_out<S: Simd>(&mut self, simd: S, len: usize, first: u32, pairs: &mut Pairs) -> usize {
+        let (met, steps) = (self.met.at_least(len + LANES), self.steps.at_least(len + LANES));
+        let (mut found, mut waiting, (queries, prisms)) = (pairs.len(), 0, pairs.columns(len + LANES));
+        for (at, &children) in (0..).step_by(LANES).zip(met[..len.next_multiple_of(LANES)].as_chunks().0) {
+            let (children, real) = (u32x8::simd_from(simd, children), first_bits(len - at));
+            let is_prism = Child::prisms_among(children).0.to_bitmask() as u8;
+            *window(steps, waiting) = pack(children, !is_prism).into();
+            waiting += (real & !is_prism).count_ones() as usize;
+            let children = pack(children, is_prism);
+            *window(prisms, found) = Child::prisms_among(children).1.into();
+            *window(queries, found) = ((children & (Boxes::MOST as u32 - 1)) + first).into();
+            found += (real & is_prism).count_ones() as usize;
+        }
+        pairs.set_len(found);
+        waiting
+    }
+
     /// Drops the repeats among the pairs from `first` on.
     pub(crate) fn drop_repeats(&mut self, pairs: &mut Pairs, first: usize) {
         let new = pairs.queries()[first..].iter().zip(&pairs.prisms()[first..]);
@@ -39,7 +59,8 @@ pub(crate) trait Wave {
     /// A walk is given up once a level has more steps than this.
     const MOST_STEPS: usize;
 
-    fn len(&self) -> usize;
+    /// Writes the children that the queries start at, up to a vector for each, and says how many they are.
+    fn start(&self, tree: &Bvh, met: &mut [u32]) -> usize;
 
     /// The children of `node` that one query meets.
     fn meets<S: Simd>(&self, simd: S, query: usize, node: &Node) -> mask32x8<S>;
@@ -56,42 +77,20 @@ impl Bvh {
         queue: &mut Queue,
         pairs: &mut Pairs,
     ) -> bool {
-        let mut waiting = wave.len();
-        (0..)
-            .zip(&mut queue.steps.at_least(waiting)[..waiting])
-            .for_each(|(query, step)| *step = Child::ROOT.0 | query);
-        while (1..=W::MOST_STEPS).contains(&waiting) {
-            let met = queue.met.at_least((waiting + 1) * LANES);
-            let met_len = self.step_down(simd, wave, queue.steps.first(waiting), met);
-
-            let steps = queue.steps.at_least(met_len + LANES);
-            let mut found = pairs.len();
-            let (queries, prisms) = pairs.columns(met_len + LANES);
-            waiting = 0;
-            for at in (0..met_len).step_by(LANES) {
-                let (children, real) = (u32x8::simd_from(simd, *window(met, at)), first_lanes(simd, met_len - at));
-                let (is_prism, indices) = Child::prisms_among(children);
-                append(steps, waiting, children, real & !is_prism);
-                waiting += count(real & !is_prism);
-                append(prisms, found, indices, real & is_prism);
-                append(queries, found, (children & (Boxes::MOST as u32 - 1)) + first, real & is_prism);
-                found += count(real & is_prism);
+        let mut met_len = wave.start(self, queue.met.at_least((Boxes::MOST + 1) * LANES));
+        loop {
+            let waiting = queue.sort_out(simd, met_len, first, pairs);
+            if !(1..=W::MOST_STEPS).contains(&waiting) {
+                return waiting == 0;
             }
-            pairs.set_len(found);
+            let (nodes, met) = (&self.nodes[..], queue.met.at_least((waiting + 1) * LANES));
+            met_len = 0;
+            for &step in queue.steps.first(waiting) {
+                let (node, query) = (&nodes[Child(step).as_node()], step % Boxes::MOST as u32);
+                let lanes = wave.meets(simd, query as usize, node).to_bitmask() as u8;
+                *window(met, met_len) = (pack(u32x8::simd_from(simd, node.children), lanes) | query).into();
+                met_len += lanes.count_ones() as usize;
+            }
         }
-        waiting == 0
-    }
-
-    /// Writes in `met` the children that the steps lead to, and says how many they are.
-    #[inline(always)]
-    fn step_down<S: Simd>(&self, simd: S, wave: &impl Wave, steps: &[u32], met: &mut [u32]) -> usize {
-        let (nodes, mut len) = (&self.nodes[..], 0);
-        for &step in steps {
-            let (node, query) = (&nodes[Child(step).as_node()], step % Boxes::MOST as u32);
-            let meets = wave.meets(simd, query as usize, node);
-            append(met, len, u32x8::simd_from(simd, node.children) | query, meets);
-            len += count(meets);
-        }
-        len
     }
 }

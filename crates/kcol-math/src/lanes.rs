@@ -30,6 +30,12 @@ pub fn first_lanes<S: Simd>(simd: S, count: usize) -> mask32x8<S> {
     lane_numbers(simd).cast_signed().simd_lt(count.min(LANES) as i32)
 }
 
+/// As [`first_lanes`], with a bit for each lane.
+#[inline(always)]
+pub fn first_bits(count: usize) -> u8 {
+    ((1u32 << count.min(LANES)) - 1) as u8
+}
+
 /// How many lanes are set.
 #[inline(always)]
 pub fn count<S: Simd>(lanes: mask32x8<S>) -> usize {
@@ -44,19 +50,53 @@ pub fn window<T>(items: &mut [T], at: usize) -> &mut [T; LANES] {
     (&mut items[at..at + LANES]).try_into().expect("the range is a vector long")
 }
 
+/// For each set of lanes, their numbers, and then zeros.
+#[cfg(target_arch = "x86_64")]
+static SET_LANES: [[u8; LANES]; 1 << LANES] = {
+    let (mut table, mut set) = ([[0; LANES]; 1 << LANES], 0);
+    while set < table.len() {
+        let (mut rest, mut count) = (set, 0);
+        while rest != 0 {
+            table[set][count] = rest.trailing_zeros() as u8;
+            (rest, count) = (rest & (rest - 1), count + 1);
+        }
+        set += 1;
+    }
+    table
+};
+
+/// The lanes of `values` whose bits are set in `keep`, packed to the front. The other lanes mean nothing.
+#[inline(always)]
+pub fn pack<S: Simd>(values: u32x8<S>, keep: u8) -> u32x8<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = values.simd.level().as_avx2() {
+        return permute(avx2, values.into(), &SET_LANES[usize::from(keep)]).simd_into(values.simd);
+    }
+    values.compress(mask32x8::from_bitmask(values.simd, keep.into()))
+}
+
 /// Writes the `keep` lanes of `values` at `to[at..]` without a branch, and overwrites up to [`LANES`] places.
 #[inline(always)]
 pub fn append<S: Simd>(to: &mut [u32], at: usize, values: u32x8<S>, keep: mask32x8<S>) {
-    *window(to, at) = values.compress(keep).into();
+    *window(to, at) = pack(values, keep.to_bitmask() as u8).into();
 }
 
-/// The items that eight indices name, with one check of bounds for them all.
+// The portable `compress` also clears the lanes left over, and its table takes a quarter of the first-level cache.
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn permute(avx2: Avx2, values: [u32; LANES], order: &[u8; LANES]) -> [u32; LANES] {
+        use std::arch::x86_64::{_mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_epi32};
+        let order = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(*order)));
+        bytemuck::cast(_mm256_permutevar8x32_epi32(bytemuck::cast(values), order))
+    }
+);
+
+/// The items that eight indices name.
 #[inline(always)]
-pub fn pick<'a, S: Simd, T>(simd: S, items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
-    let len = u32::try_from(items.len()).unwrap_or(u32::MAX);
-    assert!(u32x8::simd_from(simd, *indices).simd_lt(len).all_true(), "an index is out of bounds");
-    // SAFETY: every index has just been checked against the length.
-    each_lane!(lane => unsafe { items.get_unchecked(indices[lane] as usize) })
+pub fn pick<'a, T>(items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
+    // Plain indexing would keep every index alive for its message, and run out of registers.
+    each_lane!(lane => items.get(indices[lane] as usize).expect("a pair names something that exists"))
 }
 
 /// Storage that only grows, so that vector code can write whole lanes past the end of what it keeps.

@@ -2,17 +2,54 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
-use kcol_math::lanes::{first_lanes, window};
+use kcol_math::lanes::window;
 use kcol_math::{Boxes, LANES, Sphere, each_lane};
 
 use crate::{Real, Rule, Rules, Spheres, Store, V3, gather};
 
-/// Eight spheres. A lane with no valid sphere is at the origin, and its radius and reach are minus infinity.
+/// Eight consecutive spheres, and their rule.
 pub(crate) struct Loaded<S: Simd> {
     pub center: V3<f32x8<S>>,
     pub radius: f32x8<S>,
-    pub reach: f32x8<S>,
-    pub is_valid: mask32x8<S>,
+    pub rule: Rule<V3<f32x8<S>>>,
+}
+
+impl<S: Simd> Loaded<S> {
+    /// The spheres from `at` on. Where fewer than eight are left, the last one repeats.
+    #[inline(always)]
+    pub fn new(simd: S, batch: Spheres<'_>, at: usize) -> Self {
+        let mut spare = None;
+        let spheres = eight(&batch.spheres[at..], &mut spare);
+        let (center, radius) = gather::spheres(simd, each_lane!(lane => &spheres[lane]));
+        let rule = match batch.rule {
+            Rule::Still => Rule::Still,
+            Rule::Overlap => Rule::Overlap,
+            Rule::Moving(previous) => {
+                let [x, y, z, _] = gather::transpose(simd, gather::consecutive(eight(&previous[at..], &mut None)));
+                Rule::Moving(V3 { x, y, z })
+            }
+        };
+        Self { center, radius, rule }
+    }
+
+    /// [`Spheres::get`]'s test. It compares bits, among which infinity, NaN and negative radii are all very large.
+    #[inline(always)]
+    pub fn is_valid(&self) -> mask32x8<S> {
+        #[inline(always)]
+        fn largest_bits<S: Simd>(V3 { x, y, z }: V3<f32x8<S>>) -> u32x8<S> {
+            x.abs().to_bits().max(y.abs().to_bits()).max(z.abs().to_bits())
+        }
+        // Adding zero turns -0 into 0.
+        let now = largest_bits(self.center).max((self.radius + 0.0).to_bits());
+        let largest = if let Rule::Moving(previous) = self.rule { now.max(largest_bits(previous)) } else { now };
+        largest.simd_le(Sphere::LIMIT.to_bits())
+    }
+}
+
+/// The first eight items. Where there are fewer, they are padded in `spare`.
+#[inline(always)]
+fn eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
+    items.first_chunk().unwrap_or_else(|| spare.insert(gather::padded(items)))
 }
 
 impl<K: Rules> Store<K> {
@@ -25,53 +62,13 @@ impl<K: Rules> Store<K> {
     fn boxes_with<S: Simd>(&self, simd: S, batch: Spheres<'_>, boxes: &mut Boxes) {
         boxes.len = batch.len();
         for at in (0..batch.len()).step_by(LANES) {
-            let Loaded { center, reach, .. } = self.load(simd, batch, at, batch.len() - at);
-            for ([low, high], middle) in boxes.planes.iter_mut().zip(<[_; 3]>::from(center)) {
-                (*window(low, at), *window(high, at)) = ((middle - reach).into(), (middle + reach).into());
+            let spheres = Loaded::new(simd, batch, at);
+            let (reach, is_valid) =
+                (self.rules.reach(spheres.radius, spheres.rule.step_to(spheres.center)), spheres.is_valid());
+            for ([low, high], middle) in boxes.planes.iter_mut().zip(<[_; 3]>::from(spheres.center)) {
+                *window(low, at) = is_valid.select(middle - reach, reach.constant(f32::INFINITY)).into();
+                *window(high, at) = is_valid.select(middle + reach, reach.constant(f32::NEG_INFINITY)).into();
             }
         }
     }
-
-    /// Up to eight of the `count` spheres from `at` on.
-    #[inline(always)]
-    pub(crate) fn load<S: Simd>(&self, simd: S, batch: Spheres<'_>, at: usize, count: usize) -> Loaded<S> {
-        let mut spare = None;
-        let spheres = eight(batch.spheres, at, &mut spare);
-        let (center, radius) = gather::spheres(simd, each_lane!(lane => &spheres[lane]));
-        // Adding zero turns -0 into 0, so that only a negative radius has its top bit set.
-        let mut largest = largest_bits(center).max((radius + 0.0).to_bits());
-        let rule = match batch.rule {
-            Rule::Still => Rule::Still,
-            Rule::Overlap => Rule::Overlap,
-            Rule::Moving(previous) => {
-                let previous = gather::consecutive_points(simd, eight(previous, at, &mut None));
-                largest = largest.max(largest_bits(previous));
-                Rule::Moving(previous)
-            }
-        };
-        let is_valid = largest.simd_le(Sphere::LIMIT.to_bits()) & first_lanes(simd, count);
-        let nothing = radius.constant(f32::NEG_INFINITY);
-        Loaded {
-            reach: is_valid.select(self.rules.reach(center, radius, rule), nothing),
-            center: V3::select(is_valid, center, gather::splat(simd, [0.0; 3])),
-            radius: is_valid.select(radius, nothing),
-            is_valid,
-        }
-    }
-}
-
-/// The eight items from `at` on. Where fewer are left, they are copied to `spare` with the last one repeated.
-#[inline(always)]
-fn eight<'a, T: Copy>(items: &'a [T], at: usize, spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
-    let rest = &items[at.min(items.len() - 1)..];
-    match rest.first_chunk() {
-        Some(eight) => eight,
-        None => spare.insert(each_lane!(lane => rest[lane.min(rest.len() - 1)])),
-    }
-}
-
-/// The bits of the largest magnitude. As bits, infinity and NaN are larger than any number.
-#[inline(always)]
-fn largest_bits<S: Simd>(V3 { x, y, z }: V3<f32x8<S>>) -> u32x8<S> {
-    x.abs().to_bits().max(y.abs().to_bits()).max(z.abs().to_bits())
 }

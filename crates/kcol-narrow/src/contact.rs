@@ -26,11 +26,7 @@ impl Feature {
     /// The feature whose discriminant is `code`.
     #[inline(always)]
     pub(crate) const fn from_code(code: u32) -> Self {
-        match code {
-            0 => Self::Face,
-            1 => Self::Edge,
-            _ => Self::Corner,
-        }
+        [Self::Face, Self::Edge, Self::Corner, Self::Corner][code as usize % 4]
     }
 }
 

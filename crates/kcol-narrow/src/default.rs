@@ -26,7 +26,6 @@ impl DefaultRules {
 
 impl Rules for DefaultRules {
     const KEEPS_ORDER: bool = false;
-    const BOXES_REACH: bool = true;
 
     #[inline(always)]
     fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R> {
@@ -39,7 +38,7 @@ impl Rules for DefaultRules {
         let on_face = outline.is_inside | side_sq.le(frame.snap * frame.snap);
         let half_chord_sq = radius * radius - side_sq;
 
-        let mut touches_face = (-above).lt(radius.at_least(radius.constant(self.thickness)));
+        let mut touches_face = above.lt(radius) & (-above).lt(radius.at_least(radius.constant(self.thickness)));
         let mut touches_rim = (above * above).lt(half_chord_sq);
         let mut passing = radius.never();
         match rule {
@@ -55,7 +54,9 @@ impl Rules for DefaultRules {
         }
         // Measured along the face's normal, not towards the rim, so that a seam gives no bump.
         let depth = R::select(on_face, radius, half_chord_sq.root()) - above;
-        let touches = (on_face & touches_face | !on_face & touches_rim) & zero.lt(depth);
+        let touches = on_face & touches_face | !on_face & touches_rim;
+        // At the very edge of a rim, the root can round to no depth at all.
+        let depth = depth.at_least(radius.constant(f32::MIN_POSITIVE));
         Verdict { touches, depth, on_face, on_corner: outline.at_corner, passing }
     }
 
@@ -73,8 +74,8 @@ impl Rules for DefaultRules {
     }
 
     #[inline(always)]
-    fn meets_plane<R: Real>(offset: V3<R>, normal: V3<R>, radius: R, behind: R) -> R::Flag {
-        let above = offset.dot(normal);
+    fn meets_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, behind: R) -> R::Flag {
+        let above = Frame::from_fields(prism).point_in(center).z;
         above.le(radius * radius.constant(1.0 + MARGIN)) & (-behind).le(above)
     }
 
@@ -84,11 +85,9 @@ impl Rules for DefaultRules {
     }
 
     #[inline(always)]
-    fn reach<R: Real>(&self, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> R {
+    fn reach<R: Real>(&self, radius: R, rule: Rule<R>) -> R {
         let reach = match rule {
-            Rule::Moving(previous) => {
-                radius.at_least((center - previous).length().at_most(radius.constant(self.thickness)))
-            }
+            Rule::Moving(step) => radius.at_least(step.at_most(radius.constant(self.thickness))),
             _ => radius,
         };
         reach * radius.constant(1.0 + MARGIN)

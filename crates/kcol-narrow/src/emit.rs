@@ -1,30 +1,53 @@
 //! The last stage: the pairs that touch, in any order, become each sphere's contacts in the rules' order.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u32x8};
-use kcol_math::lanes::{count, first_lanes, window};
+use fearless_simd::{dispatch, f32x8, u32x8};
+use kcol_math::lanes::{pack, window};
 use kcol_math::{Column, LANES, Pairs};
 
+use crate::rules::Verdict;
+use crate::stages::Gathered;
 use crate::{Contact, Feature, Rules, Store, Touch};
 
-/// How each of a list of pairs touches, and room to sort them.
+/// How each of a list of pairs touches, and room to judge and to sort them.
 #[derive(Clone, Debug, Default)]
 pub struct Hits {
-    depths: Column<u32>,
-    features: Column<u32>,
-    /// Each hit's place among its sphere's, in order of arrival.
-    arrivals: Column<u32>,
+    pub(crate) found: Found,
+    pub(crate) gathered: Column<Gathered>,
+    /// Where each hit goes.
+    places: Column<u32>,
     /// Where each sphere's hits start.
     starts: Column<u32>,
-    /// The prisms, gathered by sphere.
+    /// The prisms, in order of sphere.
     prisms: Column<u32>,
 }
 
-impl Hits {
-    /// Room for the bits of `len` depths, and for as many features.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Found {
+    depths: Column<u32>,
+    features: Column<u32>,
+}
+
+impl Found {
+    /// Room for `len` hits.
     #[inline(always)]
-    pub(crate) fn columns(&mut self, len: usize) -> (&mut [u32], &mut [u32]) {
-        (&mut self.depths.at_least(len)[..len], &mut self.features.at_least(len)[..len])
+    pub fn columns(&mut self, len: usize) -> HitColumns<'_> {
+        HitColumns { depths: &mut self.depths.at_least(len)[..len], features: &mut self.features.at_least(len)[..len] }
+    }
+}
+
+pub(crate) struct HitColumns<'a> {
+    /// As bits.
+    depths: &'a mut [u32],
+    features: &'a mut [u32],
+}
+
+impl HitColumns<'_> {
+    /// Writes the `keep` lanes of a verdict, from hit `at` on.
+    #[inline(always)]
+    pub fn append<S: Simd>(&mut self, at: usize, verdict: &Verdict<f32x8<S>>, keep: u8) {
+        let (depths, features) = (pack(verdict.depth.to_bits(), keep), pack(verdict.feature_codes(), keep));
+        (*window(self.depths, at), *window(self.features, at)) = (depths.into(), features.into());
     }
 }
 
@@ -55,56 +78,49 @@ impl Output {
         self.len = new.end;
         &mut self.contacts.at_least(new.end)[new]
     }
+
+    /// Sorts the contacts from `first` on by prism.
+    #[inline(always)]
+    pub(crate) fn sort_from(&mut self, first: usize) {
+        self.contacts.at_least(self.len)[first..self.len].sort_unstable_by_key(|contact| contact.prism);
+    }
 }
 
 impl<K: Rules> Store<K> {
     /// Adds the contacts of `pairs` to `output`, and writes in `ends` where each sphere's stop.
-    pub fn emit(&self, pairs: &mut Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
+    pub fn emit(&self, pairs: &Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
         dispatch!(self.level, simd => self.emit_with(simd, pairs, hits, output, ends));
     }
 
     #[inline(always)]
-    fn emit_with<S: Simd>(&self, simd: S, pairs: &mut Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
-        let (len, before) = (pairs.len(), output.len as u32);
-        let contacts = output.grow(len);
-        let (spheres, prisms) = pairs.columns(LANES);
-        let (depths, features) = (hits.depths.first(len), hits.features.first(len));
-        let describe = |hit: usize, prism: u32| {
-            self.describe(
-                prism,
-                Touch { depth: f32::from_bits(depths[hit]), feature: Feature::from_code(features[hit]) },
-            )
-        };
-        if let ([end], ..=LANES) = (&mut *ends, len) {
-            // A lone sphere's few hits are together already.
-            *end = before + len as u32;
-            let siblings = u32x8::simd_from(simd, *window(prisms, 0));
-            for (hit, &prism) in prisms[..len].iter().enumerate() {
-                contacts[if K::KEEPS_ORDER { hit } else { rank(prism, siblings, len) }] = describe(hit, prism);
-            }
-            return;
-        }
-
-        let (spheres, prisms, arrivals) = (&spheres[..len], &prisms[..len], &mut hits.arrivals.at_least(len)[..len]);
-        let starts = count_by_sphere(simd, spheres, ends.len(), arrivals, &mut hits.starts);
+    fn emit_with<S: Simd>(&self, simd: S, pairs: &Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
+        let (len, before, spheres, prisms) = (pairs.len(), output.len as u32, pairs.queries(), pairs.prisms());
+        let places = &mut hits.places.at_least(len)[..len];
+        let starts = count_by_sphere(simd, spheres, ends.len(), places, &mut hits.starts);
         ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
-        let gathered = hits.prisms.at_least(len + LANES);
-        if !K::KEEPS_ORDER {
-            for hit in 0..len {
-                gathered[(starts[spheres[hit] as usize] + arrivals[hit]) as usize] = prisms[hit];
+        let by_sphere = hits.prisms.at_least(len + LANES);
+        for hit in 0..len {
+            places[hit] += starts[spheres[hit] as usize];
+            if !K::KEEPS_ORDER {
+                by_sphere[places[hit] as usize] = prisms[hit];
             }
         }
         let mut has_crowd = false;
-        for hit in 0..len {
-            let sphere = spheres[hit] as usize;
-            let (end, start) = (starts[sphere + 1] as usize, starts[sphere] as usize);
-            let place = if K::KEEPS_ORDER || end - start > LANES {
-                has_crowd = !K::KEEPS_ORDER;
-                arrivals[hit] as usize
+        for hit in 0..if K::KEEPS_ORDER { 0 } else { len } {
+            let (end, start) = (starts[spheres[hit] as usize + 1], starts[spheres[hit] as usize]);
+            if end - start > LANES as u32 {
+                has_crowd = true;
             } else {
-                rank(prisms[hit], u32x8::simd_from(simd, *window(gathered, start)), end - start)
-            };
-            contacts[start + place] = describe(hit, prisms[hit]);
+                places[hit] =
+                    start + rank(prisms[hit], u32x8::simd_from(simd, *window(by_sphere, start as usize)), end - start);
+            }
+        }
+
+        let (contacts, describe) = (output.grow(len), self.describer());
+        let (depths, features) = (hits.found.depths.first(len), hits.found.features.first(len));
+        for hit in 0..len {
+            let touch = Touch { depth: f32::from_bits(depths[hit]), feature: Feature::from_code(features[hit]) };
+            contacts[places[hit] as usize] = describe(prisms[hit], touch);
         }
         if has_crowd {
             sort_crowds(starts, contacts);
@@ -114,8 +130,8 @@ impl<K: Rules> Store<K> {
 
 /// A prism's place among the first `len` of `siblings`. It takes one comparison, where a sort would guess at branches.
 #[inline(always)]
-fn rank<S: Simd>(prism: u32, siblings: u32x8<S>, len: usize) -> usize {
-    count(siblings.cast_signed().simd_lt(prism.cast_signed()) & first_lanes(siblings.simd, len))
+fn rank<S: Simd>(prism: u32, siblings: u32x8<S>, len: u32) -> u32 {
+    (siblings.cast_signed().simd_lt(prism.cast_signed()).to_bitmask() & ((1 << len) - 1)).count_ones()
 }
 
 /// The first half of a counting sort. Gives each hit its place among its sphere's, and returns where each of `count`
@@ -135,14 +151,16 @@ fn count_by_sphere<'a, S: Simd>(
         *arrival = starts[sphere as usize + 1];
         starts[sphere as usize + 1] += 1;
     }
-    let mut total = 0;
+    let mut total = u32x8::splat(simd, 0);
     for counts in starts.as_chunks_mut::<LANES>().0 {
         let mut sums = u32x8::simd_from(simd, *counts);
-        sums += sums.shift_elements_right::<1>(0);
-        sums += sums.shift_elements_right::<2>(0);
-        sums += sums.shift_elements_right::<4>(0);
-        *counts = (sums + total).into();
-        total += sums[LANES - 1];
+        let zero = u32x8::splat(simd, 0);
+        sums += zero.slide_within_blocks::<3>(sums);
+        sums += zero.slide_within_blocks::<2>(sums);
+        let ends = sums.swizzle_dyn_within_blocks(u32x8::splat(simd, 0x0F0E_0D0C).to_bytes());
+        let (low, high) = ends.split();
+        *counts = (sums + zero.split().0.combine(low) + total).into();
+        total += ends + high.combine(low);
     }
     &starts[..=count]
 }

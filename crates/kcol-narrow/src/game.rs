@@ -3,10 +3,12 @@
 //! The order of every operation matters, and so does which of them are fused.
 
 use fearless_simd::dispatch;
-use kcol_math::{Prism, Sphere, Vec3, console};
+use fearless_simd::prelude::*;
+use kcol_math::{LANES, Prism, Sphere, Vec3, console};
 
+use crate::bounds::Loaded;
 use crate::rules::{Fields, Verdict};
-use crate::{Real, Record, Rule, Rules, Store, Touch, V3};
+use crate::{Real, Record, Rule, Rules, Spheres, Store, Touch, V3};
 
 /// The one-way types of Mario Kart Wii.
 pub const ONE_WAY: u32 = 0x0507_0000;
@@ -32,20 +34,25 @@ pub fn contact(prism: &Prism, thickness: f32, sphere: Sphere, rule: Rule<Vec3>) 
 }
 
 /// Whether a sphere is strictly inside the one that the game filled its cache for.
-#[inline(always)]
 pub fn is_inside(sphere: Sphere, bound: Sphere) -> bool {
-    let room = bound.radius - sphere.radius;
-    (room >= 0.0) & (length_sq(V3::from(bound.center) - V3::from(sphere.center)) < room * room)
+    lies_inside(sphere.center.into(), sphere.radius, bound)
+}
+
+#[inline(always)]
+fn lies_inside<R: Real>(center: V3<R>, radius: R, Sphere { center: [x, y, z], radius: bound }: Sphere) -> R::Flag {
+    let middle = V3 { x: radius.constant(x), y: radius.constant(y), z: radius.constant(z) };
+    let room = radius.constant(bound) - radius;
+    radius.constant(0.0).le(room) & length_sq(middle - center).lt(room * room)
 }
 
 impl Store<GameRules> {
-    /// Whether [`is_inside`] holds for every sphere.
-    pub fn are_inside(&self, spheres: &[Sphere], bound: Sphere) -> bool {
-        // Only here is a multiply-add one instruction.
-        dispatch!(self.level, _simd => {
+    /// Whether every sphere is valid, and [`is_inside`] the bound.
+    pub fn are_inside(&self, spheres: Spheres<'_>, bound: Sphere) -> bool {
+        dispatch!(self.level, simd => {
             let mut all = true;
-            for &sphere in spheres {
-                all &= is_inside(sphere, bound);
+            for at in (0..spheres.len()).step_by(LANES) {
+                let lanes = Loaded::new(simd, spheres, at.min(spheres.len().saturating_sub(LANES)));
+                all &= (lanes.is_valid() & lies_inside(lanes.center, lanes.radius, bound)).all_true();
             }
             all
         })
@@ -174,7 +181,6 @@ impl GameRules {
 
 impl Rules for GameRules {
     const KEEPS_ORDER: bool = true;
-    const BOXES_REACH: bool = false;
 
     #[inline(always)]
     fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R> {
@@ -220,8 +226,8 @@ impl Rules for GameRules {
     }
 
     #[inline(always)]
-    fn meets_plane<R: Real>(offset: V3<R>, normal: V3<R>, radius: R, behind: R) -> R::Flag {
-        let above = dot(offset, normal);
+    fn meets_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, behind: R) -> R::Flag {
+        let above = Planes::new(prism, center).above;
         above.le(radius + radius.constant(POINT_RADIUS)) & (-behind).le(above)
     }
 
@@ -232,7 +238,7 @@ impl Rules for GameRules {
     }
 
     #[inline(always)]
-    fn reach<R: Real>(&self, _: V3<R>, radius: R, _: Rule<V3<R>>) -> R {
+    fn reach<R: Real>(&self, radius: R, _: Rule<R>) -> R {
         radius
     }
 }

@@ -7,6 +7,25 @@ use kcol_math::{LANES, Sphere, each_lane};
 use crate::rules::Fields;
 use crate::{Record, V3};
 
+/// [`Fields`], with a value for each row and column.
+macro_rules! each_field {
+    ($row:ident, $column:ident => $value:expr) => {
+        each_lane!(@ $row, each_lane!(@ $column, $value, 0 1 2 3), 0 1 2 3)
+    };
+}
+
+/// The eight items from `start` on.
+#[inline(always)]
+pub fn eight<T>(items: &[T], start: usize) -> &[T; LANES] {
+    items[start..].first_chunk().expect("eight items are left")
+}
+
+/// Up to eight items, with the last one repeated to make eight.
+#[inline(always)]
+pub fn padded<T: Copy>(items: &[T]) -> [T; LANES] {
+    each_lane!(lane => items[lane.min(items.len() - 1)])
+}
+
 /// The fields of eight prisms.
 #[inline(always)]
 pub fn prisms<S: Simd>(simd: S, records: [&Record; LANES]) -> Fields<f32x8<S>> {
@@ -28,21 +47,19 @@ pub fn spheres<S: Simd>(simd: S, spheres: [&Sphere; LANES]) -> (V3<f32x8<S>>, f3
 /// Eight points.
 #[inline(always)]
 pub fn points<S: Simd>(simd: S, points: [&[f32; 3]; LANES]) -> V3<f32x8<S>> {
-    let [x, y, z, _] = transpose(simd, each_lane!(lane => padded(points[lane])));
+    let [x, y, z, _] = transpose(simd, each_lane!(lane => as_row(points[lane])));
     V3 { x, y, z }
 }
 
-/// Eight points in a row. Each but the last is loaded whole, along with the next one's x.
+/// Eight points in a row, as rows whose last number means nothing. Each but the last takes one load.
 #[inline(always)]
-pub fn consecutive_points<S: Simd>(simd: S, points: &[[f32; 3]; LANES]) -> V3<f32x8<S>> {
+pub fn consecutive(points: &[[f32; 3]; LANES]) -> [[f32; 4]; LANES] {
     let numbers = points.as_flattened();
-    let rows = each_lane!(lane => numbers[3 * lane..].first_chunk().copied().unwrap_or(padded(&points[lane])));
-    let [x, y, z, _] = transpose(simd, rows);
-    V3 { x, y, z }
+    each_lane!(lane => numbers[3 * lane..].first_chunk().copied().unwrap_or(as_row(&points[lane])))
 }
 
 #[inline(always)]
-fn padded(&[x, y, z]: &[f32; 3]) -> [f32; 4] {
+fn as_row(&[x, y, z]: &[f32; 3]) -> [f32; 4] {
     // As two halves this is two loads, where four separate numbers take more.
     bytemuck::cast([bytemuck::cast::<_, u64>([x, y]), bytemuck::cast([z, 0.0])])
 }
@@ -53,16 +70,66 @@ pub fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> V3<f32x8<S>> {
     V3 { x: f32x8::splat(simd, x), y: f32x8::splat(simd, y), z: f32x8::splat(simd, z) }
 }
 
+/// One prism in every lane.
+#[inline(always)]
+pub fn splat_prism<S: Simd>(simd: S, record: &Record) -> Fields<f32x8<S>> {
+    each_field!(row, column => f32x8::splat(simd, record.0[row][column]))
+}
+
+/// One row in every lane.
+#[inline(always)]
+pub fn splat_row<S: Simd>(simd: S, [x, y, z, w]: [f32; 4]) -> [f32x8<S>; 4] {
+    [f32x8::splat(simd, x), f32x8::splat(simd, y), f32x8::splat(simd, z), f32x8::splat(simd, w)]
+}
+
+/// Eight points, as plain arrays that can be kept between passes.
+#[inline(always)]
+pub fn stored<S: Simd>(V3 { x, y, z }: V3<f32x8<S>>) -> V3<[f32; LANES]> {
+    V3 { x: x.into(), y: y.into(), z: z.into() }
+}
+
+/// The reverse of [`stored`].
+#[inline(always)]
+pub fn loaded<S: Simd>(simd: S, V3 { x, y, z }: V3<[f32; LANES]>) -> V3<f32x8<S>> {
+    V3 { x: x.simd_into(simd), y: y.simd_into(simd), z: z.simd_into(simd) }
+}
+
+/// As [`stored`], for eight prisms.
+#[inline(always)]
+pub fn stored_prisms<S: Simd>(fields: Fields<f32x8<S>>) -> Fields<[f32; LANES]> {
+    each_field!(row, column => fields[row][column].into())
+}
+
+/// The reverse of [`stored_prisms`].
+#[inline(always)]
+pub fn loaded_prisms<S: Simd>(simd: S, fields: &Fields<[f32; LANES]>) -> Fields<f32x8<S>> {
+    each_field!(row, column => fields[row][column].simd_into(simd))
+}
+
 /// The four columns of eight rows.
 #[inline(always)]
-pub fn transpose<S: Simd>(simd: S, rows: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
+pub fn transpose<S: Simd>(simd: S, eight: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
+    columns(simd, rows(simd, eight))
+}
+
+/// Eight rows, two to a vector: the first with the fifth, and so on.
+#[inline(always)]
+pub fn rows<S: Simd>(simd: S, rows: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
+    let [a, b, c, d, e, f, g, h] = each_lane!(lane => f32x4::simd_from(simd, rows[lane]));
+    [a.combine(e), b.combine(f), c.combine(g), d.combine(h)]
+}
+
+/// The four columns of some [`rows`].
+#[inline(always)]
+pub fn columns<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = simd.level().as_avx2() {
-        let [x, y, z, w] = transpose_avx2(avx2, rows);
+        let [x, y, z, w] = columns_avx2(avx2, [a.into(), b.into(), c.into(), d.into()]);
         return [x.simd_into(simd), y.simd_into(simd), z.simd_into(simd), w.simd_into(simd)];
     }
-    let low = f32x4::load_four_interleaved(simd, rows[..4].as_flattened());
-    let high = f32x4::load_four_interleaved(simd, rows[4..].as_flattened());
+    let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
+    let low = f32x4::load_four_interleaved(simd, [*a.0, *b.0, *c.0, *d.0].as_flattened());
+    let high = f32x4::load_four_interleaved(simd, [*a.1, *b.1, *c.1, *d.1].as_flattened());
     [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
 }
 
@@ -70,11 +137,9 @@ pub fn transpose<S: Simd>(simd: S, rows: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
 #[cfg(target_arch = "x86_64")]
 fearless_simd::kernel!(
     #[inline(always)]
-    fn transpose_avx2(avx2: Avx2, rows: [[f32; 4]; LANES]) -> [[f32; LANES]; 4] {
-        use std::arch::x86_64::{__m128, _mm256_set_m128, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
-        let rows: [__m128; LANES] = bytemuck::cast(rows);
-        let (a, b) = (_mm256_set_m128(rows[4], rows[0]), _mm256_set_m128(rows[5], rows[1]));
-        let (c, d) = (_mm256_set_m128(rows[6], rows[2]), _mm256_set_m128(rows[7], rows[3]));
+    fn columns_avx2(avx2: Avx2, rows: [[f32; LANES]; 4]) -> [[f32; LANES]; 4] {
+        use std::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
+        let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
         let (xy_ab, zw_ab) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
         let (xy_cd, zw_cd) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
         bytemuck::cast([

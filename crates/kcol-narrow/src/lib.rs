@@ -17,6 +17,7 @@ mod groups;
 mod real;
 mod rules;
 mod sieve;
+mod spread;
 mod stages;
 mod store;
 

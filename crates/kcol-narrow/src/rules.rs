@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
 use kcol_math::Sphere;
 
 use crate::{Feature, Real, Touch, V3};
@@ -28,6 +30,30 @@ impl<P> Rule<P> {
         }
     }
 }
+
+impl<R: Real> Rule<V3<R>> {
+    /// The same rule, with the length of the step to `center`.
+    #[inline(always)]
+    pub fn step_to(self, center: V3<R>) -> Rule<R> {
+        match self {
+            Self::Still => Rule::Still,
+            Self::Overlap => Rule::Overlap,
+            Self::Moving(previous) => Rule::Moving((center - previous).length()),
+        }
+    }
+}
+
+/// Evaluates `$body` in a copy for each rule, so that a hot loop in it has no branch on the rule.
+macro_rules! for_rule {
+    ($rule:expr, $known:ident => $body:expr) => {
+        match $rule {
+            $known @ Rule::Still => $body,
+            $known @ Rule::Overlap => $body,
+            $known @ Rule::Moving(_) => $body,
+        }
+    };
+}
+pub(crate) use for_rule;
 
 /// Spheres that share a rule.
 #[derive(Clone, Copy, Debug)]
@@ -90,6 +116,15 @@ pub struct Verdict<R: Real> {
     pub passing: R::Flag,
 }
 
+impl<S: Simd> Verdict<f32x8<S>> {
+    /// Each lane's [`Feature`], as its discriminant.
+    #[inline(always)]
+    pub(crate) fn feature_codes(&self) -> u32x8<S> {
+        let code = |feature: Feature| u32x8::splat(self.depth.simd, feature as u32);
+        self.on_face.select(code(Feature::Face), self.on_corner.select(code(Feature::Corner), code(Feature::Edge)))
+    }
+}
+
 impl Verdict<f32> {
     pub(crate) fn touch(&self, is_one_way: bool) -> Option<Touch> {
         let rim = if self.on_corner { Feature::Corner } else { Feature::Edge };
@@ -98,17 +133,13 @@ impl Verdict<f32> {
     }
 }
 
-/// A prism's sixteen numbers, as a rule set lays them out. The first row begins with the corner A, and the second
-/// with the face's normal.
+/// A prism's sixteen numbers, as a rule set lays them out. The second row begins with the face's normal.
 pub type Fields<R> = [[R; 4]; 4];
 
 /// A rule set. Its functions have no branch on the data, so that every lane can take its own case.
 pub trait Rules: Copy {
     /// Whether contacts keep the order in which their prisms were tried. If not, they go by prism index.
     const KEEPS_ORDER: bool;
-
-    /// Whether the box around a group covers its members' reach. If not, it covers their centres.
-    const BOXES_REACH: bool;
 
     /// Whether and how a sphere touches a prism.
     fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R>;
@@ -117,11 +148,11 @@ pub trait Rules: Copy {
     fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<()>) -> R::Flag;
 
     /// Whether a sphere is close enough to a prism's plane to touch it. `behind` is from [`Self::behind`].
-    fn meets_plane<R: Real>(offset: V3<R>, normal: V3<R>, radius: R, behind: R) -> R::Flag;
+    fn meets_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, behind: R) -> R::Flag;
 
     /// How far behind a face the centre of a sphere with that reach can be and still touch it.
     fn behind(&self, reach: f32, rule: Rule<()>) -> f32;
 
-    /// The radius that stands for a sphere when prisms are looked up for it.
-    fn reach<R: Real>(&self, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> R;
+    /// The radius that stands for a sphere when prisms are looked up for it. The rule has the length of its step.
+    fn reach<R: Real>(&self, radius: R, rule: Rule<R>) -> R;
 }

@@ -1,6 +1,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
-use kcol_math::lanes::{append, count, first_lanes, window};
+use kcol_math::lanes::{first_bits, pack, window};
 use kcol_math::{LANES, Pairs};
 
 /// Walks a list of pairs a vector at a time, and moves those that are kept to its front.
@@ -28,15 +28,28 @@ impl<'a> Sieve<'a> {
         if self.at < self.len { Some((window(self.queries, self.at), window(self.prisms, self.at))) } else { None }
     }
 
+    /// The prisms of that vector.
+    #[inline(always)]
+    pub fn prisms(&mut self) -> &[u32; LANES] {
+        window(self.prisms, self.at)
+    }
+
+    /// That vector and those after it.
+    #[inline(always)]
+    pub fn ahead(&self) -> impl Iterator<Item = (&[u32; LANES], &[u32; LANES])> {
+        let rest = self.at..self.len.next_multiple_of(LANES);
+        self.queries[rest.clone()].as_chunks().0.iter().zip(self.prisms[rest].as_chunks().0)
+    }
+
     /// Keeps those of that vector's pairs that `keep` names, and moves on. Returns the lanes that were kept.
     #[inline(always)]
-    pub fn keep<S: Simd>(&mut self, simd: S, keep: mask32x8<S>) -> mask32x8<S> {
+    pub fn keep<S: Simd>(&mut self, simd: S, keep: mask32x8<S>) -> u8 {
         let queries = u32x8::simd_from(simd, *window(self.queries, self.at));
         let prisms = u32x8::simd_from(simd, *window(self.prisms, self.at));
-        let keep = keep & first_lanes(simd, self.len - self.at);
-        append(self.queries, self.kept, queries, keep);
-        append(self.prisms, self.kept, prisms, keep);
-        self.kept += count(keep);
+        let keep = keep.to_bitmask() as u8 & first_bits(self.len - self.at);
+        (*window(self.queries, self.kept), *window(self.prisms, self.kept)) =
+            (pack(queries, keep).into(), pack(prisms, keep).into());
+        self.kept += keep.count_ones() as usize;
         self.at += LANES;
         keep
     }

@@ -5,11 +5,26 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u16x8, u32x8};
-use kcol_math::lanes::{append, count, lane_numbers, pick, window};
+use kcol_math::lanes::{count, first_lanes, pick, window};
 use kcol_math::{LANES, Pairs, Sphere, each_lane};
 
+use crate::rules::{Fields, Verdict, for_rule};
 use crate::sieve::Sieve;
-use crate::{Feature, Filter, Groups, Hits, Rule, Rules, Spheres, Store, gather};
+use crate::{Feature, Filter, Hits, Output, Rule, Rules, Spheres, Store, Touch, V3, gather};
+
+/// How many vectors of pairs are gathered before any is judged. One pass that did both would be too long for the
+/// processor to start on the next vector while it waits for this one.
+const GATHERED_VECTORS: usize = 8;
+
+/// Eight pairs, in lanes.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(crate) struct Gathered {
+    prisms: Fields<[f32; LANES]>,
+    center: V3<[f32; LANES]>,
+    previous: V3<[f32; LANES]>,
+    radius: [f32; LANES],
+}
 
 impl<K: Rules> Store<K> {
     /// Drops pairs that clearly do not touch, by the rules' cheaper test.
@@ -19,28 +34,36 @@ impl<K: Rules> Store<K> {
 
     /// Keeps exactly the pairs that touch, and says how each does in `hits`.
     pub fn judge(&self, spheres: Spheres<'_>, filter: Filter, pairs: &mut Pairs, hits: &mut Hits) {
-        dispatch!(self.level, simd => self.judge_with(simd, spheres, filter, pairs, hits));
+        dispatch!(self.level, simd => for_rule!(spheres.rule, rule => {
+            self.judge_with(simd, Spheres { rule, ..spheres }, filter, pairs, hits);
+        }));
     }
 
-    /// For each pair of a group and a prism in `near`, adds to `pairs` the members that reach the prism's plane.
-    pub fn spread(&self, groups: &Groups, near: &Pairs, pairs: &mut Pairs) {
-        dispatch!(self.level, simd => self.spread_with(simd, groups, near, pairs));
+    /// Adds to `output` one valid sphere's contacts among the prisms of `pairs`. This is the same work as
+    /// [`Self::judge`] and [`Self::emit`], without the lists between them, which a lone sphere would have to wait for.
+    pub fn judge_one(&self, asked: &(Sphere, Rule<[f32; 3]>, Filter), pairs: &mut Pairs, output: &mut Output) {
+        dispatch!(self.level, simd => self.judge_one_with(simd, asked, pairs, output));
     }
 
-    /// Which of eight prisms have a type that is in their own lane's mask.
+    /// Which lanes of a verdict touch a prism of a type that they meet.
     #[inline(always)]
-    pub(crate) fn have_types<S: Simd>(&self, simd: S, prisms: &[u32; LANES], masks: u32x8<S>) -> mask32x8<S> {
-        let attributes = pick(simd, &self.attributes, prisms);
+    fn contacts_of<S: Simd>(&self, verdict: &Verdict<f32x8<S>>, prisms: &[u32; LANES], filter: Filter) -> mask32x8<S> {
+        if filter.mask == u32::MAX && !verdict.passing.any_true() {
+            return verdict.touches;
+        }
+        let (simd, attributes) = (verdict.depth.simd, pick(&self.attributes, prisms));
         let (low, high) = u16x8::simd_from(simd, each_lane!(lane => *attributes[lane])).widen();
-        (masks >> (low.combine(high) & 31) << 31).cast_signed().simd_lt(0)
+        let two_way = u32x8::splat(simd, filter.mask & !filter.one_way);
+        let wanted = verdict.passing.select(two_way, u32x8::splat(simd, filter.mask));
+        verdict.touches & (wanted >> (low.combine(high) & 31) << 31).cast_signed().simd_lt(0)
     }
 
     #[inline(always)]
     fn sift_with<S: Simd>(&self, simd: S, spheres: &[Sphere], rule: Rule<()>, pairs: &mut Pairs) {
         let (rules, records, mut sieve) = (self.rules, &self.records[..], Sieve::new(pairs));
         while let Some((queries, prisms)) = sieve.peek() {
-            let (center, radius) = gather::spheres(simd, pick(simd, spheres, queries));
-            let keep = rules.may_touch(&gather::prisms(simd, pick(simd, records, prisms)), center, radius, rule);
+            let (center, radius) = gather::spheres(simd, pick(spheres, queries));
+            let keep = rules.may_touch(&gather::prisms(simd, pick(records, prisms)), center, radius, rule);
             sieve.keep(simd, keep);
         }
         let kept = sieve.kept;
@@ -49,50 +72,67 @@ impl<K: Rules> Store<K> {
 
     #[inline(always)]
     fn judge_with<S: Simd>(&self, simd: S, batch: Spheres<'_>, filter: Filter, pairs: &mut Pairs, hits: &mut Hits) {
-        let (depths, features) = hits.columns(pairs.len() + LANES);
-        let (rules, records, mut sieve) = (self.rules, &self.records[..], Sieve::new(pairs));
-        let splat = |value: u32| u32x8::splat(simd, value);
-        let (all_types, two_way_types) = (splat(filter.mask), splat(filter.mask & !filter.one_way));
-        let [face, edge, corner] =
-            [splat(Feature::Face as u32), splat(Feature::Edge as u32), splat(Feature::Corner as u32)];
-        while let Some((queries, prisms)) = sieve.peek() {
-            let (center, radius) = gather::spheres(simd, pick(simd, batch.spheres, queries));
-            let rule = match batch.rule {
-                Rule::Still => Rule::Still,
-                Rule::Overlap => Rule::Overlap,
-                Rule::Moving(previous) => Rule::Moving(gather::points(simd, pick(simd, previous, queries))),
-            };
-            let verdict = rules.judge(&gather::prisms(simd, pick(simd, records, prisms)), center, radius, rule);
-            let is_wanted = self.have_types(simd, prisms, verdict.passing.select(two_way_types, all_types));
-
-            let at = sieve.kept;
-            let kept = sieve.keep(simd, verdict.touches & is_wanted);
-            append(depths, at, verdict.depth.to_bits(), kept);
-            append(features, at, verdict.on_face.select(face, verdict.on_corner.select(corner, edge)), kept);
+        let (mut columns, mut sieve) = (hits.found.columns(pairs.len() + LANES), Sieve::new(pairs));
+        let (rules, records) = (self.rules, &self.records[..]);
+        let gathered = &mut hits.gathered.at_least(GATHERED_VECTORS)[..GATHERED_VECTORS];
+        while sieve.peek().is_some() {
+            let mut vectors = 0;
+            for (gathered, (queries, prisms)) in gathered.iter_mut().zip(sieve.ahead()) {
+                let (center, radius) = gather::spheres(simd, pick(batch.spheres, queries));
+                (gathered.center, gathered.radius) = (gather::stored(center), radius.into());
+                if let Rule::Moving(previous) = batch.rule {
+                    gathered.previous = gather::stored(gather::points(simd, pick(&previous[..batch.len()], queries)));
+                }
+                gathered.prisms = gather::stored_prisms(gather::prisms(simd, pick(records, prisms)));
+                vectors += 1;
+            }
+            for gathered in &gathered[..vectors] {
+                let rule = match batch.rule {
+                    Rule::Still => Rule::Still,
+                    Rule::Overlap => Rule::Overlap,
+                    Rule::Moving(_) => Rule::Moving(gather::loaded(simd, gathered.previous)),
+                };
+                let (center, radius) = (gather::loaded(simd, gathered.center), gathered.radius.simd_into(simd));
+                let verdict = rules.judge(&gather::loaded_prisms(simd, &gathered.prisms), center, radius, rule);
+                let is_contact = self.contacts_of(&verdict, sieve.prisms(), filter);
+                columns.append(sieve.kept, &verdict, sieve.keep(simd, is_contact));
+            }
         }
         let kept = sieve.kept;
         pairs.set_len(kept);
     }
 
     #[inline(always)]
-    fn spread_with<S: Simd>(&self, simd: S, groups: &Groups, near: &Pairs, pairs: &mut Pairs) {
-        let (mut len, size, members) = (pairs.len(), groups.size(), groups.members());
-        let vectors = size.div_ceil(LANES);
-        let (queries, prisms) = pairs.columns(near.len() * vectors * LANES);
-        for (&group, &prism) in near.queries().iter().zip(near.prisms()) {
-            let [[ax, ay, az, _], [nx, ny, nz, _], ..] = self.records[prism as usize].0;
-            let (origin, normal) = (gather::splat(simd, [ax, ay, az]), gather::splat(simd, [nx, ny, nz]));
-            let behind = f32x8::splat(simd, groups.get(group as usize).behind);
-            let mut numbers = lane_numbers(simd) + group * size as u32;
-            for lanes in &members[group as usize * vectors..][..vectors] {
-                let (center, radius) = lanes.load(simd);
-                let keep = K::meets_plane(center - origin, normal, radius, behind);
-                append(queries, len, numbers, keep);
-                *window(prisms, len) = [prism; LANES];
-                len += count(keep);
-                numbers += LANES as u32;
+    fn judge_one_with<S: Simd>(
+        &self,
+        simd: S,
+        &(sphere, rule, filter): &(Sphere, Rule<[f32; 3]>, Filter),
+        pairs: &mut Pairs,
+        output: &mut Output,
+    ) {
+        let (center, radius) = (gather::splat(simd, sphere.center), f32x8::splat(simd, sphere.radius));
+        let rule = match rule {
+            Rule::Still => Rule::Still,
+            Rule::Overlap => Rule::Overlap,
+            Rule::Moving(previous) => Rule::Moving(gather::splat(simd, previous)),
+        };
+        let (len, before, (_, prisms)) = (pairs.len(), output.as_slice().len(), pairs.columns(LANES));
+        *window(prisms, len) = [0; LANES];
+        let describe = self.describer();
+        for at in (0..len).step_by(LANES) {
+            let prisms = window(prisms, at);
+            let verdict = self.rules.judge(&gather::prisms(simd, pick(&self.records, prisms)), center, radius, rule);
+            let is_contact = self.contacts_of(&verdict, prisms, filter) & first_lanes(simd, len - at);
+            let (mut lanes, features) = (is_contact.to_bitmask(), verdict.feature_codes());
+            for contact in output.grow(count(is_contact)) {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                let touch = Touch { depth: verdict.depth[lane], feature: Feature::from_code(features[lane]) };
+                *contact = describe(prisms[lane], touch);
+                lanes &= lanes - 1;
             }
         }
-        pairs.set_len(len);
+        if !K::KEEPS_ORDER {
+            output.sort_from(before);
+        }
     }
 }

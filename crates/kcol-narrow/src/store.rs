@@ -67,12 +67,16 @@ impl<K: Rules> Store<K> {
         let fields = &self.records[prism as usize].0;
         let verdict = self.rules.judge(fields, sphere.center.into(), sphere.radius, rule.map(Into::into));
         let touch = verdict.touch(self.has_type(prism, filter.one_way))?;
-        self.has_type(prism, filter.mask).then(|| self.describe(prism, touch))
+        self.has_type(prism, filter.mask).then(|| self.describer()(prism, touch))
     }
 
+    /// Makes contacts. It holds the store's slices, which a loop that writes contacts would otherwise reload.
     #[inline(always)]
-    pub(crate) fn describe(&self, prism: u32, Touch { depth, feature }: Touch) -> Contact {
-        let (normal, attribute) = (self.records[prism as usize].normal(), self.attributes[prism as usize]);
-        Contact { prism, depth, normal, attribute, feature }
+    pub(crate) fn describer(&self) -> impl Fn(u32, Touch) -> Contact {
+        let (records, attributes) = (&self.records[..], &self.attributes[..self.records.len()]);
+        move |prism, Touch { depth, feature }| {
+            let (normal, attribute) = (records[prism as usize].normal(), attributes[prism as usize]);
+            Contact { prism, depth, normal, attribute, feature }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use kcol_bvh::Segment;
 use kcol_math::{Vec3, Vec3A};
-use kcol_narrow::cast::{Path, approach};
+use kcol_narrow::cast::{Outset, Path, approach};
 
 use crate::{Mask, Sphere};
 
@@ -98,6 +98,11 @@ impl Cast {
     #[inline]
     pub(crate) fn segment(&self) -> Segment {
         Segment::new(self.sphere.center.into(), self.to.into(), self.sphere.radius)
+    }
+
+    #[inline]
+    pub(crate) fn outset(&self) -> Outset {
+        Outset::new(self.sphere.center.into(), self.to.into(), self.sphere.radius, self.two_sided)
     }
 
     /// The same sphere and options, on another path.

@@ -1,7 +1,7 @@
 //! Runs sphere queries under either rule set: a chunk at a time through the stages, and parts across threads.
 //!
 //! ```text
-//! single spheres:  look up -------------------------------+--> judge --> emit
+//! single spheres:  look up ---------------------> judge --+--> emit
 //! groups:          bound --> look up --> sift --> spread -+
 //! ```
 
@@ -15,11 +15,11 @@ use rayon::prelude::*;
 use crate::{Batch, Contacts, Mask, Surfaces};
 
 /// About how many spheres go through the stages together. More would push their lists out of the first-level cache.
-const CHUNK_SPHERES: usize = 128;
-const CHUNK_GROUPED_SPHERES: usize = 640;
+const CHUNK_SPHERES: usize = Boxes::MOST;
+const CHUNK_GROUPED_SPHERES: usize = 480;
 
 /// The fewest chunks that are worth handing to another thread.
-const PART_CHUNKS: usize = 16;
+const PART_CHUNKS: usize = 24;
 
 /// A batch is cut into this many parts for each thread, so that they finish together.
 const PARTS_PER_THREAD: usize = 8;
@@ -66,74 +66,75 @@ pub(crate) struct Worker {
     pub output: Output,
 }
 
+impl Scratch {
+    /// Judges the spheres of a chunk one by one, against the candidates that `look_up` adds to `self.pairs`.
+    #[inline(always)]
+    pub fn judge_singles<E: Engine>(&mut self, engine: &E, chunk: Batch<'_>, look_up: impl FnOnce(&mut Self)) {
+        look_up(self);
+        engine.store().judge(chunk.spheres, engine.filter(chunk.mask), &mut self.pairs, &mut self.hits);
+    }
+
+    /// Judges the groups of a chunk. `look_up` does the work of [`Engine::look_up_groups`].
+    #[inline(always)]
+    pub fn judge_groups<E: Engine>(&mut self, engine: &E, chunk: Batch<'_>, look_up: impl FnOnce(&mut Self)) {
+        let (spheres, size) = (chunk.spheres, chunk.group_size);
+        engine.store().group(spheres, size, &mut self.groups);
+        self.near.set_len(0);
+        look_up(self);
+        if !self.scattered.is_empty() {
+            self.judge_singles(engine, chunk, |scratch| {
+                while let Some(group) = scratch.scattered.pop() {
+                    engine.look_up(spheres, group * size..(group + 1) * size, scratch);
+                }
+            });
+        }
+        let asked = (spheres.rule.map(drop), engine.filter(chunk.mask));
+        engine.store().spread(&mut self.groups, &self.near, asked, (&mut self.pairs, &mut self.hits));
+    }
+}
+
 impl Worker {
-    /// Adds the contacts of a chunk, whose candidates `find` puts in `scratch.pairs`.
+    /// Adds the contacts of a batch. For each chunk of whole groups, `judge` leaves the pairs that touch in the scratch.
     #[inline(always)]
     pub fn answer<E: Engine>(
         &mut self,
         engine: &E,
-        (chunk, mask): (Spheres<'_>, Mask),
-        ends: &mut [u32],
-        find: impl FnOnce(&mut Scratch),
-    ) {
-        let scratch = &mut self.scratch;
-        scratch.pairs.set_len(0);
-        find(scratch);
-        engine.store().judge(chunk, engine.filter(mask), &mut scratch.pairs, &mut scratch.hits);
-        engine.store().emit(&mut scratch.pairs, &mut scratch.hits, &mut self.output, ends);
-    }
-
-    /// As [`Self::answer`], for each `chunk_len` spheres of a batch in turn.
-    #[inline(always)]
-    pub fn answer_in_chunks<E: Engine>(
-        &mut self,
-        engine: &E,
         batch: Batch<'_>,
-        chunk_len: usize,
         ends: &mut [u32],
-        mut find: impl FnMut(Spheres<'_>, &mut Scratch),
+        mut judge: impl FnMut(Batch<'_>, &mut Scratch),
     ) {
-        let mut first = 0;
-        for ends in ends.chunks_mut(chunk_len) {
-            let chunk = batch.spheres.slice(first..first + ends.len());
-            first += ends.len();
-            self.answer(engine, (chunk, batch.mask), ends, |scratch| find(chunk, scratch));
+        let (Self { scratch, output }, mut first) = (self, 0);
+        while first < ends.len() {
+            // A short group at the end is a chunk of its own.
+            let size = batch.group_size.min(ends.len() - first);
+            let groups = if size == ends.len() - first { 1 } else { (ends.len() - first).min(chunk_len(batch)) / size };
+            let range = first..first + groups * size;
+            let chunk = Batch { spheres: batch.spheres.slice(range.clone()), group_size: size, ..batch };
+            scratch.pairs.set_len(0);
+            judge(chunk, scratch);
+            first = range.end;
+            engine.store().emit(&scratch.pairs, &mut scratch.hits, output, &mut ends[range]);
         }
     }
 
     fn run<E: Engine>(&mut self, engine: &E, batch: Batch<'_>, ends: &mut [u32]) {
-        self.answer_in_chunks(engine, batch, chunk_len(batch), ends, |chunk, scratch| match batch.group_size {
-            1 => engine.look_up(chunk, 0..chunk.len(), scratch),
-            size => find_by_groups(engine, chunk, size.min(chunk.len()), scratch, |scratch| {
-                engine.look_up_groups(chunk, batch.mask, scratch);
-            }),
+        self.answer(engine, batch, ends, |chunk @ Batch { spheres, mask, .. }, scratch| match batch.group_size {
+            1 => scratch.judge_singles(engine, chunk, |scratch| engine.look_up(spheres, 0..spheres.len(), scratch)),
+            _ => scratch.judge_groups(engine, chunk, |scratch| engine.look_up_groups(spheres, mask, scratch)),
         });
     }
-}
-
-/// Finds candidates for each `size` spheres together. `look_up` does the work of [`Engine::look_up_groups`].
-#[inline(always)]
-pub(crate) fn find_by_groups<E: Engine>(
-    engine: &E,
-    chunk: Spheres<'_>,
-    size: usize,
-    scratch: &mut Scratch,
-    look_up: impl FnOnce(&mut Scratch),
-) {
-    engine.store().group(chunk, size, &mut scratch.groups);
-    scratch.near.set_len(0);
-    look_up(scratch);
-    while let Some(group) = scratch.scattered.pop() {
-        engine.look_up(chunk, group * size..chunk.len().min((group + 1) * size), scratch);
-    }
-    engine.store().spread(&scratch.groups, &scratch.near, &mut scratch.pairs);
 }
 
 /// Answers a batch of one sphere.
 #[inline(always)]
 pub(crate) fn run_one<E: Engine>(engine: &E, batch: Batch<'_>, contacts: &mut Contacts) {
-    let (worker, _, ends) = contacts.begin(1);
-    worker.answer(engine, (batch.spheres, batch.mask), ends, |scratch| engine.look_up(batch.spheres, 0..1, scratch));
+    let (Worker { scratch, output }, _, ends) = contacts.begin(1);
+    if let Some((sphere, rule)) = batch.spheres.get(0) {
+        scratch.pairs.set_len(0);
+        engine.look_up(batch.spheres, 0..1, scratch);
+        engine.store().judge_one(&(sphere, rule, engine.filter(batch.mask)), &mut scratch.pairs, output);
+    }
+    ends[0] = output.as_slice().len() as u32;
 }
 
 /// Answers a batch, on several threads if it is large enough.
@@ -157,14 +158,13 @@ pub(crate) fn run<E: Engine>(engine: &E, batch: Batch<'_>, contacts: &mut Contac
     join_parts(helpers, part_len, 0, places, ends);
 }
 
-fn chunk_len(batch: Batch<'_>) -> usize {
-    if batch.group_size == 1 { CHUNK_SPHERES } else { groups_chunk_len(batch.group_size) }
-}
-
 /// A whole number of groups, few enough to share one walk of a tree.
 #[inline(always)]
-pub(crate) fn groups_chunk_len(size: usize) -> usize {
-    (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size
+fn chunk_len(batch: Batch<'_>) -> usize {
+    match batch.group_size {
+        1 => CHUNK_SPHERES,
+        size => (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size,
+    }
 }
 
 fn count(parts: &[Worker]) -> usize {

@@ -30,7 +30,7 @@ pub fn game_contacts(mesh: &GameMesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
     let mut contacts = Vec::new();
     for first in (0..batch.spheres.len()).step_by(batch.group_size) {
         let group = batch.spheres.slice(first..batch.spheres.len().min(first.saturating_add(batch.group_size)));
-        let bound = (batch.group_size > 1).then(|| bound_of(group)).filter(|&bound| mesh.serves_group(bound));
+        let bound = bound_of(group).filter(|&bound| batch.group_size > 1 && mesh.serves_group(bound));
         let cache = bound.map(|bound| {
             let filling = Spheres { spheres: &[bound], rule: Rule::Overlap };
             let overlapped = try_each(mesh, filling, 0, batch.mask, listed(bound));
@@ -65,11 +65,13 @@ fn try_each<E: Engine>(
     prisms.into_iter().filter_map(|prism| engine.store().contact(prism, sphere, rule, engine.filter(mask))).collect()
 }
 
-fn bound_of(group: Spheres<'_>) -> Sphere {
-    let valid = || (0..group.len()).filter_map(|index| Some(group.get(index)?.0));
-    let middle = Aabb::of_points(valid().map(|sphere| Vec3::from(sphere.center))).center().to_array();
-    let reaches = valid().map(|sphere| (V3::from(sphere.center) - V3::from(middle)).length() + sphere.radius);
-    Sphere::new(middle, reaches.fold(0.0, f32::max) + SPARE_RADIUS)
+/// `None` if a member is invalid.
+fn bound_of(group: Spheres<'_>) -> Option<Sphere> {
+    (0..group.len()).try_for_each(|index| group.get(index).map(drop))?;
+    let middle = Aabb::of_points(group.spheres.iter().map(|sphere| Vec3::from(sphere.center))).center().to_array();
+    let reaches =
+        group.spheres.iter().map(|sphere| (V3::from(sphere.center) - V3::from(middle)).length() + sphere.radius);
+    Some(Sphere::new(middle, reaches.fold(0.0, f32::max) + SPARE_RADIUS))
 }
 
 /// An instruction set that this processor has.

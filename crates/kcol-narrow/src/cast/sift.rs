@@ -1,8 +1,8 @@
 //! A quick test of eight casts against eight triangles, which leaves few for the exact one.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{Simd, dispatch, mask32x8};
 use kcol_math::lanes::pick;
-use kcol_math::{Pairs, Vec3, each_lane};
+use kcol_math::{LANES, Pairs, Vec3, each_lane};
 
 use crate::default::MARGIN;
 use crate::sieve::Sieve;
@@ -29,14 +29,21 @@ impl Store<DefaultRules> {
         dispatch!(self.level, simd => self.sift_casts_with(simd, casts, pairs));
     }
 
+    /// Which of eight prisms one cast may meet.
+    #[inline(always)]
+    pub fn sift_cast<S: Simd>(&self, simd: S, &Outset([start, step]): &Outset, prisms: &[u32; LANES]) -> mask32x8<S> {
+        let frame = Frame::from_fields(&gather::prisms(simd, pick(&self.records, prisms)));
+        may_hit(&frame, gather::splat_row(simd, start), gather::splat_row(simd, step))
+    }
+
     #[inline(always)]
     fn sift_casts_with<S: Simd>(&self, simd: S, casts: &[Outset], pairs: &mut Pairs) {
         let (records, mut sieve) = (&self.records[..], Sieve::new(pairs));
         while let Some((queries, prisms)) = sieve.peek() {
-            let casts = pick(simd, casts, queries);
+            let casts = pick(casts, queries);
             let start = gather::transpose(simd, each_lane!(lane => casts[lane].0[0]));
             let step = gather::transpose(simd, each_lane!(lane => casts[lane].0[1]));
-            let frame = Frame::from_fields(&gather::prisms(simd, pick(simd, records, prisms)));
+            let frame = Frame::from_fields(&gather::prisms(simd, pick(records, prisms)));
             sieve.keep(simd, may_hit(&frame, start, step));
         }
         let kept = sieve.kept;

@@ -5,7 +5,7 @@ use kcol_narrow::game::is_inside;
 use kcol_narrow::{Hits, Rule, Spheres};
 
 use super::GameMesh;
-use crate::engine::{Engine, find_by_groups};
+use crate::engine::Engine;
 use crate::{Batch, Contacts, Mask, Sphere};
 
 /// The game's cache holds this many prisms, and drops the rest.
@@ -51,23 +51,28 @@ impl GameMesh {
     ///
     /// The cache must have been filled by this mesh. Another's gives answers that mean nothing.
     pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
-        let chunk = batch.spheres;
         let are_ours = cache.prisms().iter().all(|&prism| (prism as usize) < self.store.records().len());
-        let bound = cache.bound.filter(|_| are_ours);
-        let (worker, _, ends) = contacts.begin(chunk.len());
-        worker.answer(self, (chunk, batch.mask), ends, |scratch| {
-            let cached = cache.prisms().iter().copied();
-            if chunk.len() > 1 && bound.is_some_and(|bound| self.store.are_inside(chunk.spheres, bound)) {
-                return find_by_groups(self, chunk, chunk.len(), scratch, |scratch| scratch.near.extend(0, cached));
+        let (bound, cached) = (cache.bound.filter(|_| are_ours), || cache.prisms().iter().copied());
+        let (worker, _, ends) = contacts.begin(batch.spheres.len());
+        worker.answer(self, batch.groups_of(ends.len()), ends, |chunk @ Batch { spheres, .. }, scratch| {
+            if bound.is_some_and(|bound| self.store.are_inside(spheres, bound)) {
+                return scratch.judge_groups(self, chunk, |scratch| match scratch.groups.all().1[0].is_valid() {
+                    true => scratch.near.extend(0, cached()),
+                    false => scratch.scattered.push(0),
+                });
             }
-            for (index, (sphere, _)) in (0..chunk.len()).filter_map(|index| Some((index as u32, chunk.get(index)?))) {
-                if bound.is_some_and(|bound| is_inside(sphere, bound)) {
-                    scratch.pairs.extend(index, cached.clone());
-                } else {
-                    self.leaves.list(index, sphere, &mut scratch.listed, &mut scratch.pairs);
+            scratch.judge_singles(self, chunk, |scratch| {
+                for (index, (sphere, _)) in
+                    (0..spheres.len()).filter_map(|index| Some((index as u32, spheres.get(index)?)))
+                {
+                    if bound.is_some_and(|bound| is_inside(sphere, bound)) {
+                        scratch.pairs.extend(index, cached());
+                    } else {
+                        self.leaves.list(index, sphere, &mut scratch.listed, &mut scratch.pairs);
+                    }
                 }
-            }
-            self.store.sift(chunk.spheres, chunk.rule.map(drop), &mut scratch.pairs);
+                self.store.sift(spheres.spheres, spheres.rule.map(drop), &mut scratch.pairs);
+            });
         });
     }
 

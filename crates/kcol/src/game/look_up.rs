@@ -84,7 +84,7 @@ impl Engine for GameMesh {
     }
 
     fn look_up_groups(&self, _: Spheres<'_>, mask: Mask, scratch: &mut Scratch) {
-        for (group, bound) in scratch.groups.bounds().iter_mut().enumerate() {
+        for (group, bound) in scratch.groups.all().1.iter_mut().enumerate() {
             bound.radius += SPARE_RADIUS;
             if self.serves_group(*bound) {
                 self.leaves.list(group as u32, *bound, &mut scratch.listed, &mut scratch.near);
@@ -92,7 +92,7 @@ impl Engine for GameMesh {
                 scratch.scattered.push(group);
             }
         }
-        let bounds = Spheres { spheres: scratch.groups.bounds(), rule: Rule::Overlap };
+        let bounds = Spheres { spheres: scratch.groups.all().1, rule: Rule::Overlap };
         self.keep_cached(bounds, mask, &mut scratch.near, &mut scratch.hits);
     }
 }

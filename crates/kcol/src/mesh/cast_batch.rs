@@ -61,7 +61,7 @@ impl Mesh {
         for ((cast, segment), outset) in casts.iter().zip(&mut segments).zip(&mut outsets) {
             if cast.is_valid() {
                 *segment = cast.segment();
-                *outset = Outset::new(cast.sphere.center.into(), cast.to.into(), cast.sphere.radius, cast.two_sided);
+                *outset = cast.outset();
             }
         }
         ROOM.with_borrow_mut(|(queue, pairs)| {

@@ -1,6 +1,8 @@
 //! Rays, sweeps and sliding against a mesh.
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use kcol_math::LANES;
 use kcol_narrow::Frame;
 use kcol_narrow::cast::Path;
 use rayon::prelude::*;
@@ -106,13 +108,17 @@ impl Mesh {
 
     #[inline(always)]
     fn search<S: Simd, const ANY: bool>(&self, simd: S, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
-        let mut first = First::default();
+        let (mut first, outset) = (First::default(), cast.outset());
         self.tree.along(
             simd,
             &cast.segment(),
             #[inline(always)]
-            |prism| {
-                first.consider(self, path, cast.types(), prism);
+            |prisms, lanes| {
+                let mut lanes = (lanes & self.store.sift_cast(simd, &outset, prisms)).to_bitmask();
+                while lanes != 0 {
+                    first.consider(self, path, cast.types(), prisms[lanes.trailing_zeros() as usize % LANES]);
+                    lanes &= lanes - 1;
+                }
                 if ANY && first.found().is_some() { -1.0 } else { first.t as f32 }
             },
         );

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use kcol_bvh::Bvh;
-use kcol_math::{Aabb, Boxes, Vec3};
-use kcol_narrow::{DefaultRules, Rules, Spheres, Store};
+use kcol_math::{Aabb, Boxes, Vec3, Vec3A};
+use kcol_narrow::{DefaultRules, Rules, Spheres, Store, V3};
 
 use super::Mesh;
 use crate::engine::{self, Engine, Scratch};
@@ -52,7 +52,7 @@ impl PrismCache {
 
     /// Puts the prisms around a group in `scratch.near`.
     fn look_up(&mut self, mesh: &Mesh, group: usize, chunk: Spheres<'_>, scratch: &mut Scratch) {
-        let (around, (tree, is_thick)) = (scratch.groups.boxes.get(group), mesh.tree_for(chunk));
+        let (around, (tree, is_thick)) = (scratch.boxes.get(group), mesh.tree_for(chunk));
         if around.is_empty() {
             return;
         }
@@ -64,7 +64,7 @@ impl PrismCache {
             return scratch.near.extend(group as u32, self.prisms.iter().copied());
         }
         self.misses += 1;
-        let bounds = around.grown(scratch.groups.bounds()[group].radius * CACHE_MARGIN * (1.0 - self.thrift));
+        let bounds = around.grown(scratch.groups.all().1[group].radius * CACHE_MARGIN * (1.0 - self.thrift));
         let before = scratch.near.len();
         tree.overlaps_one(mesh.store.level, &bounds, group as u32, &mut scratch.queue, &mut scratch.near);
         self.filled = Some((mesh.identity, is_thick, bounds));
@@ -95,13 +95,13 @@ impl Mesh {
         contacts: &mut Contacts,
     ) {
         let ((worker, _, ends), mut caches) = (contacts.begin(batch.spheres.len()), caches.into_iter());
-        worker.answer_in_chunks(self, batch, engine::groups_chunk_len(batch.group_size), ends, |chunk, scratch| {
-            engine::find_by_groups(self, chunk, batch.group_size, scratch, |scratch| {
-                set_aside_wide_groups(scratch);
-                for (group, cache) in (0..scratch.groups.boxes.len).zip(&mut caches) {
-                    cache.look_up(self, group, chunk, scratch);
+        worker.answer(self, batch, ends, |chunk @ Batch { spheres, .. }, scratch| {
+            scratch.judge_groups(self, chunk, |scratch| {
+                box_groups(scratch);
+                for (group, cache) in (0..scratch.boxes.len).zip(&mut caches) {
+                    cache.look_up(self, group, spheres, scratch);
                 }
-                self.store.sift(scratch.groups.bounds(), chunk.rule.map(drop), &mut scratch.near);
+                self.store.sift(scratch.groups.all().1, spheres.rule.map(drop), &mut scratch.near);
             });
         });
     }
@@ -134,12 +134,23 @@ impl Mesh {
     }
 }
 
+/// Puts the box around each group's reach in `scratch.boxes`. A wide group, or one with an invalid member, gets an empty
+/// box and is set aside.
 #[inline(always)]
-fn set_aside_wide_groups(scratch: &mut Scratch) {
-    for group in 0..scratch.groups.boxes.len {
-        if scratch.groups.bounds()[group].radius > WIDEST_GROUP * scratch.groups.get(group).reach {
-            scratch.groups.boxes.set(group, Aabb::EMPTY);
-            scratch.scattered.push(group);
+fn box_groups(scratch: &mut Scratch) {
+    let (groups, bounds) = scratch.groups.all();
+    scratch.boxes.len = groups.len();
+    for (index, (group, bound)) in groups.iter().zip(bounds).enumerate() {
+        if bound.radius <= WIDEST_GROUP * group.reach {
+            let middle = Vec3A::from(bound.center);
+            let (min, max) = (
+                (group.min - group.reach).max(middle - bound.radius),
+                (group.max + group.reach).min(middle + bound.radius),
+            );
+            scratch.boxes.set(index, Aabb { min: min.into(), max: max.into() });
+        } else {
+            scratch.boxes.set(index, Aabb::EMPTY);
+            scratch.scattered.push(index);
         }
     }
 }
@@ -164,16 +175,16 @@ impl Engine for Mesh {
                 tree.overlaps(self.store.level, boxes, first as u32, queue, pairs);
             }
         } else if let Some((sphere, rule)) = chunk.get(range.start) {
-            let reach = self.store.rules.reach(sphere.center.into(), sphere.radius, rule.map(Into::into));
+            let reach = self.store.rules.reach(sphere.radius, rule.map(V3::from).step_to(sphere.center.into()));
             let bounds = Aabb::around(Vec3::from(sphere.center), reach);
             tree.overlaps_one(self.store.level, &bounds, range.start as u32, queue, pairs);
         }
     }
 
     fn look_up_groups(&self, chunk: Spheres<'_>, _: Mask, scratch: &mut Scratch) {
-        set_aside_wide_groups(scratch);
-        let Scratch { groups, queue, near, .. } = scratch;
-        self.tree_for(chunk).0.overlaps(self.store.level, &groups.boxes, 0, queue, near);
-        self.store.sift(groups.bounds(), chunk.rule.map(drop), near);
+        box_groups(scratch);
+        let Scratch { groups, boxes, queue, near, .. } = scratch;
+        self.tree_for(chunk).0.overlaps(self.store.level, boxes, 0, queue, near);
+        self.store.sift(groups.all().1, chunk.rule.map(drop), near);
     }
 }

@@ -1,0 +1,95 @@
+//! A short cut past the top of the tree, for boxes.
+//!
+//! It is a cut through the tree of up to 64 children, with a bit for each. Every axis is divided into bins, and tables
+//! say which children start before each bin ends, and which end after it starts. So six loads do the work of the first
+//! two levels, for a box of any size.
+
+use kcol_math::{Aabb, Vec3A};
+
+use crate::{Child, Node};
+
+const BINS: usize = 128;
+
+/// A box that leads to more children than this starts at the root. It is large, or the bins are too coarse there.
+pub const MOST_STARTS: usize = 8;
+
+#[derive(Clone, Debug)]
+pub struct Entrance {
+    origin: Vec3A,
+    /// Bins for each unit of length.
+    scale: Vec3A,
+    /// By axis and bin: the children that start in it or before, and those that end in it or after.
+    tables: [[[u64; BINS]; 2]; 3],
+    /// By bit. The root is last, and stands for all the others.
+    children: [Child; ROOT_BIT + 2],
+}
+
+const ROOT_BIT: usize = 63;
+
+impl Entrance {
+    pub fn new(nodes: &[Node]) -> Box<Self> {
+        let children_of = |node: Child| {
+            nodes[node.as_node()].used().map(move |(lane, child)| (child, nodes[node.as_node()].bounds_of(lane)))
+        };
+        let mut cut: Vec<(Child, Aabb)> = children_of(Child::ROOT).collect();
+        // The largest node goes first, since the most queries would have met it.
+        loop {
+            let fits = |child: Child| !child.is_prism() && cut.len() - 1 + children_of(child).count() <= ROOT_BIT;
+            let size = |at: &usize| cut[*at].1.size().element_sum();
+            let Some(at) = (0..cut.len()).filter(|&at| fits(cut[at].0)).max_by(|a, b| size(a).total_cmp(&size(b)))
+            else {
+                break;
+            };
+            let (node, _) = cut.swap_remove(at);
+            cut.extend(children_of(node));
+        }
+
+        let bounds = if cut.is_empty() { Aabb::around(Default::default(), 1.0) } else { nodes[0].bounds() };
+        let scale = BINS as f32 / Vec3A::from(bounds.size()).max(Vec3A::splat(1e-18));
+        let (tables, children) = ([[[0; BINS]; 2]; 3], [Child::ROOT; ROOT_BIT + 2]);
+        let mut entrance = Box::new(Self { origin: bounds.min.into(), scale, tables, children });
+        for (bit, &(child, bounds)) in cut.iter().enumerate() {
+            entrance.children[bit] = child;
+            let (first, last) = (entrance.bins(bounds.min.into()), entrance.bins(bounds.max.into()));
+            for (axis, [started, unfinished]) in entrance.tables.iter_mut().enumerate() {
+                started[first[axis]..]
+                    .iter_mut()
+                    .chain(&mut unfinished[..=last[axis]])
+                    .for_each(|set| *set |= 1 << bit);
+            }
+        }
+        entrance
+    }
+
+    /// The bins of a point, or the nearest ones. They never fall as it rises, which is all that the tables rely on.
+    #[inline(always)]
+    fn bins(&self, point: Vec3A) -> [usize; 3] {
+        // Adding 2^23 leaves a small number, rounded, in the low bits.
+        let place = ((point - self.origin) * self.scale).max(Vec3A::ZERO).min(Vec3A::splat((BINS - 1) as f32));
+        (place + (1 << 23) as f32).to_array().map(|sum| sum.to_bits() as usize % BINS)
+    }
+
+    /// Children that hold between them all that `bounds` overlaps, as bits.
+    #[inline(always)]
+    fn overlapping(&self, min: Vec3A, max: Vec3A) -> u64 {
+        let ([x, y, z], first, last) = (&self.tables, self.bins(min), self.bins(max));
+        let set = x[0][last[0]] & x[1][first[0]] & y[0][last[1]] & y[1][first[1]] & z[0][last[2]] & z[1][first[2]];
+        if set.count_ones() as usize > MOST_STARTS { 1 << ROOT_BIT } else { set }
+    }
+
+    /// Writes where a walk for a box starts, each with `query` in its low bits, and says how many places there are.
+    #[inline(always)]
+    pub fn starts(&self, min: Vec3A, max: Vec3A, query: u32, starts: &mut [u32; MOST_STARTS]) -> usize {
+        let mut set = self.overlapping(min, max);
+        let count = set.count_ones() as usize;
+        // Nearly always there are few. Writing that many regardless costs less than guessing how many.
+        for (at, start) in starts.iter_mut().enumerate() {
+            if at == 3 && set == 0 {
+                break;
+            }
+            *start = self.children[set.trailing_zeros() as usize].0 | query;
+            set &= set.wrapping_sub(1);
+        }
+        count
+    }
+}
