@@ -74,8 +74,7 @@ impl Wave for Segments<'_> {
     const MOST_STEPS: usize = 16 * Boxes::MOST;
 
     #[inline(always)]
-    fn start(&self, _: &Bvh, met: &mut [u32]) -> usize {
-        (0..).zip(&mut met[..self.1]).for_each(|(query, start)| *start = Child::ROOT.0 | query);
+    fn len(&self) -> usize {
         self.1
     }
 
@@ -121,7 +120,7 @@ impl Bvh {
             // With its lane in its lowest bits, the least entry also says whose it is.
             let numbered = enters & -(LANES as i32) | lane_numbers(simd).cast_signed();
             let nearest = (met & !is_prism).select(numbered, i32x8::splat(simd, i32::MAX)).reduce_min();
-            stack.descend(node, met & !is_prism, nearest as usize % LANES);
+            stack.descend(simd, node, (met & !is_prism).to_bitmask() as u8, nearest as usize % LANES);
 
             append(&mut prisms, found, indices, met & is_prism);
             found += count(met & is_prism);

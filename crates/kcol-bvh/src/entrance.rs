@@ -1,17 +1,17 @@
-//! A short cut past the top of the tree, for boxes.
+//! A short cut past the top of the tree, for a lone box.
 //!
 //! It is a cut through the tree of up to 64 children, with a bit for each. Every axis is divided into bins, and tables
 //! say which children start before each bin ends, and which end after it starts. So six loads do the work of the first
 //! two levels, for a box of any size.
 
-use kcol_math::{Aabb, Vec3A};
+use kcol_math::{Aabb, LANES, Vec3, Vec3A};
 
 use crate::{Child, Node};
 
 const BINS: usize = 128;
 
 /// A box that leads to more children than this starts at the root. It is large, or the bins are too coarse there.
-pub const MOST_STARTS: usize = 8;
+const MOST_STARTS: usize = LANES;
 
 #[derive(Clone, Debug)]
 pub struct Entrance {
@@ -21,7 +21,7 @@ pub struct Entrance {
     /// By axis and bin: the children that start in it or before, and those that end in it or after.
     tables: [[[u64; BINS]; 2]; 3],
     /// By bit. The root is last, and stands for all the others.
-    children: [Child; ROOT_BIT + 2],
+    children: [Child; ROOT_BIT + 1],
 }
 
 const ROOT_BIT: usize = 63;
@@ -44,9 +44,9 @@ impl Entrance {
             cut.extend(children_of(node));
         }
 
-        let bounds = if cut.is_empty() { Aabb::around(Default::default(), 1.0) } else { nodes[0].bounds() };
+        let bounds = if cut.is_empty() { Aabb::around(Vec3::ZERO, 1.0) } else { nodes[0].bounds() };
         let scale = BINS as f32 / Vec3A::from(bounds.size()).max(Vec3A::splat(1e-18));
-        let (tables, children) = ([[[0; BINS]; 2]; 3], [Child::ROOT; ROOT_BIT + 2]);
+        let (tables, children) = ([[[0; BINS]; 2]; 3], [Child::ROOT; ROOT_BIT + 1]);
         let mut entrance = Box::new(Self { origin: bounds.min.into(), scale, tables, children });
         for (bit, &(child, bounds)) in cut.iter().enumerate() {
             entrance.children[bit] = child;
@@ -69,27 +69,16 @@ impl Entrance {
         (place + (1 << 23) as f32).to_array().map(|sum| sum.to_bits() as usize % BINS)
     }
 
-    /// Children that hold between them all that `bounds` overlaps, as bits.
+    /// Where a walk for a box starts: up to [`MOST_STARTS`] places. A prism among them may be a near miss.
     #[inline(always)]
-    fn overlapping(&self, min: Vec3A, max: Vec3A) -> u64 {
+    pub fn starts(&self, min: Vec3A, max: Vec3A) -> impl Iterator<Item = Child> {
         let ([x, y, z], first, last) = (&self.tables, self.bins(min), self.bins(max));
         let set = x[0][last[0]] & x[1][first[0]] & y[0][last[1]] & y[1][first[1]] & z[0][last[2]] & z[1][first[2]];
-        if set.count_ones() as usize > MOST_STARTS { 1 << ROOT_BIT } else { set }
-    }
-
-    /// Writes where a walk for a box starts, each with `query` in its low bits, and says how many places there are.
-    #[inline(always)]
-    pub fn starts(&self, min: Vec3A, max: Vec3A, query: u32, starts: &mut [u32; MOST_STARTS]) -> usize {
-        let mut set = self.overlapping(min, max);
-        let count = set.count_ones() as usize;
-        // Nearly always there are few. Writing that many regardless costs less than guessing how many.
-        for (at, start) in starts.iter_mut().enumerate() {
-            if at == 3 && set == 0 {
-                break;
-            }
-            *start = self.children[set.trailing_zeros() as usize].0 | query;
-            set &= set.wrapping_sub(1);
-        }
-        count
+        let mut rest = if set.count_ones() as usize > MOST_STARTS { 1 << ROOT_BIT } else { set };
+        std::iter::from_fn(move || {
+            let bit = (rest != 0).then(|| rest.trailing_zeros())?;
+            rest &= rest - 1;
+            Some(self.children[bit as usize])
+        })
     }
 }

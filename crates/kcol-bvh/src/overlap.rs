@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
-use kcol_math::lanes::{append, count, window};
-use kcol_math::{Aabb, Boxes, LANES, Pairs};
+use kcol_math::lanes::{pack, window};
+use kcol_math::{Aabb, Boxes, LANES, Pairs, Vec3A};
 
 use crate::stack::Stack;
 use crate::wave::Wave;
@@ -26,16 +26,8 @@ impl Wave for Boxes {
     const MOST_STEPS: usize = usize::MAX;
 
     #[inline(always)]
-    fn start(&self, tree: &Bvh, met: &mut [u32]) -> usize {
-        let mut len = 0;
-        for query in 0..self.len.min(Self::MOST) {
-            let Aabb { min, max } = self.get(query);
-            // The tables cannot tell that a box is empty, and a prism among the starts is not tested again.
-            if min.x <= max.x {
-                len += tree.entrance.starts(min.into(), max.into(), query as u32, window(met, len));
-            }
-        }
-        len
+    fn len(&self) -> usize {
+        self.len
     }
 
     #[inline(always)]
@@ -48,8 +40,8 @@ impl Bvh {
     /// Adds to `pairs`, in no useful order, once each prism that overlaps one of `boxes`. These are finite or empty, and are
     /// numbered from `first`.
     pub fn overlaps(&self, level: Level, boxes: &Boxes, first: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        if boxes.len == 1 {
-            return self.overlaps_one(level, &boxes.get(0), first, queue, pairs);
+        if boxes.len == 1 && !boxes.get(0).is_empty() {
+            return self.overlaps_one(level, boxes.get(0).corners(), first, queue, pairs);
         }
         let before = pairs.len();
         dispatch!(level, simd => self.flood(simd, boxes, first, queue, pairs));
@@ -58,41 +50,50 @@ impl Bvh {
         }
     }
 
-    /// As [`Self::overlaps`], for one box.
-    pub fn overlaps_one(&self, level: Level, bounds: &Aabb, query: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        let before = pairs.len();
-        dispatch!(level, simd => self.descend(simd, *bounds, query, queue, pairs));
+    /// As [`Self::overlaps`], for one box that is not empty.
+    pub fn overlaps_one(&self, level: Level, corners: [Vec3A; 2], query: u32, queue: &mut Queue, pairs: &mut Pairs) {
+        dispatch!(level, simd => self.overlaps_one_with(simd, corners, query, queue, pairs));
+    }
+
+    /// [`Self::overlaps_one`], for a caller that has chosen the instruction set.
+    #[inline(always)]
+    pub fn overlaps_one_with<S: Simd>(
+        &self,
+        simd: S,
+        [min, max]: [Vec3A; 2],
+        query: u32,
+        queue: &mut Queue,
+        pairs: &mut Pairs,
+    ) {
+        let (before, room) = (pairs.len(), queue.steps.at_least(self.most_waiting + 3 * LANES));
+        let (mut found, mut waiting, (queries, prisms)) = (before, 0, pairs.columns(LANES));
+        for start in self.entrance.starts(min, max) {
+            (room[waiting + 1], prisms[found], queries[found]) = (start.0, start.as_prism(), query);
+            waiting += usize::from(!start.is_prism());
+            found += usize::from(start.is_prism());
+        }
+        pairs.set_len(found);
+        self.descend(simd, Aabb { min: min.into(), max: max.into() }, query, Stack::new(room, waiting), pairs);
         if self.has_pieces {
             queue.drop_repeats(pairs, before);
         }
     }
 
     #[inline(always)]
-    fn descend<S: Simd>(&self, simd: S, bounds: Aabb, query: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        if bounds.is_empty() {
-            return;
-        }
-        let (room, mut starts) = (queue.steps.at_least(self.most_waiting + 3 * LANES), [0; LANES]);
-        let len = self.entrance.starts(bounds.min.into(), bounds.max.into(), 0, &mut starts);
-        let (mut found, mut waiting, (queries, prisms)) = (pairs.len(), 0, pairs.columns(LANES));
-        for &start in &starts[..len] {
-            (room[waiting + 1], prisms[found], queries[found]) = (start, Child(start).as_prism(), query);
-            waiting += usize::from(!Child(start).is_prism());
-            found += usize::from(Child(start).is_prism());
-        }
-        pairs.set_len(found);
-        let (nodes, mut stack) = (&self.nodes[..], Stack::new(room, waiting));
+    fn descend<S: Simd>(&self, simd: S, bounds: Aabb, query: u32, mut stack: Stack<'_>, pairs: &mut Pairs) {
+        let nodes = &self.nodes[..];
         while stack.next().is_some() {
             let mut found = pairs.len();
             let (queries, prisms) = pairs.columns(LANES);
             while let Some(next) = stack.next().filter(|_| found as u32 as usize + LANES <= queries.len()) {
                 let node = &nodes[next.as_node()];
-                let met = node.overlapping(simd, bounds);
+                let met = node.overlapping(simd, bounds).to_bitmask() as u8;
                 let (is_prism, indices) = Child::prisms_among(u32x8::simd_from(simd, node.children));
-                stack.descend(node, met & !is_prism, (met & !is_prism).to_bitmask().trailing_zeros() as usize % LANES);
-                append(prisms, found, indices, met & is_prism);
-                *window(queries, found) = [query; LANES];
-                found += count(met & is_prism);
+                let is_prism = is_prism.to_bitmask() as u8;
+                stack.descend(simd, node, met & !is_prism, (met & !is_prism).trailing_zeros() as usize % LANES);
+                (*window(prisms, found), *window(queries, found)) =
+                    (pack(indices, met & is_prism).into(), [query; LANES]);
+                found += (met & is_prism).count_ones() as usize;
             }
             pairs.set_len(found);
         }

@@ -1,8 +1,8 @@
 use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x8, u32x8};
-use kcol_math::lanes::{append, count, lane_numbers};
+use fearless_simd::u32x8;
+use kcol_math::lanes::{pack, window};
 
 use crate::{Child, Node};
 
@@ -32,10 +32,9 @@ impl<'a> Stack<'a> {
 
     /// Replaces the node that was next with those of its children that are `met`. If any are, lane `first` is one.
     #[inline(always)]
-    pub fn descend<S: Simd>(&mut self, node: &Node, met: mask32x8<S>, first: usize) {
-        let (children, added) = (u32x8::simd_from(met.token(), node.children), count(met));
-        self.next = Child(select_unpredictable(added == 0, self.waiting[self.left - 1], node.children[first]));
-        append(self.waiting, self.left, children, met & !lane_numbers(met.token()).simd_eq(first as u32));
-        self.left = self.left + added - 1;
+    pub fn descend<S: Simd>(&mut self, simd: S, node: &Node, met: u8, first: usize) {
+        self.next = Child(select_unpredictable(met == 0, self.waiting[self.left - 1], node.children[first]));
+        *window(self.waiting, self.left) = pack(u32x8::simd_from(simd, node.children), met & !(1 << first)).into();
+        self.left = self.left + met.count_ones() as usize - 1;
     }
 }

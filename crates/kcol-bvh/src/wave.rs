@@ -14,7 +14,7 @@ use crate::{Bvh, Child, Node};
 #[derive(Clone, Debug, Default)]
 pub struct Queue {
     pub(crate) steps: Column<u32>,
-    pub(crate) met: Column<u32>,
+    met: Column<u32>,
     sorted: Vec<u64>,
 }
 
@@ -22,7 +22,7 @@ impl Queue {
     /// Of the first `len` children met, adds the prisms to `pairs` and makes the nodes the next steps. Says how many
     /// those are.
     #[inline(always)]
-    pub(crate) fn sort_out<S: Simd>(&mut self, simd: S, len: usize, first: u32, pairs: &mut Pairs) -> usize {
+    fn sort_out<S: Simd>(&mut self, simd: S, len: usize, first: u32, pairs: &mut Pairs) -> usize {
         let (met, steps) = (self.met.at_least(len + LANES), self.steps.at_least(len + LANES));
         let (mut found, mut waiting, (queries, prisms)) = (pairs.len(), 0, pairs.columns(len + LANES));
         for (at, &children) in (0..).step_by(LANES).zip(met[..len.next_multiple_of(LANES)].as_chunks().0) {
@@ -59,8 +59,7 @@ pub(crate) trait Wave {
     /// A walk is given up once a level has more steps than this.
     const MOST_STEPS: usize;
 
-    /// Writes the children that the queries start at, up to a vector for each, and says how many they are.
-    fn start(&self, tree: &Bvh, met: &mut [u32]) -> usize;
+    fn len(&self) -> usize;
 
     /// The children of `node` that one query meets.
     fn meets<S: Simd>(&self, simd: S, query: usize, node: &Node) -> mask32x8<S>;
@@ -77,20 +76,20 @@ impl Bvh {
         queue: &mut Queue,
         pairs: &mut Pairs,
     ) -> bool {
-        let mut met_len = wave.start(self, queue.met.at_least((Boxes::MOST + 1) * LANES));
-        loop {
-            let waiting = queue.sort_out(simd, met_len, first, pairs);
-            if !(1..=W::MOST_STEPS).contains(&waiting) {
-                return waiting == 0;
-            }
-            let (nodes, met) = (&self.nodes[..], queue.met.at_least((waiting + 1) * LANES));
-            met_len = 0;
+        let mut waiting = wave.len();
+        (0..)
+            .zip(&mut queue.steps.at_least(waiting)[..waiting])
+            .for_each(|(query, step)| *step = Child::ROOT.0 | query);
+        while (1..=W::MOST_STEPS).contains(&waiting) {
+            let (nodes, met, mut len) = (&self.nodes[..], queue.met.at_least((waiting + 1) * LANES), 0);
             for &step in queue.steps.first(waiting) {
                 let (node, query) = (&nodes[Child(step).as_node()], step % Boxes::MOST as u32);
                 let lanes = wave.meets(simd, query as usize, node).to_bitmask() as u8;
-                *window(met, met_len) = (pack(u32x8::simd_from(simd, node.children), lanes) | query).into();
-                met_len += lanes.count_ones() as usize;
+                *window(met, len) = (pack(u32x8::simd_from(simd, node.children), lanes) | query).into();
+                len += lanes.count_ones() as usize;
             }
+            waiting = queue.sort_out(simd, len, first, pairs);
         }
+        waiting == 0
     }
 }

@@ -1,4 +1,4 @@
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// A box aligned with the axes. Its faces belong to it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +55,12 @@ impl Aabb {
     #[inline]
     pub fn is_empty(self) -> bool {
         !self.min.cmple(self.max).all()
+    }
+
+    /// The lowest and the highest corner, each as one vector.
+    #[inline]
+    pub fn corners(self) -> [Vec3A; 2] {
+        [self.min.into(), self.max.into()]
     }
 
     /// The middle.

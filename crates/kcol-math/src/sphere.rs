@@ -24,7 +24,8 @@ impl Sphere {
     /// with a NaN, touches nothing.
     #[inline]
     pub fn is_valid(&self) -> bool {
-        let [x, y, z] = self.center.map(|axis| axis.abs() <= Self::LIMIT);
-        x & y & z & (self.radius >= 0.0) & (self.radius <= Self::LIMIT)
+        // As bits, infinity, NaN and a negative radius are all very large. Adding zero turns -0 into 0.
+        let [x, y, z] = self.center.map(|axis| axis.abs().to_bits());
+        x.max(y).max(z).max((self.radius + 0.0).to_bits()) <= Self::LIMIT.to_bits()
     }
 }

@@ -31,6 +31,14 @@ impl<P> Rule<P> {
     }
 }
 
+impl Rule<[f32; 3]> {
+    /// Whether a sphere is valid, and its previous centre too.
+    #[inline(always)]
+    pub fn is_valid_for(self, sphere: Sphere) -> bool {
+        sphere.is_valid() && !matches!(self, Self::Moving(previous) if !Sphere::new(previous, 0.0).is_valid())
+    }
+}
+
 impl<R: Real> Rule<V3<R>> {
     /// The same rule, with the length of the step to `center`.
     #[inline(always)]
@@ -88,11 +96,7 @@ impl Spheres<'_> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<(Sphere, Rule<[f32; 3]>)> {
         let (sphere, rule) = (self.spheres[index], self.rule.map(|previous| previous[index]));
-        let has_valid_past = match rule {
-            Rule::Moving(previous) => Sphere::new(previous, 0.0).is_valid(),
-            _ => true,
-        };
-        (sphere.is_valid() & has_valid_past).then_some((sphere, rule))
+        rule.is_valid_for(sphere).then_some((sphere, rule))
     }
 }
 

@@ -19,19 +19,22 @@ impl<K: Rules> Store<K> {
         found: (&mut Pairs, &mut Hits),
     ) {
         dispatch!(self.level, simd => {
-            self.reach_planes(simd, groups, near, rule);
+            self.reach_planes(simd, groups, near, rule, filter.mask);
             for_rule!(rule, rule => self.judge_reached(simd, groups, rule, filter, found));
         });
     }
 
     /// On a road this leaves only the vector that holds the wheels.
     #[inline(always)]
-    fn reach_planes<S: Simd>(&self, simd: S, groups: &mut Groups, near: &Pairs, rule: Rule<()>) {
+    fn reach_planes<S: Simd>(&self, simd: S, groups: &mut Groups, near: &Pairs, rule: Rule<()>, mask: u32) {
         let (rules, records, vectors) = (self.rules, &self.records[..], groups.vectors);
         let (members, summaries) = (groups.members.first(groups.len * vectors), groups.groups.first(groups.len));
         groups.reached.set_len(0);
         let ((reached, prisms), mut len) = (groups.reached.columns(near.len() * vectors), 0);
         for (&group, &prism) in near.queries().iter().zip(near.prisms()) {
+            if mask != u32::MAX && !self.has_type(prism, mask) {
+                continue;
+            }
             let fields = gather::splat_prism(simd, &records[prism as usize]);
             let behind = f32x8::splat(simd, rules.behind(summaries[group as usize].reach, rule));
             let first = group as usize * vectors;
@@ -68,9 +71,10 @@ impl<K: Rules> Store<K> {
             };
             let verdict =
                 rules.judge(&fields, gather::loaded(simd, members.center), members.radius.simd_into(simd), rule);
-            let lanes_if = |types: u32| u8::from(self.has_type(prism, types)).wrapping_neg();
-            let passing = verdict.passing.to_bitmask() as u8 & lanes_if(filter.one_way);
-            let keep = verdict.touches.to_bitmask() as u8 & members.lanes & lanes_if(filter.mask) & !passing;
+            let mut keep = verdict.touches.to_bitmask() as u8 & members.lanes;
+            if self.has_type(prism, filter.one_way) {
+                keep &= !verdict.passing.to_bitmask() as u8;
+            }
 
             *window(spheres, len) = (pack(u32x8::simd_from(simd, ORDER), keep) + members.first).into();
             *window(prisms, len) = [prism; LANES];

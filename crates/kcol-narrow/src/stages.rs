@@ -39,12 +39,6 @@ impl<K: Rules> Store<K> {
         }));
     }
 
-    /// Adds to `output` one valid sphere's contacts among the prisms of `pairs`. This is the same work as
-    /// [`Self::judge`] and [`Self::emit`], without the lists between them, which a lone sphere would have to wait for.
-    pub fn judge_one(&self, asked: &(Sphere, Rule<[f32; 3]>, Filter), pairs: &mut Pairs, output: &mut Output) {
-        dispatch!(self.level, simd => self.judge_one_with(simd, asked, pairs, output));
-    }
-
     /// Which lanes of a verdict touch a prism of a type that they meet.
     #[inline(always)]
     fn contacts_of<S: Simd>(&self, verdict: &Verdict<f32x8<S>>, prisms: &[u32; LANES], filter: Filter) -> mask32x8<S> {
@@ -102,11 +96,14 @@ impl<K: Rules> Store<K> {
         pairs.set_len(kept);
     }
 
+    /// Adds to `output` one valid sphere's contacts among the prisms of `pairs`. This is the same work as
+    /// [`Self::judge`] and [`Self::emit`], without the lists between them, which a lone sphere would have to wait for.
     #[inline(always)]
-    fn judge_one_with<S: Simd>(
+    pub fn judge_one<S: Simd>(
         &self,
         simd: S,
-        &(sphere, rule, filter): &(Sphere, Rule<[f32; 3]>, Filter),
+        (sphere, rule): (Sphere, Rule<[f32; 3]>),
+        filter: Filter,
         pairs: &mut Pairs,
         output: &mut Output,
     ) {

@@ -7,12 +7,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Simd, dispatch};
 use kcol_bvh::Queue;
 use kcol_math::{Boxes, Pairs};
-use kcol_narrow::{Filter, Groups, Hits, Output, Rules, Spheres, Store};
+use kcol_narrow::{Filter, Groups, Hits, Output, Rule, Rules, Spheres, Store};
 use rayon::prelude::*;
 
-use crate::{Batch, Contacts, Mask, Surfaces};
+use crate::{Batch, Contacts, Mask, Query, Sphere, Surfaces};
 
 /// About how many spheres go through the stages together. More would push their lists out of the first-level cache.
 const CHUNK_SPHERES: usize = Boxes::MOST;
@@ -34,6 +35,9 @@ pub(crate) trait Engine: Sync {
 
     /// Adds to `scratch.pairs` the prisms that each sphere in `range` may touch.
     fn look_up(&self, chunk: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch);
+
+    /// As [`Self::look_up`], for one valid sphere.
+    fn look_up_one<S: Simd>(&self, simd: S, asked: (Sphere, Rule<[f32; 3]>), scratch: &mut Scratch);
 
     /// Adds to `scratch.near` the prisms that each of `scratch.groups` may touch. A group that one look-up cannot
     /// serve goes into `scratch.scattered` instead.
@@ -125,14 +129,17 @@ impl Worker {
     }
 }
 
-/// Answers a batch of one sphere.
+/// Answers one sphere.
 #[inline(always)]
-pub(crate) fn run_one<E: Engine>(engine: &E, batch: Batch<'_>, contacts: &mut Contacts) {
+pub(crate) fn run_one<E: Engine>(engine: &E, query: &Query, contacts: &mut Contacts) {
     let (Worker { scratch, output }, _, ends) = contacts.begin(1);
-    if let Some((sphere, rule)) = batch.spheres.get(0) {
+    if query.rule.is_valid_for(query.sphere) {
         scratch.pairs.set_len(0);
-        engine.look_up(batch.spheres, 0..1, scratch);
-        engine.store().judge_one(&(sphere, rule, engine.filter(batch.mask)), &mut scratch.pairs, output);
+        let (asked, filter) = ((query.sphere, query.rule), engine.filter(query.mask));
+        dispatch!(engine.store().level, simd => {
+            engine.look_up_one(simd, asked, scratch);
+            engine.store().judge_one(simd, asked, filter, &mut scratch.pairs, output);
+        });
     }
     ends[0] = output.as_slice().len() as u32;
 }

@@ -1,7 +1,5 @@
 //! Questions about spheres.
 
-use std::slice;
-
 use kcol_narrow::{Rule, Spheres};
 
 use crate::{Mask, Sphere};
@@ -16,9 +14,9 @@ use crate::{Mask, Sphere};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Query {
-    sphere: Sphere,
-    rule: Rule<[f32; 3]>,
-    mask: Mask,
+    pub(crate) sphere: Sphere,
+    pub(crate) rule: Rule<[f32; 3]>,
+    pub(crate) mask: Mask,
 }
 
 impl Query {
@@ -44,16 +42,6 @@ impl Query {
     #[inline]
     pub fn mask(self, mask: Mask) -> Self {
         Self { mask, ..self }
-    }
-
-    #[inline]
-    pub(crate) fn as_batch(&self) -> Batch<'_> {
-        let rule = match &self.rule {
-            Rule::Still => Rule::Still,
-            Rule::Overlap => Rule::Overlap,
-            Rule::Moving(previous) => Rule::Moving(slice::from_ref(previous)),
-        };
-        Batch::new(slice::from_ref(&self.sphere), rule).mask(self.mask)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use kcol_format::{Kcl, Octree};
 use kcol_math::{Aabb, Pairs, Vec3};
 use kcol_narrow::{GameRules, Rule, Spheres, Store};
@@ -81,6 +82,12 @@ impl Engine for GameMesh {
             }
         }
         self.store.sift(chunk.spheres, chunk.rule.map(drop), &mut scratch.pairs);
+    }
+
+    #[inline(always)]
+    fn look_up_one<S: Simd>(&self, _: S, (sphere, rule): (Sphere, Rule<[f32; 3]>), scratch: &mut Scratch) {
+        self.leaves.list(0, sphere, &mut scratch.listed, &mut scratch.pairs);
+        self.store.sift(&[sphere], rule.map(drop), &mut scratch.pairs);
     }
 
     fn look_up_groups(&self, _: Spheres<'_>, mask: Mask, scratch: &mut Scratch) {

@@ -65,7 +65,7 @@ impl GameMesh {
 
     /// What one sphere touches, in the order of the octree's list. The slice is also `contacts.all()`.
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
-        engine::run_one(self, query.as_batch(), contacts);
+        engine::run_one(self, &query, contacts);
         contacts.all()
     }
 

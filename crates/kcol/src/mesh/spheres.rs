@@ -2,22 +2,26 @@
 
 use std::ops::Range;
 
+use fearless_simd::Simd;
 use kcol_bvh::Bvh;
 use kcol_math::{Aabb, Boxes, Vec3, Vec3A};
-use kcol_narrow::{DefaultRules, Rules, Spheres, Store, V3};
+use kcol_narrow::{DefaultRules, Rule, Rules, Spheres, Store, V3};
 
 use super::Mesh;
 use crate::engine::{self, Engine, Scratch};
-use crate::{Batch, Contact, Contacts, Mask, Query, Surfaces};
+use crate::{Batch, Contact, Contacts, Mask, Query, Sphere, Surfaces};
 
 /// A group that is wider than this many of its largest sphere has too many prisms in its bounds that no member is
 /// near, so its members are looked up one by one.
 const WIDEST_GROUP: f32 = 12.0;
 
-/// How far a cache reaches beyond its group, as a part of the group's radius.
-const CACHE_MARGIN: f32 = 2.0;
+/// How far a cache reaches beyond its group all round, as a part of the group's radius.
+const CACHE_MARGIN: f32 = 0.5;
 
-/// The most prisms that a cache keeps for that margin. More take longer to sift than the tree takes to walk.
+/// How many of the group's latest moves it reaches ahead. A move longer than the group is a jump, and not repeated.
+const CACHE_MOVES: f32 = 8.0;
+
+/// The most prisms that a cache keeps for those margins. More take longer to sift than the tree takes to walk.
 const CACHE_PRISMS: usize = 48;
 
 /// The prisms around one body, kept from frame to frame for [`Mesh::group`].
@@ -28,7 +32,9 @@ pub struct PrismCache {
     /// The mesh, whether its thick tree was used, and the box that was looked up.
     filled: Option<(u64, bool, Aabb)>,
     prisms: Vec<u32>,
-    /// The part of [`CACHE_MARGIN`] that is given up, where the mesh is dense.
+    /// Where the group was last.
+    middle: Vec3,
+    /// The part of the margins that is given up, where the mesh is dense.
     thrift: f32,
     hits: u64,
     misses: u64,
@@ -52,10 +58,12 @@ impl PrismCache {
 
     /// Puts the prisms around a group in `scratch.near`.
     fn look_up(&mut self, mesh: &Mesh, group: usize, chunk: Spheres<'_>, scratch: &mut Scratch) {
-        let (around, (tree, is_thick)) = (scratch.boxes.get(group), mesh.tree_for(chunk));
+        let (around, (tree, is_thick)) = (scratch.boxes.get(group), mesh.tree_for(chunk.rule));
         if around.is_empty() {
             return;
         }
+        let Sphere { center, radius } = scratch.groups.all().1[group];
+        let moved = Vec3::from(center) - std::mem::replace(&mut self.middle, center.into());
         let covers = |(identity, thick, bounds): (_, _, Aabb)| {
             identity == mesh.identity && thick == is_thick && bounds.contains(around)
         };
@@ -64,9 +72,11 @@ impl PrismCache {
             return scratch.near.extend(group as u32, self.prisms.iter().copied());
         }
         self.misses += 1;
-        let bounds = around.grown(scratch.groups.all().1[group].radius * CACHE_MARGIN * (1.0 - self.thrift));
+        let ahead = if moved.length() <= 2.0 * radius { moved * CACHE_MOVES * (1.0 - self.thrift) } else { Vec3::ZERO };
+        let bounds = around.union(Aabb { min: around.min + ahead, max: around.max + ahead });
+        let bounds = bounds.grown(radius * CACHE_MARGIN * (1.0 - self.thrift));
         let before = scratch.near.len();
-        tree.overlaps_one(mesh.store.level, &bounds, group as u32, &mut scratch.queue, &mut scratch.near);
+        tree.overlaps_one(mesh.store.level, bounds.corners(), group as u32, &mut scratch.queue, &mut scratch.near);
         self.filled = Some((mesh.identity, is_thick, bounds));
         scratch.near.prisms()[before..].clone_into(&mut self.prisms);
         self.thrift = f32::midpoint(self.thrift, if self.prisms.len() > CACHE_PRISMS { 1.0 } else { 0.0 });
@@ -76,7 +86,7 @@ impl PrismCache {
 impl Mesh {
     /// What one sphere touches, in order of prism. The slice is also `contacts.all()`.
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
-        engine::run_one(self, query.as_batch(), contacts);
+        engine::run_one(self, &query, contacts);
         contacts.all()
     }
 
@@ -124,11 +134,11 @@ impl Mesh {
         engine::run(self, batch, contacts);
     }
 
-    /// The tree for these spheres' rule, and whether it is the thick one.
+    /// The tree for a rule, and whether it is the thick one.
     #[inline(always)]
-    fn tree_for(&self, chunk: Spheres<'_>) -> (&Bvh, bool) {
+    fn tree_for<P>(&self, rule: Rule<P>) -> (&Bvh, bool) {
         match &self.thick_tree {
-            Some(tree) if self.store.rules.thickness_for(chunk.rule) > 0.0 => (tree, true),
+            Some(tree) if self.store.rules.thickness_for(rule) > 0.0 => (tree, true),
             _ => (&self.tree, false),
         }
     }
@@ -166,25 +176,25 @@ impl Engine for Mesh {
         &self.surfaces
     }
 
-    #[inline(always)]
     fn look_up(&self, chunk: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
-        let (tree, Scratch { boxes, queue, pairs, .. }) = (self.tree_for(chunk).0, scratch);
-        if range.len() > 1 {
-            for first in range.clone().step_by(Boxes::MOST) {
-                self.store.boxes(chunk.slice(first..range.end.min(first + Boxes::MOST)), boxes);
-                tree.overlaps(self.store.level, boxes, first as u32, queue, pairs);
-            }
-        } else if let Some((sphere, rule)) = chunk.get(range.start) {
-            let reach = self.store.rules.reach(sphere.radius, rule.map(V3::from).step_to(sphere.center.into()));
-            let bounds = Aabb::around(Vec3::from(sphere.center), reach);
-            tree.overlaps_one(self.store.level, &bounds, range.start as u32, queue, pairs);
+        let (tree, Scratch { boxes, queue, pairs, .. }) = (self.tree_for(chunk.rule).0, scratch);
+        for first in range.clone().step_by(Boxes::MOST) {
+            self.store.boxes(chunk.slice(first..range.end.min(first + Boxes::MOST)), boxes);
+            tree.overlaps(self.store.level, boxes, first as u32, queue, pairs);
         }
+    }
+
+    #[inline(always)]
+    fn look_up_one<S: Simd>(&self, simd: S, (sphere, rule): (Sphere, Rule<[f32; 3]>), scratch: &mut Scratch) {
+        let reach = self.store.rules.reach(sphere.radius, rule.map(V3::from).step_to(sphere.center.into()));
+        let corners = [Vec3A::from(sphere.center) - reach, Vec3A::from(sphere.center) + reach];
+        self.tree_for(rule).0.overlaps_one_with(simd, corners, 0, &mut scratch.queue, &mut scratch.pairs);
     }
 
     fn look_up_groups(&self, chunk: Spheres<'_>, _: Mask, scratch: &mut Scratch) {
         box_groups(scratch);
         let Scratch { groups, boxes, queue, near, .. } = scratch;
-        self.tree_for(chunk).0.overlaps(self.store.level, boxes, 0, queue, near);
+        self.tree_for(chunk.rule).0.overlaps(self.store.level, boxes, 0, queue, near);
         self.store.sift(groups.all().1, chunk.rule.map(drop), near);
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn tree_of(records: &[Record], triangles: &[[Vec3; 3]]) -> Bvh {
 fn is_crowded(tree: &Bvh, mut samples: impl ExactSizeIterator<Item = Vec3>) -> bool {
     let (most, mut queue, mut pairs) = (CROWDED * samples.len(), Queue::default(), Pairs::default());
     samples.any(|point| {
-        tree.overlaps_one(Level::new(), &Aabb::around(point, 0.0), 0, &mut queue, &mut pairs);
+        tree.overlaps_one(Level::new(), [point.into(); 2], 0, &mut queue, &mut pairs);
         pairs.len() > most
     })
 }
