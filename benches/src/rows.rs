@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::hint::black_box;
 
-use kcol::{Batch, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Sphere};
+use kcol::{Batch, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Sphere};
 use kcol_scenes::workload::{KART_SPHERES, KARTS};
 use rayon::ThreadPoolBuilder;
 
@@ -82,17 +82,21 @@ impl Course {
         ]
     }
 
-    fn cast_rows<'a>(&'a self, peers: &[&'a dyn Peer]) -> [Row<'a>; 5] {
+    fn cast_rows<'a>(&'a self, peers: &[&'a dyn Peer]) -> [Row<'a>; 8] {
         let Self { mesh, queries, .. } = self;
-        let blocked = each_cast(&queries.sight_lines, |ray| mesh.is_blocked(ray.cast()).then_some(()));
-        let rays = |name, rays| Row::new(name, Work::Rays(rays), first_hits(mesh, rays), peers);
-        let sweeps = |name, sweeps| Row::new(name, Work::Sweeps(sweeps), first_hits(mesh, sweeps), peers);
+        let blocked =
+            in_batches(&queries.sight_lines, |casts, blocked| mesh.is_blocked_batch(casts, blocked), |&is| is);
+        let rays = |name, rays, pass: CastPass| Row::new(name, Work::Rays(rays), pass(mesh, rays), peers);
+        let sweeps = |name, sweeps, pass: CastPass| Row::new(name, Work::Sweeps(sweeps), pass(mesh, sweeps), peers);
         [
-            rays("downward rays", &queries.downward_rays),
-            rays("long rays", &queries.long_rays),
+            rays("downward rays", &queries.downward_rays, first_hits),
+            rays("long rays", &queries.long_rays, first_hits),
             Row::new("line of sight", Work::SightLines(&queries.sight_lines), blocked, peers),
-            sweeps("short sweeps", &queries.short_sweeps),
-            sweeps("long sweeps", &queries.long_sweeps),
+            sweeps("short sweeps", &queries.short_sweeps, first_hits),
+            sweeps("long sweeps", &queries.long_sweeps, first_hits),
+            rays("one downward ray a call", &queries.downward_rays, each_first_hit),
+            rays("one long ray a call", &queries.long_rays, each_first_hit),
+            sweeps("one short sweep a call", &queries.short_sweeps, each_first_hit),
         ]
     }
 
@@ -206,8 +210,28 @@ pub fn kart_by_kart<'a>(
     })
 }
 
-/// A call for each ray or sweep.
+type CastPass = for<'a> fn(&'a Mesh, &'a [Move]) -> Pass<'a>;
+
+/// The rays or sweeps in batches.
 pub fn first_hits<'a>(mesh: &'a Mesh, moves: &'a [Move]) -> Pass<'a> {
+    in_batches(moves, |casts, hits| mesh.cast_batch(casts, hits), Option::is_some)
+}
+
+/// The casts go in parts that are too small for kcol to spread over threads.
+fn in_batches<'a, T: 'a>(moves: &[Move], ask: impl Fn(&[Cast], &mut Vec<T>) + 'a, is_hit: fn(&T) -> bool) -> Pass<'a> {
+    const PART: usize = 960;
+    let (casts, mut answers): (Vec<_>, _) = (moves.iter().map(|each| each.cast()).collect(), Vec::new());
+    Box::new(move || {
+        let hits = casts.chunks(PART).map(|part| {
+            ask(part, &mut answers);
+            black_box(&answers).iter().filter(|answer| is_hit(answer)).count()
+        });
+        hits.sum()
+    })
+}
+
+/// A call for each ray or sweep.
+pub fn each_first_hit<'a>(mesh: &'a Mesh, moves: &'a [Move]) -> Pass<'a> {
     each_cast(moves, |each| mesh.cast(each.cast()))
 }
 

@@ -113,8 +113,8 @@ impl Bvh {
         };
         let (mut stack, mut limit) = (Stack::new(room, 1), 1.0);
         let (mut prisms, mut found) = ([0; 2 * LANES], 0);
-        while let Some(next) = stack.next() {
-            let node = &self.nodes[next.as_node()];
+        while !stack.is_empty() {
+            let node = stack.next(&self.nodes);
             let ((met, enters), children) = (segment.clip(simd, node, limit), u32x8::simd_from(simd, node.children));
             let (is_prism, indices) = Child::prisms_among(children);
             // With its lane in its lowest bits, the least entry also says whose it is.
@@ -124,7 +124,7 @@ impl Bvh {
 
             append(&mut prisms, found, indices, met & is_prism);
             found += count(met & is_prism);
-            while found >= LANES || (found > 0 && stack.next().is_none()) {
+            while found >= LANES || (found > 0 && stack.is_empty()) {
                 limit = visit(window(&mut prisms, 0), first_lanes(simd, found));
                 if limit < 0.0 {
                     return;

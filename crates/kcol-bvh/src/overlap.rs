@@ -82,11 +82,11 @@ impl Bvh {
     #[inline(always)]
     fn descend<S: Simd>(&self, simd: S, bounds: Aabb, query: u32, mut stack: Stack<'_>, pairs: &mut Pairs) {
         let nodes = &self.nodes[..];
-        while stack.next().is_some() {
+        while !stack.is_empty() {
             let mut found = pairs.len();
             let (queries, prisms) = pairs.columns(LANES);
-            while let Some(next) = stack.next().filter(|_| found as u32 as usize + LANES <= queries.len()) {
-                let node = &nodes[next.as_node()];
+            while !stack.is_empty() && found as u32 as usize + LANES <= queries.len() {
+                let node = stack.next(nodes);
                 let met = node.overlapping(simd, bounds).to_bitmask() as u8;
                 let (is_prism, indices) = Child::prisms_among(u32x8::simd_from(simd, node.children));
                 let is_prism = is_prism.to_bitmask() as u8;

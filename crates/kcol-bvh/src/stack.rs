@@ -26,8 +26,17 @@ impl<'a> Stack<'a> {
     }
 
     #[inline(always)]
-    pub fn next(&self) -> Option<Child> {
-        (self.left > 0).then_some(self.next)
+    pub fn is_empty(&self) -> bool {
+        self.left == 0
+    }
+
+    /// The node to visit now. It also sends for the one that has waited least, which is seldom in the cache.
+    #[inline(always)]
+    pub fn next<'n>(&self, nodes: &'n [Node]) -> &'n Node {
+        if let Some(later) = nodes.get(Child(self.waiting[self.left - 1]).as_node()) {
+            prefetch(later);
+        }
+        &nodes[self.next.as_node()]
     }
 
     /// Replaces the node that was next with those of its children that are `met`. If any are, lane `first` is one.
@@ -38,3 +47,16 @@ impl<'a> Stack<'a> {
         self.left = self.left + met.count_ones() as usize - 1;
     }
 }
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn prefetch(node: &Node) {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+    for offset in (0..size_of::<Node>()).step_by(64) {
+        // SAFETY: every x86-64 has this instruction, which reads nothing and cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(node).cast::<i8>().wrapping_add(offset)) };
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn prefetch(_: &Node) {}

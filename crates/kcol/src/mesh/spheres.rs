@@ -186,7 +186,9 @@ impl Engine for Mesh {
 
     #[inline(always)]
     fn look_up_one<S: Simd>(&self, simd: S, (sphere, rule): (Sphere, Rule<[f32; 3]>), scratch: &mut Scratch) {
-        let reach = self.store.rules.reach(sphere.radius, rule.map(V3::from).step_to(sphere.center.into()));
+        // A root would be tighter, but the whole walk would wait for it.
+        let step = rule.map(|previous| (V3::from(sphere.center) - V3::from(previous)).taxicab());
+        let reach = self.store.rules.reach(sphere.radius, step);
         let corners = [Vec3A::from(sphere.center) - reach, Vec3A::from(sphere.center) + reach];
         self.tree_for(rule).0.overlaps_one_with(simd, corners, 0, &mut scratch.queue, &mut scratch.pairs);
     }
