@@ -125,7 +125,10 @@ impl Bvh {
             append(&mut prisms, found, indices, met & is_prism);
             found += count(met & is_prism);
             while found >= LANES || (found > 0 && stack.is_empty()) {
-                limit = visit(window(&mut prisms, 0), first_lanes(simd, found));
+                // The spare lanes hold leftovers, which need not name a prism.
+                let lanes = first_lanes(simd, found);
+                let batch = lanes.select(u32x8::simd_from(simd, *window(&mut prisms, 0)), u32x8::splat(simd, 0));
+                limit = visit(&batch.into(), lanes);
                 if limit < 0.0 {
                     return;
                 }
