@@ -96,7 +96,7 @@ fn an_archive_that_contains_itself_is_refused() {
         archive[0x3C..0x44].copy_from_slice(&whole);
         assert_eq!(unpack(&archive, "", ""), Err(ArchiveError::TooDeep));
     }
-    for (name, cause) in [("folder", "too long"), ("", "loop")] {
+    for (name, cause) in [("a long folder name".repeat(5).as_str(), "too long"), ("folder", "loop"), ("", "loop")] {
         let mut narc = pack::narc(name, &[]);
         let folder = narc.windows(2).position(|pair| pair == [0x01, 0xF0]).unwrap();
         narc[folder] = 0;
