@@ -63,8 +63,9 @@ pub(crate) struct Scratch {
     pub listed: Vec<u32>,
 }
 
-/// What one thread needs.
+/// What one thread needs. It shares no cache line with another's.
 #[derive(Clone, Default)]
+#[repr(align(128))]
 pub(crate) struct Worker {
     pub scratch: Scratch,
     pub output: Output,
