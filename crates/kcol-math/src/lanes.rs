@@ -18,6 +18,14 @@ macro_rules! each_lane {
     };
 }
 
+/// As [`each_lane`], for the four rows or columns of a record.
+#[macro_export]
+macro_rules! each_of_four {
+    ($index:ident => $value:expr) => {
+        $crate::each_lane!(@ $index, $value, 0 1 2 3)
+    };
+}
+
 /// Each lane's own number.
 #[inline(always)]
 pub fn lane_numbers<S: Simd>(simd: S) -> u32x8<S> {

@@ -5,6 +5,7 @@ use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use kcol_math::lanes::window;
 use kcol_math::{Boxes, LANES, Sphere, each_lane};
 
+use crate::rules::map_rule;
 use crate::{Real, Rule, Rules, Spheres, Store, V3, gather};
 
 /// Eight consecutive spheres, and their rule.
@@ -21,14 +22,10 @@ impl<S: Simd> Loaded<S> {
         let mut spare = None;
         let spheres = eight(&batch.spheres[at..], &mut spare);
         let (center, radius) = gather::spheres(simd, each_lane!(lane => &spheres[lane]));
-        let rule = match batch.rule {
-            Rule::Still => Rule::Still,
-            Rule::Overlap => Rule::Overlap,
-            Rule::Moving(previous) => {
-                let [x, y, z, _] = gather::transpose(simd, gather::consecutive(eight(&previous[at..], &mut None)));
-                Rule::Moving(V3 { x, y, z })
-            }
-        };
+        let rule = map_rule!(batch.rule, previous => {
+            let [x, y, z, _] = gather::transpose(simd, gather::consecutive(eight(&previous[at..], &mut None)));
+            V3 { x, y, z }
+        });
         Self { center, radius, rule }
     }
 

@@ -1,90 +1,11 @@
 //! The last stage: the pairs that touch, in any order, become each sphere's contacts in the rules' order.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
-use kcol_math::lanes::{pack, window};
+use fearless_simd::{dispatch, u32x8};
+use kcol_math::lanes::window;
 use kcol_math::{Column, LANES, Pairs};
 
-use crate::rules::Verdict;
-use crate::stages::Gathered;
-use crate::{Contact, Feature, Rules, Store, Touch};
-
-/// How each of a list of pairs touches, and room to judge and to sort them.
-#[derive(Clone, Debug, Default)]
-pub struct Hits {
-    pub(crate) found: Found,
-    pub(crate) gathered: Column<Gathered>,
-    /// Where each hit goes.
-    places: Column<u32>,
-    /// Where each sphere's hits start.
-    starts: Column<u32>,
-    /// The prisms, in order of sphere.
-    prisms: Column<u32>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Found {
-    depths: Column<u32>,
-    features: Column<u32>,
-}
-
-impl Found {
-    /// Room for `len` hits.
-    #[inline(always)]
-    pub fn columns(&mut self, len: usize) -> HitColumns<'_> {
-        HitColumns { depths: &mut self.depths.at_least(len)[..len], features: &mut self.features.at_least(len)[..len] }
-    }
-}
-
-pub(crate) struct HitColumns<'a> {
-    /// As bits.
-    depths: &'a mut [u32],
-    features: &'a mut [u32],
-}
-
-impl HitColumns<'_> {
-    /// Writes the `keep` lanes of a verdict, from hit `at` on.
-    #[inline(always)]
-    pub fn append<S: Simd>(&mut self, at: usize, verdict: &Verdict<f32x8<S>>, keep: u8) {
-        let (depths, features) = (pack(verdict.depth.to_bits(), keep), pack(verdict.feature_codes(), keep));
-        (*window(self.depths, at), *window(self.features, at)) = (depths.into(), features.into());
-    }
-}
-
-/// Contacts, one sphere's after another's.
-#[derive(Clone, Debug, Default)]
-pub struct Output {
-    contacts: Column<Contact>,
-    len: usize,
-}
-
-impl Output {
-    /// The contacts.
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[Contact] {
-        self.contacts.first(self.len)
-    }
-
-    /// Forgets the contacts, and keeps their room.
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    /// Adds places for `more` contacts, and returns them to be filled.
-    #[inline(always)]
-    pub fn grow(&mut self, more: usize) -> &mut [Contact] {
-        let new = self.len..self.len + more;
-        self.len = new.end;
-        &mut self.contacts.at_least(new.end)[new]
-    }
-
-    /// Sorts the contacts from `first` on by prism.
-    #[inline(always)]
-    pub(crate) fn sort_from(&mut self, first: usize) {
-        self.contacts.at_least(self.len)[first..self.len].sort_unstable_by_key(|contact| contact.prism);
-    }
-}
+use crate::{Contact, Hits, Output, Rules, Store};
 
 impl<K: Rules> Store<K> {
     /// Adds the contacts of `pairs` to `output`, and writes in `ends` where each sphere's stop.
@@ -94,33 +15,17 @@ impl<K: Rules> Store<K> {
 
     #[inline(always)]
     fn emit_with<S: Simd>(&self, simd: S, pairs: &Pairs, hits: &mut Hits, output: &mut Output, ends: &mut [u32]) {
-        let (len, before, spheres, prisms) = (pairs.len(), output.len as u32, pairs.queries(), pairs.prisms());
+        let (len, spheres, prisms) = (pairs.len(), pairs.queries(), pairs.prisms());
         let places = &mut hits.places.at_least(len)[..len];
         let starts = count_by_sphere(simd, spheres, ends.len(), places, &mut hits.starts);
+        let before = output.as_slice().len() as u32;
         ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
-        let by_sphere = hits.prisms.at_least(len + LANES);
-        for hit in 0..len {
-            places[hit] += starts[spheres[hit] as usize];
-            if !K::KEEPS_ORDER {
-                by_sphere[places[hit] as usize] = prisms[hit];
-            }
-        }
-        let mut has_crowd = false;
-        for hit in 0..if K::KEEPS_ORDER { 0 } else { len } {
-            let (end, start) = (starts[spheres[hit] as usize + 1], starts[spheres[hit] as usize]);
-            if end - start > LANES as u32 {
-                has_crowd = true;
-            } else {
-                places[hit] =
-                    start + rank(prisms[hit], u32x8::simd_from(simd, *window(by_sphere, start as usize)), end - start);
-            }
-        }
+        places.iter_mut().zip(spheres).for_each(|(place, &sphere)| *place += starts[sphere as usize]);
+        let has_crowd = !K::KEEPS_ORDER && rank_by_prism(simd, pairs, starts, places, &mut hits.prisms);
 
         let (contacts, describe) = (output.grow(len), self.describer());
-        let (depths, features) = (hits.found.depths.first(len), hits.found.features.first(len));
-        for hit in 0..len {
-            let touch = Touch { depth: f32::from_bits(depths[hit]), feature: Feature::from_code(features[hit]) };
-            contacts[places[hit] as usize] = describe(prisms[hit], touch);
+        for ((&place, &prism), touch) in places.iter().zip(prisms).zip(hits.found.touches(len)) {
+            contacts[place as usize] = describe(prism, touch);
         }
         if has_crowd {
             sort_crowds(starts, contacts);
@@ -128,10 +33,23 @@ impl<K: Rules> Store<K> {
     }
 }
 
-/// A prism's place among the first `len` of `siblings`. It takes one comparison, where a sort would guess at branches.
+/// Puts each sphere's places in order of prism. One comparison ranks a hit among a vector's worth, where a sort would
+/// guess at branches. Says whether some sphere has more than that, and is left as it was.
 #[inline(always)]
-fn rank<S: Simd>(prism: u32, siblings: u32x8<S>, len: u32) -> u32 {
-    (siblings.cast_signed().simd_lt(prism.cast_signed()).to_bitmask() & ((1 << len) - 1)).count_ones()
+fn rank_by_prism<S: Simd>(simd: S, pairs: &Pairs, starts: &[u32], places: &mut [u32], room: &mut Column<u32>) -> bool {
+    let (by_sphere, mut has_crowd) = (room.at_least(pairs.len() + LANES), false);
+    places.iter().zip(pairs.prisms()).for_each(|(&place, &prism)| by_sphere[place as usize] = prism);
+    for ((place, &sphere), &prism) in places.iter_mut().zip(pairs.queries()).zip(pairs.prisms()) {
+        let (end, start) = (starts[sphere as usize + 1], starts[sphere as usize]);
+        if end - start > LANES as u32 {
+            has_crowd = true;
+            continue;
+        }
+        let siblings = u32x8::simd_from(simd, *window(by_sphere, start as usize)).cast_signed();
+        let earlier = siblings.simd_lt(prism.cast_signed()).to_bitmask() & ((1 << (end - start)) - 1);
+        *place = start + earlier.count_ones();
+    }
+    has_crowd
 }
 
 /// The first half of a counting sort. Gives each hit its place among its sphere's, and returns where each of `count`
@@ -151,16 +69,17 @@ fn count_by_sphere<'a, S: Simd>(
         *arrival = starts[sphere as usize + 1];
         starts[sphere as usize + 1] += 1;
     }
-    let mut total = u32x8::splat(simd, 0);
+    let (zero, last_of_half) = (u32x8::splat(simd, 0), u32x8::splat(simd, 0x0F0E_0D0C).to_bytes());
+    let mut total = zero;
     for counts in starts.as_chunks_mut::<LANES>().0 {
+        // Running sums within each half of the vector, and then the low half's sum added to the high half.
         let mut sums = u32x8::simd_from(simd, *counts);
-        let zero = u32x8::splat(simd, 0);
         sums += zero.slide_within_blocks::<3>(sums);
         sums += zero.slide_within_blocks::<2>(sums);
-        let ends = sums.swizzle_dyn_within_blocks(u32x8::splat(simd, 0x0F0E_0D0C).to_bytes());
-        let (low, high) = ends.split();
+        let halves = sums.swizzle_dyn_within_blocks(last_of_half);
+        let (low, high) = halves.split();
         *counts = (sums + zero.split().0.combine(low) + total).into();
-        total += ends + high.combine(low);
+        total += halves + high.combine(low);
     }
     &starts[..=count]
 }

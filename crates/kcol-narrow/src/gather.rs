@@ -2,17 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use kcol_math::{LANES, Sphere, each_lane};
+use kcol_math::{LANES, Sphere, each_lane, each_of_four};
 
 use crate::rules::Fields;
 use crate::{Record, V3};
-
-/// [`Fields`], with a value for each row and column.
-macro_rules! each_field {
-    ($row:ident, $column:ident => $value:expr) => {
-        each_lane!(@ $row, each_lane!(@ $column, $value, 0 1 2 3), 0 1 2 3)
-    };
-}
 
 /// The eight items from `start` on.
 #[inline(always)]
@@ -29,12 +22,7 @@ pub fn padded<T: Copy>(items: &[T]) -> [T; LANES] {
 /// The fields of eight prisms.
 #[inline(always)]
 pub fn prisms<S: Simd>(simd: S, records: [&Record; LANES]) -> Fields<f32x8<S>> {
-    [
-        transpose(simd, each_lane!(lane => records[lane].0[0])),
-        transpose(simd, each_lane!(lane => records[lane].0[1])),
-        transpose(simd, each_lane!(lane => records[lane].0[2])),
-        transpose(simd, each_lane!(lane => records[lane].0[3])),
-    ]
+    each_of_four!(row => transpose(simd, each_lane!(lane => records[lane].0[row])))
 }
 
 /// The centres and radii of eight spheres.
@@ -73,7 +61,7 @@ pub fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> V3<f32x8<S>> {
 /// One prism in every lane.
 #[inline(always)]
 pub fn splat_prism<S: Simd>(simd: S, record: &Record) -> Fields<f32x8<S>> {
-    each_field!(row, column => f32x8::splat(simd, record.0[row][column]))
+    each_of_four!(row => each_of_four!(column => f32x8::splat(simd, record.0[row][column])))
 }
 
 /// One row in every lane.
@@ -97,13 +85,13 @@ pub fn loaded<S: Simd>(simd: S, V3 { x, y, z }: V3<[f32; LANES]>) -> V3<f32x8<S>
 /// As [`stored`], for eight prisms.
 #[inline(always)]
 pub fn stored_prisms<S: Simd>(fields: Fields<f32x8<S>>) -> Fields<[f32; LANES]> {
-    each_field!(row, column => fields[row][column].into())
+    each_of_four!(row => each_of_four!(column => fields[row][column].into()))
 }
 
 /// The reverse of [`stored_prisms`].
 #[inline(always)]
 pub fn loaded_prisms<S: Simd>(simd: S, fields: &Fields<[f32; LANES]>) -> Fields<f32x8<S>> {
-    each_field!(row, column => fields[row][column].simd_into(simd))
+    each_of_four!(row => each_of_four!(column => fields[row][column].simd_into(simd)))
 }
 
 /// The four columns of eight rows.

@@ -19,15 +19,35 @@ pub enum Rule<P> {
     Moving(P),
 }
 
+/// Evaluates `$body` in a copy for each rule, so that a hot loop in it has no branch on the rule.
+macro_rules! for_rule {
+    ($rule:expr, $known:ident => $body:expr) => {
+        match $rule {
+            $known @ Rule::Still => $body,
+            $known @ Rule::Overlap => $body,
+            $known @ Rule::Moving(_) => $body,
+        }
+    };
+}
+pub(crate) use for_rule;
+
+/// [`Rule::map`] for vector code, where a closure that is not inlined would lose the instruction set.
+macro_rules! map_rule {
+    ($rule:expr, $previous:pat => $converted:expr) => {
+        match $rule {
+            Rule::Still => Rule::Still,
+            Rule::Overlap => Rule::Overlap,
+            Rule::Moving($previous) => Rule::Moving($converted),
+        }
+    };
+}
+pub(crate) use map_rule;
+
 impl<P> Rule<P> {
     /// The same rule, with the previous centre in another form.
     #[inline(always)]
     pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Rule<Q> {
-        match self {
-            Self::Still => Rule::Still,
-            Self::Overlap => Rule::Overlap,
-            Self::Moving(previous) => Rule::Moving(convert(previous)),
-        }
+        map_rule!(self, previous => convert(previous))
     }
 }
 
@@ -43,25 +63,9 @@ impl<R: Real> Rule<V3<R>> {
     /// The same rule, with the length of the step to `center`.
     #[inline(always)]
     pub fn step_to(self, center: V3<R>) -> Rule<R> {
-        match self {
-            Self::Still => Rule::Still,
-            Self::Overlap => Rule::Overlap,
-            Self::Moving(previous) => Rule::Moving((center - previous).length()),
-        }
+        map_rule!(self, previous => (center - previous).length())
     }
 }
-
-/// Evaluates `$body` in a copy for each rule, so that a hot loop in it has no branch on the rule.
-macro_rules! for_rule {
-    ($rule:expr, $known:ident => $body:expr) => {
-        match $rule {
-            $known @ Rule::Still => $body,
-            $known @ Rule::Overlap => $body,
-            $known @ Rule::Moving(_) => $body,
-        }
-    };
-}
-pub(crate) use for_rule;
 
 /// Spheres that share a rule.
 #[derive(Clone, Copy, Debug)]

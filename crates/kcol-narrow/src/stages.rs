@@ -8,23 +8,13 @@ use fearless_simd::{dispatch, f32x8, mask32x8, u16x8, u32x8};
 use kcol_math::lanes::{count, first_lanes, pick, window};
 use kcol_math::{LANES, Pairs, Sphere, each_lane};
 
-use crate::rules::{Fields, Verdict, for_rule};
+use crate::rules::{Verdict, for_rule, map_rule};
 use crate::sieve::Sieve;
-use crate::{Feature, Filter, Hits, Output, Rule, Rules, Spheres, Store, Touch, V3, gather};
+use crate::{Feature, Filter, Hits, Output, Rule, Rules, Spheres, Store, Touch, gather};
 
 /// How many vectors of pairs are gathered before any is judged. One pass that did both would be too long for the
 /// processor to start on the next vector while it waits for this one.
 const GATHERED_VECTORS: usize = 8;
-
-/// Eight pairs, in lanes.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-pub(crate) struct Gathered {
-    prisms: Fields<[f32; LANES]>,
-    center: V3<[f32; LANES]>,
-    previous: V3<[f32; LANES]>,
-    radius: [f32; LANES],
-}
 
 impl<K: Rules> Store<K> {
     /// Drops pairs that clearly do not touch, by the rules' cheaper test.
@@ -81,11 +71,7 @@ impl<K: Rules> Store<K> {
                 vectors += 1;
             }
             for gathered in &gathered[..vectors] {
-                let rule = match batch.rule {
-                    Rule::Still => Rule::Still,
-                    Rule::Overlap => Rule::Overlap,
-                    Rule::Moving(_) => Rule::Moving(gather::loaded(simd, gathered.previous)),
-                };
+                let rule = map_rule!(batch.rule, _ => gather::loaded(simd, gathered.previous));
                 let (center, radius) = (gather::loaded(simd, gathered.center), gathered.radius.simd_into(simd));
                 let verdict = rules.judge(&gather::loaded_prisms(simd, &gathered.prisms), center, radius, rule);
                 let is_contact = self.contacts_of(&verdict, sieve.prisms(), filter);
@@ -108,11 +94,7 @@ impl<K: Rules> Store<K> {
         output: &mut Output,
     ) {
         let (center, radius) = (gather::splat(simd, sphere.center), f32x8::splat(simd, sphere.radius));
-        let rule = match rule {
-            Rule::Still => Rule::Still,
-            Rule::Overlap => Rule::Overlap,
-            Rule::Moving(previous) => Rule::Moving(gather::splat(simd, previous)),
-        };
+        let rule = map_rule!(rule, previous => gather::splat(simd, previous));
         let (len, before, (_, prisms)) = (pairs.len(), output.as_slice().len(), pairs.columns(LANES));
         *window(prisms, len) = [0; LANES];
         let describe = self.describer();

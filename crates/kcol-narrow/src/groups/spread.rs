@@ -5,8 +5,8 @@ use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_math::lanes::{pack, window};
 use kcol_math::{LANES, Pairs};
 
-use crate::groups::ORDER;
-use crate::rules::for_rule;
+use super::ORDER;
+use crate::rules::{for_rule, map_rule};
 use crate::{Filter, Groups, Hits, Rule, Rules, Store, gather};
 
 impl<K: Rules> Store<K> {
@@ -64,11 +64,7 @@ impl<K: Rules> Store<K> {
         let ((spheres, prisms), mut columns) = (pairs.columns(room), hits.found.columns(len + room));
         for (&vector, &prism) in groups.reached.queries().iter().zip(groups.reached.prisms()) {
             let (members, fields) = (&members[vector as usize], gather::splat_prism(simd, &records[prism as usize]));
-            let rule = match rule {
-                Rule::Still => Rule::Still,
-                Rule::Overlap => Rule::Overlap,
-                Rule::Moving(()) => Rule::Moving(gather::loaded(simd, members.previous)),
-            };
+            let rule = map_rule!(rule, () => gather::loaded(simd, members.previous));
             let verdict =
                 rules.judge(&fields, gather::loaded(simd, members.center), members.radius.simd_into(simd), rule);
             let mut keep = verdict.touches.to_bitmask() as u8 & members.lanes;

@@ -1,9 +1,11 @@
-//! Runs sphere queries under either rule set: a chunk at a time through the stages, and parts across threads.
+//! Runs sphere queries under either rule set, a chunk at a time through the stages.
 //!
 //! ```text
 //! single spheres:  look up ---------------------> judge --+--> emit
 //! groups:          bound --> look up --> sift --> spread -+
 //! ```
+
+mod threads;
 
 use std::ops::Range;
 
@@ -11,19 +13,13 @@ use fearless_simd::{Simd, dispatch};
 use kcol_bvh::Queue;
 use kcol_math::{Boxes, Pairs};
 use kcol_narrow::{Filter, Groups, Hits, Output, Rule, Rules, Spheres, Store};
-use rayon::prelude::*;
+pub(crate) use threads::run;
 
 use crate::{Batch, Contacts, Mask, Query, Sphere, Surfaces};
 
 /// About how many spheres go through the stages together. More would push their lists out of the first-level cache.
 const CHUNK_SPHERES: usize = Boxes::MOST;
 const CHUNK_GROUPED_SPHERES: usize = 480;
-
-/// The fewest chunks that are worth handing to another thread.
-const PART_CHUNKS: usize = 24;
-
-/// A batch is cut into this many parts for each thread, so that they finish together.
-const PARTS_PER_THREAD: usize = 8;
 
 /// A rule set with its way of finding prisms.
 pub(crate) trait Engine: Sync {
@@ -145,27 +141,6 @@ pub(crate) fn run_one<E: Engine>(engine: &E, query: &Query, contacts: &mut Conta
     ends[0] = output.as_slice().len() as u32;
 }
 
-/// Answers a batch, on several threads if it is large enough.
-pub(crate) fn run<E: Engine>(engine: &E, batch: Batch<'_>, contacts: &mut Contacts) {
-    let (worker, helpers, ends) = contacts.begin(batch.spheres.len());
-    let chunks = ends.len().div_ceil(chunk_len(batch));
-    // Asking for the thread count starts the pool, so a small batch does not ask.
-    if !batch.may_use_threads || chunks < 2 * PART_CHUNKS || rayon::current_num_threads() == 1 {
-        return worker.run(engine, batch, ends);
-    }
-    let part_chunks = chunks.div_ceil(PARTS_PER_THREAD * rayon::current_num_threads()).max(PART_CHUNKS);
-    let (part_len, parts) = (part_chunks * chunk_len(batch), chunks.div_ceil(part_chunks));
-    helpers.resize_with(helpers.len().max(parts), Worker::default);
-    let helpers = &mut helpers[..parts];
-    helpers.par_iter_mut().zip(ends.par_chunks_mut(part_len)).enumerate().for_each(|(part, (helper, ends))| {
-        let spheres = batch.spheres.slice(part * part_len..part * part_len + ends.len());
-        helper.output.clear();
-        helper.run(engine, Batch { spheres, ..batch }, ends);
-    });
-    let places = worker.output.grow(count(helpers));
-    join_parts(helpers, part_len, 0, places, ends);
-}
-
 /// A whole number of groups, few enough to share one walk of a tree.
 #[inline(always)]
 fn chunk_len(batch: Batch<'_>) -> usize {
@@ -173,25 +148,4 @@ fn chunk_len(batch: Batch<'_>) -> usize {
         1 => CHUNK_SPHERES,
         size => (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size,
     }
-}
-
-fn count(parts: &[Worker]) -> usize {
-    parts.iter().map(|part| part.output.as_slice().len()).sum()
-}
-
-/// Copies each part's contacts to their `places`, and makes its `ends` count from the start of the batch, which has
-/// `before` contacts ahead of these.
-fn join_parts(parts: &[Worker], part_len: usize, before: usize, places: &mut [crate::Contact], ends: &mut [u32]) {
-    if let [part] = parts {
-        places.copy_from_slice(part.output.as_slice());
-        return ends.iter_mut().for_each(|end| *end += before as u32);
-    }
-    let (left, right) = parts.split_at(parts.len() / 2);
-    let (left_places, right_places) = places.split_at_mut(count(left));
-    let (left_ends, right_ends) = ends.split_at_mut(left.len() * part_len);
-    let middle = before + left_places.len();
-    rayon::join(
-        || join_parts(left, part_len, before, left_places, left_ends),
-        || join_parts(right, part_len, middle, right_places, right_ends),
-    );
 }
