@@ -58,4 +58,6 @@ pub use surfaces::{Response, Surfaces};
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/queries.md")]
+#[doc = include_str!("../../../docs/world.md")]
+#[doc = include_str!("../../../docs/broad-phase.md")]
 struct Manual;
