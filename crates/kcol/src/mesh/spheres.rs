@@ -152,11 +152,10 @@ fn box_groups(scratch: &mut Scratch) {
     scratch.boxes.len = groups.len();
     for (index, (group, bound)) in groups.iter().zip(bounds).enumerate() {
         if bound.radius <= WIDEST_GROUP * group.reach {
-            let middle = Vec3A::from(bound.center);
-            let (min, max) = (
-                (group.min - group.reach).max(middle - bound.radius),
-                (group.max + group.reach).min(middle + bound.radius),
-            );
+            // Both boxes hold every member, and so does their overlap. The sphere's needs room for its own rounding.
+            let (middle, radius) = (Vec3A::from(bound.center), bound.radius * (1.0 + 8.0 * f32::EPSILON));
+            let min = (group.min - group.reach).max(middle - radius);
+            let max = (group.max + group.reach).min(middle + radius);
             scratch.boxes.set(index, Aabb { min: min.into(), max: max.into() });
         } else {
             scratch.boxes.set(index, Aabb::EMPTY);

@@ -140,3 +140,13 @@ fn saving_over_an_open_file_does_no_harm_and_leaves_nothing_behind() {
     assert_eq!([attributes(&source), attributes(&Source::open(&path).unwrap())], [&[1, 2][..], &[3]]);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
+
+#[test]
+fn a_source_gives_back_its_triangles_or_its_kcl() {
+    let triangles = [[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]], [[1.0; 3]; 3]];
+    let model = Source::from_triangles(&triangles, &[]).unwrap();
+    assert_eq!((model.triangles(), model.to_kcl().unwrap()), (Some(&triangles[..]), None));
+    let bytes = kcl(&[3, 12]);
+    let course = Source::from_bytes(&bytes).unwrap();
+    assert_eq!((course.triangles(), course.to_kcl().unwrap()), (None, Some(bytes)));
+}
