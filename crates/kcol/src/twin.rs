@@ -20,7 +20,7 @@ pub fn contacts(mesh: &Mesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
         .collect()
 }
 
-/// Each sphere's contacts by KCol's own algorithm: the prisms of one leaf, or of a group's cache, one by one.
+/// Each sphere's contacts under the game's rules: the prisms of one leaf, or of a group's cache, one by one.
 pub fn game_contacts(mesh: &GameMesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
     let listed = |sphere: Sphere| {
         let mut pairs = Pairs::default();

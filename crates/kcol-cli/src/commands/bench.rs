@@ -108,7 +108,7 @@ impl Args {
         let (course, prisms) = (self.course_name(), source.prism_count());
         let threads = if self.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", self.threads) };
         output::line(format_args!("{course}: {prisms} prisms, {rules} rules, {simd}, {threads}\n"))?;
-        let twin = if self.game { "  slow twin (KCol's own loop)" } else { "  slow twin (every prism)" };
+        let twin = if self.game { "  slow twin (the leaf's prisms)" } else { "  slow twin (every prism)" };
         let twin = if self.queries.is_some() { "" } else { twin };
         output::line(format_args!("workload     spheres   contacts  hash              ns a sphere{twin}"))?;
         for Timing { name, spheres, contacts, hash, ns, twin_ns, .. } in timings {

@@ -1,5 +1,6 @@
-//! `info`, `query`, `cast` and `slide`, run as a user runs them.
+//! `info`, `query`, `cast`, `slide` and `bench`, run as a user runs them.
 
+mod bench;
 mod commands;
 mod real_files;
 mod sheets;

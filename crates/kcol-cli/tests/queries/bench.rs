@@ -1,0 +1,65 @@
+//! `bench`: its counts and hashes, never its times.
+
+use std::io::Write;
+
+use serde_json::Value;
+use tempfile::NamedTempFile;
+
+use crate::{kcol, on_course};
+
+fn bench(options: &str, queries: &[u8]) -> Result<String, String> {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(queries).unwrap();
+    let course = crate::course_file();
+    let paths = [course.path().to_str().unwrap(), "--queries", file.path().to_str().unwrap()];
+    kcol(&["bench", "--json"].into_iter().chain(paths).chain(options.split_whitespace()).collect::<Vec<_>>(), b"")
+}
+
+fn bytes(spheres: impl IntoIterator<Item = [f32; 4]>) -> Vec<u8> {
+    spheres.into_iter().flatten().flat_map(f32::to_le_bytes).collect()
+}
+
+#[test]
+fn the_hash_follows_the_contacts_and_nothing_else() {
+    let column = |lift: f32| bytes((0..10_000).map(|step| [200.0, (step % 100) as f32 + lift, 200.0, 50.0]));
+    let answer = |options, lift| {
+        let report: Value = serde_json::from_str(&bench(options, &column(lift)).unwrap()).unwrap();
+        assert!(report["ns_per_sphere"].is_number() && report["simd"].is_string());
+        (report["contacts"].as_u64().unwrap(), report["hash"].as_str().unwrap().to_owned())
+    };
+    let plain = answer("", 0.0);
+    assert_eq!(plain.0, 5000);
+    for options in ["--group 20", "--group 7 --threads 2", "--threads 3", "--game", "--game --group 20"] {
+        assert_eq!(answer(options, 0.0), plain, "{options}");
+    }
+    let lifted = answer("", 0.5);
+    assert!(lifted.0 == plain.0 && lifted.1 != plain.1);
+}
+
+#[test]
+fn with_no_queries_it_makes_both_workloads_and_times_the_twin() {
+    let report: Value = serde_json::from_str(&on_course("bench --json", "").unwrap()).unwrap();
+    let workloads = report["workloads"].as_array().unwrap();
+    assert_eq!(
+        workloads.iter().map(|each| each["workload"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["scattered", "karts"]
+    );
+    assert!(
+        workloads.iter().all(|each| each["contacts"].as_u64() > Some(10_000) && each["twin_ns_per_sphere"].is_number())
+    );
+    assert_eq!(report["hash"], workloads[0]["hash"]);
+}
+
+#[test]
+fn a_bad_file_of_spheres_is_an_error_with_its_byte() {
+    let good = bytes([[1.0, 2.0, 3.0, 4.0]; 2]);
+    for (queries, cause) in [
+        (&b""[..], "is empty"),
+        (b"x,y,z,radius\n1,2,3,4\n", "is text"),
+        (&good[..20], "byte 16: the last sphere is cut short"),
+        (&bytes([[1.0; 4], [1.0, 1.0, 1.0, -1.0]]), "byte 16: sphere 1"),
+    ] {
+        let error = bench("", queries).unwrap_err();
+        assert!(error.contains(cause), "{error}");
+    }
+}
