@@ -20,10 +20,10 @@ impl<S: Simd> Loaded<S> {
     #[inline(always)]
     pub fn new(simd: S, batch: Spheres<'_>, at: usize) -> Self {
         let mut spare = None;
-        let spheres = eight(&batch.spheres[at..], &mut spare);
+        let spheres = first_eight(&batch.spheres[at..], &mut spare);
         let (center, radius) = gather::spheres(simd, each_lane!(lane => &spheres[lane]));
         let rule = map_rule!(batch.rule, previous => {
-            let [x, y, z, _] = gather::transpose(simd, gather::consecutive(eight(&previous[at..], &mut None)));
+            let [x, y, z, _] = gather::transpose(simd, gather::consecutive(first_eight(&previous[at..], &mut None)));
             V3 { x, y, z }
         });
         Self { center, radius, rule }
@@ -45,7 +45,7 @@ impl<S: Simd> Loaded<S> {
 
 /// The first eight items. Where there are fewer, they are padded in `spare`.
 #[inline(always)]
-fn eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
+fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
     items.first_chunk().unwrap_or_else(|| spare.insert(gather::padded(items)))
 }
 
