@@ -90,7 +90,8 @@ fn fill(items: &mut [Item], nodes: &mut [Binary], depth: usize, whole: f64) -> B
         let kind = Kind::Branch { right: left_nodes.len() as u32 + 1 };
         let mut fill_left = || fill(left, left_nodes, depth + 1, whole);
         let mut fill_right = || fill(right, right_nodes, depth + 1, whole);
-        let (left, right) = if is_large { rayon::join(fill_left, fill_right) } else { (fill_left(), fill_right()) };
+        let (left, right) =
+            if is_large { kcol_threads::join(fill_left, fill_right) } else { (fill_left(), fill_right()) };
         (left.union(right), kind)
     };
     nodes[0] = Binary { bounds: bounds.aabb(), area: (bounds.area() / whole) as f32, kind };

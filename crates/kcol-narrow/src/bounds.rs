@@ -6,13 +6,13 @@ use kcol_math::lanes::window;
 use kcol_math::{Boxes, LANES, Sphere, each_lane};
 
 use crate::rules::map_rule;
-use crate::{Real, Rule, Rules, Spheres, Store, V3, gather};
+use crate::{ContactMode, Real, Rules, Spheres, Store, V3, gather};
 
 /// Eight consecutive spheres, and their rule.
 pub(crate) struct Loaded<S: Simd> {
     pub center: V3<f32x8<S>>,
     pub radius: f32x8<S>,
-    pub rule: Rule<V3<f32x8<S>>>,
+    pub rule: ContactMode<V3<f32x8<S>>>,
 }
 
 impl<S: Simd> Loaded<S> {
@@ -38,7 +38,7 @@ impl<S: Simd> Loaded<S> {
         }
         // Adding zero turns -0 into 0.
         let now = largest_bits(self.center).max((self.radius + 0.0).to_bits());
-        let largest = if let Rule::Moving(previous) = self.rule { now.max(largest_bits(previous)) } else { now };
+        let largest = if let ContactMode::Moving(previous) = self.rule { now.max(largest_bits(previous)) } else { now };
         largest.simd_le(Sphere::LIMIT.to_bits())
     }
 }

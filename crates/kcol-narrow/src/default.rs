@@ -3,7 +3,7 @@
 //! Nothing here is fused, so it is as fast and as exact on a processor with no multiply-add.
 
 use crate::rules::{Fields, Verdict};
-use crate::{Frame, Real, Rule, Rules, V3};
+use crate::{ContactMode, Frame, Real, Rules, V3};
 
 /// The part of a distance that culling adds to it. It covers rounding, and normals that are not quite unit.
 pub(crate) const MARGIN: f32 = 1e-3;
@@ -19,8 +19,8 @@ impl DefaultRules {
     /// The thickness that a look-up must give the prisms. A moving sphere needs none: it is only ever deep behind a
     /// face that its step has crossed, and [`Rules::reach`] covers its step.
     #[inline(always)]
-    pub fn thickness_for<P>(&self, rule: Rule<P>) -> f32 {
-        if let Rule::Moving(_) = rule { 0.0 } else { self.thickness }
+    pub fn thickness_for<P>(&self, rule: ContactMode<P>) -> f32 {
+        if let ContactMode::Moving(_) = rule { 0.0 } else { self.thickness }
     }
 }
 
@@ -28,7 +28,7 @@ impl Rules for DefaultRules {
     const KEEPS_ORDER: bool = false;
 
     #[inline(always)]
-    fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R> {
+    fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: ContactMode<V3<R>>) -> Verdict<R> {
         let frame = Frame::from_fields(prism);
         let zero = radius.constant(0.0);
         let local = frame.point_in(center);
@@ -42,9 +42,9 @@ impl Rules for DefaultRules {
         let mut touches_rim = (above * above).lt(half_chord_sq);
         let mut passing = radius.never();
         match rule {
-            Rule::Overlap => {}
-            Rule::Still => touches_rim = touches_rim & zero.le(above) & side_sq.le(above * above),
-            Rule::Moving(previous) => {
+            ContactMode::Overlap => {}
+            ContactMode::Still => touches_rim = touches_rim & zero.le(above) & side_sq.le(above * above),
+            ContactMode::Moving(previous) => {
                 // Worked out just as `above` was on the step before, so that no sphere slips between two steps.
                 let was_in_front = zero.le((previous - frame.origin).dot(frame.normal));
                 touches_face = touches_face & (zero.le(above) | was_in_front);
@@ -61,7 +61,7 @@ impl Rules for DefaultRules {
     }
 
     #[inline(always)]
-    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<()>) -> R::Flag {
+    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: ContactMode<()>) -> R::Flag {
         let frame = Frame::from_fields(prism);
         let zero = radius.constant(0.0);
         let local = frame.point_in(center);
@@ -80,14 +80,14 @@ impl Rules for DefaultRules {
     }
 
     #[inline(always)]
-    fn behind(&self, reach: f32, rule: Rule<()>) -> f32 {
+    fn behind(&self, reach: f32, rule: ContactMode<()>) -> f32 {
         reach.at_least(self.thickness_for(rule))
     }
 
     #[inline(always)]
-    fn reach<R: Real>(&self, radius: R, rule: Rule<R>) -> R {
+    fn reach<R: Real>(&self, radius: R, rule: ContactMode<R>) -> R {
         let reach = match rule {
-            Rule::Moving(step) => radius.at_least(step.at_most(radius.constant(self.thickness))),
+            ContactMode::Moving(step) => radius.at_least(step.at_most(radius.constant(self.thickness))),
             _ => radius,
         };
         reach * radius.constant(1.0 + MARGIN)

@@ -8,10 +8,7 @@ use kcol_math::{LANES, Prism, Sphere, Vec3, console};
 
 use crate::bounds::Loaded;
 use crate::rules::{Fields, Verdict};
-use crate::{Real, Record, Rule, Rules, Spheres, Store, Touch, V3};
-
-/// The one-way types of Mario Kart Wii.
-pub const ONE_WAY: u32 = 0x0507_0000;
+use crate::{ContactMode, Real, Record, Rules, Spheres, Store, Touch, V3};
 
 /// The game treats a point as a sphere of about this radius with no rim.
 const POINT_RADIUS: f32 = 0.01;
@@ -26,11 +23,11 @@ pub struct GameRules {
 }
 
 /// The game's verdict on one prism, whatever the octree, the header's radius and the mask say.
-pub fn contact(prism: &Prism, thickness: f32, sphere: Sphere, rule: Rule<Vec3>) -> Option<Touch> {
+pub fn contact(prism: &Prism, thickness: f32, sphere: Sphere, rule: ContactMode<Vec3>) -> Option<Touch> {
     let rules = GameRules { thickness, max_radius: f32::INFINITY };
     let rule = rule.map(|previous| previous.to_array().into());
     let verdict = rules.judge(&GameRules::encode(prism).0, sphere.center.into(), sphere.radius, rule);
-    verdict.touch(ONE_WAY >> (prism.attribute & 31) & 1 != 0)
+    verdict.touch(Prism::ONE_WAY_TYPES >> (prism.attribute & 31) & 1 != 0)
 }
 
 /// Whether a sphere is strictly inside the one that the game filled its cache for.
@@ -170,9 +167,9 @@ impl GameRules {
 
     /// The game's first step: whether the sphere is inside the prism grown by its radius.
     #[inline(always)]
-    fn is_near<R: Real, P>(&self, planes: &Planes<R>, radius: R, is_point: R::Flag, rule: Rule<P>) -> R::Flag {
+    fn is_near<R: Real, P>(&self, planes: &Planes<R>, radius: R, is_point: R::Flag, rule: ContactMode<P>) -> R::Flag {
         let thickness = radius.constant(self.thickness);
-        let sphere_limit = if let Rule::Overlap = rule { thickness + radius } else { thickness };
+        let sphere_limit = if let ContactMode::Overlap = rule { thickness + radius } else { thickness };
         let limit = R::select(is_point, radius.constant(2.0 * POINT_RADIUS + self.thickness), sphere_limit);
         let sunk = radius - planes.above;
         planes.is_within(radius) & radius.constant(0.0).lt(sunk) & sunk.lt(limit)
@@ -183,7 +180,7 @@ impl Rules for GameRules {
     const KEEPS_ORDER: bool = true;
 
     #[inline(always)]
-    fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R> {
+    fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: ContactMode<V3<R>>) -> Verdict<R> {
         let zero = radius.constant(0.0);
         let (radius, is_point) = self.effective(radius);
         let planes @ Planes { above, ca, ab, bc, .. } = Planes::new(prism, center);
@@ -196,13 +193,13 @@ impl Rules for GameRules {
         let mut misses_rim = half_chord_sq.lt(above * above) | half_chord_sq.le(zero);
         let mut passing = radius.never();
         match rule {
-            Rule::Overlap => {}
-            Rule::Still => {
+            ContactMode::Overlap => {}
+            ContactMode::Still => {
                 let from_the_side =
                     rim.on_edge & above.lt(rim.farthest) | !rim.on_edge & (above * above).lt(rim.side_sq);
                 misses_rim = misses_rim | from_the_side;
             }
-            Rule::Moving(previous) => {
+            ContactMode::Moving(previous) => {
                 let step = center - previous;
                 let was_behind = dot(planes.offset - step, planes.normal).lt(zero);
                 misses_face = !is_point & was_behind & above.lt(zero);
@@ -220,7 +217,7 @@ impl Rules for GameRules {
     }
 
     #[inline(always)]
-    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<()>) -> R::Flag {
+    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: ContactMode<()>) -> R::Flag {
         let (radius, is_point) = self.effective(radius);
         self.is_near(&Planes::new(prism, center), radius, is_point, rule)
     }
@@ -232,13 +229,13 @@ impl Rules for GameRules {
     }
 
     #[inline(always)]
-    fn behind(&self, reach: f32, _: Rule<()>) -> f32 {
+    fn behind(&self, reach: f32, _: ContactMode<()>) -> f32 {
         // Twice what is needed, so that rounding cannot matter.
         2.0 * (self.thickness.abs() + reach + POINT_RADIUS)
     }
 
     #[inline(always)]
-    fn reach<R: Real>(&self, radius: R, _: Rule<R>) -> R {
+    fn reach<R: Real>(&self, radius: R, _: ContactMode<R>) -> R {
         radius
     }
 }

@@ -30,5 +30,5 @@ pub use groups::{Group, Groups};
 pub use hits::Hits;
 pub use output::Output;
 pub use real::{Real, V3};
-pub use rules::{Filter, Rule, Rules, Spheres};
+pub use rules::{ContactMode, Filter, Rules, Spheres};
 pub use store::{Record, Store};

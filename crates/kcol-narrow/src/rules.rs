@@ -10,7 +10,7 @@ use crate::{Feature, Real, Touch, V3};
 
 /// Which contacts count. `P` holds where a moving sphere's centre was.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Rule<P> {
+pub enum ContactMode<P> {
     /// For a sphere with no past: a rim met from the side does not count.
     Still,
     /// Everything that the sphere overlaps.
@@ -23,35 +23,35 @@ pub enum Rule<P> {
 macro_rules! for_rule {
     ($rule:expr, $known:ident => $body:expr) => {
         match $rule {
-            $known @ Rule::Still => $body,
-            $known @ Rule::Overlap => $body,
-            $known @ Rule::Moving(_) => $body,
+            $known @ ContactMode::Still => $body,
+            $known @ ContactMode::Overlap => $body,
+            $known @ ContactMode::Moving(_) => $body,
         }
     };
 }
 pub(crate) use for_rule;
 
-/// [`Rule::map`] for vector code, where a closure that is not inlined would lose the instruction set.
+/// [`ContactMode::map`] for vector code, where a closure that is not inlined would lose the instruction set.
 macro_rules! map_rule {
     ($rule:expr, $previous:pat => $converted:expr) => {
         match $rule {
-            Rule::Still => Rule::Still,
-            Rule::Overlap => Rule::Overlap,
-            Rule::Moving($previous) => Rule::Moving($converted),
+            ContactMode::Still => ContactMode::Still,
+            ContactMode::Overlap => ContactMode::Overlap,
+            ContactMode::Moving($previous) => ContactMode::Moving($converted),
         }
     };
 }
 pub(crate) use map_rule;
 
-impl<P> Rule<P> {
+impl<P> ContactMode<P> {
     /// The same rule, with the previous centre in another form.
     #[inline(always)]
-    pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Rule<Q> {
+    pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> ContactMode<Q> {
         map_rule!(self, previous => convert(previous))
     }
 }
 
-impl Rule<[f32; 3]> {
+impl ContactMode<[f32; 3]> {
     /// Whether a sphere is valid, and its previous centre too.
     #[inline(always)]
     pub fn is_valid_for(self, sphere: Sphere) -> bool {
@@ -59,10 +59,10 @@ impl Rule<[f32; 3]> {
     }
 }
 
-impl<R: Real> Rule<V3<R>> {
+impl<R: Real> ContactMode<V3<R>> {
     /// The same rule, with the length of the step to `center`.
     #[inline(always)]
-    pub fn step_to(self, center: V3<R>) -> Rule<R> {
+    pub fn step_to(self, center: V3<R>) -> ContactMode<R> {
         map_rule!(self, previous => (center - previous).length())
     }
 }
@@ -73,7 +73,7 @@ pub struct Spheres<'a> {
     /// The spheres.
     pub spheres: &'a [Sphere],
     /// Their rule, with a previous centre for each if they move.
-    pub rule: Rule<&'a [[f32; 3]]>,
+    pub rule: ContactMode<&'a [[f32; 3]]>,
 }
 
 impl Spheres<'_> {
@@ -98,7 +98,7 @@ impl Spheres<'_> {
 
     /// One sphere and its rule, or `None` if it or its previous centre is not valid.
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Option<(Sphere, Rule<[f32; 3]>)> {
+    pub fn get(&self, index: usize) -> Option<(Sphere, ContactMode<[f32; 3]>)> {
         let (sphere, rule) = (self.spheres[index], self.rule.map(|previous| previous[index]));
         rule.is_valid_for(sphere).then_some((sphere, rule))
     }
@@ -150,17 +150,17 @@ pub trait Rules: Copy {
     const KEEPS_ORDER: bool;
 
     /// Whether and how a sphere touches a prism.
-    fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<V3<R>>) -> Verdict<R>;
+    fn judge<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: ContactMode<V3<R>>) -> Verdict<R>;
 
     /// A cheaper test, which is true at least wherever [`Self::judge`] finds a contact.
-    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: Rule<()>) -> R::Flag;
+    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, rule: ContactMode<()>) -> R::Flag;
 
     /// Whether a sphere is close enough to a prism's plane to touch it. `behind` is from [`Self::behind`].
     fn meets_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, behind: R) -> R::Flag;
 
     /// How far behind a face the centre of a sphere with that reach can be and still touch it.
-    fn behind(&self, reach: f32, rule: Rule<()>) -> f32;
+    fn behind(&self, reach: f32, rule: ContactMode<()>) -> f32;
 
     /// The radius that stands for a sphere when prisms are looked up for it. The rule has the length of its step.
-    fn reach<R: Real>(&self, radius: R, rule: Rule<R>) -> R;
+    fn reach<R: Real>(&self, radius: R, rule: ContactMode<R>) -> R;
 }

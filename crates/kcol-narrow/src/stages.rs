@@ -10,7 +10,7 @@ use kcol_math::{LANES, Pairs, Sphere, each_lane};
 
 use crate::rules::{Verdict, for_rule, map_rule};
 use crate::sieve::Sieve;
-use crate::{Feature, Filter, Hits, Output, Rule, Rules, Spheres, Store, Touch, gather};
+use crate::{ContactMode, Feature, Filter, Hits, Output, Rules, Spheres, Store, Touch, gather};
 
 /// How many vectors of pairs are gathered before any is judged. One pass that did both would be too long for the
 /// processor to start on the next vector while it waits for this one.
@@ -18,7 +18,7 @@ const GATHERED_VECTORS: usize = 8;
 
 impl<K: Rules> Store<K> {
     /// Drops pairs that clearly do not touch, by the rules' cheaper test.
-    pub fn sift(&self, spheres: &[Sphere], rule: Rule<()>, pairs: &mut Pairs) {
+    pub fn sift(&self, spheres: &[Sphere], rule: ContactMode<()>, pairs: &mut Pairs) {
         dispatch!(self.level, simd => self.sift_with(simd, spheres, rule, pairs));
     }
 
@@ -43,7 +43,7 @@ impl<K: Rules> Store<K> {
     }
 
     #[inline(always)]
-    fn sift_with<S: Simd>(&self, simd: S, spheres: &[Sphere], rule: Rule<()>, pairs: &mut Pairs) {
+    fn sift_with<S: Simd>(&self, simd: S, spheres: &[Sphere], rule: ContactMode<()>, pairs: &mut Pairs) {
         let (rules, records, mut sieve) = (self.rules, &self.records[..], Sieve::new(pairs));
         while let Some((queries, prisms)) = sieve.peek() {
             let (center, radius) = gather::spheres(simd, pick(spheres, queries));
@@ -64,7 +64,7 @@ impl<K: Rules> Store<K> {
             for (gathered, (queries, prisms)) in gathered.iter_mut().zip(sieve.ahead()) {
                 let (center, radius) = gather::spheres(simd, pick(batch.spheres, queries));
                 (gathered.center, gathered.radius) = (gather::stored(center), radius.into());
-                if let Rule::Moving(previous) = batch.rule {
+                if let ContactMode::Moving(previous) = batch.rule {
                     gathered.previous = gather::stored(gather::points(simd, pick(&previous[..batch.len()], queries)));
                 }
                 gathered.prisms = gather::stored_prisms(gather::prisms(simd, pick(records, prisms)));
@@ -88,7 +88,7 @@ impl<K: Rules> Store<K> {
     pub fn judge_one<S: Simd>(
         &self,
         simd: S,
-        (sphere, rule): (Sphere, Rule<[f32; 3]>),
+        (sphere, rule): (Sphere, ContactMode<[f32; 3]>),
         filter: Filter,
         pairs: &mut Pairs,
         output: &mut Output,

@@ -2,7 +2,7 @@ use fearless_simd::Level;
 use kcol_math::Sphere;
 
 use crate::rules::Fields;
-use crate::{Contact, Filter, Rule, Rules, Touch};
+use crate::{Contact, ContactMode, Filter, Rules, Touch};
 
 /// One prism's numbers, filling one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +63,7 @@ impl<K: Rules> Store<K> {
     }
 
     /// One sphere against one prism, with no vectors: the slow twin of the stages.
-    pub fn contact(&self, prism: u32, sphere: Sphere, rule: Rule<[f32; 3]>, filter: Filter) -> Option<Contact> {
+    pub fn contact(&self, prism: u32, sphere: Sphere, rule: ContactMode<[f32; 3]>, filter: Filter) -> Option<Contact> {
         let fields = &self.records[prism as usize].0;
         let verdict = self.rules.judge(fields, sphere.center.into(), sphere.radius, rule.map(Into::into));
         let touch = verdict.touch(self.has_type(prism, filter.one_way))?;

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Grid, Node, Octree};
 use kcol_math::{DVec3, Prism, Vec3};
-use rayon::prelude::*;
 
 use crate::reach::{Margins, Reach};
 use crate::region::Region;
@@ -57,13 +56,14 @@ pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Oct
     }
     let copies = roots.iter().map(|root| root.list.len()).sum::<usize>() as f64 / prisms.len().max(1) as f64;
     let splitter = Splitter { reaches: &reaches, grid, leaf_size, smallest_log2 };
-    let roots =
-        roots.into_par_iter().enumerate().map(|(index, root)| splitter.grow(grid.root_cube(index), root, copies));
-    Ok(flatten(grid, roots.collect::<Vec<_>>().into()))
+    let roots = kcol_threads::map(roots.into_iter().enumerate(), 1, |(index, root)| {
+        splitter.grow(grid.root_cube(index), root, copies)
+    });
+    Ok(flatten(grid, roots.into()))
 }
 
 pub(crate) fn reaches_of(prisms: &[Prism], margins: Margins) -> Vec<Option<Reach>> {
-    prisms.par_iter().with_min_len(1024).map(|prism| Reach::new(prism, margins)).collect()
+    kcol_threads::map(prisms, 1024, |prism| Reach::new(prism, margins))
 }
 
 /// The lowest corner of a box around `reaches`, and log2 of its sides.

@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use kcol_format::{Cube, Grid, Kcl, Model, Node};
 use kcol_math::{Aabb, DVec3, Prism, Sphere, Vec3};
-use rayon::prelude::*;
 
 use crate::reach::{Margins, Reach};
 use crate::region::Region;
@@ -65,7 +64,7 @@ pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>, TooIntricate> {
             let (number, entry) = ((first_prism + index) as u32, index as u16);
             Walk { kcl, model, prism, reach, number, entry, allowance: &allowance, steps: 0, worst: None }.run()
         };
-        holes.par_extend((0..model.prisms.len()).into_par_iter().filter_map(walk));
+        holes.extend(kcol_threads::map(0..model.prisms.len(), 16, walk).into_iter().flatten());
         first_prism += model.prisms.len();
     }
     if allowance.spend(0) { Ok(holes) } else { Err(TooIntricate) }

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use kcol_format::{Cell, Cube, Grid, Partition};
 use kcol_math::{Aabb, Prism, UVec3};
-use rayon::prelude::*;
 
 use crate::build::{BuildError, box_around, reaches_of};
 use crate::reach::Margins;
@@ -43,7 +42,10 @@ pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<V
         for child in (0..8).map(|octant| cube.child(octant)) {
             let region = Region::of_cube(&grid, child);
             let is_near = |&index: &u32| reaches[index as usize].as_ref().is_some_and(|reach| reach.touches(&region));
-            let near: Vec<u32> = list.par_iter().copied().filter(is_near).collect();
+            let near: Vec<u32> = kcol_threads::map(&list, 1024, |index| is_near(index).then_some(*index))
+                .into_iter()
+                .flatten()
+                .collect();
             stored += near.len();
             cells.push(if near.is_empty() {
                 Cell::Empty

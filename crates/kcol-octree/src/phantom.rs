@@ -5,7 +5,7 @@
 
 use kcol_format::Model;
 use kcol_math::{DVec3, Sphere};
-use kcol_narrow::{Rule, game};
+use kcol_narrow::{ContactMode, game};
 
 use crate::triangle::Triangle;
 
@@ -33,7 +33,7 @@ pub fn phantom(model: &Model, index: usize) -> Option<Phantom> {
     let try_at = |center: DVec3| {
         let center = center.round().as_vec3();
         let sphere = Sphere::new(center, radius);
-        game::contact(&prism, model.thickness, sphere, Rule::Moving(center))?;
+        game::contact(&prism, model.thickness, sphere, ContactMode::Moving(center))?;
         let gap = triangle.map(|triangle| triangle.offset_to(center.as_dvec3()).length() as f32 - radius);
         let is_tried = model.octree.leaf_at(center).contains(&(index as u16));
         (is_tried && gap.is_none_or(|gap| gap >= radius / 2.0)).then_some(Phantom { sphere, gap })

@@ -5,7 +5,6 @@
 //! sphere is to be in each eighth, repay the bytes.
 
 use kcol_format::{Cube, Grid};
-use rayon::prelude::*;
 
 use crate::reach::Reach;
 use crate::region::Region;
@@ -65,7 +64,7 @@ impl Splitter<'_> {
         Tree::Branch(if contents.list.len() < PARALLEL_PRISMS {
             eighths.into_iter().enumerate().map(grow).collect()
         } else {
-            eighths.into_par_iter().enumerate().map(grow).collect()
+            kcol_threads::map(eighths.into_iter().enumerate(), 1, grow).into()
         })
     }
 

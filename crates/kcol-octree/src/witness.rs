@@ -1,7 +1,7 @@
 //! Spheres that prove a prism can be hit from within a box.
 
 use kcol_math::{DVec3, Prism, Sphere, Vec3};
-use kcol_narrow::{Rule, game};
+use kcol_narrow::{ContactMode, game};
 
 use crate::convex::{Excess, deep_point};
 use crate::reach::Margins;
@@ -118,11 +118,11 @@ impl Search<'_> {
 
     fn confirm(&self, sphere: Sphere, clearance: f64) -> Option<Witness> {
         let hits = |rule| game::contact(self.prism, self.margins.thickness, sphere, rule).is_some();
-        if hits(Rule::Still) {
+        if hits(ContactMode::Still) {
             return Some(Witness { sphere, previous: None, clearance });
         }
         let center = Vec3::from(sphere.center);
         let previous = center + self.prism.normal * (2.0 * sphere.radius);
-        hits(Rule::Moving(previous)).then_some(Witness { sphere, previous: Some(previous), clearance })
+        hits(ContactMode::Moving(previous)).then_some(Witness { sphere, previous: Some(previous), clearance })
     }
 }

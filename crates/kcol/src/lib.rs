@@ -21,38 +21,28 @@
 //! | build, export and check KCL files | [`author`] |
 //!
 //! Points go in as anything that converts to `[f32; 3]`, and come out as `[f32; 3]`. No answer depends on the
-//! processor, the number of threads or how queries are batched. A query with a negative radius, or with a number that
+//! processor or the number of threads, and under the default rules none depends on how queries are batched. A query with a negative radius, or with a number that
 //! is NaN or beyond [`Sphere::LIMIT`], touches nothing.
 
 pub mod author;
 pub mod broad;
-mod cast;
-mod contacts;
-mod engine;
-mod error;
-mod game;
-mod mask;
-mod mesh;
-mod query;
-mod slide;
-mod source;
-mod surfaces;
-#[doc(hidden)]
-pub mod twin;
 pub mod world;
 
-pub use cast::{Cast, Hit, Impact};
-pub use contacts::Contacts;
-pub use error::*;
-pub use game::{GameCache, GameMesh};
 pub use kcol_math::Sphere;
-pub use kcol_narrow::{Contact, Feature};
-pub use mask::Mask;
-pub use mesh::{Mesh, Nearest, PrismCache, Settings};
-pub use query::{Batch, Query};
-pub use slide::Slide;
-pub use source::*;
-pub use surfaces::{Response, Surfaces};
+pub use kcol_query::{
+    AnyMesh, Batch, Cast, Contact, Contacts, Face, Feature, GameCache, GameMesh, Hit, Impact, Mesh, Nearest,
+    PrismCache, Query, Response, Settings, Slide,
+};
+/// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.
+#[doc(hidden)]
+pub use kcol_query::{reference, reference as twin};
+#[doc(hidden)]
+pub use kcol_source::write_atomically;
+pub use kcol_source::{
+    Dialect, Error, ErrorKind, Mask, Name, NameRule, OpenOptions, Result, Route, RoutePoint, Source, Surfaces,
+    UnknownDialect,
+};
+pub use kcol_threads::on_this_thread;
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

@@ -3,7 +3,7 @@ use fearless_simd::{f32x4, f32x8, u32x8};
 use kcol_math::{LANES, Sphere, Vec3A, each_lane, each_of_four};
 
 use super::{Group, Members, ORDER};
-use crate::{Rule, Rules, V3, gather};
+use crate::{ContactMode, Rules, V3, gather};
 
 /// What a group's members cover, with two spheres to each vector.
 pub(super) struct Extent<S: Simd> {
@@ -44,7 +44,7 @@ impl<S: Simd> Extent<S> {
     }
 
     #[inline(always)]
-    pub fn finish(&self, rules: &impl Rules, rule: Rule<()>) -> Group {
+    pub fn finish(&self, rules: &impl Rules, rule: ContactMode<()>) -> Group {
         let (min, max, step) = (self.min.split(), self.max.split(), self.step.split());
         let [x, y, z, _] = <[u32; 4]>::from(step.0.max(step.1)).map(f32::from_bits);
         let (step, radius) = (V3 { x, y, z }.length(), self.radius.reduce_max());

@@ -10,7 +10,7 @@ use kcol_math::{Column, LANES, Pairs, Sphere, Vec3A};
 
 use crate::gather::{eight, padded};
 use crate::rules::for_rule;
-use crate::{Rule, Rules, Spheres, Store, V3, gather};
+use crate::{ContactMode, Rules, Spheres, Store, V3, gather};
 
 /// The order of eight consecutive spheres in a vector of [`Members`]. Plain loads give it with the fewest shuffles.
 const ORDER: [u32; LANES] = [0, 2, 4, 6, 1, 3, 5, 7];
@@ -97,7 +97,7 @@ impl<K: Rules> Store<K> {
         let mut radius = u32x8::splat(simd, group.reach.to_bits());
         for members in members {
             let (center, own) = (gather::loaded(simd, members.center), f32x8::simd_from(simd, members.radius));
-            let reach = self.rules.reach(own, Rule::Still).max(group.least_reach);
+            let reach = self.rules.reach(own, ContactMode::Still).max(group.least_reach);
             radius = radius.max(((center - gather::splat(simd, middle.into())).length() + reach).to_bits());
         }
         let radius = f32::from_bits(radius.reduce_max());
@@ -114,7 +114,7 @@ fn lay_out<S: Simd>(
     vectors: &mut [Members],
 ) -> Extent<S> {
     let (mut extent, order) = (Extent::new(simd), u32x8::simd_from(simd, ORDER));
-    let previous = if let Rule::Moving(previous) = rule { Some(previous) } else { None };
+    let previous = if let ContactMode::Moving(previous) = rule { Some(previous) } else { None };
     let Some(last_start) = spheres.len().checked_sub(LANES) else {
         let members = &mut vectors[0];
         extent.add(&padded(spheres), previous.map(padded).as_ref(), members);

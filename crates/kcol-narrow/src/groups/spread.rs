@@ -7,7 +7,7 @@ use kcol_math::{LANES, Pairs};
 
 use super::ORDER;
 use crate::rules::{for_rule, map_rule};
-use crate::{Filter, Groups, Hits, Rule, Rules, Store, gather};
+use crate::{ContactMode, Filter, Groups, Hits, Rules, Store, gather};
 
 impl<K: Rules> Store<K> {
     /// For each pair of a group and a prism in `near`, adds the members that touch the prism to `pairs` and `hits`.
@@ -15,7 +15,7 @@ impl<K: Rules> Store<K> {
         &self,
         groups: &mut Groups,
         near: &Pairs,
-        (rule, filter): (Rule<()>, Filter),
+        (rule, filter): (ContactMode<()>, Filter),
         found: (&mut Pairs, &mut Hits),
     ) {
         dispatch!(self.level, simd => {
@@ -26,7 +26,7 @@ impl<K: Rules> Store<K> {
 
     /// On a road this leaves only the vector that holds the wheels.
     #[inline(always)]
-    fn reach_planes<S: Simd>(&self, simd: S, groups: &mut Groups, near: &Pairs, rule: Rule<()>, mask: u32) {
+    fn reach_planes<S: Simd>(&self, simd: S, groups: &mut Groups, near: &Pairs, rule: ContactMode<()>, mask: u32) {
         let (rules, records, vectors) = (self.rules, &self.records[..], groups.vectors);
         let (members, summaries) = (groups.members.first(groups.len * vectors), groups.groups.first(groups.len));
         groups.reached.set_len(0);
@@ -54,7 +54,7 @@ impl<K: Rules> Store<K> {
         &self,
         simd: S,
         groups: &Groups,
-        rule: Rule<()>,
+        rule: ContactMode<()>,
         filter: Filter,
         (pairs, hits): (&mut Pairs, &mut Hits),
     ) {

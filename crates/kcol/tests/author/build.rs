@@ -4,7 +4,7 @@ use kcol::author::{self, BuildOptions, FindingKind, Up};
 use kcol::{Contacts, ErrorKind, Mesh, Query, Source, Sphere};
 use kcol_format::{Kcl, Node};
 use kcol_math::{DVec3, Prism, Vec3};
-use kcol_narrow::{Rule, game};
+use kcol_narrow::{ContactMode, game};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -17,7 +17,9 @@ pub fn assert_look_up_is_complete(built: &author::Built, spheres: impl IntoItera
         let listed = model.octree.leaf_at(sphere.center.into());
         // Whatever another rule hits, overlap hits too.
         for contact in mesh.contacts(Query::overlap(sphere), &mut contacts) {
-            if game::contact(&model.prism(contact.prism as usize), model.thickness, sphere, Rule::Overlap).is_some() {
+            if game::contact(&model.prism(contact.prism as usize), model.thickness, sphere, ContactMode::Overlap)
+                .is_some()
+            {
                 assert!(listed.contains(&(contact.prism as u16)), "{sphere:?} misses prism {}", contact.prism);
                 count += 1;
             }

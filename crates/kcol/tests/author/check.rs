@@ -4,7 +4,7 @@ use kcol::author::{self, FindingKind, Severity};
 use kcol::{Dialect, ErrorKind, Source};
 use kcol_format::{Grid, Kcl, Node, Octree};
 use kcol_math::Vec3;
-use kcol_narrow::{Rule, game};
+use kcol_narrow::{ContactMode, game};
 use proptest::prelude::*;
 
 use crate::support::*;
@@ -44,7 +44,7 @@ proptest! {
         for (index, prism) in (0..2).flat_map(|_| (0..).zip(model.iter_prisms())) {
             let sphere = sphere_near(&mut rng, &prism, model);
             let center = Vec3::from(sphere.center);
-            let from_in_front = Rule::Moving(center + prism.normal * 1000.0);
+            let from_in_front = ContactMode::Moving(center + prism.normal * 1000.0);
             if game::contact(&prism, model.thickness, sphere, from_in_front).is_some() {
                 let broken = without_entry(&good, center, index);
                 let holes = holes(&broken);

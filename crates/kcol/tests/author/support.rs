@@ -4,7 +4,7 @@ use kcol::author::{self, BuildOptions, Built, Finding, FindingKind};
 use kcol::{Dialect, Source, Sphere};
 use kcol_format::{Kcl, Model};
 use kcol_math::{Aabb, DVec3, Prism, Vec3};
-use kcol_narrow::{Rule, game};
+use kcol_narrow::{ContactMode, game};
 
 pub type Triangle = [[f32; 3]; 3];
 
@@ -120,7 +120,7 @@ pub fn replay(kcl: &Kcl, finding: &Finding) -> (bool, bool) {
     let model = &kcl.models[model];
     let (center, radius) = (Vec3::from(finding.position), finding.radius.unwrap());
     assert!(radius > 0.0 && model.radius_limit().is_none_or(|limit| radius <= limit), "{finding}");
-    let rule = finding.previous.map_or(Rule::Still, |previous| Rule::Moving(previous.into()));
+    let rule = finding.previous.map_or(ContactMode::Still, |previous| ContactMode::Moving(previous.into()));
     let hits = game::contact(&model.prism(index.into()), model.thickness, Sphere::new(center, radius), rule).is_some();
 
     let mut is_listed = model.octree.leaf_at(center).contains(&index);

@@ -1,0 +1,101 @@
+//! Checking a course.
+
+use std::collections::BTreeMap;
+
+use kcol_format::{Kcl, Model};
+use kcol_math::Vec3;
+use kcol_octree::Hole;
+
+use crate::{Finding, FindingKind, Severity, shape};
+use kcol_source::{Dialect, Error, Result, Source};
+
+/// The most prisms that the game's cache holds.
+const CACHE_SIZE: usize = 255;
+/// The most leaves in a file that can be checked. The real courses have about 30,000.
+const MAX_LEAVES: u64 = 1 << 27;
+
+/// Everything that is wrong with a course, sorted by severity, then by kind, then by prism.
+///
+/// Holes are found by geometry, not by sampling. Each comes with a sphere that the game's still rule, or its moving
+/// rule from in front, says hits the prism. A model has no octree yet, and so no holes, phantoms or crowded leaves.
+///
+/// # Errors
+///
+/// If the octree has so many leaves that visiting them would take more than a few seconds.
+pub fn check(source: &Source) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    if let Some(kcl) = source.kcl() {
+        findings = check_octrees(kcl).map_err(|error| error.in_file(source.path()))?;
+    }
+    findings.extend(shape::check(source));
+    findings.sort_by_key(|finding| (finding.severity, finding.kind, finding.prism));
+    Ok(findings)
+}
+
+pub(crate) fn holes(kcl: &Kcl) -> Result<Vec<Hole>> {
+    kcol_octree::holes(kcl).map_err(|_| too_intricate())
+}
+
+fn too_intricate() -> Error {
+    Error::limit(
+        "the octree has far more leaves than any course needs, too many to check; rebuild it with `kcol build`",
+    )
+}
+
+fn check_octrees(kcl: &Kcl) -> Result<Vec<Finding>> {
+    if kcl.models.iter().map(|model| model.octree.leaf_count()).fold(0, u64::saturating_add) > MAX_LEAVES {
+        return Err(too_intricate());
+    }
+    let mut findings: Vec<Finding> = holes(kcl)?.iter().map(|hole| describe(hole, kcl.dialect)).collect();
+    let mut first_prism = 0;
+    for model in &kcl.models {
+        let in_model = phantoms(model).into_iter().chain(crowded_leaves(model));
+        findings.extend(in_model.map(|finding| Finding { prism: first_prism + finding.prism, ..finding }));
+        first_prism += model.prisms.len() as u32;
+    }
+    Ok(findings)
+}
+
+fn describe(hole: &Hole, dialect: Dialect) -> Finding {
+    let Hole { prism, sphere, previous, is_slight, is_behind, is_outside_grid } = *hole;
+    // The other games' own files leave out what only a sunken sphere can reach, and the Wii's end their grids early.
+    let is_usual = is_slight || (is_behind && (is_outside_grid || dialect != Dialect::Wii));
+    let side = if is_behind { "from behind its face" } else { "here" };
+    let hits = if is_slight { "just reaches" } else { "hits" };
+    let cause = if is_outside_grid { "the octree's grid ends too soon" } else { "the leaf does not list it" };
+    let message = format!("a sphere of radius {} {hits} it {side}, but {cause}", sphere.radius);
+    Finding {
+        severity: if is_usual { Severity::Warning } else { Severity::Error },
+        radius: Some(sphere.radius),
+        previous: previous.map(Vec3::into),
+        ..Finding::warning(FindingKind::Hole, prism, sphere.center.into(), message)
+    }
+}
+
+fn phantoms(model: &Model) -> Vec<Finding> {
+    let find = |index: usize| {
+        let kcol_octree::Phantom { sphere, gap } = kcol_octree::phantom(model, index)?;
+        let message = match gap {
+            Some(gap) => format!("the game reports a contact for a sphere that is {gap:.0} clear of it"),
+            None => "the game reports a contact here, though it has no area".to_owned(),
+        };
+        let finding = Finding::warning(FindingKind::Phantom, index as u32, sphere.center.into(), message);
+        Some(Finding { radius: Some(sphere.radius), previous: Some(sphere.center), ..finding })
+    };
+    kcol_threads::map(0..model.prisms.len(), 64, find).into_iter().flatten().collect()
+}
+
+/// A crowd fills many leaves, so of those that start with the same prism only the fullest is reported.
+fn crowded_leaves(model: &Model) -> impl Iterator<Item = Finding> {
+    let mut fullest = BTreeMap::new();
+    model.octree.for_each_leaf(|cube, list| {
+        if list.len() > CACHE_SIZE && fullest.get(&list[0]).is_none_or(|&(_, len)| list.len() > len) {
+            fullest.insert(list[0], (cube, list.len()));
+        }
+    });
+    fullest.into_iter().map(|(prism, (cube, len))| {
+        let message =
+            format!("the leaf here lists {len} prisms, which is slow and can overflow a cache of {CACHE_SIZE}");
+        Finding::warning(FindingKind::CrowdedLeaf, prism.into(), model.octree.grid.bounds_of(cube).center(), message)
+    })
+}

@@ -1,0 +1,16 @@
+//! Encodes a source's triangles as a KCL in memory: prisms, shared vectors, models and octrees.
+//!
+//! Authoring writes the result to a file, and the game's rules query it.
+//!
+//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+
+mod assemble;
+mod encode;
+mod merge;
+mod options;
+mod pool;
+
+pub use assemble::{Assembly, assemble};
+pub use merge::tolerances;
+pub use options::{BuildOptions, Up};
+pub use pool::{Pool, Table};

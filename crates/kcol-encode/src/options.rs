@@ -1,0 +1,117 @@
+//! What a build can be told.
+
+use kcol_format::Layout;
+use kcol_math::Vec3;
+use kcol_octree::Margins;
+
+use kcol_source::{Dialect, Error, Result, Source};
+
+/// How to build a KCL. The defaults suit Mario Kart Wii.
+///
+/// Lengths are in the units of the finished file, after scaling.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BuildOptions {
+    /// The dialect to write. The default is [`Dialect::Wii`], whatever the source is.
+    pub dialect: Dialect,
+    /// What every coordinate is multiplied by. The default is 1.
+    pub scale: f32,
+    /// Which way is up in the source.
+    pub up: Up,
+    /// How far prisms extend behind their faces.
+    ///
+    /// By default a KCL rebuilt in its own dialect keeps its thickness, and anything else gets the dialect's usual one.
+    pub thickness: Option<f32>,
+    /// The largest sphere that the game may ask about, in a dialect that stores one. It defaults as the thickness does.
+    pub radius: Option<f32>,
+    /// The most prisms that a leaf should list. Leaves along the road get fewer, and dense places may need more.
+    ///
+    /// A lower number makes look-ups faster and the file larger. The default is 40; try 20 to 80.
+    pub leaf_size: usize,
+    /// How far a corner may move so that prisms can share positions and normals.
+    ///
+    /// The default is 0.002 for a model and 0 for a KCL. Only if the normals do not then fit does it rise, to 1 at
+    /// most, and with a warning. A value given here never rises.
+    pub tolerance: Option<f32>,
+    /// How far to sink every wall, to hide top edges that poke through a road. The default is 0.
+    pub lower_walls: f32,
+}
+
+/// The axis that points up in a source. In a KCL it is y.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Up {
+    /// As in glTF, and in OBJ files from most modellers.
+    #[default]
+    Y,
+    /// As within Blender, 3ds Max and SketchUp. The point (x, y, z) becomes (x, z, -y).
+    Z,
+}
+
+impl Up {
+    pub(crate) fn to_y(self, vector: Vec3) -> Vec3 {
+        match self {
+            Self::Y => vector,
+            Self::Z => Vec3::new(vector.x, vector.z, 0.0 - vector.y),
+        }
+    }
+}
+
+impl Default for BuildOptions {
+    fn default() -> Self {
+        Self {
+            dialect: Dialect::Wii,
+            scale: 1.0,
+            up: Up::Y,
+            thickness: None,
+            radius: None,
+            leaf_size: kcol_octree::LEAF_SIZE,
+            tolerance: None,
+            lower_walls: 0.0,
+        }
+    }
+}
+
+impl BuildOptions {
+    pub(crate) fn validate(&self) -> Result<()> {
+        let refuse = |name: &str, value: f32, allowed: &str| {
+            Err(Error::bad_input(format!("the {name} is {value}; give a finite number {allowed}")))
+        };
+        for (name, value) in [("scale", Some(self.scale)), ("thickness", self.thickness)] {
+            if let Some(value) = value.filter(|&value| !(value > 0.0 && value.is_finite())) {
+                return refuse(name, value, "above 0");
+            }
+        }
+        let lowering = Some(self.lower_walls);
+        for (name, value) in [("radius", self.radius), ("tolerance", self.tolerance), ("lowering of walls", lowering)] {
+            if let Some(value) = value.filter(|value| !(0.0..f32::INFINITY).contains(value)) {
+                return refuse(name, value, "that is not negative");
+            }
+        }
+        if self.leaf_size == 0 {
+            return refuse("leaf size", 0.0, "above 0");
+        }
+        if self.radius.is_some_and(|radius| radius > 0.0) && !Layout::of(self.dialect).has_radius() {
+            return Err(Error::bad_input(format!("a {} file stores no sphere radius; leave it out", self.dialect)));
+        }
+        Ok(())
+    }
+
+    /// Whether any geometry ends up elsewhere than in the source.
+    pub(crate) fn moves_geometry(&self) -> bool {
+        self.scale != 1.0 || self.up != Up::Y || self.lower_walls != 0.0
+    }
+
+    /// The thickness and the radius, as the file will store them.
+    pub(crate) fn margins(&self, source: &Source) -> Margins {
+        let layout = Layout::of(self.dialect);
+        let own = Some(source).filter(|source| source.dialect() == Some(self.dialect));
+        let thickness = self.thickness.or(own.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
+        let radius = self.radius.or(own.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
+        // What does not fit is left for the writer to refuse.
+        Margins {
+            thickness: layout.height.round(thickness).unwrap_or(thickness),
+            radius: layout.position.round(radius).unwrap_or(radius),
+        }
+    }
+}

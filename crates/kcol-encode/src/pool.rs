@@ -1,0 +1,95 @@
+//! Tables of vectors, with look-up by value and by nearness.
+
+use kcol_math::Vec3;
+use rustc_hash::FxHashMap;
+
+/// Distinct vectors, numbered in order of first use.
+#[derive(Default)]
+pub struct Table {
+    /// The vectors.
+    pub vectors: Vec<Vec3>,
+    indices: FxHashMap<[u32; 3], u32>,
+}
+
+impl Table {
+    /// The index of the vector with these very bits, which is added if it is new.
+    pub fn intern(&mut self, vector: Vec3) -> usize {
+        let next = self.vectors.len() as u32;
+        let index = *self.indices.entry(bits(vector)).or_insert(next);
+        if index == next {
+            self.vectors.push(vector);
+        }
+        index as usize
+    }
+
+    /// Whether it has a vector with these very bits.
+    pub fn contains(&self, vector: Vec3) -> bool {
+        self.indices.contains_key(&bits(vector))
+    }
+}
+
+fn bits(vector: Vec3) -> [u32; 3] {
+    vector.to_array().map(f32::to_bits)
+}
+
+/// A [`Table`] that can also offer a vector near a given one.
+pub struct Pool {
+    /// The vectors.
+    pub table: Table,
+    range: f32,
+    /// The newest vector in each cell of a grid.
+    newest: FxHashMap<[i64; 3], u32>,
+    /// For each vector, the one before it in its cell.
+    older: Vec<Option<u32>>,
+}
+
+impl Pool {
+    /// A cell's side, in ranges. Most searches then stay within one or two cells.
+    const CELL: f64 = 6.0;
+    /// The most vectors tried in one cell, so that a crowd of them cannot make merging quadratic.
+    const MAX_TRIED: usize = 64;
+
+    /// A pool that offers vectors no farther away than `range`.
+    pub fn new(range: f32) -> Self {
+        Self { table: Table::default(), range, newest: FxHashMap::default(), older: Vec::new() }
+    }
+
+    /// The index of `vector`, or else of the nearest in range if `accept` takes it. Failing both, `vector` is added.
+    pub fn merge(&mut self, vector: Vec3, accept: impl FnOnce(Vec3) -> bool) -> usize {
+        if let Some(&index) = self.table.indices.get(&bits(vector)) {
+            return index as usize;
+        }
+        if let Some(index) = self.nearest(vector).filter(|&index| accept(self.table.vectors[index])) {
+            return index;
+        }
+        let index = self.table.intern(vector);
+        self.older.push(self.newest.insert(self.cell_of(vector, 0.0), index as u32));
+        index
+    }
+
+    fn nearest(&self, vector: Vec3) -> Option<usize> {
+        let (low, high) = (self.cell_of(vector, -self.range), self.cell_of(vector, self.range));
+        let mut best = (None, self.range * self.range);
+        for x in low[0]..=high[0] {
+            for y in low[1]..=high[1] {
+                for z in low[2]..=high[2] {
+                    let newest = self.newest.get(&[x, y, z]).copied();
+                    let in_cell = std::iter::successors(newest, |&index| self.older[index as usize]);
+                    for index in in_cell.take(Self::MAX_TRIED).map(|index| index as usize) {
+                        let distance_sq = self.table.vectors[index].distance_squared(vector);
+                        if distance_sq < best.1 {
+                            best = (Some(index), distance_sq);
+                        }
+                    }
+                }
+            }
+        }
+        best.0
+    }
+
+    fn cell_of(&self, vector: Vec3, shift: f32) -> [i64; 3] {
+        let side = Self::CELL * f64::from(self.range.max(f32::MIN_POSITIVE));
+        // Centred on 0, which many normals have as a component.
+        vector.to_array().map(|value| ((f64::from(value) + f64::from(shift)) / side + 0.5).floor() as i64)
+    }
+}

@@ -1,0 +1,75 @@
+use std::fmt;
+
+use kcol_math::Column;
+
+use crate::Contact;
+use crate::pipeline::Worker;
+
+/// The contacts of the latest query, sphere by sphere, in one flat buffer.
+///
+/// It also holds the query's working room. Keep it from one query to the next, and they stop allocating.
+#[derive(Clone, Default)]
+pub struct Contacts {
+    /// Its output holds the contacts.
+    pub(crate) worker: Worker,
+    /// For the parts of a batch that is spread over threads.
+    pub(crate) helpers: Vec<Worker>,
+    offsets: Column<u32>,
+    spheres: usize,
+}
+
+impl Contacts {
+    /// An empty buffer.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every contact: the first sphere's, then the second's, and so on.
+    #[inline]
+    pub fn all(&self) -> &[Contact] {
+        self.worker.output.as_slice()
+    }
+
+    /// The contacts of the sphere at `index` in the batch.
+    ///
+    /// # Panics
+    ///
+    /// If the batch had no such sphere.
+    #[inline]
+    pub fn of(&self, index: usize) -> &[Contact] {
+        let offsets = self.offsets();
+        &self.all()[offsets[index] as usize..offsets[index + 1] as usize]
+    }
+
+    /// Each sphere's contacts in turn, empty ones too.
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Contact]> + '_ {
+        (0..self.spheres).map(|index| self.of(index))
+    }
+
+    /// Where each sphere's contacts start in [`Self::all`], and last, where they all end.
+    #[inline]
+    pub fn offsets(&self) -> &[u32] {
+        if self.spheres == 0 { &[0] } else { self.offsets.first(self.spheres + 1) }
+    }
+
+    /// Starts on a batch. Returns the workers, and the place for where each sphere's contacts end.
+    #[inline]
+    pub(crate) fn begin(&mut self, spheres: usize) -> (&mut Worker, &mut Vec<Worker>, &mut [u32]) {
+        self.spheres = spheres;
+        self.worker.output.clear();
+        (&mut self.worker, &mut self.helpers, &mut self.offsets.at_least(spheres + 1)[1..=spheres])
+    }
+}
+
+impl PartialEq for Contacts {
+    fn eq(&self, other: &Self) -> bool {
+        self.offsets() == other.offsets() && self.all() == other.all()
+    }
+}
+
+impl fmt::Debug for Contacts {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.iter()).finish()
+    }
+}

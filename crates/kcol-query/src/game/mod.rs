@@ -1,0 +1,108 @@
+//! A mesh under the game's rules.
+
+pub(crate) mod cache;
+pub(crate) mod look_up;
+
+use std::fmt;
+use std::path::Path;
+
+pub use cache::GameCache;
+use kcol_format::Kcl;
+use kcol_format::kcl::MAX_PRISMS;
+use kcol_narrow::{GameRules, Store};
+use look_up::Leaves;
+
+use crate::{Batch, Contact, Contacts, Error, Query, Response, Result, Source, Surfaces, pipeline};
+use kcol_encode::{Assembly, BuildOptions, assemble};
+
+/// A KCL that answers as Mario Kart Wii does: the same prisms in the same order, with the same bits.
+///
+/// That includes the game's faults. It tries only the prisms in one leaf of the file's octree, shrinks a sphere to the
+/// header's radius, and reports phantom contacts far from needle-shaped triangles. A sphere of radius 0 gets the
+/// game's own test for points. For answers with none of this, use [`Mesh`](crate::Mesh).
+///
+/// Other games' files get their own octree with the Wii's arithmetic, which is not exact for those games. Where a file
+/// has no radius, every leaf that the sphere's box touches is tried.
+///
+/// ```no_run
+/// use kcol::{Contacts, GameMesh, Mask, Query, Sphere};
+///
+/// let course = GameMesh::open("course.kcl")?;
+/// let wheel = Query::moving(Sphere::new([0.0, 1010.0, 0.0], 17.0), [0.0, 1020.0, -80.0]).mask(Mask::KART);
+/// println!("{:?}", course.response(course.contacts(wheel, &mut Contacts::new())));
+/// # Ok::<(), kcol::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct GameMesh {
+    pub(crate) store: Store<GameRules>,
+    pub(crate) leaves: Leaves,
+    surfaces: Surfaces,
+}
+
+impl GameMesh {
+    /// Opens any file that [`Source::open`] takes.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::new(&Source::open(path)?)
+    }
+
+    /// Prepares a KCL. A model is first built into one, as `author::build` does by default,
+    /// which can fail; its prisms keep the numbers of its triangles.
+    pub fn new(source: &Source) -> Result<Self> {
+        match source.kcl() {
+            Some(kcl) => Ok(Self::from_kcl(kcl, Surfaces::of(source))),
+            None => Ok(Self::from_kcl(&build_in_order(source)?, Surfaces::of(source))),
+        }
+    }
+
+    fn from_kcl(kcl: &Kcl, surfaces: Surfaces) -> Self {
+        let header = &kcl.models[0];
+        let rules =
+            GameRules { thickness: header.thickness, max_radius: header.radius_limit().unwrap_or(f32::INFINITY) };
+        let (records, attributes) = kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)).unzip();
+        Self { store: Store::new(rules, records, attributes), leaves: Leaves::of(kcl), surfaces }
+    }
+
+    /// What one sphere touches, in the order of the octree's list. The slice is also `contacts.all()`.
+    pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
+        pipeline::run_one(self, &query, contacts);
+        contacts.all()
+    }
+
+    /// What each sphere touches. For each sphere this is faster than [`Self::contacts`].
+    pub fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
+        pipeline::run(self, batch, contacts);
+    }
+
+    /// Adds contacts up to one push, floor and wall, as the game does.
+    #[inline]
+    pub fn response(&self, contacts: &[Contact]) -> Response {
+        Response::of(contacts, &self.surfaces)
+    }
+}
+
+/// The KCL that a model builds to, with a gap for each triangle that was dropped.
+fn build_in_order(source: &Source) -> Result<Kcl> {
+    let count = source.prism_count();
+    if count > MAX_PRISMS {
+        let message = format!(
+            "the game's rules need a KCL, which holds {MAX_PRISMS} triangles, but there are {count}; use the default rules"
+        );
+        return Err(Error::limit(message).in_file(source.path()));
+    }
+    let Assembly { mut kcl, numbers, .. } = assemble(source, &BuildOptions::default())?;
+    let model = &mut kcl.models[0];
+    if let Some(&filler) = model.prisms.first() {
+        // No list names a gap, so what fills it does not matter.
+        let mut prisms = vec![filler; count];
+        numbers.iter().zip(&model.prisms).for_each(|(&number, &prism)| prisms[number as usize] = prism);
+        model.prisms = prisms;
+    }
+    model.octree.entries.iter_mut().for_each(|entry| *entry = numbers[usize::from(*entry)] as u16);
+    Ok(kcl)
+}
+
+impl fmt::Debug for GameMesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("GameMesh").field("prisms", &self.store.records().len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,26 @@
+//! Sphere queries, casts and sliding against one mesh, under the default rules or the game's.
+//!
+//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+
+mod any_mesh;
+mod cast;
+mod contacts;
+mod game;
+mod mesh;
+mod pipeline;
+mod query;
+pub mod reference;
+mod response;
+pub mod slide;
+
+pub use any_mesh::AnyMesh;
+pub use cast::{Cast, Hit, Impact, MIN_CASTS_PER_TASK};
+pub use contacts::Contacts;
+pub use game::{GameCache, GameMesh};
+use kcol_math::Sphere;
+pub use kcol_narrow::{Contact, Feature};
+use kcol_source::{Error, Mask, Result, Source, Surfaces};
+pub use mesh::{Face, Mesh, Nearest, PrismCache, Settings};
+pub use query::{Batch, Query};
+pub use response::Response;
+pub use slide::Slide;

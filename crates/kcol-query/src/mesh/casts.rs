@@ -1,0 +1,150 @@
+//! Rays, sweeps and sliding against a mesh.
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use kcol_math::LANES;
+use kcol_narrow::Frame;
+use kcol_narrow::cast::Path;
+
+use super::Mesh;
+use crate::slide::{self, Nearby, Obstacles};
+use crate::{Cast, Hit, MIN_CASTS_PER_TASK, Mask, Slide, Sphere};
+
+/// The first hit among the prisms tried so far.
+#[derive(Clone, Copy)]
+pub(super) struct First {
+    t: f64,
+    prism: u32,
+}
+
+impl Default for First {
+    fn default() -> Self {
+        Self { t: 1.0, prism: u32::MAX }
+    }
+}
+
+impl First {
+    #[inline(always)]
+    pub fn consider(&mut self, mesh: &Mesh, path: &Path, mask: Mask, prism: u32) {
+        if mesh.store.has_type(prism, mask.0)
+            && let Some(t) = path.first_hit(&Frame::of(&mesh.store.records()[prism as usize]))
+        {
+            let is_first = (t < self.t) | ((t == self.t) & (prism < self.prism));
+            *self = std::hint::select_unpredictable(is_first, Self { t, prism }, *self);
+        }
+    }
+
+    /// Its fraction and its prism.
+    #[inline(always)]
+    pub fn found(self) -> Option<(f64, u32)> {
+        (self.prism != u32::MAX).then_some((self.t, self.prism))
+    }
+}
+
+impl Mesh {
+    /// The first thing that a ray or a moving sphere hits. The lowest prism wins a tie.
+    ///
+    /// ```
+    /// use kcol::{Cast, Mesh, Sphere};
+    ///
+    /// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
+    /// let ball = Sphere::new([100.0, 1005.0, 100.0], 5.0);
+    /// let hit = floor.cast(Cast::sweep(ball, [100.0, -995.0, 100.0])).expect("the floor is in the way");
+    /// assert_eq!((hit.t, hit.normal), (0.5, [0.0, 1.0, 0.0]));
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn cast(&self, cast: Cast) -> Option<Hit> {
+        let path = cast.path()?;
+        let (t, prism) = self.search_alone::<false>(&cast, &path)?;
+        Some(self.describe_hit(&path, t, prism))
+    }
+
+    /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
+    pub fn is_blocked(&self, cast: Cast) -> bool {
+        let Some(path) = cast.path() else { return false };
+        self.search_alone::<true>(&cast, &path).is_some()
+    }
+
+    /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
+    pub fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit>>) {
+        self.search_batch::<false, _>(casts, hits, |path, (t, prism)| Some(self.describe_hit(path, t, prism)));
+    }
+
+    /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
+    pub fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
+        self.search_batch::<true, _>(casts, blocked, |_, _| true);
+    }
+
+    /// Moves a sphere as near to the cast's end as it can get by sliding along what it hits.
+    ///
+    /// It first leaves anything that it overlaps. Unless the cast has a mask, only solid types stop it.
+    ///
+    /// ```
+    /// use kcol::{Cast, Mesh, Sphere};
+    ///
+    /// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
+    /// let slide = floor.slide(Cast::sweep(Sphere::new([100.0, 80.0, 100.0], 50.0), [300.0, -40.0, 100.0]));
+    /// assert_eq!(slide.position.map(f32::round), [300.0, 50.0, 100.0]);
+    /// assert!(slide.grounded);
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn slide(&self, cast: Cast) -> Slide {
+        slide::slide(self, cast.or_mask(self.surfaces.solid())).0
+    }
+
+    /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
+    pub fn slide_batch(&self, casts: &[Cast], slides: &mut Vec<Slide>) {
+        kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast));
+    }
+
+    /// Where a cast meets one prism, whatever its type.
+    #[doc(hidden)]
+    pub fn cast_prism(&self, cast: Cast, prism: u32) -> Option<Hit> {
+        let path = cast.path()?;
+        Some(self.describe_hit(&path, path.first_hit(&self.frame(prism)?)?, prism))
+    }
+
+    /// The fraction and the prism of the first hit, or of any hit.
+    pub(super) fn search_alone<const ANY: bool>(&self, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
+        dispatch!(self.store.level, simd => self.search::<_, ANY>(simd, cast, path))
+    }
+
+    #[inline(always)]
+    fn search<S: Simd, const ANY: bool>(&self, simd: S, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
+        let (mut first, outset) = (First::default(), cast.outset());
+        self.tree.along(
+            simd,
+            &cast.segment(),
+            #[inline(always)]
+            |prisms, lanes| {
+                let mut lanes = (lanes & self.store.sift_cast(simd, &outset, prisms)).to_bitmask();
+                while lanes != 0 {
+                    first.consider(self, path, cast.types(), prisms[lanes.trailing_zeros() as usize % LANES]);
+                    lanes &= lanes - 1;
+                }
+                if ANY && first.found().is_some() { -1.0 } else { first.t as f32 }
+            },
+        );
+        first.found()
+    }
+
+    #[inline]
+    pub(crate) fn describe_hit(&self, path: &Path, t: f64, prism: u32) -> Hit {
+        let (point, normal) = path.describe(&Frame::of(&self.store.records()[prism as usize]), t);
+        // Adding zero turns -0 into 0.
+        let (point, normal) = (point.as_vec3().into(), (normal.as_vec3() + 0.0).into());
+        Hit { prism, t: t as f32, point, normal, attribute: self.store.attributes()[prism as usize] }
+    }
+}
+
+impl Obstacles for Mesh {
+    type Part = ();
+
+    fn first_hit(&self, cast: Cast) -> Option<Hit> {
+        self.cast(cast)
+    }
+
+    fn each_nearby(&self, sphere: Sphere, mask: Mask, mut visit: impl FnMut(Nearby, ())) {
+        self.nearby(sphere, mask, |nearby| visit(nearby, ()));
+    }
+}

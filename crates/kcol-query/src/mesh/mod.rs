@@ -1,0 +1,184 @@
+//! A mesh under the default rules.
+
+mod cast_batch;
+mod casts;
+mod nearest;
+mod prepare;
+mod spheres;
+mod tree;
+
+use std::fmt;
+use std::path::Path;
+
+use kcol_bvh::Bvh;
+use kcol_math::{Aabb, Vec3};
+use kcol_narrow::{DefaultRules, Frame, Store};
+pub use nearest::Nearest;
+pub use spheres::PrismCache;
+
+use crate::{Contact, Error, Response, Result, Source, Sphere, Surfaces};
+
+/// How a [`Mesh`] treats its triangles. What is left as `None` comes from the source.
+///
+/// ```
+/// let mut settings = kcol::Settings::default();
+/// settings.thickness = Some(0.5);
+/// settings.surfaces = Some(kcol::Surfaces::by_slope([0.0, 0.0, 1.0], 40.0));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How deep behind a face a sphere is still found. By default it is a KCL's own, and otherwise 0.
+    pub thickness: Option<f32>,
+    /// Which faces are floors, walls, solid or one-way.
+    pub surfaces: Option<Surfaces>,
+}
+
+/// One triangle of a [`Mesh`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Face {
+    /// Its prism's index, from 0.
+    pub prism: u32,
+    /// Its corners, counter-clockwise seen from the front.
+    pub corners: [[f32; 3]; 3],
+    /// Its unit normal.
+    pub normal: [f32; 3],
+    /// Its attribute. The low five bits are its type.
+    pub attribute: u16,
+}
+
+/// Triangles that are ready for queries under the default rules, which are sound for any mesh, radius and scale.
+///
+/// A mesh never changes and keeps no hold on its file, so threads can share it. For the game's own answers, faults
+/// included, see [`GameMesh`](crate::GameMesh).
+///
+/// ```
+/// use kcol::{Contacts, Mesh, Query, Sphere};
+///
+/// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
+/// let mut buffer = Contacts::new();
+/// let contacts = floor.contacts(Query::still(Sphere::new([100.0, 40.0, 100.0], 50.0)), &mut buffer);
+/// assert_eq!(floor.response(contacts).push, [0.0, 10.0, 0.0]);
+/// # Ok::<(), kcol::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh {
+    pub(crate) store: Store<DefaultRules>,
+    /// Around the triangles.
+    tree: Bvh,
+    /// Around the whole prisms, if they have any thickness.
+    thick_tree: Option<Bvh>,
+    triangles: Vec<[Vec3; 3]>,
+    bounds: Aabb,
+    surfaces: Surfaces,
+    /// Lets a cache tell whose prisms it holds.
+    identity: u64,
+}
+
+impl Mesh {
+    /// Opens any file that [`Source::open`] takes.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self::new(&Source::open(path)?))
+    }
+
+    /// Decodes the bytes of any file that [`Source::open`] takes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Ok(Self::new(&Source::from_bytes(bytes)?))
+    }
+
+    /// Takes triangles as [`Source::from_triangles`] does.
+    pub fn from_triangles(triangles: &[[[f32; 3]; 3]], attributes: &[u16]) -> Result<Self> {
+        Ok(Self::new(&Source::from_triangles(triangles, attributes)?))
+    }
+
+    /// Prepares a source with its own settings.
+    pub fn new(source: &Source) -> Self {
+        let thickness = source.thickness().filter(|&own| own > 0.0).map_or(0.0, |own| own.min(Sphere::LIMIT));
+        prepare::prepare(source, thickness, Surfaces::of(source))
+    }
+
+    /// Prepares a source. It is an error if the thickness is negative or not finite.
+    pub fn with_settings(source: &Source, settings: &Settings) -> Result<Self> {
+        let surfaces = settings.surfaces.unwrap_or_else(|| Surfaces::of(source));
+        match settings.thickness {
+            None => Ok(Self { surfaces, ..Self::new(source) }),
+            Some(thickness @ 0.0..=Sphere::LIMIT) => Ok(prepare::prepare(source, thickness, surfaces)),
+            Some(other) => Err(Error::bad_input(format!("the thickness is {other}; give a length from 0 to 1e18"))),
+        }
+    }
+
+    /// The number of prisms, degenerate ones included.
+    pub fn prism_count(&self) -> usize {
+        self.triangles.len()
+    }
+
+    /// A prism's triangle, or `None` if there is no such prism or it is degenerate.
+    pub fn face(&self, prism: u32) -> Option<Face> {
+        Some(Face {
+            prism,
+            corners: self.triangle(prism)?,
+            normal: self.normal(prism)?,
+            attribute: self.attribute(prism)?,
+        })
+    }
+
+    /// Every triangle that is not degenerate, in order of prism.
+    pub fn faces(&self) -> impl Iterator<Item = Face> + '_ {
+        (0..self.prism_count() as u32).filter_map(|prism| self.face(prism))
+    }
+
+    /// A prism's corners, or `None` if there is no such prism or it is degenerate. Nothing touches a degenerate prism.
+    pub fn triangle(&self, prism: u32) -> Option<[[f32; 3]; 3]> {
+        self.frame(prism).map(|_| self.triangles[prism as usize].map(Into::into))
+    }
+
+    /// A prism's normal, or `None` if there is no such prism or it is degenerate.
+    pub fn normal(&self, prism: u32) -> Option<[f32; 3]> {
+        self.frame(prism).map(|_| self.store.records()[prism as usize].normal())
+    }
+
+    /// A prism's attribute, or `None` if there is no such prism.
+    pub fn attribute(&self, prism: u32) -> Option<u16> {
+        self.store.attributes().get(prism as usize).copied()
+    }
+
+    /// The lowest and highest corner of the box around its triangles, or `None` if it has none.
+    pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
+        (!self.bounds.is_empty()).then(|| [self.bounds.min.into(), self.bounds.max.into()])
+    }
+
+    /// How deep behind a face a sphere is still found.
+    pub fn thickness(&self) -> f32 {
+        self.store.rules.thickness
+    }
+
+    /// Which faces are floors, walls, solid or one-way.
+    pub fn surfaces(&self) -> &Surfaces {
+        &self.surfaces
+    }
+
+    /// Adds contacts up to one push, floor and wall. They may be one sphere's or a whole body's.
+    #[inline]
+    pub fn response(&self, contacts: &[Contact]) -> Response {
+        Response::of(contacts, &self.surfaces)
+    }
+
+    /// The bytes that it holds.
+    pub fn size_in_bytes(&self) -> usize {
+        let trees = self.tree.size_in_bytes() + self.thick_tree.as_ref().map_or(0, Bvh::size_in_bytes);
+        trees + size_of_val(self.store.records()) + size_of_val(self.store.attributes()) + size_of_val(&*self.triangles)
+    }
+
+    pub(crate) fn frame(&self, prism: u32) -> Option<Frame<f64>> {
+        self.store.records().get(prism as usize).filter(|record| !record.is_nothing()).map(Frame::of)
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Mesh");
+        fields.field("prisms", &self.prism_count()).field("bounds", &self.bounds());
+        fields.field("thickness", &self.thickness()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,102 @@
+//! From a source to a mesh: each triangle's record.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use kcol_format::{Kcl, Layout};
+use kcol_math::{Aabb, DVec3, Prism, Vec3};
+use kcol_narrow::{DefaultRules, Frame, Record, Store};
+
+use super::Mesh;
+use super::tree::tree_of;
+use crate::{Source, Surfaces};
+use kcol_source::Content;
+
+/// Fewer triangles than this are not worth handing to another thread.
+const MIN_TRIANGLES_PER_TASK: usize = 8192;
+
+/// The least error that a KCL's normals are taken to have. Nintendo's own are rounded to five decimals.
+const NORMAL_ERROR: f64 = 2e-5;
+
+/// The least error that its positions are taken to have, since converters merge those that are very close.
+const POSITION_ERROR: f64 = 0.005;
+
+/// The most error, for a file whose normals are not meant to be unit at all.
+const WORST_NORMAL_ERROR: f64 = 1e-2;
+
+type Prepared = (Record, [Vec3; 3]);
+
+const DEGENERATE: Prepared = (Record::NOTHING, [Vec3::ZERO; 3]);
+
+pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Mesh {
+    static MESHES: AtomicU64 = AtomicU64::new(1);
+
+    let mut records = vec![Record::NOTHING; source.prism_count()];
+    let mut triangles = vec![[Vec3::ZERO; 3]; source.prism_count()];
+    let attributes = match source.content() {
+        Content::Kcl(kcl) => {
+            let precision = Precision::of(kcl);
+            for ((prism, record), triangle) in kcl.prisms().zip(&mut records).zip(&mut triangles) {
+                (*record, *triangle) = from_prism(&prism, precision).unwrap_or(DEGENERATE);
+            }
+            kcl.models.iter().flat_map(|model| &model.prisms).map(|prism| prism.attribute).collect()
+        }
+        Content::Triangles { corners, attributes } => {
+            let len = kcol_threads::task_len(corners.len(), MIN_TRIANGLES_PER_TASK);
+            let tasks = corners.chunks(len).zip(records.chunks_mut(len)).zip(triangles.chunks_mut(len));
+            kcol_threads::for_each(tasks, |((corners, records), triangles)| {
+                for ((&corners, record), triangle) in corners.iter().zip(records).zip(triangles) {
+                    (*record, *triangle) = from_triangle(corners).unwrap_or(DEGENERATE);
+                }
+            });
+            attributes.clone()
+        }
+    };
+    let tree = tree_of(&records, &triangles);
+    let extrude = |prism: u32, bounds| Frame::of(&records[prism as usize]).extrude(bounds, thickness);
+    let thick_tree = (thickness > 0.0).then(|| tree.refitted(extrude));
+    let sound = records.iter().zip(&triangles).filter(|(record, _)| !record.is_nothing());
+    let bounds = Aabb::of_points(sound.flat_map(|(_, &corners)| corners));
+    let store = Store::new(DefaultRules { thickness }, records, attributes);
+    Mesh { store, tree, thick_tree, triangles, bounds, surfaces, identity: MESHES.fetch_add(1, Ordering::Relaxed) }
+}
+
+fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {
+    let wide @ [a, b, c] = corners.map(|corner| corner.as_dvec3());
+    // Adding zero turns -0 into 0.
+    let normal = (b - a).cross(c - a).try_normalize()?.as_vec3() + 0.0;
+    Some((Frame::encode(wide, normal, |_| 0.0)?, corners))
+}
+
+fn from_prism(prism: &Prism, precision: Precision) -> Option<Prepared> {
+    let corners = prism.triangle()?;
+    let record = Frame::encode(corners, prism.normal, |length| precision.gap(corners[0], length))?;
+    Some((record, corners.map(|corner| corner.as_vec3())))
+}
+
+/// How far a KCL's stored numbers can be from those of the model that it was made from.
+#[derive(Clone, Copy)]
+struct Precision {
+    normal: f64,
+    position: f64,
+}
+
+impl Precision {
+    fn of(kcl: &Kcl) -> Self {
+        let layout = Layout::of(kcl.dialect);
+        // Rounding shows in how far normals are from unit. A high quantile is blind to a few that are plain wrong.
+        let normals = kcl.models.iter().flat_map(|model| &model.normals);
+        let mut errors: Vec<f32> = normals.map(|normal| (normal.length_squared() - 1.0).abs() / 2.0).collect();
+        let quantile = errors.len() * 9 / 10;
+        let measured = if errors.is_empty() { 0.0 } else { *errors.select_nth_unstable_by(quantile, f32::total_cmp).1 };
+        let normal = f64::from((3.0 * measured).max(1.5 * layout.normal.step()));
+        Self {
+            normal: normal.clamp(NORMAL_ERROR, WORST_NORMAL_ERROR),
+            position: POSITION_ERROR + f64::from(2.0 * layout.position.step() + layout.height.step()),
+        }
+    }
+
+    /// How far the rebuilt edges of a triangle of this length, with its first corner here, can be from a neighbour's.
+    fn gap(self, corner: DVec3, length: f64) -> f64 {
+        self.normal * length + self.position + f64::from(f32::EPSILON) * corner.abs().max_element()
+    }
+}

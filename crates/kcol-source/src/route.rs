@@ -1,0 +1,43 @@
+//! A course's start and lap.
+
+use std::path::Path;
+
+use kcol_format::kmp::Kmp;
+
+use crate::file::Contents;
+use crate::{Error, Result};
+
+/// The start and the lap of a Mario Kart Wii course, from its KMP file.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route {
+    /// Where the karts start, if the file says.
+    pub start: Option<[f32; 3]>,
+    /// The points that computer drivers follow, in order, taking the first way at each fork. It is never empty.
+    pub points: Vec<RoutePoint>,
+}
+
+/// One point of a [`Route`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RoutePoint {
+    /// Where it is. It may lie a little under the road.
+    pub position: [f32; 3],
+    /// How far drivers may stray from it, on the KMP's own scale.
+    pub width: f32,
+}
+
+impl Route {
+    /// Reads a KMP file. [`Source::route`](crate::Source::route) finds the one that goes with a course.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_bytes(&Contents::of(path)?).map_err(|error| error.in_file(path))
+    }
+
+    /// Decodes the bytes of a KMP file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let kmp = Kmp::read(bytes).map_err(Error::bad_file)?;
+        let points = kmp.lap.into_iter().map(|(position, width)| RoutePoint { position: position.into(), width });
+        Ok(Self { start: kmp.start.map(Into::into), points: points.collect() })
+    }
+}

@@ -1,0 +1,95 @@
+//! What a mesh's faces mean to a body.
+
+use kcol_math::Vec3;
+
+use crate::{Mask, Source};
+
+/// Which faces are floors, walls, solid or one-way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Surfaces {
+    roles: Roles,
+    solid: Mask,
+    one_way: Mask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Roles {
+    ByType { floor: Mask, wall: Mask },
+    BySlope { up: Vec3, least_rise: f32 },
+}
+
+impl Surfaces {
+    /// Mario Kart Wii's meanings. They are the default for its files, and for models that carry its flags.
+    pub const MARIO_KART_WII: Self =
+        Self::by_type(Mask::FLOOR, Mask::WALL).with_solid(Mask::SOLID).with_one_way(Mask::ONE_WAY);
+
+    /// Floors and walls are told by their types. Everything is solid, and nothing is one-way.
+    pub const fn by_type(floor: Mask, wall: Mask) -> Self {
+        Self { roles: Roles::ByType { floor, wall }, solid: Mask::ALL, one_way: Mask::NONE }
+    }
+
+    /// A floor faces within `max_degrees` of `up`, and any other face is a wall. Everything is solid, and nothing is
+    /// one-way. If `up` has no direction, there are no floors.
+    ///
+    /// The default for a mesh without Mario Kart Wii's types is 50 degrees from +y.
+    pub fn by_slope(up: impl Into<[f32; 3]>, max_degrees: f32) -> Self {
+        let least_rise = libm::cos(f64::from(max_degrees).to_radians()) as f32;
+        let roles = match Vec3::from(up.into()).try_normalize() {
+            Some(up) => Roles::BySlope { up, least_rise },
+            None => Roles::ByType { floor: Mask::NONE, wall: Mask::ALL },
+        };
+        Self { roles, solid: Mask::ALL, one_way: Mask::NONE }
+    }
+
+    /// Only these types push a body out.
+    #[must_use]
+    pub const fn with_solid(self, solid: Mask) -> Self {
+        Self { solid, ..self }
+    }
+
+    /// A sphere that moves along the normal of one of these types does not touch it.
+    #[must_use]
+    pub const fn with_one_way(self, one_way: Mask) -> Self {
+        Self { one_way, ..self }
+    }
+
+    /// The types that push a body out.
+    pub const fn solid(&self) -> Mask {
+        self.solid
+    }
+
+    /// The one-way types.
+    pub const fn one_way(&self) -> Mask {
+        self.one_way
+    }
+
+    /// Whether a face with this attribute and normal is a floor.
+    #[inline]
+    pub fn is_floor(&self, attribute: u16, normal: impl Into<[f32; 3]>) -> bool {
+        match self.roles {
+            Roles::ByType { floor, .. } => floor.contains(attribute),
+            Roles::BySlope { up, least_rise } => {
+                self.solid.contains(attribute) && up.dot(normal.into().into()) >= least_rise
+            }
+        }
+    }
+
+    /// Whether a face with this attribute and normal is a wall.
+    #[inline]
+    pub fn is_wall(&self, attribute: u16, normal: impl Into<[f32; 3]>) -> bool {
+        match self.roles {
+            Roles::ByType { wall, .. } => wall.contains(attribute),
+            Roles::BySlope { .. } => self.solid.contains(attribute) && !self.is_floor(attribute, normal),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn of(source: &Source) -> Self {
+        if source.has_wii_types() { Self::MARIO_KART_WII } else { Self::by_slope(Vec3::Y, 50.0) }
+    }
+
+    #[doc(hidden)]
+    pub fn is_by_slope(&self) -> bool {
+        matches!(self.roles, Roles::BySlope { .. })
+    }
+}

@@ -1,0 +1,229 @@
+//! Rays, sweeps and sliding against a whole world.
+
+use kcol_math::Vec3;
+
+use crate::body::Entry;
+use crate::scenery::Piece;
+use crate::{BodyId, Kind, Part, Touch, World};
+use kcol_broad::Bounds;
+use kcol_math::Sphere;
+use kcol_query::Cast;
+use kcol_query::MIN_CASTS_PER_TASK;
+use kcol_query::slide::{self, Nearby, Obstacles};
+use kcol_source::Mask;
+use kcol_threads::{Borrowed, ScratchSlot};
+
+/// What a cast may hit besides the course. It never hits a trigger.
+///
+/// ```
+/// use kcol::world::{Body, Part, Shape, Targets, World};
+/// use kcol::{Cast, Mesh};
+///
+/// let mut world = World::new(Mesh::from_triangles(&[], &[])?);
+/// let ball = Shape::ball(10.0)?;
+/// let me = world.add_body(Body::new(&ball, [0.0; 3]));
+/// let rival = world.add_body(Body::new(&ball, [60.0, 0.0, 0.0]));
+///
+/// let sight = Cast::ray([-5.0, 0.0, 0.0], [95.0, 0.0, 0.0]);
+/// let hit = world.cast(sight, Targets::ALL.except(me)).expect("the rival is in the way");
+/// assert_eq!((hit.with, hit.t), (Part::Body { id: rival, hitbox: 0 }, 0.55));
+/// assert!(!world.is_blocked(sight, Targets::MESHES));
+/// # Ok::<(), kcol::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Targets {
+    objects: u32,
+    bodies: u32,
+    except: Option<BodyId>,
+}
+
+impl Targets {
+    /// Every object and body.
+    pub const ALL: Self = Self::on_layers(u32::MAX, u32::MAX);
+    /// Every object, and no body.
+    pub const MESHES: Self = Self::on_layers(u32::MAX, 0);
+
+    /// The objects that are on a layer in `objects`, and the bodies that are on one in `bodies`.
+    pub const fn on_layers(objects: u32, bodies: u32) -> Self {
+        Self { objects, bodies, except: None }
+    }
+
+    /// Leaves out one body, such as the one that is looking.
+    pub const fn except(self, body: BodyId) -> Self {
+        Self { except: Some(body), ..self }
+    }
+}
+
+/// Where a cast meets something in a world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// What it meets.
+    pub with: Part,
+    /// The fraction of the way at which they meet, from 0 to 1.
+    pub t: f32,
+    /// The point touched.
+    pub point: [f32; 3],
+    /// The direction from that point to the sphere's centre. For a ray, it is the normal of what was hit.
+    pub normal: [f32; 3],
+    /// The prism's attribute, or 0 for a body.
+    pub attribute: u16,
+}
+
+impl Hit {
+    pub(crate) fn on(with: Part, kcol_query::Hit { t, point, normal, attribute, .. }: kcol_query::Hit) -> Self {
+        Self { with, t, point, normal, attribute }
+    }
+
+    pub(crate) fn touch(self, hitbox: u32, depth: f32) -> Touch {
+        Touch { with: self.with, hitbox, depth, normal: self.normal, attribute: self.attribute }
+    }
+}
+
+/// Where a sphere that slid through a world ended up.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Slide {
+    /// Its centre. After an invalid cast, this is where it started.
+    pub position: [f32; 3],
+    /// Whether it ends on a floor.
+    pub grounded: bool,
+    /// The nearest floor that it ends touching. Its `t` is 1.
+    pub floor: Option<Hit>,
+    /// The nearest wall or body that it ends touching. Its `t` is 1.
+    pub wall: Option<Hit>,
+}
+
+/// Casts see each body and object where the last step left it, or where it was added or teleported since.
+impl World {
+    /// The first thing that a ray or a moving sphere hits. The cast's mask of types applies to every mesh.
+    pub fn cast(&self, cast: Cast, targets: Targets) -> Option<Hit> {
+        let mut first: Option<Hit> = None;
+        self.each_target(path_bounds(cast), targets, |target| {
+            first = target.cast(cast).filter(|hit| first.is_none_or(|first| hit.t < first.t)).or(first);
+        });
+        first
+    }
+
+    /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
+    pub fn is_blocked(&self, cast: Cast, targets: Targets) -> bool {
+        let mut is_blocked = false;
+        self.each_target(path_bounds(cast), targets, |target| is_blocked = is_blocked || target.blocks(cast));
+        is_blocked
+    }
+
+    /// Moves a sphere as near to the cast's end as it can get by sliding along what it hits, as
+    /// [`Mesh::slide`](kcol_query::Mesh::slide) does. Unless the cast has a mask, only the course's solid types stop it.
+    pub fn slide(&self, cast: Cast, targets: Targets) -> Slide {
+        let cast = cast.or_mask(self.course().surfaces().solid());
+        let (slide, [floor, wall]) = slide::slide(&InWorld { world: self, targets }, cast);
+        let hit = |part: Option<Part>, hit: Option<kcol_query::Hit>| Some(Hit::on(part?, hit?));
+        let (floor, wall) = (hit(floor, slide.floor), hit(wall, slide.wall));
+        Slide { position: slide.position, grounded: slide.grounded, floor, wall }
+    }
+
+    /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
+    pub fn cast_batch(&self, casts: &[Cast], targets: Targets, hits: &mut Vec<Option<Hit>>) {
+        kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, hits, |&cast| self.cast(cast, targets));
+    }
+
+    /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
+    pub fn is_blocked_batch(&self, casts: &[Cast], targets: Targets, blocked: &mut Vec<bool>) {
+        kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, blocked, |&cast| self.is_blocked(cast, targets));
+    }
+
+    /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
+    pub fn slide_batch(&self, casts: &[Cast], targets: Targets, slides: &mut Vec<Slide>) {
+        kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast, targets));
+    }
+
+    /// Visits the course, then the objects near `bounds`, then the bodies.
+    fn each_target(&self, bounds: Bounds, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
+        thread_local!(static NEAR: ScratchSlot<Vec<u32>> = const { ScratchSlot::new(None) });
+        let mut near = Borrowed::from_slot(&NEAR);
+        self.scenery.objects_on(bounds, targets.objects, &mut near);
+        self.scenery.pieces(&near).for_each(|piece| visit(Target::Mesh(piece)));
+        if targets.bodies != 0 {
+            self.broad.in_box(bounds, targets.bodies, &mut near);
+            let (keys, entries) = self.bodies.as_slices();
+            for (id, entry) in near.iter().map(|&at| (BodyId(keys[at as usize]), &entries[at as usize])) {
+                if entry.body.kind != Kind::Trigger && Some(id) != targets.except {
+                    visit(Target::Body(id, entry));
+                }
+            }
+        }
+    }
+}
+
+fn path_bounds(cast: Cast) -> Bounds {
+    let sphere = cast.sphere();
+    let (from, to) = (Vec3::from(sphere.center), Vec3::from(cast.end()));
+    Bounds::new(from.min(to) - sphere.radius, from.max(to) + sphere.radius)
+}
+
+enum Target<'a> {
+    Mesh(Piece<'a>),
+    Body(BodyId, &'a Entry),
+}
+
+impl Target<'_> {
+    fn cast(&self, cast: Cast) -> Option<Hit> {
+        match *self {
+            Self::Mesh(piece) => piece.cast(cast),
+            Self::Body(id, entry) => {
+                let hits = (0..).zip(&entry.hitboxes).filter_map(|(hitbox, &sphere)| {
+                    let kcol_query::Impact { t, point, normal, .. } = cast.meets(Cast::sweep(sphere, sphere.center))?;
+                    Some(Hit { with: Part::Body { id, hitbox }, t, point, normal, attribute: 0 })
+                });
+                hits.min_by(|a, b| a.t.total_cmp(&b.t))
+            }
+        }
+    }
+
+    fn blocks(&self, cast: Cast) -> bool {
+        match self {
+            Self::Mesh(piece) => piece.mesh.is_blocked(piece.localize(cast)),
+            Self::Body(..) => self.cast(cast).is_some(),
+        }
+    }
+}
+
+struct InWorld<'a> {
+    world: &'a World,
+    targets: Targets,
+}
+
+impl Obstacles for InWorld<'_> {
+    type Part = Part;
+
+    fn first_hit(&self, cast: Cast) -> Option<kcol_query::Hit> {
+        let Hit { t, point, normal, attribute, .. } = self.world.cast(cast, self.targets)?;
+        // A slide never asks which prism stopped it on the way.
+        Some(kcol_query::Hit::new(0, t, point, normal, attribute))
+    }
+
+    fn each_nearby(&self, sphere: Sphere, mask: Mask, mut visit: impl FnMut(Nearby, Part)) {
+        self.world.each_target(Bounds::of_sphere(sphere), self.targets, |target| match target {
+            Target::Mesh(piece) => piece.each_nearby(sphere, mask, &mut visit),
+            Target::Body(id, entry) => {
+                for (hitbox, &other) in (0..).zip(&entry.hitboxes) {
+                    let nearby = nearby_hitbox(sphere.center.into(), other, hitbox);
+                    if nearby.distance <= f64::from(sphere.radius) {
+                        visit(nearby, Part::Body { id, hitbox });
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// A hitbox as seen from `center`. The distance is negative from inside.
+fn nearby_hitbox(center: Vec3, hitbox: Sphere, number: u32) -> Nearby {
+    let offset = center.as_dvec3() - Vec3::from(hitbox.center).as_dvec3();
+    let normal = offset.as_vec3().normalize_or(Vec3::Y);
+    let point = Vec3::from(hitbox.center) + normal * hitbox.radius;
+    let hit = kcol_query::Hit::new(number, 0.0, point.into(), normal.into(), 0);
+    let distance = offset.length() - f64::from(hitbox.radius);
+    Nearby { hit, distance, facing: 1.0, is_one_way: false, is_floor: false, is_wall: true }
+}
