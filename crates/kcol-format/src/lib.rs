@@ -12,7 +12,7 @@ pub mod kmp;
 pub mod named;
 pub mod obj;
 mod sniff;
-mod text;
+pub mod text;
 
 pub use kcl::{Cell, Cube, Dialect, Grid, Kcl, Layout, Model, Node, Number, Octree, Partition, PrismRecord};
 pub use sniff::Format;

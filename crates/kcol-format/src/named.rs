@@ -1,4 +1,4 @@
-//! Triangles under the names that a modeller gave them: what the OBJ and glTF readers make.
+//! Triangles with their group and material names: the output of the OBJ and glTF readers.
 
 use kcol_math::Vec3;
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ pub struct NamedTriangles {
     pub part_of: Vec<u32>,
     /// The names, in order of first use.
     pub parts: Vec<Part>,
-    /// What was skipped or doubtful.
+    /// Messages about input that was skipped or may be wrong.
     pub warnings: Vec<String>,
 }
 
@@ -32,10 +32,10 @@ pub struct Part {
     pub material: String,
 }
 
-/// A limit that a model goes over.
+/// A limit that a model exceeds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
-pub enum Excess {
+pub enum LimitError {
     #[error("the model has more than {MAX_TRIANGLES} triangles, which is the limit; split it")]
     Triangles,
     #[error("the model has more than {MAX_PARTS} groups and materials, which is the limit; join some")]
@@ -44,18 +44,19 @@ pub enum Excess {
     Name,
 }
 
-/// Gives each different [`Part`] a number.
+/// Gives each distinct [`Part`] an index.
 #[derive(Default)]
-pub(crate) struct Parts(FxHashMap<Part, u32>);
+pub(crate) struct PartTable(FxHashMap<Part, u32>);
 
-impl Parts {
-    pub fn number(&mut self, group: &str, material: &str) -> Result<u32, Excess> {
+impl PartTable {
+    /// The index of the part with these names, which is added if it is new.
+    pub fn intern(&mut self, group: &str, material: &str) -> Result<u32, LimitError> {
         if group.len().max(material.len()) > MAX_NAME {
-            return Err(Excess::Name);
+            return Err(LimitError::Name);
         }
         let next = self.0.len() as u32;
         let number = *self.0.entry(Part { group: group.to_owned(), material: material.to_owned() }).or_insert(next);
-        if self.0.len() > MAX_PARTS { Err(Excess::Parts) } else { Ok(number) }
+        if self.0.len() > MAX_PARTS { Err(LimitError::Parts) } else { Ok(number) }
     }
 
     pub fn into_vec(self) -> Vec<Part> {

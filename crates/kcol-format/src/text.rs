@@ -1,31 +1,36 @@
-//! Text files as editors and exporters save them.
+//! Decoding text files, and splitting them into lines.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-/// `data` without its byte order mark, and as UTF-8 if it was UTF-16. Any other encoding passes through.
-pub fn narrow(data: &[u8]) -> Cow<'_, [u8]> {
-    let (encoding, mark) = match (Encoding::for_bom(data), data) {
-        (Some(marked), _) => marked,
-        (None, [1..128, 0, 1..128, 0, ..]) => (UTF_16LE, 0),
-        (None, [0, 1..128, 0, 1..128, ..]) => (UTF_16BE, 0),
-        (None, _) => (UTF_8, 0),
-    };
-    match encoding == UTF_8 {
-        true => Cow::Borrowed(&data[mark..]),
-        false => Cow::Owned(encoding.decode_without_bom_handling(&data[mark..]).0.into_owned().into_bytes()),
+/// Decodes a text file: UTF-8, or UTF-16 with a byte order mark. Invalid bytes become U+FFFD.
+pub fn decode(data: &[u8]) -> Cow<'_, str> {
+    UTF_8.decode(data).0
+}
+
+/// [`decode`] for OBJ and flag files, whose names may be in any encoding and must match byte for byte. A file with no
+/// byte order mark is therefore left as it is, and [`name`] decodes each name.
+pub(crate) fn decode_if_marked(data: &[u8]) -> Cow<'_, [u8]> {
+    match Encoding::for_bom(data) {
+        Some(_) => Cow::Owned(decode(data).into_owned().into_bytes()),
+        None => Cow::Borrowed(data),
     }
 }
 
-/// A name as text. One that is not UTF-8 is taken as Windows-1252, which keeps different bytes different, so that
-/// names in any other encoding still match themselves.
-pub fn name(bytes: &[u8]) -> Cow<'_, str> {
+/// Decodes a name as UTF-8, or else as Windows-1252. That maps distinct bytes to distinct characters, so a name in any
+/// other encoding still matches itself.
+pub(crate) fn name(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }
 
+/// Whether there is a zero byte near the start of `data`, other than padding.
+pub(crate) fn is_binary(data: &[u8]) -> bool {
+    trim(data).iter().take(256).any(|&byte| byte == 0)
+}
+
 /// The start of `bytes`, short and printable enough for a message.
-pub fn excerpt(bytes: &[u8]) -> String {
+pub(crate) fn excerpt(bytes: &[u8]) -> String {
     const LENGTH: usize = 60;
     let text = name(&bytes[..bytes.len().min(4 * LENGTH)]);
     let mut printable = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
@@ -34,7 +39,7 @@ pub fn excerpt(bytes: &[u8]) -> String {
 }
 
 /// The lines, numbered from 1 and trimmed. A line ends with LF, CRLF or CR.
-pub fn lines(mut text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let lines = std::iter::from_fn(move || {
         if text.is_empty() {
             return None;
@@ -48,13 +53,13 @@ pub fn lines(mut text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
 
 /// Whether `byte` separates words. Control bytes do, since old tools pad files with them.
 #[inline]
-pub fn is_blank(byte: u8) -> bool {
+pub(crate) fn is_blank(byte: u8) -> bool {
     byte <= b' '
 }
 
-/// `text` without blanks at its ends. Joining files leaves a byte order mark at the start of a line, so that goes too.
+/// `text` without blanks at its ends. Joining files leaves a byte order mark at the start of a line, which is removed too.
 #[inline]
-pub fn trim(mut text: &[u8]) -> &[u8] {
+pub(crate) fn trim(mut text: &[u8]) -> &[u8] {
     while let [0..=b' ', rest @ ..] | [0xEF, 0xBB, 0xBF, rest @ ..] | [0xC2, 0xA0, rest @ ..] = text {
         text = rest;
     }
@@ -64,8 +69,8 @@ pub fn trim(mut text: &[u8]) -> &[u8] {
     text
 }
 
-/// Text that holds a name, up to its comment. The `#` in `Material #25` or `part#a` starts none.
-pub fn before_comment(text: &[u8]) -> &[u8] {
+/// `text` up to its comment. The `#` in a name such as `Material #25` or `part#a` does not start a comment.
+pub(crate) fn before_comment(text: &[u8]) -> &[u8] {
     let starts_comment = |&at: &usize| at == 0 || is_blank(text[at - 1]);
     let is_numbering = |at: usize| text.get(at + 1).is_some_and(u8::is_ascii_digit);
     let comment = memchr::memchr_iter(b'#', text).filter(starts_comment).find(|&at| !is_numbering(at));

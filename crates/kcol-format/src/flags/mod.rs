@@ -7,7 +7,7 @@ use glob::Pattern;
 use rustc_hash::FxHashMap;
 pub use wildcard::MAX_PATTERNS;
 
-use crate::named::{Excess, MAX_NAME};
+use crate::named::{LimitError, MAX_NAME};
 use crate::text;
 
 /// What a flag file says to do with some faces.
@@ -45,6 +45,8 @@ pub struct FlagError {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum Fault {
+    #[error("the file has zero bytes, so it is not text; save it as UTF-8")]
+    NotText,
     #[error("`{0}` is not an entry; write `NAME = value`, or put `#` before a remark")]
     NotAnEntry(String),
     #[error("`{0}` is not understood, since only @function blocks are; write the values out in its place")]
@@ -60,13 +62,16 @@ pub enum Fault {
     #[error("there are more than {MAX_PATTERNS} wildcard patterns, which is the limit; use broader ones")]
     TooManyPatterns,
     #[error(transparent)]
-    Excess(#[from] Excess),
+    Limit(#[from] LimitError),
 }
 
 impl FlagFile {
     /// Reads a flag file. Its `@function` blocks are skipped, and `f`, `a` and `i` have their usual meanings.
     pub fn read(data: &[u8]) -> Result<Self, FlagError> {
-        let text = text::narrow(data);
+        let text = text::decode_if_marked(data);
+        if text::is_binary(&text) {
+            return Err(FlagError { line: 1, fault: Fault::NotText });
+        }
         let mut file = Self::default();
         let mut lines = text::lines(&text);
         while let Some((line, content)) = lines.next() {
@@ -109,7 +114,7 @@ impl FlagFile {
             [b'"', name @ .., b'"'] | name => name,
         };
         if written.len() > MAX_NAME {
-            return Err(Excess::Name.into());
+            return Err(LimitError::Name.into());
         }
         let name = text::name(written).to_lowercase();
         let number = expression::evaluate(written).ok().and_then(|number| u16::try_from(number).ok());

@@ -1,144 +1,191 @@
 //! Positions and indices, read in place from a glTF's buffers.
 
-use std::borrow::Cow;
+use std::cmp::Ordering;
 
 use glam::DVec3;
-use gltf_json::accessor::{ComponentType, GenericComponentType, IndexComponentType, Type};
-use gltf_json::buffer::View;
-use gltf_json::validation::Checked;
-use gltf_json::{Index, Root};
 
-use super::{GltfError, Result, item};
-
-/// A document, with the bytes of each of its buffers.
-pub struct Buffers<'a> {
-    pub root: &'a Root,
-    pub data: Vec<Cow<'a, [u8]>>,
-}
-
-/// Elements that are all known to lie within their buffer.
-#[derive(Clone, Copy)]
-struct Array<'a> {
-    bytes: &'a [u8],
-    count: usize,
-    stride: usize,
-    component: ComponentType,
-}
+use super::Result;
+use super::buffers::Buffers;
+use super::json::{FromJson, Json};
 
 /// A list of positions or of indices.
 pub struct Accessor<'a> {
     pub count: usize,
-    normalized: bool,
-    /// With none, the elements are zero.
-    dense: Option<Array<'a>>,
-    /// Which elements are replaced, in ascending order, and by what.
-    sparse: Option<(Array<'a>, Array<'a>)>,
+    /// Without this array, the elements are zero.
+    dense: Option<StridedArray<'a>>,
+    sparse: Option<Sparse<'a>>,
 }
 
-impl<'a> Buffers<'a> {
-    pub fn positions(&'a self, index: Index<gltf_json::Accessor>) -> Result<Accessor<'a>> {
-        self.accessor(index, Type::Vec3)
-    }
-
-    pub fn indices(&'a self, index: Index<gltf_json::Accessor>) -> Result<Accessor<'a>> {
-        self.accessor(index, Type::Scalar)
-    }
-
-    fn accessor(&'a self, index: Index<gltf_json::Accessor>, shape: Type) -> Result<Accessor<'a>> {
-        use ComponentType::{U8, U16, U32};
-        let invalid = |fault| GltfError::Invalid { kind: "accessor", index: index.value(), fault };
-        let accessor = item(&self.root.accessors, index, "accessor")?;
-        let component = match (accessor.component_type, accessor.type_ == Checked::Valid(shape)) {
-            (Checked::Valid(GenericComponentType(it)), true) if shape == Type::Vec3 || matches!(it, U8 | U16 | U32) => {
-                it
-            }
-            _ => return Err(invalid("has the wrong type for its use")),
-        };
-        let array = |view, offset, count, component, shape: Type| {
-            self.array(view, offset, count, component, shape.multiplicity())?
-                .ok_or(invalid("runs past the end of its data"))
-        };
-        let offset = accessor.byte_offset.unwrap_or_default().0;
-        let dense = accessor.buffer_view.map(|view| array(view, offset, accessor.count.0, component, shape));
-        let sparse = accessor.sparse.as_ref().map(|sparse| {
-            let (indices, values, count) = (&sparse.indices, &sparse.values, sparse.count.0);
-            let Checked::Valid(IndexComponentType(index_type)) = indices.component_type else {
-                return Err(invalid("has sparse indices of the wrong type"));
-            };
-            let replaced = array(indices.buffer_view, indices.byte_offset.0, count, index_type, Type::Scalar)?;
-            Ok((replaced, array(values.buffer_view, values.byte_offset.0, count, component, shape)?))
-        });
-        let count = u32::try_from(accessor.count.0).map_err(|_| invalid("is too long"))? as usize;
-        Ok(Accessor { count, normalized: accessor.normalized, dense: dense.transpose()?, sparse: sparse.transpose()? })
-    }
-
-    /// `count` elements of `width` components, or `None` if they do not fit.
-    fn array(
-        &'a self,
-        view: Index<View>,
-        offset: u64,
-        count: u64,
-        component: ComponentType,
-        width: usize,
-    ) -> Result<Option<Array<'a>>> {
-        let view = item(&self.root.buffer_views, view, "buffer view")?;
-        let buffer = item(&self.data, view.buffer, "buffer")?;
-        let element = component.size() * width;
-        let stride = view.byte_stride.map_or(element, |stride| stride.0.max(element));
-        let size = |value: u64| usize::try_from(value).ok();
-        let fitted = || {
-            let bytes =
-                buffer.get(size(view.byte_offset.unwrap_or_default().0)?..)?.get(..size(view.byte_length.0)?)?;
-            let (bytes, count) = (bytes.get(size(offset)?..)?, size(count)?);
-            let fits = count == 0 || (count - 1).checked_mul(stride)?.checked_add(element)? <= bytes.len();
-            fits.then_some(Array { bytes, count, stride, component })
-        };
-        Ok(fitted())
-    }
+/// Replacements for some of an accessor's elements.
+struct Sparse<'a> {
+    /// Which elements are replaced, in ascending order.
+    indices: StridedArray<'a>,
+    values: StridedArray<'a>,
 }
 
-impl Accessor<'_> {
-    /// Position `element`, or `None` past the last.
+impl<'a> Accessor<'a> {
+    pub fn positions(accessor: Json<'_>, buffers: &'a Buffers<'_>) -> Result<Self> {
+        check_type(accessor, "VEC3")?;
+        let component = accessor.required("componentType")?;
+        let normalized = accessor.optional("normalized")?.unwrap_or(false);
+        Self::new(accessor, ElementType { component, width: 3, normalized }, buffers)
+    }
+
+    pub fn indices(accessor: Json<'_>, buffers: &'a Buffers<'_>) -> Result<Self> {
+        check_type(accessor, "SCALAR")?;
+        Self::new(accessor, ElementType::of_indices(accessor)?, buffers)
+    }
+
+    fn new(accessor: Json<'_>, element: ElementType, buffers: &'a Buffers<'_>) -> Result<Self> {
+        let count = accessor.required("count")?;
+        if u32::try_from(count).is_err() {
+            return Err(accessor.error("is too long"));
+        }
+        let is_dense = accessor.optional::<Json>("bufferView")?.is_some();
+        let dense = is_dense.then(|| StridedArray::new(accessor, element, count, buffers)).transpose()?;
+        let sparse = accessor.optional("sparse")?.map(|sparse| Sparse::new(sparse, element, buffers)).transpose()?;
+        Ok(Self { count, dense, sparse })
+    }
+
+    /// The position at `element`, or `None` if that is out of range.
     pub fn position(&self, element: usize) -> Option<DVec3> {
-        (element < self.count).then(|| DVec3::from([0, 1, 2].map(|axis| self.get(element, axis, self.normalized))))
+        (element < self.count).then(|| DVec3::from([0, 1, 2].map(|axis| self.get(element, axis))))
     }
 
-    /// Index `element`, which must be one of its own.
+    /// The index at `element`, which must be in range.
     pub fn index(&self, element: usize) -> usize {
-        self.get(element, 0, false) as usize
+        self.get(element, 0) as usize
     }
 
-    fn get(&self, element: usize, axis: usize, normalized: bool) -> f64 {
-        let replaced = self.sparse.and_then(|(indices, values)| Some((values, indices.find(element)?)));
-        let found = replaced.or(self.dense.map(|dense| (dense, element)));
-        found.map_or(0.0, |(array, element)| array.get(element, axis, normalized))
+    fn get(&self, element: usize, axis: usize) -> f64 {
+        if let Some(sparse) = &self.sparse
+            && let Some(replacement) = sparse.indices.binary_search(element)
+        {
+            return sparse.values.get(replacement, axis);
+        }
+        self.dense.as_ref().map_or(0.0, |dense| dense.get(element, axis))
     }
 }
 
-impl Array<'_> {
-    fn get(&self, element: usize, axis: usize, normalized: bool) -> f64 {
-        let bytes = &self.bytes[element * self.stride + axis * self.component.size()..];
-        let (half, word) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
-        let (value, one): (f64, f64) = match self.component {
-            ComponentType::F32 => return f32::from_le_bytes(word()).into(),
-            ComponentType::I8 => ((bytes[0] as i8).into(), i8::MAX.into()),
-            ComponentType::U8 => (bytes[0].into(), u8::MAX.into()),
-            ComponentType::I16 => (i16::from_le_bytes(half()).into(), i16::MAX.into()),
-            ComponentType::U16 => (u16::from_le_bytes(half()).into(), u16::MAX.into()),
-            ComponentType::U32 => (u32::from_le_bytes(word()).into(), u32::MAX.into()),
-        };
-        if normalized { (value / one).max(-1.0) } else { value }
+fn check_type(accessor: Json<'_>, expected: &str) -> Result<()> {
+    if accessor.required::<&str>("type")? == expected {
+        Ok(())
+    } else {
+        Err(accessor.error(format_args!("has the wrong type for its use, which needs {expected}")))
+    }
+}
+
+impl<'a> Sparse<'a> {
+    fn new(sparse: Json<'_>, element: ElementType, buffers: &'a Buffers<'_>) -> Result<Self> {
+        let count = sparse.required("count")?;
+        let indices = sparse.required("indices")?;
+        Ok(Self {
+            indices: StridedArray::new(indices, ElementType::of_indices(indices)?, count, buffers)?,
+            values: StridedArray::new(sparse.required("values")?, element, count, buffers)?,
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum ComponentType {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
+
+impl ComponentType {
+    fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::U32 | Self::F32 => 4,
+        }
+    }
+}
+
+impl FromJson<'_> for ComponentType {
+    fn from_json(json: Json<'_>) -> Result<Self> {
+        match json.parse::<usize>()? {
+            5120 => Ok(Self::I8),
+            5121 => Ok(Self::U8),
+            5122 => Ok(Self::I16),
+            5123 => Ok(Self::U16),
+            5125 => Ok(Self::U32),
+            5126 => Ok(Self::F32),
+            _ => Err(json.error("is not a component type")),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct ElementType {
+    component: ComponentType,
+    /// The number of components.
+    width: usize,
+    /// Whether the largest value of an integer component stands for 1.
+    normalized: bool,
+}
+
+impl ElementType {
+    fn of_indices(indices: Json<'_>) -> Result<Self> {
+        use ComponentType::{U8, U16, U32};
+        match indices.required("componentType")? {
+            component @ (U8 | U16 | U32) => Ok(Self { component, width: 1, normalized: false }),
+            _ => Err(indices.error("has the wrong type for its use, which needs unsigned integers")),
+        }
+    }
+}
+
+/// Elements that are all known to lie within `bytes`.
+struct StridedArray<'a> {
+    bytes: &'a [u8],
+    count: usize,
+    stride: usize,
+    element: ElementType,
+}
+
+impl<'a> StridedArray<'a> {
+    /// The array at the `bufferView` and `byteOffset` of `owner`.
+    fn new(owner: Json<'_>, element: ElementType, count: usize, buffers: &'a Buffers<'_>) -> Result<Self> {
+        let view = owner.required::<Json>("bufferView")?.resolve("bufferViews")?;
+        let offset: usize = owner.optional("byteOffset")?.unwrap_or(0);
+        let element_size = element.component.size() * element.width;
+        let stride = view.optional::<usize>("byteStride")?.unwrap_or(0).max(element_size);
+        let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(element_size));
+        match buffers.view(view)?.get(offset..offset.saturating_add(length)) {
+            Some(bytes) => Ok(Self { bytes, count, stride, element }),
+            None => Err(owner.error("runs past the end of its buffer view")),
+        }
     }
 
-    /// Where `wanted` is among ascending indices.
-    fn find(&self, wanted: usize) -> Option<usize> {
-        let (mut low, mut high) = (0, self.count);
-        while low < high {
-            let middle = low.midpoint(high);
-            match (self.get(middle, 0, false) as usize).cmp(&wanted) {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Equal => return Some(middle),
-                std::cmp::Ordering::Greater => high = middle,
+    fn get(&self, element: usize, axis: usize) -> f64 {
+        let ElementType { component, normalized, .. } = self.element;
+        let bytes = &self.bytes[element * self.stride + axis * component.size()..];
+        let scaled = |value: f64, max: f64| if normalized { (value / max).max(-1.0) } else { value };
+        let two_bytes = || [bytes[0], bytes[1]];
+        let four_bytes = || [bytes[0], bytes[1], bytes[2], bytes[3]];
+        match component {
+            ComponentType::I8 => scaled((bytes[0] as i8).into(), i8::MAX.into()),
+            ComponentType::U8 => scaled(bytes[0].into(), u8::MAX.into()),
+            ComponentType::I16 => scaled(i16::from_le_bytes(two_bytes()).into(), i16::MAX.into()),
+            ComponentType::U16 => scaled(u16::from_le_bytes(two_bytes()).into(), u16::MAX.into()),
+            ComponentType::U32 => scaled(u32::from_le_bytes(four_bytes()).into(), u32::MAX.into()),
+            ComponentType::F32 => f32::from_le_bytes(four_bytes()).into(),
+        }
+    }
+
+    /// Finds `wanted` in an array of ascending indices.
+    fn binary_search(&self, wanted: usize) -> Option<usize> {
+        let mut range = 0..self.count;
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end);
+            match (self.get(middle, 0) as usize).cmp(&wanted) {
+                Ordering::Less => range.start = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => range.end = middle,
             }
         }
         None

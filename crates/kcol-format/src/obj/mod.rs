@@ -8,7 +8,7 @@ pub use polygon::MAX_CONCAVE_CORNERS;
 use polygon::{Cut, Triangulator};
 use words::Words;
 
-use crate::named::{Excess, MAX_TRIANGLES, NamedTriangles, Parts};
+use crate::named::{LimitError, MAX_TRIANGLES, NamedTriangles, PartTable};
 use crate::text;
 
 /// Statements that add nothing to a surface.
@@ -41,6 +41,9 @@ pub enum ObjError {
     /// Nothing in the file is a surface.
     #[error("there are no faces (`f` lines); export the model again, with its meshes selected")]
     NoFaces,
+    /// The file is binary, or is UTF-16 with no byte order mark.
+    #[error("it has zero bytes, so it is not text; save it as UTF-8")]
+    NotText,
 }
 
 /// What can be wrong with a line.
@@ -62,12 +65,15 @@ pub enum Fault {
     #[error("a concave face has {0} corners, and the limit is {MAX_CONCAVE_CORNERS}; triangulate it before exporting")]
     HugeFace(usize),
     #[error(transparent)]
-    Excess(#[from] Excess),
+    Limit(#[from] LimitError),
 }
 
 /// Reads an OBJ, and cuts its polygons into triangles.
 pub fn read(data: &[u8]) -> Result<NamedTriangles, ObjError> {
-    let text = text::narrow(data);
+    let text = text::decode_if_marked(data);
+    if text::is_binary(&text) {
+        return Err(ObjError::NotText);
+    }
     let mut reader = Reader::default();
     let mut lines = text::lines(&text);
     while let Some((number, line)) = lines.next() {
@@ -95,7 +101,7 @@ struct Reader {
     material: String,
     /// The part that those names make, once a face has used them.
     part: Option<u32>,
-    parts: Parts,
+    parts: PartTable,
     /// The first statement that was not understood, and how many there were.
     unknown: Option<(usize, String)>,
     unknown_count: usize,
@@ -134,10 +140,10 @@ impl Reader {
         let corner_count = self.corners.len() - start;
         self.triangle_count += corner_count.checked_sub(3).ok_or(Fault::ShortFace(corner_count))? + 1;
         if self.triangle_count > MAX_TRIANGLES {
-            return Err(Excess::Triangles.into());
+            return Err(LimitError::Triangles.into());
         }
         let group = if self.group.is_empty() { &self.object } else { &self.group };
-        let part = self.part.map_or_else(|| self.parts.number(group, &self.material), Ok)?;
+        let part = self.part.map_or_else(|| self.parts.intern(group, &self.material), Ok)?;
         self.part = Some(part);
         self.faces.push(Face { line, corner_count: corner_count as u32, part });
         Ok(())

@@ -114,21 +114,50 @@ fn sparse_and_quantised_positions_are_read() {
 }
 
 #[test]
+fn an_integer_may_be_written_with_a_decimal_point() {
+    let changes =
+        [("/scene", json!(1.0)), ("/accessors/0/count", json!(4.0)), ("/accessors/0/componentType", json!(5126.0))];
+    assert_eq!(read_with(&changes).unwrap(), read_with(&[]).unwrap());
+}
+
+#[test]
+fn what_the_triangles_do_not_depend_on_is_not_read() {
+    let mut document = document();
+    let mut append = |array: &str, element| document[array].as_array_mut().unwrap().push(element);
+    append("buffers", json!({ "byteLength": 1u64 << 40, "uri": "absent.bin" }));
+    append("meshes", json!({ "primitives": [{ "attributes": { "POSITION": 99 } }] }));
+    for array in ["accessors", "bufferViews", "materials", "nodes", "scenes"] {
+        append(array, json!("invalid"));
+    }
+    document["meshes"][0]["primitives"][0]["attributes"]["NORMAL"] = json!("invalid");
+    document["accessors"][0]["min"] = json!("invalid");
+    assert_eq!(read_bytes(document.to_string().as_bytes()).unwrap(), read_with(&[]).unwrap());
+}
+
+#[test]
 fn a_bad_document_is_named_with_its_cause() {
     let endless = json!([{ "componentType": 5126, "count": 4, "type": "VEC3" }, { "componentType": 5125, "count": 4e9 as u32, "type": "SCALAR" }]);
     let cases = [
-        ("/nodes/0/children", json!([0]), "node 0 has more than one parent"),
-        ("/nodes/0/mesh", json!(3), "mesh 3 is used but does not exist"),
+        ("/nodes/0/children", json!([0]), "nodes[0] has more than one parent"),
+        ("/nodes/0/mesh", json!(3), "nodes[0].mesh refers to meshes[3], which does not exist"),
         ("/nodes/0/scale", json!([1e39, 1, 1]), "not finite"),
-        ("/accessors/0/count", json!(5), "accessor 0 runs past the end"),
+        ("/accessors/0/count", json!(5), "accessors[0] runs past the end"),
         ("/accessors/0/count", json!(3), "index past its last vertex"),
-        ("/accessors/1/componentType", json!(5126), "accessor 1 has the wrong type"),
+        ("/accessors/1/componentType", json!(5126), "accessors[1] has the wrong type"),
         ("/accessors", endless, "33554432 triangles"),
         ("/buffers/0/uri", json!("other.bin"), "`other.bin` cannot be read: no such file"),
         ("/buffers/0/uri", json!("/my data.bin"), "only a relative path"),
         ("/buffers/0/byteLength", json!(1u64 << 40), "2047 MiB"),
         ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco"),
-        ("/meshes", json!({}), "not glTF 2.0"),
+        ("/asset/version", json!("1.0"), "not glTF 2.0"),
+        ("/nodes", json!({}), "nodes is not an array"),
+        ("/nodes/0/mesh", json!(0.5), "nodes[0].mesh is not an integer"),
+        ("/nodes/0/scale", json!([1, "2", 3]), "nodes[0].scale[1] is not a number"),
+        ("/nodes/0/rotation", json!([0, 0, 1]), "nodes[0].rotation does not have 4 numbers"),
+        ("/meshes/0/primitives/0/attributes/POSITION", json!(-1), "meshes[0].primitives[0].attributes.POSITION is not"),
+        ("/accessors/0/count", json!(null), "accessors[0] has no `count`"),
+        ("/accessors/0/byteOffset", json!(1e300), "accessors[0] runs past the end"),
+        ("/bufferViews/0/byteLength", json!(73), "bufferViews[0] runs past the end"),
     ];
     cases.into_iter().for_each(|(pointer, value, cause)| assert_says(read_with(&[(pointer, value)]), &[cause]));
     assert_says(read_bytes(&glb()[..100]), &["byte 0xc", "cut short"]);

@@ -107,6 +107,15 @@ fn names_in_other_encodings_stay_apart() {
 }
 
 #[test]
+fn utf16_with_no_byte_order_mark_is_refused_rather_than_misread() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let encode = |text: &str| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        assert_says(obj::read(&encode("v 10 0 0\nv 0 10 0\nv 0 0 10\nf 1 2 3")), &["save it as UTF-8"]);
+        assert_says(kcol_format::flags::FlagFile::read(&encode("road = 3")), &["save it as UTF-8"]);
+    }
+}
+
+#[test]
 fn the_way_a_file_is_saved_changes_nothing() {
     let utf16 =
         |order: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{SAMPLE}").encode_utf16().flat_map(order).collect();
@@ -114,7 +123,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let saved: [Vec<u8>; 13] = [
         format!("\u{FEFF}{}", SAMPLE.split_once('\n').unwrap().1).into_bytes(),
         utf16(u16::to_le_bytes, "\u{FEFF}"),
-        utf16(u16::to_be_bytes, ""),
+        utf16(u16::to_be_bytes, "\u{FEFF}"),
         SAMPLE.chars().map(|letter| letter as u8).collect(),
         replaced("\n", "\r"),
         replaced("\n", " \r\n\r\n\t"),
