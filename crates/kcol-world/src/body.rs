@@ -3,18 +3,17 @@
 use std::array::from_fn;
 use std::sync::Arc;
 
-use kcol_math::{Mat3, Vec3};
-use slotmap::DefaultKey;
-
-use crate::object::{NO_ROTATION, NOWHERE, rotation_matrix};
-use crate::{ObjectId, Outcome};
 use kcol_broad::{Bounds, BroadPhase, Handle, Layers};
-use kcol_math::Sphere;
+use kcol_math::{Mat3, Sphere, Vec3};
 use kcol_query::PrismCache;
 use kcol_source::{Error, Mask, Result};
+use slotmap::DefaultKey;
 
-/// The least [`Entry::skin`], as a share of the radius.
-const SKIN: f32 = 1.0 / 16.0;
+use crate::object::{EMPTY_BOUNDS, NO_ROTATION, rotation_matrix};
+use crate::{ObjectId, Outcome};
+
+/// The smallest [`BodyEntry::skin`], as a fraction of the largest hitbox's radius.
+const MIN_SKIN: f32 = 1.0 / 16.0;
 
 /// Names a body in a [`World`](crate::World). It never names another, even after that body is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -26,8 +25,8 @@ pub struct BodyId(pub(crate) DefaultKey);
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     hitboxes: Arc<[Sphere]>,
-    /// How far from the origin any hitbox reaches.
-    pub(crate) reach: f32,
+    /// The radius of the smallest sphere around the origin that holds every hitbox.
+    pub(crate) bounding_radius: f32,
     pub(crate) largest_radius: f32,
 }
 
@@ -37,16 +36,16 @@ impl Shape {
         if hitboxes.is_empty() {
             return Err(Error::bad_input("a shape has no hitboxes; give it at least one"));
         }
-        if let Some(at) = hitboxes.iter().position(|hitbox| !hitbox.is_valid() || hitbox.radius == 0.0) {
-            let Sphere { center, radius } = hitboxes[at];
+        if let Some(index) = hitboxes.iter().position(|hitbox| !hitbox.is_valid() || hitbox.radius == 0.0) {
+            let Sphere { center, radius } = hitboxes[index];
             return Err(Error::bad_input(format!(
-                "hitbox {at} has centre {center:?} and radius {radius}; make both finite, and the radius more than 0"
+                "hitbox {index} has centre {center:?} and radius {radius}; make both finite, and the radius more than 0"
             )));
         }
         let greatest = |measure: fn(&Sphere) -> f32| hitboxes.iter().map(measure).fold(0.0, f32::max);
         Ok(Self {
             hitboxes: hitboxes.into(),
-            reach: greatest(|hitbox| Vec3::from(hitbox.center).length() + hitbox.radius),
+            bounding_radius: greatest(|hitbox| Vec3::from(hitbox.center).length() + hitbox.radius),
             largest_radius: greatest(|hitbox| hitbox.radius),
         })
     }
@@ -56,7 +55,7 @@ impl Shape {
         Self::new(&[Sphere::new([0.0; 3], radius)])
     }
 
-    /// The hitboxes, in the order that numbers them.
+    /// The hitboxes, in the order given. Contacts name them by their index here.
     pub fn hitboxes(&self) -> &[Sphere] {
         &self.hitboxes
     }
@@ -115,14 +114,16 @@ pub struct Body {
     /// Its velocity in any unit of time, relative to the object that carries it. A step corrects it, and never moves
     /// the body by it.
     pub velocity: [f32; 3],
-    /// Its share in a bump: 1 by default. Other bodies cannot move one of infinite mass.
+    /// Its mass, which decides how far it gives way to another body: 1 by default.
+    /// Other bodies cannot move one of infinite mass.
     pub mass: f32,
-    /// The share of its closing speed that a hit gives back, from 0 (the default) to 1. Two bodies use the greater of
-    /// theirs. A body that is already grounded does not bounce on a floor.
+    /// Its restitution: the fraction of its closing speed that a hit gives back,
+    /// from 0 (the default) to 1. Two bodies use the greater of theirs.
+    /// A body that is already grounded does not bounce on a floor.
     pub bounce: f32,
     /// The types of prism that it touches: all by default. Only the solid ones among them push it.
     pub mask: Mask,
-    /// The bodies and objects that it meets: all by default.
+    /// The bodies and objects that it collides with: all by default.
     pub layers: Layers,
     /// Solid, ghost or trigger.
     pub kind: Kind,
@@ -148,17 +149,19 @@ impl Body {
     }
 }
 
-/// A body in a world.
-pub(crate) struct Entry {
+/// A body, and what its world keeps for it.
+pub(crate) struct BodyEntry {
     pub body: Body,
     pub outcome: Outcome,
-    pub handle: Handle,
+    /// Its box in the broad phase.
+    pub proxy: Handle,
     pub cache: PrismCache,
-    /// Its hits and misses when they were last reported.
+    /// The cache's hits and misses when they were last reported.
     pub cache_counts: [u64; 2],
-    /// Where the body has got to, how it is turned, and where that puts its hitboxes.
+    /// Its position so far in the step. `body.position` is the goal until the step ends.
     pub position: Vec3,
     pub rotation: Mat3,
+    /// Its hitboxes in world space.
     pub hitboxes: Vec<Sphere>,
     pub velocity: Vec3,
     /// Where it was when the step began.
@@ -169,21 +172,21 @@ pub(crate) struct Entry {
     /// The course's prism that it stood on after the last step, and with which hitbox.
     pub last_floor: Option<(u32, u32)>,
     /// Whether it has been tested against the objects since they last moved.
-    pub has_met_objects: bool,
+    pub has_tested_objects: bool,
     /// The shape and mask with which it overlapped nothing solid, if it has only been swept since.
-    pub clear_as: Option<(Shape, Mask)>,
-    /// Whether it has been put in a batch that is not yet tested.
-    pub is_waiting: bool,
+    pub overlap_free_with: Option<(Shape, Mask)>,
+    /// Whether it is in the [`MeshCollider`](crate::mesh_collider::MeshCollider)'s queue.
+    pub is_queued: bool,
     /// How far other bodies have pushed it in this step.
-    pub shove: Vec3,
+    pub correction: Vec3,
 }
 
-impl Entry {
-    pub fn new(body: Body, handle: Handle) -> Self {
+impl BodyEntry {
+    pub fn new(body: Body, proxy: Handle) -> Self {
         let mut entry = Self {
             body,
             outcome: Outcome::default(),
-            handle,
+            proxy,
             cache: PrismCache::default(),
             cache_counts: [0; 2],
             position: Vec3::ZERO,
@@ -194,31 +197,33 @@ impl Entry {
             carrier: None,
             was_grounded: false,
             last_floor: None,
-            has_met_objects: false,
-            clear_as: None,
-            is_waiting: false,
-            shove: Vec3::ZERO,
+            has_tested_objects: false,
+            overlap_free_with: None,
+            is_queued: false,
+            correction: Vec3::ZERO,
         };
-        entry.start_afresh();
+        entry.reset();
         entry
     }
 
-    /// Takes the body to be where the caller says, having touched nothing.
-    pub fn start_afresh(&mut self) {
+    /// Puts the body where the caller says, and forgets its contacts.
+    pub fn reset(&mut self) {
         self.outcome.clear();
-        (self.carrier, self.clear_as) = (None, None);
+        self.carrier = None;
+        self.overlap_free_with = None;
         self.start = self.body.position.into();
         self.rotation = rotation_matrix(self.body.rotation);
         self.place(self.start);
     }
 
+    /// Sets the position, and transforms the hitboxes to world space.
     pub fn place(&mut self, position: Vec3) {
-        // Four wide, so that the compiler does each hitbox in one vector.
+        // Padded to four components, so that the compiler transforms each hitbox in one SIMD vector.
         let [origin, x_axis, y_axis, z_axis] =
             [position, self.rotation.x_axis, self.rotation.y_axis, self.rotation.z_axis]
                 .map(|v| v.extend(0.0).to_array());
         let placed = |&Sphere { center: [x, y, z], radius }: &Sphere| {
-            let center: [f32; 4] = from_fn(|at| origin[at] + (x_axis[at] * x + y_axis[at] * y + z_axis[at] * z));
+            let center: [f32; 4] = from_fn(|i| origin[i] + (x_axis[i] * x + y_axis[i] * y + z_axis[i] * z));
             Sphere { radius, ..bytemuck::cast(center) }
         };
         self.position = position;
@@ -226,42 +231,47 @@ impl Entry {
         self.hitboxes.extend(self.body.shape.hitboxes().iter().map(placed));
     }
 
-    /// Moves the body without turning its hitboxes again.
-    pub fn shift(&mut self, by: Vec3) {
+    /// Moves the body without rotating its hitboxes again.
+    pub fn translate(&mut self, by: Vec3) {
         self.position += by;
         self.hitboxes.iter_mut().for_each(|hitbox| hitbox.center = (Vec3::from(hitbox.center) + by).into());
     }
 
-    /// The body's bounce, brought within 0 to 1.
+    /// The body's bounce, clamped to 0 to 1. NaN gives 0.
     pub fn bounce(&self) -> f32 {
         if self.body.bounce > 0.0 { self.body.bounce.min(1.0) } else { 0.0 }
     }
 
     /// Whether other bodies are tested against its whole move, rather than the end of it.
-    pub fn sweeps(&self) -> bool {
+    pub fn is_continuous(&self) -> bool {
         self.body.motion != Motion::Discrete
     }
 
-    /// How near another body counts as a neighbour, so that pushing this one cannot bury it in that one. A body that
-    /// falls can be pushed back by as much as it fell.
+    /// The gap within which another body gets a speculative contact, so that a correction cannot push this one into it.
+    /// A falling body can be pushed back by as much as it fell, so its skin grows by that distance.
     pub fn skin(&self) -> f32 {
         let radius = self.body.shape.largest_radius;
         let fall = if self.outcome.is_grounded() { 0.0 } else { self.position.distance(self.start).min(radius) };
-        SKIN * radius + fall
+        MIN_SKIN * radius + fall
+    }
+
+    /// A sphere that holds every hitbox, however the body is turned.
+    pub fn bounding_sphere(&self) -> Sphere {
+        Sphere::new(self.position, self.body.shape.bounding_radius)
     }
 
     /// A box that holds the body wherever it is between `from` and `to`, however it is turned.
     pub fn bounds(&self, from: Vec3, to: Vec3) -> Bounds {
-        let reach = self.body.shape.reach + self.skin();
-        Bounds::new(to.min(from) - reach, to.max(from) + reach)
+        let radius = self.body.shape.bounding_radius + self.skin();
+        Bounds::new(to.min(from) - radius, to.max(from) + radius)
     }
 
     /// Brings its box in the broad phase up to date.
-    pub fn file(&self, broad: &mut BroadPhase) {
-        let from = if self.sweeps() { self.start } else { self.position };
-        // Nothing can find a body that is on no layer, so a swarm of them need not crowd the index.
-        let bounds = if self.body.layers.on == 0 { NOWHERE } else { self.bounds(from, self.position) };
-        broad.set_bounds(self.handle, bounds);
-        broad.set_layers(self.handle, self.body.layers);
+    pub fn update_proxy(&self, broad: &mut BroadPhase) {
+        let from = if self.is_continuous() { self.start } else { self.position };
+        // No query can find a body that is on no layer. An empty box keeps it from slowing the broad phase.
+        let bounds = if self.body.layers.on == 0 { EMPTY_BOUNDS } else { self.bounds(from, self.position) };
+        broad.set_bounds(self.proxy, bounds);
+        broad.set_layers(self.proxy, self.body.layers);
     }
 }

@@ -1,17 +1,15 @@
 //! Rays, sweeps and sliding against a whole world.
 
-use kcol_math::Vec3;
-
-use crate::body::Entry;
-use crate::scenery::Piece;
-use crate::{BodyId, Kind, Part, Touch, World};
 use kcol_broad::Bounds;
-use kcol_math::Sphere;
-use kcol_query::Cast;
-use kcol_query::MIN_CASTS_PER_TASK;
+use kcol_math::{Sphere, Vec3};
 use kcol_query::slide::{self, Nearby, Obstacles};
+use kcol_query::{Cast, MIN_CASTS_PER_TASK};
 use kcol_source::Mask;
 use kcol_threads::{Borrowed, ScratchSlot};
+
+use crate::body::BodyEntry;
+use crate::static_geometry::MeshInstance;
+use crate::{BodyId, Kind, Part, Touch, World};
 
 /// What a cast may hit besides the course. It never hits a trigger.
 ///
@@ -55,13 +53,13 @@ impl Targets {
     }
 }
 
-/// Where a cast meets something in a world.
+/// Where a cast hits something in a world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// What it meets.
+    /// What it hits.
     pub with: Part,
-    /// The fraction of the way at which they meet, from 0 to 1.
+    /// The time of impact, as a fraction of the cast's length from 0 to 1.
     pub t: f32,
     /// The point touched.
     pub point: [f32; 3],
@@ -72,7 +70,8 @@ pub struct Hit {
 }
 
 impl Hit {
-    pub(crate) fn on(with: Part, kcol_query::Hit { t, point, normal, attribute, .. }: kcol_query::Hit) -> Self {
+    pub(crate) fn new(with: Part, hit: kcol_query::Hit) -> Self {
+        let kcol_query::Hit { t, point, normal, attribute, .. } = hit;
         Self { with, t, point, normal, attribute }
     }
 
@@ -100,7 +99,7 @@ impl World {
     /// The first thing that a ray or a moving sphere hits. The cast's mask of types applies to every mesh.
     pub fn cast(&self, cast: Cast, targets: Targets) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        self.each_target(path_bounds(cast), targets, |target| {
+        self.for_each_target(path_bounds(cast), targets, |target| {
             first = target.cast(cast).filter(|hit| first.is_none_or(|first| hit.t < first.t)).or(first);
         });
         first
@@ -109,7 +108,7 @@ impl World {
     /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
     pub fn is_blocked(&self, cast: Cast, targets: Targets) -> bool {
         let mut is_blocked = false;
-        self.each_target(path_bounds(cast), targets, |target| is_blocked = is_blocked || target.blocks(cast));
+        self.for_each_target(path_bounds(cast), targets, |target| is_blocked = is_blocked || target.blocks(cast));
         is_blocked
     }
 
@@ -117,13 +116,14 @@ impl World {
     /// [`Mesh::slide`](kcol_query::Mesh::slide) does. Unless the cast has a mask, only the course's solid types stop it.
     pub fn slide(&self, cast: Cast, targets: Targets) -> Slide {
         let cast = cast.or_mask(self.course().surfaces().solid());
-        let (slide, [floor, wall]) = slide::slide(&InWorld { world: self, targets }, cast);
-        let hit = |part: Option<Part>, hit: Option<kcol_query::Hit>| Some(Hit::on(part?, hit?));
-        let (floor, wall) = (hit(floor, slide.floor), hit(wall, slide.wall));
+        let (slide, [floor, wall]) = slide::slide(&WorldObstacles { world: self, targets }, cast);
+        let hit = |part: Option<Part>, hit: Option<kcol_query::Hit>| Some(Hit::new(part?, hit?));
+        let floor = hit(floor, slide.floor);
+        let wall = hit(wall, slide.wall);
         Slide { position: slide.position, grounded: slide.grounded, floor, wall }
     }
 
-    /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
+    /// Replaces `hits` with what [`Self::cast`] gives for each cast. A large batch runs on rayon's current pool.
     pub fn cast_batch(&self, casts: &[Cast], targets: Targets, hits: &mut Vec<Option<Hit>>) {
         kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, hits, |&cast| self.cast(cast, targets));
     }
@@ -139,15 +139,15 @@ impl World {
     }
 
     /// Visits the course, then the objects near `bounds`, then the bodies.
-    fn each_target(&self, bounds: Bounds, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
+    fn for_each_target(&self, bounds: Bounds, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
         thread_local!(static NEAR: ScratchSlot<Vec<u32>> = const { ScratchSlot::new(None) });
         let mut near = Borrowed::from_slot(&NEAR);
-        self.scenery.objects_on(bounds, targets.objects, &mut near);
-        self.scenery.pieces(&near).for_each(|piece| visit(Target::Mesh(piece)));
+        self.geometry.objects_on(bounds, targets.objects, &mut near);
+        self.geometry.instances(&near).for_each(|instance| visit(Target::Mesh(instance)));
         if targets.bodies != 0 {
             self.broad.in_box(bounds, targets.bodies, &mut near);
             let (keys, entries) = self.bodies.as_slices();
-            for (id, entry) in near.iter().map(|&at| (BodyId(keys[at as usize]), &entries[at as usize])) {
+            for (id, entry) in near.iter().map(|&index| (BodyId(keys[index as usize]), &entries[index as usize])) {
                 if entry.body.kind != Kind::Trigger && Some(id) != targets.except {
                     visit(Target::Body(id, entry));
                 }
@@ -158,19 +158,21 @@ impl World {
 
 fn path_bounds(cast: Cast) -> Bounds {
     let sphere = cast.sphere();
-    let (from, to) = (Vec3::from(sphere.center), Vec3::from(cast.end()));
+    let from = Vec3::from(sphere.center);
+    let to = Vec3::from(cast.end());
     Bounds::new(from.min(to) - sphere.radius, from.max(to) + sphere.radius)
 }
 
+/// One thing that a cast is tested against.
 enum Target<'a> {
-    Mesh(Piece<'a>),
-    Body(BodyId, &'a Entry),
+    Mesh(MeshInstance<'a>),
+    Body(BodyId, &'a BodyEntry),
 }
 
 impl Target<'_> {
     fn cast(&self, cast: Cast) -> Option<Hit> {
         match *self {
-            Self::Mesh(piece) => piece.cast(cast),
+            Self::Mesh(instance) => instance.cast(cast),
             Self::Body(id, entry) => {
                 let hits = (0..).zip(&entry.hitboxes).filter_map(|(hitbox, &sphere)| {
                     let kcol_query::Impact { t, point, normal, .. } = cast.meets(Cast::sweep(sphere, sphere.center))?;
@@ -183,18 +185,19 @@ impl Target<'_> {
 
     fn blocks(&self, cast: Cast) -> bool {
         match self {
-            Self::Mesh(piece) => piece.mesh.is_blocked(piece.localize(cast)),
+            Self::Mesh(instance) => instance.mesh.is_blocked(instance.cast_to_local(cast)),
             Self::Body(..) => self.cast(cast).is_some(),
         }
     }
 }
 
-struct InWorld<'a> {
+/// What a sliding sphere can hit in a world.
+struct WorldObstacles<'a> {
     world: &'a World,
     targets: Targets,
 }
 
-impl Obstacles for InWorld<'_> {
+impl Obstacles for WorldObstacles<'_> {
     type Part = Part;
 
     fn first_hit(&self, cast: Cast) -> Option<kcol_query::Hit> {
@@ -204,8 +207,8 @@ impl Obstacles for InWorld<'_> {
     }
 
     fn each_nearby(&self, sphere: Sphere, mask: Mask, mut visit: impl FnMut(Nearby, Part)) {
-        self.world.each_target(Bounds::of_sphere(sphere), self.targets, |target| match target {
-            Target::Mesh(piece) => piece.each_nearby(sphere, mask, &mut visit),
+        self.world.for_each_target(Bounds::of_sphere(sphere), self.targets, |target| match target {
+            Target::Mesh(instance) => instance.each_nearby(sphere, mask, &mut visit),
             Target::Body(id, entry) => {
                 for (hitbox, &other) in (0..).zip(&entry.hitboxes) {
                     let nearby = nearby_hitbox(sphere.center.into(), other, hitbox);
@@ -218,12 +221,12 @@ impl Obstacles for InWorld<'_> {
     }
 }
 
-/// A hitbox as seen from `center`. The distance is negative from inside.
-fn nearby_hitbox(center: Vec3, hitbox: Sphere, number: u32) -> Nearby {
+/// The point of `hitbox` that is closest to `center`. The distance is negative from inside.
+fn nearby_hitbox(center: Vec3, hitbox: Sphere, index: u32) -> Nearby {
     let offset = center.as_dvec3() - Vec3::from(hitbox.center).as_dvec3();
     let normal = offset.as_vec3().normalize_or(Vec3::Y);
     let point = Vec3::from(hitbox.center) + normal * hitbox.radius;
-    let hit = kcol_query::Hit::new(number, 0.0, point.into(), normal.into(), 0);
+    let hit = kcol_query::Hit::new(index, 0.0, point.into(), normal.into(), 0);
     let distance = offset.length() - f64::from(hitbox.radius);
     Nearby { hit, distance, facing: 1.0, is_one_way: false, is_floor: false, is_wall: true }
 }

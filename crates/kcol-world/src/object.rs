@@ -1,17 +1,15 @@
-//! Mesh objects, and the frames that they are tested in.
+//! Mesh objects, and the transforms between their local space and world space.
 
 use std::sync::Arc;
 
-use kcol_math::{Mat3, Quat, Vec3};
-use slotmap::DefaultKey;
-
 use kcol_broad::{Bounds, Layers};
-use kcol_math::Sphere;
+use kcol_math::{Mat3, Quat, Sphere, Vec3};
 use kcol_query::{Hit, Mesh};
+use slotmap::DefaultKey;
 
 pub(crate) const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 /// A box that overlaps nothing.
-pub(crate) const NOWHERE: Bounds = Bounds { min: [f32::NAN; 3], max: [f32::NAN; 3] };
+pub(crate) const EMPTY_BOUNDS: Bounds = Bounds { min: [f32::NAN; 3], max: [f32::NAN; 3] };
 
 /// Names a mesh object in a [`World`](crate::World). It never names another, even after that object is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,14 +48,15 @@ pub struct Object {
     pub scale: f32,
     /// Its velocity, which its walls pass on to the bodies that they hit. A step never moves the object by it.
     pub velocity: [f32; 3],
-    /// The bodies that it meets: all by default.
+    /// The bodies that it collides with: all by default.
     pub layers: Layers,
 }
 
 impl Object {
     /// An object at rest, neither turned nor scaled.
     pub fn new(mesh: impl Into<Arc<Mesh>>, position: impl Into<[f32; 3]>) -> Self {
-        let (mesh, position) = (mesh.into(), position.into());
+        let mesh = mesh.into();
+        let position = position.into();
         Self { mesh, position, rotation: NO_ROTATION, scale: 1.0, velocity: [0.0; 3], layers: Layers::ALL }
     }
 
@@ -68,14 +67,15 @@ impl Object {
     /// A box around the prisms at `pose`, or one that overlaps nothing.
     pub(crate) fn bounds(&self, pose: &Pose) -> Bounds {
         let Some([min, max]) = self.mesh.bounds().filter(|_| pose.scale > 0.0) else {
-            return NOWHERE;
+            return EMPTY_BOUNDS;
         };
-        let (min, max) = (Vec3::from(min), Vec3::from(max));
+        let min = Vec3::from(min);
+        let max = Vec3::from(max);
         let center = pose.to_world(0.5 * (min + max));
         let half = pose.rotation.abs() * (0.5 * (max - min) + self.mesh.thickness()) * pose.scale;
-        // Room for the rounding of the change of frame, without which a ray could miss a flat mesh's box.
+        // A margin for rounding in the transform. Without it a ray could miss a flat mesh's box.
         let half = half + 1e-5 * (center.abs() + half + pose.position.abs()).max_element();
-        if center.is_finite() && half.is_finite() { Bounds::new(center - half, center + half) } else { NOWHERE }
+        if center.is_finite() && half.is_finite() { Bounds::new(center - half, center + half) } else { EMPTY_BOUNDS }
     }
 }
 
@@ -107,7 +107,7 @@ impl Pose {
     }
 }
 
-/// The matrix of a quaternion of any length. One that has no direction does not rotate.
+/// The matrix of a quaternion of any length. One that is zero or not finite gives the identity.
 pub(crate) fn rotation_matrix(quaternion: [f32; 4]) -> Mat3 {
     // Not glam's `normalize`, whose order of additions depends on the processor.
     let length = quaternion.iter().map(|part| part * part).sum::<f32>().sqrt();

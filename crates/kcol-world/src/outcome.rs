@@ -1,7 +1,8 @@
 //! What a step reports.
 
-use crate::{BodyId, ObjectId};
 use kcol_source::Mask;
+
+use crate::{BodyId, ObjectId};
 
 /// One prism or hitbox in a world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,7 +61,7 @@ pub struct Outcome {
     pub wall: Option<Touch>,
     /// The velocity of the object that it stands on, or zero.
     pub floor_velocity: [f32; 3],
-    /// Its contacts in the order found, with one for each body that it bumped. A body that was tested more than once
+    /// Its contacts in the order found, with one for each body that it touched. A body that was tested more than once
     /// in the step can have touched a prism more than once.
     pub contacts: Vec<Touch>,
 }
@@ -78,7 +79,7 @@ impl Outcome {
 }
 
 impl Default for Outcome {
-    /// That of a body that touched nothing.
+    /// The outcome of a body that touched nothing.
     fn default() -> Self {
         Self {
             push: [0.0; 3],
@@ -102,7 +103,7 @@ pub(crate) fn keep_deepest(deepest: &mut Option<Touch>, touch: Touch) -> bool {
     is_deeper
 }
 
-/// A body's coming to or going from a trigger. Each entry is followed by exactly one exit.
+/// A body has entered or left a trigger. Each entry is followed by exactly one exit.
 ///
 /// ```
 /// use kcol::Mesh;

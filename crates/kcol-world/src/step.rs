@@ -1,42 +1,46 @@
 //! One step of a world, phase by phase.
 
 use kcol_math::Vec3;
+use slotmap::DefaultKey;
 
-use crate::body::Entry;
-use crate::bump::Solver;
-use crate::deepest::Deepest;
-use crate::overlap::{Meeting, meeting};
-use crate::tester::Tester;
-use crate::travel;
+use crate::body::BodyEntry;
+use crate::body_pair::{BodyPair, collide_bodies};
+use crate::hitbox_search::HitboxSearch;
+use crate::mesh_collider::MeshCollider;
+use crate::movement::{apply_corrections, move_bodies};
+use crate::solver::Solver;
 use crate::{BodyId, Event, Kind, Phase, Report, World};
 
-/// The least number of hitboxes, or of pairs, that repays waking another thread.
-const HITBOXES_PER_JOB: usize = 1024;
-const PAIRS_PER_JOB: usize = 256;
+/// Fewer hitboxes than this are not worth waking another thread for.
+const MIN_HITBOXES_PER_TASK: usize = 1024;
+/// Nor are fewer pairs of bodies than this.
+const MIN_PAIRS_PER_TASK: usize = 256;
 
-/// What a world keeps from step to step, besides its contents.
+/// What a world keeps from step to step, besides its bodies and meshes.
 #[derive(Default)]
-pub(crate) struct Stepper {
+pub(crate) struct StepState {
     report: Report,
-    jobs: Vec<Job>,
+    tasks: Vec<TaskScratch>,
     solver: Solver,
-    /// Each trigger with each body in it, in order: after this step and after the one before.
-    visits: Vec<[BodyId; 2]>,
-    visits_before: Vec<[BodyId; 2]>,
+    /// Each trigger with each body that overlaps it, sorted.
+    trigger_overlaps: Vec<[BodyId; 2]>,
+    /// The same for the step before.
+    previous_trigger_overlaps: Vec<[BodyId; 2]>,
 }
 
-/// The buffers of one share of the work.
+/// The scratch space and the results of one task.
 #[derive(Default)]
-struct Job {
-    tester: Tester,
-    bumps: Vec<Meeting>,
-    visits: Vec<[u32; 2]>,
-    deepest: Deepest,
+struct TaskScratch {
+    collider: MeshCollider,
+    search: HitboxSearch,
+    body_pairs: Vec<BodyPair>,
+    /// The index of each trigger, with that of a body that overlaps it.
+    trigger_overlaps: Vec<[u32; 2]>,
 }
 
 impl World {
     /// Takes every body from where the last step left it towards where it has been put, and corrects its position and
-    /// velocity for what it met. [`Self::outcome`] then has the details for each.
+    /// velocity for what it hit. [`Self::outcome`] then has the details for each.
     ///
     /// A large world is stepped on rayon's current pool. The bits are the same for any number of threads.
     pub fn step(&mut self) -> &Report {
@@ -45,42 +49,41 @@ impl World {
 
     /// As [`Self::step`], for a profiler: `on_end` is called as each phase ends. A phase can come more than once.
     pub fn step_with(&mut self, mut on_end: impl FnMut(Phase)) -> &Report {
-        let Self { scenery, bodies, broad, stepper } = self;
+        let Self { geometry, bodies, broad, state } = self;
         let (keys, entries) = bodies.as_mut_slices();
-        let body_jobs =
-            kcol_threads::task_count(entries.iter().map(|entry| entry.hitboxes.len()).sum(), HITBOXES_PER_JOB);
+        let hitbox_count = entries.iter().map(|entry| entry.hitboxes.len()).sum();
+        let body_tasks = kcol_threads::task_count(hitbox_count, MIN_HITBOXES_PER_TASK);
 
-        scenery.advance();
-        stepper.share_out(entries, body_jobs, |entries, tester| travel::make_moves(entries, scenery, tester));
+        geometry.update_poses();
+        state.for_each_chunk(entries, body_tasks, |chunk, collider| move_bodies(chunk, geometry, collider));
         on_end(Phase::Meshes);
 
-        entries.iter().for_each(|entry| entry.file(broad));
-        let pairs = broad.pairs();
-        stepper.report.pairs = pairs.len();
+        entries.iter().for_each(|entry| entry.update_proxy(broad));
+        let candidates = broad.pairs();
+        state.report.pairs = candidates.len();
         on_end(Phase::Broad);
 
-        let pair_jobs = stepper.find_meetings(entries, pairs);
-        let jobs = &stepper.jobs[..pair_jobs];
-        stepper.solver.solve(jobs.iter().flat_map(|job| job.bumps.iter().copied()), keys, entries);
-        std::mem::swap(&mut stepper.visits, &mut stepper.visits_before);
-        stepper.visits.clear();
-        let visits = jobs.iter().flat_map(|job| &job.visits);
-        stepper.visits.extend(visits.map(|visit| visit.map(|body| BodyId(keys[body as usize]))));
-        stepper.list_events();
+        let pair_tasks = kcol_threads::task_count(candidates.len(), MIN_PAIRS_PER_TASK);
+        state.collide_pairs(entries, candidates, pair_tasks);
+        let body_pairs = state.tasks[..pair_tasks].iter().flat_map(|task| task.body_pairs.iter().copied());
+        state.solver.solve(body_pairs, keys, entries);
+        state.update_events(keys, pair_tasks);
         on_end(Phase::Bodies);
 
-        // The meshes have the last word, so that no body is shoved through a wall.
-        stepper.share_out(entries, body_jobs, |entries, tester| travel::take_shoves(entries, scenery, tester));
-        let report = &mut stepper.report;
-        (report.contacts, report.cache_hits, report.cache_misses) = (0, 0, 0);
+        // The corrections are tested against the meshes too, so that one body cannot push another through a wall.
+        state.for_each_chunk(entries, body_tasks, |chunk, collider| apply_corrections(chunk, geometry, collider));
+        let report = &mut state.report;
+        report.contacts = 0;
+        report.cache_hits = 0;
+        report.cache_misses = 0;
         for entry in entries {
             let counts = [entry.cache.hits(), entry.cache.misses()];
-            let [hits, misses] = std::mem::replace(&mut entry.cache_counts, counts);
-            report.cache_hits += counts[0] - hits;
-            report.cache_misses += counts[1] - misses;
+            let [hits_before, misses_before] = std::mem::replace(&mut entry.cache_counts, counts);
+            report.cache_hits += counts[0] - hits_before;
+            report.cache_misses += counts[1] - misses_before;
             report.contacts += entry.outcome.contacts.len();
-            if std::mem::take(&mut entry.shove) != Vec3::ZERO {
-                entry.file(broad);
+            if std::mem::take(&mut entry.correction) != Vec3::ZERO {
+                entry.update_proxy(broad);
             }
         }
         on_end(Phase::Meshes);
@@ -88,55 +91,66 @@ impl World {
     }
 }
 
-impl Stepper {
-    fn share_out(&mut self, entries: &mut [Entry], jobs: usize, work: impl Fn(&mut [Entry], &mut Tester) + Sync) {
-        let share = entries.len().div_ceil(jobs).max(1);
-        let run = |(entries, job): (&mut [Entry], &mut Job)| work(entries, &mut job.tester);
-        kcol_threads::for_each(entries.chunks_mut(share).zip(self.jobs(jobs)), run);
+impl StepState {
+    /// Cuts the bodies into `task_count` chunks, and runs `work` on them in parallel.
+    fn for_each_chunk(
+        &mut self,
+        entries: &mut [BodyEntry],
+        task_count: usize,
+        work: impl Fn(&mut [BodyEntry], &mut MeshCollider) + Sync,
+    ) {
+        let chunk_len = entries.len().div_ceil(task_count).max(1);
+        let tasks = entries.chunks_mut(chunk_len).zip(self.first_tasks(task_count));
+        kcol_threads::for_each(tasks, |(chunk, task)| work(chunk, &mut task.collider));
     }
 
-    /// Fills the first jobs' `bumps` and `visits`, which are then in the order of `pairs`, and returns their number.
-    fn find_meetings(&mut self, entries: &[Entry], pairs: &[[u32; 2]]) -> usize {
-        let count = kcol_threads::task_count(pairs.len(), PAIRS_PER_JOB);
-        let share = |at: usize| &pairs[pairs.len() * at / count..pairs.len() * (at + 1) / count];
-        kcol_threads::for_each(self.jobs(count).iter_mut().enumerate(), |(at, job)| {
-            job.find_meetings(entries, share(at))
+    /// Runs the narrow phase. The results of the first `task_count` tasks, joined, are in the order of `candidates`.
+    fn collide_pairs(&mut self, entries: &[BodyEntry], candidates: &[[u32; 2]], task_count: usize) {
+        let chunk_start = |index: usize| candidates.len() * index / task_count;
+        kcol_threads::for_each(self.first_tasks(task_count).iter_mut().enumerate(), |(index, task)| {
+            task.collide_pairs(entries, &candidates[chunk_start(index)..chunk_start(index + 1)]);
         });
-        count
     }
 
-    fn jobs(&mut self, count: usize) -> &mut [Job] {
-        self.jobs.resize_with(count.max(self.jobs.len()), Job::default);
-        &mut self.jobs[..count]
+    fn first_tasks(&mut self, count: usize) -> &mut [TaskScratch] {
+        self.tasks.resize_with(count.max(self.tasks.len()), TaskScratch::default);
+        &mut self.tasks[..count]
     }
 
-    fn list_events(&mut self) {
-        self.visits.sort_unstable();
-        let (now, before) = (&self.visits, &self.visits_before);
-        let exits = before.iter().filter(|visit| now.binary_search(visit).is_err());
-        let entries = now.iter().filter(|visit| before.binary_search(visit).is_err());
+    /// Reports how the trigger overlaps that the first `task_count` tasks found differ from the last step's.
+    fn update_events(&mut self, keys: &[DefaultKey], task_count: usize) {
+        std::mem::swap(&mut self.trigger_overlaps, &mut self.previous_trigger_overlaps);
+        let found = self.tasks[..task_count].iter().flat_map(|task| &task.trigger_overlaps);
+        self.trigger_overlaps.clear();
+        self.trigger_overlaps.extend(found.map(|overlap| overlap.map(|body| BodyId(keys[body as usize]))));
+        self.trigger_overlaps.sort_unstable();
+
+        let current = &self.trigger_overlaps;
+        let previous = &self.previous_trigger_overlaps;
+        let ended = previous.iter().filter(|overlap| current.binary_search(overlap).is_err());
+        let begun = current.iter().filter(|overlap| previous.binary_search(overlap).is_err());
         self.report.events.clear();
-        self.report.events.extend(exits.map(|&[trigger, body]| Event::Exit { trigger, body }));
-        self.report.events.extend(entries.map(|&[trigger, body]| Event::Enter { trigger, body }));
+        self.report.events.extend(ended.map(|&[trigger, body]| Event::Exit { trigger, body }));
+        self.report.events.extend(begun.map(|&[trigger, body]| Event::Enter { trigger, body }));
     }
 }
 
-impl Job {
-    fn find_meetings(&mut self, entries: &[Entry], pairs: &[[u32; 2]]) {
-        self.bumps.clear();
-        self.visits.clear();
-        for &pair @ [a, b] in pairs {
-            let visit = match pair.map(|body| entries[body as usize].body.kind) {
+impl TaskScratch {
+    fn collide_pairs(&mut self, entries: &[BodyEntry], candidates: &[[u32; 2]]) {
+        self.body_pairs.clear();
+        self.trigger_overlaps.clear();
+        for &bodies @ [a, b] in candidates {
+            let trigger_and_body = match bodies.map(|body| entries[body as usize].body.kind) {
                 [Kind::Solid, Kind::Solid] => {
-                    self.bumps.extend(meeting(entries, pair, &mut self.deepest));
+                    self.body_pairs.extend(collide_bodies(entries, bodies, &mut self.search));
                     continue;
                 }
                 [Kind::Trigger, Kind::Solid | Kind::Ghost] => [a, b],
                 [Kind::Solid | Kind::Ghost, Kind::Trigger] => [b, a],
                 _ => continue,
             };
-            if meeting(entries, pair, &mut self.deepest).is_some_and(|meeting| meeting.depth > 0.0) {
-                self.visits.push(visit);
+            if collide_bodies(entries, bodies, &mut self.search).is_some_and(|pair| pair.depth > 0.0) {
+                self.trigger_overlaps.push(trigger_and_body);
             }
         }
     }

@@ -1,29 +1,31 @@
-//! A body's swept move.
+//! Continuous collision between a body and the meshes: sweep, stop at the first hit, and slide on.
 
 use kcol_math::Vec3;
-
-use crate::Hit;
-use crate::body::Entry;
-use crate::scenery::{Piece, Scenery};
 use kcol_query::Cast;
 use kcol_source::Mask;
 
-const MOST_HITS: usize = 256;
-/// A body that gets nowhere after this many hits in a row is wedged.
-const MOST_STALLS: usize = 6;
-/// The gap that a body keeps from what it hits, as a share of its radius.
+use crate::Hit;
+use crate::body::BodyEntry;
+use crate::static_geometry::{MeshInstance, StaticGeometry};
+
+const MAX_HITS: usize = 256;
+/// A body that barely moves for this many hits in a row is wedged, and stops.
+const MAX_STALLS: usize = 6;
+/// The gap that a body keeps from what it hits, as a fraction of its radius.
 const GAP: f32 = 1e-4;
 
+/// Sweeps one body through the meshes.
 pub(crate) struct Sweeper<'a> {
-    pub entry: &'a mut Entry,
-    pub scenery: &'a Scenery,
+    pub entry: &'a mut BodyEntry,
+    pub geometry: &'a StaticGeometry,
+    /// Scratch space for the indices of the objects near the body.
     pub near: &'a mut Vec<u32>,
 }
 
 /// What one of the body's hitboxes runs into.
 #[derive(Clone, Copy)]
-struct Strike<'a> {
-    piece: Piece<'a>,
+struct SweepHit<'a> {
+    instance: MeshInstance<'a>,
     hit: Hit,
     hitbox: u32,
 }
@@ -31,83 +33,90 @@ struct Strike<'a> {
 impl<'a> Sweeper<'a> {
     /// Moves the body as far towards `goal` as it gets, sliding along or bouncing off what it hits.
     pub fn sweep_to(&mut self, mut goal: Vec3) {
-        let (mut last_normal, mut stalls) = (None, 0);
-        for _ in 0..MOST_HITS {
-            let (from, step) = (self.entry.position, goal - self.entry.position);
-            if step == Vec3::ZERO || stalls == MOST_STALLS {
+        let mut last_normal = None;
+        let mut stalls = 0;
+        for _ in 0..MAX_HITS {
+            let from = self.entry.position;
+            let displacement = goal - from;
+            if displacement == Vec3::ZERO || stalls == MAX_STALLS {
                 return;
             }
-            let on_floor = self.strike_last_floor(step);
-            let Some(strike @ Strike { piece, hit, hitbox }) = on_floor.or_else(|| self.first_solid(step)) else {
+            let on_floor = self.hit_last_floor(displacement);
+            let Some(sweep_hit @ SweepHit { instance, hit, hitbox }) =
+                on_floor.or_else(|| self.first_solid_hit(displacement))
+            else {
                 return self.entry.place(goal);
             };
             // Stop a gap short, on the path that is known to be free.
-            let (normal, gap) = (Vec3::from(hit.normal), self.gap(&strike));
-            let closing = (-normal.dot(step)).max(f32::MIN_POSITIVE);
+            let normal = Vec3::from(hit.normal);
+            let gap = self.gap(&sweep_hit);
+            let closing = (-normal.dot(displacement)).max(f32::MIN_POSITIVE);
             let t = if on_floor.is_some() { 0.0 } else { (hit.t * (1.0 - f32::EPSILON) - gap / closing).max(0.0) };
-            self.entry.place(from + step * t);
+            self.entry.place(from + displacement * t);
 
-            let mut onward = step * (1.0 - t);
-            self.entry.meet(piece, hit.touch(hitbox, closing * (1.0 - hit.t)), &mut onward);
-            let is_stalled = t * step.length() <= 4.0 * gap;
+            let mut remaining = displacement * (1.0 - t);
+            self.entry.resolve_contact(instance, hit.touch(hitbox, closing * (1.0 - hit.t)), &mut remaining);
+            let is_stalled = t * displacement.length() <= 4.0 * gap;
             if let Some(earlier) = last_normal.replace(normal)
                 && is_stalled
-                && onward.dot(earlier) < 0.0
-                // A body that bounces is left to bounce its way along the crease.
+                && remaining.dot(earlier) < 0.0
+                // Only a body that does not bounce is steered along the crease between two faces.
                 && self.entry.bounce() == 0.0
                 && let Some(crease) = earlier.cross(normal).try_normalize()
             {
-                onward = crease * onward.dot(crease);
+                remaining = crease * remaining.dot(crease);
             }
             stalls = if is_stalled { stalls + 1 } else { 0 };
-            goal = self.entry.position + onward + normal * (gap - hit.t * closing).max(0.0);
+            goal = self.entry.position + remaining + normal * (gap - hit.t * closing).max(0.0);
         }
     }
 
-    /// The gap to keep. It is never lost in the rounding of a coordinate.
-    fn gap(&self, Strike { hit, hitbox, .. }: &Strike<'_>) -> f32 {
+    /// The gap to keep. Far from the origin it grows, so that rounding a coordinate cannot close it.
+    fn gap(&self, SweepHit { hit, hitbox, .. }: &SweepHit<'_>) -> f32 {
         let size = self.entry.position.abs().max(Vec3::from(hit.point).abs()).max_element();
         (GAP * self.entry.hitboxes[*hitbox as usize].radius).max(4.0 * f32::EPSILON * size)
     }
 
-    /// The prism that the body last stood on, if it is still on it and `step` presses into it. Gravity makes this the
+    /// The prism that the body last stood on, if it is still on it and `displacement` presses into it. Gravity makes this the
     /// usual first hit, and a hit that allows no move at all needs no search for an earlier one.
-    fn strike_last_floor(&mut self, step: Vec3) -> Option<Strike<'a>> {
+    fn hit_last_floor(&mut self, displacement: Vec3) -> Option<SweepHit<'a>> {
         let (prism, hitbox) = self.entry.last_floor.take()?;
-        let (mesh, sphere) = (&*self.scenery.course, *self.entry.hitboxes.get(hitbox as usize)?);
-        let hit = mesh.cast_prism(Cast::sweep(sphere, Vec3::from(sphere.center) + step), prism)?;
-        let piece = Piece { mesh, object: None };
-        let strike = Strike { piece, hit: Hit::on(piece.part(prism), hit), hitbox };
-        let is_at_once = -step.dot(hit.normal.into()) * hit.t <= 2.0 * self.gap(&strike);
+        let mesh = &*self.geometry.course;
+        let sphere = *self.entry.hitboxes.get(hitbox as usize)?;
+        let hit = mesh.cast_prism(Cast::sweep(sphere, Vec3::from(sphere.center) + displacement), prism)?;
+        let instance = MeshInstance { mesh, object: None };
+        let sweep_hit = SweepHit { instance, hit: Hit::new(instance.part(prism), hit), hitbox };
+        let is_immediate = -displacement.dot(hit.normal.into()) * hit.t <= 2.0 * self.gap(&sweep_hit);
         let stops = self.entry.body.mask.contains(hit.attribute) && mesh.surfaces().solid().contains(hit.attribute);
-        (is_at_once && stops).then_some(strike)
+        (is_immediate && stops).then_some(sweep_hit)
     }
 
-    /// The first solid thing in the way of `step`. The first thing before it that is not solid is met in passing.
-    fn first_solid(&mut self, step: Vec3) -> Option<Strike<'a>> {
-        let Entry { position, ref body, .. } = *self.entry;
-        self.scenery.find_objects(self.entry.bounds(position, position + step), body.layers, self.near);
-        let solid = self.first(step, |solid| solid.0);
-        if let Some(Strike { piece, hit, hitbox }) = self.first(step, |solid| !solid.0)
+    /// The first solid thing in the way of `displacement`. The first thing before it that is not solid is reported too.
+    fn first_solid_hit(&mut self, displacement: Vec3) -> Option<SweepHit<'a>> {
+        let BodyEntry { position, ref body, .. } = *self.entry;
+        self.geometry.find_objects(self.entry.bounds(position, position + displacement), body.layers, self.near);
+        let solid = self.first_hit(displacement, |solid| solid.0);
+        if let Some(SweepHit { instance, hit, hitbox }) = self.first_hit(displacement, |solid| !solid.0)
             && solid.is_none_or(|solid| hit.t <= solid.hit.t)
         {
-            let depth = (-step.dot(hit.normal.into())).max(0.0) * (1.0 - hit.t);
-            self.entry.meet(piece, hit.touch(hitbox, depth), &mut Vec3::default());
+            let depth = (-displacement.dot(hit.normal.into())).max(0.0) * (1.0 - hit.t);
+            self.entry.resolve_contact(instance, hit.touch(hitbox, depth), &mut Vec3::default());
         }
         solid
     }
 
-    /// The first hit on the `types` that follow from each mesh's solid ones.
+    /// The first hit on the prism types that `types` picks, given each mesh's solid ones.
     #[inline(always)]
-    fn first(&self, step: Vec3, types: impl Fn(Mask) -> u32) -> Option<Strike<'a>> {
-        let mut first: Option<Strike<'a>> = None;
-        for piece in self.scenery.pieces(self.near) {
-            let mask = Mask(self.entry.body.mask.0 & types(piece.mesh.surfaces().solid()));
+    fn first_hit(&self, displacement: Vec3, types: impl Fn(Mask) -> u32) -> Option<SweepHit<'a>> {
+        let mut first: Option<SweepHit<'a>> = None;
+        for instance in self.geometry.instances(self.near) {
+            let mask = Mask(self.entry.body.mask.0 & types(instance.mesh.surfaces().solid()));
             for (hitbox, &sphere) in (0..).zip(&self.entry.hitboxes).filter(|_| mask != Mask::NONE) {
-                if let Some(hit) = piece.cast(Cast::sweep(sphere, Vec3::from(sphere.center) + step).mask(mask))
+                if let Some(hit) =
+                    instance.cast(Cast::sweep(sphere, Vec3::from(sphere.center) + displacement).mask(mask))
                     && first.is_none_or(|first| hit.t < first.hit.t)
                 {
-                    first = Some(Strike { piece, hit, hitbox });
+                    first = Some(SweepHit { instance, hit, hitbox });
                 }
             }
         }

@@ -1,8 +1,9 @@
-//! A query allocates nothing once its buffers are warm.
+//! Queries, casts and world steps allocate nothing once their buffers are warm.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use kcol::world::{Body, Kind, Motion, Object, Shape, Targets, World};
 use kcol::{Batch, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
 
 thread_local! {
@@ -28,16 +29,49 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-#[test]
-fn warm_queries_allocate_nothing() {
+/// Runs `work` on this thread, where the allocator counts, and returns its result and its number of allocations.
+fn count_allocations<R>(work: impl FnOnce() -> R) -> (R, usize) {
+    let before = ALLOCATIONS.get();
+    let result = kcol::on_this_thread(work);
+    (result, ALLOCATIONS.get() - before)
+}
+
+/// 400 triangles at height 0, with x and z from 0 to 2,000.
+fn tiles() -> Source {
     let tile = |index: usize| {
-        let (x, z) = ((index / 20) as f32 * 100.0, (index % 20) as f32 * 100.0);
+        let x = (index / 20) as f32 * 100.0;
+        let z = (index % 20) as f32 * 100.0;
         [[x, 0.0, z], [x, 0.0, z + 100.0], [x + 100.0, 0.0, z]]
     };
-    let source = Source::from_triangles(&(0..400).map(tile).collect::<Vec<_>>(), &[]).unwrap();
-    let (mesh, game) = (Mesh::new(&source), GameMesh::new(&source).unwrap());
+    Source::from_triangles(&(0..400).map(tile).collect::<Vec<_>>(), &[]).unwrap()
+}
+
+/// Overlapping bodies of every kind and motion, and enough objects that they go through the broad phase.
+fn crowded_world() -> World {
+    let mut world = World::new(Mesh::new(&tiles()));
+    let deck = [[[-90.0, 0.0, -90.0], [0.0, 0.0, 90.0], [90.0, 0.0, -90.0]]];
+    for index in 0..12 {
+        world.add_object(Object::new(Mesh::from_triangles(&deck, &[]).unwrap(), [150.0 * index as f32, 5.0, 900.0]));
+    }
+    let shape = Shape::new(&[-20.0, 0.0, 20.0].map(|z| Sphere::new([0.0, 0.0, z], 30.0))).unwrap();
+    for index in 0..60 {
+        let mut body = Body::new(&shape, [30.0 * index as f32, 40.0, 900.0]);
+        body.motion = [Motion::Discrete, Motion::Stepped, Motion::Swept][index % 3];
+        body.kind = [Kind::Solid, Kind::Solid, Kind::Solid, Kind::Ghost, Kind::Trigger][index % 5];
+        world.add_body(body);
+    }
+    world
+}
+
+#[test]
+fn warm_queries_allocate_nothing() {
+    let source = tiles();
+    let mesh = Mesh::new(&source);
+    let game = GameMesh::new(&source).unwrap();
     let spheres: Vec<_> = (0..400).map(|index| Sphere::new([5.0 * index as f32, 30.0, 900.0], 60.0)).collect();
-    let (mut contacts, mut cache, mut game_cache) = (Contacts::new(), PrismCache::new(), GameCache::new());
+    let mut contacts = Contacts::new();
+    let mut cache = PrismCache::new();
+    let mut game_cache = GameCache::new();
     let mut frame = || {
         let mut found = 0;
         for batch in [Batch::still(&spheres), Batch::overlap(&spheres).groups_of(20)] {
@@ -56,7 +90,59 @@ fn warm_queries_allocate_nothing() {
         found
     };
     let cold = frame();
-    let before = ALLOCATIONS.get();
-    assert_eq!((frame(), ALLOCATIONS.get()), (cold, before));
+    assert_eq!(count_allocations(frame), (cold, 0));
     assert!(cold > 40);
+}
+
+#[test]
+fn warm_steps_allocate_nothing() {
+    let mut world = crowded_world();
+    let starts: Vec<_> = world.bodies().map(|(id, body)| (id, body.position)).collect();
+    // Every run replays the same frames, so a later run needs no larger buffer than the earlier ones.
+    let mut run = || {
+        for &(id, start) in &starts {
+            world.teleport(id, start);
+            world[id].velocity = [0.0; 3];
+        }
+        let mut totals = [0; 3];
+        for _ in 0..10 {
+            for (_, body, _) in world.bodies_mut() {
+                body.position[1] -= 8.0;
+                body.position[2] += 35.0;
+            }
+            let report = world.step();
+            totals[0] += report.contacts;
+            totals[1] += report.pairs;
+            totals[2] += report.events.len();
+        }
+        totals
+    };
+    let (_, cold_allocations) = count_allocations(|| [run(), run()]);
+    let ([contacts, pairs, events], warm_allocations) = count_allocations(run);
+    assert!(cold_allocations > 0 && contacts > 100 && pairs > 100 && events > 0, "{contacts} {pairs} {events}");
+    assert_eq!(warm_allocations, 0);
+}
+
+#[test]
+fn warm_cast_batches_allocate_nothing() {
+    let world = crowded_world();
+    let cast = |index: usize| {
+        let x = 2.0 * index as f32;
+        Cast::sweep(Sphere::new([x, 200.0, 880.0], [0.0, 15.0][index % 2]), [x + 40.0, -100.0, 930.0])
+    };
+    let casts: Vec<_> = (0..1000).map(cast).collect();
+    let mut course_hits = Vec::new();
+    let mut hits = Vec::new();
+    let mut blocked = Vec::new();
+    let mut slides = Vec::new();
+    let mut frame = || {
+        world.course().cast_batch(&casts, &mut course_hits);
+        world.cast_batch(&casts, Targets::ALL, &mut hits);
+        world.is_blocked_batch(&casts, Targets::ALL, &mut blocked);
+        world.slide_batch(&casts[..100], Targets::ALL, &mut slides);
+        [course_hits.iter().flatten().count(), hits.iter().flatten().count()]
+    };
+    let (cold, _) = count_allocations(&mut frame);
+    assert_eq!(count_allocations(frame), (cold, 0));
+    assert!(cold.iter().all(|&hits| hits > 100), "{cold:?}");
 }

@@ -62,7 +62,9 @@ fn a_bump_passes_on_velocity_and_keeps_momentum() {
         let mut world = World::new(floor());
         let [mover, target] = [0.0, 65.0].map(|x| add_ball(&mut world, [x, 20.0, 0.0], Motion::Discrete));
         run(&mut world, 1, 1.0);
-        (world[mover].mass, world[mover].bounce, world[mover].velocity) = (mass, bounce, [10.0, 0.0, 0.0]);
+        world[mover].mass = mass;
+        world[mover].bounce = bounce;
+        world[mover].velocity = [10.0, 0.0, 0.0];
         run(&mut world, 3, 1.0);
         assert_near(world[mover].velocity, [speeds[0], 0.0, 0.0]);
         assert_near(world[target].velocity, [speeds[1], 0.0, 0.0]);
@@ -79,14 +81,16 @@ fn a_swept_body_hits_one_that_it_would_have_passed() {
     let mut world = empty_world();
     let shell = add_ball(&mut world, [0.0; 3], Motion::Swept);
     let post = add_ball(&mut world, [500.0, 0.0, 0.0], Motion::Discrete);
-    (world[shell].velocity, world[shell].bounce, world[post].mass) = ([9000.0, 0.0, 0.0], 1.0, f32::INFINITY);
+    world[shell].velocity = [9000.0, 0.0, 0.0];
+    world[shell].bounce = 1.0;
+    world[post].mass = f32::INFINITY;
     run(&mut world, 1, 0.0);
     assert_near(world[shell].position, [460.0, 0.0, 0.0]);
     assert_near(world[shell].velocity, [-9000.0, 0.0, 0.0]);
 }
 
 #[test]
-fn ghosts_and_strangers_pass_through_bodies_but_not_the_floor() {
+fn ghosts_and_bodies_on_other_layers_pass_through_bodies_but_not_the_floor() {
     let changes: [fn(&mut Body); 2] = [|body| body.kind = Kind::Ghost, |body| body.layers = Layers::new(1, 0)];
     for change in changes {
         let mut world = World::new(floor());
@@ -106,7 +110,8 @@ fn a_trigger_reports_one_entry_and_one_exit_and_stops_nothing() {
         let mut world = empty_world();
         let body = add_ball(&mut world, [0.0; 3], motion);
         let trigger = add_ball(&mut world, [100.0, 10.0, 0.0], Motion::Discrete);
-        (world[body].kind, world[trigger].kind) = (kind, Kind::Trigger);
+        world[body].kind = kind;
+        world[trigger].kind = Kind::Trigger;
         let mut events = Vec::new();
         for _ in 0..30 {
             world[body].position[0] += speed;
@@ -125,7 +130,8 @@ fn a_body_that_falls_for_ever_disturbs_nothing_and_can_come_back() {
         pair.into_iter().for_each(|id| world[id].mass = f32::INFINITY);
         let faller = add_ball(&mut world, [0.0, -100.0, 0.0], motion);
         for y in [-1e10, -1e30, f32::NEG_INFINITY, f32::NAN] {
-            (world[faller].position[1], world[faller].velocity[1]) = (y, y);
+            world[faller].position[1] = y;
+            world[faller].velocity[1] = y;
             assert_eq!(world.step().pairs, 1, "{motion:?} at {y}");
         }
         world[faller].position = [-30.0, 0.0, 0.0];

@@ -13,7 +13,8 @@ use crate::*;
 fn a_cast_hits_the_nearest_of_its_targets() {
     let mut world = World::new(floor());
     let mut shelf = Object::new(squares(10.0, &[(Vec3::Y * 10.0, Vec3::Y, WALL)]), [0.0, 70.0, 0.0]);
-    (shelf.scale, shelf.layers) = (3.0, Layers::new(2, 0));
+    shelf.scale = 3.0;
+    shelf.layers = Layers::new(2, 0);
     let shelf = world.add_object(shelf);
     let [ball, trigger] = [180.0, 300.0].map(|y| add_ball(&mut world, [5.0, y, 0.0], Motion::Discrete));
     world[trigger].kind = Kind::Trigger;
@@ -41,7 +42,8 @@ fn a_sphere_slides_over_the_course_to_a_turned_object_and_to_a_body() {
     // By slope, this is a floor until it is stood on end.
     let plate = [[[-500.0, 0.0, -500.0], [0.0, 0.0, 500.0], [500.0, 0.0, -500.0]]];
     let mut door = Object::new(Mesh::from_triangles(&plate, &[]).unwrap(), [200.0, 0.0, 0.0]);
-    (door.rotation, door.scale) = (Quat::from_rotation_z(FRAC_PI_2).to_array(), 2.0);
+    door.rotation = Quat::from_rotation_z(FRAC_PI_2).to_array();
+    door.scale = 2.0;
     let door = world.add_object(door);
     let ball = add_ball(&mut world, [150.0, 20.0, 0.0], Motion::Discrete);
 

@@ -3,7 +3,7 @@
 mod bodies;
 mod casts;
 mod meshes;
-mod twin;
+mod reference;
 
 use std::sync::Arc;
 
@@ -18,7 +18,8 @@ const FALL_BOUNDARY: u16 = 0x10;
 
 /// A mesh of squares, each with its middle, its normal and its attribute. Their sides are `2 * half` long.
 fn squares(half: f32, squares: &[(Vec3, Vec3, u16)]) -> Arc<Mesh> {
-    let (mut triangles, mut attributes) = (Vec::new(), Vec::new());
+    let mut triangles = Vec::new();
+    let mut attributes = Vec::new();
     for &(middle, normal, attribute) in squares {
         let u = normal.any_orthonormal_vector() * half;
         let v = normal.cross(u);

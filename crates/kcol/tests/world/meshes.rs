@@ -9,7 +9,7 @@ use kcol_math::{Quat, Vec3};
 
 use crate::*;
 
-fn room() -> World {
+fn corner() -> World {
     let walls = [(Vec3::X * 100.0, Vec3::NEG_X, WALL), (Vec3::Z * 100.0, Vec3::NEG_Z, WALL)];
     World::new(squares(5000.0, &[(Vec3::ZERO, Vec3::Y, ROAD), walls[0], walls[1]]))
 }
@@ -17,7 +17,7 @@ fn room() -> World {
 #[test]
 fn a_body_slides_into_a_corner_and_reports_it() {
     for motion in MOTIONS {
-        let mut world = room();
+        let mut world = corner();
         let ball = add_ball(&mut world, [0.0, 50.0, 30.0], motion);
         for _ in 0..30 {
             world[ball].velocity = [9.0, -7.0, 8.0];
@@ -50,7 +50,7 @@ fn a_body_crosses_a_seam_without_a_bump() {
 #[test]
 fn only_a_discrete_body_tunnels() {
     let ends = MOTIONS.map(|motion| {
-        let mut world = room();
+        let mut world = corner();
         let ball = add_ball(&mut world, [0.0, 50.0, 0.0], motion);
         world[ball].position[0] = 3000.0;
         world.step();
@@ -61,9 +61,10 @@ fn only_a_discrete_body_tunnels() {
 
 #[test]
 fn a_bounce_mirrors_the_move_and_the_velocity() {
-    let mut world = room();
+    let mut world = corner();
     let ball = add_ball(&mut world, [0.0, 50.0, 0.0], Motion::Swept);
-    (world[ball].bounce, world[ball].velocity) = (1.0, [500.0, 0.0, 10.0]);
+    world[ball].bounce = 1.0;
+    world[ball].velocity = [500.0, 0.0, 10.0];
     run(&mut world, 1, 0.0);
     assert_near(world[ball].position, [-340.0, 50.0, 10.0]);
     assert_near(world[ball].velocity, [-500.0, 0.0, 10.0]);
@@ -86,7 +87,8 @@ fn a_type_that_is_not_solid_is_reported_and_one_outside_the_mask_is_not() {
     for motion in [Motion::Stepped, Motion::Swept] {
         let mut world = World::new(squares(500.0, &[(Vec3::ZERO, Vec3::Y, FALL_BOUNDARY), (-Vec3::Y, Vec3::Y, ROAD)]));
         let ball = add_ball(&mut world, [0.0, 300.0, 0.0], motion);
-        (world[ball].mask, world[ball].position[1]) = (Mask(!(1 << ROAD)), -300.0);
+        world[ball].mask = Mask(!(1 << ROAD));
+        world[ball].position[1] = -300.0;
         world.step();
         assert_near(world[ball].position, [0.0, -300.0, 0.0]);
         assert_eq!(world.outcome(ball).unwrap().types, Mask::of(FALL_BOUNDARY));
@@ -100,7 +102,8 @@ fn hitboxes_turn_with_their_body() {
         let shape = Shape::new(&[Sphere::new([0.0; 3], 10.0), Sphere::new([50.0, 0.0, 0.0], 10.0)]).unwrap();
         let mut body = Body::new(&shape, [0.0, 90.0, 0.0]);
         // A quaternion need not be of unit length.
-        (body.motion, body.rotation) = (motion, (Quat::from_rotation_z(-FRAC_PI_2) * 3.0).to_array());
+        body.motion = motion;
+        body.rotation = (Quat::from_rotation_z(-FRAC_PI_2) * 3.0).to_array();
         let id = world.add_body(body);
         run(&mut world, 30, 1.0);
         assert_near(world[id].position, [0.0, 60.0, 0.0]);
@@ -113,7 +116,8 @@ fn a_platform_carries_a_stack_up_down_and_round() {
     for motion in MOTIONS {
         let mut world = empty_world();
         let mut platform = Object::new(squares(100.0, &[(Vec3::Y * 5.0, Vec3::Y, ROAD)]), [0.0, -10.0, 0.0]);
-        (platform.scale, platform.velocity) = (2.0, [1.0, 2.0, 3.0]);
+        platform.scale = 2.0;
+        platform.velocity = [1.0, 2.0, 3.0];
         let platform = world.add_object(platform);
         let balls = [20.0, 60.0].map(|y| add_ball(&mut world, [150.0, y, 0.0], motion));
         run(&mut world, 3, 1.0);
@@ -143,7 +147,8 @@ fn a_moving_wall_pushes_the_bodies_on_its_layers() {
     for motion in MOTIONS {
         let mut world = empty_world();
         let mut wall = Object::new(squares(200.0, &[(Vec3::ZERO, Vec3::Y, WALL)]), [0.0; 3]);
-        (wall.rotation, wall.velocity) = (Quat::from_rotation_z(-FRAC_PI_2).to_array(), [15.0, 0.0, 0.0]);
+        wall.rotation = Quat::from_rotation_z(-FRAC_PI_2).to_array();
+        wall.velocity = [15.0, 0.0, 0.0];
         wall.layers = Layers::new(1, 1);
         let wall = world.add_object(wall);
         let [pushed, passed] = [0.0, 90.0].map(|z| add_ball(&mut world, [25.0, 0.0, z], motion));
@@ -157,8 +162,8 @@ fn a_moving_wall_pushes_the_bodies_on_its_layers() {
 }
 
 #[test]
-fn a_teleport_meets_nothing_on_the_way() {
-    let mut world = room();
+fn a_teleport_hits_nothing_on_the_way() {
+    let mut world = corner();
     let ball = add_ball(&mut world, [0.0, 50.0, 0.0], Motion::Swept);
     assert!(world.teleport(ball, [900.0, 50.0, 0.0]));
     assert_eq!(world.step().contacts, 0);
@@ -166,9 +171,9 @@ fn a_teleport_meets_nothing_on_the_way() {
 }
 
 #[test]
-fn a_heavy_body_cannot_shove_a_light_one_through_a_wall() {
+fn a_heavy_body_cannot_push_a_light_one_through_a_wall() {
     for motion in MOTIONS {
-        let mut world = room();
+        let mut world = corner();
         let [heavy, light] = [0.0, 70.0].map(|x| add_ball(&mut world, [x, 20.0, 0.0], motion));
         world[heavy].mass = 1000.0;
         for _ in 0..10 {
@@ -186,7 +191,8 @@ fn a_bad_object_touches_nothing() {
         let object = world.add_object(Object::new(floor(), [0.0; 3]));
         let ball = add_ball(&mut world, [0.0, 20.0, 0.0], Motion::Discrete);
         run(&mut world, 2, 1.0);
-        (world[object].scale, world[object].position[0]) = (scale, x);
+        world[object].scale = scale;
+        world[object].position[0] = x;
         run(&mut world, 2, 1.0);
         assert!(Vec3::from(world[ball].position).is_finite() && !world.outcome(ball).unwrap().is_grounded());
     }

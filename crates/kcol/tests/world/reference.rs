@@ -1,4 +1,4 @@
-//! Random worlds against slow twins that try every object and every pair of hitboxes.
+//! Random worlds against slow references that try every object and every pair of hitboxes.
 
 use fastrand::Rng;
 use kcol::world::{Body, BodyId, Event, Kind, Object, ObjectId, Part, Shape, Targets, World};
@@ -8,13 +8,13 @@ use proptest::prelude::*;
 
 use crate::*;
 
-fn point(rng: &mut Rng, reach: f32) -> Vec3 {
-    (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * reach
+fn point(rng: &mut Rng, half_extent: f32) -> Vec3 {
+    (Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0) * half_extent
 }
 
 /// Bodies and objects in a cube, after some of each have been removed.
-fn random_world(rng: &mut Rng, bodies: usize, reach: f32) -> (World, Vec<ObjectId>) {
-    let mut world = World::new(squares(5000.0, &[(Vec3::Y * -reach, Vec3::Y, ROAD)]));
+fn random_world(rng: &mut Rng, bodies: usize, half_extent: f32) -> (World, Vec<ObjectId>) {
+    let mut world = World::new(squares(5000.0, &[(Vec3::Y * -half_extent, Vec3::Y, ROAD)]));
     let cube = squares(
         30.0,
         &[Vec3::AXES, Vec3::AXES.map(|a| -a)].concat().iter().map(|&n| (n * 30.0, n, WALL)).collect::<Vec<_>>(),
@@ -22,15 +22,16 @@ fn random_world(rng: &mut Rng, bodies: usize, reach: f32) -> (World, Vec<ObjectI
     let mut objects = Vec::new();
     // Few objects are tried one by one, and many go through the broad phase.
     for _ in 0..rng.u32(6..20) {
-        let mut object = Object::new(cube.clone(), point(rng, reach));
-        (object.rotation, object.scale) = (Quat::from_scaled_axis(point(rng, 3.0)).to_array(), 0.5 + 2.0 * rng.f32());
+        let mut object = Object::new(cube.clone(), point(rng, half_extent));
+        object.rotation = Quat::from_scaled_axis(point(rng, 3.0)).to_array();
+        object.scale = 0.5 + 2.0 * rng.f32();
         objects.push(world.add_object(object));
     }
     let mut ids = Vec::new();
     for _ in 0..bodies {
         let hitboxes: Vec<_> =
             (0..rng.u32(1..24)).map(|_| Sphere::new(point(rng, 30.0), 3.0 + 12.0 * rng.f32())).collect();
-        let mut body = Body::new(&Shape::new(&hitboxes).unwrap(), point(rng, reach));
+        let mut body = Body::new(&Shape::new(&hitboxes).unwrap(), point(rng, half_extent));
         body.rotation = Quat::from_scaled_axis(point(rng, 3.0)).to_array();
         ids.push(world.add_body(body));
     }
@@ -51,7 +52,7 @@ fn overlap(a: &Body, b: &Body) -> f32 {
     hitboxes(a).flat_map(|p| hitboxes(b).map(move |q| depth(p, q))).fold(f32::MIN, f32::max)
 }
 
-fn slow_cast(world: &World, objects: &[ObjectId], sphere: Sphere, to: Vec3) -> Option<(f32, Part)> {
+fn reference_cast(world: &World, objects: &[ObjectId], sphere: Sphere, to: Vec3) -> Option<(f32, Part)> {
     let cast = Cast::sweep(sphere, to);
     let on_course = world.course().cast(cast).map(|hit| (hit.t, Part::Course { prism: hit.prism }));
     let on_objects = objects.iter().filter_map(|&id| {
@@ -80,14 +81,16 @@ proptest! {
         let mut random = || (Sphere::new(point(&mut rng, 400.0), [0.0, 9.0][rng.usize(..2)]), point(&mut rng, 400.0));
         let paths: Vec<_> = (0..600).map(|_| random()).collect();
         let casts: Vec<_> = paths.iter().map(|&(sphere, to)| Cast::sweep(sphere, to)).collect();
-        let (mut hits, mut blocked, mut slides) = (Vec::new(), Vec::new(), Vec::new());
+        let mut hits = Vec::new();
+        let mut blocked = Vec::new();
+        let mut slides = Vec::new();
         world.cast_batch(&casts, Targets::ALL, &mut hits);
         world.is_blocked_batch(&casts, Targets::ALL, &mut blocked);
         world.slide_batch(&casts[..50], Targets::ALL, &mut slides);
         prop_assert_eq!(slides, Vec::from_iter(casts[..50].iter().map(|&cast| world.slide(cast, Targets::ALL))));
         prop_assert!(hits.iter().flatten().count() > 100);
         for (at, &(sphere, to)) in paths.iter().enumerate() {
-            let slow = slow_cast(&world, &objects, sphere, to);
+            let slow = reference_cast(&world, &objects, sphere, to);
             prop_assert_eq!((hits[at].is_some(), blocked[at]), (slow.is_some(), slow.is_some()));
             if let Some((hit, (t, part))) = hits[at].zip(slow) {
                 let with =
@@ -98,7 +101,7 @@ proptest! {
     }
 
     #[test]
-    fn bodies_tested_together_meet_what_each_hitbox_meets_alone(seed: u64) {
+    fn bodies_tested_together_touch_what_each_hitbox_touches_alone(seed: u64) {
         let mut rng = Rng::with_seed(seed);
         let types = [ROAD, WALL, FALL_BOUNDARY];
         let mut square = |at: usize| (point(&mut rng, 200.0), point(&mut rng, 1.0).normalize(), types[at % 3]);
@@ -107,10 +110,12 @@ proptest! {
         // Runs of bodies that are alike, since only those share a batch.
         for _ in 0..8 {
             let spheres = Vec::from_iter((0..rng.u32(1..22)).map(|_| Sphere::new(point(&mut rng, 30.0), 15.0)));
-            let (shape, mask) = (Shape::new(&spheres).unwrap(), [Mask::ALL, Mask::WALL][rng.usize(..2)]);
+            let shape = Shape::new(&spheres).unwrap();
+            let mask = [Mask::ALL, Mask::WALL][rng.usize(..2)];
             for _ in 0..rng.u32(1..40) {
                 let mut body = Body::new(&shape, point(&mut rng, 200.0));
-                (body.mask, body.kind) = (mask, Kind::Ghost);
+                body.mask = mask;
+                body.kind = Kind::Ghost;
                 world.add_body(body);
             }
         }
@@ -121,7 +126,8 @@ proptest! {
         let goals = Vec::from_iter(world.bodies().map(|(id, body)| (id, body.clone())));
         prop_assert!(world.step().contacts > 100);
         for (start, (id, goal)) in starts.iter().zip(&goals) {
-            let (mut slow, mut buffer) = (Vec::new(), Contacts::new());
+            let mut slow = Vec::new();
+            let mut buffer = Contacts::new();
             for (hitbox, (from, to)) in (0..).zip(hitboxes(start).zip(hitboxes(goal))) {
                 let contacts = course.contacts(Query::moving(to, from.center).mask(goal.mask), &mut buffer);
                 slow.extend(contacts.iter().map(|&contact| (hitbox, contact)));
@@ -143,7 +149,8 @@ proptest! {
         let mut rng = Rng::with_seed(seed);
         let (mut world, _) = random_world(&mut rng, 80, 120.0);
         for (_, body, _) in world.bodies_mut() {
-            (body.kind, body.mask) = (if rng.bool() { Kind::Trigger } else { Kind::Ghost }, Mask::NONE);
+            body.kind = if rng.bool() { Kind::Trigger } else { Kind::Ghost };
+            body.mask = Mask::NONE;
         }
         let events = world.step().events.clone();
         let of_kind = |kind: Kind| world.bodies().filter(move |(_, body)| body.kind == kind);
@@ -176,7 +183,8 @@ fn a_crowd_has_the_same_bits_on_any_number_of_threads() {
         let mut rng = Rng::with_seed(7);
         let (mut world, _) = random_world(&mut rng, 600, 330.0);
         for (_, body, _) in world.bodies_mut() {
-            (body.motion, body.velocity) = (MOTIONS[rng.usize(..3)], point(&mut rng, 9.0).into());
+            body.motion = MOTIONS[rng.usize(..3)];
+            body.velocity = point(&mut rng, 9.0).into();
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| run(&mut world, 4, 1.0));

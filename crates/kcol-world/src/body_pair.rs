@@ -1,0 +1,106 @@
+//! The narrow phase between two bodies: the one contact that stands for the pair.
+
+use kcol_math::{Sphere, Vec3};
+use kcol_query::Cast;
+
+use crate::body::BodyEntry;
+use crate::hitbox_search::{HitboxOverlap, HitboxSearch, PlacedShape};
+
+/// The contact between two bodies that overlap or are within their skin of each other.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BodyPair {
+    /// The two bodies' indices in the world's list.
+    pub bodies: [u32; 2],
+    /// The hitbox of each that is in contact.
+    pub hitboxes: [u32; 2],
+    /// The unit direction in which the first body is pushed. The second is pushed the opposite way.
+    pub normal: Vec3,
+    /// How far they overlap along the normal. It is negative if they are apart.
+    pub depth: f32,
+}
+
+/// The contact between two bodies: at their time of impact if either is continuous, or else at their deepest overlap.
+pub(crate) fn collide_bodies(entries: &[BodyEntry], bodies: [u32; 2], search: &mut HitboxSearch) -> Option<BodyPair> {
+    let [a, b] = bodies.map(|body| &entries[body as usize]);
+    if (a.is_continuous() || b.is_continuous())
+        && let Some(pair) = first_impact(a, b, bodies)
+    {
+        return Some(pair);
+    }
+    let skin = a.skin().max(b.skin());
+    let overlap = search.deepest(placed_shape(a), placed_shape(b), skin)?;
+    let normal = separating_normal(a, b, overlap).unwrap_or_else(|| arbitrary_normal(bodies));
+    Some(BodyPair { bodies, hitboxes: overlap.hitboxes, normal, depth: overlap.depth })
+}
+
+fn placed_shape(entry: &BodyEntry) -> PlacedShape<'_> {
+    PlacedShape { bounding_sphere: entry.bounding_sphere(), hitboxes: &entry.hitboxes }
+}
+
+/// The direction in which to push `a` out of `b`, or `None` if the two are at the very same point.
+fn separating_normal(a: &BodyEntry, b: &BodyEntry, overlap: HitboxOverlap) -> Option<Vec3> {
+    let hitbox_a = a.hitboxes[overlap.hitboxes[0] as usize];
+    let hitbox_b = b.hitboxes[overlap.hitboxes[1] as usize];
+    let between_hitboxes = Vec3::from(hitbox_a.center) - Vec3::from(hitbox_b.center);
+    let between_origins = a.position - b.position;
+    // When bodies are deep in each other, pushing two hitboxes apart can push the bodies further together.
+    let is_deep = overlap.depth > 0.5 * hitbox_a.radius.min(hitbox_b.radius);
+    let points_inward = between_hitboxes.dot(between_origins) <= 0.0;
+    let direction = if is_deep && points_inward { between_origins } else { between_hitboxes };
+    direction.try_normalize()
+}
+
+/// A horizontal direction that differs from pair to pair, so that bodies at one point scatter and do not form a line.
+fn arbitrary_normal([first, second]: [u32; 2]) -> Vec3 {
+    let hash = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let [.., x, z] = hash.to_le_bytes();
+    Vec3::new(f32::from(x) - 127.5, 0.0, f32::from(z) - 127.5).normalize()
+}
+
+/// The contact between the two hitboxes that touch first, as both bodies move straight from their starts.
+///
+/// The normal is the one at the time of impact. The depth is how far the bodies went on along it afterwards.
+fn first_impact(a: &BodyEntry, b: &BodyEntry, bodies: [u32; 2]) -> Option<BodyPair> {
+    // The move of `a` relative to `b`, which can then be taken to stand still.
+    let displacement = (a.position - a.start) - (b.position - b.start);
+    let time_of_impact = |moved: Sphere, still: Sphere| {
+        let start = Sphere::new(Vec3::from(moved.center) - displacement, moved.radius);
+        Cast::sweep(start, moved.center).meets(Cast::sweep(still, still.center)).map(|impact| impact.t)
+    };
+    let around_b = b.bounding_sphere();
+    if !may_have_hit(a.bounding_sphere(), displacement, around_b) {
+        return None;
+    }
+    let mut first: Option<(f32, [u32; 2])> = None;
+    for (index_a, &hitbox_a) in (0..).zip(&a.hitboxes) {
+        if !may_have_hit(hitbox_a, displacement, around_b) {
+            continue;
+        }
+        for (index_b, &hitbox_b) in (0..).zip(&b.hitboxes) {
+            if may_have_hit(hitbox_a, displacement, hitbox_b)
+                && let Some(t) = time_of_impact(hitbox_a, hitbox_b)
+                && first.is_none_or(|(earliest, _)| t < earliest)
+            {
+                first = Some((t, [index_a, index_b]));
+            }
+        }
+    }
+    let (t, hitboxes) = first?;
+    let hitbox_a = a.hitboxes[hitboxes[0] as usize];
+    let hitbox_b = b.hitboxes[hitboxes[1] as usize];
+    let overshoot = displacement * (1.0 - t);
+    let offset_at_impact = Vec3::from(hitbox_a.center) - overshoot - Vec3::from(hitbox_b.center);
+    let normal = offset_at_impact.try_normalize()?;
+    let depth = hitbox_a.radius + hitbox_b.radius - offset_at_impact.length() - overshoot.dot(normal);
+    Some(BodyPair { bodies, hitboxes, normal, depth })
+}
+
+/// A conservative test of whether `moved`, which has just moved by `displacement`, touched `still` on the way.
+fn may_have_hit(moved: Sphere, displacement: Vec3, still: Sphere) -> bool {
+    let offset = Vec3::from(moved.center) - Vec3::from(still.center);
+    // The closest approach, as a fraction of the move counted back from its end.
+    let closest = (offset.dot(displacement) / displacement.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+    // The extra 1% covers rounding.
+    let max_distance = 1.01 * (moved.radius + still.radius);
+    (offset - displacement * closest).length_squared() <= max_distance * max_distance
+}
