@@ -1,6 +1,6 @@
 use kcol_math::{Aabb, Sphere, Vec3};
 
-/// A box aligned with the axes. Its faces belong to it, so boxes that only touch do overlap.
+/// An axis-aligned bounding box. It includes its faces, so boxes that only touch do overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     /// The lowest corner.
@@ -23,8 +23,8 @@ impl Bounds {
         Self::new(center - sphere.radius, center + sphere.radius)
     }
 
-    /// A cube as wide as the diagonal of a body of `size`. It holds the body however that turns about `center`, so
-    /// spinning never changes it.
+    /// A cube as wide as the diagonal of a body of `size`. It contains the body at any rotation about `center`,
+    /// so it needs no update when the body spins.
     ///
     /// ```
     /// # use kcol_broad::Bounds;
@@ -42,13 +42,16 @@ impl Bounds {
     }
 }
 
-/// Which of 32 layers a thing is on, and which it meets. Two things are a pair only if each meets the other.
+/// A collision filter: which of 32 layers an object is on, and which layers it collides with.
+///
+/// Two objects are a pair only if each is on a layer in the other's mask.
 ///
 /// ```
 /// # use kcol_broad::Layers;
 /// const KARTS: u32 = 1;
 /// const COINS: u32 = 2;
-/// let (kart, coin) = (Layers::new(KARTS, KARTS | COINS), Layers::new(COINS, KARTS));
+/// let kart = Layers::new(KARTS, KARTS | COINS);
+/// let coin = Layers::new(COINS, KARTS);
 /// assert!(kart.meets(coin) && !coin.meets(coin));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,20 +59,20 @@ impl Bounds {
 pub struct Layers {
     /// A bit for each layer that it is on.
     pub on: u32,
-    /// A bit for each layer that it meets.
+    /// A bit for each layer that it collides with.
     pub mask: u32,
 }
 
 impl Layers {
-    /// On every layer, and meeting every layer. This is the default.
+    /// On every layer, and colliding with every layer. This is the default.
     pub const ALL: Self = Self::new(u32::MAX, u32::MAX);
 
-    /// On the layers `on`, and meeting the layers `mask`.
+    /// On the layers `on`, and colliding with the layers `mask`.
     pub const fn new(on: u32, mask: u32) -> Self {
         Self { on, mask }
     }
 
-    /// Whether each is on a layer that the other meets.
+    /// Whether each is on a layer in the other's mask.
     #[inline]
     pub const fn meets(self, other: Self) -> bool {
         (self.on & other.mask != 0) & (other.on & self.mask != 0)

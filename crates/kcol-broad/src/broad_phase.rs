@@ -6,15 +6,15 @@ use kcol_math::{Aabb, Sphere, Vec3};
 use crate::index::Index;
 use crate::lazy::Lazy;
 use crate::proxy::{NO_PAIR, Proxy};
-use crate::{Bounds, Layers, retain};
+use crate::{Bounds, Layers, retain_branchless};
 
-/// Finds which of many moving boxes overlap.
+/// Finds which of many moving boxes overlap, by sweep and prune.
 ///
-/// Each box carries an id of the caller's choice, and every answer is in order of id, so that the order of inserts
-/// and moves never shows. A box that is not finite, or whose minimum exceeds its maximum, overlaps nothing until it
+/// Each box carries an id of the caller's choice, and every result is sorted by id, so it never depends on the order of
+/// inserts and moves. A box that is not finite, or whose minimum exceeds its maximum, overlaps nothing until it
 /// is moved again.
 ///
-/// Changes are filed in the index by the first query after them, so make them in bulk. Queries may run on several
+/// The first query after any changes applies them to the index, so make them in bulk. Queries may run on several
 /// threads at once.
 ///
 /// ```
@@ -32,13 +32,13 @@ pub struct BroadPhase {
     free_slots: Vec<u32>,
     index: Lazy<Index>,
     index_updates: u64,
-    /// The pairs as numbers that sort by their ids.
+    /// Scratch for `pairs`: each pair as one integer that sorts by its ids.
     pair_keys: Vec<u64>,
     pairs: Vec<[u32; 2]>,
     level: Level,
 }
 
-/// Names a box in a [`BroadPhase`]. It stays valid until that box is removed, and never names another.
+/// Refers to a box in a [`BroadPhase`]. It stays valid until that box is removed, and never refers to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Handle {
     slot: u32,
@@ -73,10 +73,11 @@ impl BroadPhase {
         self.len() == 0
     }
 
-    /// Adds a box, which answers will call `id`. Boxes that share an id are still reported one by one.
+    /// Adds a box, which results identify by `id`. Boxes that share an id are still reported one by one.
     pub fn insert(&mut self, id: u32, bounds: Bounds, layers: Layers) -> Handle {
         let mut proxy = Proxy::new(id, bounds.aabb(), layers);
         let slot = if let Some(slot) = self.free_slots.pop() {
+            debug_assert!(self.proxies[slot as usize].fat.is_empty(), "a free slot must have no box");
             proxy.generation = self.proxies[slot as usize].generation;
             self.proxies[slot as usize] = proxy;
             slot
@@ -84,7 +85,7 @@ impl BroadPhase {
             self.proxies.push(proxy);
             self.proxies.len() as u32 - 1
         };
-        self.note_move(slot);
+        self.buffer_move(slot);
         Handle { slot, generation: proxy.generation }
     }
 
@@ -93,7 +94,7 @@ impl BroadPhase {
     pub fn set_bounds(&mut self, handle: Handle, bounds: Bounds) -> bool {
         let Some(proxy) = self.proxy_mut(handle) else { return false };
         if proxy.move_to(bounds.aabb()) {
-            self.note_move(handle.slot);
+            self.buffer_move(handle.slot);
         }
         true
     }
@@ -110,19 +111,21 @@ impl BroadPhase {
         proxy.fat = Aabb::EMPTY;
         proxy.generation = proxy.generation.wrapping_add(1);
         self.free_slots.push(handle.slot);
-        self.note_move(handle.slot);
+        self.buffer_move(handle.slot);
         true
     }
 
     /// The ids of every two boxes that overlap and whose layers meet: the lower id first, in ascending order.
     pub fn pairs(&mut self) -> &[[u32; 2]] {
-        let (index, proxies, keys) = (self.index.edit(), &self.proxies, &mut self.pair_keys);
-        index.repair(proxies);
+        let index = self.index.edit();
+        let proxies = &self.proxies;
+        let keys = &mut self.pair_keys;
+        index.update(proxies);
         keys.clear();
         let key = |&[first, second]: &[u32; 2]| proxies[first as usize].pair_key(&proxies[second as usize]);
-        let mut add_keys = |overlaps: &[[u32; 2]]| keys.extend(overlaps.iter().map(key));
-        dispatch!(self.level, simd => index.overlaps(simd, proxies, &mut add_keys));
-        retain(keys, |key| key != NO_PAIR);
+        let mut add_keys = |candidates: &[[u32; 2]]| keys.extend(candidates.iter().map(key));
+        dispatch!(self.level, simd => index.pairs(simd, proxies, &mut add_keys));
+        retain_branchless(keys, |key| key != NO_PAIR);
         keys.sort_unstable();
         self.pairs.clear();
         self.pairs.extend(keys.iter().map(|&key| [(key >> 32) as u32, key as u32]));
@@ -134,7 +137,7 @@ impl BroadPhase {
     /// `bounds` may be infinite. With a NaN, or a minimum above its maximum, it overlaps nothing.
     pub fn in_box(&self, bounds: Bounds, mask: u32, ids: &mut Vec<u32>) {
         let bounds = bounds.aabb();
-        self.find(bounds, mask, ids, |tight| tight.overlaps(bounds));
+        self.query(bounds, mask, ids, |tight| tight.overlaps(bounds));
     }
 
     /// Replaces `ids` with those of the boxes that touch `sphere` and are on a layer in `mask`, in ascending order.
@@ -145,7 +148,9 @@ impl BroadPhase {
         let center = Vec3::from(sphere.center);
         // In f64, where no square of an f32 overflows.
         let distance_sq = |tight: Aabb| center.clamp(tight.min, tight.max).as_dvec3().distance_squared(center.into());
-        self.find(bounds, mask, ids, |tight| distance_sq(tight) <= f64::from(sphere.radius) * f64::from(sphere.radius));
+        self.query(bounds, mask, ids, |tight| {
+            distance_sq(tight) <= f64::from(sphere.radius) * f64::from(sphere.radius)
+        });
     }
 
     /// How many inserts, moves and removals have had to change the index. A small move does not.
@@ -153,19 +158,19 @@ impl BroadPhase {
         self.index_updates
     }
 
-    fn find(&self, bounds: Aabb, mask: u32, ids: &mut Vec<u32>, is_wanted: impl Fn(Aabb) -> bool) {
+    fn query(&self, bounds: Aabb, mask: u32, ids: &mut Vec<u32>, is_hit: impl Fn(Aabb) -> bool) {
         ids.clear();
         if bounds.is_empty() {
             return;
         }
-        let index = self.index.read(|index| index.repair(&self.proxies));
-        let mut keep_if_wanted = |slot: u32| {
+        let index = self.index.read(|index| index.update(&self.proxies));
+        let mut visit = |slot: u32| {
             let proxy = &self.proxies[slot as usize];
-            if proxy.layers.on & mask != 0 && is_wanted(proxy.tight) {
+            if proxy.layers.on & mask != 0 && is_hit(proxy.tight) {
                 ids.push(proxy.id);
             }
         };
-        dispatch!(self.level, simd => index.query(simd, bounds, &mut keep_if_wanted));
+        dispatch!(self.level, simd => index.query(simd, bounds, &mut visit));
         ids.sort_unstable();
     }
 
@@ -175,9 +180,16 @@ impl BroadPhase {
     }
 
     #[inline]
-    fn note_move(&mut self, slot: u32) {
-        self.index.edit().note_move(slot);
+    fn buffer_move(&mut self, slot: u32) {
+        self.index.edit().buffer_move(slot);
         self.index_updates += 1;
+    }
+
+    /// Panics if an invariant is broken. Buffered moves stay buffered.
+    #[cfg(test)]
+    pub(crate) fn validate(&mut self) {
+        crate::validate::proxies(&self.proxies, &self.free_slots);
+        crate::validate::index(self.index.edit(), &self.proxies);
     }
 }
 

@@ -1,4 +1,4 @@
-//! The broad phase against its slow twin, which tries every pair.
+//! The broad phase against a brute-force reference, which tests every pair.
 
 use fastrand::Rng;
 use fearless_simd::Level;
@@ -15,26 +15,26 @@ struct Entry {
     layers: Layers,
 }
 
-/// The slow twin: a list in order of id.
+/// The reference: a list in order of id.
 #[derive(Default)]
-struct Twin(Vec<Entry>);
+struct Reference(Vec<Entry>);
 
-impl Twin {
-    fn sound(&self) -> impl Iterator<Item = &Entry> {
-        let is_sound = |b: Bounds| !b.aabb().is_empty() && b.min.iter().chain(&b.max).all(|side| side.is_finite());
-        self.0.iter().filter(move |entry| is_sound(entry.bounds))
+impl Reference {
+    fn valid(&self) -> impl Iterator<Item = &Entry> {
+        let is_valid = |b: Bounds| !b.aabb().is_empty() && b.min.iter().chain(&b.max).all(|side| side.is_finite());
+        self.0.iter().filter(move |entry| is_valid(entry.bounds))
     }
 
     fn pairs(&self) -> Vec<[u32; 2]> {
-        let sound: Vec<_> = self.sound().collect();
-        let all = sound.iter().enumerate().flat_map(|(at, a)| sound[at + 1..].iter().map(move |b| (a, b)));
+        let valid: Vec<_> = self.valid().collect();
+        let all = valid.iter().enumerate().flat_map(|(at, a)| valid[at + 1..].iter().map(move |b| (a, b)));
         all.filter(|(a, b)| a.bounds.aabb().overlaps(b.bounds.aabb()) && a.layers.meets(b.layers))
             .map(|(a, b)| [a.id, b.id])
             .collect()
     }
 
-    fn find(&self, mask: u32, is_wanted: impl Fn(Bounds) -> bool) -> Vec<u32> {
-        self.sound().filter(|entry| entry.layers.on & mask != 0 && is_wanted(entry.bounds)).map(|e| e.id).collect()
+    fn find(&self, mask: u32, is_hit: impl Fn(Bounds) -> bool) -> Vec<u32> {
+        self.valid().filter(|entry| entry.layers.on & mask != 0 && is_hit(entry.bounds)).map(|e| e.id).collect()
     }
 }
 
@@ -61,11 +61,11 @@ fn any_box(rng: &mut Rng, scene: Vec3) -> Bounds {
     Bounds::new(center - half, center + half)
 }
 
-fn change_at_random(rng: &mut Rng, scene: Vec3, broad: &mut BroadPhase, twin: &mut Twin) {
+fn change_at_random(rng: &mut Rng, scene: Vec3, broad: &mut BroadPhase, reference: &mut Reference) {
     let layers = if rng.bool() { Layers::ALL } else { Layers::new(rng.u32(..8), rng.u32(..8)) };
-    let at = rng.usize(..twin.0.len().max(1));
-    match (rng.u32(..10), twin.0.get_mut(at)) {
-        (0, Some(_)) => assert!(broad.remove(twin.0.remove(at).handle)),
+    let at = rng.usize(..reference.0.len().max(1));
+    match (rng.u32(..10), reference.0.get_mut(at)) {
+        (0, Some(_)) => assert!(broad.remove(reference.0.remove(at).handle)),
         (1, Some(entry)) => {
             entry.layers = layers;
             assert!(broad.set_layers(entry.handle, layers));
@@ -77,25 +77,30 @@ fn change_at_random(rng: &mut Rng, scene: Vec3, broad: &mut BroadPhase, twin: &m
             assert!(broad.set_bounds(entry.handle, entry.bounds));
         }
         _ => {
-            let (id, bounds) = (rng.u32(..), any_box(rng, scene));
-            let at = twin.0.partition_point(|entry| entry.id < id);
-            twin.0.insert(at, Entry { handle: broad.insert(id, bounds, layers), id, bounds, layers });
+            let id = rng.u32(..);
+            let bounds = any_box(rng, scene);
+            let at = reference.0.partition_point(|entry| entry.id < id);
+            reference.0.insert(at, Entry { handle: broad.insert(id, bounds, layers), id, bounds, layers });
         }
     }
 }
 
-fn check_queries(rng: &mut Rng, scene: Vec3, broad: &BroadPhase, twin: &Twin) {
+fn check_queries(rng: &mut Rng, scene: Vec3, broad: &BroadPhase, reference: &Reference) {
     let mut ids = Vec::new();
     for _ in 0..10 {
-        let (query, mask) = (any_box(rng, scene), rng.u32(1..8));
+        let query = any_box(rng, scene);
+        let mask = rng.u32(1..8);
         broad.in_box(query, mask, &mut ids);
-        assert_eq!(ids, twin.find(mask, |bounds| !query.aabb().is_empty() && bounds.aabb().overlaps(query.aabb())));
+        assert_eq!(
+            ids,
+            reference.find(mask, |bounds| !query.aabb().is_empty() && bounds.aabb().overlaps(query.aabb()))
+        );
 
         let sphere = Sphere::new(point(rng, scene), rng.u32(..120) as f32);
         let gap = |b: Bounds, axis: usize| (b.min[axis] - sphere.center[axis]).max(sphere.center[axis] - b.max[axis]);
         let distance_sq = |b: Bounds| (0..3).map(|axis| gap(b, axis).max(0.0).powi(2)).sum::<f32>();
         broad.in_sphere(sphere, mask, &mut ids);
-        assert_eq!(ids, twin.find(mask, |bounds| distance_sq(bounds) <= sphere.radius.powi(2)));
+        assert_eq!(ids, reference.find(mask, |bounds| distance_sq(bounds) <= sphere.radius.powi(2)));
     }
 }
 
@@ -106,20 +111,22 @@ proptest! {
     fn every_answer_is_that_of_trying_every_box(seed: u64, best_level: bool) {
         let mut rng = Rng::with_seed(seed);
         let mut broad = BroadPhase::with_level(if best_level { Level::new() } else { Level::baseline() });
-        let mut twin = Twin::default();
+        let mut reference = Reference::default();
         let scenes = [[600.0, 20.0, 600.0], [6000.0, 20.0, 40.0], [40.0, 20.0, 6000.0], [60.0; 3]].map(Vec3::from);
         for _ in 0..16 {
             let scene = scenes[rng.usize(..scenes.len())];
             for _ in 0..[1, 10, 100, 600][rng.usize(..4)] {
-                change_at_random(&mut rng, scene, &mut broad, &mut twin);
+                change_at_random(&mut rng, scene, &mut broad, &mut reference);
+                broad.validate();
             }
-            // Either kind of question may be the first after a change.
+            // Either kind of query may be the first after a change.
             if rng.bool() {
-                check_queries(&mut rng, scene, &broad, &twin);
+                check_queries(&mut rng, scene, &broad, &reference);
             }
-            prop_assert_eq!(broad.pairs(), twin.pairs());
-            prop_assert_eq!(broad.len(), twin.0.len());
-            check_queries(&mut rng, scene, &broad, &twin);
+            prop_assert_eq!(broad.pairs(), reference.pairs());
+            broad.validate();
+            prop_assert_eq!(broad.len(), reference.0.len());
+            check_queries(&mut rng, scene, &broad, &reference);
         }
     }
 }
@@ -149,7 +156,8 @@ fn a_box_that_falls_for_ever_disturbs_nothing() {
 #[test]
 fn the_order_of_inserts_never_shows() {
     for mut order in 0..120 {
-        let (mut broad, mut left) = (BroadPhase::new(), vec![0, 1, 2, 3, 4]);
+        let mut broad = BroadPhase::new();
+        let mut left = vec![0, 1, 2, 3, 4];
         for count in (1..=5).rev() {
             let id = left.remove(order % count);
             order /= count;
@@ -174,7 +182,8 @@ fn a_small_move_leaves_the_index_alone_and_still_counts() {
 
 #[test]
 fn a_rotation_proof_box_holds_the_body_however_it_turns() {
-    let (mut rng, size) = (Rng::with_seed(1), Vec3::new(130.0, 120.0, 210.0));
+    let mut rng = Rng::with_seed(1);
+    let size = Vec3::new(130.0, 120.0, 210.0);
     let bounds = Bounds::rotation_proof(Vec3::ZERO, size).aabb().grown(1e-3);
     for _ in 0..1000 {
         let corner = kcol_math::Quat::from_scaled_axis(point(&mut rng, Vec3::splat(100.0))) * (size / 2.0);
@@ -183,7 +192,7 @@ fn a_rotation_proof_box_holds_the_body_however_it_turns() {
 }
 
 #[test]
-fn a_stale_handle_does_not_reach_the_box_that_took_its_place() {
+fn a_stale_handle_does_not_refer_to_the_box_that_reuses_its_slot() {
     let mut broad = BroadPhase::new();
     broad.insert(0, ball(0.0, 0.0), Layers::ALL);
     let stale = broad.insert(1, ball(0.0, 0.0), Layers::ALL);
