@@ -41,23 +41,23 @@ impl<'a> Bytes<'a> {
 }
 
 /// A binary file that is being written.
-pub struct Output {
+pub struct ByteWriter {
     pub data: Vec<u8>,
     pub big_endian: bool,
 }
 
-impl Output {
+impl ByteWriter {
     pub fn u16(&mut self, value: u16) {
         self.data.extend(if self.big_endian { value.to_be_bytes() } else { value.to_le_bytes() });
     }
 
     pub fn u32(&mut self, value: u32) {
-        self.data.extend(self.ordered(value));
+        self.data.extend(self.u32_bytes(value));
     }
 
-    /// Fills in a word that was left open.
+    /// Overwrites a word that was written as a placeholder.
     pub fn set_u32(&mut self, at: usize, value: u32) {
-        let bytes = self.ordered(value);
+        let bytes = self.u32_bytes(value);
         self.data[at..at + 4].copy_from_slice(&bytes);
     }
 
@@ -66,7 +66,7 @@ impl Output {
         self.data.resize(self.data.len().next_multiple_of(4), 0);
     }
 
-    fn ordered(&self, value: u32) -> [u8; 4] {
+    fn u32_bytes(&self, value: u32) -> [u8; 4] {
         if self.big_endian { value.to_be_bytes() } else { value.to_le_bytes() }
     }
 }

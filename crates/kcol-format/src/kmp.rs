@@ -13,7 +13,7 @@ const HEADER_SIZE: usize = 0x0A;
 const SECTION_TABLE: usize = 0x10;
 const NO_GROUP: u8 = 0xFF;
 
-/// What a kart needs from a KMP.
+/// A course's start point and lap.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kmp {
     /// The first start point.
@@ -54,18 +54,19 @@ impl Kmp {
 
 fn lap(bytes: Bytes<'_>, points: Section, groups: Section) -> Result<Vec<(Vec3, f32)>, KmpError> {
     let mut lap = Vec::new();
-    let mut driven = Vec::new();
+    let mut visited = Vec::new();
     let mut group = groups.get(0);
-    while let Some(at) = group.filter(|at| !driven.contains(at)) {
-        driven.push(at);
-        let (first, count) = (usize::from(bytes.data[at]), usize::from(bytes.data[at + 1]));
+    while let Some(at) = group.filter(|at| !visited.contains(at)) {
+        visited.push(at);
+        let first = usize::from(bytes.data[at]);
+        let count = usize::from(bytes.data[at + 1]);
         for index in first..first + count {
-            let point = points.named_at(at, "point", index)?;
+            let point = points.get_checked(at, "point", index)?;
             let width = Number::Float.read(bytes, point + 12).filter(|width| width.is_finite());
             lap.push((vector(bytes, point)?, width.ok_or(KmpError::NotFinite { offset: point + 12 })?));
         }
         let exit = (at + 8..at + 14).find(|&exit| bytes.data[exit] != NO_GROUP);
-        group = exit.map(|exit| groups.named_at(exit, "group", bytes.data[exit].into())).transpose()?;
+        group = exit.map(|exit| groups.get_checked(exit, "group", bytes.data[exit].into())).transpose()?;
     }
     Ok(lap)
 }
@@ -87,7 +88,8 @@ impl Section {
     fn find(bytes: Bytes<'_>, tag: &[u8; 4], entry_size: usize) -> Result<Self, KmpError> {
         let truncated = |offset, what| KmpError::Truncated { offset, what };
         let field = |at| bytes.u16(at).map(usize::from).ok_or(truncated(at, "the end of its header"));
-        let (section_count, header_size) = (field(SECTION_COUNT)?, field(HEADER_SIZE)?);
+        let section_count = field(SECTION_COUNT)?;
+        let header_size = field(HEADER_SIZE)?;
         for at in (SECTION_TABLE..).step_by(4).take(section_count) {
             let start = bytes.size(at).ok_or(truncated(at, "the end of its header"))?.saturating_add(header_size);
             let header = bytes.slice(start, 8).ok_or(truncated(at, "the section named here"))?;
@@ -105,8 +107,8 @@ impl Section {
         (index < self.count).then(|| self.start + index * self.entry_size)
     }
 
-    /// The offset of entry `index`, which the field at `offset` names.
-    fn named_at(self, offset: usize, what: &'static str, index: usize) -> Result<usize, KmpError> {
+    /// The offset of entry `index`, or an error about the field at `offset`, which holds that index.
+    fn get_checked(self, offset: usize, what: &'static str, index: usize) -> Result<usize, KmpError> {
         self.get(index).ok_or(KmpError::OutOfRange { offset, what, index, count: self.count })
     }
 }

@@ -57,7 +57,7 @@ pub(crate) fn is_blank(byte: u8) -> bool {
     byte <= b' '
 }
 
-/// `text` without blanks at its ends. Joining files leaves a byte order mark at the start of a line, which is removed too.
+/// `text` without blanks at its ends, or the byte order mark that joining files leaves at the start of a line.
 #[inline]
 pub(crate) fn trim(mut text: &[u8]) -> &[u8] {
     while let [0..=b' ', rest @ ..] | [0xEF, 0xBB, 0xBF, rest @ ..] | [0xC2, 0xA0, rest @ ..] = text {

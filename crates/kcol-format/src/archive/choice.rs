@@ -1,4 +1,4 @@
-//! Which of an archive's files is meant.
+//! Chooses a file within an archive.
 
 use rustc_hash::FxHashSet;
 
@@ -22,7 +22,7 @@ pub fn complete_paths(members: &mut [Member<'_>]) {
     }
 }
 
-/// A KCL's first word is only a small number, so the second, the normals' offset, has to make sense too.
+/// A KCL's first word is only a small number, so the second, the normals' offset, is checked too.
 fn starts_as_kcl(data: &[u8]) -> bool {
     let Some(&second) = data.get(4..).and_then(<[u8]>::first_chunk) else { return false };
     let offsets = [u32::from_be_bytes(second), u32::from_le_bytes(second)];
@@ -33,7 +33,7 @@ pub fn is_named_kcl(member: &Member<'_>) -> bool {
     member.path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("kcl"))
 }
 
-/// The course's among several `kcls`, if one stands out. `archive_name` is the archive's own, with no extension.
+/// The course's KCL among `kcls`, by the first rule that matches exactly one. `archive_name` has no extension.
 pub fn course<'m, 'a>(kcls: &[&'m Member<'a>], all: &[Member<'_>], archive_name: &str) -> Option<&'m Member<'a>> {
     let only = |is_course: &dyn Fn(&Member<'_>) -> bool| {
         let mut found = kcls.iter().copied().filter(|member| is_course(member));
@@ -41,7 +41,7 @@ pub fn course<'m, 'a>(kcls: &[&'m Member<'a>], all: &[Member<'_>], archive_name:
     };
     let paths: FxHashSet<String> = all.iter().map(|member| member.path.to_lowercase()).collect();
     let hashes: FxHashSet<u32> = all.iter().filter_map(|member| Some(member.hash?.value)).collect();
-    // Only a course has a KMP of the same name. The hash is a polynomial, so that of the one gives that of the other.
+    // Only a course has a KMP of the same name. The hash is a polynomial, so the KCL's hash gives the KMP's.
     let has_kmp = |member: &Member<'_>| {
         let kmp_hash = member.hash.map(|hash| hash.value.wrapping_sub(hash.of("kcl")).wrapping_add(hash.of("kmp")));
         paths.contains(&format!("{}.kmp", stem(&member.path).to_lowercase()))

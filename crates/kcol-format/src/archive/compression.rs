@@ -1,4 +1,4 @@
-//! Yaz0 and LZ10. Both mix literal bytes with copies of earlier output, told apart by a flag byte for each eight.
+//! Yaz0 and LZ10. Both mix literal bytes with back-references, and have a flag byte before every eight items.
 
 use super::ArchiveError;
 use crate::bytes::Bytes;
@@ -7,7 +7,7 @@ use crate::bytes::Bytes;
 pub struct Stream<'a> {
     data: &'a [u8],
     scheme: Scheme,
-    body: usize,
+    header_size: usize,
     /// The size of the output.
     pub size: usize,
 }
@@ -21,14 +21,14 @@ enum Scheme {
 impl<'a> Stream<'a> {
     /// The stream that `data` is, if its first bytes are those of one.
     pub fn of(data: &'a [u8]) -> Option<Self> {
-        let (scheme, body, size) = match data {
+        let (scheme, header_size, size) = match data {
             [b'Y', b'a', b'z', b'0', ..] => (Scheme::Yaz0, 16, Bytes::big(data).size(4).unwrap_or(1)),
             [b'L', b'Z', b'7', b'7', 0x10, ..] => (Scheme::Lz10, 8, Bytes::little(data).size(4)? >> 8),
             // One byte is a weak magic, but a stream must also start with a literal.
             [0x10, _, _, _, ..0x80, ..] => (Scheme::Lz10, 4, Bytes::little(data).size(0)? >> 8),
             _ => return None,
         };
-        Some(Self { data, scheme, body, size })
+        Some(Self { data, scheme, header_size, size })
     }
 
     pub fn decompress(&self) -> Result<Vec<u8>, ArchiveError> {
@@ -37,12 +37,15 @@ impl<'a> Stream<'a> {
         let cut_short = || damaged(self.data.len(), "the data ends too soon");
         // Three bytes give at most 273, so a short file cannot claim much memory.
         let mut out = Vec::with_capacity(self.size.min(self.data.len().saturating_mul(91)));
-        let mut input = self.data.get(self.body..).ok_or_else(cut_short)?;
-        let (mut literals, mut flags_left) = (0u8, 0);
+        let mut input = self.data.get(self.header_size..).ok_or_else(cut_short)?;
+        // A bit for each of the next eight items: set for a literal, clear for a back-reference.
+        let mut literals = 0u8;
+        let mut flags_left = 0;
         while out.len() < self.size {
             if flags_left == 0 {
                 let flags = *input.split_off_first().ok_or_else(cut_short)?;
-                (literals, flags_left) = (if self.scheme == Scheme::Yaz0 { flags } else { !flags }, 8);
+                literals = if self.scheme == Scheme::Yaz0 { flags } else { !flags };
+                flags_left = 8;
             }
             flags_left -= 1;
             if literals >> flags_left & 1 == 1 {
@@ -50,11 +53,11 @@ impl<'a> Stream<'a> {
                 continue;
             }
             let offset = self.data.len() - input.len();
-            let (distance, count) = self.copy(&mut input).ok_or_else(cut_short)?;
+            let (distance, count) = self.back_reference(&mut input).ok_or_else(cut_short)?;
             let from =
                 out.len().checked_sub(distance).ok_or(damaged(offset, "a copy starts before the output does"))?;
             let end = self.size.min(out.len() + count);
-            // A copy may overlap its own output, and then repeats it.
+            // A back-reference may overlap its own output, and then repeats it.
             while out.len() < end {
                 out.extend_from_within(from..from + (out.len() - from).min(end - out.len()));
             }
@@ -62,9 +65,9 @@ impl<'a> Stream<'a> {
         Ok(out)
     }
 
-    /// Reads how far back a copy starts, and its length.
+    /// Reads the distance and the length of a back-reference.
     #[inline]
-    fn copy(&self, input: &mut &[u8]) -> Option<(usize, usize)> {
+    fn back_reference(&self, input: &mut &[u8]) -> Option<(usize, usize)> {
         let pair = usize::from(u16::from_be_bytes([*input.split_off_first()?, *input.split_off_first()?]));
         let count = match (self.scheme, pair >> 12) {
             (Scheme::Yaz0, 0) => usize::from(*input.split_off_first()?) + 18,

@@ -12,7 +12,7 @@ type Result<T> = std::result::Result<T, ArchiveError>;
 pub struct Member<'a> {
     /// Its path, with `/` between folders. It is empty if the archive stores none.
     pub path: String,
-    /// What a SARC keeps of its name.
+    /// The hash of its name, in a SARC.
     pub hash: Option<NameHash>,
     pub data: &'a [u8],
 }
@@ -65,7 +65,9 @@ impl<'a> Listing<'a> {
         for index in 1..count {
             let at = nodes + index * 12;
             while folders.pop_if(|(end, _)| *end <= index).is_some() {}
-            let (kind_and_name, offset, size) = (self.word(at)?, self.word(at + 4)?, self.word(at + 8)?);
+            let kind_and_name = self.word(at)?;
+            let offset = self.word(at + 4)?;
+            let size = self.word(at + 8)?;
             let folder = folders.last().map_or("", |(_, path)| path);
             let path = self.join(at, folder, self.name(at, names + (kind_and_name & 0xFF_FFFF))?)?;
             match kind_and_name >> 24 {
@@ -78,7 +80,9 @@ impl<'a> Listing<'a> {
 
     fn rarc_members(&self) -> Result<Vec<Member<'a>>> {
         let offset = |at| Ok(self.word(at)?.saturating_add(0x20));
-        let (files, entries, names) = (offset(0x0C)?, offset(0x2C)?, offset(0x34)?);
+        let files = offset(0x0C)?;
+        let entries = offset(0x2C)?;
+        let names = offset(0x34)?;
         let mut members = Vec::new();
         for at in self.table(0x28, entries, self.word(0x28)?, 20)?.step_by(20) {
             let flags_and_name = self.word(at + 4)?;
@@ -92,7 +96,8 @@ impl<'a> Listing<'a> {
     }
 
     fn sarc_members(&self) -> Result<Vec<Member<'a>>> {
-        let (files, factor) = (self.word(0x0C)?, self.word(0x1C)? as u32);
+        let files = self.word(0x0C)?;
+        let factor = self.word(0x1C)? as u32;
         let nodes = self.table(0x1A, 0x20, self.half(0x1A)?, 16)?;
         let names = nodes.end + 8;
         let member = |at: usize| {
@@ -123,7 +128,8 @@ impl<'a> Listing<'a> {
         let mut steps = 0;
         while let Some((folder, folder_path)) = folders.pop() {
             let record = body + folder * 8;
-            let (mut at, mut file) = (body.saturating_add(self.word(record)?), self.half(record + 4)?);
+            let mut at = body.saturating_add(self.word(record)?);
+            let mut file = self.half(record + 4)?;
             while let &[length @ 1..=255] = self.slice(record, at, 1)? {
                 steps += 1;
                 // Each name takes at least a byte, so a small archive cannot ask for much work.
@@ -134,8 +140,8 @@ impl<'a> Listing<'a> {
                 let path = self.join(at, &folder_path, name)?;
                 at += 1 + name.len();
                 if length & 0x80 == 0 {
-                    members.get_mut(file).ok_or(self.damaged(record + 4, "there are more names than files"))?.path =
-                        path;
+                    let member = members.get_mut(file);
+                    member.ok_or(self.damaged(record + 4, "there are more names than files"))?.path = path;
                     file += 1;
                 } else {
                     folders.push((self.half(at)? & 0xFFF, path));
@@ -158,12 +164,12 @@ impl<'a> Listing<'a> {
         self.bytes.u16(at).map(usize::from).ok_or(self.damaged(at, "the data ends before this field"))
     }
 
-    /// The bytes that the field at `field` leads to.
+    /// The `len` bytes at `start`. `field` is the offset at which `start` was read, for errors.
     fn slice(&self, field: usize, start: usize, len: usize) -> Result<&'a [u8]> {
         self.bytes.slice(start, len).ok_or(self.damaged(field, "this leads past the end of the data"))
     }
 
-    /// The place of `count` records, as counted at `field`.
+    /// The byte range of a table of `count` records. `field` is the offset of that count, for errors.
     fn table(&self, field: usize, start: usize, count: usize, record_size: usize) -> Result<Range<usize>> {
         let table = self.slice(field, start, count.saturating_mul(record_size))?;
         if count > MAX_MEMBERS { Err(ArchiveError::TooManyMembers) } else { Ok(start..start + table.len()) }
@@ -176,7 +182,8 @@ impl<'a> Listing<'a> {
 
     /// The file whose start and end, counted from `base`, are at `field`.
     fn file_between(&self, field: usize, base: usize) -> Result<&'a [u8]> {
-        let (start, end) = (self.word(field)?, self.word(field + 4)?);
+        let start = self.word(field)?;
+        let end = self.word(field + 4)?;
         let size = end.checked_sub(start).ok_or(self.damaged(field, "a file ends before it starts"))?;
         self.file(field, base.saturating_add(start), size)
     }

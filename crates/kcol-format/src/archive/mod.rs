@@ -1,4 +1,4 @@
-//! Finding a KCL inside compression and archives, which are told apart by their first bytes.
+//! Finding a KCL inside compression and archives, which are detected by their first bytes.
 
 mod choice;
 mod compression;
@@ -20,7 +20,7 @@ pub const MAX_MEMBERS: usize = 1 << 17;
 /// The most bytes in a path within an archive.
 pub const MAX_PATH: usize = 512;
 
-/// A file that was taken out of its wrapping.
+/// A file that was extracted or decompressed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct File {
     /// Its path in the archive. It is empty if the file was only compressed.
@@ -38,7 +38,7 @@ pub struct Unpacked {
     pub route: Option<File>,
 }
 
-/// Why nothing can be taken out of an archive.
+/// Why nothing can be extracted from an archive.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum ArchiveError {
@@ -63,7 +63,7 @@ pub enum ArchiveError {
 }
 
 impl ArchiveError {
-    /// Whether the file went over a limit, rather than being at fault.
+    /// Whether the file exceeded a limit, rather than being invalid.
     pub fn is_limit(&self) -> bool {
         matches!(self, Self::TooLarge | Self::TooDeep | Self::TooManyMembers)
     }
@@ -95,26 +95,26 @@ pub fn is_packed(data: &[u8]) -> bool {
     Stream::of(data).is_some() || Listing::of(data).is_some()
 }
 
-/// Takes out the file at the path `wanted`, or the course's KCL if that is empty.
+/// Extracts the file at the path `wanted`, or the course's KCL if that is empty.
 ///
 /// `name` is the archive's own file name, which can tell the main KCL from the others.
 pub fn unpack(data: &[u8], name: &str, wanted: &str) -> Result<Unpacked, ArchiveError> {
-    Search { bytes_left: MAX_UNPACKED, members_left: MAX_MEMBERS }.open(data, name, wanted, 0)
+    Unpacker { bytes_left: MAX_UNPACKED, members_left: MAX_MEMBERS }.open(data, name, wanted, 0)
 }
 
-/// What is left of the limits. They are shared by all layers, so that nesting cannot multiply them.
-struct Search {
+/// Holds the remaining budgets. They are shared by all layers, so that nesting cannot multiply them.
+struct Unpacker {
     bytes_left: usize,
     members_left: usize,
 }
 
-impl Search {
+impl Unpacker {
     fn open(&mut self, data: &[u8], name: &str, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {
         if layer > MAX_LAYERS {
             return Err(ArchiveError::TooDeep);
         }
         if let Some(stream) = Stream::of(data) {
-            self.spend(stream.size)?;
+            self.charge_bytes(stream.size)?;
             return self.open(&stream.decompress()?, name, wanted, layer + 1);
         }
         let Some(listing) = Listing::of(data) else {
@@ -124,7 +124,7 @@ impl Search {
             return Ok(Unpacked { file: self.copy("", data)?, route: None });
         };
         // Listing an archive can take as long as its size, even if it turns out to be damaged or to hold nothing.
-        self.spend(if layer > 1 { data.len() } else { 0 })?;
+        self.charge_bytes(if layer > 1 { data.len() } else { 0 })?;
         let mut members = listing.members()?;
         self.members_left = self.members_left.checked_sub(members.len()).ok_or(ArchiveError::TooManyMembers)?;
         choice::complete_paths(&mut members);
@@ -155,14 +155,15 @@ impl Search {
         }
         match choice::course(&kcls, members, choice::stem(name)) {
             Some(member) => self.open_member(member, "", layer),
-            None if kcls.is_empty() => self.look_deeper(members, layer),
+            None if kcls.is_empty() => self.search_nested(members, layer),
             None => Err(ArchiveError::Several(kcls.into_iter().collect())),
         }
     }
 
     /// Looks in the packed files of an archive that has no KCL of its own.
-    fn look_deeper(&mut self, members: &[Member<'_>], layer: usize) -> Result<Unpacked, ArchiveError> {
-        let (mut last_found, mut choices) = (None, Vec::new());
+    fn search_nested(&mut self, members: &[Member<'_>], layer: usize) -> Result<Unpacked, ArchiveError> {
+        let mut last_found = None;
+        let mut choices = Vec::new();
         for member in members.iter().filter(|member| is_packed(member.data)) {
             match self.open_member(member, "", layer) {
                 Ok(found) if crate::kcl::is_kcl(&found.file.data) => {
@@ -194,11 +195,11 @@ impl Search {
     }
 
     fn copy(&mut self, path: &str, data: &[u8]) -> Result<File, ArchiveError> {
-        self.spend(data.len())?;
+        self.charge_bytes(data.len())?;
         Ok(File { path: path.to_owned(), data: data.to_vec() })
     }
 
-    fn spend(&mut self, bytes: usize) -> Result<(), ArchiveError> {
+    fn charge_bytes(&mut self, bytes: usize) -> Result<(), ArchiveError> {
         self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or(ArchiveError::TooLarge)?;
         Ok(())
     }

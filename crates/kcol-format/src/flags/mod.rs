@@ -27,7 +27,7 @@ pub struct FlagFile {
     /// The entries whose names are, or carry, an attribute.
     numbers: FxHashMap<u16, Flag>,
     patterns: Vec<(Pattern, Flag)>,
-    /// What was doubtful.
+    /// Messages about entries that may be wrong.
     pub warnings: Vec<String>,
 }
 
@@ -145,7 +145,7 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    /// Finds wkclt's `road_F0060` or KCollisionLibrary's `COL_60`, in any letter case and under Blender's `.001`.
+    /// Finds wkclt's `road_F0060` or KCollisionLibrary's `COL_60`, in any letter case and before Blender's `.001`.
     pub fn in_name(name: &str) -> Option<Self> {
         let is_copy_number = |digits: &str| digits.len() >= 3 && digits.bytes().all(|byte| byte.is_ascii_digit());
         let mut name = name;

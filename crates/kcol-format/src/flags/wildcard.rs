@@ -5,10 +5,10 @@ use glob::Pattern;
 /// The most patterns in a flag file, counting each choice within braces.
 pub const MAX_PATTERNS: usize = 1024;
 
-/// The patterns that `name` stands for, or `None` if there are more than `room`.
+/// The patterns that `name` stands for, or `None` if there are more than `max_count`.
 ///
-/// A name with no wildcards has none. Nor has one such as `Wall[`, which can only mean itself.
-pub fn patterns(name: &str, room: usize) -> Option<Vec<Pattern>> {
+/// A name with no wildcards has none. Nor has an invalid pattern such as `Wall[`, which matches only itself.
+pub fn patterns(name: &str, max_count: usize) -> Option<Vec<Pattern>> {
     if !name.contains(['*', '?', '[', '{']) {
         return Some(Vec::new());
     }
@@ -20,12 +20,12 @@ pub fn patterns(name: &str, room: usize) -> Option<Vec<Pattern>> {
             count += choices.matches(',').count();
             pending.extend(choices.split(',').map(|choice| [before, choice, after].concat()));
         } else {
-            // To `glob`, two stars are about folders.
+            // `glob` reads `**` as any number of folders, so repeated stars are merged.
             let mut letters: Vec<char> = name.chars().collect();
             letters.dedup_by(|a, b| (*a, *b) == ('*', '*'));
             patterns.extend(Pattern::new(&String::from_iter(letters).replace("[^", "[!")));
         }
-        if count > room {
+        if count > max_count {
             return None;
         }
     }

@@ -1,4 +1,4 @@
-//! Telling the dialects apart. Version 1 has no magic, and floats and fixed point share their first bytes.
+//! Detects the dialect. Version 1 has no magic, and floats and fixed point share their first bytes.
 
 use super::error::{Fault, ReadError};
 use super::structure::{MAGIC, file_header, model_header};
@@ -10,7 +10,7 @@ pub fn is_kcl(data: &[u8]) -> bool {
     candidates(data).next().is_some()
 }
 
-/// The dialect of `data`. One that was `asked` for wins wherever the first bytes allow it.
+/// The dialect of `data`. If one was `asked` for, it is used provided that the first bytes allow it.
 pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, ReadError> {
     if let Some(asked) = asked {
         if candidates(data).any(|dialect| dialect == asked) {
@@ -25,9 +25,9 @@ pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, Re
     let Some(second) = candidates.next() else { return Ok(first) };
 
     let thickness = Bytes::little(data).u32(model_header::THICKNESS).ok_or(Fault::Truncated.at(data.len()))?;
-    // No one stores a float this small, so such a word is 0, or fixed point beyond the usual range.
-    let unclear = !is_fixed_thickness(thickness) && f32::from_bits(thickness).abs() < 1e-6;
-    let fits = |dialect| match unclear {
+    // No real thickness is a float this small, so such a word is 0, or fixed point beyond the usual range.
+    let is_ambiguous = !is_fixed_thickness(thickness) && f32::from_bits(thickness).abs() < 1e-6;
+    let fits = |dialect| match is_ambiguous {
         true => has_unit_normal(data, &Layout::of(dialect)),
         false => Layout::of(dialect).is_fixed() == is_fixed_thickness(thickness),
     };

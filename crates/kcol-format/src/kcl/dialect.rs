@@ -1,4 +1,4 @@
-//! The dialects, as data for the one reader and the one writer.
+//! The table of dialects that the reader and the writer share.
 
 use std::fmt;
 use std::str::FromStr;
@@ -55,12 +55,12 @@ impl FromStr for Dialect {
     }
 }
 
-/// The error for a name that is no [`Dialect`]'s.
+/// The error for an unknown [`Dialect`] name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a dialect; choose from {all}", all = Dialect::ALL.iter().map(|d| d.name()).collect::<Vec<_>>().join(", "))]
 pub struct UnknownDialect(String);
 
-/// All that sets one dialect apart from the others. It is no part of [`Dialect`], which `kcol` makes public.
+/// How a dialect stores its data. This is separate from [`Dialect`] to keep it out of `kcol`'s public API.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Layout {
     /// The dialect's name.

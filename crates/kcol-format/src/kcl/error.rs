@@ -42,8 +42,8 @@ pub enum Fault {
     BadMask(u32),
     #[error("the grid's shift {0} is too large")]
     BadShift(u32),
-    #[error("the grid has 2^{log2} root cubes, but the octree has room for only {room} keys")]
-    TooManyRoots { log2: u32, room: usize },
+    #[error("the grid has 2^{log2} root cubes, but the octree has room for only {max_keys} keys")]
+    TooManyRoots { log2: u32, max_keys: usize },
     #[error("the octree loops: this key leads back to its own block")]
     Loop,
     #[error("the octree descends too far: this key leads to cubes smaller than one unit")]
@@ -98,6 +98,6 @@ pub enum WriteError {
     ModelCount { dialect: Dialect, count: usize },
     #[error("the file would be 2 GiB or more; simplify the model, or allow larger leaves")]
     TooLarge,
-    #[error("the data is not a sound KCL: {0}")]
-    Unsound(String),
+    #[error("the data is not a valid KCL: {0}")]
+    Invalid(String),
 }

@@ -3,20 +3,23 @@
 mod detect;
 mod dialect;
 mod error;
+mod grid;
 mod number;
 mod octree;
 mod read;
 mod read_octree;
 mod structure;
+mod validate;
 mod write;
 mod write_octree;
 
 pub use detect::is_kcl;
 pub use dialect::{Dialect, Layout, UnknownDialect};
 pub use error::{Fault, ReadError, WriteError};
+pub use grid::{Cube, Grid};
 use kcol_math::{Aabb, Prism, Vec3};
 pub use number::Number;
-pub use octree::{Cube, Grid, Node, Octree};
+pub use octree::{Node, Octree};
 
 /// The most prisms in one model. A list's entries have 16 bits, and one value ends the list.
 pub const MAX_PRISMS: usize = 0xFFFF;
@@ -32,7 +35,7 @@ pub struct Kcl {
     pub dialect: Dialect,
     /// One model in version 1, and one or more in version 2.
     pub models: Vec<Model>,
-    /// Which model serves which part of the world. Version 2 needs it, and version 1 ignores it.
+    /// Which model covers which part of the world. Version 2 needs it, and version 1 ignores it.
     pub partition: Option<Partition>,
 }
 
@@ -51,7 +54,7 @@ impl Kcl {
 /// Prisms, and the octree that finds them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Model {
-    /// How far each prism reaches behind its face.
+    /// How far each prism extends behind its face.
     pub thickness: f32,
     /// The radius as the header stores it, which may be 0. See [`Self::radius_limit`].
     pub sphere_radius: Option<f32>,
@@ -85,12 +88,12 @@ impl Model {
         (0..self.prisms.len()).map(|index| self.prism(index))
     }
 
-    /// Removes the prisms that `keep` refuses, from the lists too. Those that follow them move up.
+    /// Removes the prisms for which `keep` is false, from the octree too, and renumbers the rest.
     pub fn retain_prisms(&mut self, keep: impl FnMut(&PrismRecord) -> bool) {
         let kept: Vec<bool> = self.prisms.iter().map(keep).collect();
-        let new_number = counts_before(kept.iter().copied());
+        let new_number = prefix_sums(kept.iter().copied());
         let entries = &mut self.octree.entries;
-        let new_place = counts_before(entries.iter().map(|&prism| kept[usize::from(prism)]));
+        let new_place = prefix_sums(entries.iter().map(|&prism| kept[usize::from(prism)]));
         for node in &mut self.octree.nodes {
             if let Node::Leaf { start, len } = *node {
                 let [start, end] = [start, start + len].map(|place| new_place[place as usize]);
@@ -100,17 +103,18 @@ impl Model {
         entries.retain(|&prism| kept[usize::from(prism)]);
         entries.iter_mut().for_each(|prism| *prism = new_number[usize::from(*prism)] as u16);
         self.prisms = self.prisms.iter().zip(kept).filter_map(|(&prism, kept)| kept.then_some(prism)).collect();
+        debug_assert_eq!(self.octree.validate(self.prisms.len()), Ok(()));
     }
 
-    /// The largest sphere that one leaf's list serves, or `None` if the lists have no margin.
+    /// The largest radius for which one leaf's list is complete, or `None` if the lists have no margin.
     #[inline]
     pub fn radius_limit(&self) -> Option<f32> {
         self.sphere_radius.filter(|&radius| radius > 0.0)
     }
 }
 
-/// For each place, the end included, how many of the flags before it are set.
-fn counts_before(flags: impl Iterator<Item = bool>) -> Vec<u32> {
+/// The exclusive prefix sums of `flags`, followed by their total.
+fn prefix_sums(flags: impl Iterator<Item = bool>) -> Vec<u32> {
     let running = flags.scan(0, |count, set| {
         *count += u32::from(set);
         Some(*count)
@@ -129,13 +133,13 @@ pub struct PrismRecord {
     pub normal: u16,
     /// The normals of the edges CA, AB and BC.
     pub edge_normals: [u16; 3],
-    /// What the surface is.
+    /// The surface's type and flags.
     pub attribute: u16,
 }
 
 /// Version 2's octree of models.
 ///
-/// Real files disagree with their own, so readers try every model, and reading checks nothing here.
+/// In real files it can disagree with the models, so queries try every model, and reading does not validate it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Partition {
     /// The world's box, with any padding.

@@ -32,7 +32,7 @@ impl Number {
         }
     }
 
-    /// The size that every value must stay under.
+    /// The exclusive limit on a value's magnitude.
     pub fn limit(self) -> f32 {
         match self {
             Self::Float => f32::INFINITY,

@@ -1,91 +1,9 @@
-//! A model's octree, and the ways to walk it.
+//! A model's octree, and its traversals.
 
 use kcol_math::{Aabb, UVec3, Vec3};
 use rustc_hash::FxHashSet;
 
-/// The box that an octree covers, cut into equal root cubes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Grid {
-    /// The lowest corner.
-    pub origin: Vec3,
-    /// Log2 of the length along each axis, at most 31.
-    pub size_log2: [u32; 3],
-    /// Log2 of a root cube's side, at most 31.
-    pub root_log2: u32,
-}
-
-impl Grid {
-    /// Log2 of the number of root cubes along each axis.
-    #[inline]
-    pub fn roots_log2(&self) -> [u32; 3] {
-        self.size_log2.map(|size| size.saturating_sub(self.root_log2))
-    }
-
-    /// The number of root cubes.
-    pub fn root_count(&self) -> usize {
-        1 << self.roots_log2().iter().sum::<u32>()
-    }
-
-    /// The root cube at `index`. X varies fastest, then y, then z.
-    pub fn root_cube(&self, index: usize) -> Cube {
-        let [x_bits, y_bits, _] = self.roots_log2();
-        let root = [index & ((1 << x_bits) - 1), (index >> x_bits) & ((1 << y_bits) - 1), index >> (x_bits + y_bits)];
-        Cube { min: UVec3::from(root.map(|along| along as u32)) << self.root_log2, size_log2: self.root_log2 }
-    }
-
-    /// The index of the root cube that holds `cell`.
-    #[inline]
-    pub fn root_index(&self, cell: UVec3) -> usize {
-        let [x_bits, y_bits, _] = self.roots_log2();
-        let root = cell >> self.root_log2;
-        (root.x | root.y << x_bits | root.z << (x_bits + y_bits)) as usize
-    }
-
-    /// The unit cube that holds `point`, counted from the origin, or `None` outside the grid.
-    ///
-    /// The games round towards zero, so the first cell on each axis also takes the unit below the origin.
-    #[inline]
-    pub fn cell_of(&self, point: Vec3) -> Option<UVec3> {
-        let offset = point - self.origin;
-        let cell = offset.as_ivec3().as_uvec3();
-        (offset.is_finite() && cell.cmple(self.last_cell()).all()).then_some(cell)
-    }
-
-    /// The world's box for `cube`.
-    pub fn bounds_of(&self, cube: Cube) -> Aabb {
-        Aabb { min: self.origin + cube.min.as_vec3(), max: self.origin + (cube.min + cube.side()).as_vec3() }
-    }
-
-    #[inline]
-    fn last_cell(&self) -> UVec3 {
-        UVec3::from(self.size_log2.map(|size| (1 << size) - 1))
-    }
-}
-
-/// The part of a [`Grid`] that one node covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cube {
-    /// The lowest corner, in whole units from the grid's origin.
-    pub min: UVec3,
-    /// Log2 of the side.
-    pub size_log2: u32,
-}
-
-impl Cube {
-    /// The length of a side.
-    #[inline]
-    pub fn side(self) -> u32 {
-        1 << self.size_log2
-    }
-
-    /// One of its eighths. Bits 0, 1 and 2 of `octant` choose the upper half in x, y and z.
-    #[inline]
-    #[must_use]
-    pub fn child(self, octant: u32) -> Self {
-        let size_log2 = self.size_log2 - 1;
-        Self { min: self.min + (UVec3::new(octant & 1, octant >> 1 & 1, octant >> 2 & 1) << size_log2), size_log2 }
-    }
-}
+use super::{Cube, Grid};
 
 /// What one cube of an [`Octree`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,7 +29,8 @@ impl Node {
 
 /// Which of a model's prisms are near each point.
 ///
-/// Every index is in range and no cube of side 1 is a branch. Reading checks this, and a builder must keep to it.
+/// Every index is in range and no cube of side 1 is a branch. Reading guarantees this, and
+/// [`Self::validate`] checks it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Octree {
     /// The box that it covers.
@@ -162,18 +81,21 @@ impl Octree {
     /// The work is linear in the size of the octree, however much of it is shared.
     pub fn leaves_touching<'a>(&'a self, bounds: Aabb, visit: impl FnMut(&'a [u16])) {
         let grid = &self.grid;
-        let (low, high) = (bounds.min - grid.origin, bounds.max - grid.origin);
-        let (first, last) = (low.as_uvec3(), high.as_uvec3().min(grid.last_cell()));
+        let low = bounds.min - grid.origin;
+        let high = bounds.max - grid.origin;
+        let first = low.as_uvec3();
+        let last = high.as_uvec3().min(grid.last_cell());
         if bounds.is_empty() || high.min_element() <= -1.0 || first.cmpgt(last).any() {
             return;
         }
-        let mut walk = BoxWalk { octree: self, first, last, visit, blocks: 0, seen: FxHashSet::default() };
-        let (first_root, last_root) = (first >> grid.root_log2, last >> grid.root_log2);
+        let mut query = BoxQuery { octree: self, first, last, visit, blocks_entered: 0, seen: FxHashSet::default() };
+        let first_root = first >> grid.root_log2;
+        let last_root = last >> grid.root_log2;
         for z in first_root.z..=last_root.z {
             for y in first_root.y..=last_root.y {
                 for x in first_root.x..=last_root.x {
                     let min = UVec3::new(x, y, z) << grid.root_log2;
-                    walk.enter(Cube { min, size_log2: grid.root_log2 }, self.nodes[grid.root_index(min)]);
+                    query.enter(Cube { min, size_log2: grid.root_log2 }, self.nodes[grid.root_index(min)]);
                 }
             }
         }
@@ -181,7 +103,7 @@ impl Octree {
 
     /// Visits every leaf with its cube, depth first.
     ///
-    /// A shared block is walked once for each way to it, so check [`Self::leaf_count`] first on a stranger's file.
+    /// A shared block is visited once for each path to it, so check [`Self::leaf_count`] first on an untrusted file.
     pub fn for_each_leaf<'a>(&'a self, mut visit: impl FnMut(Cube, &'a [u16])) {
         let mut stack = Vec::new();
         for root in self.roots() {
@@ -197,33 +119,42 @@ impl Octree {
 
     /// How many leaves [`Self::for_each_leaf`] would visit, found without visiting them.
     pub fn leaf_count(&self) -> u64 {
-        fn under(octree: &Octree, nodes: &[Node], known: &mut [u64]) -> u64 {
+        fn count_leaves(octree: &Octree, nodes: &[Node], known: &mut [u64]) -> u64 {
             let count = |node: &Node| {
                 let &Node::Branch { first } = node else { return 1 };
                 let first = first as usize;
                 if known[first] == 0 {
-                    known[first] = under(octree, &octree.nodes[first..first + 8], known);
+                    known[first] = count_leaves(octree, &octree.nodes[first..first + 8], known);
                 }
                 known[first]
             };
             nodes.iter().map(count).fold(0, u64::saturating_add)
         }
-        under(self, &self.nodes[..self.grid.root_count()], &mut vec![0; self.nodes.len()])
+        count_leaves(self, &self.nodes[..self.grid.root_count()], &mut vec![0; self.nodes.len()])
     }
 }
 
 /// The state of [`Octree::leaves_touching`].
-struct BoxWalk<'a, F> {
+struct BoxQuery<'a, F> {
     octree: &'a Octree,
+    /// The lowest and the highest cell of the box.
     first: UVec3,
     last: UVec3,
     visit: F,
-    blocks: usize,
-    /// Blocks already walked, with their size and the part of them that the box covered.
-    seen: FxHashSet<(u32, u32, UVec3, UVec3)>,
+    blocks_entered: usize,
+    seen: FxHashSet<BlockVisit>,
 }
 
-impl<'a, F: FnMut(&'a [u16])> BoxWalk<'a, F> {
+/// A block, the size of its cube, and the cells of that cube that the box covers. Equal visits find the same lists.
+#[derive(PartialEq, Eq, Hash)]
+struct BlockVisit {
+    block: u32,
+    size_log2: u32,
+    low: UVec3,
+    high: UVec3,
+}
+
+impl<'a, F: FnMut(&'a [u16])> BoxQuery<'a, F> {
     fn enter(&mut self, cube: Cube, node: Node) {
         let block = match node {
             Node::Leaf { start, len } => return (self.visit)(self.octree.list(start, len)),
@@ -231,13 +162,15 @@ impl<'a, F: FnMut(&'a [u16])> BoxWalk<'a, F> {
         };
         let low = self.first.saturating_sub(cube.min);
         let high = (self.last - cube.min).min(UVec3::splat(cube.side() - 1));
-        // Only sharing lets a walk enter more blocks than there are, so an ordinary tree never allocates.
-        self.blocks += 1;
-        if self.blocks > self.octree.nodes.len() / 8 && !self.seen.insert((block, cube.size_log2, low, high)) {
+        // Only sharing lets a query enter more blocks than there are, so an ordinary tree never allocates.
+        self.blocks_entered += 1;
+        let visit = BlockVisit { block, size_log2: cube.size_log2, low, high };
+        if self.blocks_entered > self.octree.nodes.len() / 8 && !self.seen.insert(visit) {
             return;
         }
         let halves = |corner: UVec3| corner.cmpge(UVec3::splat(cube.side() / 2)).bitmask();
-        let (must_be_upper, may_be_upper) = (halves(low), halves(high));
+        let must_be_upper = halves(low);
+        let may_be_upper = halves(high);
         for octant in (0..8).filter(|octant| octant & must_be_upper == must_be_upper && octant & !may_be_upper == 0) {
             self.enter(cube.child(octant), self.octree.nodes[(block + octant) as usize]);
         }

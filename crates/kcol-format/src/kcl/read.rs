@@ -17,7 +17,7 @@ impl Kcl {
     pub fn read(data: &[u8], dialect: Option<Dialect>) -> Result<Self, ReadError> {
         let dialect = detect::dialect(data, dialect)?;
         let layout = Layout::of(dialect);
-        let file = Region { bytes: Bytes { data, big_endian: layout.big_endian }, start: 0, layout: &layout };
+        let file = Reader { bytes: Bytes { data, big_endian: layout.big_endian }, start: 0, layout: &layout };
         let (ranges, partition) = match layout.version_2 {
             true => (file.model_ranges()?, Some(file.partition()?)),
             false => (std::iter::once(0..data.len()).collect(), None),
@@ -28,17 +28,17 @@ impl Kcl {
     }
 }
 
-/// A file, or one model in it. Offsets count from the start of the file, so that errors can name them.
+/// Reads a file, or one model in it. Offsets count from the start of the file, so that errors can name them.
 #[derive(Clone, Copy)]
-pub(super) struct Region<'a> {
-    /// The file, cut off where the region ends.
+pub(super) struct Reader<'a> {
+    /// The file, cut off where the part being read ends.
     pub bytes: Bytes<'a>,
-    /// Where the region's header is.
+    /// The offset of that part's header.
     pub start: usize,
     pub layout: &'a Layout,
 }
 
-impl Region<'_> {
+impl Reader<'_> {
     pub fn end(&self) -> usize {
         self.bytes.data.len()
     }
@@ -57,7 +57,7 @@ impl Region<'_> {
         Self { bytes: Bytes { data: &self.bytes.data[..range.end], ..self.bytes }, start: range.start, ..*self }
     }
 
-    /// Follows the offset at `field`, to a place between `earliest` and the region's end.
+    /// Follows the offset at `field`, which must lead between `earliest` and [`Self::end`].
     fn follow(&self, field: usize, bias: usize, earliest: usize, what: &'static str) -> Result<usize, ReadError> {
         let target = (self.word(field)? as usize).saturating_add(self.start + bias);
         if target > self.end() {
@@ -75,7 +75,8 @@ impl Region<'_> {
 
     /// Where each of version 2's models lies. A model ends where the next one in the file starts.
     fn model_ranges(&self) -> Result<Vec<Range<usize>>, ReadError> {
-        let (table, count) = (self.model_table()?, self.word(file_header::MODEL_COUNT)? as usize);
+        let table = self.model_table()?;
+        let count = self.word(file_header::MODEL_COUNT)? as usize;
         if count == 0 {
             return Err(Fault::NoModels.at(file_header::MODEL_COUNT));
         }
@@ -152,7 +153,12 @@ impl Region<'_> {
         records.map(|record| number.read_vector(record, 0).expect("a record is a whole vector")).collect()
     }
 
-    fn prisms(&self, section: Range<usize>, positions: usize, normals: usize) -> Result<Vec<PrismRecord>, ReadError> {
+    fn prisms(
+        &self,
+        section: Range<usize>,
+        position_count: usize,
+        normal_count: usize,
+    ) -> Result<Vec<PrismRecord>, ReadError> {
         let size = self.layout.prism_size();
         let records = self.records(section.clone(), size);
         if records.len() > MAX_PRISMS {
@@ -167,10 +173,10 @@ impl Region<'_> {
                     Err(Fault::IndexOutOfRange { prism, table, index, count }.at(section.start + prism * size + at))
                 }
             };
-            let normal = |at| index(at, "normal", normals);
+            let normal = |at| index(at, "normal", normal_count);
             prisms.push(PrismRecord {
                 height: self.layout.height.read(record, 0).expect("a record is a whole prism"),
-                position: index(4, "position", positions)?,
+                position: index(4, "position", position_count)?,
                 normal: normal(6)?,
                 edge_normals: [normal(8)?, normal(10)?, normal(12)?],
                 attribute: field(14),

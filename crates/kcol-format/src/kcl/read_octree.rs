@@ -5,32 +5,32 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::error::{Fault, ReadError};
-use super::read::Region;
+use super::read::Reader;
 use super::structure::{LEAF_BIT, LIST_SKIP, model_header};
 use super::{Grid, Node, Octree};
 
-/// Reads the octree at `start`, and takes the entries that its keys name out of `listed_budget`.
+/// Reads the octree at `start`, and subtracts the total length of its leaves' lists from `listed_budget`.
 pub(super) fn read(
-    model: Region<'_>,
+    model: Reader<'_>,
     start: usize,
     prism_count: usize,
     listed_budget: &mut u64,
 ) -> Result<Octree, ReadError> {
     let grid = grid(&model)?;
-    let room = (model.end() - start) / 4;
+    let max_keys = (model.end() - start) / 4;
     let log2 = grid.roots_log2().iter().sum();
-    if 1usize.checked_shl(log2).is_none_or(|roots| roots > room) {
-        return Err(Fault::TooManyRoots { log2, room }.at(model.start + model_header::MASKS));
+    if 1usize.checked_shl(log2).is_none_or(|roots| roots > max_keys) {
+        return Err(Fault::TooManyRoots { log2, max_keys }.at(model.start + model_header::MASKS));
     }
     let [y_shift, z_shift] = root_shifts(&model, &grid)?;
 
     let nodes = vec![Node::EMPTY; grid.root_count()];
-    let mut keys = Keys { model, room, nodes, blocks: FxHashMap::default(), leaves: Vec::new() };
+    let mut keys = KeyDecoder { model, max_keys, nodes, blocks: FxHashMap::default(), leaves: Vec::new() };
     for node in 0..grid.root_count() {
-        // The header's shifts need not pack the roots tightly. Following them here lets every later look-up assume it.
+        // The header's shifts need not pack the roots tightly. They are repacked here, so look-ups can assume it.
         let root = grid.root_cube(node).min >> grid.root_log2;
         let key = u64::from(root.x) | u64::from(root.y) << y_shift | u64::from(root.z) << z_shift;
-        if key >= room as u64 {
+        if key >= max_keys as u64 {
             return Err(Fault::BadShift(y_shift.max(z_shift)).at(model.start + model_header::SHIFTS + 4));
         }
         keys.decode(start, key as usize, node, grid.root_log2)?;
@@ -39,10 +39,11 @@ pub(super) fn read(
     let mut octree = Octree { grid, nodes: keys.nodes, entries: Vec::new() };
     let listed = read_lists(&model, keys.leaves, prism_count, &mut octree)?;
     *listed_budget = listed_budget.checked_sub(listed).ok_or(Fault::TooManyListed.at(start))?;
+    debug_assert_eq!(octree.validate(prism_count), Ok(()));
     Ok(octree)
 }
 
-fn grid(model: &Region<'_>) -> Result<Grid, ReadError> {
+fn grid(model: &Reader<'_>) -> Result<Grid, ReadError> {
     let origin = model.vector(model_header::ORIGIN, model.layout.position)?;
     if let Some(value) = origin.to_array().into_iter().find(|value| !value.is_finite()) {
         return Err(Fault::BadNumber { what: "grid's origin", value }.at(model.start + model_header::ORIGIN));
@@ -58,7 +59,7 @@ fn grid(model: &Region<'_>) -> Result<Grid, ReadError> {
 }
 
 /// How far a root's y and z are shifted in its key's index. An axis with one root may store anything.
-fn root_shifts(model: &Region<'_>, grid: &Grid) -> Result<[u32; 2], ReadError> {
+fn root_shifts(model: &Reader<'_>, grid: &Grid) -> Result<[u32; 2], ReadError> {
     let along = |axis: usize| match grid.roots_log2()[axis] {
         0 => Ok(0),
         _ => shift(model, model_header::SHIFTS + axis * 4),
@@ -66,13 +67,13 @@ fn root_shifts(model: &Region<'_>, grid: &Grid) -> Result<[u32; 2], ReadError> {
     Ok([along(1)?, along(2)?])
 }
 
-fn shift(model: &Region<'_>, field: usize) -> Result<u32, ReadError> {
+fn shift(model: &Reader<'_>, field: usize) -> Result<u32, ReadError> {
     let shift = model.word(field)?;
     if shift < 32 { Ok(shift) } else { Err(Fault::BadShift(shift).at(model.start + field)) }
 }
 
 /// A leaf whose list is still to be read.
-struct Leaf {
+struct PendingLeaf {
     list_at: usize,
     node: usize,
 }
@@ -81,26 +82,27 @@ struct Leaf {
 #[derive(Clone, Copy)]
 struct Block {
     first: u32,
-    /// The most times that a cube is halved from here down, this block included.
+    /// The height of the subtree, this block included.
     levels: u32,
 }
 
 /// Turns keys into nodes.
-struct Keys<'a> {
-    model: Region<'a>,
+struct KeyDecoder<'a> {
+    model: Reader<'a>,
     /// How many keys the octree's bytes could hold.
-    room: usize,
+    max_keys: usize,
     nodes: Vec<Node>,
     /// The decoded blocks, by their offset.
     blocks: FxHashMap<usize, Block>,
-    leaves: Vec<Leaf>,
+    leaves: Vec<PendingLeaf>,
 }
 
-impl Keys<'_> {
+impl KeyDecoder<'_> {
     /// Decodes key `index` of the block at `block_at` into `node`, and returns the number of levels below it.
     #[inline]
     fn decode(&mut self, block_at: usize, index: usize, node: usize, size_log2: u32) -> Result<u32, ReadError> {
-        let (bytes, end) = (self.model.bytes, self.model.end());
+        let bytes = self.model.bytes;
+        let end = self.model.end();
         let key_at = block_at + index * 4;
         let key = bytes.u32(key_at).expect("the block is known to fit");
         let target = block_at + (key & !LEAF_BIT) as usize;
@@ -114,14 +116,14 @@ impl Keys<'_> {
             None => return Err(Fault::PastTheEnd { what: "this key's list", target: list_at, end }.at(key_at)),
             Some(_) if !list_at.is_multiple_of(2) => return Err(Fault::OddList(list_at).at(key_at)),
             Some(entry) if entry == self.model.layout.list_end() => {}
-            Some(_) => self.leaves.push(Leaf { list_at, node }),
+            Some(_) => self.leaves.push(PendingLeaf { list_at, node }),
         }
         Ok(0)
     }
 
-    /// The block at `at`, which the key at `key_at` gives to a cube of `size_log2`.
+    /// Decodes the block at `at`: the children of the key at `key_at`, whose cube has a side of 2^`size_log2`.
     fn block(&mut self, key_at: usize, parent_at: usize, at: usize, size_log2: u32) -> Result<Block, ReadError> {
-        // Offsets are never negative, so there is no longer way round.
+        // Offsets are never negative, so the only possible cycle is a block that points to itself.
         if at == parent_at {
             return Err(Fault::Loop.at(key_at));
         }
@@ -137,7 +139,7 @@ impl Keys<'_> {
             return Err(Fault::PastTheEnd { what: "the end of this key's block", target: at + 8 * 4, end }.at(key_at));
         }
         let first = self.nodes.len();
-        if first + 8 > self.room {
+        if first + 8 > self.max_keys {
             return Err(Fault::OverlappingBlocks.at(key_at));
         }
         self.nodes.extend([Node::EMPTY; 8]);
@@ -153,8 +155,8 @@ impl Keys<'_> {
 
 /// Fills in the lists of `leaves`, and returns the sum of their lengths.
 fn read_lists(
-    model: &Region<'_>,
-    mut leaves: Vec<Leaf>,
+    model: &Reader<'_>,
+    mut leaves: Vec<PendingLeaf>,
     prism_count: usize,
     octree: &mut Octree,
 ) -> Result<u64, ReadError> {
@@ -162,7 +164,7 @@ fn read_lists(
     leaves.sort_unstable_by_key(|leaf| leaf.list_at);
     let mut last_read = 0..0;
     let mut listed = 0;
-    for Leaf { list_at, node } in leaves {
+    for PendingLeaf { list_at, node } in leaves {
         if !last_read.contains(&list_at) {
             last_read = read_list(model, list_at, prism_count, &mut octree.entries)?;
         }
@@ -175,7 +177,7 @@ fn read_lists(
 
 /// Appends the list at `start` to `entries`, and returns the bytes that its entries take.
 fn read_list(
-    model: &Region<'_>,
+    model: &Reader<'_>,
     start: usize,
     count: usize,
     entries: &mut Vec<u16>,

@@ -1,4 +1,4 @@
-//! Where things are in a file: what the reader and the writer must agree on.
+//! The offsets and constants that the reader and the writer share.
 
 use super::Layout;
 

@@ -6,7 +6,7 @@ use super::error::WriteError;
 use super::structure::{EMPTY_CELL, LEAF_BIT, MAGIC, file_header, model_header};
 use super::{Cell, Dialect, Kcl, Layout, MAX_PRISMS, MAX_VECTORS, Model, Number, Partition};
 use super::{detect, write_octree};
-use crate::bytes::Output;
+use crate::bytes::ByteWriter;
 
 impl Kcl {
     /// Encodes the file in its dialect. The same data always gives the same bytes.
@@ -14,33 +14,33 @@ impl Kcl {
     /// Equal lists are stored once, a list that ends another is stored within it, and shared blocks stay shared.
     pub fn write(&self) -> Result<Vec<u8>, WriteError> {
         let layout = Layout::of(self.dialect);
-        let out = Output { data: Vec::new(), big_endian: layout.big_endian };
+        let out = ByteWriter { data: Vec::new(), big_endian: layout.big_endian };
         let mut writer = Writer { out, dialect: self.dialect, layout, prisms_written: 0 };
         match (self.models.as_slice(), &self.partition) {
             ([model], _) if !layout.version_2 => writer.model(model)?,
-            (models @ [_, ..], Some(partition)) if layout.version_2 => writer.version_2(models, partition)?,
-            ([_, ..], None) if layout.version_2 => return Err(WriteError::Unsound("it has no partition".into())),
+            (models @ [_, ..], Some(partition)) if layout.version_2 => writer.write_version_2(models, partition)?,
+            ([_, ..], None) if layout.version_2 => return Err(WriteError::Invalid("it has no partition".into())),
             (models, _) => return Err(WriteError::ModelCount { dialect: self.dialect, count: models.len() }),
         }
         let data = writer.out.data;
         if data.len() >= LEAF_BIT as usize {
             return Err(WriteError::TooLarge);
         }
-        // The reader knows every rule of a sound file, and is quick.
-        Self::read(&data, None).map_err(|error| WriteError::Unsound(error.fault.to_string()))?;
+        // Reading the file back validates it, which is quick and keeps the rules in one place.
+        Self::read(&data, None).map_err(|error| WriteError::Invalid(error.fault.to_string()))?;
         Ok(data)
     }
 }
 
 struct Writer {
-    out: Output,
+    out: ByteWriter,
     dialect: Dialect,
     layout: Layout,
     prisms_written: u32,
 }
 
 impl Writer {
-    fn version_2(&mut self, models: &[Model], partition: &Partition) -> Result<(), WriteError> {
+    fn write_version_2(&mut self, models: &[Model], partition: &Partition) -> Result<(), WriteError> {
         let table = file_header::SIZE + partition.cells.len() * 4;
         self.out.data.extend(MAGIC);
         self.words([file_header::SIZE, table, models.len()].map(|word| word as u32));
@@ -60,7 +60,8 @@ impl Writer {
 
     fn model(&mut self, model: &Model) -> Result<(), WriteError> {
         check_counts(model)?;
-        let (layout, start) = (self.layout, self.out.data.len());
+        let layout = self.layout;
+        let start = self.out.data.len();
         self.header(model)?;
         self.begin_section(start, model_header::POSITIONS, 0);
         self.check_thickness(model.thickness)?;
@@ -84,9 +85,10 @@ impl Writer {
         write_octree::write(&model.octree, &layout, &mut self.out)
     }
 
-    /// Writes a model's header, leaving the sections' offsets open.
+    /// Writes a model's header, with placeholders for the sections' offsets.
     fn header(&mut self, model: &Model) -> Result<(), WriteError> {
-        let (layout, grid) = (self.layout, model.octree.grid);
+        let layout = self.layout;
+        let grid = model.octree.grid;
         self.words([0; 4]);
         self.number(layout.height, model.thickness, "the thickness")?;
         self.vector(layout.position, grid.origin, "the grid's origin")?;
@@ -111,7 +113,7 @@ impl Writer {
         }
     }
 
-    /// Points `field`, in the header at `start`, to what comes next.
+    /// Sets the offset at `field`, in the header at `start`, to the current position.
     fn begin_section(&mut self, start: usize, field: usize, bias: usize) {
         self.out.align();
         self.out.set_u32(start + field, (self.out.data.len() - start - bias) as u32);
@@ -146,7 +148,7 @@ fn check_counts(model: &Model) -> Result<(), WriteError> {
     }
     // Reading the file back would miss an entry that turns into the end of its list.
     match model.octree.entries.iter().find(|&&prism| usize::from(prism) >= model.prisms.len()) {
-        Some(prism) => Err(WriteError::Unsound(format!("a list names prism {prism}, which does not exist"))),
+        Some(prism) => Err(WriteError::Invalid(format!("a list names prism {prism}, which does not exist"))),
         None => Ok(()),
     }
 }
@@ -158,7 +160,7 @@ fn partition_keys(cells: &[Cell], model_count: usize) -> Result<Vec<u32>, WriteE
         Cell::Split { first } if index < first as usize && first as usize + 8 <= cells.len() => {
             Ok(first - (index / 8 * 8) as u32)
         }
-        _ => Err(WriteError::Unsound(format!("cell {index} of the partition leads nowhere"))),
+        _ => Err(WriteError::Invalid(format!("cell {index} of the partition leads nowhere"))),
     };
     cells.iter().enumerate().map(key).collect()
 }

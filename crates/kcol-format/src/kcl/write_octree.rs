@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::error::WriteError;
 use super::structure::{LEAF_BIT, LIST_SKIP};
 use super::{Layout, Node, Octree};
-use crate::bytes::Output;
+use crate::bytes::ByteWriter;
 
-pub(super) fn write(octree: &Octree, layout: &Layout, out: &mut Output) -> Result<(), WriteError> {
+pub(super) fn write(octree: &Octree, layout: &Layout, out: &mut ByteWriter) -> Result<(), WriteError> {
     let roots = &octree.nodes[..octree.grid.root_count()];
     let order = block_order(octree)?;
     let block_at = |rank: usize| (roots.len() + rank * 8) * 4;
@@ -43,7 +43,7 @@ fn branches(nodes: &[Node]) -> impl Iterator<Item = u32> + '_ {
     })
 }
 
-/// The blocks in use, breadth first. A key only points forwards, so a shared block waits for the last of its parents.
+/// The blocks in use, breadth first. Keys only point forwards, so a shared block comes after all its parents.
 fn block_order(octree: &Octree) -> Result<Vec<u32>, WriteError> {
     let roots = &octree.nodes[..octree.grid.root_count()];
     let mut parents = FxHashMap::<u32, u32>::default();
@@ -70,7 +70,7 @@ fn block_order(octree: &Octree) -> Result<Vec<u32>, WriteError> {
         next = order.get(placed).map(|&first| block(octree, first));
         placed += 1;
     }
-    if order.len() == parents.len() { Ok(order) } else { Err(WriteError::Unsound("the octree loops".into())) }
+    if order.len() == parents.len() { Ok(order) } else { Err(WriteError::Invalid("the octree loops".into())) }
 }
 
 /// Every list, as the file stores them.
@@ -84,7 +84,8 @@ impl Lists {
     /// Packs the lists of `nodes` in order of first use, so that neighbouring leaves share cache lines.
     fn pack<'a>(octree: &Octree, nodes: impl Iterator<Item = &'a Node>, layout: &Layout) -> Self {
         let mut starts = FxHashMap::default();
-        let (mut leaves, mut lists) = (Vec::new(), Vec::new());
+        let mut leaves = Vec::new();
+        let mut lists = Vec::new();
         for &node in nodes {
             if let Node::Leaf { start, len } = node
                 && starts.insert(node, 0).is_none()
@@ -96,9 +97,9 @@ impl Lists {
 
         let mut words = Vec::new();
         let mut ends = vec![None; lists.len()];
-        for ((leaf, list), host) in leaves.into_iter().zip(&lists).zip(hosts(&lists)) {
-            let end = *ends[host].get_or_insert_with(|| {
-                words.extend(lists[host].iter().map(|prism| prism + layout.first_prism()));
+        for ((leaf, list), containing) in leaves.into_iter().zip(&lists).zip(containing_lists(&lists)) {
+            let end = *ends[containing].get_or_insert_with(|| {
+                words.extend(lists[containing].iter().map(|prism| prism + layout.first_prism()));
                 words.push(layout.list_end());
                 words.len() - 1
             });
@@ -108,16 +109,16 @@ impl Lists {
     }
 }
 
-/// For each list, one that ends with it and that no longer list ends with.
-fn hosts(lists: &[&[u16]]) -> Vec<usize> {
-    // Sorted from the back, a list comes just before those that end with it.
+/// For each list, the index of the list that stores it as a suffix. That is its own index if no other list does.
+fn containing_lists(lists: &[&[u16]]) -> Vec<usize> {
+    // When lists are sorted by their reversed contents, each comes just before those that end with it.
     let mut sorted: Vec<usize> = (0..lists.len()).collect();
     sorted.sort_by(|&a, &b| lists[a].iter().rev().cmp(lists[b].iter().rev()));
-    let mut hosts: Vec<usize> = (0..lists.len()).collect();
+    let mut containing_lists: Vec<usize> = (0..lists.len()).collect();
     for pair in sorted.windows(2).rev() {
         if lists[pair[1]].ends_with(lists[pair[0]]) {
-            hosts[pair[0]] = hosts[pair[1]];
+            containing_lists[pair[0]] = containing_lists[pair[1]];
         }
     }
-    hosts
+    containing_lists
 }

@@ -1,11 +1,11 @@
-//! Wavefront OBJ: positions, faces and names. Textures, normals and the `.mtl` file have no bearing on collision.
+//! Wavefront OBJ: positions, faces and names. Textures, normals and the `.mtl` file do not affect collision.
 
 mod polygon;
 mod words;
 
 use kcol_math::Vec3;
 pub use polygon::MAX_CONCAVE_CORNERS;
-use polygon::{Cut, Triangulator};
+use polygon::{Triangulation, Triangulator};
 use words::Words;
 
 use crate::named::{LimitError, MAX_TRIANGLES, NamedTriangles, PartTable};
@@ -68,7 +68,7 @@ pub enum Fault {
     Limit(#[from] LimitError),
 }
 
-/// Reads an OBJ, and cuts its polygons into triangles.
+/// Reads an OBJ, and triangulates its polygons.
 pub fn read(data: &[u8]) -> Result<NamedTriangles, ObjError> {
     let text = text::decode_if_marked(data);
     if text::is_binary(&text) {
@@ -99,7 +99,7 @@ struct Reader {
     object: String,
     group: String,
     material: String,
-    /// The part that those names make, once a face has used them.
+    /// The index of the part with those names, once a face has used them.
     part: Option<u32>,
     parts: PartTable,
     /// The first statement that was not understood, and how many there were.
@@ -115,9 +115,19 @@ impl Reader {
             b"v" | b"V" => self.vertices.push(words.vertex()?),
             b"f" | b"F" | b"fo" => self.face(line, words)?,
             [] | [b'#', ..] | b"vt" | b"vn" => {}
-            b"o" | b"O" => (self.object, self.group, self.part) = (words.name(), String::new(), None),
-            b"g" | b"G" => (self.group, self.part) = (words.name(), None),
-            _ if is("usemtl") => (self.material, self.part) = (words.name(), None),
+            b"o" | b"O" => {
+                self.object = words.name();
+                self.group.clear();
+                self.part = None;
+            }
+            b"g" | b"G" => {
+                self.group = words.name();
+                self.part = None;
+            }
+            _ if is("usemtl") => {
+                self.material = words.name();
+                self.part = None;
+            }
             _ if IGNORED.iter().any(|name| is(name)) => {}
             _ => {
                 self.unknown.get_or_insert_with(|| (line, text::excerpt(keyword)));
@@ -128,7 +138,8 @@ impl Reader {
     }
 
     fn face<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), Fault> {
-        let (start, count) = (self.corners.len(), self.vertices.len());
+        let start = self.corners.len();
+        let count = self.vertices.len();
         while let Some(index) = words.index()? {
             let from_zero = match index {
                 0 => return Err(Fault::ZeroIndex),
@@ -156,7 +167,8 @@ impl Reader {
         let mut model = NamedTriangles::default();
         model.corners.reserve(self.triangle_count);
         let mut triangulator = Triangulator::default();
-        let (mut polygon, mut tangled) = (Vec::new(), Vec::new());
+        let mut polygon = Vec::new();
+        let mut self_intersecting = Vec::new();
         let mut corners = self.corners.iter();
         for face in &self.faces {
             let at_fault = |fault| ObjError::Line(face.line, fault);
@@ -165,10 +177,10 @@ impl Reader {
                 let missing = || Fault::IndexOutOfRange { index: i64::from(index) + 1, count: self.vertices.len() };
                 polygon.push(*self.vertices.get(index as usize).ok_or_else(|| at_fault(missing()))?);
             }
-            match triangulator.cut(&polygon, &mut model.corners) {
-                Cut::Clean => {}
-                Cut::Tangled => tangled.push(face.line),
-                Cut::TooLarge => return Err(at_fault(Fault::HugeFace(polygon.len()))),
+            match triangulator.triangulate(&polygon, &mut model.corners) {
+                Triangulation::Exact => {}
+                Triangulation::SelfIntersecting => self_intersecting.push(face.line),
+                Triangulation::TooLarge => return Err(at_fault(Fault::HugeFace(polygon.len()))),
             }
             model.part_of.resize(model.corners.len(), face.part);
         }
@@ -181,10 +193,10 @@ impl Reader {
                 and_more(self.unknown_count)
             ));
         }
-        if let Some(line) = tangled.first() {
+        if let Some(line) = self_intersecting.first() {
             model.warnings.push(format!(
                 "line {line}: the face crosses itself{}, so its triangles are a guess; triangulate it before exporting",
-                and_more(tangled.len())
+                and_more(self_intersecting.len())
             ));
         }
         Ok(model)

@@ -1,4 +1,4 @@
-//! Cutting a face into triangles that keep its winding.
+//! Triangulates a face, keeping its winding.
 
 use earcut::Earcut;
 use kcol_math::{DVec2, DVec3, Vec3};
@@ -6,16 +6,16 @@ use kcol_math::{DVec2, DVec3, Vec3};
 /// The most corners of a face that is not convex. Ear clipping takes cubic time on the worst outlines.
 pub const MAX_CONCAVE_CORNERS: usize = 4096;
 
-/// How the cutting went.
-pub enum Cut {
-    Clean,
+/// The outcome of triangulating a face.
+pub enum Triangulation {
+    Exact,
     /// The outline crosses itself, so no triangles can match it.
-    Tangled,
+    SelfIntersecting,
     /// Nothing was added: see [`MAX_CONCAVE_CORNERS`].
     TooLarge,
 }
 
-/// Buffers that are kept from face to face.
+/// Scratch buffers, reused for each face.
 #[derive(Default)]
 pub struct Triangulator {
     earcut: Earcut<f64>,
@@ -27,46 +27,48 @@ pub struct Triangulator {
 impl Triangulator {
     /// Appends the triangles of `polygon`, which has at least three corners.
     #[inline]
-    pub fn cut(&mut self, polygon: &[Vec3], triangles: &mut Vec<[Vec3; 3]>) -> Cut {
+    pub fn triangulate(&mut self, polygon: &[Vec3], triangles: &mut Vec<[Vec3; 3]>) -> Triangulation {
         if let &[a, b, c] = polygon {
             triangles.push([a, b, c]);
-            return Cut::Clean;
+            return Triangulation::Exact;
         }
-        self.flatten(polygon);
+        self.project(polygon);
         let count = polygon.len() as u32;
         self.indices.clear();
         if count == 4 {
             self.indices.extend(self.quad(polygon));
         } else if !(0..count).all(|at| self.area([at, (at + 1) % count, (at + 2) % count]) > 0.0) {
             if polygon.len() > MAX_CONCAVE_CORNERS {
-                return Cut::TooLarge;
+                return Triangulation::TooLarge;
             }
             self.clip_ears();
         }
-        // A fan also stands in where there are no ears, so that a face with no area is reported rather than lost.
+        // A fan is also used if ear clipping gives nothing, so that a face with no area is reported rather than lost.
         if self.indices.is_empty() {
             self.indices.extend(fan(count).flatten());
         }
-        let cut = self.indices.as_chunks::<3>().0;
-        triangles.extend(cut.iter().map(|triangle| triangle.map(|corner| polygon[corner as usize])));
+        let corner_indices = self.indices.as_chunks::<3>().0;
+        triangles.extend(corner_indices.iter().map(|triangle| triangle.map(|corner| polygon[corner as usize])));
 
-        let covered: f64 = cut.iter().map(|&triangle| self.area(triangle).abs()).sum();
+        let covered: f64 = corner_indices.iter().map(|&triangle| self.area(triangle).abs()).sum();
         let enclosed: f64 = fan(count).map(|triangle| self.area(triangle)).sum();
-        if (covered - enclosed).abs() > 1e-3 * covered { Cut::Tangled } else { Cut::Clean }
+        if (covered - enclosed).abs() > 1e-3 * covered { Triangulation::SelfIntersecting } else { Triangulation::Exact }
     }
 
-    /// Drops the axis that the face looks along most. That is exact, so corners in a line stay in one.
-    fn flatten(&mut self, polygon: &[Vec3]) {
+    /// Projects the face by dropping the largest axis of its normal. That is exact, so collinear corners stay so.
+    fn project(&mut self, polygon: &[Vec3]) {
         let offset = |corner: &Vec3| corner.as_dvec3() - polygon[0].as_dvec3();
         let normal: DVec3 = polygon.windows(2).map(|edge| offset(&edge[0]).cross(offset(&edge[1]))).sum();
         let axis = normal.abs().max_position();
-        let (u, v, side) = ((axis + 1) % 3, (axis + 2) % 3, normal[axis].signum());
+        let u = (axis + 1) % 3;
+        let v = (axis + 2) % 3;
+        let side = normal[axis].signum();
         self.outline.clear();
         self.outline.extend(polygon.iter().map(offset).map(|corner| DVec2::new(corner[u], corner[v] * side)));
     }
 
-    /// Cuts along the diagonal that stays inside. Where both do, it chooses as wkclt does, so that a bent quad keeps
-    /// the shape that its author has driven on.
+    /// Cuts along the diagonal that stays inside. Where both do, it chooses as wkclt does, so that a non-planar quad
+    /// has the same shape in both tools.
     fn quad(&self, corners: &[Vec3]) -> [u32; 6] {
         const CUTS: [[u32; 6]; 2] = [[0, 1, 2, 0, 2, 3], [0, 1, 3, 1, 2, 3]];
         let inside = CUTS.map(|cut| cut.as_chunks().0.iter().all(|&triangle| self.area(triangle) > 0.0));

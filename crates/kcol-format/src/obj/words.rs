@@ -10,7 +10,7 @@ pub trait Lines<'a>: Iterator<Item = (usize, &'a [u8])> {}
 
 impl<'a, T: Iterator<Item = (usize, &'a [u8])>> Lines<'a> for T {}
 
-/// What is left of a statement.
+/// The unread part of a statement.
 pub struct Words<'a, 'l, L> {
     rest: &'a [u8],
     following: &'l mut L,
@@ -27,7 +27,7 @@ impl<'a, 'l, L: Lines<'a>> Words<'a, 'l, L> {
         self.take_until(is_blank)
     }
 
-    /// The rest of the line as one name. It never goes on to the next: in Shift JIS a letter can end with `\`.
+    /// The rest of the line as one name. A final `\` does not continue it: it can be half of a Shift JIS character.
     pub fn name(&self) -> String {
         text::name(text::before_comment(self.rest)).into_owned()
     }
@@ -67,14 +67,14 @@ impl<'a, 'l, L: Lines<'a>> Words<'a, 'l, L> {
 
     #[inline]
     fn take_until(&mut self, ends: impl Fn(u8) -> bool) -> &'a [u8] {
-        let word;
-        (word, self.rest) =
-            self.rest.split_at(self.rest.iter().position(|&byte| ends(byte)).unwrap_or(self.rest.len()));
+        let length = self.rest.iter().position(|&byte| ends(byte)).unwrap_or(self.rest.len());
+        let (word, rest) = self.rest.split_at(length);
+        self.rest = rest;
         word
     }
 }
 
-/// Reads `1,5`, which exporters write by mistake under some languages' settings. It can mean nothing else here.
+/// Reads `1,5`, which exporters write by mistake in some locales. It can mean nothing else here.
 #[cold]
 fn with_decimal_comma(word: &[u8]) -> Option<f32> {
     let word = str::from_utf8(word).ok().filter(|word| !word.ends_with(','))?;

@@ -38,7 +38,8 @@ fn compression_gives_back_the_bytes() {
 
 #[test]
 fn the_only_kcl_is_found_with_its_route() {
-    let (kcl, kmp) = (made::bytes(Dialect::Wii), pack::kmp([0.0; 3], &[], &[]));
+    let kcl = made::bytes(Dialect::Wii);
+    let kmp = pack::kmp([0.0; 3], &[], &[]);
     for archive in
         in_every_archive(&[("sky.bin", b"\0\0\0\x3Csky!"), ("empty", b""), ("Hill.KCL", &kcl), ("a.kmp", &kmp)])
     {
@@ -50,7 +51,8 @@ fn the_only_kcl_is_found_with_its_route() {
 
 #[test]
 fn among_several_the_course_is_taken_or_the_choices_are_listed() {
-    let (course, object) = (made::bytes(Dialect::ThreeDs), made::bytes(Dialect::Switch));
+    let course = made::bytes(Dialect::ThreeDs);
+    let object = made::bytes(Dialect::Switch);
     let with = |name, other| in_every_archive(&[("door.kcl", &object), (name, &course), (other, b"DMDC")]);
     for archive in with("Cave.kcl", "Cave.kmp") {
         assert_eq!(chosen(&archive, "track.szs", ""), course);

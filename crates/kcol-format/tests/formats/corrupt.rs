@@ -92,7 +92,7 @@ fn an_octree_may_not_go_below_one_unit() {
     let chain = made::with_octree(Dialect::Wii, made::shared_chain(4)).write().unwrap();
     let smaller = [(0x20, !7), (0x24, !7), (0x28, !7), (0x2C, 3)];
     assert_fault(&patched(chain.clone(), &smaller), OCTREE + 4 + 2 * 32, "descends too far");
-    // The first key skips a level, so the shared blocks are sound when first met and too deep only from the second.
+    // The first key skips a level, so the shared blocks are valid when first met and too deep only from the second.
     let shortcut = patched(patched(chain, &smaller), &[(OCTREE + 4, 2 * 32)]);
     assert_fault(&shortcut, OCTREE + 4 + 32, "descends too far");
 }

@@ -1,4 +1,4 @@
-//! Reading and writing sound KCLs.
+//! Reading and writing valid KCLs.
 
 use fastrand::Rng;
 use kcol_format::{Cube, Dialect, Kcl, Layout, Node, Octree, PrismRecord};

@@ -1,4 +1,4 @@
-//! Seeded damage to sound files. No parser may panic, hang or break its promises.
+//! Seeded damage to valid files. No parser may panic, hang or break its promises.
 
 use fastrand::Rng;
 use kcol_format::Dialect;

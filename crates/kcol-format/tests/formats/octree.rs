@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use kcol_format::{Dialect, Kcl};
+use kcol_format::{Dialect, Kcl, Node};
 use kcol_math::{Aabb, Vec3};
 use proptest::prelude::*;
 
-use crate::made;
+use crate::{assert_says, made};
 
 proptest! {
     #![proptest_config(kcol_testkit::seeded(200))]
@@ -16,19 +16,23 @@ proptest! {
     fn walks_find_what_visiting_every_leaf_finds(seed: u64) {
         let mut rng = Rng::with_seed(seed);
         let octree = made::random_octree(&mut rng);
+        prop_assert_eq!(octree.validate(3), Ok(()));
         let mut point = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 16.0 - 7.0;
         let bounds = Aabb::of_points([point(), point()]);
         let point = point();
 
         let whole_units = |point: Vec3| (point - octree.grid.origin).as_ivec3();
-        let (mut at_point, mut touching, mut count) = (&[][..], BTreeSet::new(), 0);
+        let mut at_point = &[][..];
+        let mut touching = BTreeSet::new();
+        let mut count = 0;
         octree.for_each_leaf(|cube, list| {
-            let (first, last) = (cube.min.as_ivec3(), (cube.min + cube.side() - 1).as_ivec3());
-            let meets = |low, high| first.cmple(whole_units(high)).all() && last.cmpge(whole_units(low)).all();
-            if meets(point, point) {
+            let first = cube.min.as_ivec3();
+            let last = (cube.min + cube.side() - 1).as_ivec3();
+            let overlaps = |low, high| first.cmple(whole_units(high)).all() && last.cmpge(whole_units(low)).all();
+            if overlaps(point, point) {
                 at_point = list;
             }
-            touching.extend(meets(bounds.min, bounds.max).then_some(list));
+            touching.extend(overlaps(bounds.min, bounds.max).then_some(list));
             count += 1;
         });
 
@@ -36,6 +40,27 @@ proptest! {
         octree.leaves_touching(bounds, |list| _ = found.insert(list));
         prop_assert_eq!((octree.leaf_at(point), found, octree.leaf_count()), (at_point, touching, count));
     }
+}
+
+#[test]
+fn the_validator_names_each_broken_invariant() {
+    let valid = made::model(Dialect::Wii).octree;
+    assert_eq!(valid.validate(3), Ok(()));
+    assert_says(valid.validate(2), &["names prism 2"]);
+    let cases = [
+        (Node::Leaf { start: 2, len: 2 }, "runs past the entries"),
+        (Node::Branch { first: 3 }, "does not point to a block"),
+        (Node::Branch { first: 10 }, "does not point to a block"),
+        (Node::Branch { first: 2 }, "splits a unit cube"),
+    ];
+    for (node, cause) in cases {
+        let mut octree = valid.clone();
+        octree.nodes[4] = node;
+        assert_says(octree.validate(3), &["node 4", cause]);
+    }
+    let mut octree = valid;
+    octree.nodes.pop();
+    assert_says(octree.validate(3), &["whole blocks"]);
 }
 
 #[test]

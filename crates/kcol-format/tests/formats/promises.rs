@@ -26,6 +26,7 @@ pub fn kcl(data: &[u8]) -> bool {
 }
 
 fn walk(model: &Model) {
+    assert_eq!(model.octree.validate(model.prisms.len()), Ok(()));
     let in_range = |list: &[u16]| assert!(list.iter().all(|&prism| usize::from(prism) < model.prisms.len()));
     model.iter_prisms().for_each(|prism| in_range(model.octree.leaf_at(prism.corner)));
     model.octree.leaves_touching(Aabb { min: Vec3::MIN, max: Vec3::MAX }, in_range);
@@ -45,19 +46,19 @@ pub fn archive(data: &[u8]) -> bool {
     found[0].is_ok()
 }
 
-/// See [`is_sound`].
+/// See [`assert_valid`].
 pub fn obj(data: &[u8]) -> bool {
-    kcol_format::obj::read(data).inspect(is_sound).is_ok()
+    kcol_format::obj::read(data).inspect(assert_valid).is_ok()
 }
 
-/// See [`is_sound`]. Every other file that it names is full of zeros.
+/// See [`assert_valid`]. Every other file that it names is full of zeros.
 #[cfg(feature = "gltf")]
 pub fn gltf(data: &[u8]) -> bool {
-    kcol_format::gltf::read(data, |_, length| Ok(vec![0; length.min(1024)])).inspect(is_sound).is_ok()
+    kcol_format::gltf::read(data, |_, length| Ok(vec![0; length.min(1024)])).inspect(assert_valid).is_ok()
 }
 
 /// Every triangle is finite and has a name.
-fn is_sound(model: &NamedTriangles) {
+fn assert_valid(model: &NamedTriangles) {
     assert_eq!(model.corners.len(), model.part_of.len());
     assert!(model.corners.as_flattened().iter().all(|corner| corner.is_finite()));
     assert!(model.part_of.iter().all(|&part| (part as usize) < model.parts.len()));
