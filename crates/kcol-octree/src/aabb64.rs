@@ -1,22 +1,25 @@
-//! Boxes in `f64`, where cubes and prisms are compared.
+//! The box type in which cubes and prisms are compared.
 
 use kcol_format::{Cube, Grid};
 use kcol_math::DVec3;
 
-/// A box aligned with the axes. Its faces belong to it.
+/// An axis-aligned box that includes its faces.
+///
+/// It differs from [`kcol_math::Aabb`] in using `f64`, since a grid spans up to 2^30 units and holes are found to
+/// within a fraction of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Region {
-    /// The middle.
+pub struct Aabb64 {
+    /// The centre.
     pub center: DVec3,
     /// Half the length along each axis.
-    pub half: DVec3,
+    pub half_extents: DVec3,
 }
 
-impl Region {
+impl Aabb64 {
     /// The box between two corners.
     #[inline]
     pub fn between(min: DVec3, max: DVec3) -> Self {
-        Self { center: (min + max) * 0.5, half: (max - min) * 0.5 }
+        Self { center: (min + max) * 0.5, half_extents: (max - min) * 0.5 }
     }
 
     /// Every point that the game's look-up can place in `cube`, which is a little more than the cube.
@@ -26,73 +29,86 @@ impl Region {
         let high = low + f64::from(cube.side());
         // Truncating towards zero gives the first cube the unit below the origin. Before that, the game subtracts the
         // origin in `f32`, which can round a point up into the next cube.
-        let spill = (low * f64::from(f32::EPSILON)).max(1.0 - low);
+        let rounding = (low * f64::from(f32::EPSILON)).max(1.0 - low);
         let origin = grid.origin.as_dvec3();
-        Self::between(origin + low - spill, origin + high)
+        Self::between(origin + low - rounding, origin + high)
     }
 
     /// The lowest corner.
     #[inline]
     pub fn min(&self) -> DVec3 {
-        self.center - self.half
+        self.center - self.half_extents
     }
 
     /// The highest corner.
     #[inline]
     pub fn max(&self) -> DVec3 {
-        self.center + self.half
+        self.center + self.half_extents
     }
 
     /// Whether the two share a point.
     #[inline]
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        (self.center - other.center).abs().cmple(self.half + other.half).all()
+        (self.center - other.center).abs().cmple(self.half_extents + other.half_extents).all()
     }
 
-    /// How far a dot product with `direction` can stray from the centre's.
+    /// Half the length of the box's projection onto `direction`.
     #[inline]
-    pub(crate) fn spread(&self, direction: DVec3) -> f64 {
-        self.half.dot(direction.abs())
+    pub(crate) fn projected_radius(&self, direction: DVec3) -> f64 {
+        self.half_extents.dot(direction.abs())
     }
 
     /// Whether `point` is within `distance` of the box.
     #[inline]
     pub(crate) fn is_near(&self, point: DVec3, distance: f64) -> bool {
-        ((point - self.center).abs() - self.half).max(DVec3::ZERO).length_squared() <= distance * distance
+        ((point - self.center).abs() - self.half_extents).max(DVec3::ZERO).length_squared() <= distance * distance
     }
 
     /// Whether the segment comes within `distance` of the box.
     pub(crate) fn is_near_segment(&self, from: DVec3, to: DVec3, distance: f64) -> bool {
-        let (start, along) = (from - self.center, to - from);
-        let excess = |t: f64| {
+        let start = from - self.center;
+        let along = to - from;
+        let offset_at = |t: f64| {
             let point = start + along * t;
-            point - point.max(-self.half).min(self.half)
+            point - point.max(-self.half_extents).min(self.half_extents)
         };
-        // The point nearest to the centre mostly settles it: it is near enough, or its tangent stays too far.
-        let guess = (-start.dot(along) / along.length_squared()).clamp(0.0, 1.0);
-        let (at_guess, limit) = (excess(guess), distance * distance);
-        let (squared, slope) = (at_guess.length_squared(), 2.0 * at_guess.dot(along));
-        if squared <= limit || squared + (slope * -guess).min(slope * (1.0 - guess)) > limit {
+        // The point nearest to the centre usually decides: either it is near enough, or the tangent of the convex
+        // squared distance there shows that no point is.
+        let t_center = (-start.dot(along) / along.length_squared()).clamp(0.0, 1.0);
+        let offset = offset_at(t_center);
+        let limit = distance * distance;
+        let squared = offset.length_squared();
+        let slope = 2.0 * offset.dot(along);
+        if squared <= limit || squared + (slope * -t_center).min(slope * (1.0 - t_center)) > limit {
             return squared <= limit;
         }
 
         // The squared distance is convex in t, and its slope is linear between the places where the segment crosses
         // the plane of a face. So narrow down to the piece in which the slope changes sign, and solve for zero.
-        let sample = |t: f64| (t, excess(t).dot(along));
-        let (mut falling, mut rising) = (sample(0.0), sample(1.0));
-        let nearest = if falling.1 >= 0.0 {
+        let sample = |t: f64| Sample { t, slope: offset_at(t).dot(along) };
+        let mut falling = sample(0.0);
+        let mut rising = sample(1.0);
+        let nearest = if falling.slope >= 0.0 {
             0.0
-        } else if rising.1 <= 0.0 {
+        } else if rising.slope <= 0.0 {
             1.0
         } else {
-            for t in [(-self.half - start) / along, (self.half - start) / along].iter().flat_map(DVec3::to_array) {
-                if falling.0 < t && t < rising.0 {
+            let face_crossings = [(-self.half_extents - start) / along, (self.half_extents - start) / along];
+            for t in face_crossings.iter().flat_map(DVec3::to_array) {
+                if falling.t < t && t < rising.t {
                     let crossing = sample(t);
-                    *(if crossing.1 < 0.0 { &mut falling } else { &mut rising }) = crossing;
+                    *(if crossing.slope < 0.0 { &mut falling } else { &mut rising }) = crossing;
                 }
             }
-            falling.0 + (rising.0 - falling.0) * falling.1 / (falling.1 - rising.1)
+            falling.t + (rising.t - falling.t) * falling.slope / (falling.slope - rising.slope)
         };
-        excess(nearest).length_squared() <= limit
+        offset_at(nearest).length_squared() <= limit
     }
+}
+
+/// A point along a segment, and half the derivative there of its squared distance to a box.
+#[derive(Clone, Copy)]
+struct Sample {
+    t: f64,
+    slope: f64,
 }

@@ -1,20 +1,21 @@
-//! From where the game's rules can reach a prism.
+//! The set of sphere centres from which the game can report a contact with a prism.
 
 use kcol_format::{Cube, Grid, Model};
 use kcol_math::{DVec3, Prism, UVec3};
 
-use crate::region::Region;
+use crate::aabb64::Aabb64;
 use crate::triangle::Triangle;
 
-/// The game's point test reaches 0.01 beyond the prism on every side.
+/// The game's point test accepts points up to 0.01 beyond the prism on every side.
 const POINT_MARGIN: f64 = 0.02;
 
-/// The two numbers in a header that say how far a prism can be felt.
+/// The two numbers in a header that set the size of a prism's contact volume.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Margins {
     /// How far a prism extends behind its face.
     pub thickness: f32,
-    /// The largest sphere that one leaf must serve, or 0 where the game visits every leaf that a sphere touches.
+    /// The largest radius for which one leaf's list must be complete. It is 0 where the game visits every leaf that a
+    /// sphere touches.
     pub radius: f32,
 }
 
@@ -32,88 +33,94 @@ impl Margins {
 /// - the **shell**: everything within the radius of the triangle;
 /// - the **column**: everything straight behind the face, down to the thickness.
 ///
-/// Both are grown by a little slack, which covers the game's `f32` arithmetic and normals that are not quite true.
+/// Both are grown by a small tolerance, which covers the game's `f32` arithmetic and normals that are not quite exact.
 #[derive(Clone, Copy, Debug)]
-pub struct Reach {
+pub struct ContactVolume {
     pub(crate) triangle: Triangle,
-    bounds: Region,
+    bounds: Aabb64,
     radius: f64,
     thickness: f64,
-    slack: f64,
+    tolerance: f64,
     /// The sides of a rectangle that has the triangle's length and area.
     extent: [f64; 2],
 }
 
-impl Reach {
+impl ContactVolume {
     /// `None` for a degenerate prism, which no leaf should list.
     pub fn new(prism: &Prism, margins: Margins) -> Option<Self> {
         let triangle = Triangle::of(prism)?;
         let [a, b, c] = triangle.corners;
-        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        let min = a.min(b).min(c);
+        let max = a.max(b).max(c);
 
-        let (radius, thickness) = (f64::from(margins.radius).max(0.0), f64::from(margins.thickness).max(0.0));
+        let radius = f64::from(margins.radius).max(0.0);
+        let thickness = f64::from(margins.thickness).max(0.0);
         let margin = radius.max(thickness);
         let rounding = 4.0 * f64::from(f32::EPSILON) * (min.distance(max) + margin);
-        let slack = POINT_MARGIN + rounding + 2.0 * distortion(prism) * margin;
+        let tolerance = POINT_MARGIN + rounding + 2.0 * normal_error(prism) * margin;
 
         let depth = triangle.normal * -thickness;
-        let bounds = Region::between(
-            min + depth.min(DVec3::splat(-radius)) - slack,
-            max + depth.max(DVec3::splat(radius)) + slack,
+        let bounds = Aabb64::between(
+            min + depth.min(DVec3::splat(-radius)) - tolerance,
+            max + depth.max(DVec3::splat(radius)) + tolerance,
         );
         let length = a.distance(b).max(b.distance(c)).max(c.distance(a));
         let extent = [length, (b - a).cross(c - a).length() / (2.0 * length)];
-        Some(Self { triangle, bounds, radius: radius + slack, thickness: thickness + slack, slack, extent })
+        Some(Self { triangle, bounds, radius: radius + tolerance, thickness: thickness + tolerance, tolerance, extent })
     }
 
-    /// The box around it.
+    /// Its bounding box.
     #[inline]
-    pub fn bounds(&self) -> &Region {
+    pub fn bounds(&self) -> &Aabb64 {
         &self.bounds
     }
 
-    /// Whether the prism can be reached from some point of `region`.
+    /// Whether it overlaps `region`.
     ///
-    /// The answer is exact but for the slack. Where the radius exceeds the thickness, which no game's does, it may
-    /// also be true of a region just behind the rim.
+    /// The answer is exact to within the tolerance. Where the radius exceeds the thickness, which no game's does, it
+    /// may also be true of a region just behind an edge.
     #[inline]
-    pub fn touches(&self, region: &Region) -> bool {
-        self.may_touch(region) && self.touches_closely(region)
+    pub fn touches(&self, region: &Aabb64) -> bool {
+        self.may_touch(region) && self.touches_exactly(region)
     }
 
-    /// The quick half of [`Self::touches`]: whether neither its box nor one of the prism's planes rules `region` out.
+    /// A conservative [`Self::touches`], which tests only the bounding box and the prism's planes.
     #[inline]
-    pub(crate) fn may_touch(&self, region: &Region) -> bool {
+    pub(crate) fn may_touch(&self, region: &Aabb64) -> bool {
         let triangle = &self.triangle;
-        let (above, spread) = (triangle.above(region.center), region.spread(triangle.normal));
-        let is_beyond =
-            |edge: usize| triangle.outside(edge, region.center) - region.spread(triangle.outward[edge]) > self.radius;
-        // Which of these fails is hard to predict, so all are worked out and there is one branch.
+        let above = triangle.above(region.center);
+        let projected_radius = region.projected_radius(triangle.normal);
+        let is_beyond = |edge: usize| {
+            triangle.outside(edge, region.center) - region.projected_radius(triangle.outward[edge]) > self.radius
+        };
+        // Separate branches would mispredict, so every test is evaluated.
         self.bounds.overlaps(region)
-            & (above - spread <= self.radius)
-            & (above + spread >= -self.thickness)
+            & (above - projected_radius <= self.radius)
+            & (above + projected_radius >= -self.thickness)
             & !(is_beyond(0) | is_beyond(1) | is_beyond(2))
     }
 
-    /// The eighths of a cube that its box overlaps, given the regions of the lowest eighth and the highest.
+    /// The octants of a cube that its box overlaps, given the regions of the lowest octant and the highest.
     #[inline]
-    pub(crate) fn nearby_octants(&self, lowest: &Region, highest: &Region) -> impl Iterator<Item = u32> + use<> {
+    pub(crate) fn nearby_octants(&self, lowest: &Aabb64, highest: &Aabb64) -> impl Iterator<Item = u32> + use<> {
         let may_be_upper = self.bounds.max().cmpge(highest.min()).bitmask();
         let must_be_upper = self.bounds.min().cmpgt(lowest.max()).bitmask();
         (0..8).filter(move |octant| octant & must_be_upper == must_be_upper && octant & !may_be_upper == 0)
     }
 
-    /// A guess at the share of this prism's spheres that are in `cube`, from 0 to 1.
+    /// Estimates the fraction of the queries near this prism that are centred in `cube`.
     ///
-    /// Spheres ride a little in front of faces, and more along floors than along walls and ceilings.
-    pub(crate) fn traffic(&self, cube: &Region) -> f64 {
+    /// Spheres are usually a little in front of faces, and more often near floors than near walls and ceilings.
+    pub(crate) fn query_weight(&self, cube: &Aabb64) -> f64 {
         let triangle = &self.triangle;
         let under_spheres = cube.center - triangle.normal * (self.radius / 4.0);
-        let is_within = |edge: usize| triangle.outside(edge, under_spheres) <= cube.spread(triangle.outward[edge]);
-        if triangle.above(under_spheres).abs() > cube.spread(triangle.normal) || !(0..3).all(is_within) {
+        let is_within =
+            |edge: usize| triangle.outside(edge, under_spheres) <= cube.projected_radius(triangle.outward[edge]);
+        if triangle.above(under_spheres).abs() > cube.projected_radius(triangle.normal) || !(0..3).all(is_within) {
             return 0.0;
         }
-        let (side, [length, width]) = (2.0 * cube.half.x, self.extent);
+        let side = 2.0 * cube.half_extents.x;
+        let [length, width] = self.extent;
         let weight = if triangle.normal.y > 0.5 { 1.0 } else { 0.25 };
         weight * side * side / ((side + length) * (side + width))
     }
@@ -129,40 +136,44 @@ impl Reach {
 
     /// The root cubes that its box overlaps.
     pub(crate) fn nearby_roots(&self, grid: &Grid) -> impl Iterator<Item = Cube> + use<> {
-        let (size_log2, (low, high)) = (grid.root_log2, self.root_range(grid));
+        let size_log2 = grid.root_log2;
+        let (low, high) = self.root_range(grid);
         let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
         rows.flat_map(move |(y, z)| {
             (low.x..=high.x).map(move |x| Cube { min: UVec3::new(x, y, z) << size_log2, size_log2 })
         })
     }
 
-    fn touches_closely(&self, region: &Region) -> bool {
+    fn touches_exactly(&self, region: &Aabb64) -> bool {
         let triangle = &self.triangle;
-        let (above, spread) = (triangle.above(region.center), region.spread(triangle.normal));
+        let above = triangle.above(region.center);
+        let projected_radius = region.projected_radius(triangle.normal);
         // The part of the plane that is near the region is convex. Unless an edge enters it, it lies wholly inside the
         // triangle or wholly outside, so that one point of it tells which.
         let over_face = || {
-            let rise = region.half * triangle.normal.signum();
-            triangle.covers(region.center - rise * (above / spread).clamp(-1.0, 1.0))
+            let rise = region.half_extents * triangle.normal.signum();
+            triangle.contains_projection(region.center - rise * (above / projected_radius).clamp(-1.0, 1.0))
         };
         let near_edge = |edge: usize| {
             let (from, to) = triangle.edge(edge);
             region.is_near_segment(from, to, self.radius)
         };
-        let in_column = || self.thickness > self.radius && above - spread < -self.radius && self.column_meets(region);
+        let in_column =
+            || self.thickness > self.radius && above - projected_radius < -self.radius && self.column_overlaps(region);
         let near_corner = triangle.corners.iter().fold(false, |any, &corner| any | region.is_near(corner, self.radius));
         near_corner || over_face() || (0..3).any(near_edge) || in_column()
     }
 
     /// The separating-axis test of the column against a box.
-    fn column_meets(&self, region: &Region) -> bool {
+    fn column_overlaps(&self, region: &Aabb64) -> bool {
         let Triangle { corners: corners @ [a, b, c], normal, outward } = self.triangle;
         let offsets = corners.map(|corner| corner - region.center);
-        let grown = Region { half: region.half + self.slack, ..*region };
+        let grown = Aabb64 { half_extents: region.half_extents + self.tolerance, ..*region };
         let separates = |axis: DVec3| {
             let [a, b, c] = offsets.map(|offset| offset.dot(axis));
-            let (back, spread) = (normal.dot(axis) * -self.thickness, grown.spread(axis));
-            a.min(b).min(c) + back.min(0.0) > spread || a.max(b).max(c) + back.max(0.0) < -spread
+            let back = normal.dot(axis) * -self.thickness;
+            let projected_radius = grown.projected_radius(axis);
+            a.min(b).min(c) + back.min(0.0) > projected_radius || a.max(b).max(c) + back.max(0.0) < -projected_radius
         };
         let edge_separates = |edge: DVec3| DVec3::AXES.into_iter().any(|axis| separates(edge.cross(axis)));
         !(outward.into_iter().chain(DVec3::AXES).any(separates)
@@ -170,8 +181,8 @@ impl Reach {
     }
 }
 
-/// By what fraction the stored normals can misjudge a distance, for not being unit or not being at right angles.
-fn distortion(prism: &Prism) -> f64 {
+/// The relative error in a distance measured with the stored normals, which are not exactly unit or perpendicular.
+fn normal_error(prism: &Prism) -> f64 {
     let face = prism.normal.as_dvec3();
     let edges = prism.edge_normals.map(|normal| normal.as_dvec3());
     let of_edge = |edge: DVec3| (edge.length() - 1.0).abs() + edge.dot(face).abs();
@@ -184,19 +195,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::convex::{Excess, deep_point};
+    use crate::convex::{SignedDistance, deep_point};
 
-    /// The slow twin: searches the region for a point of the shell or of the column, each grown by `grown`.
-    fn touches_slowly(reach: &Reach, region: &Region, grown: f64) -> bool {
-        let triangle = &reach.triangle;
-        let near = |offset: DVec3, distance: f64| Excess::new(offset.length() - distance, offset.normalize_or_zero());
-        let shell = |point| near(triangle.offset_to(point), reach.radius + grown);
+    /// The reference: searches the region for a point of the shell or of the column, each grown by `grown`.
+    fn touches_reference(volume: &ContactVolume, region: &Aabb64, grown: f64) -> bool {
+        let triangle = &volume.triangle;
+        let near =
+            |offset: DVec3, distance: f64| SignedDistance::new(offset.length() - distance, offset.normalize_or_zero());
+        let shell = |point| near(triangle.offset_to(point), volume.radius + grown);
         let column = |point: DVec3| {
-            let raised = point - triangle.normal * triangle.above(point).clamp(-reach.thickness, 0.0);
+            let raised = point - triangle.normal * triangle.above(point).clamp(-volume.thickness, 0.0);
             near(triangle.offset_to(raised), grown)
         };
-        deep_point(region, |point| Excess::outside(region, point).and(shell(point))).is_some()
-            || deep_point(region, |point| Excess::outside(region, point).and(column(point))).is_some()
+        deep_point(region, |point| SignedDistance::to_box(region, point).intersect(shell(point))).is_some()
+            || deep_point(region, |point| SignedDistance::to_box(region, point).intersect(column(point))).is_some()
     }
 
     fn point(size: f32) -> impl Strategy<Value = Vec3> {
@@ -209,19 +221,19 @@ mod tests {
         #![proptest_config(kcol_testkit::seeded(4000))]
 
         #[test]
-        fn touching_is_exact_but_for_the_slack(
+        fn touching_is_exact_to_within_the_tolerance(
             corners in [point(600.0), point(600.0), point(600.0)],
             center in point(600.0),
             half in 1.0..300.0,
             radius in prop_oneof![Just(0.0f32), Just(250.0), 0.0..300.0f32],
         ) {
             let Some(prism) = Prism::from_triangle(corners, 0) else { return Ok(()) };
-            let Some(reach) = Reach::new(&prism, Margins { thickness: 300.0, radius }) else { return Ok(()) };
-            let region = Region { center: center.as_dvec3(), half: DVec3::splat(half) };
-            if reach.touches(&region) {
-                prop_assert!(touches_slowly(&reach, &region, 0.1));
+            let Some(volume) = ContactVolume::new(&prism, Margins { thickness: 300.0, radius }) else { return Ok(()) };
+            let region = Aabb64 { center: center.as_dvec3(), half_extents: DVec3::splat(half) };
+            if volume.touches(&region) {
+                prop_assert!(touches_reference(&volume, &region, 0.1));
             } else {
-                prop_assert!(!touches_slowly(&reach, &region, 1e-4));
+                prop_assert!(!touches_reference(&volume, &region, 1e-4));
             }
         }
     }

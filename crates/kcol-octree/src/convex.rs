@@ -1,66 +1,68 @@
 //! Finds a point well inside a convex solid, by the ellipsoid method.
 //!
-//! An ellipsoid holds the deepest point. Each step looks at its centre, cuts away the side that is shallower still,
-//! and wraps the rest in a smaller ellipsoid. Depths are convex, so every step also bounds the greatest depth there
-//! is, and that is what proves a solid empty.
+//! An ellipsoid contains the deepest point. Each step evaluates the signed distance at its centre, discards the
+//! half in which the distance grows, and encloses the rest in a smaller ellipsoid. The distance is convex, so each
+//! step also gives a lower bound on its minimum, which can prove that the solid is empty.
 
 use kcol_math::DVec3;
 
-use crate::region::Region;
+use crate::aabb64::Aabb64;
 
 /// Each step takes away at least 15% of the volume, so this many shrink the widest grid to nothing.
 const MAX_STEPS: usize = 600;
 /// A solid that is thinner than this holds no `f32` point worth finding.
-const THINNEST: f64 = 1e-6;
+const MIN_THICKNESS: f64 = 1e-6;
 
-/// How far a point is outside a solid, negative within it, and the way that this grows. It must be convex.
+/// A sample of a convex function that is negative inside a solid and positive outside it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Excess {
-    pub amount: f64,
+pub(crate) struct SignedDistance {
+    pub distance: f64,
     pub gradient: DVec3,
 }
 
-impl Excess {
-    pub fn new(amount: f64, gradient: DVec3) -> Self {
-        Self { amount, gradient }
+impl SignedDistance {
+    pub fn new(distance: f64, gradient: DVec3) -> Self {
+        Self { distance, gradient }
     }
 
-    /// How far `point` is outside `region`, along the worst axis.
-    pub fn outside(region: &Region, point: DVec3) -> Self {
+    /// The distance from `region` to `point`, along the axis on which it is greatest.
+    pub fn to_box(region: &Aabb64, point: DVec3) -> Self {
         let offset = point - region.center;
-        let beyond = offset.abs() - region.half;
+        let beyond = offset.abs() - region.half_extents;
         let axis = beyond.max_position();
         Self::new(beyond[axis], DVec3::AXES[axis] * offset[axis].signum())
     }
 
-    /// The excess over what two solids have in common.
+    /// The distance for the intersection of two solids.
     #[must_use]
-    pub fn and(self, other: Self) -> Self {
-        if other.amount > self.amount { other } else { self }
+    pub fn intersect(self, other: Self) -> Self {
+        if other.distance > self.distance { other } else { self }
     }
 }
 
 /// A point at least half as deep as the deepest in a solid that lies within `start`, or `None` if it is empty.
-pub(crate) fn deep_point(start: &Region, excess: impl Fn(DVec3) -> Excess) -> Option<DVec3> {
+pub(crate) fn deep_point(start: &Aabb64, signed_distance: impl Fn(DVec3) -> SignedDistance) -> Option<DVec3> {
     let mut center = start.center;
     // The ellipsoid is the centre plus these three vectors, weighted by any point of the unit ball.
-    let mut axes = [0, 1, 2].map(|axis| DVec3::AXES[axis] * start.half[axis] * 3f64.sqrt());
-    let (mut best, mut best_amount) = (None, 0.0);
-    let mut least_possible = f64::NEG_INFINITY;
+    let mut axes = [0, 1, 2].map(|axis| DVec3::AXES[axis] * start.half_extents[axis] * 3f64.sqrt());
+    let mut best = None;
+    let mut best_distance = 0.0;
+    let mut lower_bound = f64::NEG_INFINITY;
     for _ in 0..MAX_STEPS {
-        let Excess { amount, gradient } = excess(center);
-        if amount < best_amount {
-            (best, best_amount) = (Some(center), amount);
+        let SignedDistance { distance, gradient } = signed_distance(center);
+        if distance < best_distance {
+            best = Some(center);
+            best_distance = distance;
         }
         let slopes = DVec3::from(axes.map(|axis| axis.dot(gradient)));
         let range = slopes.length();
-        least_possible = least_possible.max(amount - range);
-        if least_possible > -THINNEST || best_amount <= least_possible / 2.0 {
+        lower_bound = lower_bound.max(distance - range);
+        if lower_bound > -MIN_THICKNESS || best_distance <= lower_bound / 2.0 {
             break;
         }
 
         // Only points that beat the best so far matter, which moves the cut this far past the centre.
-        let cut = (amount - best_amount) / range;
+        let cut = (distance - best_distance) / range;
         let weights = slopes / range;
         let uphill = axes[0] * weights.x + axes[1] * weights.y + axes[2] * weights.z;
         let along = 0.75 * (1.0 - cut);
@@ -76,9 +78,10 @@ mod tests {
     use super::*;
 
     fn deep_point_of_ball_in_box(ball: DVec3, radius: f64) -> Option<DVec3> {
-        let cube = Region::between(DVec3::ZERO, DVec3::splat(65536.0));
+        let cube = Aabb64::between(DVec3::ZERO, DVec3::splat(65536.0));
         deep_point(&cube, |point| {
-            Excess::outside(&cube, point).and(Excess::new(point.distance(ball) - radius, (point - ball).normalize()))
+            SignedDistance::to_box(&cube, point)
+                .intersect(SignedDistance::new(point.distance(ball) - radius, (point - ball).normalize()))
         })
     }
 

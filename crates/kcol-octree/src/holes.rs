@@ -1,24 +1,26 @@
 //! Finds the places where the game's look-up misses a prism.
 //!
-//! Each prism walks down the octree into every cube that [`Reach`] says can touch it. A leaf there that does not list
-//! it, or the space outside the grid, is searched for a sphere that shows the miss.
+//! For each prism, the octree is traversed into every cube that its [`ContactVolume`] overlaps. A leaf there that does
+//! not list the prism, or the space outside the grid, is searched for a *witness*: a sphere that shows the miss.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use kcol_format::{Cube, Grid, Kcl, Model, Node};
 use kcol_math::{Aabb, DVec3, Prism, Sphere, Vec3};
 
-use crate::reach::{Margins, Reach};
-use crate::region::Region;
-use crate::witness::{Search, Witness, Zone};
+use crate::aabb64::Aabb64;
+use crate::contact_volume::{ContactVolume, Margins};
+use crate::witness::{Witness, WitnessSearch, Zone};
 
-/// How many cubes a file may have visited, and how many more for each prism. Real courses need about 200 a prism,
-/// but blocks can be shared so that a few bytes stand for billions of leaves.
-const STEPS: (u64, u64) = (1 << 26, 1 << 13);
-/// What one search for a witness counts as, in cubes.
+/// How many cubes may be visited in any file. There must be a limit, since shared blocks let a few bytes describe
+/// billions of leaves.
+const BASE_STEPS: u64 = 1 << 26;
+/// How many more may be visited for each prism. Real courses need about 200.
+const STEPS_PER_PRISM: u64 = 1 << 13;
+/// The cost of one search for a witness, in visited cubes.
 const SEARCH_STEPS: u64 = 64;
 
-/// A sphere that hits a prism which the game's look-up does not offer it.
+/// A sphere that hits a prism which the game's look-up does not return for it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hole {
     /// The prism's number in the file.
@@ -27,7 +29,7 @@ pub struct Hole {
     pub sphere: Sphere,
     /// Its previous centre, if it hits under the moving rule only.
     pub previous: Option<Vec3>,
-    /// Whether it is a mere film at the limit of the prism's reach, such as rounding leaves in the games' own files.
+    /// Whether the hole is only a thin layer at the edge of the contact volume. Rounding causes these in real files.
     pub is_slight: bool,
     /// Whether the sphere's centre is behind the face.
     pub is_behind: bool,
@@ -36,165 +38,183 @@ pub struct Hole {
 }
 
 impl Hole {
-    fn mildness(&self) -> (bool, bool) {
-        (self.is_slight, self.is_behind)
+    fn severity(&self) -> Severity {
+        Severity { is_thick: !self.is_slight, is_in_front: !self.is_behind }
     }
 }
 
+/// Orders holes from the least harmful to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Severity {
+    is_thick: bool,
+    is_in_front: bool,
+}
+
+impl Severity {
+    const MAX: Self = Self { is_thick: true, is_in_front: true };
+}
+
 /// A hole is slight if its witness cannot move this far. That is 1 unit in Mario Kart Wii, and 4 in Galaxy.
-fn slight(margins: Margins) -> f64 {
+fn slight_clearance(margins: Margins) -> f64 {
     f64::from(if margins.radius > 0.0 { margins.radius / 250.0 } else { margins.thickness / 10.0 })
 }
 
 /// The error for an octree with too many leaves to visit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooIntricate;
+pub struct TooManyLeaves;
 
 /// The worst hole of each prism that has any, in order of number.
 ///
 /// Where a model has no radius, its leaves need only list the prisms that cross them.
-pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>, TooIntricate> {
-    let allowance = Allowance { limit: STEPS.0 + STEPS.1 * kcl.prism_count() as u64, spent: AtomicU64::new(0) };
+pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>, TooManyLeaves> {
+    let budget =
+        StepBudget { limit: BASE_STEPS + STEPS_PER_PRISM * kcl.prism_count() as u64, spent: AtomicU64::new(0) };
     let mut holes = Vec::new();
     let mut first_prism = 0;
     for model in &kcl.models {
-        let walk = |index: usize| {
+        let worst_hole = |index: usize| {
             let prism = model.prism(index);
-            let reach = Reach::new(&prism, Margins::of(model))?;
-            let (number, entry) = ((first_prism + index) as u32, index as u16);
-            Walk { kcl, model, prism, reach, number, entry, allowance: &allowance, steps: 0, worst: None }.run()
+            let volume = ContactVolume::new(&prism, Margins::of(model))?;
+            let number = (first_prism + index) as u32;
+            let entry = index as u16;
+            HoleSearch { kcl, model, prism, volume, number, entry, budget: &budget, steps: 0, worst: None }.run()
         };
-        holes.extend(kcol_threads::map(0..model.prisms.len(), 16, walk).into_iter().flatten());
+        holes.extend(kcol_threads::map(0..model.prisms.len(), 16, worst_hole).into_iter().flatten());
         first_prism += model.prisms.len();
     }
-    if allowance.spend(0) { Ok(holes) } else { Err(TooIntricate) }
+    if budget.spend(0) { Ok(holes) } else { Err(TooManyLeaves) }
 }
 
-struct Allowance {
+struct StepBudget {
     limit: u64,
     spent: AtomicU64,
 }
 
-impl Allowance {
-    /// Whether any is left afterwards.
+impl StepBudget {
+    /// Returns whether the total is still within the limit.
     fn spend(&self, steps: u64) -> bool {
         self.spent.fetch_add(steps, Ordering::Relaxed) + steps <= self.limit
     }
 }
 
-/// One prism's walk. Its methods return `None` once there is no point in going on.
-struct Walk<'a> {
+/// The search for one prism's holes. Its methods return `None` to stop: the budget is spent, or no hole can be worse.
+struct HoleSearch<'a> {
     kcl: &'a Kcl,
     model: &'a Model,
     prism: Prism,
-    reach: Reach,
+    volume: ContactVolume,
+    /// The prism's number in the file.
     number: u32,
+    /// Its index in the model, as leaves list it.
     entry: u16,
-    allowance: &'a Allowance,
-    /// Steps not yet taken from the allowance, which all threads share.
+    budget: &'a StepBudget,
+    /// Steps not yet taken from the budget, which all threads share.
     steps: u64,
     worst: Option<Hole>,
 }
 
-impl Walk<'_> {
+impl HoleSearch<'_> {
     fn run(mut self) -> Option<Hole> {
-        self.everywhere();
-        self.allowance.spend(self.steps);
+        self.traverse();
+        self.budget.spend(self.steps);
         self.worst
     }
 
-    fn everywhere(&mut self) -> Option<()> {
+    fn traverse(&mut self) -> Option<()> {
         let octree = &self.model.octree;
-        for cube in self.reach.nearby_roots(&octree.grid) {
+        for cube in self.volume.nearby_roots(&octree.grid) {
             self.enter(cube, octree.nodes[octree.grid.root_index(cube.min)])?;
         }
-        outside(&octree.grid, self.reach.bounds()).try_for_each(|region| self.search(&region, true))
+        outside_grid(&octree.grid, self.volume.bounds()).try_for_each(|region| self.search(&region, true))
     }
 
     fn enter(&mut self, cube: Cube, node: Node) -> Option<()> {
-        self.count(1)?;
+        self.spend_steps(1)?;
         let octree = &self.model.octree;
-        let region_of = |cube| Region::of_cube(&octree.grid, cube);
+        let region_of = |cube| Aabb64::of_cube(&octree.grid, cube);
         let region = region_of(cube);
-        if !self.reach.may_touch(&region) {
+        if !self.volume.may_touch(&region) {
             return Some(());
         }
         let list = match node {
             Node::Leaf { start, len } => octree.list(start, len),
             Node::Branch { first } => {
-                let mut octants = self.reach.nearby_octants(&region_of(cube.child(0)), &region_of(cube.child(7)));
+                let mut octants = self.volume.nearby_octants(&region_of(cube.child(0)), &region_of(cube.child(7)));
                 return octants.try_for_each(|at| self.enter(cube.child(at), octree.nodes[(first + at) as usize]));
             }
         };
-        // Lists are nearly always in order, so one is read to its end only if that shortcut fails.
-        if list.binary_search(&self.entry).is_ok() || !self.reach.touches(&region) {
+        // Lists are nearly always sorted, so a linear search is needed only if the binary search fails.
+        if list.binary_search(&self.entry).is_ok() || !self.volume.touches(&region) {
             return Some(());
         }
-        self.count(list.len() as u64 / 256)?;
+        self.spend_steps(list.len() as u64 / 256)?;
         if list.contains(&self.entry) { Some(()) } else { self.search(&region, false) }
     }
 
-    fn search(&mut self, region: &Region, is_outside_grid: bool) -> Option<()> {
+    fn search(&mut self, region: &Aabb64, is_outside_grid: bool) -> Option<()> {
         let margins = Margins::of(self.model);
         for &zone in Zone::all(margins) {
             let is_behind = zone.is_behind();
-            if self.worst.is_some_and(|worst| worst.mildness() <= (false, is_behind)) {
+            let worst_possible = Severity { is_thick: true, is_in_front: !is_behind };
+            if self.worst.is_some_and(|worst| worst.severity() >= worst_possible) {
                 break;
             }
-            self.count(SEARCH_STEPS)?;
-            let search = Search { prism: &self.prism, triangle: &self.reach.triangle, margins };
+            self.spend_steps(SEARCH_STEPS)?;
+            let search = WitnessSearch { prism: &self.prism, triangle: &self.volume.triangle, margins };
             let found = search.witness(zone, region, |sphere| self.is_missed(sphere));
             let Some(Witness { sphere, previous, clearance }) = found else { continue };
-            let is_slight = clearance < slight(margins) && !self.is_missed(self.centroid());
+            let is_slight = clearance < slight_clearance(margins) && !self.is_missed(self.centroid());
             let hole = Hole { prism: self.number, sphere, previous, is_slight, is_behind, is_outside_grid };
-            if self.worst.is_none_or(|worst| hole.mildness() < worst.mildness()) {
+            if self.worst.is_none_or(|worst| hole.severity() > worst.severity()) {
                 self.worst = Some(hole);
             }
         }
-        self.worst.is_none_or(|worst| worst.mildness() > (false, false)).then_some(())
+        self.worst.is_none_or(|worst| worst.severity() < Severity::MAX).then_some(())
     }
 
     fn centroid(&self) -> Sphere {
-        Sphere::new((self.reach.triangle.corners.iter().sum::<DVec3>() / 3.0).as_vec3(), 0.0)
+        Sphere::new((self.volume.triangle.corners.iter().sum::<DVec3>() / 3.0).as_vec3(), 0.0)
     }
 
-    /// Whether the look-up offers `sphere` neither the prism nor a copy of it in another model.
+    /// Whether the look-up for `sphere` returns neither the prism nor a copy of it in another model.
     fn is_missed(&self, sphere: Sphere) -> bool {
-        let offers_it = |model: &Model| {
+        let returns_prism = |model: &Model| {
             let is_own = std::ptr::eq(model, self.model);
-            let is_it =
+            let is_same_prism =
                 |&entry: &u16| if is_own { entry == self.entry } else { model.prism(entry.into()) == self.prism };
             let center = Vec3::from(sphere.center);
             if model.radius_limit().is_some() {
-                return model.octree.leaf_at(center).iter().any(is_it);
+                return model.octree.leaf_at(center).iter().any(is_same_prism);
             }
             let mut found = false;
             let bounds = Aabb::of_points([center]).grown(sphere.radius);
-            model.octree.leaves_touching(bounds, |list| found |= list.iter().any(is_it));
+            model.octree.leaves_touching(bounds, |list| found |= list.iter().any(is_same_prism));
             found
         };
-        !self.kcl.models.iter().any(offers_it)
+        !self.kcl.models.iter().any(returns_prism)
     }
 
-    fn count(&mut self, steps: u64) -> Option<()> {
+    fn spend_steps(&mut self, steps: u64) -> Option<()> {
         self.steps += steps;
-        (self.steps < 1024 || self.allowance.spend(std::mem::take(&mut self.steps))).then_some(())
+        (self.steps < 1024 || self.budget.spend(std::mem::take(&mut self.steps))).then_some(())
     }
 }
 
 /// The parts of `bounds` that lie beyond each face of the grid.
-fn outside(grid: &Grid, bounds: &Region) -> impl Iterator<Item = Region> + use<> {
+fn outside_grid(grid: &Grid, bounds: &Aabb64) -> impl Iterator<Item = Aabb64> + use<> {
     let origin = grid.origin.as_dvec3();
-    let (low, high) = (origin - 1.0, origin + DVec3::from(grid.size_log2.map(|size| f64::from(1u32 << size))));
-    let (min, max) = (bounds.min(), bounds.max());
+    let low = origin - 1.0;
+    let high = origin + DVec3::from(grid.size_log2.map(|size| f64::from(1u32 << size)));
+    let min = bounds.min();
+    let max = bounds.max();
     let with = |mut corner: DVec3, axis: usize, value: f64| {
         corner[axis] = value;
         corner
     };
     let beyond = move |axis: usize| {
         [
-            (min[axis] < low[axis]).then(|| Region::between(min, with(max, axis, low[axis].min(max[axis])))),
-            (max[axis] > high[axis]).then(|| Region::between(with(min, axis, high[axis].max(min[axis])), max)),
+            (min[axis] < low[axis]).then(|| Aabb64::between(min, with(max, axis, low[axis].min(max[axis])))),
+            (max[axis] > high[axis]).then(|| Aabb64::between(with(min, axis, high[axis].max(min[axis])), max)),
         ]
     };
     (0..3).flat_map(beyond).flatten()

@@ -1,25 +1,28 @@
 //! Builds the octree of a KCL file, and finds the holes in one, for kcol.
 //!
-//! The game tries only the prisms of the one leaf that holds a sphere's centre, so each leaf must list every prism
-//! that can be reached from anywhere in its cube. [`Reach`] decides that, for the builder and the checker alike.
+//! The game tests only the prisms of the one leaf that holds a sphere's centre, so each leaf must list every prism
+//! that a sphere centred anywhere in its cube can touch. [`ContactVolume`] decides that, for both the builder and the
+//! checker. A leaf that omits such a prism has a *hole*.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
+mod aabb64;
 mod build;
+mod contact_volume;
 mod convex;
 mod holes;
 mod partition;
 mod phantom;
-mod reach;
-mod region;
 mod split;
 mod triangle;
+mod validate;
 mod witness;
 
+pub use aabb64::Aabb64;
 pub use build::{BuildError, MAX_SPAN, build};
-pub use holes::{Hole, TooIntricate, holes};
+pub use contact_volume::{ContactVolume, Margins};
+pub use holes::{Hole, TooManyLeaves, holes};
 pub use partition::{MODEL_PRISMS, partition};
 pub use phantom::{Phantom, phantom};
-pub use reach::{Margins, Reach};
-pub use region::Region;
 pub use split::LEAF_SIZE;
+pub use validate::{validate_octree, validate_partition};

@@ -1,25 +1,26 @@
-//! Shares a large mesh out among the models of a version 2 file.
+//! Divides a large mesh among the models of a version 2 file.
 
 use std::collections::VecDeque;
 
 use kcol_format::{Cell, Cube, Grid, Partition};
 use kcol_math::{Aabb, Prism, UVec3};
 
-use crate::build::{BuildError, box_around, reaches_of};
-use crate::reach::Margins;
-use crate::region::Region;
+use crate::aabb64::Aabb64;
+use crate::build::{BuildError, box_around, contact_volumes};
+use crate::contact_volume::Margins;
+use crate::validate::validate_partition;
 
 /// The most prisms that one model gets: few enough for each to have four normals of its own.
 pub const MODEL_PRISMS: usize = 16_382;
-/// How many models may hold a prism, on average, before splitting is given up as hopeless.
-const MAX_COPIES: usize = 16;
+/// How many models may hold a prism, on average, before partitioning fails.
+const MAX_DUPLICATION: usize = 16;
 
-/// The octree of models, and for each model the numbers of all the prisms within reach of its cell.
+/// The octree of models, and for each model the numbers of the prisms whose contact volumes overlap its cell.
 ///
 /// Prisms that fit one model all go to it, degenerate ones too, and so keep their numbers.
 pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<Vec<u32>>), BuildError> {
-    let reaches = reaches_of(prisms, margins);
-    let (origin, sides_log2) = box_around(&reaches)?;
+    let volumes = contact_volumes(prisms, margins);
+    let (origin, sides_log2) = box_around(&volumes)?;
     // The world is padded to a cube. Halving a flat course's own box would copy its floor into every layer.
     let size_log2 = sides_log2.into_iter().fold(1, u32::max);
     let world = Cube { min: UVec3::ZERO, size_log2 };
@@ -30,18 +31,19 @@ pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<V
         return Ok((Partition::whole(bounds), vec![all]));
     }
 
-    let (mut cells, mut models) = (Vec::new(), Vec::new());
+    let mut cells = Vec::new();
+    let mut models = Vec::new();
     let mut stored = all.len();
-    let mut waiting = VecDeque::from([(world, all)]);
-    while let Some((cube, list)) = waiting.pop_front() {
-        if cube.size_log2 == 0 || stored > MAX_COPIES * prisms.len() {
+    let mut queue = VecDeque::from([(world, all)]);
+    while let Some((cube, list)) = queue.pop_front() {
+        if cube.size_log2 == 0 || stored > MAX_DUPLICATION * prisms.len() {
             return Err(BuildError::TooDense { count: list.len(), position: grid.bounds_of(cube).center() });
         }
         stored -= list.len();
         let next_block = cells.len() + 8;
         for child in (0..8).map(|octant| cube.child(octant)) {
-            let region = Region::of_cube(&grid, child);
-            let is_near = |&index: &u32| reaches[index as usize].as_ref().is_some_and(|reach| reach.touches(&region));
+            let region = Aabb64::of_cube(&grid, child);
+            let is_near = |&index: &u32| volumes[index as usize].as_ref().is_some_and(|volume| volume.touches(&region));
             let near: Vec<u32> = kcol_threads::map(&list, 1024, |index| is_near(index).then_some(*index))
                 .into_iter()
                 .flatten()
@@ -53,10 +55,12 @@ pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<V
                 models.push(near);
                 Cell::Model(models.len() as u32 - 1)
             } else {
-                waiting.push_back((child, near));
-                Cell::Split { first: (next_block + 8 * (waiting.len() - 1)) as u32 }
+                queue.push_back((child, near));
+                Cell::Split { first: (next_block + 8 * (queue.len() - 1)) as u32 }
             });
         }
     }
-    Ok((Partition { bounds, size_log2: grid.size_log2, cells }, models))
+    let partition = Partition { bounds, size_log2: grid.size_log2, cells };
+    debug_assert_eq!(validate_partition(&partition, &models), Ok(()));
+    Ok((partition, models))
 }

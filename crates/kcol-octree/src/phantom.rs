@@ -1,6 +1,6 @@
 //! Finds contacts that the game reports far from a thin triangle.
 //!
-//! Beyond a needle's tip the game can take the nearest feature for an edge, and measure to that edge's endless line.
+//! Beyond a sharp corner the game can take the nearest feature for an edge, and measure to that edge's infinite line.
 //! So this tries the game's own look-up and test along the extension of each edge.
 
 use kcol_format::Model;
@@ -10,13 +10,13 @@ use kcol_narrow::{ContactMode, game};
 use crate::triangle::Triangle;
 
 /// How far past a corner to try, in radii, farthest first. Nearer than the last, most small triangles have phantoms.
-const PAST: [f64; 6] = [6.0, 4.0, 3.0, 2.5, 2.0, 1.5];
+const PAST_CORNER: [f64; 6] = [6.0, 4.0, 3.0, 2.5, 2.0, 1.5];
 /// How far outside an edge's line to try, in radii.
-const OUTSIDE: [f64; 4] = [0.95, 0.6, 0.2, 0.02];
+const OUTSIDE_EDGE: [f64; 4] = [0.95, 0.6, 0.2, 0.02];
 /// How far in front of the face to try, in radii.
-const ABOVE: f64 = 0.1;
+const ABOVE_FACE: f64 = 0.1;
 
-/// A sphere that the game says touches a prism, though it is nowhere near.
+/// A sphere that the game says touches a prism, though it is far from the triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Phantom {
     /// The sphere, which hits under the moving rule.
@@ -35,20 +35,22 @@ pub fn phantom(model: &Model, index: usize) -> Option<Phantom> {
         let sphere = Sphere::new(center, radius);
         game::contact(&prism, model.thickness, sphere, ContactMode::Moving(center))?;
         let gap = triangle.map(|triangle| triangle.offset_to(center.as_dvec3()).length() as f32 - radius);
-        let is_tried = model.octree.leaf_at(center).contains(&(index as u16));
-        (is_tried && gap.is_none_or(|gap| gap >= radius / 2.0)).then_some(Phantom { sphere, gap })
+        let is_listed = model.octree.leaf_at(center).contains(&(index as u16));
+        (is_listed && gap.is_none_or(|gap| gap >= radius / 2.0)).then_some(Phantom { sphere, gap })
     };
 
     // The edges CA, AB and BC, as the game sees them. A degenerate prism has only its first corner.
     let [a, b, c] = triangle.map_or([prism.corner.as_dvec3(); 3], |triangle| triangle.corners);
-    let (ends, up) = ([(c, a), (a, b), (b, c)], prism.normal.as_dvec3() * f64::from(radius));
+    let ends = [(c, a), (a, b), (b, c)];
+    let up = prism.normal.as_dvec3() * f64::from(radius);
     let try_past = |past: f64, edge: usize| {
-        let ((from, to), outward) = (ends[edge], prism.edge_normals[edge].as_dvec3());
+        let (from, to) = ends[edge];
+        let outward = prism.edge_normals[edge].as_dvec3();
         let along = up.cross(outward) * past;
-        OUTSIDE.into_iter().find_map(|outside| {
-            let aside = outward * (outside * f64::from(radius)) + up * ABOVE;
+        OUTSIDE_EDGE.into_iter().find_map(|outside| {
+            let aside = outward * (outside * f64::from(radius)) + up * ABOVE_FACE;
             try_at(to + aside + along).or_else(|| try_at(from + aside - along))
         })
     };
-    PAST.into_iter().find_map(|past| (0..3).find_map(|edge| try_past(past, edge)))
+    PAST_CORNER.into_iter().find_map(|past| (0..3).find_map(|edge| try_past(past, edge)))
 }

@@ -2,7 +2,7 @@
 
 use kcol_math::{DVec3, Prism};
 
-/// The true shape of a prism: its rebuilt corners, with normals that are exactly unit and exactly at right angles.
+/// The exact shape of a prism: its rebuilt corners, with normals that are exactly unit and exactly at right angles.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Triangle {
     pub corners: [DVec3; 3],
@@ -16,7 +16,7 @@ impl Triangle {
     pub fn of(prism: &Prism) -> Option<Self> {
         let corners @ [a, b, c] = prism.triangle()?;
         let normal = prism.normal.as_dvec3().try_normalize()?;
-        // Rounding can turn a needle inside out.
+        // Rounding can reverse the winding of a very thin triangle.
         let winding = normal * (b - a).cross(c - a).dot(normal).signum();
         let outward = [b - a, c - b, a - c].map(|edge| edge.cross(winding).normalize_or_zero());
         Some(Self { corners, normal, outward })
@@ -41,13 +41,13 @@ impl Triangle {
 
     /// Whether `point` is straight in front of the face, or straight behind it.
     #[inline]
-    pub fn covers(&self, point: DVec3) -> bool {
+    pub fn contains_projection(&self, point: DVec3) -> bool {
         (0..3).all(|edge| self.outside(edge, point) <= 0.0)
     }
 
-    /// The shortest way from the triangle to `point`.
+    /// The vector from the closest point of the triangle to `point`.
     pub fn offset_to(&self, point: DVec3) -> DVec3 {
-        if self.covers(point) {
+        if self.contains_projection(point) {
             return self.normal * self.above(point);
         }
         let from_edge = |edge: usize| {
