@@ -2,7 +2,6 @@
 
 mod commands;
 mod input;
-mod map;
 mod output;
 
 use std::process::ExitCode;

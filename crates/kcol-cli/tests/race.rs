@@ -37,7 +37,8 @@ fn the_demo_gives_its_figures_and_a_picture_and_its_hash_follows_the_seed() {
 
 #[test]
 fn the_route_comes_from_the_archive_from_beside_the_file_or_from_the_flag() {
-    let (folder, (kcl, kmp)) = (tempfile::tempdir().unwrap(), field(0.0));
+    let folder = tempfile::tempdir().unwrap();
+    let (kcl, kmp) = field(0.0);
     let archive = pack::yaz0(&pack::u8_archive(".", &[("course.kcl", &kcl), ("course.kmp", &kmp)]));
     for (name, bytes) in [("track.szs", &archive), ("a.kcl", &kcl), ("a.kmp", &kmp), ("b.kcl", &kcl)] {
         fs::write(folder.path().join(name), bytes).unwrap();
@@ -51,7 +52,8 @@ fn the_route_comes_from_the_archive_from_beside_the_file_or_from_the_flag() {
 
 #[test]
 fn a_bad_route_is_a_warning_unless_it_was_asked_for_and_cannot_be_read() {
-    let (folder, (kcl, elsewhere)) = (tempfile::tempdir().unwrap(), field(1e5));
+    let folder = tempfile::tempdir().unwrap();
+    let (kcl, elsewhere) = field(1e5);
     fs::write(folder.path().join("a.kcl"), kcl).unwrap();
     for (kmp, warning) in [(&elsewhere[..], "off the road"), (b"RKMD", "a.kmp")] {
         fs::write(folder.path().join("a.kmp"), kmp).unwrap();

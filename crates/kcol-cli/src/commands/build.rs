@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kcol::author::{self, BuildOptions, Built, Up};
@@ -66,7 +66,7 @@ impl Args {
         let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone() }.source(&self.file)?;
         // Repairing a KCL in place loses nothing. Replacing a model or an archive would.
         if source.dialect().is_none() || source.path() != Some(&self.file) {
-            refuse_to_replace(&self.file, &self.output)?;
+            output::refuse_to_replace(&self.file, &self.output)?;
         }
         let built = output::with_spinner("building", || author::build(&source, &self.options()))?;
         built.save(&self.output)?;
@@ -133,15 +133,6 @@ impl Args {
     }
 }
 
-/// Fails if writing `output` would destroy `input`.
-pub fn refuse_to_replace(input: &Path, output: &Path) -> anyhow::Result<()> {
-    // The input may be a path into an archive, which is then the file at stake.
-    let file = input.ancestors().find_map(|path| path.canonicalize().ok());
-    let is_same = file.is_some() && file == output.canonicalize().ok();
-    anyhow::ensure!(!is_same, "{}: that is the input, and would be lost; choose another output", output.display());
-    Ok(())
-}
-
 fn label(name: &Name) -> String {
     let label = match (name.group.as_str(), name.material.as_str()) {
         ("", "") => "(no name)".to_owned(),
@@ -149,7 +140,7 @@ fn label(name: &Name) -> String {
         (group, material) if group == material => group.to_owned(),
         (group, material) => format!("{group} / {material}"),
     };
-    // A name from a file must not steer the terminal.
+    // Control characters in a name could be terminal escape sequences.
     label.replace(char::is_control, "?")
 }
 

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use kcol::Mesh;
 
 use crate::input::{FileArgs, RowArgs, queries};
-use crate::output::{self, Cell, Rows};
+use crate::output::{self, Cell, RowWriter};
 
 /// Find the first thing that each ray or moving sphere hits
 ///
@@ -38,7 +38,7 @@ impl Args {
         output::with_spinner("casting", || mesh.cast_batch(&casts, &mut hits));
 
         let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute"];
-        let mut rows = Rows::new(output::stdout(), self.rows.format, columns)?;
+        let mut rows = RowWriter::new(output::stdout(), self.rows.format, columns)?;
         for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit?))) {
             let [nx, ny, nz] = hit.normal.map(Cell::Float);
             rows.push([number.into(), hit.prism.into(), hit.t.into(), nx, ny, nz, hit.attribute.into()])?;

@@ -8,7 +8,7 @@ use crate::input::FileArgs;
 use crate::output::{self, Float};
 
 /// How many findings of one kind are printed without `--all`.
-const SHOWN: usize = 5;
+const MAX_SHOWN_PER_KIND: usize = 5;
 
 /// Find holes and other faults in a course
 ///
@@ -35,7 +35,8 @@ impl Args {
             let findings: Value = findings.iter().map(to_json).collect();
             output::json(&json!({ "errors": errors, "warnings": warnings, "findings": findings }))
         } else {
-            let (errors, warnings) = (counted(errors, "error"), counted(warnings, "warning"));
+            let errors = counted(errors, "error");
+            let warnings = counted(warnings, "warning");
             let caveat = if source.dialect().is_none() { "; a model has no octree, so no holes" } else { "" };
             self.print(&findings, &format!("{}: {errors}, {warnings}{caveat}", self.input.file.display()))
         };
@@ -52,7 +53,7 @@ impl Args {
         for group in findings.chunk_by(|a, b| (a.severity, a.kind) == (b.severity, b.kind)) {
             let Finding { severity, kind, .. } = group[0];
             writeln!(out, "{kind}: {}", counted(group.len(), &severity.to_string()))?;
-            let shown = if self.all { group.len() } else { group.len().min(SHOWN) };
+            let shown = if self.all { group.len() } else { group.len().min(MAX_SHOWN_PER_KIND) };
             for Finding { prism, position, message, .. } in &group[..shown] {
                 writeln!(out, "  prism {prism} at {}: {message}", output::text_point(*position))?;
             }

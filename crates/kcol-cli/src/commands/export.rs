@@ -3,7 +3,6 @@ use std::process::ExitCode;
 
 use kcol::author;
 
-use super::build::refuse_to_replace;
 use crate::input::FileArgs;
 use crate::output;
 
@@ -22,7 +21,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
-        refuse_to_replace(&self.input.file, &self.output)?;
+        output::refuse_to_replace(&self.input.file, &self.output)?;
         let exported = output::with_spinner("exporting", || author::export(&source, &self.output))?;
         for warning in &exported.warnings {
             output::warn(format_args!("{}: {warning}", self.input.file.display()));

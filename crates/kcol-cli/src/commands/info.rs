@@ -48,10 +48,10 @@ impl<'a> Summary<'a> {
         let mesh = Mesh::with_settings(source, &settings)?;
         let prisms = 0..mesh.prism_count() as u32;
         let mut types = BTreeMap::new();
-        for attribute in prisms.clone().filter_map(|prism| mesh.attribute(prism)) {
+        for attribute in prisms.filter_map(|prism| mesh.attribute(prism)) {
             *types.entry(if source.has_wii_types() { attribute & 31 } else { attribute }).or_default() += 1;
         }
-        let degenerate = prisms.filter(|&prism| mesh.triangle(prism).is_none()).count();
+        let degenerate = mesh.prism_count() - mesh.faces().count();
         Ok(Self { source, degenerate, bounds: mesh.bounds(), types })
     }
 
@@ -76,7 +76,7 @@ impl<'a> Summary<'a> {
     }
 
     fn fields(&self) -> Vec<(&'static str, String)> {
-        const TYPES_SHOWN: usize = 32;
+        const MAX_TYPES_SHOWN: usize = 32;
         let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".to_owned());
         let float = |value: Option<f32>| or_none(value.map(|value| Float(value).to_string()));
         let mut fields = vec![
@@ -93,10 +93,10 @@ impl<'a> Summary<'a> {
             Some(name) => format!("{number:#04X} {name:24} {prisms:>7} prisms"),
             None => format!("attribute {number:<5} {prisms:>7} prisms"),
         };
-        let hidden = self.types.len().saturating_sub(TYPES_SHOWN);
+        let hidden = self.types.len().saturating_sub(MAX_TYPES_SHOWN);
         let more = (hidden > 0).then(|| format!("and {hidden} more, which --json lists"));
         let labels = ["types"].into_iter().chain(std::iter::repeat(""));
-        fields.extend(labels.zip(self.types.iter().take(TYPES_SHOWN).map(row).chain(more)));
+        fields.extend(labels.zip(self.types.iter().take(MAX_TYPES_SHOWN).map(row).chain(more)));
         fields
     }
 }

@@ -2,11 +2,11 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{Contact, Contacts, GameMesh, Mask, Mesh, Query, Response, Settings, Source, Sphere};
+use kcol::{AnyMesh, Contacts, GameMesh, Mask, Mesh, Query, Settings, Source, Sphere};
 
 use crate::input::queries::{self, SphereRow};
 use crate::input::{self, FileArgs, RowArgs};
-use crate::output::{self, Cell, Format, Rows};
+use crate::output::{self, Cell, Format, RowWriter};
 
 /// Find what spheres touch
 ///
@@ -51,26 +51,26 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let rules = self.rules(&self.input.source()?)?;
+        let mesh = self.mesh(&self.input.source()?)?;
         let rows = match &self.queries {
             Some(path) => queries::spheres(path)?,
             None => Vec::from_iter(self.sphere.map(|sphere| SphereRow { sphere, previous: self.from, mask: None })),
         };
         let queries = (0..).zip(rows.iter().map(|row| self.query(row)));
         match self.response {
-            true => print_responses(&rules, queries, self.rows.format)?,
-            false => print_contacts(&rules, queries, self.rows.format)?,
+            true => print_responses(&*mesh, queries, self.rows.format)?,
+            false => print_contacts(&*mesh, queries, self.rows.format)?,
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    fn rules(&self, source: &Source) -> kcol::Result<Rules> {
+    fn mesh(&self, source: &Source) -> kcol::Result<Box<dyn AnyMesh>> {
         let mut settings = Settings::default();
         settings.thickness = self.thickness;
-        match self.game {
-            true => GameMesh::new(source).map(Rules::Game),
-            false => Mesh::with_settings(source, &settings).map(Rules::Default),
-        }
+        Ok(match self.game {
+            true => Box::new(GameMesh::new(source)?),
+            false => Box::new(Mesh::with_settings(source, &settings)?),
+        })
     }
 
     fn query(&self, row: &SphereRow) -> Query {
@@ -89,48 +89,28 @@ fn sphere(text: &str) -> Result<Sphere, String> {
     sphere.ok_or_else(|| "the radius must be 0 or more, and every number within 1e18".to_owned())
 }
 
-/// The mesh, under one rule set or the other.
-enum Rules {
-    Default(Mesh),
-    Game(GameMesh),
-}
-
-impl Rules {
-    fn contacts<'c>(&self, query: Query, buffer: &'c mut Contacts) -> &'c [Contact] {
-        match self {
-            Self::Default(mesh) => mesh.contacts(query, buffer),
-            Self::Game(mesh) => mesh.contacts(query, buffer),
-        }
-    }
-
-    fn response(&self, contacts: &[Contact]) -> Response {
-        match self {
-            Self::Default(mesh) => mesh.response(contacts),
-            Self::Game(mesh) => mesh.response(contacts),
-        }
-    }
-}
-
-fn print_contacts(rules: &Rules, queries: impl Iterator<Item = (u32, Query)>, format: Format) -> io::Result<()> {
+fn print_contacts(mesh: &dyn AnyMesh, queries: impl Iterator<Item = (u32, Query)>, format: Format) -> io::Result<()> {
     let columns = ["query", "prism", "depth", "nx", "ny", "nz", "attribute", "feature"];
-    let mut rows = Rows::new(output::stdout(), format, columns)?;
+    let mut rows = RowWriter::new(output::stdout(), format, columns)?;
     let mut buffer = Contacts::new();
     for (number, query) in queries {
-        for contact in rules.contacts(query, &mut buffer) {
+        for contact in mesh.contacts(query, &mut buffer) {
             let [nx, ny, nz] = contact.normal.map(Cell::Float);
-            let (prism, depth, attribute) = (contact.prism.into(), contact.depth.into(), contact.attribute.into());
-            rows.push([number.into(), prism, depth, nx, ny, nz, attribute, Cell::Word(contact.feature.name())])?;
+            let prism = contact.prism.into();
+            let depth = contact.depth.into();
+            let attribute = contact.attribute.into();
+            rows.push([number.into(), prism, depth, nx, ny, nz, attribute, Cell::Text(contact.feature.name())])?;
         }
     }
     rows.finish()
 }
 
-fn print_responses(rules: &Rules, queries: impl Iterator<Item = (u32, Query)>, format: Format) -> io::Result<()> {
+fn print_responses(mesh: &dyn AnyMesh, queries: impl Iterator<Item = (u32, Query)>, format: Format) -> io::Result<()> {
     let columns = ["query", "push_x", "push_y", "push_z", "types", "floor_prism", "wall_prism"];
-    let mut rows = Rows::new(output::stdout(), format, columns)?;
+    let mut rows = RowWriter::new(output::stdout(), format, columns)?;
     let mut buffer = Contacts::new();
     for (number, query) in queries {
-        let response = rules.response(rules.contacts(query, &mut buffer));
+        let response = mesh.response(mesh.contacts(query, &mut buffer));
         let [x, y, z] = response.push.map(Cell::Float);
         let [floor, wall] = [response.floor, response.wall].map(|it| it.map_or(Cell::Missing, |it| it.prism.into()));
         rows.push([number.into(), x, y, z, response.types.0.into(), floor, wall])?;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 use kcol::Mesh;
 
 use crate::input::{FileArgs, RowArgs, queries};
-use crate::output::{self, Cell, Rows};
+use crate::output::{self, Cell, RowWriter};
 
 /// Move spheres as far as they can go, sliding along what they hit
 ///
@@ -30,7 +30,7 @@ impl Args {
         let mut slides = Vec::new();
         output::with_spinner("sliding", || mesh.slide_batch(&casts, &mut slides));
 
-        let mut rows = Rows::new(output::stdout(), self.rows.format, ["query", "x", "y", "z", "grounded"])?;
+        let mut rows = RowWriter::new(output::stdout(), self.rows.format, ["query", "x", "y", "z", "grounded"])?;
         for (number, slide) in (0u32..).zip(slides) {
             let [x, y, z] = slide.position.map(Cell::Float);
             rows.push([number.into(), x, y, z, Cell::Bool(slide.grounded)])?;

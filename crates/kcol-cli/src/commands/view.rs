@@ -1,12 +1,11 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use kcol::Mesh;
 use kcol::author::{self, Finding, FindingKind, Severity};
+use kcol::{Mesh, Source};
+use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
-use super::build::refuse_to_replace;
 use crate::input::FileArgs;
-use crate::map::{Map, Rgb, Symbol};
 use crate::output;
 
 /// Draw a map of a course, coloured by type, with the findings of `check` marked
@@ -16,7 +15,7 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT.png")]
     output: PathBuf,
     /// The length of the map's longer side
-    #[arg(long, value_name = "PIXELS", default_value_t = Map::SIZE, value_parser = clap::value_parser!(u32).range(64..=8192))]
+    #[arg(long, value_name = "PIXELS", default_value_t = Map::DEFAULT_SIZE, value_parser = clap::value_parser!(u32).range(64..=8192))]
     size: u32,
     /// Leave the findings off
     #[arg(long)]
@@ -28,26 +27,32 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
-        refuse_to_replace(&self.input.file, &self.output)?;
+        output::refuse_to_replace(&self.input.file, &self.output)?;
         output::with_spinner("drawing", || {
             let findings = if self.no_findings { Vec::new() } else { author::check(&source)? };
-            let mut map = Map::new(&source, &Mesh::new(&source), self.size);
+            let mut map = course_map(&source, &Mesh::new(&source), self.size);
             mark(&mut map, &findings);
-            map.save(&self.output)
+            kcol::write_atomically(&self.output, &map.to_png())
         })?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
+/// The map of `mesh`, which was made from `source`, under the file's name.
+pub fn course_map(source: &Source, mesh: &Mesh, size: u32) -> Map {
+    let title = source.path().and_then(Path::file_name).map_or("course".into(), |name| name.to_string_lossy());
+    Map::new(mesh, MapOptions { title: &title, size, has_wii_types: source.has_wii_types() })
+}
+
 fn mark(map: &mut Map, findings: &[Finding]) {
-    // Errors come first, and must end up on top.
+    // Errors are first in the list, and are drawn last so that nothing covers them.
     for finding in findings.iter().rev() {
         let (symbol, color) = style(finding);
         map.marker(finding.position, symbol, color);
     }
     for group in findings.chunk_by(|a, b| (a.severity, a.kind) == (b.severity, b.kind)) {
         let (symbol, color) = style(&group[0]);
-        map.key(symbol, color, format!("{}: {} {}", group[0].severity, group.len(), group[0].kind));
+        map.add_legend_entry(symbol, color, format!("{}: {} {}", group[0].severity, group.len(), group[0].kind));
     }
 }
 

@@ -1,9 +1,9 @@
 //! Numbers as spreadsheets write them, where a comma or a point may mark either decimals or thousands.
 
 /// Marks that can only group thousands.
-const SPACERS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}'];
+const THOUSANDS_SEPARATORS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}'];
 
-/// What a file's numbers have shown about its two marks. It settles `1,234`, which alone could mean either.
+/// What a file's numbers have shown about its two marks. It decides whether `1,234` is about one or about a thousand.
 #[derive(Default)]
 pub struct Convention {
     point: Uses,
@@ -32,14 +32,14 @@ impl Convention {
     /// Reads a number, which may be infinite or NaN. The error completes "`text` ...".
     pub fn parse(&self, text: &str) -> Result<f32, &'static str> {
         const NOT_A_NUMBER: &str = "is not a number; write it as in -1234.5";
-        let decimal = if is_ambiguous(text) { self.settle(text)? } else { decimal_mark(text) };
+        let decimal = if is_ambiguous(text) { self.disambiguate(text)? } else { decimal_mark(text) };
         if decimal == Some('.')
             && let Ok(value) = text.parse()
         {
             return Ok(value);
         }
         let (whole, fraction) = decimal.and_then(|mark| text.rsplit_once(mark)).unwrap_or((text, ""));
-        let mut groups = whole.split(|letter| matches!(letter, '.' | ',') || SPACERS.contains(&letter));
+        let mut groups = whole.split(|letter| matches!(letter, '.' | ',') || THOUSANDS_SEPARATORS.contains(&letter));
         let mut plain = groups.next().unwrap_or_default().to_owned();
         for group in groups {
             if group.len() != 3 || !plain.ends_with(|last: char| last.is_ascii_digit()) {
@@ -52,7 +52,7 @@ impl Convention {
     }
 
     /// The decimal mark of an ambiguous number, or `None` if its mark groups thousands.
-    fn settle(&self, text: &str) -> Result<Option<char>, &'static str> {
+    fn disambiguate(&self, text: &str) -> Result<Option<char>, &'static str> {
         let mark = if text.contains(',') { ',' } else { '.' };
         let uses = if mark == ',' { self.comma } else { self.point };
         match (uses.decimal, uses.thousands) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use anyhow::{Context, bail, ensure};
 
-/// The most lines of titles and remarks above the header.
+/// The most lines of titles and comments above the header.
 const MAX_PREAMBLE: usize = 1000;
 /// A space stands for any run of blanks. The comma is last, since decimal commas would pass for separators.
 const SEPARATORS: [u8; 5] = *b";\t| ,";
@@ -24,7 +24,7 @@ impl Columns {
 
     /// How many of them are among `cells`.
     fn count_in(&self, cells: &[String]) -> usize {
-        self.names.iter().filter(|name| cells.iter().any(|cell| is(cell, name))).count()
+        self.names.iter().filter(|name| cells.iter().any(|cell| is_named(cell, name))).count()
     }
 }
 
@@ -33,7 +33,7 @@ pub struct Layout<'a> {
     pub columns: &'a Columns,
     pub separator: u8,
     /// Where each of `columns` is in a row.
-    pub places: Vec<Option<usize>>,
+    pub indices: Vec<Option<usize>>,
     /// The number of cells that a row may fill.
     pub width: usize,
     /// The header's other names.
@@ -43,51 +43,54 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     /// Finds the header, or else a first row of numbers, and returns the text from the first row on.
     pub fn find<'t>(text: &'t str, columns: &'a Columns) -> anyhow::Result<(Self, &'t str)> {
-        let (mut rest, mut has_title) = (text, false);
+        let mut rest = text;
+        let mut has_title = false;
         for (number, line) in (1..).zip(text.split_inclusive('\n')).take(MAX_PREAMBLE) {
-            let place = || format!("line {number}");
-            let is_remark = line.trim_start().starts_with('#');
-            let readings = SEPARATORS.map(|separator| (separator, cells(line, separator)));
-            let best = readings.iter().max_by_key(|(separator, cells)| (columns.count_in(cells), *separator != b' '));
+            let location = || format!("line {number}");
+            let is_comment = line.trim_start().starts_with('#');
+            let candidates = SEPARATORS.map(|separator| (separator, cells(line, separator)));
+            let best = candidates.iter().max_by_key(|(separator, cells)| (columns.count_in(cells), *separator != b' '));
             let (separator, header) = best.expect("there are separators");
-            // NumPy writes a header as a remark, but a true remark may name some columns in passing.
-            if columns.count_in(header) >= if is_remark { header.len().max(columns.required) } else { 3 } {
-                return Ok((Self::of_header(columns, *separator, header).with_context(place)?, &rest[line.len()..]));
+            // NumPy writes a header as a comment. Other comments may mention columns too, so a header must name nothing else.
+            if columns.count_in(header) >= if is_comment { header.len().max(columns.required) } else { 3 } {
+                return Ok((Self::of_header(columns, *separator, header).with_context(location)?, &rest[line.len()..]));
             }
-            if let Some((separator, row)) = readings.iter().find(|(_, cells)| !is_remark && are_numbers(cells)) {
-                return Ok((Self::of_first_row(columns, *separator, row, has_title).with_context(place)?, rest));
+            if let Some((separator, row)) = candidates.iter().find(|(_, cells)| !is_comment && are_numbers(cells)) {
+                return Ok((Self::of_first_row(columns, *separator, row, has_title).with_context(location)?, rest));
             }
-            has_title |= !is_remark && !line.starts_with("sep=") && line.contains(char::is_alphanumeric);
+            has_title |= !is_comment && !line.starts_with("sep=") && line.contains(char::is_alphanumeric);
             rest = &rest[line.len()..];
         }
         bail!("line 1: there is no header and no row of numbers; start with the line {}", columns.required_header())
     }
 
     fn of_header(columns: &'a Columns, separator: u8, header: &[String]) -> anyhow::Result<Self> {
-        let place = |(column, name): (usize, &&str)| {
-            let mut found = (0..header.len()).filter(|&place| is(&header[place], name));
-            let place = found.next();
+        let index_of = |(column, name): (usize, &&str)| {
+            let mut found = (0..header.len()).filter(|&index| is_named(&header[index], name));
+            let index = found.next();
             ensure!(found.next().is_none(), "two columns are named {name}; rename or remove one");
             let is_optional = column >= columns.required;
             ensure!(
-                place.is_some() || is_optional,
+                index.is_some() || is_optional,
                 "no column is named {name}; it needs {}",
                 columns.required_header()
             );
-            Ok(place)
+            Ok(index)
         };
-        let places: Vec<_> = columns.names.iter().enumerate().map(place).collect::<anyhow::Result<_>>()?;
-        let unused = (0..).zip(header).filter(|(place, name)| !name.is_empty() && !places.contains(&Some(*place)));
+        let indices: Vec<_> = columns.names.iter().enumerate().map(index_of).collect::<anyhow::Result<_>>()?;
+        let unused = (0..).zip(header).filter(|(index, name)| !name.is_empty() && !indices.contains(&Some(*index)));
         let ignored = unused.map(|(_, name)| name.clone()).collect();
-        Ok(Self { columns, separator, places, width: filled_width(header), ignored })
+        Ok(Self { columns, separator, indices, width: filled_width(header), ignored })
     }
 
     fn of_first_row(columns: &'a Columns, separator: u8, row: &[String], has_title: bool) -> anyhow::Result<Self> {
-        let (required, filled, width) = (columns.required_header(), filled_width(row), columns.names.len());
+        let required = columns.required_header();
+        let filled = filled_width(row);
+        let width = columns.names.len();
         // What looked like a title may be a header with other names, in another order.
         ensure!(!has_title, "there is no known header above these numbers; start with the line {required}");
         ensure!(filled >= columns.required, "there are only {filled} values; give {required}");
-        Ok(Self { columns, separator, places: (0..width).map(Some).collect(), width, ignored: Vec::new() })
+        Ok(Self { columns, separator, indices: (0..width).map(Some).collect(), width, ignored: Vec::new() })
     }
 }
 
@@ -114,18 +117,18 @@ pub fn with_separator(text: &str, separator: u8) -> Cow<'_, str> {
 fn cells(line: &str, separator: u8) -> Vec<String> {
     let line = with_separator(line.trim_start_matches(['#', ' ']), separator);
     let record = reader(&line, separator).into_records().next().and_then(Result::ok).unwrap_or_default();
-    record.iter().map(|cell| clean(cell).to_owned()).collect()
+    record.iter().map(|cell| trim_cell(cell).to_owned()).collect()
 }
 
 /// A cell without the blanks, quotes and invisible marks around it.
-pub fn clean(cell: &str) -> &str {
+pub fn trim_cell(cell: &str) -> &str {
     cell.trim_matches(|letter: char| {
         letter.is_whitespace() || letter.is_control() || matches!(letter, '"' | '\'' | '\u{FEFF}' | '\u{200B}')
     })
 }
 
 /// Whether a header's `cell` is `name`, apart from letter case and punctuation.
-pub fn is(cell: &str, name: &str) -> bool {
+pub fn is_named(cell: &str, name: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> + '_ {
         text.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase())
     }

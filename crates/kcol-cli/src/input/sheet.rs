@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, ensure};
 use csv::StringRecord;
 
 use super::decimal::Convention;
-use super::header::{Columns, Layout, clean, is, reader, with_separator};
+use super::header::{Columns, Layout, is_named, reader, trim_cell, with_separator};
 use crate::output;
 
 /// The most bytes in a file of queries.
@@ -25,7 +25,7 @@ impl Row<'_> {
     /// The text in a column, or `None` if it is blank or the file has no such column.
     pub fn text(&self, name: &str) -> Option<&str> {
         let column = self.layout.columns.names.iter().position(|known| *known == name)?;
-        self.record.get(self.layout.places[column]?).map(clean).filter(|cell| !cell.is_empty())
+        self.record.get(self.layout.indices[column]?).map(trim_cell).filter(|cell| !cell.is_empty())
     }
 
     /// The number in a column, which must be within [`kcol::Sphere::LIMIT`].
@@ -49,7 +49,8 @@ pub fn read<T>(
         let text = load(path)?;
         let (layout, body) = Layout::find(&text, columns)?;
         if !layout.ignored.is_empty() {
-            let (ignored, known) = (layout.ignored.join("`, `"), columns.names.join(","));
+            let ignored = layout.ignored.join("`, `");
+            let known = columns.names.join(",");
             output::warn(format_args!("{}: ignoring `{ignored:.200}`; the columns read are {known}", path.display()));
         }
         let first_line = text[..text.len() - body.len()].matches('\n').count() + 1;
@@ -65,14 +66,7 @@ fn load(path: &Path) -> anyhow::Result<String> {
     input.take(MAX_SIZE + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_SIZE, "it is over 1 GiB, which is the limit; split it");
     ensure!(!bytes.starts_with(b"PK\x03\x04"), "it is a workbook or a zip archive; save the sheet as CSV");
-    let unmarked = match bytes[..] {
-        [1..128, 0, 1..128, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..128, 0, 1..128, ..] => encoding_rs::UTF_16BE,
-        _ if str::from_utf8(&bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    // `decode` lets a byte order mark overrule the guess.
-    Ok(unmarked.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(kcol_format::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 impl Layout<'_> {
@@ -84,14 +78,14 @@ impl Layout<'_> {
     ) -> anyhow::Result<Vec<T>> {
         let mut convention = Convention::default();
         self.for_each_record(body, first_line, |record| {
-            let known = self.places.iter().flatten().filter_map(|&place| record.get(place)).map(clean);
+            let known = self.indices.iter().flatten().filter_map(|&index| record.get(index)).map(trim_cell);
             known.filter(|cell| is_numeric(cell)).for_each(|cell| convention.observe(cell));
             Ok(())
         })?;
         let mut rows = Vec::new();
         self.for_each_record(body, first_line, |record| {
             ensure!(
-                record.iter().skip(self.width).all(|cell| clean(cell).is_empty()),
+                record.iter().skip(self.width).all(|cell| trim_cell(cell).is_empty()),
                 "there are {} values but {} columns; put quotes around a value that has a comma in it",
                 record.len(),
                 self.width
@@ -102,27 +96,29 @@ impl Layout<'_> {
         Ok(rows)
     }
 
-    /// Visits each record that is not blank, a remark or the header again. An error gains its line.
+    /// Visits each record that is not blank, a comment or the header again. An error gains its line.
     fn for_each_record(
         &self,
         body: &str,
         first_line: usize,
         mut visit: impl FnMut(&StringRecord) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let (mut reader, mut record) = (reader(body, self.separator), StringRecord::new());
+        let mut reader = reader(body, self.separator);
+        let mut record = StringRecord::new();
         let mut start = 0;
         while reader.read_record(&mut record)? {
             let end = reader.position().byte() as usize;
             let raw = body[start..end].trim_start_matches('\n');
             let line = || format!("line {}", first_line + body[..end - raw.len()].matches('\n').count());
-            let is_header =
-                |(name, place): (&&str, &Option<usize>)| place.is_none_or(|it| is(record.get(it).unwrap_or(""), name));
+            let is_header = |(name, index): (&&str, &Option<usize>)| {
+                index.is_none_or(|it| is_named(record.get(it).unwrap_or(""), name))
+            };
             if raw.trim_end().contains('\n') && raw.matches('"').count() % 2 == 1 {
                 return Err(anyhow!("a quote is never closed; close or remove it").context(line()));
             }
-            let skipped = record.iter().all(|cell| clean(cell).is_empty())
-                || is_remark(&record[0])
-                || self.columns.names.iter().zip(&self.places).all(is_header);
+            let skipped = record.iter().all(|cell| trim_cell(cell).is_empty())
+                || is_comment(&record[0])
+                || self.columns.names.iter().zip(&self.indices).all(is_header);
             if !skipped {
                 visit(&record).with_context(line)?;
             }
@@ -132,9 +128,9 @@ impl Layout<'_> {
     }
 }
 
-/// A spreadsheet's `#N/A` or `#REF!` is a failed value, and must not pass for a remark.
-fn is_remark(first_cell: &str) -> bool {
-    let cell = clean(first_cell);
+/// A spreadsheet's `#N/A` or `#REF!` is a failed value, and must not be taken for a comment.
+fn is_comment(first_cell: &str) -> bool {
+    let cell = trim_cell(first_cell);
     cell.starts_with('#') && !(cell == "#N/A" || cell.ends_with(['!', '?']) && !cell.contains(' '))
 }
 

@@ -6,11 +6,12 @@ mod rows;
 
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-pub use rows::{Cell, Format, Rows};
+pub use rows::{Cell, Format, RowWriter};
 use serde_json::Value;
 
 /// Standard output, buffered. Flush it, or a failed write goes unnoticed.
@@ -41,15 +42,15 @@ pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
 }
 
-/// Prints a remark that is no part of the result.
+/// Prints a message to standard error.
 pub fn note(message: impl Display) {
-    // Messages quote names from files, which must not be able to steer the terminal.
+    // Messages quote names from files, whose control characters could be terminal escape sequences.
     let message = message.to_string().replace(|letter: char| letter.is_control() && letter != '\n', " ");
-    // If standard error is closed too, there is no one left to tell.
+    // A failure to write to standard error cannot be reported.
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// Prints the error that ended a command, and gives the exit status. A reader that has had enough is no error.
+/// Prints the error that ended a command, and gives the exit status. A broken pipe counts as success.
 pub fn report(error: &anyhow::Error) -> ExitCode {
     let mut io_errors = error.chain().filter_map(|cause| {
         cause.downcast_ref::<io::Error>().or_else(|| cause.downcast_ref::<kcol::Error>()?.io_error())
@@ -59,6 +60,15 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     }
     note(format_args!("error: {error:#}"));
     ExitCode::from(2)
+}
+
+/// Fails if writing `output` would destroy `input`.
+pub fn refuse_to_replace(input: &Path, output: &Path) -> anyhow::Result<()> {
+    // The input may be a path into an archive, in which case the archive is the file to protect.
+    let file = input.ancestors().find_map(|path| path.canonicalize().ok());
+    let is_same = file.is_some() && file == output.canonicalize().ok();
+    anyhow::ensure!(!is_same, "{}: that is the input, and would be lost; choose another output", output.display());
+    Ok(())
 }
 
 /// Does `work`, with a spinner on standard error if that is a terminal.

@@ -1,12 +1,14 @@
 //! Rows of results, as a table, CSV or JSON.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
+
+use serde_core::{Serialize, Serializer};
 
 use super::Float;
 
-/// A table's rows wait until there are this many, to learn how wide the columns are.
-const PAGE: usize = 4096;
+/// A table is printed this many rows at a time, since its column widths depend on the rows.
+const PAGE_ROWS: usize = 4096;
 
 /// How to print rows.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -27,8 +29,7 @@ pub enum Cell {
     Integer(u64),
     Float(f32),
     Bool(bool),
-    /// One of the program's own words, which never needs quoting or escaping.
-    Word(&'static str),
+    Text(&'static str),
 }
 
 impl From<u16> for Cell {
@@ -56,82 +57,119 @@ impl Display for Cell {
             Self::Integer(value) => value.fmt(formatter),
             Self::Float(value) => Float(value).fmt(formatter),
             Self::Bool(value) => value.fmt(formatter),
-            Self::Word(word) => word.fmt(formatter),
+            Self::Text(text) => text.fmt(formatter),
         }
     }
 }
 
-/// Prints rows of `N` cells as they come.
-pub struct Rows<W, const N: usize> {
-    out: W,
-    format: Format,
-    columns: [&'static str; N],
-    count: usize,
-    page: Vec<[String; N]>,
-    widths: [usize; N],
+impl Serialize for Cell {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Missing => serializer.serialize_none(),
+            Self::Integer(value) => serializer.serialize_u64(value),
+            Self::Float(value) => serializer.serialize_f32(value),
+            Self::Bool(value) => serializer.serialize_bool(value),
+            Self::Text(text) => serializer.serialize_str(text),
+        }
+    }
 }
 
-impl<W: Write, const N: usize> Rows<W, N> {
+/// Streams rows of `N` cells in one of the formats.
+pub enum RowWriter<W: Write, const N: usize> {
+    Table { out: W, page: Vec<[String; N]>, widths: [usize; N] },
+    Csv { out: Box<csv::Writer<W>>, field: String },
+    Json { out: W, columns: [&'static str; N], is_empty: bool },
+}
+
+impl<W: Write, const N: usize> RowWriter<W, N> {
     /// Starts the output. The header is printed even if no row follows.
     pub fn new(mut out: W, format: Format, columns: [&'static str; N]) -> io::Result<Self> {
-        let mut page = Vec::new();
-        match format {
-            Format::Table => page.push(columns.map(str::to_owned)),
-            Format::Csv => writeln!(out, "{}", columns.join(","))?,
-            Format::Json => write!(out, "[")?,
-        }
-        Ok(Self { out, format, columns, count: 0, page, widths: [0; N] })
+        Ok(match format {
+            Format::Table => Self::Table { out, page: vec![columns.map(str::to_owned)], widths: [0; N] },
+            Format::Csv => {
+                let mut out = Box::new(csv::Writer::from_writer(out));
+                out.write_record(columns).map_err(io_error)?;
+                Self::Csv { out, field: String::new() }
+            }
+            Format::Json => {
+                write!(out, "[")?;
+                Self::Json { out, columns, is_empty: true }
+            }
+        })
     }
 
     pub fn push(&mut self, cells: [Cell; N]) -> io::Result<()> {
-        self.count += 1;
-        match self.format {
-            Format::Table => {
-                self.page.push(cells.map(|cell| cell.to_string()));
-                if self.page.len() == PAGE { self.print_page() } else { Ok(()) }
+        match self {
+            Self::Table { out, page, widths } => {
+                page.push(cells.map(|cell| cell.to_string()));
+                if page.len() == PAGE_ROWS { print_page(out, page, widths) } else { Ok(()) }
             }
-            Format::Csv => {
-                for (column, cell) in cells.iter().enumerate() {
-                    write!(self.out, "{cell}{}", if column + 1 < N { ',' } else { '\n' })?;
+            Self::Csv { out, field } => {
+                for cell in cells {
+                    field.clear();
+                    write!(field, "{cell}").map_err(io::Error::other)?;
+                    out.write_field(&field).map_err(io_error)?;
                 }
-                Ok(())
+                out.write_record(None::<&str>).map_err(io_error)
             }
-            Format::Json => self.print_object(cells),
+            Self::Json { out, columns, is_empty } => {
+                out.write_all(if *is_empty { b"\n  " } else { b",\n  " })?;
+                *is_empty = false;
+                let mut serializer = serde_json::Serializer::with_formatter(out, OneLine);
+                Ok(serializer.collect_map(columns.iter().zip(cells))?)
+            }
         }
     }
 
     /// Ends the output.
-    pub fn finish(mut self) -> io::Result<()> {
-        match self.format {
-            Format::Table => self.print_page()?,
-            Format::Csv => {}
-            Format::Json => writeln!(self.out, "{}]", if self.count == 0 { "" } else { "\n" })?,
-        }
-        self.out.flush()
-    }
-
-    fn print_page(&mut self) -> io::Result<()> {
-        for row in &self.page {
-            self.widths = std::array::from_fn(|column| self.widths[column].max(row[column].len()));
-        }
-        for row in self.page.drain(..) {
-            let padded: Vec<_> = row.iter().zip(self.widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
-            writeln!(self.out, "{}", padded.join("  ").trim_end())?;
-        }
-        Ok(())
-    }
-
-    fn print_object(&mut self, cells: [Cell; N]) -> io::Result<()> {
-        write!(self.out, "{}\n  {{", if self.count == 1 { "" } else { "," })?;
-        for (column, (name, cell)) in self.columns.iter().zip(cells).enumerate() {
-            write!(self.out, "{}\"{name}\": ", if column == 0 { "" } else { ", " })?;
-            match cell {
-                Cell::Missing => write!(self.out, "null")?,
-                Cell::Float(value) => serde_json::to_writer(&mut self.out, &value)?,
-                Cell::Word(word) => write!(self.out, "\"{word}\"")?,
-                Cell::Integer(_) | Cell::Bool(_) => write!(self.out, "{cell}")?,
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Table { mut out, mut page, mut widths } => {
+                print_page(&mut out, &mut page, &mut widths)?;
+                out.flush()
+            }
+            Self::Csv { mut out, .. } => out.flush(),
+            Self::Json { mut out, is_empty, .. } => {
+                writeln!(out, "{}]", if is_empty { "" } else { "\n" })?;
+                out.flush()
             }
         }
-        write!(self.out, "}}")
+    }
+}
+
+/// Widens the columns to fit `page`, then prints and empties it.
+fn print_page<const N: usize>(
+    out: &mut impl Write,
+    page: &mut Vec<[String; N]>,
+    widths: &mut [usize; N],
+) -> io::Result<()> {
+    for row in page.iter() {
+        *widths = std::array::from_fn(|column| widths[column].max(row[column].len()));
+    }
+    for row in page.drain(..) {
+        let padded: Vec<_> = row.iter().zip(*widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
+        writeln!(out, "{}", padded.join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// Unwraps an I/O error. csv's own conversion loses its kind, and so would hide a broken pipe.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+/// Formats a JSON object on one line, with a space after each colon and comma.
+struct OneLine;
+
+impl serde_json::ser::Formatter for OneLine {
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, is_first: bool) -> io::Result<()> {
+        if is_first { Ok(()) } else { out.write_all(b", ") }
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
     }
 }

@@ -45,7 +45,8 @@ fn a_hole_as_json_has_a_sphere_that_only_the_repaired_file_stops() {
     let number = |value: &serde_json::Value| value.as_f64().unwrap() as f32;
     let sphere = kcol::Sphere::new([0, 1, 2].map(|axis| number(&hole["position"][axis])), number(&hole["radius"]));
     let stops = |name: &str| {
-        let (mesh, mut contacts) = (kcol::GameMesh::open(folder.path(name)).unwrap(), kcol::Contacts::new());
+        let mesh = kcol::GameMesh::open(folder.path(name)).unwrap();
+        let mut contacts = kcol::Contacts::new();
         mesh.contacts(kcol::Query::still(sphere), &mut contacts).iter().any(|contact| contact.prism == 1)
     };
     assert_eq!((stops("broken.kcl"), stops("repaired.kcl")), (false, true));
@@ -58,7 +59,8 @@ fn a_map_shows_types_and_findings() {
         folder.kcol(&format!("view {name} -o map.png --size 200"), 0);
         Pixmap::decode_png(&folder.read("map.png")).unwrap()
     };
-    let (good, broken) = (view("good.kcl"), view("broken.kcl"));
+    let good = view("good.kcl");
+    let broken = view("broken.kcl");
     assert!(good.width() > 350, "a legend is beside the map");
     assert!(pixels_of(&good, author::color(0x00)) > 160 * 160 && pixels_of(&good, author::color(0x0C)) > 50);
     let hole_color = [0xFF, 0x3D, 0xF2];

@@ -16,7 +16,8 @@ fn query_under_the_game_rules_gives_the_recorded_contacts_to_the_bit() {
     };
     for name in ["desert", "hellish-mario-circuit", "hover-small"] {
         let path = |pattern: &str| samples.join(pattern.replace('*', name)).display().to_string();
-        let (course, queries) = (path("courses/wii/*.kcl"), path("vectors/*.queries.csv"));
+        let course = path("courses/wii/*.kcl");
+        let queries = path("vectors/*.queries.csv");
         let printed = kcol(&["query", &course, "--game", "--queries", &queries, "--format", "csv"], b"").unwrap();
         assert!(bits(&printed) == bits(&fs::read_to_string(path("vectors/*.contacts.csv")).unwrap()), "{name}");
     }

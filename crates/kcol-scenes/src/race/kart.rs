@@ -5,8 +5,8 @@ use glam::Vec3;
 use kcol::world::{Body, BodyId, Shape, World};
 use kcol::{Cast, Sphere};
 
-use super::track::{Spot, Track, level};
-use super::{fall, layers, rotation};
+use super::track::{SpawnPoint, Track, horizontal};
+use super::{integrate, layers, rotation};
 use crate::course::types::*;
 use crate::workload::kart_shape;
 
@@ -26,15 +26,16 @@ const ICE_GRIP: f32 = 0.04;
 const OUTER_LANE: f32 = 0.85;
 const LANE_DRIFT: f32 = 0.12;
 /// A kart that reaches no goal for this long is stuck, and is put back.
-const PATIENCE: u32 = 300;
+const MAX_FRAMES_PER_GOAL: u32 = 300;
 /// How near a goal counts as reaching it, and how far ahead a wandering kart sets its goals.
-const ARRIVAL: f32 = 700.0;
-const WANDER: f32 = 2000.0;
+const ARRIVAL_RADIUS: f32 = 700.0;
+const WANDER_DISTANCE: f32 = 2000.0;
 
 pub(super) struct Kart {
     pub id: BodyId,
-    /// The level direction that it points in, and the direction of its roof.
+    /// The horizontal direction that it points in.
     heading: Vec3,
+    /// The direction of its roof.
     up: Vec3,
     top_speed: f32,
     /// Where it keeps across the road, from -1 to 1.
@@ -54,14 +55,24 @@ pub(super) fn shape(scale: f32) -> Shape {
     Shape::new(&kart_shape().map(scaled).collect::<Vec<_>>()).expect("the scale is valid")
 }
 
+/// A kart's position on the starting grid.
+#[derive(Clone, Copy)]
+pub(super) struct GridSlot {
+    pub index: usize,
+    /// The number of karts on the grid.
+    pub count: usize,
+}
+
 impl Kart {
-    /// Adds the kart that starts in `place` out of `count`.
-    pub fn new(world: &mut World, track: &Track, shape: &Shape, [place, count]: [usize; 2], rng: &mut Rng) -> Self {
+    /// Adds a kart to the world, on the starting grid.
+    pub fn new(world: &mut World, track: &Track, shape: &Shape, slot: GridSlot, rng: &mut Rng) -> Self {
         let mut body = Body::new(shape, Vec3::ZERO);
-        (body.mask, body.layers, body.bounce) = (track.kart_mask(), layers::KART, 0.2);
+        body.mask = track.kart_mask();
+        body.layers = layers::KART;
+        body.bounce = 0.2;
         // Steps of the golden ratio spread any number of karts evenly across the road.
-        let lane = OUTER_LANE * (2.0 * (place as f64 * 0.618_033_988_749_895).fract() as f32 - 1.0);
-        let gap = (200.0 * track.scale).min(track.lap_length() / count as f32);
+        let lane = OUTER_LANE * (2.0 * (slot.index as f64 * 0.618_033_988_749_895).fract() as f32 - 1.0);
+        let gap = (200.0 * track.scale).min(track.lap_length() / slot.count as f32);
         let mut kart = Self {
             id: world.add_body(body),
             heading: Vec3::Z,
@@ -74,25 +85,28 @@ impl Kart {
             boost: 0,
             waypoints_passed: 0,
         };
-        kart.put(world, track, track.spot(-gap * place as f32, lane, rng));
+        kart.move_to(world, track, track.spawn_point(-gap * slot.index as f32, lane, rng));
         kart
     }
 
-    fn put(&mut self, world: &mut World, track: &Track, spot: Spot) {
-        (self.heading, self.up, self.next) = (spot.heading, spot.up, spot.next);
-        (self.frames_on_goal, self.boost) = (0, 0);
-        self.goal = if track.has_lap() { track.lane_point(self.next, self.lane) } else { spot.position };
+    fn move_to(&mut self, world: &mut World, track: &Track, spawn: SpawnPoint) {
+        self.heading = spawn.heading;
+        self.up = spawn.up;
+        self.next = spawn.next;
+        self.frames_on_goal = 0;
+        self.boost = 0;
+        self.goal = if track.has_lap() { track.lane_point(self.next, self.lane) } else { spawn.position };
         world[self.id].velocity = [0.0; 3];
         world[self.id].rotation = rotation(self.heading, self.up);
-        world.teleport(self.id, spot.position + spot.up * ((CENTER_HEIGHT + 20.0) * track.scale));
+        world.teleport(self.id, spawn.position + spawn.up * ((CENTER_HEIGHT + 20.0) * track.scale));
     }
 
     /// Puts the kart back on the track if it has left it or is stuck, and returns whether it did.
     pub fn respawn_if_lost(&mut self, world: &mut World, track: &Track, rng: &mut Rng) -> bool {
-        let types = world.outcome(self.id).expect("karts stay").types;
-        let is_lost = self.frames_on_goal > PATIENCE || track.is_out(world[self.id].position.into(), types);
+        let types = world.outcome(self.id).expect("karts are never removed").types;
+        let is_lost = self.frames_on_goal > MAX_FRAMES_PER_GOAL || track.is_out(world[self.id].position.into(), types);
         if is_lost {
-            self.put(world, track, track.spot_at(self.next, self.lane, rng));
+            self.move_to(world, track, track.spawn_point_at(self.next, self.lane, rng));
         }
         is_lost
     }
@@ -103,10 +117,12 @@ impl Kart {
 
     /// Steers, accelerates, and moves the body to where it wants to be next.
     pub fn drive(&mut self, world: &mut World, track: &Track, rng: &mut Rng) {
-        let outcome = world.outcome(self.id).expect("karts stay");
-        let (floor, is_at_wall) = (outcome.floor, outcome.wall.is_some());
+        let outcome = world.outcome(self.id).expect("karts are never removed");
+        let floor = outcome.floor;
+        let is_at_wall = outcome.wall.is_some();
         let body = &mut world[self.id];
-        let (position, mut velocity) = (Vec3::from(body.position), Vec3::from(body.velocity));
+        let position = Vec3::from(body.position);
+        let mut velocity = Vec3::from(body.velocity);
         self.frames_on_goal += 1;
         self.boost = self.boost.saturating_sub(1);
         if track.has_lap() {
@@ -115,10 +131,11 @@ impl Kart {
             self.wander(track, position, is_at_wall, rng);
         }
 
-        let wanted = level(self.goal - position);
-        let (right, alignment) = (self.heading.cross(Vec3::Y), wanted.dot(self.heading));
+        let wanted = horizontal(self.goal - position);
+        let right = self.heading.cross(Vec3::Y);
+        let alignment = wanted.dot(self.heading);
         let turn = if alignment > 0.0 { wanted.dot(right) } else { 1f32.copysign(wanted.dot(right)) };
-        self.heading = level(self.heading + right * turn.clamp(-STEERING, STEERING));
+        self.heading = horizontal(self.heading + right * turn.clamp(-STEERING, STEERING));
         let ground = floor.map(|floor| Vec3::from(floor.normal)).filter(|normal| normal.y > 0.3);
         self.up =
             self.up.lerp(ground.unwrap_or(Vec3::Y), if ground.is_some() { 0.3 } else { 0.03 }).normalize_or(Vec3::Y);
@@ -133,7 +150,7 @@ impl Kart {
             velocity += forward * gain - right * (velocity.dot(right) * if kind == ICE { ICE_GRIP } else { GRIP });
         }
         body.rotation = rotation(self.heading, self.up);
-        fall(body, velocity, track.scale);
+        integrate(body, velocity, track.scale);
     }
 
     fn speed_on(&mut self, kind: u16) -> f32 {
@@ -151,10 +168,11 @@ impl Kart {
 
     fn follow_lap(&mut self, track: &Track, position: Vec3, rng: &mut Rng) {
         let [before, at] = [track.lap.len() - 1, 0].map(|on| track.lap[(self.next + on) % track.lap.len()]);
-        let (offset, way) = ((position - self.goal).with_y(0.0), Vec3::from(at.position) - Vec3::from(before.position));
-        let is_within = |reach: f32| offset.length_squared() < reach * reach;
-        let is_past = offset.dot(way) > 0.0 && is_within(4.0 * (at.half_width + ARRIVAL * track.scale));
-        if is_past || is_within(ARRIVAL * track.scale) {
+        let offset = (position - self.goal).with_y(0.0);
+        let way = Vec3::from(at.position) - Vec3::from(before.position);
+        let is_within = |radius: f32| offset.length_squared() < radius * radius;
+        let is_past = offset.dot(way) > 0.0 && is_within(4.0 * (at.half_width + ARRIVAL_RADIUS * track.scale));
+        if is_past || is_within(ARRIVAL_RADIUS * track.scale) {
             self.next = (self.next + 1) % track.lap.len();
             let drift = LANE_DRIFT * (2.0 * rng.f32() - 1.0);
             self.lane += if (self.lane + drift).abs() < OUTER_LANE { drift } else { -drift };
@@ -164,22 +182,22 @@ impl Kart {
         }
     }
 
-    /// Looks for a goal on the road and in plain sight, straight ahead at first and then further and further round.
+    /// Looks for a goal on the road and in line of sight, straight ahead at first and then at wider angles.
     fn wander(&mut self, track: &Track, position: Vec3, is_at_wall: bool, rng: &mut Rng) {
-        let has_arrived = (position - self.goal).with_y(0.0).length() < ARRIVAL * track.scale;
+        let has_arrived = (position - self.goal).with_y(0.0).length() < ARRIVAL_RADIUS * track.scale;
         if !(has_arrived || is_at_wall && self.frames_on_goal.is_multiple_of(30)) {
             return;
         }
         let eye = Vec3::Y * (100.0 * track.scale);
         let found = (1..=8).find_map(|attempt| {
             let swerve = Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * (0.4 * (attempt * attempt) as f32);
-            let step = level(self.heading + swerve) * (WANDER * track.scale);
+            let step = horizontal(self.heading + swerve) * (WANDER_DISTANCE * track.scale);
             track.ground(position + step / 2.0)?;
             let (goal, _) = track.ground(position + step)?;
             let sight = Cast::ray(position + eye, goal + eye).mask(track.kart_walls_and_floors());
             (!track.mesh.is_blocked(sight)).then_some(goal)
         });
-        self.goal = found.unwrap_or(position - self.heading * (WANDER * track.scale));
+        self.goal = found.unwrap_or(position - self.heading * (WANDER_DISTANCE * track.scale));
         if has_arrived {
             self.frames_on_goal = 0;
         }

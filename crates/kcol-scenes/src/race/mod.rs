@@ -1,27 +1,26 @@
-//! A race: karts that drive among items and moving platforms, with the time of each phase measured.
+//! A race: karts that drive among items and moving platforms.
 
-mod audit;
 mod item;
 mod kart;
 mod platform;
 mod track;
+mod tunnelling;
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
 
-use audit::Audit;
 use fastrand::Rng;
 use glam::{Mat3, Quat, Vec3};
 use item::Item;
-use kart::Kart;
-use kcol::world::{Body, BodyId, Event, Phase, Shape, World};
+use kart::{GridSlot, Kart};
+use kcol::world::{self, Body, BodyId, Event, Shape, World};
 use platform::Platform;
 pub use track::Track;
+use tunnelling::TunnellingCheck;
 
 const PLATFORMS: usize = 4;
 /// In Mario Kart Wii's units and frames.
 const GRAVITY: f32 = 1.3;
-const FASTEST_FALL: f32 = 100.0;
+const MAX_FALL_SPEED: f32 = 100.0;
 
 mod layers {
     use kcol::broad::Layers;
@@ -31,19 +30,20 @@ mod layers {
     pub const ITEM_BOX: Layers = Layers::new(4, 1);
 }
 
+/// The parts of a frame that a caller can time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Steering and integrating, which is not collision work.
+    Driving,
+    /// A phase of the world's step.
+    Collision(world::Phase),
+}
+
 /// What has happened in a race so far.
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
     /// The frames run.
     pub frames: u64,
-    /// The time that the world spent on bodies against meshes.
-    pub meshes: Duration,
-    /// The time that it spent finding pairs.
-    pub broad: Duration,
-    /// The time that it spent on bodies against bodies.
-    pub bodies: Duration,
-    /// The time spent steering and integrating, which is not collision work.
-    pub driving: Duration,
     /// The contacts of every body in every frame.
     pub contacts: u64,
     /// The broad phase's pairs in every frame.
@@ -60,13 +60,6 @@ pub struct Totals {
     pub hash: u64,
 }
 
-impl Totals {
-    /// The time of all the collision work.
-    pub fn collision(&self) -> Duration {
-        self.meshes + self.broad + self.bodies
-    }
-}
-
 /// A race in progress. The same track, counts and seed give the same bits on any machine and any number of threads.
 pub struct Race {
     track: Track,
@@ -79,20 +72,22 @@ pub struct Race {
     totals: Totals,
     /// Whether each kart was put back at the start of the last frame.
     respawned: Vec<bool>,
-    audit: Audit,
+    tunnelling: TunnellingCheck,
 }
 
 impl Race {
-    /// Lines up the karts and scatters the items. Together they should be no more than [`Track::room`].
+    /// Lines up the karts and scatters the items. Together they should be no more than [`Track::capacity`].
     pub fn new(track: Track, karts: usize, items: usize, seed: u64) -> Self {
-        let (mut world, mut rng) = (World::new(track.mesh.clone()), Rng::with_seed(seed));
+        let mut world = World::new(track.mesh.clone());
+        let mut rng = Rng::with_seed(seed);
         let shape = kart::shape(track.scale);
         let ball = Shape::ball(item::RADIUS * track.scale).expect("the scale is valid");
-        let karts: Vec<_> = (0..karts).map(|at| Kart::new(&mut world, &track, &shape, [at, karts], &mut rng)).collect();
+        let slots = (0..karts).map(|index| GridSlot { index, count: karts });
+        let karts: Vec<_> = slots.map(|slot| Kart::new(&mut world, &track, &shape, slot, &mut rng)).collect();
         let items = (0..items).map(|number| Item::new(&mut world, &track, &ball, number, &mut rng)).collect();
         let deck = platform::mesh();
         let platforms = (0..PLATFORMS).map(|number| {
-            let home = track.spot(track.lap_length() * (number as f32 + 0.7) / PLATFORMS as f32, 0.0, &mut rng);
+            let home = track.spawn_point(track.lap_length() * (number as f32 + 0.7) / PLATFORMS as f32, 0.0, &mut rng);
             Platform::new(&mut world, &deck, home, track.scale)
         });
         Self {
@@ -100,7 +95,7 @@ impl Race {
             kart_numbers: karts.iter().map(|kart| kart.id).zip(0..).collect(),
             respawned: vec![false; karts.len()],
             totals: Totals::default(),
-            audit: Audit::default(),
+            tunnelling: TunnellingCheck::default(),
             track,
             world,
             karts,
@@ -109,21 +104,17 @@ impl Race {
         }
     }
 
-    /// Runs one frame, on rayon's current pool.
+    /// Runs one frame.
     pub fn frame(&mut self) {
-        let mut clock = Instant::now();
-        let mut lap_time = || {
-            let began = std::mem::replace(&mut clock, Instant::now());
-            clock - began
-        };
+        self.frame_with(|_| {});
+    }
+
+    /// Runs one frame, and calls `phase_ended` after each phase so that the caller can time it.
+    pub fn frame_with(&mut self, mut phase_ended: impl FnMut(Phase)) {
         self.drive();
+        phase_ended(Phase::Driving);
+        let report = self.world.step_with(|phase| phase_ended(Phase::Collision(phase)));
         let totals = &mut self.totals;
-        totals.driving += lap_time();
-        let report = self.world.step_with(|phase| match phase {
-            Phase::Broad => totals.broad += lap_time(),
-            Phase::Bodies => totals.bodies += lap_time(),
-            _ => totals.meshes += lap_time(),
-        });
         totals.frames += 1;
         totals.contacts += report.contacts as u64;
         totals.pairs += report.pairs as u64;
@@ -134,7 +125,7 @@ impl Race {
                 self.karts[self.kart_numbers[body]].boost();
             }
         }
-        totals.fell_through += self.audit.count(&self.world, self.track.scale);
+        totals.fell_through += self.tunnelling.count(&self.world, self.track.scale);
         for axis in self.world.bodies().flat_map(|(_, body)| body.position) {
             totals.hash = (totals.hash.rotate_left(23) ^ u64::from(axis.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         }
@@ -145,12 +136,12 @@ impl Race {
         for (kart, respawned) in self.karts.iter_mut().zip(&mut self.respawned) {
             *respawned = kart.respawn_if_lost(world, track, rng);
             self.totals.respawns += u64::from(*respawned);
-            self.audit.watch(world, kart.id);
+            self.tunnelling.record_start(world, kart.id);
             kart.drive(world, track, rng);
         }
         for item in &mut self.items {
             item.respawn_if_spent(world, track, rng);
-            self.audit.watch(world, item.id);
+            self.tunnelling.record_start(world, item.id);
             item.advance(world, track);
         }
         self.platforms.iter().for_each(|platform| platform.advance(world, self.totals.frames));
@@ -188,8 +179,8 @@ impl Race {
 }
 
 /// Adds a frame's gravity to `velocity`, and moves `body` by it.
-fn fall(body: &mut Body, velocity: Vec3, scale: f32) {
-    let velocity = velocity.with_y((velocity.y - GRAVITY * scale).max(-FASTEST_FALL * scale));
+fn integrate(body: &mut Body, velocity: Vec3, scale: f32) {
+    let velocity = velocity.with_y((velocity.y - GRAVITY * scale).max(-MAX_FALL_SPEED * scale));
     body.velocity = velocity.into();
     body.position = (Vec3::from(body.position) + velocity).into();
 }

@@ -8,7 +8,7 @@ use kcol::world::{Object, ObjectId, World};
 use kcol::{Mesh, Settings};
 
 use super::rotation;
-use super::track::Spot;
+use super::track::SpawnPoint;
 use crate::Course;
 use crate::course::types::{ROAD_2, WALL};
 
@@ -23,7 +23,7 @@ const FRAMES_PER_SWING: u64 = 360;
 
 pub(super) struct Platform {
     pub id: ObjectId,
-    home: Spot,
+    home: SpawnPoint,
 }
 
 /// A flat-topped pyramid, gentle enough to drive onto.
@@ -46,19 +46,19 @@ pub(super) fn mesh() -> Arc<Mesh> {
 }
 
 impl Platform {
-    pub fn new(world: &mut World, mesh: &Arc<Mesh>, home: Spot, scale: f32) -> Self {
+    pub fn new(world: &mut World, mesh: &Arc<Mesh>, home: SpawnPoint, scale: f32) -> Self {
         let mut object = Object::new(Arc::clone(mesh), home.position);
         object.scale = scale;
-        place(&mut object, home, 0);
+        set_pose(&mut object, home, 0);
         Self { id: world.add_object(object), home }
     }
 
     pub fn advance(&self, world: &mut World, frame: u64) {
-        place(&mut world[self.id], self.home, frame);
+        set_pose(&mut world[self.id], self.home, frame);
     }
 }
 
-fn place(object: &mut Object, home: Spot, frame: u64) {
+fn set_pose(object: &mut Object, home: SpawnPoint, frame: u64) {
     let (sin, cos) = libm::sincosf(TAU * (frame % FRAMES_PER_SWING) as f32 / FRAMES_PER_SWING as f32);
     let across = home.heading.cross(home.up).normalize_or_zero();
     let position = home.position + across * (SWING * object.scale * sin);

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::Vec3;
 use kcol::{Cast, Mask, Mesh, Route, Settings, Source, Sphere};
 
-use crate::course::types::{FALL_BOUNDARY, OUT_OF_BOUNDS, PLAYERS_WALLS};
+use crate::course::types::{FALL_BOUNDARY, OUT_OF_BOUNDS, PLAYER_ONLY_WALLS};
 use crate::{Waypoint, demo_course};
 
 /// Mario Kart Wii's sphere radius and prism thickness, and the floor area of a usual course. Every length in the race
@@ -17,9 +17,9 @@ const WII_FLOOR_AREA: f64 = 1e9;
 /// What a route point's width of 1 stands for.
 const ROUTE_WIDTH_UNIT: f32 = 50.0;
 /// The least floor that a kart or an item needs. Any closer, and each would overlap a great many others.
-const AREA_EACH: f32 = 15_000.0;
-/// So many fit on any track, however they overlap.
-const LEAST_ROOM: usize = 500;
+const AREA_PER_BODY: f32 = 15_000.0;
+/// This many are allowed on any track, even if they overlap.
+const MIN_CAPACITY: usize = 500;
 
 /// A course to race on.
 pub struct Track {
@@ -28,16 +28,16 @@ pub struct Track {
     pub(super) lap: Vec<Waypoint>,
     /// The length of the lap up to the end of each stretch between two waypoints.
     lap_lengths: Vec<f32>,
-    /// The prisms to start on, each with the area up to its end.
+    /// The prisms to start on, each with the cumulative area.
     floors: Vec<(u32, f64)>,
     pub(super) has_wii_types: bool,
     /// The height below which a body has fallen off.
     bottom: f32,
 }
 
-/// A place on the ground, and the way to go from there.
+/// A position on the ground, and the heading to start with.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spot {
+pub(super) struct SpawnPoint {
     pub position: Vec3,
     pub up: Vec3,
     pub heading: Vec3,
@@ -69,14 +69,15 @@ impl Track {
         let floors = floors(&mesh, source.has_wii_types());
         let by_area = floors.last().map(|&(_, area)| (area / WII_FLOOR_AREA).sqrt() as f32);
         let scale = [scale, by_area].into_iter().flatten().find(|scale| (1e-9..1e9).contains(scale)).unwrap_or(1.0);
-        // A kart moves further in a frame than its spheres are wide, and it is the thickness that stops it.
+        // A kart moves further in a frame than its spheres are wide, so only the thickness keeps it from tunnelling.
         if mesh.thickness() < 0.99 * WII_THICKNESS * scale {
             let mut settings = Settings::default();
             settings.thickness = Some(WII_THICKNESS * scale);
             mesh = Mesh::with_settings(source, &settings).expect("the thickness is valid");
         }
         let bottom = mesh.bounds().map_or(0.0, |[min, _]| min[1]) - 1000.0 * scale;
-        let (mesh, has_wii_types) = (Arc::new(mesh), source.has_wii_types());
+        let mesh = Arc::new(mesh);
+        let has_wii_types = source.has_wii_types();
         Self { mesh, scale, lap: Vec::new(), lap_lengths: Vec::new(), floors, has_wii_types, bottom }
     }
 
@@ -111,14 +112,14 @@ impl Track {
         !self.lap.is_empty()
     }
 
-    /// How many karts and items there is room for.
-    pub fn room(&self) -> usize {
+    /// How many karts and items fit on it.
+    pub fn capacity(&self) -> usize {
         let widths = self.lap.iter().map(|point| 2.0 * point.half_width).sum::<f32>();
         let area = match self.has_lap() {
             true => self.lap_length() * widths / self.lap.len() as f32,
             false => self.floors.last().map_or(0.0, |&(_, area)| area as f32),
         };
-        LEAST_ROOM.max((area / self.scale / self.scale / AREA_EACH) as usize)
+        MIN_CAPACITY.max((area / self.scale / self.scale / AREA_PER_BODY) as usize)
     }
 
     pub(super) fn lap_length(&self) -> f32 {
@@ -130,7 +131,7 @@ impl Track {
     }
 
     pub(super) fn item_mask(&self) -> Mask {
-        if self.has_wii_types { Mask(Mask::SOLID.0 & !PLAYERS_WALLS) } else { Mask::ALL }
+        if self.has_wii_types { Mask(Mask::SOLID.0 & !PLAYER_ONLY_WALLS) } else { Mask::ALL }
     }
 
     /// Whether a body at `position` that touches `types` has left the track.
@@ -146,44 +147,46 @@ impl Track {
         at(0) + right * (lane * self.lap[waypoint].half_width)
     }
 
-    /// The spot on `lane` at `distance` along the lap, or a random one if there is no lap.
-    pub(super) fn spot(&self, distance: f32, lane: f32, rng: &mut Rng) -> Spot {
+    /// The spawn point on `lane` at `distance` along the lap, or a random one if there is no lap.
+    pub(super) fn spawn_point(&self, distance: f32, lane: f32, rng: &mut Rng) -> SpawnPoint {
         if !self.has_lap() {
-            return self.spot_on_any_floor(rng);
+            return self.spawn_point_on_any_floor(rng);
         }
         let distance = distance.rem_euclid(self.lap_length());
         let last = self.lap_lengths.partition_point(|&length| length <= distance).min(self.lap.len() - 1);
-        let (next, start) = ((last + 1) % self.lap.len(), if last == 0 { 0.0 } else { self.lap_lengths[last - 1] });
+        let next = (last + 1) % self.lap.len();
+        let start = if last == 0 { 0.0 } else { self.lap_lengths[last - 1] };
         let along = (distance - start) / (self.lap_lengths[last] - start).max(f32::MIN_POSITIVE);
         let on_lane = |lane: f32| self.lane_point(last, lane).lerp(self.lane_point(next, lane), along);
         // A route can be wider than its road, and can cross a gap.
         let (position, up) =
             [lane, 0.0].into_iter().find_map(|lane| self.ground(on_lane(lane))).unwrap_or((on_lane(lane), Vec3::Y));
-        Spot { position, up, heading: level(self.lane_point(next, 0.0) - self.lane_point(last, 0.0)), next }
+        SpawnPoint { position, up, heading: horizontal(self.lane_point(next, 0.0) - self.lane_point(last, 0.0)), next }
     }
 
-    /// The spot at a waypoint.
-    pub(super) fn spot_at(&self, waypoint: usize, lane: f32, rng: &mut Rng) -> Spot {
-        self.spot(waypoint.checked_sub(1).map_or(0.0, |stretch| self.lap_lengths[stretch]), lane, rng)
+    /// The spawn point at a waypoint.
+    pub(super) fn spawn_point_at(&self, waypoint: usize, lane: f32, rng: &mut Rng) -> SpawnPoint {
+        self.spawn_point(waypoint.checked_sub(1).map_or(0.0, |stretch| self.lap_lengths[stretch]), lane, rng)
     }
 
-    pub(super) fn random_spot(&self, rng: &mut Rng) -> Spot {
-        self.spot(rng.f32() * self.lap_length(), 1.6 * rng.f32() - 0.8, rng)
+    pub(super) fn random_spawn_point(&self, rng: &mut Rng) -> SpawnPoint {
+        self.spawn_point(rng.f32() * self.lap_length(), 1.6 * rng.f32() - 0.8, rng)
     }
 
-    fn spot_on_any_floor(&self, rng: &mut Rng) -> Spot {
+    fn spawn_point_on_any_floor(&self, rng: &mut Rng) -> SpawnPoint {
         let area = rng.f64() * self.floors.last().map_or(0.0, |&(_, area)| area);
-        let prism = self.floors.get(self.floors.partition_point(|&(_, end)| end < area)).map(|&(prism, _)| prism);
-        let [a, b, c] = prism.and_then(|prism| self.mesh.triangle(prism)).unwrap_or_default().map(Vec3::from);
+        let floor = self.floors.get(self.floors.partition_point(|&(_, end)| end < area));
+        let face = floor.and_then(|&(prism, _)| self.mesh.face(prism));
+        let [a, b, c] = face.map(|face| face.corners).unwrap_or_default().map(Vec3::from);
         let position = a.lerp(b.lerp(c, rng.f32()), rng.f32().sqrt());
-        let up = prism.and_then(|prism| self.mesh.normal(prism)).map_or(Vec3::Y, Vec3::from);
-        Spot { position, up, heading: level(Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5)), next: 0 }
+        let up = face.map_or(Vec3::Y, |face| face.normal.into());
+        SpawnPoint { position, up, heading: horizontal(Vec3::new(rng.f32() - 0.5, 0.0, rng.f32() - 0.5)), next: 0 }
     }
 
     /// The point and normal of the drivable floor a little above or below `point`.
     pub(super) fn ground(&self, point: Vec3) -> Option<(Vec3, Vec3)> {
-        let reach = Vec3::Y * (600.0 * self.scale);
-        let hit = self.mesh.cast(Cast::ray(point + reach, point - 2.0 * reach).mask(self.kart_walls_and_floors()))?;
+        let height = Vec3::Y * (600.0 * self.scale);
+        let hit = self.mesh.cast(Cast::ray(point + height, point - 2.0 * height).mask(self.kart_walls_and_floors()))?;
         let is_drivable = is_drivable(&self.mesh, self.has_wii_types, hit.attribute, hit.normal);
         is_drivable.then(|| (hit.point.into(), hit.normal.into()))
     }
@@ -193,8 +196,8 @@ impl Track {
     }
 }
 
-/// `direction` made level and of unit length.
-pub(super) fn level(direction: Vec3) -> Vec3 {
+/// `direction` without its vertical part, normalised.
+pub(super) fn horizontal(direction: Vec3) -> Vec3 {
     direction.with_y(0.0).normalize_or(Vec3::Z)
 }
 
@@ -203,17 +206,14 @@ fn is_drivable(mesh: &Mesh, has_wii_types: bool, attribute: u16, normal: [f32; 3
     !is_barred && normal[1] > 0.5 && mesh.surfaces().is_floor(attribute, normal)
 }
 
-/// The drivable prisms, or all of them if none is, each with the area up to its end.
+/// The drivable prisms, or all of them if none is, each with the cumulative area.
 fn floors(mesh: &Mesh, has_wii_types: bool) -> Vec<(u32, f64)> {
     let areas = |any: bool| {
-        let area = |prism: u32| {
-            let [a, b, c] = mesh.triangle(prism)?.map(|corner| Vec3::from(corner).as_dvec3());
-            let counts = any || is_drivable(mesh, has_wii_types, mesh.attribute(prism)?, mesh.normal(prism)?);
-            counts.then(|| (prism, (b - a).cross(c - a).length() / 2.0))
-        };
-        let running = (0..mesh.prism_count() as u32).filter_map(area).scan(0.0, |total, (prism, area)| {
-            *total += area;
-            Some((prism, *total))
+        let faces = mesh.faces().filter(|face| any || is_drivable(mesh, has_wii_types, face.attribute, face.normal));
+        let running = faces.scan(0.0, |total, face| {
+            let [a, b, c] = face.corners.map(|corner| Vec3::from(corner).as_dvec3());
+            *total += (b - a).cross(c - a).length() / 2.0;
+            Some((face.prism, *total))
         });
         running.collect::<Vec<_>>()
     };

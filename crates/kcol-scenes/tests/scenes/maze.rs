@@ -1,11 +1,11 @@
 use kcol::world::Motion;
-use kcol_scenes::maze::Maze;
+use kcol_scenes::maze::{Maze, Trial};
 
 #[test]
 fn no_swept_sphere_escapes_where_discrete_ones_do() {
     let maze = Maze::new(8, 1);
-    let [swept, discrete] =
-        [Motion::Swept, Motion::Discrete].map(|motion| maze.trial(motion, 10_000, 3, [0.0, 1000.0]));
+    let [swept, discrete] = [Motion::Swept, Motion::Discrete]
+        .map(|motion| maze.run(Trial { motion, spheres: 10_000, steps: 3, speeds: [0.0, 1000.0] }));
     assert_eq!((swept.escaped, swept.moves), (0, 30_000));
     assert!(swept.contacts > 10 * swept.moves, "the spheres hardly bounced: {swept:?}");
     assert!(discrete.escaped > 5000, "{discrete:?}");
@@ -14,6 +14,7 @@ fn no_swept_sphere_escapes_where_discrete_ones_do() {
 #[test]
 fn stepped_spheres_stay_in_until_the_steps_run_out() {
     let maze = Maze::new(4, 2);
-    assert_eq!(maze.trial(Motion::Stepped, 200, 4, [0.0, 200.0]).escaped, 0);
-    assert!(maze.trial(Motion::Stepped, 20, 1, [5000.0; 2]).escaped > 0);
+    let motion = Motion::Stepped;
+    assert_eq!(maze.run(Trial { motion, spheres: 200, steps: 4, speeds: [0.0, 200.0] }).escaped, 0);
+    assert!(maze.run(Trial { motion, spheres: 20, steps: 1, speeds: [5000.0; 2] }).escaped > 0);
 }

@@ -1,5 +1,5 @@
-use kcol::Source;
-use kcol_scenes::race::{Race, Track};
+use kcol::{Source, world};
+use kcol_scenes::race::{Phase, Race, Track};
 use kcol_testkit::{REAL_COURSES, samples};
 
 fn run(track: Track, [karts, items, frames]: [usize; 3], threads: usize) -> Race {
@@ -23,6 +23,16 @@ fn karts_get_round_the_demo_and_nothing_falls_through() {
         totals.hash, 0x0837_09DB_3D83_916B,
         "the bits differ from those of other machines, or the race has changed"
     );
+}
+
+#[test]
+fn a_frame_reports_driving_and_then_the_phases_of_the_step() {
+    let mut phases = Vec::new();
+    Race::new(Track::demo(), 12, 50, 1).frame_with(|phase| phases.push(phase));
+    assert_eq!(phases[0], Phase::Driving);
+    for phase in [world::Phase::Meshes, world::Phase::Broad, world::Phase::Bodies] {
+        assert!(phases[1..].contains(&Phase::Collision(phase)), "{phases:?}");
+    }
 }
 
 #[test]

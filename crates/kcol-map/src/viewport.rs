@@ -1,4 +1,4 @@
-//! Between the course's units and pixels.
+//! Converts between world coordinates and pixels.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use kcol::Mesh;
@@ -6,7 +6,7 @@ use kcol::Mesh;
 /// The border around the course, in pixels.
 const MARGIN: f32 = 16.0;
 
-pub struct View {
+pub struct Viewport {
     pub width: u32,
     pub height: u32,
     pub units_per_pixel: f32,
@@ -14,11 +14,11 @@ pub struct View {
     origin: Vec2,
 }
 
-impl View {
-    /// Frames what is solid, since a fall boundary can be many times the size of its course.
+impl Viewport {
+    /// Fits the solid faces only, since a fall boundary can be many times the size of its course.
     pub fn around(mesh: &Mesh, size: u32) -> Self {
         let solid = mesh.surfaces().solid();
-        let solid_faces = super::faces(mesh).filter(|face| solid.contains(face.attribute));
+        let solid_faces = mesh.faces().filter(|face| solid.contains(face.attribute));
         let corners = solid_faces.flat_map(|face| face.corners).map(Vec3::from);
         let bounds = corners.map(|corner| [corner; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [min, max] =
@@ -37,12 +37,13 @@ impl View {
 
     /// As [`Self::pixel`], kept far enough within the map for a marker to show.
     pub fn nearest_pixel(&self, point: [f32; 3]) -> [f32; 2] {
-        let (inset, size) = (Vec2::splat(MARGIN / 2.0), Vec2::new(self.width as f32, self.height as f32));
+        let inset = Vec2::splat(MARGIN / 2.0);
+        let size = Vec2::new(self.width as f32, self.height as f32);
         Vec2::from(self.pixel(point)).max(inset).min(size - inset).into()
     }
 
     /// The x and z at the middle of a pixel.
-    pub fn place(&self, column: usize, row: usize) -> [f32; 2] {
+    pub fn pixel_center(&self, column: usize, row: usize) -> [f32; 2] {
         (self.origin + (Vec2::new(column as f32, row as f32) + 0.5) * self.units_per_pixel).into()
     }
 }

@@ -5,20 +5,20 @@ use kcol::world::{BodyId, Hit, Part, Targets, World};
 use kcol::{Cast, Mask};
 
 #[derive(Default)]
-pub(super) struct Audit {
+pub(super) struct TunnellingCheck {
     /// Each body, and where its centre began the frame.
     starts: Vec<(BodyId, [f32; 3])>,
     paths: Vec<Cast>,
     hits: Vec<Option<Hit>>,
 }
 
-impl Audit {
-    /// Notes where a body is, before it is moved.
-    pub fn watch(&mut self, world: &World, id: BodyId) {
+impl TunnellingCheck {
+    /// Records where a body is, before it is moved.
+    pub fn record_start(&mut self, world: &World, id: BodyId) {
         self.starts.push((id, world[id].position));
     }
 
-    /// Counts the watched bodies whose centres have since crossed a solid face in their mask from the front, and are
+    /// Counts the recorded bodies whose centres have since crossed a solid face in their mask from the front, and are
     /// still behind it.
     pub fn count(&mut self, world: &World, scale: f32) -> u64 {
         let solid = world.course().surfaces().solid();
@@ -53,13 +53,14 @@ mod tests {
     #[test]
     fn it_counts_only_a_crossing_from_the_front() {
         let floor = [[[-500.0, 0.0, -500.0], [0.0, 0.0, 500.0], [500.0, 0.0, -500.0]]];
-        let (mut world, mut audit) = (World::new(Mesh::from_triangles(&floor, &[]).unwrap()), Audit::default());
+        let mut world = World::new(Mesh::from_triangles(&floor, &[]).unwrap());
+        let mut tunnelling = TunnellingCheck::default();
         let ball = world.add_body(Body::new(&Shape::ball(10.0).unwrap(), [0.0, 99.0, 0.0]));
         let counts = [5.0, -99.0, 99.0].map(|y| {
-            audit.watch(&world, ball);
+            tunnelling.record_start(&world, ball);
             world[ball].position[1] = y;
             world.step();
-            audit.count(&world, 1.0)
+            tunnelling.count(&world, 1.0)
         });
         assert_eq!(counts, [0, 1, 0]);
     }

@@ -10,19 +10,19 @@ const FONT: (FontWeight, RasterHeight) = (FontWeight::Regular, RasterHeight::Siz
 const LETTER_WIDTH: usize = get_raster_width(FONT.0, FONT.1);
 const LINE_HEIGHT: usize = 24;
 const PADDING: usize = 16;
-/// The room for a symbol before its label.
+/// The width kept for a symbol before its label.
 const INDENT: usize = 24;
 /// The most letters in a line.
 const MAX_LETTERS: usize = 40;
-/// The longest that the scale's bar may be, in pixels.
+/// The longest that the scale bar may be, in pixels.
 const MAX_BAR: f32 = 160.0;
 
 /// A small shape, on the map or in the legend.
 #[derive(Clone, Copy)]
 pub enum Symbol {
-    /// A blot of colour.
-    Patch,
-    /// A circle, which leaves what it marks in sight.
+    /// A filled circle.
+    Dot,
+    /// An open circle, which does not hide what it marks.
     Ring,
     /// A diagonal cross.
     Cross,
@@ -32,7 +32,7 @@ impl Symbol {
     pub(super) fn draw(self, canvas: &mut Pixmap, [x, y]: [f32; 2], color: Rgb) {
         let mut path = PathBuilder::new();
         let width = match self {
-            Self::Patch => {
+            Self::Dot => {
                 path.move_to(x, y);
                 path.line_to(x, y);
                 13.0
@@ -49,7 +49,7 @@ impl Symbol {
                 3.0
             }
         };
-        // A dark rim keeps it visible on any ground.
+        // A dark outline keeps it visible on any colour.
         stroke(canvas, path.clone(), BACKGROUND, width + 2.0);
         stroke(canvas, path, color, width);
     }
@@ -57,7 +57,7 @@ impl Symbol {
 
 pub struct Legend {
     lines: Vec<(Option<(Symbol, Rgb)>, String)>,
-    /// The length of the scale's bar, in pixels.
+    /// The length of the scale bar, in pixels.
     bar: f32,
 }
 
@@ -93,7 +93,8 @@ impl Legend {
             write(&mut canvas, PADDING + key.map_or(0, |_| INDENT), top_of(line), text);
         }
 
-        let (left, y) = (PADDING as f32, top_of(Self::BAR_LINE) as f32 + 4.0);
+        let left = PADDING as f32;
+        let y = top_of(Self::BAR_LINE) as f32 + 4.0;
         let mut bar = PathBuilder::new();
         bar.move_to(left, y);
         bar.line_to(left + self.bar, y);

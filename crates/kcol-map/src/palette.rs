@@ -6,15 +6,15 @@ use kcol::{Mask, Mesh, Surfaces, author};
 
 use super::Rgb;
 
-/// Types whose colours are easy to tell apart, to be borrowed for other games' attributes.
+/// Types whose colours are easy to tell apart, which also colour other games' attributes.
 const DISTINCT: [u16; 16] = [0, 12, 3, 11, 6, 16, 5, 4, 26, 8, 17, 13, 2, 19, 7, 30];
 const FLOOR: u16 = 0;
 const WALL: u16 = 12;
 
 pub enum Palette {
-    /// By Mario Kart Wii type. These are the ones in use.
+    /// By Mario Kart Wii type. It holds the types in use.
     Types(Vec<u16>),
-    /// By raw attribute, in another game. These are the ones in use, in order.
+    /// By raw attribute, in another game. It holds the attributes in use, sorted.
     Attributes(Vec<u16>),
     /// By slope, where there are too many attributes for a legend. In Galaxy each prism has its own.
     Slope(Surfaces),
@@ -23,7 +23,7 @@ pub enum Palette {
 impl Palette {
     pub fn new(mesh: &Mesh, has_wii_types: bool) -> Self {
         let bits = if has_wii_types { 31 } else { u16::MAX };
-        let in_use: BTreeSet<u16> = super::faces(mesh).map(|face| face.attribute & bits).collect();
+        let in_use: BTreeSet<u16> = mesh.faces().map(|face| face.attribute & bits).collect();
         match in_use.len() {
             _ if has_wii_types => Self::Types(in_use.into_iter().collect()),
             count if (2..=DISTINCT.len()).contains(&count) => Self::Attributes(in_use.into_iter().collect()),
@@ -45,16 +45,18 @@ impl Palette {
     }
 
     /// Each colour in use, with its meaning.
-    pub fn keys(&self) -> Vec<(Rgb, String)> {
-        let key = |of: u16, label: String| (author::color(of), label);
+    pub fn legend_entries(&self) -> Vec<(Rgb, String)> {
+        let entry = |wii_type: u16, label: String| (author::color(wii_type), label);
         match self {
             Self::Types(types) => {
-                types.iter().map(|&kind| key(kind, format!("{kind:02X} {}", Mask::type_name(kind)))).collect()
+                types.iter().map(|&kind| entry(kind, format!("{kind:02X} {}", Mask::type_name(kind)))).collect()
             }
-            Self::Attributes(in_use) => {
-                DISTINCT.into_iter().zip(in_use).map(|(of, raw)| key(of, format!("attribute {raw:#06X}"))).collect()
-            }
-            Self::Slope(_) => vec![key(FLOOR, "floor, by slope".into()), key(WALL, "wall, by slope".into())],
+            Self::Attributes(in_use) => DISTINCT
+                .into_iter()
+                .zip(in_use)
+                .map(|(wii_type, raw)| entry(wii_type, format!("attribute {raw:#06X}")))
+                .collect(),
+            Self::Slope(_) => vec![entry(FLOOR, "floor, by slope".into()), entry(WALL, "wall, by slope".into())],
         }
     }
 }

@@ -1,4 +1,7 @@
-use std::path::{Path, PathBuf};
+mod times;
+mod trails;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -6,9 +9,10 @@ use anyhow::ensure;
 use kcol::{Route, Source};
 use kcol_scenes::race::{Race, Track};
 use serde_json::json;
+use times::PhaseTimes;
+use trails::Trails;
 
 use crate::input::OpenArgs;
-use crate::map::{Map, Rgb, Symbol};
 use crate::output;
 
 const FRAME_AT_60_HZ_US: f64 = 1e6 / 60.0;
@@ -55,31 +59,34 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (source, track) = self.track()?;
-        let (karts, items, room) = (self.karts as usize, self.items as usize, track.room());
+        let karts = self.karts as usize;
+        let items = self.items as usize;
+        let capacity = track.capacity();
         ensure!(
-            karts + items <= room,
-            "{}: there is room for {room} karts and items together, not {}; lower --karts or --items",
+            karts + items <= capacity,
+            "{}: there is room for {capacity} karts and items together, not {}; lower --karts or --items",
             self.course_name(),
             karts + items
         );
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?;
         let mut race = Race::new(track, karts, items, self.seed);
         let mut trails = Trails::new(if self.picture.is_some() { karts } else { 0 });
+        let mut times = PhaseTimes::default();
         pool.install(|| {
             let progress = output::progress("racing", self.frames.into());
             for _ in 0..self.frames {
-                race.frame();
+                times.time_frame(&mut race);
                 trails.extend(&race);
                 progress.inc(1);
             }
         });
         // The figures come first, so that a picture that cannot be saved does not lose them.
         let printed = match self.json {
-            true => self.print_json(&race, pool.current_num_threads()),
-            false => self.print_text(&race),
+            true => self.print_json(&race, &times, pool.current_num_threads()),
+            false => self.print_text(&race, &times),
         };
         if let Some(path) = &self.picture {
-            trails.draw(&source, &race, path)?;
+            kcol::write_atomically(path, &trails.into_png(&source, &race))?;
         }
         printed?;
         Ok(ExitCode::SUCCESS)
@@ -110,23 +117,23 @@ impl Args {
     }
 
     /// How many karts would fill a frame, if the cost grew in proportion.
-    fn karts_at_60_hz(&self, race: &Race) -> u64 {
-        (f64::from(self.karts) * FRAME_AT_60_HZ_US / us_a_frame(race, race.totals().collision()).max(0.01)) as u64
+    fn karts_at_60_hz(&self, race: &Race, times: &PhaseTimes) -> u64 {
+        (f64::from(self.karts) * FRAME_AT_60_HZ_US / us_per_frame(race, times.collision()).max(0.01)) as u64
     }
 
-    fn print_json(&self, race: &Race, threads: usize) -> std::io::Result<()> {
+    fn print_json(&self, race: &Race, times: &PhaseTimes, threads: usize) -> std::io::Result<()> {
         let totals = race.totals();
-        let us = |time| us_a_frame(race, time);
+        let us = |time| us_per_frame(race, time);
         output::json(&json!({
             "karts": self.karts,
             "items": self.items,
             "frames": self.frames,
             "threads": threads,
             "scale": serde_json::Value::from(output::Float(race.track().scale())),
-            "us_per_frame": us(totals.collision()),
-            "phases": { "meshes": us(totals.meshes), "broad": us(totals.broad), "bodies": us(totals.bodies) },
-            "driving_us_per_frame": us(totals.driving),
-            "karts_at_60_hz": self.karts_at_60_hz(race),
+            "us_per_frame": us(times.collision()),
+            "phases": { "meshes": us(times.meshes), "broad": us(times.broad), "bodies": us(times.bodies) },
+            "driving_us_per_frame": us(times.driving),
+            "karts_at_60_hz": self.karts_at_60_hz(race, times),
             "contacts": totals.contacts,
             "pairs": totals.pairs,
             "cache_hit_rate": cache_hit_rate(race),
@@ -137,9 +144,10 @@ impl Args {
         }))
     }
 
-    fn print_text(&self, race: &Race) -> std::io::Result<()> {
-        let (totals, track) = (race.totals(), race.track());
-        let us = |time| format!("{:.1} µs a frame", us_a_frame(race, time));
+    fn print_text(&self, race: &Race, times: &PhaseTimes) -> std::io::Result<()> {
+        let totals = race.totals();
+        let track = race.track();
+        let us = |time| format!("{:.1} µs a frame", us_per_frame(race, time));
         let count = |all: u64| format!("{all} ({:.1} a frame)", all as f64 / totals.frames as f64);
         let scale =
             if track.scale() == 1.0 { String::new() } else { format!(", karts at scale {:.3e}", track.scale()) };
@@ -147,13 +155,13 @@ impl Args {
         output::fields(&[
             ("course", format!("{}, {} prisms{scale}", self.course_name(), track.mesh().prism_count())),
             ("race", format!("{} karts, {} items, {} frames", self.karts, self.items, self.frames)),
-            ("laps", laps(race).map_or(no_laps.to_owned(), |[least, most]| format!("{least:.2} to {most:.2}"))),
-            ("collision", us(totals.collision())),
-            ("  meshes", us(totals.meshes)),
-            ("  broad phase", us(totals.broad)),
-            ("  bodies", us(totals.bodies)),
-            ("driving", us(totals.driving)),
-            ("at 60 Hz", format!("{} karts would fit, at this cost for each", self.karts_at_60_hz(race))),
+            ("laps", laps(race).map_or(no_laps.to_owned(), |[min, max]| format!("{min:.2} to {max:.2}"))),
+            ("collision", us(times.collision())),
+            ("  meshes", us(times.meshes)),
+            ("  broad phase", us(times.broad)),
+            ("  bodies", us(times.bodies)),
+            ("driving", us(times.driving)),
+            ("at 60 Hz", format!("{} karts would fit, at this cost for each", self.karts_at_60_hz(race, times))),
             ("contacts", count(totals.contacts)),
             ("pairs", count(totals.pairs)),
             ("cache hits", format!("{:.1}%", 100.0 * cache_hit_rate(race))),
@@ -164,7 +172,7 @@ impl Args {
     }
 }
 
-fn us_a_frame(race: &Race, time: Duration) -> f64 {
+fn us_per_frame(race: &Race, time: Duration) -> f64 {
     (time.as_secs_f64() * 1e8 / race.totals().frames as f64).round() / 100.0
 }
 
@@ -177,51 +185,4 @@ fn cache_hit_rate(race: &Race) -> f64 {
 fn laps(race: &Race) -> Option<[f32; 2]> {
     let range = race.laps().map(|laps| [laps; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
     range.filter(|_| race.track().has_lap())
-}
-
-/// The first karts' paths. Each is in pieces, since a respawn is a jump.
-struct Trails(Vec<Vec<Vec<[f32; 3]>>>);
-
-impl Trails {
-    const FRAMES: u64 = 18_000;
-    const FRAMES_APART: u64 = 3;
-    #[rustfmt::skip]
-    const COLORS: [Rgb; 12] = [
-        [255, 82, 82], [64, 196, 255], [255, 235, 59], [224, 64, 251], [255, 255, 255], [105, 240, 174],
-        [255, 145, 0], [124, 140, 255], [255, 128, 171], [24, 255, 255], [198, 255, 0], [255, 204, 128],
-    ];
-
-    fn new(karts: usize) -> Self {
-        Self(vec![vec![Vec::new()]; karts.min(Self::COLORS.len())])
-    }
-
-    fn extend(&mut self, race: &Race) {
-        let frame = race.totals().frames;
-        for (pieces, (position, has_respawned)) in self.0.iter_mut().zip(race.karts()).filter(|_| frame <= Self::FRAMES)
-        {
-            match pieces.last_mut() {
-                _ if has_respawned => pieces.push(vec![position]),
-                Some(piece) if frame.is_multiple_of(Self::FRAMES_APART) => piece.push(position),
-                _ => {}
-            }
-        }
-    }
-
-    fn draw(self, source: &Source, race: &Race, path: &Path) -> anyhow::Result<()> {
-        const ITEM: Rgb = [255, 235, 59];
-        const PLATFORM: Rgb = [255, 255, 255];
-        let mut map = Map::new(source, race.track().mesh(), Map::SIZE);
-        for (pieces, color) in self.0.into_iter().zip(Self::COLORS) {
-            pieces.into_iter().for_each(|piece| map.trail(piece, color));
-        }
-        race.items().for_each(|position| map.marker(position, Symbol::Cross, ITEM));
-        race.platforms().for_each(|position| map.marker(position, Symbol::Ring, PLATFORM));
-        for ((position, _), color) in race.karts().zip(Self::COLORS) {
-            map.marker(position, Symbol::Patch, color);
-        }
-        map.key(Symbol::Patch, Self::COLORS[0], "kart, with its trail");
-        map.key(Symbol::Cross, ITEM, "item");
-        map.key(Symbol::Ring, PLATFORM, "moving platform");
-        map.save(path)
-    }
 }
