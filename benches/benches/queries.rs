@@ -7,27 +7,27 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use kcol_benches::rows::CASTS;
-use kcol_benches::{Amount, Course, Row, Side, ensure_agreement};
+use kcol_benches::{Course, QueryCounts, Row, Side, ensure_agreement};
 
 fn queries(criterion: &mut Criterion) {
     let real = kcol_testkit::samples().map(|folder| kcol_testkit::REAL_COURSES.map(|course| folder.join(course)));
-    let real = real.into_iter().flatten().map(|path| Course::open(&path, Amount::STANDARD, 1));
-    for course in [Course::demo(Amount::STANDARD, 1)].into_iter().chain(real) {
+    let real = real.into_iter().flatten().map(|path| Course::open(&path, QueryCounts::STANDARD, 1));
+    for course in [Course::demo(QueryCounts::STANDARD, 1)].into_iter().chain(real) {
         let course = course.expect("the standard courses open");
         course.rows().into_iter().for_each(|row| compare(criterion, &course.name, row));
     }
 }
 
 fn compare(criterion: &mut Criterion, course: &str, mut row: Row<'_>) {
-    let outcome = row.time(1);
+    let result = row.time(1);
     let unit = if row.family == CASTS { "hits" } else { "contacts" };
     let mut group = criterion.benchmark_group(format!("{}/{course}/{}", row.family, row.name));
-    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(outcome.kcol.queries as u64));
-    for (Side { name, pass, .. }, timing) in row.sides.iter_mut().zip(outcome.timings()) {
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(result.kcol.queries as u64));
+    for (Side { name, pass, .. }, timing) in row.sides.iter_mut().zip(result.timings()) {
         let id = BenchmarkId::new(name.as_str(), format!("{} {unit}", timing.found));
         group.bench_function(id, |bencher| bencher.iter(&mut *pass));
     }
-    ensure_agreement(&[(course, vec![outcome])]).unwrap();
+    ensure_agreement(&[(course, vec![result])]).unwrap();
 }
 
 criterion_group! {

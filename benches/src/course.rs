@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use kcol::author::{self, BuildOptions};
-use kcol::twin::InstructionSet;
+use kcol::reference::InstructionSet;
 use kcol::{Dialect, GameMesh, Mesh, Source};
 use kcol_format::{Kcl, archive};
 
 use crate::peers::{self, Original, Peer};
-use crate::{Amount, Queries, table};
+use crate::{Queries, QueryCounts, table};
 
 /// The usual header of a Mario Kart Wii course.
 const WII_RADIUS: f32 = 250.0;
@@ -39,14 +39,14 @@ pub struct Game {
 
 impl Course {
     /// The built-in course.
-    pub fn demo(amount: Amount, seed: u64) -> Result<Self> {
-        Self::new("demo", &kcol_scenes::demo_course().source(), amount, seed)
+    pub fn demo(counts: QueryCounts, seed: u64) -> Result<Self> {
+        Self::new("demo", &kcol_scenes::demo_course().source(), counts, seed)
     }
 
     /// Any file that kcol opens.
-    pub fn open(path: &Path, amount: Amount, seed: u64) -> Result<Self> {
+    pub fn open(path: &Path, counts: QueryCounts, seed: u64) -> Result<Self> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::new(&name, &Source::open(path)?, amount, seed).with_context(|| path.display().to_string())
+        Self::new(&name, &Source::open(path)?, counts, seed).with_context(|| path.display().to_string())
     }
 
     /// A Markdown heading for its tables.
@@ -59,9 +59,9 @@ impl Course {
         )
     }
 
-    fn new(name: &str, source: &Source, amount: Amount, seed: u64) -> Result<Self> {
+    fn new(name: &str, source: &Source, counts: QueryCounts, seed: u64) -> Result<Self> {
         let mesh = Mesh::new(source);
-        let queries = Queries::new(&mesh, amount, seed).context("there is no sound triangle; see `kcol check`")?;
+        let queries = Queries::new(&mesh, counts, seed).context("there is no sound triangle; see `kcol check`")?;
         let game = Game::new(source, queries.scale)
             .inspect_err(|error| eprintln!("{name}: KCol and the game's rules are left out: {error:#}"));
         Ok(Self { name: name.to_owned(), peers: peers::for_triangles(&mesh)?, mesh, queries, game: game.ok() })
@@ -71,9 +71,9 @@ impl Course {
 impl Game {
     /// A Wii course serves as it is. Anything else is built into one whose header suits the queries.
     fn new(source: &Source, scale: f32) -> Result<Self> {
-        let is_roomy = source.sphere_radius() >= Some(WII_RADIUS) && source.thickness() >= Some(WII_THICKNESS);
+        let header_fits = source.sphere_radius() >= Some(WII_RADIUS) && source.thickness() >= Some(WII_THICKNESS);
         let bytes = match (source.dialect(), source.path()) {
-            (Some(Dialect::Wii), Some(path)) if is_roomy => read_kcl(path)?,
+            (Some(Dialect::Wii), Some(path)) if header_fits => read_kcl(path)?,
             _ => {
                 let mut options = BuildOptions::default();
                 options.radius = Some(WII_RADIUS * scale);
@@ -115,8 +115,8 @@ impl CourseArgs {
     /// Opens them all, so that a wrong name shows before any timing starts.
     pub fn open(&self) -> Result<Vec<Course>> {
         if self.paths.is_empty() {
-            return Ok(vec![Course::demo(Amount::STANDARD, self.seed)?]);
+            return Ok(vec![Course::demo(QueryCounts::STANDARD, self.seed)?]);
         }
-        self.paths.iter().map(|path| Course::open(path, Amount::STANDARD, self.seed)).collect()
+        self.paths.iter().map(|path| Course::open(path, QueryCounts::STANDARD, self.seed)).collect()
     }
 }

@@ -12,6 +12,7 @@
 pub mod chart;
 mod course;
 pub mod meshes;
+pub mod passes;
 pub mod peers;
 mod queries;
 pub mod rows;
@@ -19,6 +20,6 @@ pub mod table;
 mod timing;
 
 pub use course::{Course, CourseArgs, Game};
-pub use queries::{Amount, Move, Queries};
+pub use queries::{Queries, QueryCounts, Segment};
 pub use rows::Row;
-pub use timing::{Outcome, Pass, Side, Timing, ensure_agreement, in_turns, timed};
+pub use timing::{Pass, RowResult, Side, Timing, ensure_agreement, time_interleaved, timed};

@@ -33,7 +33,8 @@ pub fn mound(count: usize, width: f32) -> Triangles {
 /// A square ramp, `width` across, of `count` triangles that each run its whole length. It is turned about the
 /// vertical by `degrees`: at 45, each triangle's box holds much of the ramp.
 pub fn planks(count: usize, width: f32, degrees: f32) -> Triangles {
-    let (planks, turn) = (count / 2, Vec2::from_angle(degrees.to_radians()));
+    let planks = count / 2;
+    let turn = Vec2::from_angle(degrees.to_radians());
     sheet([planks, 1], |at| {
         let flat = turn.rotate(Vec2::new(at.x / planks as f32, at.y));
         Vec3::new(flat.x, 0.1 * at.y, flat.y) * width

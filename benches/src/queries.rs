@@ -19,7 +19,7 @@ const TRIES_PER_CLEAR_SPHERE: usize = 8;
 
 /// A ray, or a moving sphere.
 #[derive(Clone, Copy, Debug)]
-pub struct Move {
+pub struct Segment {
     /// Where the centre starts.
     pub from: Vec3,
     /// Where it ends.
@@ -28,14 +28,14 @@ pub struct Move {
     pub radius: f32,
 }
 
-impl Move {
-    /// The way from start to end.
+impl Segment {
+    /// The vector from start to end.
     #[inline]
     pub fn step(&self) -> Vec3 {
         self.to - self.from
     }
 
-    /// As kcol takes it.
+    /// The same query as a `Cast`.
     #[inline]
     pub fn cast(&self) -> Cast {
         Cast::sweep(Sphere::new(self.from, self.radius), self.to)
@@ -44,18 +44,18 @@ impl Move {
 
 /// How many queries of each kind to make.
 #[derive(Clone, Copy, Debug)]
-pub struct Amount {
+pub struct QueryCounts {
     /// Frames of twelve karts. There are as many scattered spheres as these have spheres.
     pub frames: usize,
     /// Rays or sweeps.
     pub casts: usize,
 }
 
-impl Amount {
+impl QueryCounts {
     /// 240,000 spheres and 40,000 casts: too many for a branch predictor to learn.
     pub const STANDARD: Self = Self { frames: 1000, casts: 40_000 };
 
-    /// A part of this amount.
+    /// A fraction of these counts.
     pub const fn divided_by(self, parts: usize) -> Self {
         Self { frames: self.frames.div_ceil(parts), casts: self.casts.div_ceil(parts) }
     }
@@ -70,38 +70,38 @@ pub struct Queries {
     /// Frames of karts.
     pub karts: Vec<Sphere>,
     /// Straight down, from just above a floor.
-    pub downward_rays: Vec<Move>,
+    pub downward_rays: Vec<Segment>,
     /// From near a floor in any direction, as long as the diagonal of the mesh's box.
-    pub long_rays: Vec<Move>,
+    pub long_rays: Vec<Segment>,
     /// From above one floor to above another.
-    pub sight_lines: Vec<Move>,
+    pub sight_lines: Vec<Segment>,
     /// In any direction. Engines treat a sphere that starts in contact differently, so these start clear.
-    pub short_sweeps: Vec<Move>,
+    pub short_sweeps: Vec<Segment>,
     /// From the same starts.
-    pub long_sweeps: Vec<Move>,
+    pub long_sweeps: Vec<Segment>,
 }
 
 impl Queries {
-    /// It is `None` if the mesh has no sound triangle.
-    pub fn new(mesh: &Mesh, amount: Amount, seed: u64) -> Option<Self> {
-        Self::on_part(mesh, mesh, amount, seed)
+    /// It is `None` if the mesh is empty or every triangle is degenerate.
+    pub fn new(mesh: &Mesh, counts: QueryCounts, seed: u64) -> Option<Self> {
+        Self::on_part(mesh, mesh, counts, seed)
     }
 
     /// Queries that start on `part`, which holds some of the triangles of `mesh`.
-    pub fn on_part(mesh: &Mesh, part: &Mesh, amount: Amount, seed: u64) -> Option<Self> {
+    pub fn on_part(mesh: &Mesh, part: &Mesh, counts: QueryCounts, seed: u64) -> Option<Self> {
         let mut workloads = Workloads::new(part, seed)?;
         let scale = workloads.scale();
-        let scattered = workloads.scattered(amount.frames * KARTS * KART_SPHERES);
-        let karts = workloads.karts(amount.frames);
+        let scattered = workloads.scattered(counts.frames * KARTS * KART_SPHERES);
+        let karts = workloads.karts(counts.frames);
 
         let mut contacts = Contacts::new();
-        let mut starts = workloads.scattered(amount.casts * TRIES_PER_CLEAR_SPHERE).into_iter();
+        let mut starts = workloads.scattered(counts.casts * TRIES_PER_CLEAR_SPHERE).into_iter();
         let is_clear = |sphere: &Sphere| mesh.contacts(Query::overlap(*sphere), &mut contacts).is_empty();
-        let points: Vec<_> = starts.by_ref().take(amount.casts).map(|sphere| Sphere::new(sphere.center, 0.0)).collect();
-        let clear: Vec<_> = starts.filter(is_clear).take(amount.casts).collect();
+        let points: Vec<_> = starts.by_ref().take(counts.casts).map(|sphere| Sphere::new(sphere.center, 0.0)).collect();
+        let clear: Vec<_> = starts.filter(is_clear).take(counts.casts).collect();
 
         let eyes = || points.iter().map(|point| Vec3::from(point.center) + Vec3::Y * EYE_HEIGHT * scale);
-        let ray = |(from, to)| Move { from, to, radius: 0.0 };
+        let ray = |(from, to)| Segment { from, to, radius: 0.0 };
         let [low, high] = mesh.bounds()?.map(Vec3::from);
         let mut rng = Rng::with_seed(!seed);
         Some(Self {
@@ -109,16 +109,16 @@ impl Queries {
             scattered,
             karts,
             downward_rays: eyes().map(|eye| ray((eye, eye - Vec3::Y * DOWNWARD_RAY * scale))).collect(),
-            long_rays: any_way(&points, low.distance(high), &mut rng),
+            long_rays: in_random_directions(&points, low.distance(high), &mut rng),
             sight_lines: eyes().zip(eyes().cycle().skip(1)).map(ray).collect(),
-            short_sweeps: any_way(&clear, SHORT_SWEEP * scale, &mut rng),
-            long_sweeps: any_way(&clear, LONG_SWEEP * scale, &mut rng),
+            short_sweeps: in_random_directions(&clear, SHORT_SWEEP * scale, &mut rng),
+            long_sweeps: in_random_directions(&clear, LONG_SWEEP * scale, &mut rng),
         })
     }
 }
 
 /// Moves each sphere by `length`, in a direction of its own.
-fn any_way(spheres: &[Sphere], length: f32, rng: &mut Rng) -> Vec<Move> {
+fn in_random_directions(spheres: &[Sphere], length: f32, rng: &mut Rng) -> Vec<Segment> {
     let mut direction = || loop {
         let point = Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
         if (0.01..1.0).contains(&point.length_squared()) {
@@ -126,13 +126,13 @@ fn any_way(spheres: &[Sphere], length: f32, rng: &mut Rng) -> Vec<Move> {
         }
     };
     let from_each = spheres.iter().map(|sphere| (Vec3::from(sphere.center), sphere.radius));
-    from_each.map(|(from, radius)| Move { from, to: from + direction() * length, radius }).collect()
+    from_each.map(|(from, radius)| Segment { from, to: from + direction() * length, radius }).collect()
 }
 
-/// The sphere that the game's cache is filled for: strictly around a kart's own.
+/// A sphere that strictly contains a kart's spheres, to fill the game's cache with.
 #[inline(always)]
-pub(crate) fn sphere_around(kart: &[Sphere]) -> Sphere {
+pub(crate) fn bounding_sphere(kart: &[Sphere]) -> Sphere {
     let middle = Aabb::of_points(kart.iter().map(|sphere| sphere.center.into())).center();
-    let reaches = kart.iter().map(|sphere| middle.distance(sphere.center.into()) + sphere.radius);
-    Sphere::new(middle, reaches.fold(0.0, f32::max) + 1.0)
+    let extents = kart.iter().map(|sphere| middle.distance(sphere.center.into()) + sphere.radius);
+    Sphere::new(middle, extents.fold(0.0, f32::max) + 1.0)
 }

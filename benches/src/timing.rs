@@ -16,7 +16,7 @@ pub struct Side<'a> {
     pub queries: usize,
     /// The work.
     pub pass: Pass<'a>,
-    /// Whether other threads do the work, so that only the wall's clock can time it.
+    /// Whether other threads do the work, so that only the wall clock can time it.
     pub uses_threads: bool,
 }
 
@@ -57,7 +57,7 @@ impl Timing {
 
 /// A row's timings.
 #[derive(Clone, Debug)]
-pub struct Outcome {
+pub struct RowResult {
     /// The row's name.
     pub name: &'static str,
     /// The heading that it goes under.
@@ -68,16 +68,16 @@ pub struct Outcome {
     pub peers: Vec<Timing>,
 }
 
-impl Outcome {
-    /// How far a peer's count may be from kcol's, as a part of it.
+impl RowResult {
+    /// How far a peer's count may be from kcol's, as a fraction of it.
     ///
     /// Rounding decides a contact that barely touches, KCol has phantoms and holes, Jolt rounds its vertices to a
     /// grid, kcol's rays close the gaps between rebuilt triangles, and each engine has its own idea of a sweep that
     /// meets a rim from behind.
-    pub const ALLOWANCE: f64 = 0.005;
+    pub const RELATIVE_TOLERANCE: f64 = 0.005;
 
-    /// And by how many more, so that a small count can differ too.
-    pub const SPARE_COUNT: usize = 2;
+    /// Added to the relative tolerance, so that a small count can differ too.
+    pub const ABSOLUTE_TOLERANCE: usize = 2;
 
     /// How many times faster kcol is than `peer`.
     pub fn speed_up(&self, peer: &Timing) -> f64 {
@@ -94,28 +94,28 @@ impl Outcome {
         self.peers.iter().find(|peer| peer.side == side)
     }
 
-    /// A sentence for each peer whose count is beyond the allowance.
+    /// A sentence for each peer whose count is beyond the tolerance.
     pub fn disagreements(&self) -> impl Iterator<Item = String> + '_ {
         let ours = self.kcol.found;
-        let allowed = (ours as f64 * Self::ALLOWANCE) as usize + Self::SPARE_COUNT;
+        let allowed = (ours as f64 * Self::RELATIVE_TOLERANCE) as usize + Self::ABSOLUTE_TOLERANCE;
         self.peers.iter().filter(move |peer| peer.found.abs_diff(ours) > allowed).map(move |peer| {
             format!("{}: {} finds {} and kcol {ours}, over {allowed} apart", self.name, peer.side, peer.found)
         })
     }
 }
 
-/// It is an error if any count, on any of these named courses, is beyond the allowance.
-pub fn ensure_agreement(courses: &[(&str, Vec<Outcome>)]) -> anyhow::Result<()> {
-    let lines = courses.iter().flat_map(|(course, outcomes)| {
-        outcomes.iter().flat_map(Outcome::disagreements).map(move |sentence| format!("\n  {course}, {sentence}"))
+/// It is an error if any count, on any of these named courses, is beyond the tolerance.
+pub fn ensure_agreement(courses: &[(&str, Vec<RowResult>)]) -> anyhow::Result<()> {
+    let lines = courses.iter().flat_map(|(course, row_results)| {
+        row_results.iter().flat_map(RowResult::disagreements).map(move |sentence| format!("\n  {course}, {sentence}"))
     });
     let lines: String = lines.collect();
     anyhow::ensure!(lines.is_empty(), "the counts disagree, so these timings are not of the same work:{lines}");
     Ok(())
 }
 
-/// Each side's best of `rounds` passes. They take turns, so that all meet the same noise.
-pub fn in_turns(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
+/// Each side's best of `rounds` passes. The passes are interleaved, so that noise affects all sides alike.
+pub fn time_interleaved(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
     let untimed = |side: &Side<'_>| Timing { side: side.name.clone(), ns: f64::MAX, queries: side.queries, found: 0 };
     let mut timings: Vec<_> = sides.iter().map(untimed).collect();
     for _ in 0..rounds {
@@ -128,7 +128,7 @@ pub fn in_turns(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
     timings
 }
 
-/// How long `work` takes by the wall's clock, and its result.
+/// How long `work` takes by the wall clock, and its result.
 pub fn timed<T>(work: impl FnOnce() -> T) -> (Duration, T) {
     let start = Instant::now();
     let result = black_box(work());

@@ -51,11 +51,13 @@ pub struct Parry {
 impl Parry {
     pub fn new(scene: &Scene, margin: f32) -> Self {
         let leaves: Vec<_> = scene.boxes.iter().map(|&bounds| aabb(bounds)).collect();
-        let (mut tree, mut workspace) = (Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves), BvhWorkspace::default());
+        let mut tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &leaves);
+        let mut workspace = BvhWorkspace::default();
         tree.refit(&mut workspace);
         let mut fat_pairs = Vec::new();
         tree.traverse_bvtt_single_tree::<false>(&mut workspace, &mut |a, b| fat_pairs.push([a, b]));
-        let (changed_before, has_changed) = ((0..leaves.len() as u32).collect(), vec![false; leaves.len()]);
+        let changed_before = (0..leaves.len() as u32).collect();
+        let has_changed = vec![false; leaves.len()];
         Self { tree, workspace, margin, changed: Vec::new(), changed_before, has_changed, fat_pairs, pairs: Vec::new() }
     }
 
@@ -101,18 +103,18 @@ impl Engine for Parry {
 }
 
 /// The boxes in order of minimum Z, kept from frame to frame so that the sort has little to do.
-pub struct Sweep {
+pub struct SweepAndPrune {
     sorted: Vec<(Bounds, u32)>,
     pairs: Vec<[u32; 2]>,
 }
 
-impl Sweep {
+impl SweepAndPrune {
     pub fn new(scene: &Scene) -> Self {
         Self { sorted: scene.boxes.iter().copied().zip(0..).collect(), pairs: Vec::new() }
     }
 }
 
-impl Engine for Sweep {
+impl Engine for SweepAndPrune {
     fn frame(&mut self, scene: &Scene) -> usize {
         self.sorted.iter_mut().for_each(|(bounds, id)| *bounds = scene.boxes[*id as usize]);
         self.sorted.sort_by(|(a, _), (b, _)| a.min[2].total_cmp(&b.min[2]));

@@ -1,4 +1,4 @@
-//! The broad phase beside parry's AABB tree and a plain sweep along Z.
+//! The broad phase beside parry's AABB tree and a plain sweep and prune along Z.
 //!
 //! One iteration is one frame: every moving box is moved, and all pairs are found. Each benchmark's name ends with
 //! the count of pairs in its third frame, which must be the same for every engine.
@@ -9,34 +9,40 @@ mod scene;
 use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use engines::{Engine, Kcol, Parry, Sweep};
-use scene::{Layout, Scene, Twist};
+use engines::{Engine, Kcol, Parry, SweepAndPrune};
+use scene::{Layout, Scene, Variation};
 
-type Maker = fn(&Scene) -> Box<dyn Engine>;
+type Constructor = fn(&Scene) -> Box<dyn Engine>;
 
-const ENGINES: [(&str, Maker); 4] = [
+const ENGINES: [(&str, Constructor); 4] = [
     ("kcol", |scene| Box::new(Kcol::new(scene))),
     ("parry-fat", |scene| Box::new(Parry::new(scene, 0.125))),
     ("parry-tight", |scene| Box::new(Parry::new(scene, 0.0))),
-    ("sweep", |scene| Box::new(Sweep::new(scene))),
+    ("sweep", |scene| Box::new(SweepAndPrune::new(scene))),
 ];
 
 fn layouts(criterion: &mut Criterion) {
     for layout in [Layout::Square, Layout::StripX, Layout::StripZ] {
         for count in [500, 5_000, 50_000] {
-            compare(criterion, &format!("layout/{layout:?}/{count}"), &Scene::new(layout, count, Twist::None));
+            compare(criterion, &format!("layout/{layout:?}/{count}"), &Scene::new(layout, count, Variation::None));
         }
     }
 }
 
-/// The scenes that tell a flat index from a tree.
+/// Scenes in which sweep and prune and a tree perform very differently.
 fn hard_scenes(criterion: &mut Criterion) {
     for layout in [Layout::Cube, Layout::Tower] {
-        compare(criterion, &format!("hard/{layout:?}"), &Scene::new(layout, 20_000, Twist::None));
+        compare(criterion, &format!("hard/{layout:?}"), &Scene::new(layout, 20_000, Variation::None));
     }
-    let twists = [Twist::HugeBox, Twist::Teleport, Twist::MixedSizes, Twist::OneMovesIn(100), Twist::OneMovesIn(5_000)];
-    for twist in twists {
-        compare(criterion, &format!("hard/{twist:?}"), &Scene::new(Layout::Square, 20_000, twist));
+    let variations = [
+        Variation::HugeBox,
+        Variation::Teleport,
+        Variation::MixedSizes,
+        Variation::OneMovesIn(100),
+        Variation::OneMovesIn(5_000),
+    ];
+    for variation in variations {
+        compare(criterion, &format!("hard/{variation:?}"), &Scene::new(Layout::Square, 20_000, variation));
     }
 }
 
@@ -45,7 +51,8 @@ fn compare(criterion: &mut Criterion, name: &str, start: &Scene) {
     group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(start.boxes.len() as u64));
     let mut agreed = None;
     for (engine_name, make) in ENGINES {
-        let (mut scene, mut engine) = (start.clone(), make(start));
+        let mut scene = start.clone();
+        let mut engine = make(start);
         let mut frame = || {
             scene.advance();
             let began = Instant::now();

@@ -1,4 +1,4 @@
-//! Boxes about one unit wide that bounce around a room, at the same density whatever their count.
+//! Boxes about one unit wide that bounce inside an arena, at the same density whatever their count.
 
 use fastrand::Rng;
 use glam::Vec3;
@@ -20,9 +20,9 @@ pub enum Layout {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Twist {
+pub enum Variation {
     None,
-    /// One box covers the room.
+    /// One box covers the arena.
     HugeBox,
     /// Every box jumps to a random place in every frame.
     Teleport,
@@ -37,23 +37,23 @@ pub struct Scene {
     pub boxes: Vec<Bounds>,
     /// How many of the first boxes move.
     pub moving: usize,
-    movers: Vec<Mover>,
-    room: Vec3,
-    twist: Twist,
+    moving_boxes: Vec<MovingBox>,
+    arena_size: Vec3,
+    variation: Variation,
     rng: Rng,
 }
 
 #[derive(Clone, Copy)]
-struct Mover {
+struct MovingBox {
     center: Vec3,
     half: Vec3,
     velocity: Vec3,
 }
 
 impl Scene {
-    pub fn new(layout: Layout, count: usize, twist: Twist) -> Self {
+    pub fn new(layout: Layout, count: usize, variation: Variation) -> Self {
         let area = AREA_PER_BOX * count as f32;
-        let room = match layout {
+        let arena_size = match layout {
             Layout::Square => Vec3::new(area.sqrt(), 1.0, area.sqrt()),
             Layout::StripX => Vec3::new(area / STRIP_WIDTH, 1.0, STRIP_WIDTH),
             Layout::StripZ => Vec3::new(STRIP_WIDTH, 1.0, area / STRIP_WIDTH),
@@ -61,34 +61,41 @@ impl Scene {
             Layout::Tower => Vec3::new(STRIP_WIDTH, 2.0 * area / STRIP_WIDTH.powi(2), STRIP_WIDTH),
         };
         let mut rng = Rng::with_seed(1);
-        let mut mover = |at: usize| {
-            let half = match twist {
-                Twist::HugeBox if at == 0 => room,
-                Twist::MixedSizes if at.is_multiple_of(100) => 5.0 + 20.0 * random(&mut rng),
+        let mut moving_box = |at: usize| {
+            let half = match variation {
+                Variation::HugeBox if at == 0 => arena_size,
+                Variation::MixedSizes if at.is_multiple_of(100) => 5.0 + 20.0 * random(&mut rng),
                 _ => 0.25 + 0.5 * random(&mut rng),
             };
-            Mover { center: random(&mut rng) * room, half, velocity: (2.0 * random(&mut rng) - 1.0) * SPEED }
+            MovingBox { center: random(&mut rng) * arena_size, half, velocity: (2.0 * random(&mut rng) - 1.0) * SPEED }
         };
-        let movers: Vec<_> = (0..count).map(&mut mover).collect();
-        let moving = if let Twist::OneMovesIn(many) = twist { count / many } else { count };
-        Self { boxes: movers.iter().map(Mover::bounds).collect(), moving, movers, room, twist, rng }
+        let moving_boxes: Vec<_> = (0..count).map(&mut moving_box).collect();
+        let moving = if let Variation::OneMovesIn(many) = variation { count / many } else { count };
+        Self {
+            boxes: moving_boxes.iter().map(MovingBox::bounds).collect(),
+            moving,
+            moving_boxes,
+            arena_size,
+            variation,
+            rng,
+        }
     }
 
     pub fn advance(&mut self) {
-        for (mover, bounds) in self.movers[..self.moving].iter_mut().zip(&mut self.boxes) {
-            let next = mover.center + mover.velocity;
-            let leaves = next.cmplt(Vec3::ZERO) | next.cmpgt(self.room);
-            mover.velocity = Vec3::select(leaves, -mover.velocity, mover.velocity);
-            mover.center = match self.twist {
-                Twist::Teleport => random(&mut self.rng) * self.room,
-                _ => mover.center + mover.velocity,
+        for (moving_box, bounds) in self.moving_boxes[..self.moving].iter_mut().zip(&mut self.boxes) {
+            let next = moving_box.center + moving_box.velocity;
+            let leaves = next.cmplt(Vec3::ZERO) | next.cmpgt(self.arena_size);
+            moving_box.velocity = Vec3::select(leaves, -moving_box.velocity, moving_box.velocity);
+            moving_box.center = match self.variation {
+                Variation::Teleport => random(&mut self.rng) * self.arena_size,
+                _ => moving_box.center + moving_box.velocity,
             };
-            *bounds = mover.bounds();
+            *bounds = moving_box.bounds();
         }
     }
 }
 
-impl Mover {
+impl MovingBox {
     fn bounds(&self) -> Bounds {
         Bounds::new(self.center - self.half, self.center + self.half)
     }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use kcol::twin::InstructionSet;
+use kcol::reference::InstructionSet;
 use kcol_benches::table::{Table, count, distinct, figure, ratio};
-use kcol_benches::{Course, CourseArgs, Outcome, Row, Timing, chart, ensure_agreement};
+use kcol_benches::{Course, CourseArgs, Row, RowResult, Timing, chart, ensure_agreement};
 use serde_json::{Value, json};
 
 /// Time kcol beside KCol's own algorithm and parry, and print Markdown tables
@@ -35,11 +35,11 @@ fn main() -> Result<()> {
     let courses = args.courses.open()?;
     let mut results = Vec::new();
     for course in &courses {
-        let outcomes: Vec<_> = args.rows(course)?.into_iter().map(|mut row| row.time(args.courses.rounds)).collect();
+        let row_results: Vec<_> = args.rows(course)?.into_iter().map(|mut row| row.time(args.courses.rounds)).collect();
         if !args.json {
-            print_tables(course, &outcomes);
+            print_tables(course, &row_results);
         }
-        results.push((course.name.as_str(), outcomes));
+        results.push((course.name.as_str(), row_results));
     }
     if args.json {
         println!("{:#}", args.json(&results));
@@ -61,15 +61,15 @@ impl Args {
         Ok(rows)
     }
 
-    fn json(&self, results: &[(&str, Vec<Outcome>)]) -> Value {
+    fn json(&self, results: &[(&str, Vec<RowResult>)]) -> Value {
         let mut timings = Vec::new();
-        for (course, outcomes) in results {
-            for outcome in outcomes {
-                timings.extend(outcome.timings().map(|timing| {
+        for (course, row_results) in results {
+            for result in row_results {
+                timings.extend(result.timings().map(|timing| {
                     let Timing { side, ns, queries, found } = timing;
                     json!({
-                        "course": course, "row": outcome.name, "side": side,
-                        "ns": ns, "speed_up": outcome.speed_up(timing), "queries": queries, "found": found,
+                        "course": course, "row": result.name, "side": side,
+                        "ns": ns, "speed_up": result.speed_up(timing), "queries": queries, "found": found,
                     })
                 }));
             }
@@ -79,16 +79,16 @@ impl Args {
     }
 }
 
-fn print_tables(course: &Course, outcomes: &[Outcome]) {
+fn print_tables(course: &Course, row_results: &[RowResult]) {
     println!("{}\n", course.heading());
-    for family in outcomes.chunk_by(|a, b| a.family == b.family) {
-        let peers = distinct(family.iter().flat_map(|outcome| &outcome.peers).map(|peer| peer.side.as_str()));
+    for family in row_results.chunk_by(|a, b| a.family == b.family) {
+        let peers = distinct(family.iter().flat_map(|result| &result.peers).map(|peer| peer.side.as_str()));
         let mut table = Table::new([family[0].family, "kcol"].iter().chain(&peers).copied());
-        for outcome in family {
+        for result in family {
             let cell = |timing: &Timing| format!("{} ns ({})", figure(timing.ns), count(timing.found));
-            let beside = |peer: &Timing| format!("**{}** {}", ratio(outcome.speed_up(peer)), cell(peer));
-            let peers = peers.iter().map(|side| outcome.peer(side).map(beside).unwrap_or_default());
-            table.add(outcome.name, [cell(&outcome.kcol)].into_iter().chain(peers));
+            let beside = |peer: &Timing| format!("**{}** {}", ratio(result.speed_up(peer)), cell(peer));
+            let peers = peers.iter().map(|side| result.peer(side).map(beside).unwrap_or_default());
+            table.add(result.name, [cell(&result.kcol)].into_iter().chain(peers));
         }
         println!("{table}");
     }

@@ -10,7 +10,7 @@ use kcol_benches::meshes::{self, Triangles};
 use kcol_benches::peers::Parry;
 use kcol_benches::rows::{CASTS, SPHERES};
 use kcol_benches::table::{Table, count, figure, ratio};
-use kcol_benches::{Amount, Course, Outcome, Queries, ensure_agreement, timed};
+use kcol_benches::{Course, Queries, QueryCounts, RowResult, ensure_agreement, timed};
 
 /// The rows of the comparison that each mesh gets.
 const ROWS: [&str; 6] = ["scattered spheres", "karts", "downward rays", "long rays", "short sweeps", "long sweeps"];
@@ -45,25 +45,33 @@ struct Scene {
     name: String,
     /// The triangles that queries start on, and the others.
     make: Box<dyn Fn() -> (Triangles, Triangles)>,
-    /// It has this many times fewer queries than the standard, so that a costly scene takes no longer.
-    thrift: usize,
+    /// The standard query counts are divided by this, so that a costly scene takes no longer than the others.
+    query_divisor: usize,
 }
 
 impl Scene {
-    fn new(name: impl Into<String>, thrift: usize, make: impl Fn() -> Triangles + 'static) -> Self {
-        Self { name: name.into(), make: Box::new(move || (make(), Vec::new())), thrift }
+    fn new(name: impl Into<String>, query_divisor: usize, make: impl Fn() -> Triangles + 'static) -> Self {
+        Self { name: name.into(), make: Box::new(move || (make(), Vec::new())), query_divisor }
     }
 
     fn all() -> Vec<Self> {
         let sizes = [10_000, 100_000, 500_000, 2_000_000]
             .map(|size| Self::new(format!("terrain of {}", count(size)), 4, move || meshes::terrain(size, ROAD_EDGE)));
-        let radii = [(0.005, 4), (0.05, 4), (0.5, 8), (2.0, 30), (5.0, 100), (20.0, 500)].map(|(edges, thrift)| {
-            Self::new(format!("radius {edges} edges"), thrift, move || meshes::terrain(100_000, MEAN_RADIUS / edges))
-        });
-        let (floor, mound) = (|| meshes::floor(STADIUM_WIDTH), || meshes::mound(200_000, STADIUM_WIDTH / 50.0));
+        let radii =
+            [(0.005, 4), (0.05, 4), (0.5, 8), (2.0, 30), (5.0, 100), (20.0, 500)].map(|(edges, query_divisor)| {
+                Self::new(format!("radius {edges} edges"), query_divisor, move || {
+                    meshes::terrain(100_000, MEAN_RADIUS / edges)
+                })
+            });
+        let floor = || meshes::floor(STADIUM_WIDTH);
+        let mound = || meshes::mound(200_000, STADIUM_WIDTH / 50.0);
         let shapes = [
-            Self { name: "stadium, on its floor".into(), make: Box::new(move || (floor(), mound())), thrift: 4 },
-            Self { name: "stadium, on its object".into(), make: Box::new(move || (mound(), floor())), thrift: 30 },
+            Self { name: "stadium, on its floor".into(), make: Box::new(move || (floor(), mound())), query_divisor: 4 },
+            Self {
+                name: "stadium, on its object".into(),
+                make: Box::new(move || (mound(), floor())),
+                query_divisor: 30,
+            },
             Self::new("the object alone", 30, mound),
             Self::new("thin, along an axis", 10, || meshes::planks(2000, RAMP_WIDTH, 0.0)),
             Self::new("thin, diagonal", 100, || meshes::planks(2000, RAMP_WIDTH, 45.0)),
@@ -77,13 +85,13 @@ impl Scene {
             |triangles: &[_]| Source::from_triangles(triangles, &[]).map(|it| Mesh::new(&it.with_wii_types()));
         let (part, others) = (self.make)();
         let triangles = [&part[..], &others].concat();
-        let (time, mesh) = timed(|| prepare(&triangles).inspect(ask_once));
+        let (time, mesh) = timed(|| prepare(&triangles).inspect(query_once));
         let (parry_time, parry) = timed(|| Parry::new(&triangles));
         let mesh = mesh?;
         costs.add(&self.name, cost_figures(&mesh, time, parry_time));
 
         let part = if others.is_empty() { &mesh } else { &prepare(&part)? };
-        let queries = Queries::on_part(&mesh, part, Amount::STANDARD.divided_by(self.thrift), 1);
+        let queries = Queries::on_part(&mesh, part, QueryCounts::STANDARD.divided_by(self.query_divisor), 1);
         let queries = queries.context("the scene has no triangle")?;
         Ok(Course { name: self.name.clone(), mesh, queries, peers: vec![Box::new(parry)], game: None })
     }
@@ -110,7 +118,7 @@ fn main() -> Result<()> {
     ensure_agreement(&results)
 }
 
-fn ask_once(mesh: &Mesh) {
+fn query_once(mesh: &Mesh) {
     mesh.contacts(Query::still(Sphere::new([0.0; 3], MEAN_RADIUS)), &mut Contacts::new());
 }
 
@@ -128,27 +136,28 @@ fn opening_table(paths: &[PathBuf], rounds: u32) -> Result<Table> {
     }
     let mut table = Table::new(["course", "prisms", "bytes a prism", "ms to first query", "ms to open as a GameMesh"]);
     for path in paths {
-        let (time, mesh) = best(rounds, path, |path| Mesh::open(path).inspect(ask_once))?;
+        let (time, mesh) = best(rounds, path, |path| Mesh::open(path).inspect(query_once))?;
         let (game_time, _) = best(rounds, path, |path| GameMesh::open(path))?;
         table.add(&path.file_name().unwrap_or_default().to_string_lossy(), cost_figures(&mesh, time, game_time));
     }
     Ok(table)
 }
 
-fn query_table(results: &[(&str, Vec<Outcome>)], family: &str) -> Table {
+fn query_table(results: &[(&str, Vec<RowResult>)], family: &str) -> Table {
     let columns: Vec<_> = results[0].1.iter().filter(|it| it.family == family).map(|it| it.name).collect();
-    let cell = |outcome: &Outcome| {
-        let (ns, found) = (outcome.kcol.ns, outcome.kcol.found_per_query());
+    let cell = |result: &RowResult| {
+        let ns = result.kcol.ns;
+        let found = result.kcol.found_per_query();
         let found = match family {
             SPHERES => format!("{} contacts, {} ns each", figure(found), figure(ns / found)),
             _ => format!("{:.0}% hit", 100.0 * found),
         };
-        format!("**{}** {} ns ({found})", ratio(outcome.speed_up(&outcome.peers[0])), figure(ns))
+        format!("**{}** {} ns ({found})", ratio(result.speed_up(&result.peers[0])), figure(ns))
     };
     let mut table = Table::new(["beside parry"].iter().chain(&columns).copied());
-    for (name, outcomes) in results {
-        let outcome = |&column| outcomes.iter().find(|outcome| outcome.name == column);
-        table.add(name, columns.iter().map(|column| outcome(column).map(cell).unwrap_or_default()));
+    for (name, row_results) in results {
+        let result = |&column| row_results.iter().find(|result| result.name == column);
+        table.add(name, columns.iter().map(|column| result(column).map(cell).unwrap_or_default()));
     }
     table
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 
 use super::{Peer, Work, each_cast};
-use crate::{Move, Pass};
+use crate::{Pass, Segment};
 
 type Handle = *mut c_void;
 
@@ -91,7 +91,7 @@ unsafe extern "C" {
     fn rtcOccluded1(scene: Handle, context: *mut Context, ray: &mut Ray);
 }
 
-unsafe extern "C" fn refuse_backs(candidate: &Candidate) {
+unsafe extern "C" fn cull_back_faces(candidate: &Candidate) {
     // SAFETY: rays are cast singly, so Embree passes one flag, one ray and one hit.
     unsafe {
         if (*candidate.hit).normal.dot((*candidate.ray).direction) >= 0.0 {
@@ -117,11 +117,11 @@ impl Embree {
             let geometry = rtcNewGeometry(device, TRIANGLES);
             let corners = rtcSetNewGeometryBuffer(geometry, VERTEX_BUFFER, 0, THREE_FLOATS, 12, indices.len());
             let faces = rtcSetNewGeometryBuffer(geometry, INDEX_BUFFER, 0, THREE_UINTS, 12, triangles.len());
-            ensure!(!corners.is_null() && !faces.is_null(), "Embree has no room for the triangles");
+            ensure!(!corners.is_null() && !faces.is_null(), "Embree cannot allocate buffers for the triangles");
             ptr::copy_nonoverlapping(triangles.as_ptr(), corners.cast(), triangles.len());
             ptr::copy_nonoverlapping(indices.as_ptr(), faces.cast(), indices.len());
-            rtcSetGeometryIntersectFilterFunction(geometry, refuse_backs);
-            rtcSetGeometryOccludedFilterFunction(geometry, refuse_backs);
+            rtcSetGeometryIntersectFilterFunction(geometry, cull_back_faces);
+            rtcSetGeometryOccludedFilterFunction(geometry, cull_back_faces);
             rtcCommitGeometry(geometry);
             rtcAttachGeometry(embree.scene, geometry);
             rtcReleaseGeometry(geometry);
@@ -133,16 +133,18 @@ impl Embree {
         }
     }
 
-    fn ray(&self, ray: &Move) -> Option<f32> {
+    fn ray(&self, ray: &Segment) -> Option<f32> {
         let nothing = Hit { normal: Vec3::ZERO, uv: [0.0; 2], primitive: NO_ID, geometry: NO_ID, instance: NO_ID };
-        let (mut answer, mut context) = (RayHit(Ray::of(ray), nothing), PLAIN_CONTEXT);
+        let mut answer = RayHit(Ray::of(ray), nothing);
+        let mut context = PLAIN_CONTEXT;
         // SAFETY: the scene is committed and lives as long as `self`, and the structures have Embree's layout.
         unsafe { rtcIntersect1(self.scene, &mut context, &mut answer) };
         (answer.1.geometry != NO_ID).then_some(answer.0.far)
     }
 
-    fn is_blocked(&self, ray: &Move) -> bool {
-        let (mut ray, mut context) = (Ray::of(ray), PLAIN_CONTEXT);
+    fn is_blocked(&self, ray: &Segment) -> bool {
+        let mut ray = Ray::of(ray);
+        let mut context = PLAIN_CONTEXT;
         // SAFETY: as in `ray`.
         unsafe { rtcOccluded1(self.scene, &mut context, &mut ray) };
         ray.far < 0.0
@@ -150,7 +152,7 @@ impl Embree {
 }
 
 impl Ray {
-    fn of(ray: &Move) -> Self {
+    fn of(ray: &Segment) -> Self {
         Self { origin: ray.from, near: 0.0, direction: ray.step(), time: 0.0, far: 1.0, mask: !0, id: 0, flags: 0 }
     }
 }

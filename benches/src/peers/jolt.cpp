@@ -45,12 +45,12 @@ template <class Settings> Settings plain() {
 
 // Replaces `faces` with those whose boxes meet `bounds`. Jolt hands over whole leaves.
 void gather(const Shape &mesh, const AABox &bounds, std::vector<Face> &faces) {
-    constexpr int room = Shape::cGetTrianglesMinTrianglesRequested;
-    Float3 corners[room][3];
-    Shape::GetTrianglesContext walk;
-    mesh.GetTrianglesStart(walk, bounds, Vec3::sZero(), Quat::sIdentity(), Vec3::sReplicate(1.0f));
+    constexpr int capacity = Shape::cGetTrianglesMinTrianglesRequested;
+    Float3 corners[capacity][3];
+    Shape::GetTrianglesContext context;
+    mesh.GetTrianglesStart(context, bounds, Vec3::sZero(), Quat::sIdentity(), Vec3::sReplicate(1.0f));
     faces.clear();
-    while (const int count = mesh.GetTrianglesNext(walk, room, corners[0])) {
+    while (const int count = mesh.GetTrianglesNext(context, capacity, corners[0])) {
         for (int index = 0; index < count; ++index) {
             const Vec3 a(corners[index][0]), b(corners[index][1]), c(corners[index][2]);
             if (bounds.Overlaps(AABox(Vec3::sMin(a, Vec3::sMin(b, c)), Vec3::sMax(a, Vec3::sMax(b, c)))))

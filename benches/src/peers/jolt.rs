@@ -11,7 +11,7 @@ use kcol_math::Aabb;
 use kcol_scenes::workload::KART_SPHERES;
 
 use super::{Peer, Work, each_cast};
-use crate::{Move, Pass};
+use crate::{Pass, Segment};
 
 unsafe extern "C" {
     fn kcol_jolt_new(triangles: *const [Vec3; 3], count: usize) -> Option<NonNull<c_void>>;
@@ -42,7 +42,8 @@ impl Jolt {
             joltc_sys::JPC_RegisterTypes();
         });
         let bounds = Aabb::of_points(triangles.as_flattened().iter().map(|&corner| corner.into()));
-        let (middle, scale) = (bounds.center(), WIDTH / bounds.size().max_element());
+        let middle = bounds.center();
+        let scale = WIDTH / bounds.size().max_element();
         let place = |corner| (Vec3::from(corner) - middle) * scale;
         let placed: Vec<_> = triangles.iter().map(|corners| corners.map(place)).collect();
         // SAFETY: Jolt has started, and the pointer and count are those of one slice, which is only read.
@@ -66,8 +67,9 @@ impl Jolt {
         unsafe { kcol_jolt_kart_contacts(self.mesh, kart.as_ptr(), kart.len()) }
     }
 
-    fn sweep(&self, sweep: &Move) -> Option<f32> {
-        let (sphere, step) = (self.place(Sphere::new(sweep.from, sweep.radius)), sweep.step() * self.scale);
+    fn sweep(&self, sweep: &Segment) -> Option<f32> {
+        let sphere = self.place(Sphere::new(sweep.from, sweep.radius));
+        let step = sweep.step() * self.scale;
         // SAFETY: the shape lives as long as `self`, and a `Vec3` is three floats.
         let t = unsafe { kcol_jolt_sweep(self.mesh, &sphere, &step) };
         (t >= 0.0).then_some(t)

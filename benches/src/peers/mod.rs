@@ -16,7 +16,7 @@ use kcol::{Mesh, Sphere};
 pub use original::Original;
 pub use parry::Parry;
 
-use crate::{Move, Pass};
+use crate::{Pass, Segment};
 
 /// Queries of one kind.
 #[derive(Clone, Copy)]
@@ -26,11 +26,11 @@ pub enum Work<'a> {
     /// Every contact of spheres that come a kart at a time.
     Karts(&'a [Sphere]),
     /// Each ray's first hit.
-    Rays(&'a [Move]),
+    Rays(&'a [Segment]),
     /// Whether each ray hits anything.
-    SightLines(&'a [Move]),
+    SightLines(&'a [Segment]),
     /// Each moving sphere's first hit.
-    Sweeps(&'a [Move]),
+    Sweeps(&'a [Segment]),
 }
 
 /// An engine that holds a course.
@@ -44,7 +44,7 @@ pub trait Peer {
 
 /// The peers that take plain triangles, as far as the features allow.
 pub(crate) fn for_triangles(mesh: &Mesh) -> anyhow::Result<Vec<Box<dyn Peer>>> {
-    let triangles: Vec<_> = (0..mesh.prism_count() as u32).filter_map(|prism| mesh.triangle(prism)).collect();
+    let triangles: Vec<_> = mesh.faces().map(|face| face.corners).collect();
     Ok(vec![
         Box::new(Parry::new(&triangles)),
         #[cfg(feature = "jolt")]
@@ -54,7 +54,7 @@ pub(crate) fn for_triangles(mesh: &Mesh) -> anyhow::Result<Vec<Box<dyn Peer>>> {
     ])
 }
 
-/// A pass that counts the moves that hit, and keeps the compiler from dropping what is known of each hit.
-pub(crate) fn each_cast<'a, T>(moves: &'a [Move], cast: impl Fn(&Move) -> Option<T> + 'a) -> Pass<'a> {
-    Box::new(move || moves.iter().filter_map(&cast).map(black_box).count())
+/// A pass that counts the segments that hit, and keeps the compiler from dropping what is known of each hit.
+pub(crate) fn each_cast<'a, T>(segments: &'a [Segment], cast: impl Fn(&Segment) -> Option<T> + 'a) -> Pass<'a> {
+    Box::new(move || segments.iter().filter_map(&cast).map(black_box).count())
 }

@@ -1,6 +1,6 @@
-//! KCol's own algorithm: one leaf of the file's octree, then its prisms one by one, each left at the first miss.
+//! KCol's own algorithm: one leaf of the file's octree, then its prisms one by one, with an early exit from each.
 //!
-//! kcol's statement of the same rules has no branches, so that it can run in lanes. That would be unfair to a scalar
+//! kcol's version of these rules is branch-free for SIMD. That would be unfair to a scalar
 //! loop, which is why they are written again here.
 
 use std::hint::black_box;
@@ -14,7 +14,7 @@ use kcol_scenes::workload::KART_SPHERES;
 
 use super::{Peer, Work};
 use crate::Pass;
-use crate::queries::sphere_around;
+use crate::queries::bounding_sphere;
 
 /// The game's algorithm over a KCL's own tables, for spheres and karts that fit within the header's radius.
 pub struct Original {
@@ -25,14 +25,14 @@ pub struct Original {
 
 /// A sphere, with its step for the moving rule or `None` for the overlap rule.
 #[derive(Clone, Copy)]
-struct Probe {
+struct SphereQuery {
     center: Vec3,
     radius: f32,
     step: Option<Vec3>,
     mask: u32,
 }
 
-impl Probe {
+impl SphereQuery {
     #[inline(always)]
     fn new(sphere: Sphere, step: Option<Vec3>) -> Self {
         Self { center: sphere.center.into(), radius: sphere.radius, step, mask: Mask::ALL.0 }
@@ -62,9 +62,10 @@ impl Original {
 
     #[inline(always)]
     fn each_kart(&self, spheres: &[Sphere]) -> usize {
-        let (mut found, mut cache) = (0, Vec::new());
+        let mut found = 0;
+        let mut cache = Vec::new();
         for kart in spheres.chunks(KART_SPHERES) {
-            let around = Probe::new(sphere_around(kart), None);
+            let around = SphereQuery::new(bounding_sphere(kart), None);
             cache.clear();
             for &prism in self.model.octree.leaf_at(around.center) {
                 if self.depth(prism, around).is_some() {
@@ -80,11 +81,12 @@ impl Original {
     #[inline(always)]
     fn each_sphere(&self, spheres: &[Sphere], listed: Option<&[u16]>) -> usize {
         // kcol is not compiled for a zero step either.
-        let (mut found, step) = (0, black_box(Vec3::ZERO));
+        let mut found = 0;
+        let step = black_box(Vec3::ZERO);
         for &sphere in spheres {
-            let probe = Probe::new(sphere, Some(step));
-            for &prism in listed.unwrap_or_else(|| self.model.octree.leaf_at(probe.center)) {
-                if let Some(depth) = self.depth(prism, probe) {
+            let query = SphereQuery::new(sphere, Some(step));
+            for &prism in listed.unwrap_or_else(|| self.model.octree.leaf_at(query.center)) {
+                if let Some(depth) = self.depth(prism, query) {
                     black_box(depth);
                     found += 1;
                 }
@@ -94,7 +96,7 @@ impl Original {
     }
 
     #[inline(always)]
-    fn depth(&self, prism: u16, Probe { center, radius, step, mask }: Probe) -> Option<f32> {
+    fn depth(&self, prism: u16, SphereQuery { center, radius, step, mask }: SphereQuery) -> Option<f32> {
         let Model { positions, normals, prisms, thickness, .. } = &self.model;
         let PrismRecord { height, position, normal, edge_normals, attribute } = &prisms[usize::from(prism)];
         let type_bit = 1 << (attribute & 31);
@@ -108,8 +110,8 @@ impl Original {
 
         let normal = normals[usize::from(*normal)];
         let above = dot(offset, normal);
-        let sunk = radius - above;
-        if sunk <= 0.0 || sunk >= if step.is_some() { *thickness } else { thickness + radius } {
+        let face_depth = radius - above;
+        if face_depth <= 0.0 || face_depth >= if step.is_some() { *thickness } else { thickness + radius } {
             return None;
         }
         let mut was_behind = false;
@@ -120,7 +122,7 @@ impl Original {
             was_behind = dot(offset - step, normal) < 0.0;
         }
         if ca.outside <= 0.0 && ab.outside <= 0.0 && bc.outside <= 0.0 {
-            return (!was_behind || above >= 0.0).then_some(sunk);
+            return (!was_behind || above >= 0.0).then_some(face_depth);
         }
         if was_behind {
             return None;
@@ -167,7 +169,9 @@ impl<'a> Edge<'a> {
 /// The game's squared distance to the rim: to the farthest edge, or to its corner with the runner-up.
 #[inline(always)]
 fn rim_distance_sq(ca: Edge<'_>, ab: Edge<'_>, bc: Edge<'_>) -> f32 {
-    let (at_a, at_b, at_c) = ((ab, ca), (bc, ab), (ca, bc));
+    let at_a = (ab, ca);
+    let at_b = (bc, ab);
+    let at_c = (ca, bc);
     let (farthest, runner_up, (leaving, arriving)) = if ab.outside >= ca.outside && ab.outside > bc.outside {
         if ca.outside >= bc.outside { (ab, ca, at_a) } else { (ab, bc, at_b) }
     } else if bc.outside >= ca.outside {

@@ -16,10 +16,10 @@ use parry3d::query::{PointQuery, Ray, Sweep, SweepToiStatus, ToiProxy, sweep_tim
 use parry3d::shape::Triangle;
 
 use super::{Peer, Work, each_cast};
-use crate::queries::sphere_around;
-use crate::{Move, Pass};
+use crate::queries::bounding_sphere;
+use crate::{Pass, Segment};
 
-/// How near a sweep must come to its answer, as a part of the radius.
+/// The tolerance of a sweep's time of impact, as a fraction of the radius.
 const SLOP: f32 = 1e-3;
 
 /// parry's `Bvh` over a flat array of triangles.
@@ -57,14 +57,14 @@ impl Face {
 
     /// Whether a sphere starts in front of the plane, and reaches it before the fraction `limit`.
     #[inline(always)]
-    fn is_in_reach(&self, path: &Ray, radius: f32, limit: f32) -> bool {
+    fn reaches_plane(&self, path: &Ray, radius: f32, limit: f32) -> bool {
         let above = self.height_of(path.origin);
         above >= 0.0 && above.min(above + path.dir.dot(self.normal) * limit) <= radius
     }
 
     #[inline(always)]
     fn ray(&self, ray: &Ray, limit: f32) -> Option<f32> {
-        if !self.is_in_reach(ray, 0.0, limit) {
+        if !self.reaches_plane(ray, 0.0, limit) {
             return None;
         }
         let Triangle { a, b, c } = self.triangle;
@@ -73,11 +73,12 @@ impl Face {
 
     #[inline(always)]
     fn sweep(&self, path: &Ray, radius: f32, limit: f32) -> Option<f32> {
-        if !self.is_in_reach(path, radius, limit) {
+        if !self.reaches_plane(path, radius, limit) {
             return None;
         }
         // parry stops a slop short of the radius, so the ball is grown by one.
-        let (slop, Triangle { a, b, c }) = (radius * SLOP, self.triangle);
+        let slop = radius * SLOP;
+        let Triangle { a, b, c } = self.triangle;
         let triangle = ToiProxy::from_array([a, b, c].map(|corner| corner - path.origin), 0.0);
         let ball = ToiProxy::point(Vector::ZERO, radius + slop);
         let moved_by = |step| Sweep::from_poses(&Pose::IDENTITY, &Pose::from_translation(step), Vector::ZERO);
@@ -99,20 +100,22 @@ impl Parry {
     }
 
     /// The fraction at which a ray first hits.
-    pub fn ray(&self, ray: &Move) -> Option<f32> {
+    pub fn ray(&self, ray: &Segment) -> Option<f32> {
         let ray = path_of(ray);
         Some(self.tree.cast_ray(&ray, 1.0, |face, limit| self.faces[face as usize].ray(&ray, limit))?.1)
     }
 
     /// The fraction at which a moving sphere first hits.
-    pub fn sweep(&self, sweep: &Move) -> Option<f32> {
+    pub fn sweep(&self, sweep: &Segment) -> Option<f32> {
         // parry's own sweep divides at every node. This is the box test of its rays, on boxes grown by the radius.
-        let (from, slowness) = (Vec3A::from(sweep.from), Vec3A::from(sweep.step()).recip());
+        let from = Vec3A::from(sweep.from);
+        let inv_dir = Vec3A::from(sweep.step()).recip();
         let entry = |node: &BvhNode, _| {
-            let low = (Vec3A::from(node.mins().to_array()) - (from + sweep.radius)) * slowness;
-            let high = (Vec3A::from(node.maxs().to_array()) - (from - sweep.radius)) * slowness;
-            let (enters, leaves) = (low.min(high).max_element(), low.max(high).min_element());
-            if leaves >= enters && leaves >= 0.0 { enters } else { f32::MAX }
+            let low = (Vec3A::from(node.mins().to_array()) - (from + sweep.radius)) * inv_dir;
+            let high = (Vec3A::from(node.maxs().to_array()) - (from - sweep.radius)) * inv_dir;
+            let t_enter = low.min(high).max_element();
+            let t_exit = low.max(high).min_element();
+            if t_exit >= t_enter && t_exit >= 0.0 { t_enter } else { f32::MAX }
         };
         let path = path_of(sweep);
         let hit = |face, limit| self.faces[face as usize].sweep(&path, sweep.radius, limit);
@@ -120,9 +123,9 @@ impl Parry {
     }
 
     /// Any triangle that a ray hits.
-    fn blocker(&self, ray: &Move) -> Option<u32> {
+    fn blocker(&self, ray: &Segment) -> Option<u32> {
         let ray = path_of(ray);
-        // No box can beat the least cost, so the first hit ends the search.
+        // Reporting the lowest possible cost prunes every other node, so the first hit ends the search.
         let hit = |face, limit| self.faces[face as usize].ray(&ray, limit).map(|_| f32::MIN);
         Some(self.tree.cast_ray(&ray, 1.0, hit)?.0)
     }
@@ -135,10 +138,10 @@ impl Parry {
         self.faces_in(&box_of(sphere)).filter_map(|face| face.depth(sphere)).map(black_box).count()
     }
 
-    /// One traversal serves the kart, and the sphere around it thins the faces out, as KCol's cache does.
+    /// One traversal serves the kart, and its bounding sphere culls the faces, as KCol's cache does.
     fn kart_contacts(&self, kart: &[Sphere]) -> usize {
         let bounds = kart.iter().fold(Aabb::new_invalid(), |bounds, sphere| bounds.merged(&box_of(sphere)));
-        let around = sphere_around(kart);
+        let around = bounding_sphere(kart);
         let is_near = |face: &&Face| {
             face.height_of(around.center.into()).abs() < around.radius && face.distance_sq_within(&around).is_some()
         };
@@ -171,6 +174,6 @@ fn box_of(sphere: &Sphere) -> Aabb {
 }
 
 #[inline(always)]
-fn path_of(cast: &Move) -> Ray {
+fn path_of(cast: &Segment) -> Ray {
     Ray::new(cast.from.to_array().into(), cast.step().to_array().into())
 }
