@@ -1,4 +1,4 @@
-//! Giving attributes to a model's names, and new ones to a KCL's numbers.
+//! Assigns attributes to a model's triangles by their names, and remaps a KCL's attributes.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,9 +7,7 @@ use kcol_format::Kcl;
 use kcol_format::flags::{Embedded, Flag, FlagFile};
 use kcol_format::named::{NamedTriangles, Part};
 
-use crate::file::Contents;
-use crate::{Content, Name, NameRule, Source};
-use crate::{Error, Result};
+use crate::{Content, Error, Name, NameRule, Result, Source};
 
 /// A flag file, and where it came from.
 pub(crate) struct Flags {
@@ -18,8 +16,8 @@ pub(crate) struct Flags {
 }
 
 impl Flags {
-    pub fn open(path: PathBuf) -> Result<Self> {
-        let file = FlagFile::read(&Contents::of(&path)?).map_err(|error| Error::bad_file(error).in_file(&*path))?;
+    pub fn decode(bytes: &[u8], path: PathBuf) -> Result<Self> {
+        let file = FlagFile::read(bytes).map_err(|error| Error::bad_file(error).in_file(&*path))?;
         Ok(Self { file, path })
     }
 
@@ -31,7 +29,8 @@ impl Flags {
 /// The source for a model, with the attributes that its names and `flags` give.
 pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>) -> Source {
     let NamedTriangles { mut corners, part_of, parts, mut warnings } = model;
-    let (mut names, is_wii): (Vec<Name>, Vec<bool>) = parts.into_iter().map(|part| name(part, flags.as_ref())).unzip();
+    let (mut names, is_wii): (Vec<Name>, Vec<bool>) =
+        parts.into_iter().map(|part| match_name(part, flags.as_ref())).unzip();
     part_of.iter().for_each(|&part| names[part as usize].triangles += 1);
 
     let attribute_of = |&part: &u32| names[part as usize].attribute;
@@ -40,7 +39,7 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>) -> Source 
     corners.retain(|_| kept.next().flatten().is_some());
 
     warnings.extend(flags.iter().flat_map(Flags::warnings));
-    // A model with no attributes at all is ordinary, so only a gap among them is worth a warning.
+    // A model with no attributes at all is ordinary, so warn only if some names have one and others do not.
     if flags.is_some() || names.iter().any(|name| name.rule != NameRule::Unmatched) {
         warnings.extend(unmatched_warning(&names));
     }
@@ -48,12 +47,12 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>) -> Source 
     Source { wii_types: is_wii.contains(&true), names: names.into(), warnings, ..source }
 }
 
-/// What `part` becomes, and whether that is one of Mario Kart Wii's attributes.
-fn name(part: Part, flags: Option<&Flags>) -> (Name, bool) {
+/// The attribute for `part`'s names, and whether that is one of Mario Kart Wii's attributes.
+fn match_name(part: Part, flags: Option<&Flags>) -> (Name, bool) {
     let entry = |name: &str, rule| Some((attribute(flags?.file.for_name(name)?), rule, true));
     let suffix = |name: &str, rule| Embedded::in_name(name).map(|found| (Some(found.attribute), rule, found.is_wii));
     let Part { group, material } = part;
-    // A missing name matches nothing, unless there is no other for a `*` to catch.
+    // An empty name matches no entry. The exception is a part with neither name, which a `*` entry can match.
     let (attribute, rule, is_wii) = None
         .or_else(|| entry(&group, NameRule::GroupEntry).filter(|_| !group.is_empty()))
         .or_else(|| entry(&material, NameRule::MaterialEntry).filter(|_| !material.is_empty() || group.is_empty()))
@@ -71,7 +70,7 @@ fn attribute(flag: Flag) -> Option<u16> {
 }
 
 fn unmatched_warning(names: &[Name]) -> Option<String> {
-    const SHOWN: usize = 5;
+    const MAX_SHOWN: usize = 5;
     let unmatched: Vec<&Name> = names.iter().filter(|name| name.rule == NameRule::Unmatched).collect();
     let describe = |name: &&Name| match (name.group.as_str(), name.material.as_str()) {
         ("", "") => "faces with no name".to_owned(),
@@ -79,8 +78,8 @@ fn unmatched_warning(names: &[Name]) -> Option<String> {
         ("", material) => format!("material `{material}`"),
         (group, material) => format!("material `{material}` in group `{group}`"),
     };
-    let mut list: Vec<String> = unmatched.iter().take(SHOWN).map(describe).collect();
-    list.extend((unmatched.len() > SHOWN).then(|| format!("and {} more", unmatched.len() - SHOWN)));
+    let mut list: Vec<String> = unmatched.iter().take(MAX_SHOWN).map(describe).collect();
+    list.extend((unmatched.len() > MAX_SHOWN).then(|| format!("and {} more", unmatched.len() - MAX_SHOWN)));
     let triangles: usize = unmatched.iter().map(|name| name.triangles).sum();
     (triangles > 0).then(|| {
         format!(
@@ -97,7 +96,7 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
     let name_of = |old: u16| {
         let entry = flags.file.for_attribute(old);
         let (attribute, rule) =
-            entry.map_or((Some(old), NameRule::Unmatched), |it| (attribute(it), NameRule::GroupEntry));
+            entry.map_or((Some(old), NameRule::Unmatched), |flag| (attribute(flag), NameRule::GroupEntry));
         Name { group: format!("{old:#06X}"), material: String::new(), triangles: 0, attribute, rule }
     };
     let mut names = BTreeMap::new();

@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The error type of all of kcol.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};

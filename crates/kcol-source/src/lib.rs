@@ -3,21 +3,24 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod attributes;
+mod constructors;
 mod error;
-mod file;
+mod files;
 mod mask;
 mod names;
 mod open;
 mod route;
 mod source;
 mod surfaces;
+mod write;
 
+pub use constructors::OpenOptions;
 pub use error::{Error, ErrorKind, Result};
-pub use file::write_atomically;
 pub use kcol_format::Dialect;
 pub use kcol_format::kcl::UnknownDialect;
 pub use mask::Mask;
 pub use names::{Name, NameRule};
 pub use route::{Route, RoutePoint};
-pub use source::{Content, OpenOptions, Source};
+pub use source::{Content, Source};
 pub use surfaces::Surfaces;
+pub use write::write_atomically;

@@ -1,3 +1,5 @@
+//! Sets of surface types, and their names.
+
 use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 use std::str::FromStr;
@@ -90,7 +92,7 @@ impl Mask {
         self.0 & Self::of(attribute).0 != 0
     }
 
-    /// The name of the type of `attribute`, as parsing takes it.
+    /// The name of the type of `attribute`, in the form that [`str::parse`] accepts.
     pub const fn type_name(attribute: u16) -> &'static str {
         TYPE_NAMES[attribute as usize & 31]
     }

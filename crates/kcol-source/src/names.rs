@@ -1,4 +1,4 @@
-//! The report of what each name in a model became.
+//! The report of which attribute each name in a model was given.
 
 use std::fmt;
 

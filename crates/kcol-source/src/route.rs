@@ -1,10 +1,11 @@
 //! A course's start and lap.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use kcol_format::kmp::Kmp;
 
-use crate::file::Contents;
+use crate::files::Files;
 use crate::{Error, Result};
 
 /// The start and the lap of a Mario Kart Wii course, from its KMP file.
@@ -13,7 +14,7 @@ use crate::{Error, Result};
 pub struct Route {
     /// Where the karts start, if the file says.
     pub start: Option<[f32; 3]>,
-    /// The points that computer drivers follow, in order, taking the first way at each fork. It is never empty.
+    /// The points that computer drivers follow, in order, taking the first branch at each fork. It is never empty.
     pub points: Vec<RoutePoint>,
 }
 
@@ -31,7 +32,7 @@ impl Route {
     /// Reads a KMP file. [`Source::route`](crate::Source::route) finds the one that goes with a course.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_bytes(&Contents::of(path)?).map_err(|error| error.in_file(path))
+        Self::from_bytes(&Files::Disk.read(path)?).map_err(|error| error.in_file(path))
     }
 
     /// Decodes the bytes of a KMP file.
@@ -39,5 +40,35 @@ impl Route {
         let kmp = Kmp::read(bytes).map_err(Error::bad_file)?;
         let points = kmp.lap.into_iter().map(|(position, width)| RoutePoint { position: position.into(), width });
         Ok(Self { start: kmp.start.map(Into::into), points: points.collect() })
+    }
+}
+
+/// The KMP that goes with a source. It is decoded on demand, so that a bad one does not keep the course from opening.
+#[derive(Clone)]
+pub(crate) enum RouteFile {
+    /// It came from an archive, or from files in memory.
+    InMemory { path: PathBuf, bytes: Arc<[u8]> },
+    /// It may be on disk, beside the course at this path.
+    BesideOnDisk(PathBuf),
+}
+
+impl RouteFile {
+    /// The KMP beside the course at `path`. One in memory is copied, since a source outlives the caller's bytes.
+    pub fn beside(files: Files<'_>, path: &Path) -> Option<Self> {
+        if matches!(files, Files::Disk) {
+            return Some(Self::BesideOnDisk(path.to_owned()));
+        }
+        let path = files.beside(path, "kmp")?;
+        let bytes = Arc::from(&*files.read(&path).ok()?);
+        Some(Self::InMemory { path, bytes })
+    }
+
+    pub fn decode(&self) -> Result<Option<Route>> {
+        match self {
+            Self::InMemory { path, bytes } => {
+                Route::from_bytes(bytes).map(Some).map_err(|error| error.in_file(path.as_path()))
+            }
+            Self::BesideOnDisk(course) => Files::Disk.beside(course, "kmp").map(Route::open).transpose(),
+        }
     }
 }

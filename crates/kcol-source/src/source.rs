@@ -7,24 +7,8 @@ use std::sync::Arc;
 use kcol_format::{Dialect, Kcl};
 use kcol_math::Vec3;
 
-use crate::{Error, Name, Result, Route, open};
-
-/// How to open a file.
-///
-/// ```
-/// let mut options = kcol::OpenOptions::default();
-/// options.dialect = Some(kcol::Dialect::Ds);
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct OpenOptions {
-    /// The dialect of a KCL. By default its bytes tell.
-    pub dialect: Option<Dialect>,
-    /// A flag file, which gives attributes to a model's names or remaps a KCL's attributes by number.
-    ///
-    /// By default a model uses the `.flag` file of the same name beside it, if there is one, and a KCL uses none.
-    pub flags: Option<PathBuf>,
-}
+use crate::route::RouteFile;
+use crate::{Error, Name, Result, Route};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -41,15 +25,14 @@ pub struct Source {
     pub(crate) wii_types: bool,
     pub(crate) names: Arc<[Name]>,
     pub(crate) warnings: Vec<String>,
-    /// The KMP from the same archive, with its path. It is decoded on demand, so that a bad one stops only a race.
-    pub(crate) packed_route: Option<(PathBuf, Arc<[u8]>)>,
+    pub(crate) route_file: Option<RouteFile>,
 }
 
 /// The geometry of a [`Source`].
 pub enum Content {
     /// A decoded KCL.
     Kcl(Kcl),
-    /// The two have the same length. Degenerate triangles stay, so that every triangle keeps its number.
+    /// A model's triangles. Degenerate ones stay, so that every triangle keeps its index.
     Triangles {
         /// Each triangle's corners.
         corners: Vec<[Vec3; 3]>,
@@ -59,52 +42,6 @@ pub enum Content {
 }
 
 impl Source {
-    /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The contents tell which it is.
-    ///
-    /// A path such as `track.szs/name.kcl` chooses a file in an archive. The file is mapped, decoded and unmapped,
-    /// so it must not change during the call, and may at any time after it.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(path, &OpenOptions::default())
-    }
-
-    /// As [`Self::open`], with options.
-    pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
-        open::path(path.as_ref(), options)
-    }
-
-    /// Decodes the bytes of any file that [`Self::open`] takes. No file beside it is looked for.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::from_bytes_with(bytes, &OpenOptions::default())
-    }
-
-    /// As [`Self::from_bytes`], with options.
-    pub fn from_bytes_with(bytes: &[u8], options: &OpenOptions) -> Result<Self> {
-        open::bytes(bytes, options)
-    }
-
-    /// Takes triangles that run counter-clockwise seen from the front, with one attribute each, or none for all 0.
-    ///
-    /// A triangle that is not finite or has no area keeps its number, and is never touched.
-    pub fn from_triangles(triangles: &[[[f32; 3]; 3]], attributes: &[u16]) -> Result<Self> {
-        let attributes = one_attribute_each(triangles.len(), attributes)?;
-        let corners = triangles.iter().map(|triangle| triangle.map(Vec3::from)).collect();
-        Ok(Self::new(Content::Triangles { corners, attributes }))
-    }
-
-    /// As [`Self::from_triangles`], with each corner an index into `vertices`.
-    pub fn from_indexed(vertices: &[[f32; 3]], triangles: &[[u32; 3]], attributes: &[u16]) -> Result<Self> {
-        let attributes = one_attribute_each(triangles.len(), attributes)?;
-        let count = vertices.len();
-        if let Some((at, index)) = triangles.as_flattened().iter().enumerate().find(|&(_, &i)| i as usize >= count) {
-            return Err(Error::bad_input(format!(
-                "triangle {} uses vertex {index}, but there are only {count}; vertices count from 0",
-                at / 3
-            )));
-        }
-        let corners = triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize].into())).collect();
-        Ok(Self::new(Content::Triangles { corners, attributes }))
-    }
-
     /// Declares that the attributes have Mario Kart Wii's meanings.
     #[must_use]
     pub fn with_wii_types(self) -> Self {
@@ -164,7 +101,7 @@ impl Source {
         self.kcl().map(Kcl::write).transpose().map_err(|error| Error::limit(error).in_file(self.path()))
     }
 
-    /// What each of a model's names became, in order of first use.
+    /// The attribute that each of a model's names was given, in order of first use.
     pub fn names(&self) -> &[Name] {
         &self.names
     }
@@ -176,16 +113,13 @@ impl Source {
 
     /// The route in the same archive, or else in the `.kmp` file of the same name beside this one, if there is one.
     pub fn route(&self) -> Result<Option<Route>> {
-        match &self.packed_route {
-            Some((path, bytes)) => Route::from_bytes(bytes).map(Some).map_err(|error| error.in_file(path.as_path())),
-            None => self.path().and_then(|path| open::beside(path, "kmp")).map(Route::open).transpose(),
-        }
+        self.route_file.as_ref().map_or(Ok(None), RouteFile::decode)
     }
 
     pub(crate) fn new(content: Content) -> Self {
         let wii_types = matches!(&content, Content::Kcl(kcl) if kcl.dialect == Dialect::Wii);
         let content = Arc::new(content);
-        Self { content, path: None, wii_types, names: Arc::default(), warnings: Vec::new(), packed_route: None }
+        Self { content, path: None, wii_types, names: Arc::default(), warnings: Vec::new(), route_file: None }
     }
 
     #[doc(hidden)]
@@ -207,19 +141,5 @@ impl fmt::Debug for Source {
         let mut fields = formatter.debug_struct("Source");
         fields.field("path", &self.path).field("dialect", &self.dialect()).field("prisms", &self.prism_count());
         fields.finish_non_exhaustive()
-    }
-}
-
-fn one_attribute_each(triangles: usize, attributes: &[u16]) -> Result<Vec<u16>> {
-    let limit = kcol_format::named::MAX_TRIANGLES;
-    match attributes.len() {
-        _ if triangles > limit => {
-            Err(Error::limit(format!("there are {triangles} triangles, and the limit is {limit}; split the mesh")))
-        }
-        0 => Ok(vec![0; triangles]),
-        count if count == triangles => Ok(attributes.to_vec()),
-        count => Err(Error::bad_input(format!(
-            "there are {triangles} triangles but {count} attributes; give one for each triangle, or none"
-        ))),
     }
 }

@@ -1,4 +1,4 @@
-//! What a mesh's faces mean to a body.
+//! Classifies a mesh's faces as floors, walls, solid or one-way.
 
 use kcol_math::Vec3;
 
@@ -7,15 +7,15 @@ use crate::{Mask, Source};
 /// Which faces are floors, walls, solid or one-way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Surfaces {
-    roles: Roles,
+    classifier: Classifier,
     solid: Mask,
     one_way: Mask,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Roles {
+enum Classifier {
     ByType { floor: Mask, wall: Mask },
-    BySlope { up: Vec3, least_rise: f32 },
+    BySlope { up: Vec3, min_cos: f32 },
 }
 
 impl Surfaces {
@@ -23,22 +23,22 @@ impl Surfaces {
     pub const MARIO_KART_WII: Self =
         Self::by_type(Mask::FLOOR, Mask::WALL).with_solid(Mask::SOLID).with_one_way(Mask::ONE_WAY);
 
-    /// Floors and walls are told by their types. Everything is solid, and nothing is one-way.
+    /// Floors and walls are identified by their types. Everything is solid, and nothing is one-way.
     pub const fn by_type(floor: Mask, wall: Mask) -> Self {
-        Self { roles: Roles::ByType { floor, wall }, solid: Mask::ALL, one_way: Mask::NONE }
+        Self { classifier: Classifier::ByType { floor, wall }, solid: Mask::ALL, one_way: Mask::NONE }
     }
 
     /// A floor faces within `max_degrees` of `up`, and any other face is a wall. Everything is solid, and nothing is
-    /// one-way. If `up` has no direction, there are no floors.
+    /// one-way. If `up` is zero or not finite, there are no floors.
     ///
     /// The default for a mesh without Mario Kart Wii's types is 50 degrees from +y.
     pub fn by_slope(up: impl Into<[f32; 3]>, max_degrees: f32) -> Self {
-        let least_rise = libm::cos(f64::from(max_degrees).to_radians()) as f32;
-        let roles = match Vec3::from(up.into()).try_normalize() {
-            Some(up) => Roles::BySlope { up, least_rise },
-            None => Roles::ByType { floor: Mask::NONE, wall: Mask::ALL },
+        let min_cos = libm::cos(f64::from(max_degrees).to_radians()) as f32;
+        let classifier = match Vec3::from(up.into()).try_normalize() {
+            Some(up) => Classifier::BySlope { up, min_cos },
+            None => Classifier::ByType { floor: Mask::NONE, wall: Mask::ALL },
         };
-        Self { roles, solid: Mask::ALL, one_way: Mask::NONE }
+        Self { classifier, solid: Mask::ALL, one_way: Mask::NONE }
     }
 
     /// Only these types push a body out.
@@ -66,10 +66,10 @@ impl Surfaces {
     /// Whether a face with this attribute and normal is a floor.
     #[inline]
     pub fn is_floor(&self, attribute: u16, normal: impl Into<[f32; 3]>) -> bool {
-        match self.roles {
-            Roles::ByType { floor, .. } => floor.contains(attribute),
-            Roles::BySlope { up, least_rise } => {
-                self.solid.contains(attribute) && up.dot(normal.into().into()) >= least_rise
+        match self.classifier {
+            Classifier::ByType { floor, .. } => floor.contains(attribute),
+            Classifier::BySlope { up, min_cos } => {
+                self.solid.contains(attribute) && up.dot(normal.into().into()) >= min_cos
             }
         }
     }
@@ -77,9 +77,9 @@ impl Surfaces {
     /// Whether a face with this attribute and normal is a wall.
     #[inline]
     pub fn is_wall(&self, attribute: u16, normal: impl Into<[f32; 3]>) -> bool {
-        match self.roles {
-            Roles::ByType { wall, .. } => wall.contains(attribute),
-            Roles::BySlope { .. } => self.solid.contains(attribute) && !self.is_floor(attribute, normal),
+        match self.classifier {
+            Classifier::ByType { wall, .. } => wall.contains(attribute),
+            Classifier::BySlope { .. } => self.solid.contains(attribute) && !self.is_floor(attribute, normal),
         }
     }
 
@@ -90,6 +90,6 @@ impl Surfaces {
 
     #[doc(hidden)]
     pub fn is_by_slope(&self) -> bool {
-        matches!(self.roles, Roles::BySlope { .. })
+        matches!(self.classifier, Classifier::BySlope { .. })
     }
 }

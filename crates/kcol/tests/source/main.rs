@@ -1,5 +1,7 @@
 //! Opening files: paths, archives, flag files and routes.
 
+mod in_memory;
+
 use std::fs;
 use std::path::PathBuf;
 
@@ -9,6 +11,18 @@ use kcol_testkit::pack;
 use tempfile::TempDir;
 
 const VERTICES: &str = "v 0 0 0\nv 0 0 700\nv 700 0 0\n";
+
+/// One triangle, whose vertices are in `a.bin`.
+#[cfg(feature = "gltf")]
+const GLTF: &str = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "a_F000C", "mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "a.bin"}]}"#;
+
+#[cfg(feature = "gltf")]
+fn gltf_buffer() -> Vec<u8> {
+    [0.0f32, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0].map(f32::to_le_bytes).concat()
+}
 
 fn save(folder: &TempDir, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
     let path = folder.path().join(name);
@@ -98,13 +112,9 @@ fn a_path_may_lead_into_an_archive_and_the_route_comes_along() {
 #[cfg(feature = "gltf")]
 fn a_gltf_finds_its_buffer_beside_it() {
     let folder = TempDir::new().unwrap();
-    let document = r#"{"asset": {"version": "2.0"}, "nodes": [{"name": "a_F000C", "mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
-        "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36, "uri": "a.bin"}]}"#;
-    let path = save(&folder, "a.gltf", document);
+    let path = save(&folder, "a.gltf", GLTF);
     assert!(Source::open(&path).unwrap_err().to_string().contains("`a.bin` cannot be read"));
-    save(&folder, "a.bin", [0.0f32, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0.0].map(f32::to_le_bytes).concat());
+    save(&folder, "a.bin", gltf_buffer());
     assert_eq!(attributes(&Source::open(&path).unwrap()), [12]);
 }
 

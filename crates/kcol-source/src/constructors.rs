@@ -1,0 +1,117 @@
+//! The ways to make a [`Source`]: from a path, from bytes, from named files in memory, or from triangles.
+
+use std::path::{Path, PathBuf};
+
+use kcol_format::Dialect;
+use kcol_math::Vec3;
+
+use crate::files::Files;
+use crate::open::Opener;
+use crate::{Content, Error, Result, Source};
+
+/// How to open a file.
+///
+/// ```
+/// let mut options = kcol::OpenOptions::default();
+/// options.dialect = Some(kcol::Dialect::Ds);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OpenOptions {
+    /// The dialect of a KCL. By default it is detected from the bytes.
+    pub dialect: Option<Dialect>,
+    /// A flag file, which gives attributes to a model's names or remaps a KCL's attributes by number.
+    ///
+    /// By default a model uses the `.flag` file of the same name beside it, if there is one, and a KCL uses none.
+    pub flags: Option<PathBuf>,
+}
+
+impl Source {
+    /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The format is detected from the contents.
+    ///
+    /// A path such as `track.szs/name.kcl` chooses a file in an archive. The file is mapped, decoded and unmapped,
+    /// so it must not change during the call, and may at any time after it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_with(path, &OpenOptions::default())
+    }
+
+    /// As [`Self::open`], with options.
+    pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
+        Opener { files: Files::Disk, options }.open(path.as_ref())
+    }
+
+    /// Decodes the bytes of any file that [`Self::open`] takes. No file beside it is looked for.
+    ///
+    /// To give a file name, a flag file, a KMP or a glTF's buffers too, use [`Self::from_files`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_with(bytes, &OpenOptions::default())
+    }
+
+    /// As [`Self::from_bytes`], with options. A flag file that they name is read from disk.
+    pub fn from_bytes_with(bytes: &[u8], options: &OpenOptions) -> Result<Self> {
+        Opener { files: Files::Disk, options }.open_unnamed(bytes)
+    }
+
+    /// As [`Self::open_with`], but over `files` in memory, each a name and its bytes. It never reads the disk.
+    ///
+    /// `path`, a flag file, a KMP and a glTF's buffers are all looked for among `files`, by the same rules as on disk.
+    /// If no name matches exactly, one that differs only in ASCII case will do. Of two equal names the first is used.
+    ///
+    /// ```
+    /// use kcol::{OpenOptions, Source};
+    ///
+    /// let files = [
+    ///     ("course.obj", "v 0 0 0\nv 0 0 700\nv 700 0 0\nusemtl grass\nf 1 2 3"),
+    ///     ("course.flag", "grass = 0x0003"),
+    /// ];
+    /// let source = Source::from_files("course.obj", &files, &OpenOptions::default())?;
+    /// assert_eq!(source.names()[0].attribute, Some(3));
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn from_files(
+        path: impl AsRef<Path>,
+        files: &[(impl AsRef<Path>, impl AsRef<[u8]>)],
+        options: &OpenOptions,
+    ) -> Result<Self> {
+        let files: Vec<(&Path, &[u8])> = files.iter().map(|(name, bytes)| (name.as_ref(), bytes.as_ref())).collect();
+        Opener { files: Files::Memory(&files), options }.open(path.as_ref())
+    }
+
+    /// Takes triangles that run counter-clockwise seen from the front, with one attribute each, or none for all 0.
+    ///
+    /// A triangle that is not finite or has no area keeps its index, and is never touched.
+    pub fn from_triangles(triangles: &[[[f32; 3]; 3]], attributes: &[u16]) -> Result<Self> {
+        let attributes = one_attribute_each(triangles.len(), attributes)?;
+        let corners = triangles.iter().map(|triangle| triangle.map(Vec3::from)).collect();
+        Ok(Self::new(Content::Triangles { corners, attributes }))
+    }
+
+    /// As [`Self::from_triangles`], with each corner an index into `vertices`.
+    pub fn from_indexed(vertices: &[[f32; 3]], triangles: &[[u32; 3]], attributes: &[u16]) -> Result<Self> {
+        let attributes = one_attribute_each(triangles.len(), attributes)?;
+        let count = vertices.len();
+        if let Some((corner, index)) = triangles.as_flattened().iter().enumerate().find(|&(_, &i)| i as usize >= count)
+        {
+            return Err(Error::bad_input(format!(
+                "triangle {} uses vertex {index}, but there are only {count}; vertices count from 0",
+                corner / 3
+            )));
+        }
+        let corners = triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize].into())).collect();
+        Ok(Self::new(Content::Triangles { corners, attributes }))
+    }
+}
+
+fn one_attribute_each(triangles: usize, attributes: &[u16]) -> Result<Vec<u16>> {
+    let limit = kcol_format::named::MAX_TRIANGLES;
+    match attributes.len() {
+        _ if triangles > limit => {
+            Err(Error::limit(format!("there are {triangles} triangles, and the limit is {limit}; split the mesh")))
+        }
+        0 => Ok(vec![0; triangles]),
+        count if count == triangles => Ok(attributes.to_vec()),
+        count => Err(Error::bad_input(format!(
+            "there are {triangles} triangles but {count} attributes; give one for each triangle, or none"
+        ))),
+    }
+}

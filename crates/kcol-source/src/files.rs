@@ -1,0 +1,110 @@
+//! Where named files come from: the file system, or a list in memory.
+//!
+//! Every file that the library reads is read by [`Files::read`].
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Deref;
+use std::path::{Component, Path, PathBuf};
+
+use memmap2::Mmap;
+
+use crate::{Error, Result};
+
+/// The most bytes that are read from a pipe or a device, which may never end.
+const MAX_STREAM_BYTES: u64 = 1 << 30;
+
+/// A set of files, each with a path.
+#[derive(Clone, Copy)]
+pub(crate) enum Files<'a> {
+    Disk,
+    Memory(&'a [(&'a Path, &'a [u8])]),
+}
+
+/// A file's bytes, held only for as long as it takes to decode them.
+pub(crate) enum FileBytes<'a> {
+    Mapped(Mmap),
+    Owned(Vec<u8>),
+    Borrowed(&'a [u8]),
+}
+
+impl<'a> Files<'a> {
+    /// The whole file at `path`.
+    pub fn read(self, path: &Path) -> Result<FileBytes<'a>> {
+        match self {
+            Self::Disk => read_from_disk(path),
+            Self::Memory(files) => find(files, path).map(FileBytes::Borrowed).ok_or_else(|| {
+                let message = "no file of this name was given; add it to the files, or correct the name";
+                Error::io(path, io::Error::new(io::ErrorKind::NotFound, message))
+            }),
+        }
+    }
+
+    /// Whether there is an ordinary file at `path`.
+    pub fn is_file(self, path: &Path) -> bool {
+        match self {
+            Self::Disk => path.is_file(),
+            Self::Memory(files) => find(files, path).is_some(),
+        }
+    }
+
+    /// The file beside `path` that has the same name and another extension, if there is one.
+    pub fn beside(self, path: &Path, extension: &str) -> Option<PathBuf> {
+        let candidates = [path.with_extension(extension), path.with_extension(extension.to_uppercase())];
+        candidates.into_iter().find(|candidate| self.is_file(candidate))
+    }
+}
+
+/// Maps the file. One that cannot be mapped, such as a pipe or an empty file, is read instead.
+fn read_from_disk(path: &Path) -> Result<FileBytes<'static>> {
+    let failed = |error| Error::io(path, error);
+    let file = File::open(path).map_err(failed)?;
+    if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
+        // SAFETY: the map is read-only, and is dropped as soon as it is decoded. The one hazard left is another
+        // process changing the file in that time, which no mapping can rule out and `Source::open` documents.
+        if let Ok(map) = unsafe { Mmap::map(&file) } {
+            return Ok(FileBytes::Mapped(map));
+        }
+    }
+    let mut bytes = Vec::new();
+    file.take(MAX_STREAM_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
+    if bytes.len() as u64 > MAX_STREAM_BYTES {
+        return Err(Error::limit("more than 1 GiB came through a pipe; save it as a file first").in_file(path));
+    }
+    Ok(FileBytes::Owned(bytes))
+}
+
+/// The first file whose name is `path`, or else the first whose name differs from it only in ASCII case.
+///
+/// Windows and macOS ignore case, so files that find each other there must also do so here.
+fn find<'a>(files: &[(&Path, &'a [u8])], path: &Path) -> Option<&'a [u8]> {
+    let wanted = normalize(path);
+    let exact = files.iter().find(|(name, _)| normalize(name) == wanted);
+    let any_case = || files.iter().find(|(name, _)| normalize(name).as_os_str().eq_ignore_ascii_case(&wanted));
+    exact.or_else(any_case).map(|&(_, bytes)| bytes)
+}
+
+/// Resolves `.` and `..`, which a glTF may use in the name of a buffer.
+fn normalize(path: &Path) -> PathBuf {
+    let mut normalized = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normalized.file_name().is_some() => _ = normalized.pop(),
+            other => normalized.push(other),
+        }
+    }
+    normalized
+}
+
+impl Deref for FileBytes<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Mapped(map) => map,
+            Self::Owned(bytes) => bytes,
+            Self::Borrowed(bytes) => bytes,
+        }
+    }
+}
