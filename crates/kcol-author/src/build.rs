@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
+use kcol_encode::{Assembly, BuildOptions, assemble, tolerances};
 use kcol_format::Kcl;
+use kcol_source::{Error, Name, NameRule, Result, Source, write_atomically};
 
 use crate::{check, list_of};
-use kcol_encode::{Assembly, BuildOptions, assemble, tolerances};
-use kcol_source::{Error, Name, NameRule, Result, Source, write_atomically};
 
 /// Builds a KCL from a model, or from another KCL.
 ///
@@ -34,7 +34,8 @@ pub fn build(source: &Source, options: &BuildOptions) -> Result<Built> {
         return Err(Error::bad_input(message).in_file(source.path()));
     }
     let bytes = write_checked(&kcl).map_err(|error| error.in_file(source.path()))?;
-    let (prism_count, models) = (kcl.prism_count(), kcl.models.len());
+    let prism_count = kcl.prism_count();
+    let models = kcl.models.len();
     let mut built = Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings: Vec::new() };
     built.warnings = warnings(&built, source, options);
     Ok(built)
@@ -89,7 +90,7 @@ fn warnings(built: &Built, source: &Source, options: &BuildOptions) -> Vec<Strin
     warnings
 }
 
-/// A finished KCL file, and what happened on the way to it. Triangles are numbered as in the source, from 0.
+/// A finished KCL file, and a report of what the build changed. Triangles are numbered as in the source, from 0.
 #[derive(Clone)]
 pub struct Built {
     bytes: Vec<u8>,
@@ -124,12 +125,12 @@ impl Built {
 
     /// The triangles that have no area or are too thin for the dialect.
     ///
-    /// A model's are dropped. A KCL's keep their numbers, and are in no list.
+    /// A model's are dropped. A KCL's keep their numbers, and are in no leaf of the octree.
     pub fn degenerate(&self) -> &[u32] {
         &self.degenerate
     }
 
-    /// The triangles that are so thin that a stored corner is more than 0.1 from its place, and farther than the
+    /// The triangles that are so thin that a stored corner is more than 0.1 from where it should be, and farther than the
     /// tolerance and the dialect's precision account for.
     pub fn needles(&self) -> &[u32] {
         &self.needles

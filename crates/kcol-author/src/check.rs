@@ -5,14 +5,16 @@ use std::collections::BTreeMap;
 use kcol_format::{Kcl, Model};
 use kcol_math::Vec3;
 use kcol_octree::Hole;
-
-use crate::{Finding, FindingKind, Severity, shape};
 use kcol_source::{Dialect, Error, Result, Source};
+
+use crate::{Finding, FindingKind, Severity, triangles};
 
 /// The most prisms that the game's cache holds.
 const CACHE_SIZE: usize = 255;
 /// The most leaves in a file that can be checked. The real courses have about 30,000.
 const MAX_LEAVES: u64 = 1 << 27;
+/// Fewer prisms than this are not worth waking another thread to search for phantoms.
+const MIN_PRISMS_PER_TASK: usize = 64;
 
 /// Everything that is wrong with a course, sorted by severity, then by kind, then by prism.
 ///
@@ -27,16 +29,16 @@ pub fn check(source: &Source) -> Result<Vec<Finding>> {
     if let Some(kcl) = source.kcl() {
         findings = check_octrees(kcl).map_err(|error| error.in_file(source.path()))?;
     }
-    findings.extend(shape::check(source));
+    findings.extend(triangles::check(source));
     findings.sort_by_key(|finding| (finding.severity, finding.kind, finding.prism));
     Ok(findings)
 }
 
 pub(crate) fn holes(kcl: &Kcl) -> Result<Vec<Hole>> {
-    kcol_octree::holes(kcl).map_err(|_| too_intricate())
+    kcol_octree::holes(kcl).map_err(|_| too_many_leaves())
 }
 
-fn too_intricate() -> Error {
+fn too_many_leaves() -> Error {
     Error::limit(
         "the octree has far more leaves than any course needs, too many to check; rebuild it with `kcol build`",
     )
@@ -44,7 +46,7 @@ fn too_intricate() -> Error {
 
 fn check_octrees(kcl: &Kcl) -> Result<Vec<Finding>> {
     if kcl.models.iter().map(|model| model.octree.leaf_count()).fold(0, u64::saturating_add) > MAX_LEAVES {
-        return Err(too_intricate());
+        return Err(too_many_leaves());
     }
     let mut findings: Vec<Finding> = holes(kcl)?.iter().map(|hole| describe(hole, kcl.dialect)).collect();
     let mut first_prism = 0;
@@ -58,7 +60,8 @@ fn check_octrees(kcl: &Kcl) -> Result<Vec<Finding>> {
 
 fn describe(hole: &Hole, dialect: Dialect) -> Finding {
     let Hole { prism, sphere, previous, is_slight, is_behind, is_outside_grid } = *hole;
-    // The other games' own files leave out what only a sunken sphere can reach, and the Wii's end their grids early.
+    // Such holes are in the games' own files too, so they are only warnings. The other games leave out prisms that
+    // only a sphere behind the face can touch, and Mario Kart Wii's grids end early.
     let is_usual = is_slight || (is_behind && (is_outside_grid || dialect != Dialect::Wii));
     let side = if is_behind { "from behind its face" } else { "here" };
     let hits = if is_slight { "just reaches" } else { "hits" };
@@ -82,10 +85,10 @@ fn phantoms(model: &Model) -> Vec<Finding> {
         let finding = Finding::warning(FindingKind::Phantom, index as u32, sphere.center.into(), message);
         Some(Finding { radius: Some(sphere.radius), previous: Some(sphere.center), ..finding })
     };
-    kcol_threads::map(0..model.prisms.len(), 64, find).into_iter().flatten().collect()
+    kcol_threads::map(0..model.prisms.len(), MIN_PRISMS_PER_TASK, find).into_iter().flatten().collect()
 }
 
-/// A crowd fills many leaves, so of those that start with the same prism only the fullest is reported.
+/// One dense place fills many leaves, so of those that start with the same prism only the fullest is reported.
 fn crowded_leaves(model: &Model) -> impl Iterator<Item = Finding> {
     let mut fullest = BTreeMap::new();
     model.octree.for_each_leaf(|cube, list| {

@@ -54,7 +54,8 @@ pub enum Severity {
 
 impl Finding {
     pub(crate) fn warning(kind: FindingKind, prism: u32, position: Vec3, message: impl Into<String>) -> Self {
-        let (severity, message) = (Severity::Warning, message.into());
+        let severity = Severity::Warning;
+        let message = message.into();
         Self { kind, severity, prism, position: position.into(), radius: None, previous: None, message }
     }
 }

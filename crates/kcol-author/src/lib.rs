@@ -7,20 +7,22 @@ mod check;
 mod color;
 mod export;
 mod finding;
-mod shape;
+mod obj;
+mod triangles;
 mod wall_edges;
 
 pub use build::{Built, build};
 pub use check::check;
 pub use color::color;
-pub use export::{Exported, export};
+pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
 
-/// Such as `2 needles (5, 17)`, cut short if there are many.
+/// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.
 fn list_of(noun: &str, numbers: &[u32]) -> String {
-    const MOST: usize = 20;
-    let shown: Vec<String> = numbers.iter().take(MOST).map(u32::to_string).collect();
-    let rest = if numbers.len() > MOST { format!(" and {} more", numbers.len() - MOST) } else { String::new() };
+    const MAX_SHOWN: usize = 20;
+    let shown: Vec<String> = numbers.iter().take(MAX_SHOWN).map(u32::to_string).collect();
+    let rest =
+        if numbers.len() > MAX_SHOWN { format!(" and {} more", numbers.len() - MAX_SHOWN) } else { String::new() };
     let plural = if numbers.len() == 1 { "" } else { "s" };
     format!("{} {noun}{plural} ({}{rest})", numbers.len(), shown.join(", "))
 }

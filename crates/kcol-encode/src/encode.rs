@@ -2,24 +2,26 @@
 
 use kcol_format::Layout;
 use kcol_math::{DVec3, Prism, Vec3};
+use kcol_source::{Content, Source, Surfaces};
 
 use crate::BuildOptions;
-use kcol_source::Content;
-use kcol_source::{Source, Surfaces};
 
-/// A prism, and the triangle that it stands for.
+/// Fewer triangles than this are not worth waking another thread for.
+const MIN_TRIANGLES_PER_TASK: usize = 1024;
+
+/// A prism, and the triangle that it approximates.
 #[derive(Clone, Copy)]
-pub(crate) struct Face {
+pub(crate) struct FittedPrism {
     pub prism: Prism,
     /// Where its corners A, B and C should be.
     pub corners: [DVec3; 3],
 }
 
-impl Face {
-    /// How far the worst rebuilt corner is from its place. It is infinite if the prism is degenerate or inside out.
+impl FittedPrism {
+    /// How far the worst rebuilt corner is from where it should be. It is infinite if the prism is degenerate or inside out.
     pub fn error(&self) -> f64 {
-        let faces_forward = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).dot(self.prism.normal.as_dvec3()) > 0.0;
-        let Some(rebuilt) = self.prism.triangle().filter(faces_forward) else { return f64::INFINITY };
+        let is_front_facing = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).dot(self.prism.normal.as_dvec3()) > 0.0;
+        let Some(rebuilt) = self.prism.triangle().filter(is_front_facing) else { return f64::INFINITY };
         (0..3).map(|corner| rebuilt[corner].distance_squared(self.corners[corner])).fold(0.0, f64::max).sqrt()
     }
 
@@ -28,9 +30,9 @@ impl Face {
         a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt()
     }
 
-    /// With the height that brings B and C closest to their places.
+    /// Sets the height that brings B and C closest to where they should be, by least squares.
     ///
-    /// Both move in proportion to the height, so it can take up most of the error that rounded normals put in a needle.
+    /// Both move in proportion to the height, so it can cancel most of the error that rounded normals cause in a needle.
     #[must_use]
     pub fn with_best_height(mut self, layout: &Layout) -> Self {
         let [_, to_b, to_c] = Prism { corner: Vec3::ZERO, height: 1.0, ..self.prism }.corners();
@@ -40,7 +42,7 @@ impl Face {
         self
     }
 
-    /// The same triangle, with its corner number `first` as A.
+    /// The same triangle, with corner `first` as A.
     #[must_use]
     pub fn starting_at(mut self, first: usize, layout: &Layout) -> Self {
         self.corners.rotate_left(first);
@@ -54,90 +56,96 @@ impl Face {
         self.prism.height < layout.height.limit()
     }
 
-    /// As `layout` stores it, starting from whichever corner gives the most accurate triangle, if any gives one.
+    /// Rounds it to what `layout` can store, with whichever corner as A gives the most accurate triangle.
+    /// Returns `None` if no choice gives a triangle.
     ///
     /// A value that does not fit is left for the writer to refuse.
-    fn stored(self, layout: &Layout) -> Option<Self> {
+    fn quantize(self, layout: &Layout) -> Option<Self> {
         let round = |normal| layout.normal.round_vector(normal).map_or(normal, |rounded| rounded + 0.0);
         let rounded =
             Prism { normal: round(self.prism.normal), edge_normals: self.prism.edge_normals.map(round), ..self.prism };
-        let starting_at = |first: usize| {
-            let face = Self { prism: rounded, ..self }.starting_at(first, layout);
-            (face, !face.height_fits(layout), face.error())
-        };
-        let candidates = (0..3).map(starting_at).filter(|&(_, _, error)| error < self.longest_edge());
-        candidates.min_by(|a, b| a.1.cmp(&b.1).then(a.2.total_cmp(&b.2))).map(|(face, ..)| face)
+        let candidates = (0..3)
+            .map(|first| Self { prism: rounded, ..self }.starting_at(first, layout))
+            .map(|candidate| (candidate, candidate.error()))
+            .filter(|&(_, error)| error < self.longest_edge());
+        // A height that fits the format matters more than a smaller error.
+        let best = candidates.min_by(|(a, error_a), (b, error_b)| {
+            b.height_fits(layout).cmp(&a.height_fits(layout)).then(error_a.total_cmp(error_b))
+        });
+        best.map(|(candidate, _)| candidate)
     }
 }
 
 /// The prisms to store, in order.
 pub(crate) struct Encoded {
-    pub faces: Vec<Face>,
-    /// Each face's number in the source.
+    pub fitted_prisms: Vec<FittedPrism>,
+    /// Each prism's index in the source.
     pub numbers: Vec<u32>,
-    /// The numbers of those that have no area, or are too thin for the dialect.
+    /// The source indices of those that have no area, or are too thin for the dialect.
     pub degenerate: Vec<u32>,
 }
 
-/// A model loses its degenerate triangles. A KCL keeps them, so that its prisms keep their numbers.
+/// A model loses its degenerate triangles. A KCL keeps them, so that its prisms keep their indices.
 pub(crate) fn encode(source: &Source, options: &BuildOptions) -> Encoded {
     let layout = Layout::of(options.dialect);
     let placement = Placement { options, surfaces: Surfaces::of(source) };
-    let faces: Vec<Option<Face>> = match source.content() {
+    let fitted_prisms: Vec<Option<FittedPrism>> = match source.content() {
         Content::Triangles { corners, attributes } => {
             let triangles = corners.iter().zip(attributes);
-            kcol_threads::map(triangles, 1024, |(&corners, &attribute)| {
-                placement.triangle(corners, attribute)?.stored(&layout)
+            kcol_threads::map(triangles, MIN_TRIANGLES_PER_TASK, |(&corners, &attribute)| {
+                placement.triangle(corners, attribute)?.quantize(&layout)
             })
         }
         Content::Kcl(kcl) => {
             let is_exact = !layout.is_fixed() || (kcl.dialect == options.dialect && !options.moves_geometry());
             let convert = |prism: Prism| {
-                let face = placement.prism(prism);
+                let fitted = placement.prism(prism);
                 if is_exact {
-                    return face;
+                    return fitted;
                 }
-                let blank = Face { prism: Prism { attribute: prism.attribute, ..Prism::default() }, ..face };
-                face.prism.triangle().and_then(|_| face.stored(&layout)).unwrap_or(blank)
+                let blank = FittedPrism { prism: Prism { attribute: prism.attribute, ..Prism::default() }, ..fitted };
+                fitted.prism.triangle().and_then(|_| fitted.quantize(&layout)).unwrap_or(blank)
             };
             kcl.prisms().map(convert).map(Some).collect()
         }
     };
-    let is_degenerate = |&number: &u32| faces[number as usize].is_none_or(|face| face.prism.triangle().is_none());
-    let degenerate = (0..faces.len() as u32).filter(is_degenerate).collect();
-    let (numbers, faces) = (0..).zip(faces).filter_map(|(number, face)| Some((number, face?))).unzip();
-    Encoded { faces, numbers, degenerate }
+    let is_degenerate =
+        |&number: &u32| fitted_prisms[number as usize].is_none_or(|fitted| fitted.prism.triangle().is_none());
+    let degenerate = (0..fitted_prisms.len() as u32).filter(is_degenerate).collect();
+    let (numbers, fitted_prisms) =
+        (0..).zip(fitted_prisms).filter_map(|(number, fitted)| Some((number, fitted?))).unzip();
+    Encoded { fitted_prisms, numbers, degenerate }
 }
 
-/// Scales, turns and lowers. With the default options it changes no bit.
+/// Applies the scale, the up axis and the lowering of walls. With the default options it changes no bit.
 struct Placement<'a> {
     options: &'a BuildOptions,
     surfaces: Surfaces,
 }
 
 impl Placement<'_> {
-    fn triangle(&self, corners: [Vec3; 3], attribute: u16) -> Option<Face> {
+    fn triangle(&self, corners: [Vec3; 3], attribute: u16) -> Option<FittedPrism> {
         let corners = corners.map(|corner| self.point(corner));
         let prism = Prism::from_triangle(corners, attribute)?;
-        let drop = self.drop_of(&prism).as_dvec3();
-        Some(Face { prism, corners: corners.map(|corner| corner.as_dvec3() - drop) })
+        let lowering = self.lowering_of(&prism).as_dvec3();
+        Some(FittedPrism { prism, corners: corners.map(|corner| corner.as_dvec3() - lowering) })
     }
 
-    fn prism(&self, mut prism: Prism) -> Face {
+    fn prism(&self, mut prism: Prism) -> FittedPrism {
         if self.options.moves_geometry() {
             prism.normal = self.options.up.to_y(prism.normal);
             prism.edge_normals = prism.edge_normals.map(|normal| self.options.up.to_y(normal));
-            prism.corner = self.point(prism.corner) - self.drop_of(&prism);
+            prism.corner = self.point(prism.corner) - self.lowering_of(&prism);
             prism.height *= self.options.scale;
         }
-        Face { prism, corners: prism.corners() }
+        FittedPrism { prism, corners: prism.corners() }
     }
 
     fn point(&self, point: Vec3) -> Vec3 {
         self.options.up.to_y(point) * self.options.scale
     }
 
-    fn drop_of(&self, prism: &Prism) -> Vec3 {
+    fn lowering_of(&self, prism: &Prism) -> Vec3 {
         let is_wall = self.surfaces.is_wall(prism.attribute, prism.normal);
         Vec3::new(0.0, if is_wall { self.options.lower_walls } else { 0.0 }, 0.0)
     }

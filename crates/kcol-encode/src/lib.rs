@@ -8,9 +8,9 @@ mod assemble;
 mod encode;
 mod merge;
 mod options;
-mod pool;
+mod weld;
 
 pub use assemble::{Assembly, assemble};
 pub use merge::tolerances;
 pub use options::{BuildOptions, Up};
-pub use pool::{Pool, Table};
+pub use weld::{VectorTable, Welder};

@@ -4,49 +4,54 @@ use kcol_format::Layout;
 use kcol_format::kcl::MAX_VECTORS;
 use kcol_math::{Prism, Vec3};
 use kcol_octree::MODEL_PRISMS;
-
-use crate::encode::Face;
-use crate::pool::{Pool, Table};
 use kcol_source::{Error, Result};
+
+use crate::encode::FittedPrism;
+use crate::weld::{VectorTable, Welder};
 
 /// The tolerances that are tried in turn until the normals fit. A model starts at the second.
 const TOLERANCES: [f32; 7] = [0.0, 0.002, 0.02, 0.1, 0.25, 0.5, 1.0];
-/// A normal may turn only so far that a point at this distance moves by the tolerance: Mario Kart Wii's sphere radius.
-const LEVER: f32 = 250.0;
-/// A triangle shorter than this gets a tolerance that is smaller in proportion.
-const FULL_SIZE: f64 = 25.0;
+/// A normal may turn only so far that a point at this distance moves by the tolerance.
+/// The value is Mario Kart Wii's sphere radius.
+const LEVER_ARM: f32 = 250.0;
+/// A triangle whose longest edge is shorter than this gets a tolerance that is smaller in proportion.
+const FULL_TOLERANCE_EDGE: f64 = 25.0;
 
 /// The tolerances to try, in order.
-pub fn tolerances(asked: Option<f32>, is_kcl: bool) -> Vec<f32> {
-    asked.map_or_else(|| TOLERANCES[usize::from(!is_kcl)..].to_vec(), |tolerance| vec![tolerance])
+pub fn tolerances(requested: Option<f32>, is_kcl: bool) -> Vec<f32> {
+    requested.map_or_else(|| TOLERANCES[usize::from(!is_kcl)..].to_vec(), |tolerance| vec![tolerance])
 }
 
-/// Merges at the first of `tolerances` that lets the normals fit, and returns the faces with that tolerance.
+/// Merges at the first of `tolerances` that lets the normals fit, and returns the prisms and that tolerance.
 ///
 /// Positions always fit, since each prism has only one.
-pub(crate) fn merge_to_fit(mut faces: Vec<Face>, tolerances: &[f32], layout: &Layout) -> Result<(Vec<Face>, f32)> {
+pub(crate) fn merge_to_fit(
+    mut fitted_prisms: Vec<FittedPrism>,
+    tolerances: &[f32],
+    layout: &Layout,
+) -> Result<(Vec<FittedPrism>, f32)> {
     if layout.version_2 {
-        // Its models are small enough for any normals, and share nothing, so distant faces need not meet.
-        kcol_threads::for_each(faces.chunks_mut(MODEL_PRISMS), |faces| {
-            _ = merge(faces, tolerances[0], layout, usize::MAX)
+        // A version 2 model always has enough indices for its normals, and models share no vectors.
+        // So the first tolerance will do, and chunks can be merged independently.
+        kcol_threads::for_each(fitted_prisms.chunks_mut(MODEL_PRISMS), |fitted_prisms| {
+            _ = merge(fitted_prisms, tolerances[0], layout, usize::MAX)
         });
-        return Ok((faces, tolerances[0]));
+        return Ok((fitted_prisms, tolerances[0]));
     }
-    let mut last = (0, 0.0);
+    let mut count = 0;
     for &tolerance in tolerances {
-        let mut merged = faces.clone();
-        // Only the last try runs to its end regardless, since the error needs its count.
-        let most_normals = if tolerances.last() == Some(&tolerance) { usize::MAX } else { MAX_VECTORS };
-        if !merge(&mut merged, tolerance, layout, most_normals) {
+        let mut merged = fitted_prisms.clone();
+        // An attempt stops as soon as it has too many normals. The last does not, since the error gives their count.
+        let max_normals = if tolerances.last() == Some(&tolerance) { usize::MAX } else { MAX_VECTORS };
+        if !merge(&mut merged, tolerance, layout, max_normals) {
             continue;
         }
-        let count = normal_count(&merged);
+        count = normal_count(&merged);
         if count <= MAX_VECTORS {
             return Ok((merged, tolerance));
         }
-        last = (count, tolerance);
     }
-    let (count, tolerance) = last;
+    let tolerance = tolerances[tolerances.len() - 1];
     Err(Error::limit(format!(
         "the triangles need {count} normals at a tolerance of {tolerance}, but a {} file holds only {MAX_VECTORS}; \
          simplify the model, raise the tolerance (--tolerance), or choose switch or wiiu, which split it",
@@ -54,9 +59,9 @@ pub(crate) fn merge_to_fit(mut faces: Vec<Face>, tolerances: &[f32], layout: &La
     )))
 }
 
-fn normal_count(faces: &[Face]) -> usize {
-    let mut table = Table::default();
-    for Face { prism, .. } in faces {
+fn normal_count(fitted_prisms: &[FittedPrism]) -> usize {
+    let mut table = VectorTable::default();
+    for FittedPrism { prism, .. } in fitted_prisms {
         for normal in prism.edge_normals.into_iter().chain([prism.normal]) {
             table.intern(normal);
         }
@@ -64,24 +69,26 @@ fn normal_count(faces: &[Face]) -> usize {
     table.vectors.len()
 }
 
-/// No corner ends up farther from its place than `tolerance`, or than rounding had already put it.
+/// Merges in place. No corner ends up with an error above `tolerance`, unless rounding had already given it one.
 ///
-/// Gives up and returns false once it has met more than `most_normals`.
-fn merge(faces: &mut [Face], tolerance: f32, layout: &Layout, most_normals: usize) -> bool {
+/// Gives up and returns false once there are more than `max_normals` distinct normals.
+fn merge(fitted_prisms: &mut [FittedPrism], tolerance: f32, layout: &Layout, max_normals: usize) -> bool {
     if tolerance == 0.0 {
         return true;
     }
-    // Long triangles can bear the least change in a normal, so they choose first and the short ones follow them.
-    let mut order: Vec<(f64, usize)> = faces.iter().map(Face::longest_edge).zip(0..).collect();
+    // A change of normal moves the corners of a long triangle most. So long ones go first and keep their normals,
+    // and short ones are welded to those.
+    let mut order: Vec<(f64, usize)> = fitted_prisms.iter().map(FittedPrism::longest_edge).zip(0..).collect();
     order.sort_by(|a, b| b.0.total_cmp(&a.0));
 
-    let mut merger = Merger { positions: Pool::new(tolerance), normals: Pool::new(tolerance / LEVER), layout };
+    let mut merger = Merger { positions: Welder::new(tolerance), normals: Welder::new(tolerance / LEVER_ARM), layout };
     for (longest_edge, index) in order {
-        let allowed = faces[index].error().max(f64::from(tolerance) * (longest_edge / FULL_SIZE).min(1.0));
+        let allowed =
+            fitted_prisms[index].error().max(f64::from(tolerance) * (longest_edge / FULL_TOLERANCE_EDGE).min(1.0));
         if allowed.is_finite() {
-            faces[index] = merger.merge(faces[index], allowed);
+            fitted_prisms[index] = merger.merge(fitted_prisms[index], allowed);
         }
-        if merger.normals.table.vectors.len() > most_normals {
+        if merger.normals.table.vectors.len() > max_normals {
             return false;
         }
     }
@@ -89,44 +96,45 @@ fn merge(faces: &mut [Face], tolerance: f32, layout: &Layout, most_normals: usiz
 }
 
 struct Merger<'a> {
-    positions: Pool,
-    normals: Pool,
+    positions: Welder,
+    normals: Welder,
     layout: &'a Layout,
 }
 
 impl Merger<'_> {
-    /// `face` with as much as it can take from the pools while its error stays within `allowed`.
-    fn merge(&mut self, mut face: Face, allowed: f64) -> Face {
+    /// Welds as many of the prism's vectors as it can while the prism's error stays within `allowed`.
+    fn merge(&mut self, mut fitted: FittedPrism, allowed: f64) -> FittedPrism {
         let layout = self.layout;
-        let is_close = |trial: &Face| trial.error() <= allowed && trial.height_fits(layout);
-        let is_known = |trial: &Face| self.positions.table.contains(trial.prism.corner);
-        if !is_known(&face) {
-            face = (1..3).map(|first| face.starting_at(first, layout)).filter(is_known).find(is_close).unwrap_or(face);
+        let is_close = |trial: &FittedPrism| trial.error() <= allowed && trial.height_fits(layout);
+        let is_known = |trial: &FittedPrism| self.positions.table.contains(trial.prism.corner);
+        if !is_known(&fitted) {
+            fitted =
+                (1..3).map(|first| fitted.starting_at(first, layout)).filter(is_known).find(is_close).unwrap_or(fitted);
         }
 
-        let mut share = |pool: &mut Pool, field: &dyn Fn(&mut Prism) -> &mut Vec3, may_change: fn(Vec3) -> bool| {
-            let own = *field(&mut face.prism);
-            pool.merge(own, |other| {
-                let mut trial = face;
+        let mut weld = |welder: &mut Welder, field: &dyn Fn(&mut Prism) -> &mut Vec3, may_change: fn(Vec3) -> bool| {
+            let own = *field(&mut fitted.prism);
+            welder.weld(own, |other| {
+                let mut trial = fitted;
                 *field(&mut trial.prism) = other;
                 trial = trial.with_best_height(layout);
                 let is_taken = may_change(own) && is_close(&trial);
                 if is_taken {
-                    face = trial;
+                    fitted = trial;
                 }
                 is_taken
             });
         };
-        share(&mut self.normals, &|prism| &mut prism.normal, is_off_axis);
+        weld(&mut self.normals, &|prism| &mut prism.normal, is_off_axis);
         for edge in 0..3 {
-            share(&mut self.normals, &move |prism| &mut prism.edge_normals[edge], is_off_axis);
+            weld(&mut self.normals, &move |prism| &mut prism.edge_normals[edge], is_off_axis);
         }
-        share(&mut self.positions, &|prism| &mut prism.corner, |_| true);
-        face
+        weld(&mut self.positions, &|prism| &mut prism.corner, |_| true);
+        fitted
     }
 }
 
-/// A level floor stays exactly level.
+/// A normal along an axis is never changed, so that a level floor stays exactly level.
 fn is_off_axis(normal: Vec3) -> bool {
     normal.cmpeq(Vec3::ZERO).bitmask().count_ones() < 2
 }

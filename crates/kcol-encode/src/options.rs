@@ -1,9 +1,8 @@
-//! What a build can be told.
+//! The options of a build.
 
 use kcol_format::Layout;
 use kcol_math::Vec3;
 use kcol_octree::Margins;
-
 use kcol_source::{Dialect, Error, Result, Source};
 
 /// How to build a KCL. The defaults suit Mario Kart Wii.
@@ -22,7 +21,7 @@ pub struct BuildOptions {
     ///
     /// By default a KCL rebuilt in its own dialect keeps its thickness, and anything else gets the dialect's usual one.
     pub thickness: Option<f32>,
-    /// The largest sphere that the game may ask about, in a dialect that stores one. It defaults as the thickness does.
+    /// The largest sphere that the game may query with, in a dialect that stores one. It defaults as the thickness does.
     pub radius: Option<f32>,
     /// The most prisms that a leaf should list. Leaves along the road get fewer, and dense places may need more.
     ///
@@ -33,7 +32,7 @@ pub struct BuildOptions {
     /// The default is 0.002 for a model and 0 for a KCL. Only if the normals do not then fit does it rise, to 1 at
     /// most, and with a warning. A value given here never rises.
     pub tolerance: Option<f32>,
-    /// How far to sink every wall, to hide top edges that poke through a road. The default is 0.
+    /// How far to lower every wall, to hide top edges that poke through a road. The default is 0.
     pub lower_walls: f32,
 }
 
@@ -105,9 +104,10 @@ impl BuildOptions {
     /// The thickness and the radius, as the file will store them.
     pub(crate) fn margins(&self, source: &Source) -> Margins {
         let layout = Layout::of(self.dialect);
-        let own = Some(source).filter(|source| source.dialect() == Some(self.dialect));
-        let thickness = self.thickness.or(own.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
-        let radius = self.radius.or(own.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
+        let same_dialect = Some(source).filter(|source| source.dialect() == Some(self.dialect));
+        let thickness = self.thickness.or(same_dialect.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
+        let radius =
+            self.radius.or(same_dialect.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
         // What does not fit is left for the writer to refuse.
         Margins {
             thickness: layout.height.round(thickness).unwrap_or(thickness),

@@ -1,18 +1,18 @@
-//! Tables of vectors, with look-up by value and by nearness.
+//! Deduplicates vectors: exactly, or by welding those that are close together.
 
 use kcol_math::Vec3;
 use rustc_hash::FxHashMap;
 
-/// Distinct vectors, numbered in order of first use.
+/// Distinct vectors, indexed in order of first use.
 #[derive(Default)]
-pub struct Table {
+pub struct VectorTable {
     /// The vectors.
     pub vectors: Vec<Vec3>,
     indices: FxHashMap<[u32; 3], u32>,
 }
 
-impl Table {
-    /// The index of the vector with these very bits, which is added if it is new.
+impl VectorTable {
+    /// The index of the vector with exactly these bits, which is added if it is new.
     pub fn intern(&mut self, vector: Vec3) -> usize {
         let next = self.vectors.len() as u32;
         let index = *self.indices.entry(bits(vector)).or_insert(next);
@@ -22,7 +22,7 @@ impl Table {
         index as usize
     }
 
-    /// Whether it has a vector with these very bits.
+    /// Whether it has a vector with exactly these bits.
     pub fn contains(&self, vector: Vec3) -> bool {
         self.indices.contains_key(&bits(vector))
     }
@@ -32,10 +32,10 @@ fn bits(vector: Vec3) -> [u32; 3] {
     vector.to_array().map(f32::to_bits)
 }
 
-/// A [`Table`] that can also offer a vector near a given one.
-pub struct Pool {
+/// A [`VectorTable`] with a spatial hash, so that a new vector can be welded to a nearby one.
+pub struct Welder {
     /// The vectors.
-    pub table: Table,
+    pub table: VectorTable,
     range: f32,
     /// The newest vector in each cell of a grid.
     newest: FxHashMap<[i64; 3], u32>,
@@ -43,19 +43,19 @@ pub struct Pool {
     older: Vec<Option<u32>>,
 }
 
-impl Pool {
-    /// A cell's side, in ranges. Most searches then stay within one or two cells.
-    const CELL: f64 = 6.0;
-    /// The most vectors tried in one cell, so that a crowd of them cannot make merging quadratic.
+impl Welder {
+    /// A cell's side, as a multiple of the range. Most searches then stay within one or two cells.
+    const CELL_SIZE: f64 = 6.0;
+    /// The most vectors tried in one cell, so that a dense cluster cannot make welding quadratic.
     const MAX_TRIED: usize = 64;
 
-    /// A pool that offers vectors no farther away than `range`.
+    /// A welder that joins vectors only if they are closer than `range`.
     pub fn new(range: f32) -> Self {
-        Self { table: Table::default(), range, newest: FxHashMap::default(), older: Vec::new() }
+        Self { table: VectorTable::default(), range, newest: FxHashMap::default(), older: Vec::new() }
     }
 
     /// The index of `vector`, or else of the nearest in range if `accept` takes it. Failing both, `vector` is added.
-    pub fn merge(&mut self, vector: Vec3, accept: impl FnOnce(Vec3) -> bool) -> usize {
+    pub fn weld(&mut self, vector: Vec3, accept: impl FnOnce(Vec3) -> bool) -> usize {
         if let Some(&index) = self.table.indices.get(&bits(vector)) {
             return index as usize;
         }
@@ -68,8 +68,10 @@ impl Pool {
     }
 
     fn nearest(&self, vector: Vec3) -> Option<usize> {
-        let (low, high) = (self.cell_of(vector, -self.range), self.cell_of(vector, self.range));
-        let mut best = (None, self.range * self.range);
+        let low = self.cell_of(vector, -self.range);
+        let high = self.cell_of(vector, self.range);
+        let mut nearest = None;
+        let mut nearest_distance_sq = self.range * self.range;
         for x in low[0]..=high[0] {
             for y in low[1]..=high[1] {
                 for z in low[2]..=high[2] {
@@ -77,19 +79,20 @@ impl Pool {
                     let in_cell = std::iter::successors(newest, |&index| self.older[index as usize]);
                     for index in in_cell.take(Self::MAX_TRIED).map(|index| index as usize) {
                         let distance_sq = self.table.vectors[index].distance_squared(vector);
-                        if distance_sq < best.1 {
-                            best = (Some(index), distance_sq);
+                        if distance_sq < nearest_distance_sq {
+                            nearest = Some(index);
+                            nearest_distance_sq = distance_sq;
                         }
                     }
                 }
             }
         }
-        best.0
+        nearest
     }
 
-    fn cell_of(&self, vector: Vec3, shift: f32) -> [i64; 3] {
-        let side = Self::CELL * f64::from(self.range.max(f32::MIN_POSITIVE));
-        // Centred on 0, which many normals have as a component.
-        vector.to_array().map(|value| ((f64::from(value) + f64::from(shift)) / side + 0.5).floor() as i64)
+    fn cell_of(&self, vector: Vec3, offset: f32) -> [i64; 3] {
+        let side = Self::CELL_SIZE * f64::from(self.range.max(f32::MIN_POSITIVE));
+        // Many normals have a component of 0, so 0 is put in the middle of a cell and not on a border.
+        vector.to_array().map(|value| ((f64::from(value) + f64::from(offset)) / side + 0.5).floor() as i64)
     }
 }

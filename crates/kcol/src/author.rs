@@ -12,6 +12,8 @@
 //! ```
 
 #[doc(inline)]
-pub use kcol_author::{Built, Exported, Finding, FindingKind, Severity, build, check, color, export};
+pub use kcol_author::{
+    Built, Exported, ExportedText, Finding, FindingKind, Severity, build, check, color, export, export_text,
+};
 #[doc(inline)]
 pub use kcol_encode::{BuildOptions, Up};

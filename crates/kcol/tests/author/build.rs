@@ -11,8 +11,11 @@ use crate::support::*;
 
 /// Checks the look-up at each sphere against the default rules' geometry, and returns how many contacts that covered.
 pub fn assert_look_up_is_complete(built: &author::Built, spheres: impl IntoIterator<Item = Sphere>) -> usize {
-    let (kcl, mesh) = (decode(built), Mesh::new(&reopen(built)));
-    let (model, mut contacts, mut count) = (&kcl.models[0], Contacts::new(), 0);
+    let kcl = decode(built);
+    let mesh = Mesh::new(&reopen(built));
+    let model = &kcl.models[0];
+    let mut contacts = Contacts::new();
+    let mut count = 0;
     for sphere in spheres {
         let listed = model.octree.leaf_at(sphere.center.into());
         // Whatever another rule hits, overlap hits too.
@@ -159,7 +162,8 @@ fn models_and_kcls_are_scaled_turned_and_lowered_alike() {
 fn rebuilding_repairs_the_octree_and_keeps_every_prism() {
     let mut broken = decode(&build(&hills(10, 400.0)));
     let model = &mut broken.models[0];
-    (model.thickness, model.prisms[7].height) = (120.0, 0.0);
+    model.thickness = 120.0;
+    model.prisms[7].height = 0.0;
     model.octree.nodes.truncate(model.octree.grid.root_count());
     model.octree.nodes.fill(Node::EMPTY);
     let source = Source::from_bytes(&broken.write().unwrap()).unwrap();

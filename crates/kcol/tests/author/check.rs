@@ -14,7 +14,8 @@ pub fn without_entry(kcl: &Kcl, point: Vec3, prism: u16) -> Kcl {
     let mut kcl = kcl.clone();
     let octree = &mut kcl.models[0].octree;
     let cell = octree.grid.cell_of(point).unwrap();
-    let (mut index, mut size_log2) = (octree.grid.root_index(cell), octree.grid.root_log2);
+    let mut index = octree.grid.root_index(cell);
+    let mut size_log2 = octree.grid.root_log2;
     while let Node::Branch { first } = octree.nodes[index] {
         size_log2 -= 1;
         index = (first + ((cell >> size_log2) & 1u32).dot([1, 2, 4].into())) as usize;
@@ -32,7 +33,7 @@ fn holes(kcl: &Kcl) -> Vec<author::Finding> {
 proptest! {
     #![proptest_config(kcol_testkit::seeded(12))]
 
-    // Sampling is the slow twin: any entry that a random sphere shows to matter must be missed by the check.
+    // Sampling is the slow reference: any entry that a random sphere shows to matter must be missed by the check.
     #[test]
     fn one_missing_entry_is_found_with_a_real_witness(seed: u64) {
         let mut rng = fastrand::Rng::with_seed(seed);
@@ -40,7 +41,8 @@ proptest! {
         let good = decode(&author::build(&source(&triangles, &[]), &options(|o| o.leaf_size = 1)).unwrap());
         prop_assert_eq!(holes(&good), []);
 
-        let (model, mut tried) = (&good.models[0], 0);
+        let model = &good.models[0];
+        let mut tried = 0;
         for (index, prism) in (0..2).flat_map(|_| (0..).zip(model.iter_prisms())) {
             let sphere = sphere_near(&mut rng, &prism, model);
             let center = Vec3::from(sphere.center);
@@ -82,7 +84,7 @@ fn a_grid_that_ends_too_soon_is_a_hole() {
 }
 
 #[test]
-fn an_octree_that_shares_its_way_to_billions_of_leaves_is_refused() {
+fn an_octree_whose_shared_nodes_make_billions_of_leaves_is_refused() {
     let mut kcl = decode(&build(&FLOOR));
     let mut nodes = vec![Node::Branch { first: 1 }];
     nodes.extend((1..12).flat_map(|level| [Node::Branch { first: 1 + 8 * level }; 8]));
@@ -127,7 +129,8 @@ fn a_wall_edge_is_exposed_only_where_it_pokes_through_a_road() {
         let built = author::build(&model, &options(|options| options.lower_walls = lower_walls)).unwrap();
         !findings(&reopen(&built), FindingKind::ExposedWallEdge).is_empty()
     };
-    let (across, within) = ([0.0, 700.0], [200.0, 500.0]);
+    let across = [0.0, 700.0];
+    let within = [200.0, 500.0];
     assert!(is_exposed(300.0, across, [-200.0, 20.0], 0.0), "a lip");
     assert!(is_exposed(0.0, across, [-200.0, 20.0], 0.0), "a lip at the border");
     assert!(is_exposed(300.0, within, [-200.0, 400.0], 0.0), "a spike");

@@ -19,7 +19,7 @@ pub fn assert_same_prisms(before: &[Prism], built: &Built) {
         if !layout.is_fixed() {
             assert!(*before == after || before.triangle().is_none(), "prism {number}");
         } else if let Some(corners @ [a, b, c]) = before.triangle() {
-            // A normal is out by up to a step, which moves a corner the more, the flatter the triangle's widest angle.
+            // A normal is out by up to a step. The flatter the triangle's widest angle, the further that moves a corner.
             let edges = [b - a, c - b, a - c].map(DVec3::length);
             let longest = edges.into_iter().fold(0.0, f64::max);
             let flatness = edges.iter().product::<f64>() / longest / (b - a).cross(c - a).length();
@@ -39,7 +39,8 @@ fn a_course_moves_to_every_dialect_with_its_defaults() {
     let wii = author::build(&source(&triangles, &attributes), &in_dialect(Dialect::Wii)).unwrap();
     for &dialect in Dialect::ALL {
         let built = author::build(&reopen(&wii), &in_dialect(dialect)).unwrap();
-        let (source, layout) = (reopen(&built), Layout::of(dialect));
+        let source = reopen(&built);
+        let layout = Layout::of(dialect);
         assert_eq!(source.dialect(), Some(dialect));
         assert_eq!((source.thickness(), source.sphere_radius()), (Some(layout.usual_thickness), layout.usual_radius));
         assert_eq!((built.warnings(), findings(&source, FindingKind::Hole)), (&[][..], vec![]));

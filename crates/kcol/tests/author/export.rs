@@ -23,7 +23,8 @@ fn an_export_builds_into_the_same_course() {
         assert!(worst_error(&triangles, &rebuilt) < 0.01);
         assert!(rebuilt.prisms().map(|prism| prism.attribute).eq(attributes.iter().copied()));
 
-        let (obj, mtl) = (fs::read_to_string(&path).unwrap(), fs::read_to_string(path.with_extension("mtl")).unwrap());
+        let obj = fs::read_to_string(&path).unwrap();
+        let mtl = fs::read_to_string(path.with_extension("mtl")).unwrap();
         assert_eq!(obj.lines().filter(|line| line.starts_with("v ")).count(), 9 * 9, "neighbours share vertices");
         let mut used = obj.lines().filter_map(|line| line.strip_prefix("usemtl "));
         assert!(obj.contains("mtllib my course.mtl") && used.all(|name| mtl.contains(&format!("newmtl {name}\nKd "))));
@@ -50,4 +51,21 @@ fn a_model_is_not_written_where_its_materials_would_replace_it() {
     let folder = tempfile::tempdir().unwrap();
     assert!(author::export(&source(&FLOOR, &[]), folder.path().join("floor.MTL")).is_err());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn the_text_of_an_export_is_what_its_files_hold() {
+    let folder = tempfile::tempdir().unwrap();
+    let course = reopen(&build(&hills(3, 300.0)));
+    let report = author::export(&course, folder.path().join("hills.obj")).unwrap();
+    let text = author::export_text(&course, "hills.mtl");
+    assert_eq!(text.report, report);
+    assert_eq!(text.obj, fs::read_to_string(folder.path().join("hills.obj")).unwrap());
+    assert_eq!(text.mtl, fs::read_to_string(folder.path().join("hills.mtl")).unwrap());
+}
+
+#[test]
+fn a_material_file_name_cannot_add_statements_to_the_obj() {
+    let text = author::export_text(&source(&FLOOR, &[]), "a.mtl\nf 1 2 3");
+    assert_eq!(Source::from_bytes(text.obj.as_bytes()).unwrap().prism_count(), FLOOR.len());
 }

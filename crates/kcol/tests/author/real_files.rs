@@ -85,7 +85,8 @@ fn each_model_gives_the_triangles_that_its_author_built() {
         let theirs = read(&samples.join(format!("courses/wii/{name}.kcl")));
 
         // Both keep the order of the faces, and only theirs lacks the slivers.
-        let (mut theirs, mut unflagged) = (theirs.prisms().peekable(), 0);
+        let mut theirs = theirs.prisms().peekable();
+        let mut unflagged = 0;
         for prism in ours.prisms() {
             let corners = prism.corners();
             match theirs.next_if(|other| corner_error(corners, other.corners()) < 0.5) {
@@ -111,7 +112,8 @@ fn wii_courses_survive_export_and_build() {
     for (source, kcl) in every_bare_file(&samples).filter(|(_, kcl)| kcl.dialect == Dialect::Wii) {
         author::export(&source, &obj).unwrap();
         let built = author::build(&Source::open(&obj).unwrap(), &BuildOptions::default()).unwrap();
-        let (before, after) = (Mesh::new(&source), Mesh::new(&reopen(&built)));
+        let before = Mesh::new(&source);
+        let after = Mesh::new(&reopen(&built));
         let exported = (0..).zip(kcl.prisms().filter(|prism| prism.triangle().is_some()));
         let kept = exported.filter(|(number, _)| !built.degenerate().contains(number));
         for ((number, old), new) in kept.zip(decode(&built).prisms()) {
@@ -132,14 +134,16 @@ fn wii_courses_survive_export_and_build() {
 #[test]
 fn real_courses_rebuild_smaller_with_shorter_lists_and_no_holes() {
     let Some(samples) = samples() else { return };
-    let (folder, mut rng) = (tempfile::tempdir().unwrap(), fastrand::Rng::with_seed(1));
+    let folder = tempfile::tempdir().unwrap();
+    let mut rng = fastrand::Rng::with_seed(1);
     let obj = folder.path().join("course.obj");
     for path in REAL_COURSES.map(|course| samples.join(course)) {
         author::export(&Source::open(&path).unwrap(), &obj).unwrap();
         let built = author::build(&Source::open(&obj).unwrap(), &BuildOptions::default()).unwrap();
         assert!((built.bytes().len() as u64) < fs::metadata(&path).unwrap().len(), "{built:?}");
 
-        let (original, rebuilt) = (read(&path), decode(&built));
+        let original = read(&path);
+        let rebuilt = decode(&built);
         let model = &rebuilt.models[0];
         let over_faces = || {
             model

@@ -1,4 +1,4 @@
-//! Meshes to build, and plain ways to judge the result.
+//! Meshes to build, and plain ways to check the result.
 
 use kcol::author::{self, BuildOptions, Built, Finding, FindingKind};
 use kcol::{Dialect, Source, Sphere};
@@ -65,7 +65,8 @@ pub fn random_point(rng: &mut fastrand::Rng, size: f32) -> Vec3 {
 /// Unrelated triangles of many sizes around `center`, a quarter of them needles.
 pub fn soup(rng: &mut fastrand::Rng, count: usize, center: Vec3) -> Vec<Triangle> {
     let triangle = |index: usize| {
-        let (a, size) = (center + random_point(rng, 4000.0), 30.0 * 100f32.powf(rng.f32()));
+        let a = center + random_point(rng, 4000.0);
+        let size = 30.0 * 100f32.powf(rng.f32());
         let b = a + random_point(rng, size);
         let c = a.lerp(b, rng.f32()) + random_point(rng, if index.is_multiple_of(4) { 2.0 } else { size });
         [a, b, c].map(Into::into)
@@ -106,7 +107,8 @@ pub fn worst_error(triangles: &[Triangle], kcl: &Kcl) -> f64 {
 
 /// The model that holds a finding's prism, and the prism's index there.
 fn locate(kcl: &Kcl, finding: &Finding) -> (usize, u16) {
-    let (mut model, mut index) = (0, finding.prism as usize);
+    let mut model = 0;
+    let mut index = finding.prism as usize;
     while index >= kcl.models[model].prisms.len() {
         index -= kcl.models[model].prisms.len();
         model += 1;
@@ -118,7 +120,8 @@ fn locate(kcl: &Kcl, finding: &Finding) -> (usize, u16) {
 pub fn replay(kcl: &Kcl, finding: &Finding) -> (bool, bool) {
     let (model, index) = locate(kcl, finding);
     let model = &kcl.models[model];
-    let (center, radius) = (Vec3::from(finding.position), finding.radius.unwrap());
+    let center = Vec3::from(finding.position);
+    let radius = finding.radius.unwrap();
     assert!(radius > 0.0 && model.radius_limit().is_none_or(|limit| radius <= limit), "{finding}");
     let rule = finding.previous.map_or(ContactMode::Still, |previous| ContactMode::Moving(previous.into()));
     let hits = game::contact(&model.prism(index.into()), model.thickness, Sphere::new(center, radius), rule).is_some();
