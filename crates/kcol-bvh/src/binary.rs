@@ -1,56 +1,33 @@
-//! The first step of a build: a binary tree by the surface area heuristic, with one prism in each leaf.
+//! The first step of a build: a binary tree by the binned surface area heuristic (SAH), with one prism in each leaf.
 
-use kcol_math::{Aabb, Vec3A};
+use kcol_math::{Aabb, AabbA, Vec3A};
 
 /// Below this depth, every split halves its prisms. It bounds the depth whatever the mesh.
-const FREE_DEPTH: usize = 40;
+const MAX_SAH_DEPTH: usize = 40;
 
 /// The depth that no tree exceeds.
-pub const MAX_DEPTH: usize = FREE_DEPTH + crate::Bvh::MAX_PRISMS.ilog2() as usize;
+pub const MAX_DEPTH: usize = MAX_SAH_DEPTH + crate::Bvh::MAX_PRISMS.ilog2() as usize;
 
 const BINS: usize = 16;
 
 /// Fewer prisms than this are not worth a second thread.
-const PARALLEL_PRISMS: usize = 16_384;
-
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    min: Vec3A,
-    max: Vec3A,
-}
-
-impl Bounds {
-    const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
-
-    fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// Half the surface area, which measures how often a query meets the box. In `f64`, so that it cannot overflow.
-    pub fn area(self) -> f64 {
-        let size = (self.max - self.min).as_dvec3();
-        size.x * (size.y + size.z) + size.y * size.z
-    }
-
-    /// Twice the centre.
-    fn middle(self) -> Vec3A {
-        self.min + self.max
-    }
-
-    pub fn aabb(self) -> Aabb {
-        Aabb { min: self.min.into(), max: self.max.into() }
-    }
-}
+const MIN_PARALLEL_PRISMS: usize = 16_384;
 
 #[derive(Clone, Copy)]
 struct Item {
-    bounds: Bounds,
+    bounds: AabbA,
     prism: u32,
+}
+
+impl Item {
+    fn doubled_center(&self) -> Vec3A {
+        self.bounds.min + self.bounds.max
+    }
 }
 
 /// A node in depth-first order: a branch's left child comes right after it.
 #[derive(Clone, Copy)]
-pub struct Binary {
+pub struct BinaryNode {
     pub bounds: Aabb,
     pub area: f32,
     pub kind: Kind,
@@ -65,36 +42,34 @@ pub enum Kind {
     },
 }
 
-pub fn build(boxes: &[(u32, Aabb)]) -> Vec<Binary> {
-    let item =
-        |&(prism, Aabb { min, max }): &(u32, Aabb)| Item { bounds: Bounds { min: min.into(), max: max.into() }, prism };
-    let mut items: Vec<Item> = boxes.iter().map(item).collect();
+pub fn build(boxes: &[(u32, Aabb)]) -> Vec<BinaryNode> {
+    let mut items: Vec<Item> = boxes.iter().map(|&(prism, bounds)| Item { bounds: bounds.into(), prism }).collect();
     if items.is_empty() {
         return Vec::new();
     }
-    let whole = items.iter().fold(Bounds::EMPTY, |all, item| all.union(item.bounds)).area();
-    let mut nodes = vec![Binary { bounds: Aabb::EMPTY, area: 0.0, kind: Kind::Prism(0) }; 2 * items.len() - 1];
-    fill(&mut items, &mut nodes, 0, whole.max(f64::MIN_POSITIVE));
+    let root_area = items.iter().fold(AabbA::EMPTY, |all, item| all.union(item.bounds)).half_area();
+    let mut nodes = vec![BinaryNode { bounds: Aabb::EMPTY, area: 0.0, kind: Kind::Prism(0) }; 2 * items.len() - 1];
+    fill(&mut items, &mut nodes, 0, root_area.max(f64::MIN_POSITIVE));
     nodes
 }
 
-/// Builds the tree of `items` in `nodes`, which is just long enough. Areas are stored as parts of `whole`.
-fn fill(items: &mut [Item], nodes: &mut [Binary], depth: usize, whole: f64) -> Bounds {
+/// Builds the tree of `items` in `nodes`, which is just long enough. Areas are stored as fractions of `root_area`.
+fn fill(items: &mut [Item], nodes: &mut [BinaryNode], depth: usize, root_area: f64) -> AabbA {
     let (bounds, kind) = if let [item] = items {
         (item.bounds, Kind::Prism(item.prism))
     } else {
-        let is_large = items.len() >= PARALLEL_PRISMS;
-        let cut = if items.len() > 2 && depth < FREE_DEPTH { split(items) } else { None };
+        let is_large = items.len() >= MIN_PARALLEL_PRISMS;
+        let cut = if items.len() > 2 && depth < MAX_SAH_DEPTH { split(items) } else { None };
         let (left, right) = items.split_at_mut(cut.unwrap_or(items.len() / 2));
         let (left_nodes, right_nodes) = nodes[1..].split_at_mut(2 * left.len() - 1);
         let kind = Kind::Branch { right: left_nodes.len() as u32 + 1 };
-        let mut fill_left = || fill(left, left_nodes, depth + 1, whole);
-        let mut fill_right = || fill(right, right_nodes, depth + 1, whole);
+        let mut fill_left = || fill(left, left_nodes, depth + 1, root_area);
+        let mut fill_right = || fill(right, right_nodes, depth + 1, root_area);
         let (left, right) =
             if is_large { kcol_threads::join(fill_left, fill_right) } else { (fill_left(), fill_right()) };
         (left.union(right), kind)
     };
-    nodes[0] = Binary { bounds: bounds.aabb(), area: (bounds.area() / whole) as f32, kind };
+    nodes[0] = BinaryNode { bounds: bounds.into(), area: (bounds.half_area() / root_area) as f32, kind };
     bounds
 }
 
@@ -108,11 +83,11 @@ fn split(items: &mut [Item]) -> Option<usize> {
 fn split_into<const N: usize>(items: &mut [Item]) -> Option<usize> {
     let centers = items
         .iter()
-        .fold(Bounds::EMPTY, |all, item| all.union(Bounds { min: item.bounds.middle(), max: item.bounds.middle() }));
+        .fold(AabbA::EMPTY, |all, item| all.union(AabbA { min: item.doubled_center(), max: item.doubled_center() }));
     let scale = N as f32 / (centers.max - centers.min);
     // On an axis with no extent the product is NaN, which becomes bin 0.
     let bin_of = |place: f32| (place as u8 as usize).min(N - 1);
-    let place_of = |item: &Item| (item.bounds.middle() - centers.min) * scale;
+    let place_of = |item: &Item| (item.doubled_center() - centers.min) * scale;
 
     let mut bins = [[Bin::EMPTY; N]; 3];
     for item in items.iter() {
@@ -127,7 +102,7 @@ fn split_into<const N: usize>(items: &mut [Item]) -> Option<usize> {
     let mut left = 0;
     for at in 0..items.len() {
         let is_left = bin_of(place_of(&items[at])[axis]) < first_right;
-        // Swapping every time costs less than guessing wrong half of the time.
+        // An unconditional swap costs less than a branch that mispredicts half of the time.
         items.swap(left, at);
         left += usize::from(is_left);
     }
@@ -136,12 +111,12 @@ fn split_into<const N: usize>(items: &mut [Item]) -> Option<usize> {
 
 #[derive(Clone, Copy)]
 struct Bin {
-    bounds: Bounds,
+    bounds: AabbA,
     count: u32,
 }
 
 impl Bin {
-    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
+    const EMPTY: Self = Self { bounds: AabbA::EMPTY, count: 0 };
 
     fn merge(self, other: Self) -> Self {
         Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
@@ -149,7 +124,7 @@ impl Bin {
 
     /// NaN if it is empty.
     fn cost(self) -> f64 {
-        self.bounds.area() * f64::from(self.count)
+        self.bounds.half_area() * f64::from(self.count)
     }
 }
 
@@ -161,7 +136,8 @@ fn cheapest_cut<const N: usize>(bins: &[Bin; N]) -> Option<(f64, usize)> {
         right = right.merge(bins[cut]);
         right_costs[cut] = right.cost();
     }
-    let (mut left, mut best) = (Bin::EMPTY, (f64::INFINITY, 0));
+    let mut left = Bin::EMPTY;
+    let mut best = (f64::INFINITY, 0);
     for cut in 1..N {
         left = left.merge(bins[cut - 1]);
         let cost = left.cost() + right_costs[cut];

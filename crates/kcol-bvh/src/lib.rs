@@ -1,27 +1,37 @@
-//! The wide box tree that finds the prisms near a query, for kcol.
+//! The eight-wide bounding volume hierarchy (BVH) that finds the prisms near a query, for kcol.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
 //! A node holds the boxes of up to eight children, each another node or one prism, so one vector tests them all. The
 //! same tree serves spheres, rays and sweeps, at any radius and scale.
 
-mod along;
 mod binary;
-mod entrance;
+mod box_packet;
+mod cast;
+mod collapse;
+mod entry_table;
 mod nearest;
 mod overlap;
+mod packet;
+mod pairs;
 mod stack;
-mod wave;
-mod widen;
+#[cfg(test)]
+mod tests;
+mod validate;
 
-pub use along::Segment;
-use entrance::Entrance;
+pub use box_packet::BoxPacket;
+pub use cast::{Segment, SegmentPacket};
+use entry_table::EntryTable;
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
-use kcol_math::{Aabb, Boxes, LANES, Vec3};
-pub use wave::Queue;
+use kcol_math::{Aabb, LANES, Vec3};
+pub use packet::TraversalScratch;
+pub use pairs::Pairs;
 
-/// A child as a node names it: a later node or a prism. Its low bits are clear, for a walk to put a query's number in.
+/// The most queries that share one traversal.
+pub const PACKET_LEN: usize = 64;
+
+/// A child as a node names it: a later node or a prism. Its low bits are clear, so that a packet traversal can keep a query's index there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Child(u32);
 
@@ -30,7 +40,7 @@ impl Child {
     /// In a lane whose box is empty.
     const UNUSED: Self = Self(u32::MAX);
     const PRISM: u32 = 1 << 31;
-    const SHIFT: u32 = Boxes::MOST.ilog2();
+    const SHIFT: u32 = PACKET_LEN.ilog2();
 
     fn node(index: usize) -> Self {
         Self((index as u32) << Self::SHIFT)
@@ -88,7 +98,8 @@ impl Node {
 
     fn set_bounds(&mut self, lane: usize, bounds: Aabb) {
         for (axis, [low, high]) in self.planes.iter_mut().enumerate() {
-            (low[lane], high[lane]) = (bounds.min[axis], bounds.max[axis]);
+            low[lane] = bounds.min[axis];
+            high[lane] = bounds.max[axis];
         }
     }
 
@@ -97,32 +108,34 @@ impl Node {
     }
 }
 
-/// A tree of the boxes of prisms.
+/// A BVH over the boxes of prisms.
 #[derive(Clone, Debug)]
 pub struct Bvh {
     /// The root is first.
     nodes: Vec<Node>,
-    /// The most children that a depth-first walk can have waiting.
-    most_waiting: usize,
-    /// Whether a prism can be met more than once.
-    has_pieces: bool,
-    entrance: Box<Entrance>,
+    /// The most entries that the stack of a depth-first traversal can hold.
+    max_stack_len: usize,
+    /// Whether some prism has several boxes, so that a traversal can find it more than once.
+    has_split_prisms: bool,
+    entry_table: Box<EntryTable>,
 }
 
 impl Bvh {
-    /// The most prisms in a tree, counting each piece of one.
+    /// The most prisms in a tree, counting each box of a split one.
     pub const MAX_PRISMS: usize = 1 << (31 - Child::SHIFT);
 
-    /// Builds the tree of prisms and their finite boxes. A prism may come several times in a row, as pieces.
+    /// Builds the tree of prisms and their finite boxes. A prism may come several times in a row, with a box for each part of it.
     pub fn new(boxes: &[(u32, Aabb)]) -> Self {
         assert!(boxes.len() <= Self::MAX_PRISMS);
-        let (nodes, most_waiting) = widen::widen(&binary::build(boxes));
-        Self {
-            entrance: Entrance::new(&nodes),
+        let (nodes, max_stack_len) = collapse::collapse(&binary::build(boxes));
+        let bvh = Self {
+            entry_table: EntryTable::new(&nodes),
             nodes,
-            most_waiting,
-            has_pieces: boxes.windows(2).any(|pair| pair[0].0 == pair[1].0),
-        }
+            max_stack_len,
+            has_split_prisms: boxes.windows(2).any(|pair| pair[0].0 == pair[1].0),
+        };
+        debug_assert_eq!(bvh.validate(), Ok(boxes.len()));
+        bvh
     }
 
     /// The same tree, with each prism's box replaced by what `refit` makes of it.
@@ -139,11 +152,13 @@ impl Bvh {
                 nodes[index].set_bounds(lane, bounds);
             }
         }
-        Self { entrance: Entrance::new(&nodes), nodes, ..*self }
+        let bvh = Self { entry_table: EntryTable::new(&nodes), nodes, ..*self };
+        debug_assert_eq!(bvh.validate(), self.validate());
+        bvh
     }
 
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>() + size_of::<Entrance>()
+        self.nodes.capacity() * size_of::<Node>() + size_of::<EntryTable>()
     }
 }

@@ -8,13 +8,14 @@ impl Bvh {
     /// Visits, at least once, every prism whose box is within a limit of `point`, which starts as `limit`.
     ///
     /// `visit` returns the new limit.
-    pub fn around(&self, point: DVec3, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
-        self.around_node(Child::ROOT, point, &mut limit, &mut visit);
+    pub fn nearest(&self, point: DVec3, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
+        self.nearest_under(Child::ROOT, point, &mut limit, &mut visit);
     }
 
-    fn around_node(&self, node: Child, point: DVec3, limit: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
+    fn nearest_under(&self, node: Child, point: DVec3, limit: &mut f64, visit: &mut impl FnMut(u32) -> f64) {
         let node = &self.nodes[node.as_node()];
-        let (mut near, mut count) = ([(0.0, Child::UNUSED); LANES], 0);
+        let mut near = [(0.0, Child::UNUSED); LANES];
+        let mut count = 0;
         for (lane, child) in node.used() {
             let bounds = node.bounds_of(lane);
             let gap = (bounds.min.as_dvec3() - point).max(point - bounds.max.as_dvec3()).max(DVec3::ZERO);
@@ -27,7 +28,7 @@ impl Bvh {
                 return;
             }
             if !child.is_prism() {
-                self.around_node(child, point, limit, visit);
+                self.nearest_under(child, point, limit, visit);
             } else {
                 *limit = visit(child.as_prism());
             }

@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
 use kcol_math::lanes::{pack, window};
-use kcol_math::{Aabb, Boxes, LANES, Pairs, Vec3A};
+use kcol_math::{Aabb, AabbA, LANES};
 
+use crate::packet::QueryPacket;
 use crate::stack::Stack;
-use crate::wave::Wave;
-use crate::{Bvh, Child, Node, Queue};
+use crate::{BoxPacket, Bvh, Child, Node, Pairs, TraversalScratch};
 
 impl Node {
     #[inline(always)]
@@ -22,8 +22,8 @@ impl Node {
     }
 }
 
-impl Wave for Boxes {
-    const MOST_STEPS: usize = usize::MAX;
+impl QueryPacket for BoxPacket {
+    const MAX_STEPS: usize = usize::MAX;
 
     #[inline(always)]
     fn len(&self) -> usize {
@@ -31,28 +31,42 @@ impl Wave for Boxes {
     }
 
     #[inline(always)]
-    fn meets<S: Simd>(&self, simd: S, query: usize, node: &Node) -> mask32x8<S> {
+    fn test_children<S: Simd>(&self, simd: S, query: usize, node: &Node) -> mask32x8<S> {
         node.overlapping(simd, self.get(query))
     }
 }
 
 impl Bvh {
-    /// Adds to `pairs`, in no useful order, once each prism that overlaps one of `boxes`. These are finite or empty, and are
-    /// numbered from `first`.
-    pub fn overlaps(&self, level: Level, boxes: &Boxes, first: u32, queue: &mut Queue, pairs: &mut Pairs) {
+    /// Adds to `pairs`, in no useful order, once each prism that overlaps one of `boxes`. These are finite or
+    /// empty, and are numbered from `first`.
+    pub fn overlaps(
+        &self,
+        level: Level,
+        boxes: &BoxPacket,
+        first: u32,
+        scratch: &mut TraversalScratch,
+        pairs: &mut Pairs,
+    ) {
         if boxes.len == 1 && !boxes.get(0).is_empty() {
-            return self.overlaps_one(level, boxes.get(0).corners(), first, queue, pairs);
+            return self.overlaps_one(level, boxes.get(0).into(), first, scratch, pairs);
         }
         let before = pairs.len();
-        dispatch!(level, simd => self.flood(simd, boxes, first, queue, pairs));
-        if self.has_pieces {
-            queue.drop_repeats(pairs, before);
+        dispatch!(level, simd => self.traverse_packet(simd, boxes, first, scratch, pairs));
+        if self.has_split_prisms {
+            scratch.dedup(pairs, before);
         }
     }
 
     /// As [`Self::overlaps`], for one box that is not empty.
-    pub fn overlaps_one(&self, level: Level, corners: [Vec3A; 2], query: u32, queue: &mut Queue, pairs: &mut Pairs) {
-        dispatch!(level, simd => self.overlaps_one_with(simd, corners, query, queue, pairs));
+    pub fn overlaps_one(
+        &self,
+        level: Level,
+        bounds: AabbA,
+        query: u32,
+        scratch: &mut TraversalScratch,
+        pairs: &mut Pairs,
+    ) {
+        dispatch!(level, simd => self.overlaps_one_with(simd, bounds, query, scratch, pairs));
     }
 
     /// [`Self::overlaps_one`], for a caller that has chosen the instruction set.
@@ -60,22 +74,27 @@ impl Bvh {
     pub fn overlaps_one_with<S: Simd>(
         &self,
         simd: S,
-        [min, max]: [Vec3A; 2],
+        bounds: AabbA,
         query: u32,
-        queue: &mut Queue,
+        scratch: &mut TraversalScratch,
         pairs: &mut Pairs,
     ) {
-        let (before, room) = (pairs.len(), queue.steps.at_least(self.most_waiting + 3 * LANES));
-        let (mut found, mut waiting, (queries, prisms)) = (before, 0, pairs.columns(LANES));
-        for start in self.entrance.starts(min, max) {
-            (room[waiting + 1], prisms[found], queries[found]) = (start.0, start.as_prism(), query);
-            waiting += usize::from(!start.is_prism());
+        let before = pairs.len();
+        let storage = scratch.steps.ensure_len(self.max_stack_len + 3 * LANES);
+        let mut found = before;
+        let mut stack_len = 0;
+        let (queries, prisms) = pairs.columns(LANES);
+        for start in self.entry_table.starts(bounds) {
+            storage[stack_len + 1] = start.0;
+            prisms[found] = start.as_prism();
+            queries[found] = query;
+            stack_len += usize::from(!start.is_prism());
             found += usize::from(start.is_prism());
         }
         pairs.set_len(found);
-        self.descend(simd, Aabb { min: min.into(), max: max.into() }, query, Stack::new(room, waiting), pairs);
-        if self.has_pieces {
-            queue.drop_repeats(pairs, before);
+        self.descend(simd, bounds.into(), query, Stack::new(storage, stack_len), pairs);
+        if self.has_split_prisms {
+            scratch.dedup(pairs, before);
         }
     }
 
@@ -91,8 +110,8 @@ impl Bvh {
                 let (is_prism, indices) = Child::prisms_among(u32x8::simd_from(simd, node.children));
                 let is_prism = is_prism.to_bitmask() as u8;
                 stack.descend(simd, node, met & !is_prism, (met & !is_prism).trailing_zeros() as usize % LANES);
-                (*window(prisms, found), *window(queries, found)) =
-                    (pack(indices, met & is_prism).into(), [query; LANES]);
+                *window(prisms, found) = pack(indices, met & is_prism).into();
+                *window(queries, found) = [query; LANES];
                 found += (met & is_prism).count_ones() as usize;
             }
             pairs.set_len(found);

@@ -6,23 +6,23 @@ use kcol_math::lanes::{pack, window};
 
 use crate::{Child, Node};
 
-/// The nodes that a depth-first walk has yet to visit.
+/// The nodes that a depth-first traversal has yet to visit.
 ///
-/// A lone query has no other to overlap with, so what counts is the wait from one node to the next. This has no
-/// branch to guess wrong, and takes the next node straight from its parent rather than through memory.
+/// A single query is bound by the latency from one node to the next. So this has no branch to mispredict, and
+/// takes the next node straight from its parent rather than through memory.
 pub(crate) struct Stack<'a> {
-    /// From 1 on, so that there is always something under the top to read.
-    waiting: &'a mut [u32],
+    /// Entry 0 is a sentinel, so that the entry under the top can always be read.
+    entries: &'a mut [u32],
     /// How many nodes are left, `next` among them.
     left: usize,
     next: Child,
 }
 
 impl<'a> Stack<'a> {
-    /// Starts with the `len` nodes from `room[1]` on. It needs a vector more than the most nodes that can wait.
+    /// Starts with the `len` nodes from `storage[1]` on. It must be a vector longer than the stack can grow.
     #[inline(always)]
-    pub fn new(room: &'a mut [u32], len: usize) -> Self {
-        Self { next: Child(room[len]), waiting: room, left: len }
+    pub fn new(storage: &'a mut [u32], len: usize) -> Self {
+        Self { next: Child(storage[len]), entries: storage, left: len }
     }
 
     #[inline(always)]
@@ -30,10 +30,10 @@ impl<'a> Stack<'a> {
         self.left == 0
     }
 
-    /// The node to visit now. It also sends for the one that has waited least, which is seldom in the cache.
+    /// The node to visit now. Prefetches the top of the stack.
     #[inline(always)]
     pub fn next<'n>(&self, nodes: &'n [Node]) -> &'n Node {
-        if let Some(later) = nodes.get(Child(self.waiting[self.left - 1]).as_node()) {
+        if let Some(later) = nodes.get(Child(self.entries[self.left - 1]).as_node()) {
             prefetch(later);
         }
         &nodes[self.next.as_node()]
@@ -42,8 +42,9 @@ impl<'a> Stack<'a> {
     /// Replaces the node that was next with those of its children that are `met`. If any are, lane `first` is one.
     #[inline(always)]
     pub fn descend<S: Simd>(&mut self, simd: S, node: &Node, met: u8, first: usize) {
-        self.next = Child(select_unpredictable(met == 0, self.waiting[self.left - 1], node.children[first]));
-        *window(self.waiting, self.left) = pack(u32x8::simd_from(simd, node.children), met & !(1 << first)).into();
+        debug_assert!(met == 0 || met >> first & 1 == 1);
+        self.next = Child(select_unpredictable(met == 0, self.entries[self.left - 1], node.children[first]));
+        *window(self.entries, self.left) = pack(u32x8::simd_from(simd, node.children), met & !(1 << first)).into();
         self.left = self.left + met.count_ones() as usize - 1;
     }
 }

@@ -13,10 +13,10 @@ impl Aabb {
     /// The box that holds nothing, and that a union leaves out.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
-    /// The cube that reaches this far from `center` along each axis.
+    /// The cube that extends this far from `center` along each axis.
     #[inline]
-    pub fn around(center: Vec3, reach: f32) -> Self {
-        Self { min: center - reach, max: center + reach }
+    pub fn around(center: Vec3, half_side: f32) -> Self {
+        Self { min: center - half_side, max: center + half_side }
     }
 
     /// The smallest box around `points`.
@@ -57,12 +57,6 @@ impl Aabb {
         !self.min.cmple(self.max).all()
     }
 
-    /// The lowest and the highest corner, each as one vector.
-    #[inline]
-    pub fn corners(self) -> [Vec3A; 2] {
-        [self.min.into(), self.max.into()]
-    }
-
     /// The middle.
     #[inline]
     pub fn center(self) -> Vec3 {
@@ -73,5 +67,53 @@ impl Aabb {
     #[inline]
     pub fn size(self) -> Vec3 {
         self.max - self.min
+    }
+}
+
+/// An [`Aabb`] whose corners are each one SIMD vector, as [`Vec3A`] is to [`Vec3`]. It is for hot loops.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct AabbA {
+    /// The lowest corner.
+    pub min: Vec3A,
+    /// The highest corner.
+    pub max: Vec3A,
+}
+
+impl AabbA {
+    /// The box that holds nothing, and that a union leaves out.
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    /// The cube that extends this far from `center` along each axis.
+    #[inline(always)]
+    pub fn around(center: Vec3A, half_side: f32) -> Self {
+        Self { min: center - half_side, max: center + half_side }
+    }
+
+    /// The smallest box around both.
+    #[inline(always)]
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// Half the surface area. It is in `f64`, so that it cannot overflow.
+    #[inline(always)]
+    pub fn half_area(self) -> f64 {
+        let size = (self.max - self.min).as_dvec3();
+        size.x * (size.y + size.z) + size.y * size.z
+    }
+}
+
+impl From<Aabb> for AabbA {
+    #[inline(always)]
+    fn from(Aabb { min, max }: Aabb) -> Self {
+        Self { min: min.into(), max: max.into() }
+    }
+}
+
+impl From<AabbA> for Aabb {
+    #[inline(always)]
+    fn from(AabbA { min, max }: AabbA) -> Self {
+        Self { min: min.into(), max: max.into() }
     }
 }

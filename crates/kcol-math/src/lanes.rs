@@ -1,9 +1,9 @@
-//! What vector code shares: its width, storage with room to spare, and picking lanes out and packing them together.
+//! What vector code shares: its width, and gathering and packing lanes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
-/// How many things a stage works on at once.
+/// The number of lanes in a vector.
 pub const LANES: usize = 8;
 
 /// `[a, b, ...]`, with an item for each lane. The closure of `array::map` is not always inlined, and then loses the
@@ -18,7 +18,7 @@ macro_rules! each_lane {
     };
 }
 
-/// As [`each_lane`], for the four rows or columns of a record.
+/// As [`each_lane`], for the four rows or columns of a packed prism.
 #[macro_export]
 macro_rules! each_of_four {
     ($index:ident => $value:expr) => {
@@ -61,12 +61,15 @@ pub fn window<T>(items: &mut [T], at: usize) -> &mut [T; LANES] {
 /// For each set of lanes, their numbers, and then zeros.
 #[cfg(target_arch = "x86_64")]
 static SET_LANES: [[u8; LANES]; 1 << LANES] = {
-    let (mut table, mut set) = ([[0; LANES]; 1 << LANES], 0);
+    let mut table = [[0; LANES]; 1 << LANES];
+    let mut set = 0;
     while set < table.len() {
-        let (mut rest, mut count) = (set, 0);
+        let mut rest = set;
+        let mut count = 0;
         while rest != 0 {
             table[set][count] = rest.trailing_zeros() as u8;
-            (rest, count) = (rest & (rest - 1), count + 1);
+            rest = rest & (rest - 1);
+            count = count + 1;
         }
         set += 1;
     }
@@ -105,31 +108,4 @@ fearless_simd::kernel!(
 pub fn pick<'a, T>(items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
     // Plain indexing would keep every index alive for its message, and run out of registers.
     each_lane!(lane => items.get(indices[lane] as usize).expect("a pair names something that exists"))
-}
-
-/// Storage that only grows, so that vector code can write whole lanes past the end of what it keeps.
-#[derive(Clone, Debug, Default)]
-pub struct Column<T>(Vec<T>);
-
-impl<T: Copy + Default> Column<T> {
-    /// All of the storage, after making sure that there is at least `len`. What it held is kept.
-    #[inline(always)]
-    pub fn at_least(&mut self, len: usize) -> &mut [T] {
-        if self.0.len() < len {
-            self.grow(len);
-        }
-        &mut self.0
-    }
-
-    /// The first `len` items, which must have been made room for.
-    #[inline(always)]
-    pub fn first(&self, len: usize) -> &[T] {
-        &self.0[..len]
-    }
-
-    #[cold]
-    fn grow(&mut self, len: usize) {
-        assert!(len < u32::MAX as usize / 2, "a query has over 2^31 candidates; ask for fewer spheres at once");
-        self.0.resize(len + len / 2, T::default());
-    }
 }

@@ -25,7 +25,8 @@ impl Feature {
 
     /// The feature whose discriminant is `code`.
     #[inline(always)]
-    pub(crate) const fn from_code(code: u32) -> Self {
+    #[doc(hidden)]
+    pub const fn from_code(code: u32) -> Self {
         [Self::Face, Self::Edge, Self::Corner, Self::Corner][code as usize % 4]
     }
 }
@@ -53,9 +54,9 @@ pub struct Contact {
     pub feature: Feature,
 }
 
-/// What a contact says beyond its prism.
+/// How deep a sphere is in a prism, and where.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Touch {
+pub struct Penetration {
     /// See [`Contact::depth`].
     pub depth: f32,
     /// See [`Contact::feature`].

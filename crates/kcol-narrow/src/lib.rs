@@ -1,34 +1,26 @@
-//! The prism store and the tests of one shape against prisms, for kcol.
+//! The narrow phase of kcol: one sphere or cast against one prism, and the store of packed prisms.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
-//! Each rule set is one function of one sphere and one prism, written once over [`Real`], so that the same text runs
-//! on one number and on a vector's lanes. [`Store`] runs it over lists of pairs, a stage at a time.
+//! Each rule set is one function of one sphere and one prism, written once over [`Real`], so that the same code runs
+//! on one number and on a vector's lanes.
 
-mod bounds;
 pub mod cast;
 mod contact;
 mod default;
-mod emit;
-mod frame;
 pub mod game;
-mod gather;
-mod groups;
-mod hits;
-mod output;
+mod local_triangle;
 mod real;
-mod rules;
-mod sieve;
-mod stages;
+mod rule_set;
 mod store;
+#[cfg(test)]
+mod tests;
+pub mod transpose;
 
-pub use contact::{Contact, Feature, Touch};
+pub use contact::{Contact, Feature, Penetration};
 pub use default::DefaultRules;
-pub use frame::Frame;
 pub use game::GameRules;
-pub use groups::{Group, Groups};
-pub use hits::Hits;
-pub use output::Output;
+pub use local_triangle::LocalTriangle;
 pub use real::{Real, V3};
-pub use rules::{ContactMode, Filter, Rules, Spheres};
-pub use store::{Record, Store};
+pub use rule_set::{ContactMode, Fields, RuleSet, TestResult, TypeFilter};
+pub use store::{PackedPrism, PrismStore};

@@ -9,11 +9,11 @@ use fearless_simd::{f32x8, mask32x8};
 pub trait Real:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
-    /// A truth for each lane.
+    /// A boolean for each lane.
     type Flag: Copy + BitAnd<Output = Self::Flag> + BitOr<Output = Self::Flag> + Not<Output = Self::Flag>;
 
     /// `value` in every lane. `self` only proves that the processor has such vectors.
-    fn constant(self, value: f32) -> Self;
+    fn splat_like(self, value: f32) -> Self;
     /// `self < other`, which is false for a NaN.
     fn lt(self, other: Self) -> Self::Flag;
     /// `self <= other`, which is false for a NaN.
@@ -21,19 +21,19 @@ pub trait Real:
     /// `yes` where the flag is set, and `no` elsewhere.
     fn select(flag: Self::Flag, yes: Self, no: Self) -> Self;
     /// `self * factor + term`, rounded once.
-    fn fused(self, factor: Self, term: Self) -> Self;
+    fn mul_add(self, factor: Self, term: Self) -> Self;
     /// The IEEE square root.
-    fn root(self) -> Self;
+    fn sqrt(self) -> Self;
     /// The absolute value.
-    fn magnitude(self) -> Self;
+    fn abs(self) -> Self;
     /// The larger. Processors disagree about a NaN and about the sign of a zero, so neither may matter.
-    fn at_least(self, floor: Self) -> Self;
+    fn max(self, other: Self) -> Self;
     /// The smaller, on the same terms.
-    fn at_most(self, ceiling: Self) -> Self;
+    fn min(self, other: Self) -> Self;
     /// Applies `function` where the flag is set, a lane at a time.
     fn map_where(self, flag: Self::Flag, function: impl Fn(f32) -> f32) -> Self;
     /// The flag that is clear in every lane.
-    fn never(self) -> Self::Flag;
+    fn all_false(self) -> Self::Flag;
 }
 
 macro_rules! scalar {
@@ -42,7 +42,7 @@ macro_rules! scalar {
             type Flag = bool;
 
             #[inline(always)]
-            fn constant(self, value: f32) -> Self {
+            fn splat_like(self, value: f32) -> Self {
                 value.into()
             }
             #[inline(always)]
@@ -58,27 +58,27 @@ macro_rules! scalar {
                 if flag { yes } else { no }
             }
             #[inline(always)]
-            fn fused(self, factor: Self, term: Self) -> Self {
-                self.mul_add(factor, term)
+            fn mul_add(self, factor: Self, term: Self) -> Self {
+                <$float>::mul_add(self, factor, term)
             }
             #[inline(always)]
-            fn root(self) -> Self {
-                self.sqrt()
+            fn sqrt(self) -> Self {
+                <$float>::sqrt(self)
             }
             #[inline(always)]
-            fn magnitude(self) -> Self {
-                self.abs()
+            fn abs(self) -> Self {
+                <$float>::abs(self)
             }
             #[inline(always)]
-            fn at_least(self, floor: Self) -> Self {
-                if self > floor { self } else { floor }
+            fn max(self, other: Self) -> Self {
+                if self > other { self } else { other }
             }
             #[inline(always)]
-            fn at_most(self, ceiling: Self) -> Self {
-                if self < ceiling { self } else { ceiling }
+            fn min(self, other: Self) -> Self {
+                if self < other { self } else { other }
             }
             #[inline(always)]
-            fn never(self) -> bool {
+            fn all_false(self) -> bool {
                 false
             }
             #[inline(always)]
@@ -96,7 +96,7 @@ impl<S: Simd> Real for f32x8<S> {
     type Flag = mask32x8<S>;
 
     #[inline(always)]
-    fn constant(self, value: f32) -> Self {
+    fn splat_like(self, value: f32) -> Self {
         Self::splat(self.simd, value)
     }
     #[inline(always)]
@@ -112,27 +112,27 @@ impl<S: Simd> Real for f32x8<S> {
         flag.select(yes, no)
     }
     #[inline(always)]
-    fn fused(self, factor: Self, term: Self) -> Self {
+    fn mul_add(self, factor: Self, term: Self) -> Self {
         self.mul_add_precise(factor, term)
     }
     #[inline(always)]
-    fn root(self) -> Self {
-        self.sqrt()
+    fn sqrt(self) -> Self {
+        SimdFloat::sqrt(self)
     }
     #[inline(always)]
-    fn magnitude(self) -> Self {
-        self.abs()
+    fn abs(self) -> Self {
+        SimdBase::abs(self)
     }
     #[inline(always)]
-    fn at_least(self, floor: Self) -> Self {
-        self.max(floor)
+    fn max(self, other: Self) -> Self {
+        SimdBase::max(self, other)
     }
     #[inline(always)]
-    fn at_most(self, ceiling: Self) -> Self {
-        self.min(ceiling)
+    fn min(self, other: Self) -> Self {
+        SimdBase::min(self, other)
     }
     #[inline(always)]
-    fn never(self) -> Self::Flag {
+    fn all_false(self) -> Self::Flag {
         mask32x8::splat(self.simd, false)
     }
     #[inline(always)]
@@ -176,13 +176,13 @@ impl<R: Real> V3<R> {
     /// The length.
     #[inline(always)]
     pub fn length(self) -> R {
-        self.dot(self).root()
+        self.dot(self).sqrt()
     }
 
-    /// The sum of the magnitudes, which is at least the length and needs no root.
+    /// The sum of the absolute values, which is at least the length and needs no square root.
     #[inline(always)]
-    pub fn taxicab(self) -> R {
-        self.x.magnitude() + self.y.magnitude() + self.z.magnitude()
+    pub fn l1_norm(self) -> R {
+        self.x.abs() + self.y.abs() + self.z.abs()
     }
 
     /// `yes` where the flag is set, and `no` elsewhere.

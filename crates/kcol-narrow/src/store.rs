@@ -1,17 +1,17 @@
 use fearless_simd::Level;
 use kcol_math::Sphere;
 
-use crate::rules::Fields;
-use crate::{Contact, ContactMode, Filter, Rules, Touch};
+use crate::rule_set::Fields;
+use crate::{Contact, ContactMode, Penetration, RuleSet, TypeFilter};
 
 /// One prism's numbers, filling one cache line.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub struct Record(pub(crate) Fields<f32>);
+pub struct PackedPrism(pub Fields<f32>);
 
-impl Record {
+impl PackedPrism {
     /// Stands in for a degenerate prism, so that the others keep their numbers. Nothing touches it.
-    pub const NOTHING: Self = Self([[f32::NAN; 4]; 4]);
+    pub const DEGENERATE: Self = Self([[f32::NAN; 4]; 4]);
 
     /// The face's normal.
     #[inline(always)]
@@ -20,34 +20,34 @@ impl Record {
         [x, y, z]
     }
 
-    /// Whether this stands for no prism.
-    pub fn is_nothing(&self) -> bool {
+    /// Whether it is [`Self::DEGENERATE`].
+    pub fn is_degenerate(&self) -> bool {
         self.0[0][0].is_nan()
     }
 }
 
 /// A mesh's prisms, laid out for one rule set.
 #[derive(Clone, Debug)]
-pub struct Store<K> {
+pub struct PrismStore<K> {
     /// The rule set.
     pub rules: K,
     /// The instruction set that the stages run on. It never changes an answer.
     pub level: Level,
-    pub(crate) records: Vec<Record>,
+    pub(crate) prisms: Vec<PackedPrism>,
     pub(crate) attributes: Vec<u16>,
 }
 
-impl<K: Rules> Store<K> {
-    /// A store of `records`, each with its attribute.
-    pub fn new(rules: K, records: Vec<Record>, attributes: Vec<u16>) -> Self {
-        assert_eq!(records.len(), attributes.len());
-        Self { rules, level: Level::new(), records, attributes }
+impl<K: RuleSet> PrismStore<K> {
+    /// A store of `prisms`, each with its attribute.
+    pub fn new(rules: K, prisms: Vec<PackedPrism>, attributes: Vec<u16>) -> Self {
+        assert_eq!(prisms.len(), attributes.len());
+        Self { rules, level: Level::new(), prisms, attributes }
     }
 
-    /// Every prism's numbers.
+    /// Every packed prism.
     #[inline(always)]
-    pub fn records(&self) -> &[Record] {
-        &self.records
+    pub fn prisms(&self) -> &[PackedPrism] {
+        &self.prisms
     }
 
     /// Every prism's attribute.
@@ -62,20 +62,28 @@ impl<K: Rules> Store<K> {
         mask >> (self.attributes[prism as usize] & 31) & 1 != 0
     }
 
-    /// One sphere against one prism, with no vectors: the slow twin of the stages.
-    pub fn contact(&self, prism: u32, sphere: Sphere, rule: ContactMode<[f32; 3]>, filter: Filter) -> Option<Contact> {
-        let fields = &self.records[prism as usize].0;
-        let verdict = self.rules.judge(fields, sphere.center.into(), sphere.radius, rule.map(Into::into));
-        let touch = verdict.touch(self.has_type(prism, filter.one_way))?;
-        self.has_type(prism, filter.mask).then(|| self.describer()(prism, touch))
+    /// One sphere against one prism, with no vectors: the reference for the pipeline.
+    pub fn contact(
+        &self,
+        prism: u32,
+        sphere: Sphere,
+        mode: ContactMode<[f32; 3]>,
+        filter: TypeFilter,
+    ) -> Option<Contact> {
+        let fields = &self.prisms[prism as usize].0;
+        let result = self.rules.collide(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
+        let penetration = result.penetration(self.has_type(prism, filter.one_way))?;
+        self.has_type(prism, filter.mask).then(|| self.contact_maker()(prism, penetration))
     }
 
     /// Makes contacts. It holds the store's slices, which a loop that writes contacts would otherwise reload.
     #[inline(always)]
-    pub(crate) fn describer(&self) -> impl Fn(u32, Touch) -> Contact {
-        let (records, attributes) = (&self.records[..], &self.attributes[..self.records.len()]);
-        move |prism, Touch { depth, feature }| {
-            let (normal, attribute) = (records[prism as usize].normal(), attributes[prism as usize]);
+    pub fn contact_maker(&self) -> impl Fn(u32, Penetration) -> Contact {
+        let prisms = &self.prisms[..];
+        let attributes = &self.attributes[..self.prisms.len()];
+        move |prism, Penetration { depth, feature }| {
+            let normal = prisms[prism as usize].normal();
+            let attribute = attributes[prism as usize];
             Contact { prism, depth, normal, attribute, feature }
         }
     }

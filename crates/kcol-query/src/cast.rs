@@ -2,7 +2,7 @@
 
 use kcol_bvh::Segment;
 use kcol_math::{Vec3, Vec3A};
-use kcol_narrow::cast::{Outset, Path, approach};
+use kcol_narrow::cast::{PackedCast, Path, approach};
 
 use crate::{Mask, Sphere};
 
@@ -60,9 +60,11 @@ impl Cast {
     /// assert_eq!((impact.t, impact.point, impact.normal), (0.5, [60.0, 0.0, 0.0], [-1.0, 0.0, 0.0]));
     /// ```
     pub fn meets(self, other: Self) -> Option<Impact> {
-        let (mine, theirs) = (self.path()?, other.path()?);
+        let mine = self.path()?;
+        let theirs = other.path()?;
         let offset_at = |t: f64| mine.at(t) - theirs.at(t);
-        let (offset, step) = (offset_at(0.0), offset_at(1.0) - offset_at(0.0));
+        let offset = offset_at(0.0);
+        let step = offset_at(1.0) - offset_at(0.0);
         let radius = f64::from(self.sphere.radius) + f64::from(other.sphere.radius);
         let t = if offset.length_squared() <= radius * radius {
             (offset.dot(step) < 0.0).then_some(0.0)
@@ -81,7 +83,8 @@ impl Cast {
 
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {
-        let (from, to) = (Vec3A::from(self.sphere.center), Vec3A::from(self.to));
+        let from = Vec3A::from(self.sphere.center);
+        let to = Vec3A::from(self.to);
         let limit = Vec3A::splat(Sphere::LIMIT);
         (from.abs().cmple(limit) & to.abs().cmple(limit)).all() && (0.0..=Sphere::LIMIT).contains(&self.sphere.radius)
     }
@@ -104,8 +107,8 @@ impl Cast {
     }
 
     #[inline]
-    pub(crate) fn outset(&self) -> Outset {
-        Outset::new(self.sphere.center.into(), self.to.into(), self.sphere.radius, self.two_sided)
+    pub(crate) fn packed_cast(&self) -> PackedCast {
+        PackedCast::new(self.sphere.center.into(), self.to.into(), self.sphere.radius, self.two_sided)
     }
 
     #[doc(hidden)]

@@ -1,20 +1,19 @@
 use std::fmt;
 
-use kcol_math::Column;
+use kcol_math::PaddedBuf;
 
 use crate::Contact;
-use crate::pipeline::Worker;
+use crate::pipeline::ContactBuf;
 
 /// The contacts of the latest query, sphere by sphere, in one flat buffer.
 ///
-/// It also holds the query's working room. Keep it from one query to the next, and they stop allocating.
+/// Keep it from one query to the next, and they stop allocating.
 #[derive(Clone, Default)]
 pub struct Contacts {
-    /// Its output holds the contacts.
-    pub(crate) worker: Worker,
-    /// For the parts of a batch that is spread over threads.
-    pub(crate) helpers: Vec<Worker>,
-    offsets: Column<u32>,
+    contacts: ContactBuf,
+    /// The contacts of each part of a batch that is spread over threads.
+    pub(crate) parts: Vec<ContactBuf>,
+    offsets: PaddedBuf<u32>,
     spheres: usize,
 }
 
@@ -27,7 +26,7 @@ impl Contacts {
     /// Every contact: the first sphere's, then the second's, and so on.
     #[inline]
     pub fn all(&self) -> &[Contact] {
-        self.worker.output.as_slice()
+        self.contacts.as_slice()
     }
 
     /// The contacts of the sphere at `index` in the batch.
@@ -53,12 +52,12 @@ impl Contacts {
         if self.spheres == 0 { &[0] } else { self.offsets.first(self.spheres + 1) }
     }
 
-    /// Starts on a batch. Returns the workers, and the place for where each sphere's contacts end.
+    /// Starts on a batch. Returns the place for its contacts, and the place for where each sphere's contacts end.
     #[inline]
-    pub(crate) fn begin(&mut self, spheres: usize) -> (&mut Worker, &mut Vec<Worker>, &mut [u32]) {
+    pub(crate) fn begin(&mut self, spheres: usize) -> (&mut ContactBuf, &mut [u32]) {
         self.spheres = spheres;
-        self.worker.output.clear();
-        (&mut self.worker, &mut self.helpers, &mut self.offsets.at_least(spheres + 1)[1..=spheres])
+        self.contacts.clear();
+        (&mut self.contacts, &mut self.offsets.ensure_len(spheres + 1)[1..=spheres])
     }
 }
 

@@ -1,7 +1,10 @@
 //! Questions about spheres.
 
-use kcol_narrow::{ContactMode, Spheres};
+use std::ops::Range;
 
+use kcol_narrow::ContactMode;
+
+use crate::pipeline::Spheres;
 use crate::{Mask, Sphere};
 
 /// One sphere, the rule that says which contacts count, and the types that it meets.
@@ -9,13 +12,13 @@ use crate::{Mask, Sphere};
 /// | rule | for | a rim met from the side | a face that the centre is behind |
 /// | --- | --- | --- | --- |
 /// | [`overlap`](Self::overlap) | what is near | counts | counts, as deep as the thickness or the radius |
-/// | [`still`](Self::still) | pushing out, with no past | does not count | likewise |
+/// | [`still`](Self::still) | pushing out, with no previous position | does not count | likewise |
 /// | [`moving`](Self::moving) | pushing out, frame by frame | counts | counts only if it was in front before |
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Query {
     pub(crate) sphere: Sphere,
-    pub(crate) rule: ContactMode<[f32; 3]>,
+    pub(crate) mode: ContactMode<[f32; 3]>,
     pub(crate) mask: Mask,
 }
 
@@ -23,19 +26,19 @@ impl Query {
     /// Everything that the sphere overlaps. With no thickness, this is plain geometric touching.
     #[inline]
     pub fn overlap(sphere: Sphere) -> Self {
-        Self { sphere, rule: ContactMode::Overlap, mask: Mask::ALL }
+        Self { sphere, mode: ContactMode::Overlap, mask: Mask::ALL }
     }
 
     /// What pushes out a sphere that has no previous position.
     #[inline]
     pub fn still(sphere: Sphere) -> Self {
-        Self { sphere, rule: ContactMode::Still, mask: Mask::ALL }
+        Self { sphere, mode: ContactMode::Still, mask: Mask::ALL }
     }
 
     /// What pushes out a sphere whose centre was at `previous`.
     #[inline]
     pub fn moving(sphere: Sphere, previous: impl Into<[f32; 3]>) -> Self {
-        Self { sphere, rule: ContactMode::Moving(previous.into()), mask: Mask::ALL }
+        Self { sphere, mode: ContactMode::Moving(previous.into()), mask: Mask::ALL }
     }
 
     /// Meets only these types, instead of all.
@@ -45,14 +48,35 @@ impl Query {
     }
 }
 
-/// Many spheres that share a rule and a mask. See [`Query`] for the rules.
+/// Many spheres to query in one call. See [`Query`] for the rules.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Batch<'a> {
-    pub(crate) spheres: Spheres<'a>,
-    pub(crate) mask: Mask,
-    pub(crate) group_size: usize,
+    pub(crate) items: Items<'a>,
     pub(crate) may_use_threads: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Items<'a> {
+    Uniform(UniformBatch<'a>),
+    Each(MixedBatch<'a>),
+}
+
+/// Spheres that share a mode and a mask.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct UniformBatch<'a> {
+    pub spheres: Spheres<'a>,
+    pub mask: Mask,
+    /// How many consecutive spheres share a look-up.
+    pub group_size: Option<usize>,
+}
+
+/// Queries with modes and masks of their own.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MixedBatch<'a> {
+    pub queries: &'a [Query],
+    /// Narrows each query's mask.
+    pub mask: Mask,
 }
 
 impl<'a> Batch<'a> {
@@ -79,10 +103,22 @@ impl<'a> Batch<'a> {
         Self::new(spheres, ContactMode::Moving(previous))
     }
 
+    /// Queries that each have their own rule and mask. It is fastest where long runs of them share both.
+    ///
+    /// [`Self::mask`] then narrows each query's mask, and [`Self::groups_of`] has no effect.
+    #[inline]
+    pub fn each(queries: &'a [Query]) -> Self {
+        Self { items: Items::Each(MixedBatch { queries, mask: Mask::ALL }), may_use_threads: true }
+    }
+
     /// Meets only these types, instead of all.
     #[inline]
-    pub fn mask(self, mask: Mask) -> Self {
-        Self { mask, ..self }
+    pub fn mask(mut self, mask: Mask) -> Self {
+        match &mut self.items {
+            Items::Uniform(uniform) => uniform.mask = mask,
+            Items::Each(mixed) => mixed.mask = mask,
+        }
+        self
     }
 
     /// Says that each `size` spheres lie close together, as a kart's do, so that one look-up can serve them.
@@ -91,7 +127,7 @@ impl<'a> Batch<'a> {
     /// through the game's cache, filled for the sphere around the group.
     #[inline]
     pub fn groups_of(self, size: usize) -> Self {
-        Self { group_size: size.max(1), ..self }
+        self.with_group_size((size > 1).then_some(size))
     }
 
     /// Stays on the calling thread. Otherwise a large batch is spread over the current rayon pool.
@@ -101,7 +137,47 @@ impl<'a> Batch<'a> {
     }
 
     #[inline]
-    fn new(spheres: &'a [Sphere], rule: ContactMode<&'a [[f32; 3]]>) -> Self {
-        Self { spheres: Spheres { spheres, rule }, mask: Mask::ALL, group_size: 1, may_use_threads: true }
+    fn new(spheres: &'a [Sphere], mode: ContactMode<&'a [[f32; 3]]>) -> Self {
+        let uniform = UniformBatch { spheres: Spheres { spheres, mode }, mask: Mask::ALL, group_size: None };
+        Self { items: Items::Uniform(uniform), may_use_threads: true }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        match self.items {
+            Items::Uniform(uniform) => uniform.spheres.len(),
+            Items::Each(mixed) => mixed.queries.len(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn group_size(&self) -> Option<usize> {
+        if let Items::Uniform(uniform) = self.items { uniform.group_size } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn with_group_size(mut self, group_size: Option<usize>) -> Self {
+        if let Items::Uniform(uniform) = &mut self.items {
+            uniform.group_size = group_size;
+        }
+        self
+    }
+
+    pub(crate) fn slice(mut self, range: Range<usize>) -> Self {
+        match &mut self.items {
+            Items::Uniform(uniform) => uniform.spheres = uniform.spheres.slice(range),
+            Items::Each(mixed) => mixed.queries = &mixed.queries[range],
+        }
+        self
+    }
+
+    /// The query at `index`, with the batch's mask.
+    pub(crate) fn query(&self, index: usize) -> Query {
+        match self.items {
+            Items::Uniform(UniformBatch { spheres, mask, .. }) => {
+                Query { sphere: spheres.spheres[index], mode: spheres.mode.map(|previous| previous[index]), mask }
+            }
+            Items::Each(MixedBatch { queries, mask }) => queries[index].mask(queries[index].mask & mask),
+        }
     }
 }

@@ -1,46 +1,41 @@
-//! The slow twins: plain loops, with no tree and no vectors, that every fast path must equal to the bit.
+//! Reference implementations: plain loops, with no BVH and no vectors, that every fast path must equal to the bit.
 //!
 //! They are for kcol's own tests and benchmarks, and are no part of its API.
 
 use fearless_simd::Level;
-use kcol_math::{Aabb, Pairs, Vec3};
+use kcol_bvh::Pairs;
+use kcol_math::{Aabb, Vec3};
+use kcol_narrow::V3;
 use kcol_narrow::game::is_inside;
-use kcol_narrow::{ContactMode, Spheres, V3};
 
 use crate::game::cache::CAPACITY;
-use crate::game::look_up::SPARE_RADIUS;
-use crate::pipeline::Engine;
-use crate::{Batch, Cast, Contact, GameMesh, Hit, Mask, Mesh, Sphere};
+use crate::game::candidates::BOUND_PADDING;
+use crate::pipeline::Collider;
+use crate::{Batch, Cast, Contact, GameMesh, Hit, Mesh, Query, Sphere};
 
 /// Each sphere's contacts, from trying every prism in turn.
 pub fn contacts(mesh: &Mesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
-    let every_prism = 0..mesh.prism_count() as u32;
-    (0..batch.spheres.len())
-        .map(|index| try_each(mesh, batch.spheres, index, batch.mask, every_prism.clone()))
-        .collect()
+    (0..batch.len()).map(|index| try_each(mesh, batch.query(index), 0..mesh.prism_count() as u32)).collect()
 }
 
 /// Each sphere's contacts under the game's rules: the prisms of one leaf, or of a group's cache, one by one.
 pub fn game_contacts(mesh: &GameMesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
     let listed = |sphere: Sphere| {
         let mut pairs = Pairs::default();
-        mesh.leaves.list(0, sphere, &mut Vec::new(), &mut pairs);
+        mesh.octrees.list(0, sphere, &mut Vec::new(), &mut pairs);
         pairs.prisms().to_vec()
     };
+    let queries: Vec<Query> = (0..batch.len()).map(|index| batch.query(index)).collect();
     let mut contacts = Vec::new();
-    for first in (0..batch.spheres.len()).step_by(batch.group_size) {
-        let group = batch.spheres.slice(first..batch.spheres.len().min(first.saturating_add(batch.group_size)));
-        let bound = bound_of(group).filter(|&bound| batch.group_size > 1 && mesh.serves_group(bound));
+    for group in queries.chunks(batch.group_size().unwrap_or(1)) {
+        let bound = bound_of(group).filter(|&bound| batch.group_size().is_some() && mesh.serves_group(bound));
         let cache = bound.map(|bound| {
-            let filling = Spheres { spheres: &[bound], rule: ContactMode::Overlap };
-            let overlapped = try_each(mesh, filling, 0, batch.mask, listed(bound));
+            let overlapped = try_each(mesh, Query::overlap(bound).mask(group[0].mask), listed(bound));
             (bound, overlapped.iter().map(|contact| contact.prism).take(CAPACITY).collect::<Vec<_>>())
         });
-        contacts.extend(group.spheres.iter().enumerate().map(|(index, &sphere)| match &cache {
-            Some((bound, cached)) if is_inside(sphere, *bound) => {
-                try_each(mesh, group, index, batch.mask, cached.iter().copied())
-            }
-            _ => try_each(mesh, group, index, batch.mask, listed(sphere)),
+        contacts.extend(group.iter().map(|&query| match &cache {
+            Some((bound, cached)) if is_inside(query.sphere, *bound) => try_each(mesh, query, cached.iter().copied()),
+            _ => try_each(mesh, query, listed(query.sphere)),
         }));
     }
     contacts
@@ -50,28 +45,24 @@ pub fn game_contacts(mesh: &GameMesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
 pub fn cast(mesh: &Mesh, cast: Cast) -> Option<Hit> {
     let path = cast.path()?;
     let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mesh.store.has_type(prism, cast.types().0));
-    let hits = wanted.filter_map(|prism| Some((path.first_hit(&mesh.frame(prism)?)?, prism)));
+    let hits = wanted.filter_map(|prism| Some((path.first_hit(&mesh.local_triangle(prism)?)?, prism)));
     hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(t, prism)| mesh.describe_hit(&path, t, prism))
 }
 
-fn try_each<E: Engine>(
-    engine: &E,
-    spheres: Spheres<'_>,
-    index: usize,
-    mask: Mask,
-    prisms: impl IntoIterator<Item = u32>,
-) -> Vec<Contact> {
-    let Some((sphere, rule)) = spheres.get(index) else { return Vec::new() };
-    prisms.into_iter().filter_map(|prism| engine.store().contact(prism, sphere, rule, engine.filter(mask))).collect()
+fn try_each(mesh: &impl Collider, query: Query, prisms: impl IntoIterator<Item = u32>) -> Vec<Contact> {
+    if !query.mode.is_valid_for(query.sphere) {
+        return Vec::new();
+    }
+    let contact = |prism| mesh.store().contact(prism, query.sphere, query.mode, mesh.filter(query.mask));
+    prisms.into_iter().filter_map(contact).collect()
 }
 
-/// `None` if a member is invalid.
-fn bound_of(group: Spheres<'_>) -> Option<Sphere> {
-    (0..group.len()).try_for_each(|index| group.get(index).map(drop))?;
-    let middle = Aabb::of_points(group.spheres.iter().map(|sphere| Vec3::from(sphere.center))).center().to_array();
-    let reaches =
-        group.spheres.iter().map(|sphere| (V3::from(sphere.center) - V3::from(middle)).length() + sphere.radius);
-    Some(Sphere::new(middle, reaches.fold(0.0, f32::max) + SPARE_RADIUS))
+/// A group's bounding sphere, or `None` if a member is invalid.
+fn bound_of(group: &[Query]) -> Option<Sphere> {
+    let center = Aabb::of_points(group.iter().map(|query| Vec3::from(query.sphere.center))).center().to_array();
+    let farthest = |query: &Query| (V3::from(query.sphere.center) - V3::from(center)).length() + query.sphere.radius;
+    let radius = group.iter().map(farthest).fold(0.0, f32::max) + BOUND_PADDING;
+    group.iter().all(|query| query.mode.is_valid_for(query.sphere)).then(|| Sphere::new(center, radius))
 }
 
 /// An instruction set that this processor has.
@@ -85,6 +76,8 @@ pub struct InstructionSet {
 impl InstructionSet {
     /// Every one that kcol can use here. The first is the one that it does use.
     pub fn all() -> Vec<Self> {
+        // Unused where the only instruction set is the fallback.
+        #[allow(unused_imports)]
         use fearless_simd::Simd;
         let best = Level::new();
         let levels = [

@@ -1,11 +1,12 @@
 //! A path in a triangle's own frame, against its face, edges and corners.
 
-use crate::{Frame, V3};
+use crate::{LocalTriangle, V3};
 
 /// The first `t >= 0` at which `offset + step * t` has shrunk to the length `radius`, if it starts longer.
 #[inline(always)]
 pub fn approach(offset: V3<f64>, step: V3<f64>, radius: f64) -> Option<f64> {
-    let (closing, speed_sq) = (-offset.dot(step), step.dot(step));
+    let closing = -offset.dot(step);
+    let speed_sq = step.dot(step);
     // From the cross product, which keeps its precision where the textbook discriminant cancels.
     let moment = offset.cross(step);
     let discriminant = radius * radius * speed_sq - moment.dot(moment);
@@ -41,12 +42,14 @@ impl Line {
     }
 
     #[inline(always)]
-    fn edges(self, frame: &Frame<f64>) -> [FromEdge; 3] {
-        let [left, right, apex] = [[-frame.left, 0.0], [frame.right, 0.0], [0.0, frame.height]];
+    fn edges(self, triangle: &LocalTriangle<f64>) -> [FromEdge; 3] {
+        let [left, right, apex] = [[-triangle.left, 0.0], [triangle.right, 0.0], [0.0, triangle.height]];
         [(left, right), (right, apex), (apex, left)].map(|([x, y], [to_x, to_y])| {
-            let (run, rise) = (to_x - x, to_y - y);
+            let run = to_x - x;
+            let rise = to_y - y;
             let length = (run * run + rise * rise).sqrt();
-            let (cos, sin) = (run / length, rise / length);
+            let cos = run / length;
+            let sin = rise / length;
             let turn = |v: V3<f64>| V3 { x: v.x * cos + v.y * sin, y: v.y * cos - v.x * sin, z: v.z };
             FromEdge { line: Line { start: turn(self.start - V3 { x, y, z: 0.0 }), step: turn(self.step) }, length }
         })
@@ -55,41 +58,41 @@ impl Line {
     /// Where a ray that misses the face passes nearest to it, if that is within the slack. It is nearest to the plane
     /// at `by_plane`.
     #[cold]
-    pub fn graze(self, frame: &Frame<f64>, by_plane: f64) -> Option<f64> {
+    pub fn graze(self, triangle: &LocalTriangle<f64>, by_plane: f64) -> Option<f64> {
         let nearest = |offset: V3<f64>, step: V3<f64>| (-offset.dot(step) / step.dot(step)).clamp(0.0, 1.0) + 0.0;
-        let distance = |t: f64| frame.away(self.at(t)).length();
-        if distance(by_plane) <= frame.slack {
+        let distance = |t: f64| triangle.offset_from(self.at(t)).length();
+        if distance(by_plane) <= triangle.slack {
             return Some(by_plane + 0.0);
         }
-        let by_rim = self.edges(frame).into_iter().flat_map(|edge| {
+        let by_rim = self.edges(triangle).into_iter().flat_map(|edge| {
             let (offset, step) = edge.end_on();
             [nearest(offset, step), nearest(edge.line.start, edge.line.step)]
         });
-        by_rim.filter(|&t| distance(t) <= frame.slack).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+        by_rim.filter(|&t| distance(t) <= triangle.slack).min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
     }
 
     /// When a sphere that starts in front of the plane first touches the triangle while closing in on it.
     #[inline(always)]
-    pub fn first_touch(self, frame: &Frame<f64>, radius: f64) -> Option<f64> {
+    pub fn time_of_impact(self, triangle: &LocalTriangle<f64>, radius: f64) -> Option<f64> {
         // Nothing can be touched before the plane is.
         let clearance = self.start.z - radius;
         if clearance > 0.0 && clearance > -self.step.z {
             return None;
         }
         let at_plane = if clearance > 0.0 { clearance / -self.step.z } else { 0.0 };
-        let away = frame.away(self.at(at_plane));
+        let away = triangle.offset_from(self.at(at_plane));
         let is_over_face = away.x == 0.0 && away.y == 0.0;
         if is_over_face || away.dot(away) <= radius * radius {
             // The distance to a triangle is convex in time: once it stops shrinking, it never shrinks again.
             let is_closing = if is_over_face { self.step.z < 0.0 } else { away.dot(self.step) < 0.0 };
             return is_closing.then_some(at_plane);
         }
-        if away.dot(self.step) >= 0.0 { None } else { self.first_touch_of_rim(frame, radius) }
+        if away.dot(self.step) >= 0.0 { None } else { self.time_of_impact_of_rim(triangle, radius) }
     }
 
-    fn first_touch_of_rim(self, frame: &Frame<f64>, radius: f64) -> Option<f64> {
+    fn time_of_impact_of_rim(self, triangle: &LocalTriangle<f64>, radius: f64) -> Option<f64> {
         let mut first = f64::INFINITY;
-        for edge in self.edges(frame) {
+        for edge in self.edges(triangle) {
             let (offset, step) = edge.end_on();
             let on_edge = approach(offset, step, radius).filter(|&t| (0.0..=edge.length).contains(&edge.line.at(t).x));
             let on_corner = approach(edge.line.start, edge.line.step, radius);

@@ -1,11 +1,19 @@
 //! The game's prism cache.
 
-use kcol_math::Pairs;
-use kcol_narrow::game::is_inside;
-use kcol_narrow::{ContactMode, Hits, Spheres};
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use kcol_bvh::Pairs;
+use kcol_math::LANES;
+use kcol_narrow::ContactMode;
+use kcol_narrow::game::{is_inside, lies_inside};
 
 use super::GameMesh;
-use crate::pipeline::Engine;
+use crate::pipeline::bounds::SphereLanes;
+use crate::pipeline::hits::Hits;
+use crate::pipeline::{self, Candidates, Collider, Scratch, Spheres, collide, cull};
+use crate::query::{Items, UniformBatch};
 use crate::{Batch, Contacts, Mask, Sphere};
 
 /// The game's cache holds this many prisms, and drops the rest.
@@ -16,8 +24,6 @@ pub(crate) const CAPACITY: usize = 255;
 pub struct GameCache {
     bound: Option<Sphere>,
     prisms: Pairs,
-    hits: Hits,
-    listed: Vec<u32>,
 }
 
 impl GameCache {
@@ -37,12 +43,13 @@ impl GameMesh {
     ///
     /// If `bound` is larger than the header's radius, the cache serves no sphere.
     pub fn fill_cache(&self, cache: &mut GameCache, bound: Sphere, mask: Mask) {
-        cache.prisms.set_len(0);
+        cache.prisms.clear();
         cache.bound = (bound.is_valid() && bound.radius <= self.store.rules.max_radius).then_some(bound);
         if cache.bound.is_some() {
-            self.leaves.list(0, bound, &mut cache.listed, &mut cache.prisms);
-            let bounds = Spheres { spheres: &[bound], rule: ContactMode::Overlap };
-            self.keep_cached(bounds, mask, &mut cache.prisms, &mut cache.hits);
+            let scratch = &mut *Scratch::borrow();
+            self.octrees.list(0, bound, &mut scratch.merged_leaves, &mut cache.prisms);
+            let bounds = Spheres { spheres: &[bound], mode: ContactMode::Overlap };
+            self.keep_cached(bounds, mask, &mut cache.prisms, &mut scratch.hits);
         }
     }
 
@@ -51,42 +58,77 @@ impl GameMesh {
     ///
     /// The cache must have been filled by this mesh. Another's gives answers that mean nothing.
     pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
-        let are_ours = cache.prisms().iter().all(|&prism| (prism as usize) < self.store.records().len());
-        let (bound, cached) = (cache.bound.filter(|_| are_ours), || cache.prisms().iter().copied());
-        let (worker, _, ends) = contacts.begin(batch.spheres.len());
-        worker.answer(self, batch.groups_of(ends.len()), ends, |chunk @ Batch { spheres, .. }, scratch| {
-            if bound.is_some_and(|bound| self.store.are_inside(spheres, bound)) {
-                return scratch.judge_groups(self, chunk, |scratch| match scratch.groups.all().1[0].is_valid() {
-                    true => scratch.near.extend(0, cached()),
-                    false => scratch.scattered.push(0),
-                });
-            }
-            scratch.judge_singles(self, chunk, |scratch| {
-                for (index, (sphere, _)) in
-                    (0..spheres.len()).filter_map(|index| Some((index as u32, spheres.get(index)?)))
-                {
-                    if bound.is_some_and(|bound| is_inside(sphere, bound)) {
-                        scratch.pairs.extend(index, cached());
-                    } else {
-                        self.leaves.list(index, sphere, &mut scratch.listed, &mut scratch.pairs);
-                    }
-                }
-                self.store.sift(spheres.spheres, spheres.rule.map(drop), &mut scratch.pairs);
-            });
-        });
+        let are_ours = cache.prisms().iter().all(|&prism| (prism as usize) < self.store.prisms().len());
+        let bound = cache.bound.filter(|_| are_ours);
+        let is_one_group = match (bound, batch.items) {
+            (Some(bound), Items::Uniform(uniform)) => self.are_inside(uniform.spheres, bound),
+            _ => false,
+        };
+        let batch = batch.with_group_size(is_one_group.then_some(batch.len()));
+        let (all, ends) = contacts.begin(batch.len());
+        pipeline::collide_batch(
+            self,
+            &mut ThroughCache { mesh: self, bound, prisms: cache.prisms() },
+            batch,
+            all,
+            ends,
+        );
     }
 
-    /// Thins the prisms that are listed for each bounding sphere down to those that its cache would hold.
+    /// Whether every sphere is valid, and [`is_inside`] the bound.
+    fn are_inside(&self, spheres: Spheres<'_>, bound: Sphere) -> bool {
+        dispatch!(self.store.level, simd => {
+            let mut all = true;
+            for at in (0..spheres.len()).step_by(LANES) {
+                let lanes = SphereLanes::new(simd, spheres, at.min(spheres.len().saturating_sub(LANES)));
+                all &= (lanes.is_valid() & lies_inside(lanes.center, lanes.radius, bound)).all_true();
+            }
+            all
+        })
+    }
+
+    /// Keeps, of the prisms that are listed for each bounding sphere, those that its cache would hold.
     pub(super) fn keep_cached(&self, bounds: Spheres<'_>, mask: Mask, listed: &mut Pairs, hits: &mut Hits) {
-        self.store.sift(bounds.spheres, ContactMode::Overlap, listed);
-        self.store.judge(bounds, self.filter(mask), listed, hits);
+        cull::cull_spheres(&self.store, bounds.spheres, ContactMode::Overlap, listed);
+        collide::collide_pairs(&self.store, bounds, self.filter(mask), listed, hits);
         let overflows = listed.queries().windows(CAPACITY + 1).any(|run| run[0] == run[CAPACITY]);
         if overflows {
-            let (mut current, mut count) = (0, 0);
+            let mut current = 0;
+            let mut count = 0;
             listed.retain(|bound, _| {
-                (current, count) = (bound, if bound == current { count + 1 } else { 1 });
+                count = if bound == current { count + 1 } else { 1 };
+                current = bound;
                 count <= CAPACITY
             });
+        }
+    }
+}
+
+/// Gathers from a filled cache for the spheres inside its bound, and from the octree for the others.
+struct ThroughCache<'a> {
+    mesh: &'a GameMesh,
+    bound: Option<Sphere>,
+    prisms: &'a [u32],
+}
+
+impl Candidates for ThroughCache<'_> {
+    fn gather(&mut self, spheres: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
+        for index in range {
+            let Some((sphere, _)) = spheres.get(index) else { continue };
+            if self.bound.is_some_and(|bound| is_inside(sphere, bound)) {
+                scratch.pairs.extend(index as u32, self.prisms.iter().copied());
+            } else {
+                self.mesh.octrees.list(index as u32, sphere, &mut scratch.merged_leaves, &mut scratch.pairs);
+            }
+        }
+    }
+
+    /// There is one group, and all of it is inside the bound.
+    fn gather_groups(&mut self, _: UniformBatch<'_>, scratch: &mut Scratch) {
+        if scratch.groups.bounding_spheres()[0].is_valid() {
+            scratch.group_pairs.extend(0, self.prisms.iter().copied());
+        } else {
+            scratch.ungrouped.push(0);
         }
     }
 }

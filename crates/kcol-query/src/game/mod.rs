@@ -1,18 +1,20 @@
 //! A mesh under the game's rules.
 
 pub(crate) mod cache;
-pub(crate) mod look_up;
+pub(crate) mod candidates;
 
 use std::fmt;
 use std::path::Path;
 
 pub use cache::GameCache;
+use candidates::Octrees;
+use fearless_simd::dispatch;
 use kcol_format::Kcl;
 use kcol_format::kcl::MAX_PRISMS;
-use kcol_narrow::{GameRules, Store};
-use look_up::Leaves;
+use kcol_narrow::{GameRules, PrismStore};
 
-use crate::{Batch, Contact, Contacts, Error, Query, Response, Result, Source, Surfaces, pipeline};
+use crate::pipeline::{self, Scratch, collide, cull};
+use crate::{Batch, Contact, Contacts, Error, Query, Response, Result, Source, Surfaces};
 use kcol_encode::{Assembly, BuildOptions, assemble};
 
 /// A KCL that answers as Mario Kart Wii does: the same prisms in the same order, with the same bits.
@@ -34,8 +36,8 @@ use kcol_encode::{Assembly, BuildOptions, assemble};
 /// ```
 #[derive(Clone)]
 pub struct GameMesh {
-    pub(crate) store: Store<GameRules>,
-    pub(crate) leaves: Leaves,
+    pub(crate) store: PrismStore<GameRules>,
+    pub(crate) octrees: Octrees,
     surfaces: Surfaces,
 }
 
@@ -58,19 +60,27 @@ impl GameMesh {
         let header = &kcl.models[0];
         let rules =
             GameRules { thickness: header.thickness, max_radius: header.radius_limit().unwrap_or(f32::INFINITY) };
-        let (records, attributes) = kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)).unzip();
-        Self { store: Store::new(rules, records, attributes), leaves: Leaves::of(kcl), surfaces }
+        let (prisms, attributes) = kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)).unzip();
+        Self { store: PrismStore::new(rules, prisms, attributes), octrees: Octrees::of(kcl), surfaces }
     }
 
     /// What one sphere touches, in the order of the octree's list. The slice is also `contacts.all()`.
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
-        pipeline::run_one(self, &query, contacts);
+        let (all, ends) = contacts.begin(1);
+        if query.mode.is_valid_for(query.sphere) {
+            let Scratch { merged_leaves, pairs, .. } = &mut *Scratch::borrow();
+            pairs.clear();
+            self.octrees.list(0, query.sphere, merged_leaves, pairs);
+            cull::cull_spheres(&self.store, &[query.sphere], query.mode.map(drop), pairs);
+            dispatch!(self.store.level, simd => collide::collide_one(simd, self, &query, pairs, all));
+        }
+        ends[0] = all.as_slice().len() as u32;
         contacts.all()
     }
 
     /// What each sphere touches. For each sphere this is faster than [`Self::contacts`].
     pub fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
-        pipeline::run(self, batch, contacts);
+        pipeline::collide_in_parallel(self, batch, contacts);
     }
 
     /// Adds contacts up to one push, floor and wall, as the game does.
@@ -103,6 +113,6 @@ fn build_in_order(source: &Source) -> Result<Kcl> {
 
 impl fmt::Debug for GameMesh {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("GameMesh").field("prisms", &self.store.records().len()).finish_non_exhaustive()
+        formatter.debug_struct("GameMesh").field("prisms", &self.store.prisms().len()).finish_non_exhaustive()
     }
 }

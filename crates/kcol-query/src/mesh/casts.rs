@@ -3,31 +3,32 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use kcol_math::LANES;
-use kcol_narrow::Frame;
+use kcol_narrow::LocalTriangle;
 use kcol_narrow::cast::Path;
 
 use super::Mesh;
+use crate::pipeline::cull::cull_one_cast;
 use crate::slide::{self, Nearby, Obstacles};
 use crate::{Cast, Hit, MIN_CASTS_PER_TASK, Mask, Slide, Sphere};
 
 /// The first hit among the prisms tried so far.
 #[derive(Clone, Copy)]
-pub(super) struct First {
+pub(super) struct FirstHit {
     t: f64,
     prism: u32,
 }
 
-impl Default for First {
+impl Default for FirstHit {
     fn default() -> Self {
         Self { t: 1.0, prism: u32::MAX }
     }
 }
 
-impl First {
+impl FirstHit {
     #[inline(always)]
     pub fn consider(&mut self, mesh: &Mesh, path: &Path, mask: Mask, prism: u32) {
         if mesh.store.has_type(prism, mask.0)
-            && let Some(t) = path.first_hit(&Frame::of(&mesh.store.records()[prism as usize]))
+            && let Some(t) = path.first_hit(&LocalTriangle::of(&mesh.store.prisms()[prism as usize]))
         {
             let is_first = (t < self.t) | ((t == self.t) & (prism < self.prism));
             *self = std::hint::select_unpredictable(is_first, Self { t, prism }, *self);
@@ -101,7 +102,7 @@ impl Mesh {
     #[doc(hidden)]
     pub fn cast_prism(&self, cast: Cast, prism: u32) -> Option<Hit> {
         let path = cast.path()?;
-        Some(self.describe_hit(&path, path.first_hit(&self.frame(prism)?)?, prism))
+        Some(self.describe_hit(&path, path.first_hit(&self.local_triangle(prism)?)?, prism))
     }
 
     /// The fraction and the prism of the first hit, or of any hit.
@@ -111,13 +112,14 @@ impl Mesh {
 
     #[inline(always)]
     fn search<S: Simd, const ANY: bool>(&self, simd: S, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
-        let (mut first, outset) = (First::default(), cast.outset());
-        self.tree.along(
+        let mut first = FirstHit::default();
+        let packed_cast = cast.packed_cast();
+        self.bvh.cast(
             simd,
             &cast.segment(),
             #[inline(always)]
             |prisms, lanes| {
-                let mut lanes = (lanes & self.store.sift_cast(simd, &outset, prisms)).to_bitmask();
+                let mut lanes = (lanes & cull_one_cast(simd, &self.store, &packed_cast, prisms)).to_bitmask();
                 while lanes != 0 {
                     first.consider(self, path, cast.types(), prisms[lanes.trailing_zeros() as usize % LANES]);
                     lanes &= lanes - 1;
@@ -130,9 +132,10 @@ impl Mesh {
 
     #[inline]
     pub(crate) fn describe_hit(&self, path: &Path, t: f64, prism: u32) -> Hit {
-        let (point, normal) = path.describe(&Frame::of(&self.store.records()[prism as usize]), t);
+        let (point, normal) = path.describe(&LocalTriangle::of(&self.store.prisms()[prism as usize]), t);
         // Adding zero turns -0 into 0.
-        let (point, normal) = (point.as_vec3().into(), (normal.as_vec3() + 0.0).into());
+        let point = point.as_vec3().into();
+        let normal = (normal.as_vec3() + 0.0).into();
         Hit { prism, t: t as f32, point, normal, attribute: self.store.attributes()[prism as usize] }
     }
 }

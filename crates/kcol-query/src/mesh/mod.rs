@@ -1,20 +1,22 @@
 //! A mesh under the default rules.
 
+mod bvh;
+mod cache;
+mod candidates;
 mod cast_batch;
 mod casts;
 mod nearest;
 mod prepare;
 mod spheres;
-mod tree;
 
 use std::fmt;
 use std::path::Path;
 
+pub use cache::PrismCache;
 use kcol_bvh::Bvh;
 use kcol_math::{Aabb, Vec3};
-use kcol_narrow::{DefaultRules, Frame, Store};
+use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
 pub use nearest::Nearest;
-pub use spheres::PrismCache;
 
 use crate::{Contact, Error, Response, Result, Source, Sphere, Surfaces};
 
@@ -64,11 +66,11 @@ pub struct Face {
 /// ```
 #[derive(Clone)]
 pub struct Mesh {
-    pub(crate) store: Store<DefaultRules>,
+    pub(crate) store: PrismStore<DefaultRules>,
     /// Around the triangles.
-    tree: Bvh,
+    bvh: Bvh,
     /// Around the whole prisms, if they have any thickness.
-    thick_tree: Option<Bvh>,
+    thick_bvh: Option<Bvh>,
     triangles: Vec<[Vec3; 3]>,
     bounds: Aabb,
     surfaces: Surfaces,
@@ -130,12 +132,12 @@ impl Mesh {
 
     /// A prism's corners, or `None` if there is no such prism or it is degenerate. Nothing touches a degenerate prism.
     pub fn triangle(&self, prism: u32) -> Option<[[f32; 3]; 3]> {
-        self.frame(prism).map(|_| self.triangles[prism as usize].map(Into::into))
+        self.local_triangle(prism).map(|_| self.triangles[prism as usize].map(Into::into))
     }
 
     /// A prism's normal, or `None` if there is no such prism or it is degenerate.
     pub fn normal(&self, prism: u32) -> Option<[f32; 3]> {
-        self.frame(prism).map(|_| self.store.records()[prism as usize].normal())
+        self.local_triangle(prism).map(|_| self.store.prisms()[prism as usize].normal())
     }
 
     /// A prism's attribute, or `None` if there is no such prism.
@@ -166,12 +168,12 @@ impl Mesh {
 
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
-        let trees = self.tree.size_in_bytes() + self.thick_tree.as_ref().map_or(0, Bvh::size_in_bytes);
-        trees + size_of_val(self.store.records()) + size_of_val(self.store.attributes()) + size_of_val(&*self.triangles)
+        let bvhs = self.bvh.size_in_bytes() + self.thick_bvh.as_ref().map_or(0, Bvh::size_in_bytes);
+        bvhs + size_of_val(self.store.prisms()) + size_of_val(self.store.attributes()) + size_of_val(&*self.triangles)
     }
 
-    pub(crate) fn frame(&self, prism: u32) -> Option<Frame<f64>> {
-        self.store.records().get(prism as usize).filter(|record| !record.is_nothing()).map(Frame::of)
+    pub(crate) fn local_triangle(&self, prism: u32) -> Option<LocalTriangle<f64>> {
+        self.store.prisms().get(prism as usize).filter(|record| !record.is_degenerate()).map(LocalTriangle::of)
     }
 }
 

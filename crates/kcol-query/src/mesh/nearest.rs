@@ -8,7 +8,7 @@ use crate::{Hit, Mask, Sphere};
 
 /// How squarely a sphere must rest on a face that is a floor by its type: the cosine of 45 degrees. Brushing a road's
 /// rim from the side is not standing on it.
-const SQUARELY: f64 = std::f64::consts::FRAC_1_SQRT_2;
+const MIN_FLOOR_FACING: f64 = std::f64::consts::FRAC_1_SQRT_2;
 
 /// The point of a mesh that is nearest to a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +28,7 @@ impl Mesh {
     ///
     /// It is `None` if there is no such prism, it is degenerate, or the position is not finite.
     pub fn nearest_on(&self, prism: u32, position: impl Into<[f32; 3]>) -> Option<[f32; 3]> {
-        Some(self.frame(prism)?.nearest(wide(position.into())?).as_vec3().into())
+        Some(self.local_triangle(prism)?.nearest(wide(position.into())?).as_vec3().into())
     }
 
     /// The point of any triangle with a type in `mask` that is nearest to `position`. The lowest prism wins a tie.
@@ -36,10 +36,11 @@ impl Mesh {
     /// It is `None` if there is no such triangle, or the position is not finite.
     pub fn nearest(&self, position: impl Into<[f32; 3]>, mask: Mask) -> Option<Nearest> {
         let position = wide(position.into())?;
-        let (mut least, mut best) = ((f64::INFINITY, u32::MAX), None);
-        self.tree.around(position, f64::INFINITY, |prism| {
-            if let Some(frame) = self.frame(prism).filter(|_| self.store.has_type(prism, mask.0)) {
-                let point = frame.nearest(position);
+        let mut least = (f64::INFINITY, u32::MAX);
+        let mut best = None;
+        self.bvh.nearest(position, f64::INFINITY, |prism| {
+            if let Some(local) = self.local_triangle(prism).filter(|_| self.store.has_type(prism, mask.0)) {
+                let point = local.nearest(position);
                 let distance = point.distance(position);
                 if (distance, prism) < least {
                     least = (distance, prism);
@@ -53,12 +54,13 @@ impl Mesh {
 
     /// Visits each triangle with a type in `mask` that is inside `sphere`, which is valid.
     pub(crate) fn nearby(&self, sphere: Sphere, mask: Mask, mut visit: impl FnMut(Nearby)) {
-        let (center, radius) = (Vec3::from(sphere.center).as_dvec3(), f64::from(sphere.radius));
-        self.tree.around(center, radius, |prism| {
-            if let Some(frame) = self.frame(prism).filter(|_| self.store.has_type(prism, mask.0)) {
-                let (distance, direction) = frame.separation(center);
+        let center = Vec3::from(sphere.center).as_dvec3();
+        let radius = f64::from(sphere.radius);
+        self.bvh.nearest(center, radius, |prism| {
+            if let Some(local) = self.local_triangle(prism).filter(|_| self.store.has_type(prism, mask.0)) {
+                let (distance, direction) = local.separation(center);
                 if distance <= radius {
-                    visit(self.describe_nearby(prism, frame.nearest(center), distance, direction));
+                    visit(self.describe_nearby(prism, local.nearest(center), distance, direction));
                 }
             }
             radius
@@ -66,11 +68,11 @@ impl Mesh {
     }
 
     fn describe_nearby(&self, prism: u32, point: DVec3, distance: f64, direction: DVec3) -> Nearby {
-        let (attribute, face) =
-            (self.store.attributes()[prism as usize], self.store.records()[prism as usize].normal());
+        let attribute = self.store.attributes()[prism as usize];
+        let face = self.store.prisms()[prism as usize].normal();
         let normal = direction.as_vec3().to_array();
         let facing = direction.dot(Vec3::from(face).as_dvec3());
-        let is_square = self.surfaces.is_by_slope() || facing >= SQUARELY;
+        let is_square = self.surfaces.is_by_slope() || facing >= MIN_FLOOR_FACING;
         Nearby {
             hit: Hit { prism, t: 0.0, point: point.as_vec3().into(), normal, attribute },
             distance,

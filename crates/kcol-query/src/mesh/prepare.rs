@@ -1,13 +1,13 @@
-//! From a source to a mesh: each triangle's record.
+//! From a source to a mesh: each triangle's packed prism, and the BVH.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use kcol_format::{Kcl, Layout};
 use kcol_math::{Aabb, DVec3, Prism, Vec3};
-use kcol_narrow::{DefaultRules, Frame, Record, Store};
+use kcol_narrow::{DefaultRules, LocalTriangle, PackedPrism, PrismStore};
 
 use super::Mesh;
-use super::tree::tree_of;
+use super::bvh::build_bvh;
 use crate::{Source, Surfaces};
 use kcol_source::Content;
 
@@ -23,54 +23,54 @@ const POSITION_ERROR: f64 = 0.005;
 /// The most error, for a file whose normals are not meant to be unit at all.
 const WORST_NORMAL_ERROR: f64 = 1e-2;
 
-type Prepared = (Record, [Vec3; 3]);
+type Prepared = (PackedPrism, [Vec3; 3]);
 
-const DEGENERATE: Prepared = (Record::NOTHING, [Vec3::ZERO; 3]);
+const DEGENERATE: Prepared = (PackedPrism::DEGENERATE, [Vec3::ZERO; 3]);
 
 pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Mesh {
     static MESHES: AtomicU64 = AtomicU64::new(1);
 
-    let mut records = vec![Record::NOTHING; source.prism_count()];
+    let mut packed = vec![PackedPrism::DEGENERATE; source.prism_count()];
     let mut triangles = vec![[Vec3::ZERO; 3]; source.prism_count()];
     let attributes = match source.content() {
         Content::Kcl(kcl) => {
             let precision = Precision::of(kcl);
-            for ((prism, record), triangle) in kcl.prisms().zip(&mut records).zip(&mut triangles) {
-                (*record, *triangle) = from_prism(&prism, precision).unwrap_or(DEGENERATE);
+            for ((prism, slot), triangle) in kcl.prisms().zip(&mut packed).zip(&mut triangles) {
+                (*slot, *triangle) = from_prism(&prism, precision).unwrap_or(DEGENERATE);
             }
             kcl.models.iter().flat_map(|model| &model.prisms).map(|prism| prism.attribute).collect()
         }
         Content::Triangles { corners, attributes } => {
             let len = kcol_threads::task_len(corners.len(), MIN_TRIANGLES_PER_TASK);
-            let tasks = corners.chunks(len).zip(records.chunks_mut(len)).zip(triangles.chunks_mut(len));
-            kcol_threads::for_each(tasks, |((corners, records), triangles)| {
-                for ((&corners, record), triangle) in corners.iter().zip(records).zip(triangles) {
-                    (*record, *triangle) = from_triangle(corners).unwrap_or(DEGENERATE);
+            let tasks = corners.chunks(len).zip(packed.chunks_mut(len)).zip(triangles.chunks_mut(len));
+            kcol_threads::for_each(tasks, |((corners, packed), triangles)| {
+                for ((&corners, slot), triangle) in corners.iter().zip(packed).zip(triangles) {
+                    (*slot, *triangle) = from_triangle(corners).unwrap_or(DEGENERATE);
                 }
             });
             attributes.clone()
         }
     };
-    let tree = tree_of(&records, &triangles);
-    let extrude = |prism: u32, bounds| Frame::of(&records[prism as usize]).extrude(bounds, thickness);
-    let thick_tree = (thickness > 0.0).then(|| tree.refitted(extrude));
-    let sound = records.iter().zip(&triangles).filter(|(record, _)| !record.is_nothing());
+    let bvh = build_bvh(&packed, &triangles);
+    let extrude = |prism: u32, bounds| LocalTriangle::of(&packed[prism as usize]).extrude(bounds, thickness);
+    let thick_bvh = (thickness > 0.0).then(|| bvh.refitted(extrude));
+    let sound = packed.iter().zip(&triangles).filter(|(slot, _)| !slot.is_degenerate());
     let bounds = Aabb::of_points(sound.flat_map(|(_, &corners)| corners));
-    let store = Store::new(DefaultRules { thickness }, records, attributes);
-    Mesh { store, tree, thick_tree, triangles, bounds, surfaces, identity: MESHES.fetch_add(1, Ordering::Relaxed) }
+    let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
+    Mesh { store, bvh, thick_bvh, triangles, bounds, surfaces, identity: MESHES.fetch_add(1, Ordering::Relaxed) }
 }
 
 fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {
     let wide @ [a, b, c] = corners.map(|corner| corner.as_dvec3());
     // Adding zero turns -0 into 0.
     let normal = (b - a).cross(c - a).try_normalize()?.as_vec3() + 0.0;
-    Some((Frame::encode(wide, normal, |_| 0.0)?, corners))
+    Some((LocalTriangle::encode(wide, normal, |_| 0.0)?, corners))
 }
 
 fn from_prism(prism: &Prism, precision: Precision) -> Option<Prepared> {
     let corners = prism.triangle()?;
-    let record = Frame::encode(corners, prism.normal, |length| precision.gap(corners[0], length))?;
-    Some((record, corners.map(|corner| corner.as_vec3())))
+    let slot = LocalTriangle::encode(corners, prism.normal, |length| precision.gap(corners[0], length))?;
+    Some((slot, corners.map(|corner| corner.as_vec3())))
 }
 
 /// How far a KCL's stored numbers can be from those of the model that it was made from.

@@ -1,151 +1,182 @@
-//! Runs sphere queries under either rule set, a chunk at a time through the stages.
-//!
-//! ```text
-//! single spheres:  look up ---------------------> judge --+--> emit
-//! groups:          bound --> look up --> sift --> spread -+
-//! ```
+//! The sphere query pipeline, which both rule sets share. [`collide_spheres`] is the whole of it.
 
-mod threads;
+pub(crate) mod bounds;
+pub(crate) mod collide;
+pub(crate) mod compactor;
+mod contact_buf;
+pub(crate) mod cull;
+mod emit;
+mod groups;
+pub(crate) mod hits;
+mod parallel;
+mod spheres;
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, dispatch};
-use kcol_bvh::Queue;
-use kcol_math::{Boxes, Pairs};
-use kcol_narrow::{ContactMode, Filter, Groups, Hits, Output, Rules, Spheres, Store};
-pub(crate) use threads::run;
+pub(crate) use contact_buf::ContactBuf;
+use groups::Groups;
+use hits::Hits;
+use kcol_bvh::{BoxPacket, PACKET_LEN, Pairs, TraversalScratch};
+use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter};
+use kcol_threads::{Borrowed, ScratchSlot};
+pub(crate) use parallel::collide_in_parallel;
+pub(crate) use spheres::Spheres;
 
-use crate::{Batch, Contacts, Mask, Query, Sphere, Surfaces};
+use crate::query::{Items, UniformBatch};
+use crate::{Batch, Mask, Query, Sphere};
 
-/// About how many spheres go through the stages together. More would push their lists out of the first-level cache.
-const CHUNK_SPHERES: usize = Boxes::MOST;
+/// About how many spheres go through the stages together. More would push their lists out of the L1 cache.
+const CHUNK_SPHERES: usize = PACKET_LEN;
 const CHUNK_GROUPED_SPHERES: usize = 480;
 
-/// A rule set with its way of finding prisms.
-pub(crate) trait Engine: Sync {
-    type Rules: Rules;
+/// What the pipeline needs of a mesh.
+pub(crate) trait Collider: Sync {
+    type Rules: RuleSet;
 
-    fn store(&self) -> &Store<Self::Rules>;
+    /// Whether single spheres get so many candidates that culling them first is faster.
+    const CULLS_SPHERES: bool;
+    /// Likewise for groups.
+    const CULLS_GROUPS: bool;
 
-    fn surfaces(&self) -> &Surfaces;
+    fn store(&self) -> &PrismStore<Self::Rules>;
 
+    fn filter(&self, mask: Mask) -> TypeFilter;
+}
+
+/// A source of candidate prisms: a BVH, an octree, or a cache in front of either.
+pub(crate) trait Candidates {
     /// Adds to `scratch.pairs` the prisms that each sphere in `range` may touch.
-    fn look_up(&self, chunk: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch);
+    fn gather(&mut self, spheres: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch);
 
-    /// As [`Self::look_up`], for one valid sphere.
-    fn look_up_one<S: Simd>(&self, simd: S, asked: (Sphere, ContactMode<[f32; 3]>), scratch: &mut Scratch);
-
-    /// Adds to `scratch.near` the prisms that each of `scratch.groups` may touch. A group that one look-up cannot
-    /// serve goes into `scratch.scattered` instead.
-    fn look_up_groups(&self, chunk: Spheres<'_>, mask: Mask, scratch: &mut Scratch);
-
-    fn filter(&self, mask: Mask) -> Filter {
-        Filter { mask: mask.0, one_way: self.surfaces().one_way().0 }
-    }
+    /// Adds to `scratch.group_pairs` the prisms that each of `scratch.groups` may touch. A group that one look-up
+    /// cannot serve goes into `scratch.ungrouped` instead.
+    fn gather_groups(&mut self, chunk: UniformBatch<'_>, scratch: &mut Scratch);
 }
 
 /// The lists that pass between the stages.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Scratch {
-    /// Spheres and prisms.
+    /// Pairs of a sphere and a prism.
     pub pairs: Pairs,
-    /// Groups and prisms.
-    pub near: Pairs,
+    /// Pairs of a group and a prism.
+    pub group_pairs: Pairs,
     pub groups: Groups,
-    pub scattered: Vec<usize>,
+    /// The groups whose members are looked up one by one.
+    pub ungrouped: Vec<usize>,
     pub hits: Hits,
-    pub boxes: Boxes,
-    pub queue: Queue,
-    pub listed: Vec<u32>,
-}
-
-/// What one thread needs. It shares no cache line with another's.
-#[derive(Clone, Default)]
-#[repr(align(128))]
-pub(crate) struct Worker {
-    pub scratch: Scratch,
-    pub output: Output,
+    pub boxes: BoxPacket,
+    pub traversal: TraversalScratch,
+    /// Prisms from several octree leaves, while their duplicates are removed.
+    pub merged_leaves: Vec<u32>,
 }
 
 impl Scratch {
-    /// Judges the spheres of a chunk one by one, against the candidates that `look_up` adds to `self.pairs`.
+    /// The calling thread's.
     #[inline(always)]
-    pub fn judge_singles<E: Engine>(&mut self, engine: &E, chunk: Batch<'_>, look_up: impl FnOnce(&mut Self)) {
-        look_up(self);
-        engine.store().judge(chunk.spheres, engine.filter(chunk.mask), &mut self.pairs, &mut self.hits);
+    pub fn borrow() -> Borrowed<Self> {
+        thread_local!(static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) });
+        Borrowed::from_slot(&SCRATCH)
     }
+}
 
-    /// Judges the groups of a chunk. `look_up` does the work of [`Engine::look_up_groups`].
-    #[inline(always)]
-    pub fn judge_groups<E: Engine>(&mut self, engine: &E, chunk: Batch<'_>, look_up: impl FnOnce(&mut Self)) {
-        let (spheres, size) = (chunk.spheres, chunk.group_size);
-        engine.store().group(spheres, size, &mut self.groups);
-        self.near.set_len(0);
-        look_up(self);
-        if !self.scattered.is_empty() {
-            self.judge_singles(engine, chunk, |scratch| {
-                while let Some(group) = scratch.scattered.pop() {
-                    engine.look_up(spheres, group * size..(group + 1) * size, scratch);
-                }
-            });
+/// Appends a batch's contacts to `contacts`, and writes in `ends` where each sphere's stop.
+fn collide_spheres<M: Collider>(
+    mesh: &M,
+    candidates: &mut dyn Candidates,
+    batch: UniformBatch<'_>,
+    contacts: &mut ContactBuf,
+    ends: &mut [u32],
+) {
+    let scratch = &mut *Scratch::borrow();
+    let store = mesh.store();
+    let filter = mesh.filter(batch.mask);
+    let mode = batch.spheres.mode.map(drop);
+    for (range, chunk) in chunks(batch) {
+        let spheres = chunk.spheres;
+        scratch.pairs.clear();
+        scratch.group_pairs.clear();
+
+        // Gather: list the prisms near each group, or near each sphere.
+        if let Some(size) = chunk.group_size {
+            scratch.groups.load(store, spheres, size);
+            candidates.gather_groups(chunk, scratch);
+            while let Some(group) = scratch.ungrouped.pop() {
+                candidates.gather(spheres, group * size..(group + 1) * size, scratch);
+            }
+        } else {
+            candidates.gather(spheres, 0..spheres.len(), scratch);
         }
-        let asked = (spheres.rule.map(drop), engine.filter(chunk.mask));
-        engine.store().spread(&mut self.groups, &self.near, asked, (&mut self.pairs, &mut self.hits));
-    }
-}
 
-impl Worker {
-    /// Adds the contacts of a batch. For each chunk of whole groups, `judge` leaves the pairs that touch in the scratch.
-    #[inline(always)]
-    pub fn answer<E: Engine>(
-        &mut self,
-        engine: &E,
-        batch: Batch<'_>,
-        ends: &mut [u32],
-        mut judge: impl FnMut(Batch<'_>, &mut Scratch),
-    ) {
-        let (Self { scratch, output }, mut first) = (self, 0);
-        while first < ends.len() {
-            // A short group at the end is a chunk of its own.
-            let size = batch.group_size.min(ends.len() - first);
-            let groups = if size == ends.len() - first { 1 } else { (ends.len() - first).min(chunk_len(batch)) / size };
-            let range = first..first + groups * size;
-            let chunk = Batch { spheres: batch.spheres.slice(range.clone()), group_size: size, ..batch };
-            scratch.pairs.set_len(0);
-            judge(chunk, scratch);
-            first = range.end;
-            engine.store().emit(&scratch.pairs, &mut scratch.hits, output, &mut ends[range]);
+        // Cull: drop the pairs that a cheap test rules out.
+        if M::CULLS_SPHERES && !scratch.pairs.is_empty() {
+            cull::cull_spheres(store, spheres.spheres, mode, &mut scratch.pairs);
         }
-    }
+        if M::CULLS_GROUPS && !scratch.group_pairs.is_empty() {
+            cull::cull_spheres(store, scratch.groups.bounding_spheres(), mode, &mut scratch.group_pairs);
+        }
 
-    fn run<E: Engine>(&mut self, engine: &E, batch: Batch<'_>, ends: &mut [u32]) {
-        self.answer(engine, batch, ends, |chunk @ Batch { spheres, mask, .. }, scratch| match batch.group_size {
-            1 => scratch.judge_singles(engine, chunk, |scratch| engine.look_up(spheres, 0..spheres.len(), scratch)),
-            _ => scratch.judge_groups(engine, chunk, |scratch| engine.look_up_groups(spheres, mask, scratch)),
-        });
+        // Collide: run the exact test, which leaves in `pairs` only those that touch.
+        if !scratch.pairs.is_empty() {
+            collide::collide_pairs(store, spheres, filter, &mut scratch.pairs, &mut scratch.hits);
+        }
+        if !scratch.group_pairs.is_empty() {
+            groups::collide_groups(store, mode, filter, scratch);
+        }
+
+        // Emit: write the contacts in order of sphere.
+        emit::emit(store, &scratch.pairs, &mut scratch.hits, contacts, &mut ends[range]);
     }
 }
 
-/// Answers one sphere.
-#[inline(always)]
-pub(crate) fn run_one<E: Engine>(engine: &E, query: &Query, contacts: &mut Contacts) {
-    let (Worker { scratch, output }, _, ends) = contacts.begin(1);
-    if query.rule.is_valid_for(query.sphere) {
-        scratch.pairs.set_len(0);
-        let (asked, filter) = ((query.sphere, query.rule), engine.filter(query.mask));
-        dispatch!(engine.store().level, simd => {
-            engine.look_up_one(simd, asked, scratch);
-            engine.store().judge_one(simd, asked, filter, &mut scratch.pairs, output);
-        });
+/// Runs [`collide_spheres`] on a batch, or on each run of its queries that share a mode and a mask.
+pub(crate) fn collide_batch<M: Collider>(
+    mesh: &M,
+    candidates: &mut dyn Candidates,
+    batch: Batch<'_>,
+    contacts: &mut ContactBuf,
+    mut ends: &mut [u32],
+) {
+    let queries = match batch.items {
+        Items::Uniform(uniform) => return collide_spheres(mesh, candidates, uniform, contacts, ends),
+        Items::Each(queries) => queries,
+    };
+    let are_alike = |a: &Query, b: &Query| a.mask == b.mask && a.mode.map(drop) == b.mode.map(drop);
+    let mut spheres = [Sphere::default(); CHUNK_SPHERES];
+    let mut previous = [[0.0; 3]; CHUNK_SPHERES];
+    for run in queries.queries.chunk_by(are_alike).flat_map(|run| run.chunks(CHUNK_SPHERES)) {
+        for (index, query) in run.iter().enumerate() {
+            spheres[index] = query.sphere;
+            if let ContactMode::Moving(center) = query.mode {
+                previous[index] = center;
+            }
+        }
+        let spheres = Spheres { spheres: &spheres[..run.len()], mode: run[0].mode.map(|_| &previous[..run.len()]) };
+        let uniform = UniformBatch { spheres, mask: run[0].mask & queries.mask, group_size: None };
+        let run_ends = ends.split_off_mut(..run.len()).expect("there is an end for each query");
+        collide_spheres(mesh, candidates, uniform, contacts, run_ends);
     }
-    ends[0] = output.as_slice().len() as u32;
 }
 
-/// A whole number of groups, few enough to share one walk of a tree.
+/// Cuts a batch into chunks of whole groups. A short group at the end is a chunk of its own.
 #[inline(always)]
-fn chunk_len(batch: Batch<'_>) -> usize {
-    match batch.group_size {
-        1 => CHUNK_SPHERES,
-        size => (CHUNK_GROUPED_SPHERES / size).clamp(1, Boxes::MOST) * size,
-    }
+fn chunks(batch: UniformBatch<'_>) -> impl Iterator<Item = (Range<usize>, UniformBatch<'_>)> {
+    let mut first = 0;
+    std::iter::from_fn(move || {
+        let left = Some(batch.spheres.len() - first).filter(|&left| left > 0)?;
+        let len = match batch.group_size {
+            None => left.min(CHUNK_SPHERES),
+            Some(size) if size >= left => left,
+            Some(size) => left.min(chunk_len(batch.group_size)) / size * size,
+        };
+        let range = first..first + len;
+        first = range.end;
+        let group_size = batch.group_size.map(|size| size.min(len));
+        Some((range.clone(), UniformBatch { spheres: batch.spheres.slice(range), group_size, ..batch }))
+    })
+}
+
+/// The spheres in a full chunk: a whole number of groups, few enough to share one traversal.
+#[inline(always)]
+fn chunk_len(group_size: Option<usize>) -> usize {
+    group_size.map_or(CHUNK_SPHERES, |size| (CHUNK_GROUPED_SPHERES / size).clamp(1, PACKET_LEN) * size)
 }

@@ -67,7 +67,8 @@ pub trait Obstacles {
 
 /// The slide, and the parts that its floor and its wall belong to.
 pub fn slide<O: Obstacles>(obstacles: &O, cast: Cast) -> (Slide, [Option<O::Part>; 2]) {
-    let (start, goal) = (Vec3::from(cast.sphere.center), Vec3::from(cast.to));
+    let start = Vec3::from(cast.sphere.center);
+    let goal = Vec3::from(cast.to);
     if !cast.is_valid() {
         return (Slide { position: start.into(), grounded: false, floor: None, wall: None }, [None; 2]);
     }
@@ -110,7 +111,8 @@ impl<O: Obstacles> Mover<'_, O> {
     ///
     /// The deepest triangle pushes first. Its push usually clears its neighbours' rims, which would push sideways.
     fn leave_overlap(&self, start: Vec3) -> Vec3 {
-        let (mut position, mut planes) = (start, Planes::default());
+        let mut position = start;
+        let mut planes = Planes::default();
         for push in 0..PUSHES {
             // A centre that starts behind the nearest face has sunk into it, and comes out at the front.
             let has_sunk = |nearby: &Nearby| push == 0 && nearby.facing < STRAIGHT_BEHIND && !nearby.is_one_way;
@@ -134,9 +136,11 @@ impl<O: Obstacles> Mover<'_, O> {
     }
 
     fn advance(&self, mut position: Vec3, goal: Vec3) -> Vec3 {
-        let (mut planes, mut has_slid) = (Planes::default(), false);
+        let mut planes = Planes::default();
+        let mut has_slid = false;
         for _ in 0..LEGS {
-            let (wish, skin) = (wide(goal) - wide(position), self.skin(position));
+            let wish = wide(goal) - wide(position);
+            let skin = self.skin(position);
             // Where there is no room for a skin on every side, sliding goes on without one.
             let step =
                 planes.nearest_open(wish).or_else(|| planes.without_lift().nearest_open(wish)).unwrap_or_default();
@@ -152,11 +156,13 @@ impl<O: Obstacles> Mover<'_, O> {
                     break;
                 }
                 // The surface may have ended or curved away, so try for the goal again.
-                (planes, has_slid) = (Planes::default(), true);
+                planes = Planes::default();
+                has_slid = true;
                 continue;
             };
             // Stop a skin short, on the path that is known to be free.
-            let (normal, step) = (wide(hit.normal), wide(end) - wide(position));
+            let normal = wide(hit.normal);
+            let step = wide(end) - wide(position);
             let skin = skin.max(self.skin(hit.point.into()));
             let closing = (-normal.dot(step)).max(f64::MIN_POSITIVE);
             let t = f64::from(hit.t) * (1.0 - f64::from(f32::EPSILON));

@@ -3,7 +3,7 @@
 use kcol_math::DVec3;
 
 /// How many planes are remembered. Three fix a point; the rest stop a sharp pit from trading one for another.
-const MOST: usize = 6;
+const MAX_PLANES: usize = 6;
 
 /// Normals whose cross product is shorter than this are parallel.
 const PARALLEL: f64 = 1e-5;
@@ -23,7 +23,7 @@ impl Plane {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Planes {
-    planes: [Plane; MOST],
+    planes: [Plane; MAX_PLANES],
     len: usize,
 }
 
@@ -36,7 +36,7 @@ impl Planes {
     pub fn add(&mut self, normal: DVec3, lift: f64) {
         self.planes.rotate_right(1);
         self.planes[0] = Plane { normal: normal.normalize_or_zero(), lift };
-        self.len = MOST.min(self.len + 1);
+        self.len = MAX_PLANES.min(self.len + 1);
     }
 
     /// Accounts for a move. One longer than `forget_beyond` may have left the triangles that the planes came from.

@@ -100,7 +100,8 @@ fn backs_are_hit_only_when_asked_for_and_masks_apply() {
 #[test]
 fn an_invalid_cast_hits_nothing() {
     let [mesh, _] = both_forms(&FLOOR);
-    let (from, to) = ([100.0; 3], [100.0, -100.0, 100.0]);
+    let from = [100.0; 3];
+    let to = [100.0, -100.0, 100.0];
     for bad in [f32::NAN, f32::NEG_INFINITY, -1e30] {
         for cast in
             [Cast::ray(from, [100.0, bad, 100.0]), Cast::ray([bad; 3], to), Cast::sweep(Sphere::new(from, bad), to)]
@@ -112,7 +113,8 @@ fn an_invalid_cast_hits_nothing() {
 
 #[test]
 fn moving_spheres_meet_when_they_first_touch() {
-    let (rng, mut count) = (&mut Rng::with_seed(7), 0);
+    let rng = &mut Rng::with_seed(7);
+    let mut count = 0;
     for _ in 0..2000 {
         let [a, a_to, b, b_to] = [(); 4].map(|()| jitter(rng) * 100.0);
         let impact = Cast::sweep(Sphere::new(a, 20.0), a_to).meets(Cast::sweep(Sphere::new(b, 30.0), b_to));
@@ -130,7 +132,8 @@ fn moving_spheres_meet_when_they_first_touch() {
 
 /// When a cast is sure to have hit a triangle, given that lengths are only good to `tolerance`.
 fn surely_hit(triangle: &Exact, path @ [from, to]: [DVec3; 2], radius: f64, tolerance: f64) -> Option<f64> {
-    let (start, end) = (triangle.above(from), triangle.above(to));
+    let start = triangle.above(from);
+    let end = triangle.above(to);
     if radius == 0.0 {
         let crosses = start > tolerance && end < -tolerance;
         let [early, late] = [start - tolerance, start + tolerance].map(|fall| fall / (start - end));
@@ -143,13 +146,19 @@ fn surely_hit(triangle: &Exact, path @ [from, to]: [DVec3; 2], radius: f64, tole
 
 /// Checks that each hit is real and that no sure hit comes before it, and returns the number of hits.
 fn check_against_f64(mesh: &Mesh, rng: &mut Rng, scale: f32, tolerance: impl Fn(&Exact) -> f64) -> usize {
-    let (triangles, mut count) = (Exact::all(mesh), 0);
+    let triangles = Exact::all(mesh);
+    let mut count = 0;
     for _ in 0..200 {
-        let (target, axis) = (on_surface(mesh, rng) + jitter(rng) * scale / 10.0, Vec3::AXES[rng.usize(..3)]);
+        let target = on_surface(mesh, rng) + jitter(rng) * scale / 10.0;
+        let axis = Vec3::AXES[rng.usize(..3)];
         let way = [jitter(rng), jitter(rng), jitter(rng) * 200.0, axis, -axis, Vec3::ZERO][rng.usize(..6)] * scale;
-        let (from, to, radius) = (target - way, target + way, [0.0, 0.02, 0.1][rng.usize(..3)] * scale);
-        let (path, cast) = ([wide(from), wide(to)], Cast::sweep(Sphere::new(from, radius), to));
-        let (hit, radius) = (mesh.cast(cast), f64::from(radius));
+        let from = target - way;
+        let to = target + way;
+        let radius = [0.0, 0.02, 0.1][rng.usize(..3)] * scale;
+        let path = [wide(from), wide(to)];
+        let cast = Cast::sweep(Sphere::new(from, radius), to);
+        let hit = mesh.cast(cast);
+        let radius = f64::from(radius);
         assert!(from != to || hit.is_none());
         let t = hit.map_or(f64::INFINITY, |hit| hit.t.into());
         for triangle in &triangles {
@@ -173,7 +182,8 @@ proptest! {
 
     #[test]
     fn casts_agree_with_true_distances(seed: u64, power in -3..=5) {
-        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let rng = &mut Rng::with_seed(seed);
+        let scale = 10f32.powi(power);
         let mesh = Mesh::new(&heap(rng, scale));
         prop_assume!(check_against_f64(&mesh, rng, scale, |triangle| 1e-6 * triangle.length()) > 0);
     }
@@ -183,7 +193,8 @@ proptest! {
 fn casts_agree_with_true_distances_on_the_real_courses() {
     let Some(samples) = kcol_testkit::samples() else { return };
     for course in kcol_testkit::REAL_COURSES {
-        let (mesh, rng) = (Mesh::open(samples.join(course)).unwrap(), &mut Rng::with_seed(8));
+        let mesh = Mesh::open(samples.join(course)).unwrap();
+        let rng = &mut Rng::with_seed(8);
         let check = |_| check_against_f64(&mesh, rng, 1000.0, |triangle| 0.02 + 3e-5 * triangle.length());
         assert!((0..3).map(check).sum::<usize>() > 200, "{course}");
     }

@@ -114,8 +114,11 @@ fn an_empty_mesh_touches_nothing() {
 /// By how much a contact exists under one of the rules, or does not if it is negative. Each rule is a few
 /// inequalities between lengths, so this is in units of length.
 fn margin(triangle: &Exact, mesh: &Mesh, rule: usize, sphere: Sphere, previous: [f32; 3]) -> f64 {
-    let (center, radius) = (wide(sphere.center), f64::from(sphere.radius));
-    let (side, above, was_above) = (triangle.side(center), triangle.above(center), triangle.above(wide(previous)));
+    let center = wide(sphere.center);
+    let radius = f64::from(sphere.radius);
+    let side = triangle.side(center);
+    let above = triangle.above(center);
+    let was_above = triangle.above(wide(previous));
     let within_depth = (radius - above).min(above + radius.max(mesh.thickness().into()));
     let within_reach = radius - side.max(0.0).hypot(above);
     let is_one_way = mesh.surfaces().one_way().contains(triangle.attribute) && previous != sphere.center;
@@ -130,11 +133,14 @@ fn margin(triangle: &Exact, mesh: &Mesh, rule: usize, sphere: Sphere, previous: 
 
 /// Returns how many contacts were checked. `precision` is the error allowed, as a part of the lengths involved.
 fn check_against_f64(mesh: &Mesh, probes: &Probes, precision: f64) -> usize {
-    let (triangles, mut contacts, mut checked) = (Exact::all(mesh), Contacts::new(), 0);
+    let triangles = Exact::all(mesh);
+    let mut contacts = Contacts::new();
+    let mut checked = 0;
     for (rule, batch) in probes.all().into_iter().enumerate() {
         mesh.batch(batch, &mut contacts);
         for ((found, &sphere), &previous) in contacts.iter().zip(&probes.spheres).zip(&probes.previous) {
-            let (center, radius) = (wide(sphere.center), f64::from(sphere.radius));
+            let center = wide(sphere.center);
+            let radius = f64::from(sphere.radius);
             let reach = 2.0 * radius + f64::from(mesh.thickness());
             for triangle in &triangles {
                 let contact = found.iter().find(|contact| contact.prism == triangle.prism);
@@ -149,7 +155,8 @@ fn check_against_f64(mesh: &Mesh, probes: &Probes, precision: f64) -> usize {
                     continue;
                 };
                 assert!(margin > -tolerance && probes.mask.contains(contact.attribute), "invented: {}", case());
-                let (side, above) = (triangle.side(center), triangle.above(center));
+                let side = triangle.side(center);
+                let above = triangle.above(center);
                 let depth_at = |side: f64| (radius.powi(2) - side.max(0.0).powi(2)).max(0.0).sqrt() - above;
                 let depths = depth_at(side + tolerance) - tolerance..=depth_at(side - tolerance) + tolerance;
                 assert!(depths.contains(&contact.depth.into()), "not in {depths:?}: {}", case());
@@ -166,7 +173,8 @@ proptest! {
 
     #[test]
     fn contacts_agree_with_true_distances(seed: u64, power in -3..=5, thickness in 0..2usize) {
-        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let rng = &mut Rng::with_seed(seed);
+        let scale = 10f32.powi(power);
         let mesh = thick(&heap(rng, scale), [0.0, 0.5][thickness] * scale);
         prop_assume!(check_against_f64(&mesh, &Probes::new(&mesh, rng, scale / 4.0, [50, 3]), 1e-6) > 0);
     }

@@ -18,7 +18,8 @@ pub struct Exact {
 impl Exact {
     pub fn all(mesh: &Mesh) -> Vec<Self> {
         let one = |prism| {
-            let (corners, normal) = (mesh.triangle(prism)?.map(wide), wide(mesh.normal(prism)?).normalize());
+            let corners = mesh.triangle(prism)?.map(wide);
+            let normal = wide(mesh.normal(prism)?).normalize();
             Some(Self { prism, corners, normal, attribute: mesh.attribute(prism)? })
         };
         (0..mesh.prism_count() as u32).filter_map(one).collect()
@@ -61,7 +62,8 @@ impl Exact {
     /// The fraction at which a path is nearest, and the distance there. The distance is convex, so thirds find it.
     pub fn nearest_approach(&self, [from, to]: [DVec3; 2]) -> (f64, f64) {
         let distance = |t: f64| self.distance(from.lerp(to, t));
-        let (mut low, mut high) = (0.0, 1.0);
+        let mut low = 0.0;
+        let mut high = 1.0;
         for _ in 0..60 {
             let third = (high - low) / 3.0;
             if distance(low + third) <= distance(high - third) { high -= third } else { low += third }
@@ -71,7 +73,8 @@ impl Exact {
 
     /// The first fraction at which a path comes within `radius`, found by halving.
     pub fn first_within(&self, path @ [from, to]: [DVec3; 2], radius: f64) -> Option<f64> {
-        let (start, end) = (self.above(from), self.above(to));
+        let start = self.above(from);
+        let end = self.above(to);
         if self.is_far_from(path, radius) || start.min(end) > radius || start.max(end) < -radius {
             return None;
         }

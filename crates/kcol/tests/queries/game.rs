@@ -19,7 +19,8 @@ fn the_recorded_contacts_are_reproduced_to_the_bit() {
     let Some(samples) = kcol_testkit::samples() else { return };
     for name in ["hellish-mario-circuit", "desert", "hover-small"] {
         let course = GameMesh::open(samples.join(format!("courses/wii/{name}.kcl"))).unwrap();
-        let (mut actual, mut buffer) = (Vec::new(), Contacts::new());
+        let mut actual = Vec::new();
+        let mut buffer = Contacts::new();
         for (number, row) in (0..).zip(rows(&samples.join(format!("vectors/{name}.queries.csv")))) {
             let point = |first: usize| [0, 1, 2].map(|axis| row[first + axis].parse::<f32>().unwrap());
             let sphere = Sphere::new(point(0), row[3].parse().unwrap());
@@ -43,7 +44,8 @@ fn the_recorded_contacts_are_reproduced_to_the_bit() {
 
 #[test]
 fn a_seam_gives_no_bump() {
-    let (floor, mut buffer) = (GameMesh::new(&built(&FLOOR, &[])).unwrap(), Contacts::new());
+    let floor = GameMesh::new(&built(&FLOOR, &[])).unwrap();
+    let mut buffer = Contacts::new();
     for x in 100..=600 {
         let contacts = floor.contacts(Query::still(Sphere::new([x as f32, 40.0, 350.0], 50.0)), &mut buffer);
         assert_near(floor.response(contacts).push, [0.0, 10.0, 0.0], 0.001);
@@ -62,9 +64,11 @@ fn a_stored_prism_with_a_nan_normal_is_never_touched() {
         *record.edge_normals.get_mut(which).unwrap_or(&mut record.normal) = model.normals.len() as u16;
         model.normals.push(Vec3::NAN);
         let source = Source::from_bytes(&kcl.write().unwrap()).unwrap();
-        let (mesh, query) = (Mesh::new(&source), Query::still(Sphere::new([150.0, 40.0, 150.0], 50.0)));
+        let mesh = Mesh::new(&source);
+        let query = Query::still(Sphere::new([150.0, 40.0, 150.0], 50.0));
         assert_eq!(mesh.triangle(2), None);
-        let (mut default, mut game) = (Contacts::new(), Contacts::new());
+        let mut default = Contacts::new();
+        let mut game = Contacts::new();
         assert_eq!(mesh.contacts(query, &mut default), GameMesh::new(&source).unwrap().contacts(query, &mut game));
         assert!(matches!(game.all(), [only] if only.prism == 0 && only.depth == 10.0));
     }
@@ -72,7 +76,8 @@ fn a_stored_prism_with_a_nan_normal_is_never_touched() {
 
 #[test]
 fn a_large_sphere_is_shrunk_to_the_headers_radius() {
-    let (source, mut buffer) = (built(&FLOOR[..1], &[]), Contacts::new());
+    let source = built(&FLOOR[..1], &[]);
+    let mut buffer = Contacts::new();
     let query = Query::still(Sphere::new([100.0, 200.0, 100.0], 400.0));
     assert_eq!(GameMesh::new(&source).unwrap().contacts(query, &mut buffer)[0].depth, 50.0);
     assert_eq!(Mesh::new(&source).contacts(query, &mut buffer)[0].depth, 200.0);
@@ -81,7 +86,8 @@ fn a_large_sphere_is_shrunk_to_the_headers_radius() {
 #[test]
 fn a_models_prisms_keep_the_numbers_of_its_triangles() {
     let model = Source::from_triangles(&[[[0.0; 3]; 3], FLOOR[0], [[1.0; 3]; 3], FLOOR[1]], &[1, 2, 3, 4]).unwrap();
-    let (query, mut buffer) = (Query::still(Sphere::new([350.0, 40.0, 350.0], 50.0)), Contacts::new());
+    let query = Query::still(Sphere::new([350.0, 40.0, 350.0], 50.0));
+    let mut buffer = Contacts::new();
     let contacts = GameMesh::new(&model).unwrap().contacts(query, &mut buffer);
     assert_eq!(contacts.iter().map(|contact| (contact.prism, contact.attribute)).collect::<Vec<_>>(), [(1, 2), (3, 4)]);
 }
@@ -89,7 +95,8 @@ fn a_models_prisms_keep_the_numbers_of_its_triangles() {
 #[test]
 fn the_cache_holds_255_prisms_for_spheres_strictly_inside_it() {
     let course = GameMesh::new(&built(&[FLOOR[0]; 300], &[])).unwrap();
-    let (mut cache, mut contacts) = (GameCache::new(), Contacts::new());
+    let mut cache = GameCache::new();
+    let mut contacts = Contacts::new();
     let [bound, inside, touching] = [100.0, 99.0, 100.0].map(|radius| Sphere::new([200.0, 40.0, 200.0], radius));
     for (bound, mask, expected) in [
         (bound, Mask::ALL, [0, 255, 555]),
@@ -108,8 +115,12 @@ fn the_cache_holds_255_prisms_for_spheres_strictly_inside_it() {
 fn a_filled_cache_gives_what_a_group_in_a_batch_gives() {
     let rng = &mut Rng::with_seed(5);
     let source = heap(rng, 400.0);
-    let (course, probes) = (GameMesh::new(&source).unwrap(), Probes::new(&Mesh::new(&source), rng, 60.0, [500, 1]));
-    let (mut cache, mut cached, mut batched, mut count) = (GameCache::new(), Contacts::new(), Contacts::new(), 0);
+    let course = GameMesh::new(&source).unwrap();
+    let probes = Probes::new(&Mesh::new(&source), rng, 60.0, [500, 1]);
+    let mut cache = GameCache::new();
+    let mut cached = Contacts::new();
+    let mut batched = Contacts::new();
+    let mut count = 0;
     for (index, &sphere) in probes.spheres.iter().enumerate() {
         course.fill_cache(&mut cache, Sphere { radius: sphere.radius + 1.0, ..sphere }, probes.mask);
         for batch in probes.batches(index..index + 1) {

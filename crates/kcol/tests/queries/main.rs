@@ -5,7 +5,8 @@ mod contacts;
 mod exact;
 mod game;
 mod meshes;
+mod references;
 mod settings;
 mod slide;
-mod twins;
+
 mod watertight;

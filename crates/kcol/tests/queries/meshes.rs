@@ -33,7 +33,8 @@ pub fn built(triangles: &[Triangle], attributes: &[u16]) -> Source {
 /// The triangles as a model and as a KCL, both with the Wii's thickness, and with floors told by slope.
 pub fn both_forms(triangles: &[Triangle]) -> [Mesh; 2] {
     let mut settings = Settings::default();
-    (settings.thickness, settings.surfaces) = (Some(300.0), Some(Surfaces::by_slope(Vec3::Y, 50.0)));
+    settings.thickness = Some(300.0);
+    settings.surfaces = Some(Surfaces::by_slope(Vec3::Y, 50.0));
     let sources = [Source::from_triangles(triangles, &[]).unwrap(), built(triangles, &[])];
     sources.map(|source| Mesh::with_settings(&source, &settings).unwrap())
 }
@@ -65,7 +66,8 @@ pub fn heap(rng: &mut Rng, scale: f32) -> Source {
     let mut triangles: Vec<[Vec3; 3]> = Vec::new();
     for _ in 0..rng.usize(1..150) {
         let a = middle + jitter(rng) * scale * 3.0;
-        let (b, nearby) = (a + jitter(rng) * scale, jitter(rng) * scale);
+        let b = a + jitter(rng) * scale;
+        let nearby = jitter(rng) * scale;
         let [last_a, last_b, last_c] = triangles.last().copied().unwrap_or([a, b, a + nearby]);
         triangles.push(match rng.u32(..12) {
             0 => [a, b, b + nearby * 1e-3],
@@ -102,7 +104,8 @@ pub struct Probes {
 impl Probes {
     /// `clumps` of `size` spheres around the mesh's surface, with radii of up to a few times `radius`.
     pub fn new(mesh: &Mesh, rng: &mut Rng, radius: f32, [clumps, size]: [usize; 2]) -> Self {
-        let (mut spheres, mut previous) = (Vec::new(), Vec::new());
+        let mut spheres = Vec::new();
+        let mut previous = Vec::new();
         for _ in 0..clumps {
             let middle = on_surface(mesh, rng);
             let radius = radius * [0.03, 0.3, 1.0, 1.0, 3.0][rng.usize(..5)];
@@ -131,7 +134,8 @@ impl Probes {
 
     /// Some of the spheres under each rule: overlap, still and moving.
     pub fn batches(&self, range: std::ops::Range<usize>) -> [Batch<'_>; 3] {
-        let (spheres, previous) = (&self.spheres[range.clone()], &self.previous[range]);
+        let spheres = &self.spheres[range.clone()];
+        let previous = &self.previous[range];
         [Batch::overlap(spheres), Batch::still(spheres), Batch::moving(spheres, previous)]
             .map(|batch| batch.mask(self.mask))
     }

@@ -16,7 +16,8 @@ fn respond(mesh: &Mesh, query: Query) -> ([f32; 3], Option<u16>, Option<u16>) {
 fn wii_types_say_what_is_floor_wall_and_solid() {
     // A wall lying flat, a road standing up, and a sound trigger.
     let source = Source::from_triangles(&room_corner(), &[0x0C, 0x0C, 0x00, 0x00, 0x18, 0x18]).unwrap();
-    let (plain, wii) = (Mesh::new(&source), Mesh::new(&source.with_wii_types()));
+    let plain = Mesh::new(&source);
+    let wii = Mesh::new(&source.with_wii_types());
     let query = Query::still(IN_THE_CORNER);
     assert_eq!(respond(&wii, query), ([20.0, 10.0, 0.0], Some(0x00), Some(0x0C)));
     assert_eq!(respond(&wii, query.mask(Mask::WALL)), ([0.0, 10.0, 0.0], None, Some(0x0C)));
@@ -56,7 +57,9 @@ fn a_bad_thickness_or_mask_is_an_error() {
 
 #[test]
 fn a_cache_is_reused_until_the_body_or_the_mesh_changes() {
-    let ([first, second], mut cache, mut contacts) = (both_forms(&FLOOR), PrismCache::new(), Contacts::new());
+    let [first, second] = both_forms(&FLOOR);
+    let mut cache = PrismCache::new();
+    let mut contacts = Contacts::new();
     for (mesh, x) in [(&first, 100.0), (&first, 110.0), (&first, 120.0), (&first, 600.0), (&second, 600.0)] {
         mesh.group(Batch::still(&[Sphere::new([x, 40.0, 10.0], 50.0)]), &mut cache, &mut contacts);
         assert_eq!(contacts.all().len(), 1);
@@ -70,7 +73,8 @@ fn meshes_can_be_shared_between_threads() {
     fn on_another_thread<T: Send + Sync>(shared: &T, ask: impl Fn(&T) -> usize + Send) -> usize {
         std::thread::scope(|scope| scope.spawn(move || ask(shared)).join().unwrap())
     }
-    let (source, query) = (Source::from_triangles(&FLOOR, &[]).unwrap(), Query::still(IN_THE_CORNER));
+    let source = Source::from_triangles(&FLOOR, &[]).unwrap();
+    let query = Query::still(IN_THE_CORNER);
     assert_eq!(on_another_thread(&Mesh::new(&source), |mesh| mesh.contacts(query, &mut Contacts::new()).len()), 1);
     let game = GameMesh::new(&source).unwrap();
     assert_eq!(on_another_thread(&game, |mesh| mesh.contacts(query, &mut Contacts::new()).len()), 1);

@@ -12,7 +12,8 @@ pub fn cave(rng: &mut Rng, middle: Vec3, size: f32) -> Vec<Triangle> {
     const RINGS: usize = 9;
     const SECTORS: usize = 40;
     let mut vertex = |ring: usize, sector: usize| {
-        let (down, round) = (ring as f32 / RINGS as f32, sector as f32 / SECTORS as f32 * 2.0);
+        let down = ring as f32 / RINGS as f32;
+        let round = sector as f32 / SECTORS as f32 * 2.0;
         let [(sin, cos), (round_sin, round_cos)] = [down, round].map(|turn| (turn * std::f32::consts::PI).sin_cos());
         middle + Vec3::new(sin * round_cos, cos, sin * round_sin) * size * (0.9 + 0.2 * rng.f32())
     };

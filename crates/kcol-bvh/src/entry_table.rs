@@ -1,20 +1,20 @@
-//! A short cut past the top of the tree, for a lone box.
+//! The entry table, which lets a single box query skip the top of the tree.
 //!
 //! It is a cut through the tree of up to 64 children, with a bit for each. Every axis is divided into bins, and tables
 //! say which children start before each bin ends, and which end after it starts. So six loads do the work of the first
 //! two levels, for a box of any size.
 
-use kcol_math::{Aabb, LANES, Vec3, Vec3A};
+use kcol_math::{Aabb, AabbA, LANES, Vec3, Vec3A};
 
 use crate::{Child, Node};
 
 const BINS: usize = 128;
 
 /// A box that leads to more children than this starts at the root. It is large, or the bins are too coarse there.
-const MOST_STARTS: usize = LANES;
+const MAX_STARTS: usize = LANES;
 
 #[derive(Clone, Debug)]
-pub struct Entrance {
+pub struct EntryTable {
     origin: Vec3A,
     /// Bins for each unit of length.
     scale: Vec3A,
@@ -26,13 +26,13 @@ pub struct Entrance {
 
 const ROOT_BIT: usize = 63;
 
-impl Entrance {
+impl EntryTable {
     pub fn new(nodes: &[Node]) -> Box<Self> {
         let children_of = |node: Child| {
             nodes[node.as_node()].used().map(move |(lane, child)| (child, nodes[node.as_node()].bounds_of(lane)))
         };
         let mut cut: Vec<(Child, Aabb)> = children_of(Child::ROOT).collect();
-        // The largest node goes first, since the most queries would have met it.
+        // The largest node is opened first, since the most queries would have met it.
         loop {
             let fits = |child: Child| !child.is_prism() && cut.len() - 1 + children_of(child).count() <= ROOT_BIT;
             let size = |at: &usize| cut[*at].1.size().element_sum();
@@ -46,22 +46,24 @@ impl Entrance {
 
         let bounds = if cut.is_empty() { Aabb::around(Vec3::ZERO, 1.0) } else { nodes[0].bounds() };
         let scale = BINS as f32 / Vec3A::from(bounds.size()).max(Vec3A::splat(1e-18));
-        let (tables, children) = ([[[0; BINS]; 2]; 3], [Child::ROOT; ROOT_BIT + 1]);
-        let mut entrance = Box::new(Self { origin: bounds.min.into(), scale, tables, children });
+        let tables = [[[0; BINS]; 2]; 3];
+        let children = [Child::ROOT; ROOT_BIT + 1];
+        let mut entry_table = Box::new(Self { origin: bounds.min.into(), scale, tables, children });
         for (bit, &(child, bounds)) in cut.iter().enumerate() {
-            entrance.children[bit] = child;
-            let (first, last) = (entrance.bins(bounds.min.into()), entrance.bins(bounds.max.into()));
-            for (axis, [started, unfinished]) in entrance.tables.iter_mut().enumerate() {
+            entry_table.children[bit] = child;
+            let first = entry_table.bins(bounds.min.into());
+            let last = entry_table.bins(bounds.max.into());
+            for (axis, [started, unfinished]) in entry_table.tables.iter_mut().enumerate() {
                 started[first[axis]..]
                     .iter_mut()
                     .chain(&mut unfinished[..=last[axis]])
                     .for_each(|set| *set |= 1 << bit);
             }
         }
-        entrance
+        entry_table
     }
 
-    /// The bins of a point, or the nearest ones. They never fall as it rises, which is all that the tables rely on.
+    /// The bins of a point, or the nearest ones. The tables rely only on this being monotonic.
     #[inline(always)]
     fn bins(&self, point: Vec3A) -> [usize; 3] {
         // Adding 2^23 leaves a small number, rounded, in the low bits.
@@ -69,12 +71,14 @@ impl Entrance {
         (place + (1 << 23) as f32).to_array().map(|sum| sum.to_bits() as usize % BINS)
     }
 
-    /// Where a walk for a box starts: up to [`MOST_STARTS`] places. A prism among them may be a near miss.
+    /// Where the traversal for a box starts: up to [`MAX_STARTS`] places. A prism among them may be a near miss.
     #[inline(always)]
-    pub fn starts(&self, min: Vec3A, max: Vec3A) -> impl Iterator<Item = Child> {
-        let ([x, y, z], first, last) = (&self.tables, self.bins(min), self.bins(max));
+    pub fn starts(&self, AabbA { min, max }: AabbA) -> impl Iterator<Item = Child> {
+        let [x, y, z] = &self.tables;
+        let first = self.bins(min);
+        let last = self.bins(max);
         let set = x[0][last[0]] & x[1][first[0]] & y[0][last[1]] & y[1][first[1]] & z[0][last[2]] & z[1][first[2]];
-        let mut rest = if set.count_ones() as usize > MOST_STARTS { 1 << ROOT_BIT } else { set };
+        let mut rest = if set.count_ones() as usize > MAX_STARTS { 1 << ROOT_BIT } else { set };
         std::iter::from_fn(move || {
             let bit = (rest != 0).then(|| rest.trailing_zeros())?;
             rest &= rest - 1;

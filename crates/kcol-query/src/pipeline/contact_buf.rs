@@ -1,22 +1,22 @@
-use kcol_math::Column;
+use kcol_math::PaddedBuf;
 
 use crate::Contact;
 
 /// Contacts, one sphere's after another's.
 #[derive(Clone, Debug, Default)]
-pub struct Output {
-    contacts: Column<Contact>,
+pub struct ContactBuf {
+    contacts: PaddedBuf<Contact>,
     len: usize,
 }
 
-impl Output {
+impl ContactBuf {
     /// The contacts.
     #[inline(always)]
     pub fn as_slice(&self) -> &[Contact] {
         self.contacts.first(self.len)
     }
 
-    /// Forgets the contacts, and keeps their room.
+    /// Forgets the contacts, and keeps their storage.
     #[inline(always)]
     pub fn clear(&mut self) {
         self.len = 0;
@@ -27,12 +27,12 @@ impl Output {
     pub fn grow(&mut self, more: usize) -> &mut [Contact] {
         let new = self.len..self.len + more;
         self.len = new.end;
-        &mut self.contacts.at_least(new.end)[new]
+        &mut self.contacts.ensure_len(new.end)[new]
     }
 
     /// Sorts the contacts from `first` on by prism.
     #[inline(always)]
-    pub(crate) fn sort_from(&mut self, first: usize) {
-        self.contacts.at_least(self.len)[first..self.len].sort_unstable_by_key(|contact| contact.prism);
+    pub fn sort_from(&mut self, first: usize) {
+        self.contacts.ensure_len(self.len)[first..self.len].sort_unstable_by_key(|contact| contact.prism);
     }
 }

@@ -1,8 +1,8 @@
-//! Every fast path gives exactly what its slow twin gives.
+//! Every fast path gives exactly what its slow reference gives.
 
 use fastrand::Rng;
-use kcol::twin::{self, InstructionSet};
-use kcol::{Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
+use kcol::reference::{self, InstructionSet};
+use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
 use kcol_math::Vec3;
 use proptest::prelude::*;
 
@@ -26,9 +26,10 @@ fn queries(probes: &Probes, index: usize) -> [Query; 3] {
 
 /// Checks single, batched, grouped and cached queries on every instruction set, and returns the number of contacts.
 fn check_default(mesh: &Mesh, probes: &Probes, clump: usize) -> usize {
-    let expected = probes.all().map(|batch| bits(twin::contacts(mesh, batch)));
+    let expected = probes.all().map(|batch| bits(reference::contacts(mesh, batch)));
     // One buffer and one cache throughout, so that anything left over from another query would show.
-    let (mut contacts, mut cache) = (Contacts::new(), PrismCache::new());
+    let mut contacts = Contacts::new();
+    let mut cache = PrismCache::new();
     for set in InstructionSet::all() {
         let mesh = set.mesh(mesh.clone());
         for (rule, expected) in expected.iter().enumerate() {
@@ -43,30 +44,52 @@ fn check_default(mesh: &Mesh, probes: &Probes, clump: usize) -> usize {
                 // A part of a clump lies within the cache that the whole clump fills.
                 for range in [clump_start..clump_start + clump, clump_start + clump / 2..clump_start + clump] {
                     mesh.group(probes.batches(range.clone())[rule], &mut cache, &mut contacts);
-                    assert_eq!(bits(contacts.iter()), &expected[range], "{set:?}, rule {rule}, cached");
+                    assert_eq!(bits(contacts.iter()), &expected[range.clone()], "{set:?}, rule {rule}, cached");
+
+                    // Asked again, a group that went through the cache must hit it.
+                    let misses = cache.misses();
+                    mesh.group(probes.batches(range.clone())[rule], &mut cache, &mut contacts);
+                    assert_eq!(cache.misses(), misses);
+                    assert_eq!(bits(contacts.iter()), &expected[range], "{set:?}, rule {rule}, cached again");
                 }
             }
         }
     }
-    assert!(cache.hits() > 0 || cache.misses() > 0);
+    check_mixed(mesh, probes, &expected);
     expected.iter().flatten().map(Vec::len).sum()
 }
 
+/// Checks a batch whose rule changes in runs of every length, given each rule's answers.
+fn check_mixed(mesh: &dyn AnyMesh, probes: &Probes, expected: &[Bits; 3]) {
+    let rule_of = |index: usize| index.isqrt() % 3;
+    let mixed: Vec<Query> = (0..probes.spheres.len()).map(|index| queries(probes, index)[rule_of(index)]).collect();
+    let mut contacts = Contacts::new();
+    mesh.batch(Batch::each(&mixed), &mut contacts);
+    let expected: Bits = (0..mixed.len()).map(|index| expected[rule_of(index)][index].clone()).collect();
+    assert_eq!(bits(contacts.iter()), expected);
+    mesh.batch(Batch::each(&mixed).mask(!probes.mask), &mut contacts);
+    assert_eq!(contacts.all(), []);
+}
+
 fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
-    let (mesh, mut contacts, mut count) = (GameMesh::new(source).unwrap(), Contacts::new(), 0);
+    let mesh = GameMesh::new(source).unwrap();
+    let mut contacts = Contacts::new();
+    let mut count = 0;
     for (rule, batch) in probes.all().into_iter().enumerate() {
         for size in [1, clump, 7] {
-            let expected = bits(twin::game_contacts(&mesh, batch.groups_of(size)));
+            let expected = bits(reference::game_contacts(&mesh, batch.groups_of(size)));
             for set in InstructionSet::all() {
-                set.game_mesh(mesh.clone()).batch(batch.groups_of(size), &mut contacts);
+                let mesh = set.game_mesh(mesh.clone());
+                mesh.batch(batch.groups_of(size), &mut contacts);
                 assert_eq!(bits(contacts.iter()), expected, "{set:?}, rule {rule}, groups of {size}");
+                for (index, expected) in expected.chunks(1).enumerate().filter(|_| size == 1) {
+                    assert_eq!(bits([mesh.contacts(queries(probes, index)[rule], &mut contacts)]), expected, "{set:?}");
+                }
             }
-            for (index, expected) in expected.chunks(1).enumerate().filter(|_| size == 1) {
-                assert_eq!(bits([mesh.contacts(queries(probes, index)[rule], &mut contacts)]), expected);
-                count += contacts.all().len();
-            }
+            count += if size == 1 { contacts.all().len() } else { 0 };
         }
     }
+    check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
     count
 }
 
@@ -80,8 +103,9 @@ fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
         if rng.bool() { cast.two_sided() } else { cast }
     };
     let casts: Vec<Cast> = (0..count).map(cast).collect();
-    let expected: Vec<_> = casts.iter().map(|&cast| twin::cast(mesh, cast)).collect();
-    let (mut hits, mut blocked) = (Vec::new(), Vec::new());
+    let expected: Vec<_> = casts.iter().map(|&cast| reference::cast(mesh, cast)).collect();
+    let mut hits = Vec::new();
+    let mut blocked = Vec::new();
     for set in InstructionSet::all() {
         let mesh = set.mesh(mesh.clone());
         mesh.cast_batch(&casts, &mut hits);
@@ -100,7 +124,8 @@ proptest! {
 
     #[test]
     fn default_rules_equal_trying_every_prism(seed: u64, power in -3..=5, thickness in 0..3usize, clump in 1..24usize) {
-        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let rng = &mut Rng::with_seed(seed);
+        let scale = 10f32.powi(power);
         let mesh = thick(&heap(rng, scale), [0.0, 0.1, 2.0][thickness] * scale);
         let probes = Probes::new(&mesh, rng, scale / 2.0, [200 / clump, clump]).spoil(rng);
         prop_assume!(check_default(&mesh, &probes, clump) > 0);
@@ -120,19 +145,23 @@ proptest! {
 
     #[test]
     fn casts_equal_trying_every_triangle(seed: u64, power in -3..=5) {
-        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let rng = &mut Rng::with_seed(seed);
+        let scale = 10f32.powi(power);
         prop_assume!(check_casts(&Mesh::new(&heap(rng, scale)), rng, scale, 200) > 0);
     }
 
     #[test]
     fn the_nearest_point_is_the_nearest_of_every_triangles(seed: u64, power in -3..=5) {
-        let (rng, scale) = (&mut Rng::with_seed(seed), 10f32.powi(power));
+        let rng = &mut Rng::with_seed(seed);
+        let scale = 10f32.powi(power);
         let mesh = Mesh::new(&heap(rng, scale));
         for _ in 0..20 {
-            let (position, mask) = (on_surface(&mesh, rng) + jitter(rng) * scale * 3.0, Mask(rng.u32(..)));
+            let position = on_surface(&mesh, rng) + jitter(rng) * scale * 3.0;
+            let mask = Mask(rng.u32(..));
             let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mask.contains(mesh.attribute(prism).unwrap()));
             let distances = wanted.filter_map(|prism| Some(wide(mesh.nearest_on(prism, position)?).distance(wide(position))));
-            let (least, nearest) = (distances.min_by(f64::total_cmp), mesh.nearest(position, mask));
+            let least = distances.min_by(f64::total_cmp);
+            let nearest = mesh.nearest(position, mask);
             prop_assert_eq!(least.is_some(), nearest.is_some());
             if let Some((least, nearest)) = least.zip(nearest) {
                 prop_assert_eq!(mesh.nearest_on(nearest.prism, position), Some(nearest.point));
@@ -145,7 +174,8 @@ proptest! {
 #[test]
 fn every_path_agrees_on_a_fan_of_needles() {
     let rng = &mut Rng::with_seed(11);
-    let (hub, [u, v]) = (Vec3::splat(5000.0), [Vec3::new(0.8, 0.0, 0.6), Vec3::new(-0.36, 0.8, 0.48)]);
+    let hub = Vec3::splat(5000.0);
+    let [u, v] = [Vec3::new(0.8, 0.0, 0.6), Vec3::new(-0.36, 0.8, 0.48)];
     let rim = |step: usize| hub + (u * (step as f32 / 100.0).cos() + v * (step as f32 / 100.0).sin()) * 3000.0;
     let fan: Vec<_> = (0..600).map(|step| [hub, rim(step), rim(step + 1)].map(Into::into)).collect();
     let mesh = thick(&Source::from_triangles(&fan, &[]).unwrap(), 50.0);
@@ -157,7 +187,8 @@ fn every_path_agrees_on_a_fan_of_needles() {
 #[test]
 fn every_path_agrees_on_the_real_courses() {
     for (name, source) in wii_samples() {
-        let (mesh, rng) = (Mesh::new(&source), &mut Rng::with_seed(2));
+        let mesh = Mesh::new(&source);
+        let rng = &mut Rng::with_seed(2);
         let probes = Probes::new(&mesh, rng, 90.0, [40, 5]);
         assert!(check_default(&mesh, &probes, 5) > 10, "{name}");
         assert!(check_game(&source, &Probes::new(&mesh, rng, 90.0, [100, 20]), 20) > 100, "{name}");
@@ -166,15 +197,31 @@ fn every_path_agrees_on_the_real_courses() {
 }
 
 #[test]
+fn a_cache_serves_most_frames_of_a_body_that_moves_steadily() {
+    let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 9000.0], [9000.0, 0.0, 0.0]]], &[]).unwrap();
+    let mut cache = PrismCache::new();
+    let mut contacts = Contacts::new();
+    for frame in 0..100u8 {
+        let wheels = [100.0, 160.0].map(|z| Sphere::new([100.0 + 10.0 * f32::from(frame), 15.0, z], 20.0));
+        floor.group(Batch::still(&wheels), &mut cache, &mut contacts);
+        assert_eq!(contacts.all().len(), 2);
+    }
+    assert!(cache.hits() >= 80 && cache.hits() + cache.misses() == 100, "{cache:?}");
+}
+
+#[test]
 fn the_number_of_threads_changes_nothing() {
     let rng = &mut Rng::with_seed(3);
     let source = heap(rng, 400.0);
-    let (mesh, game) = (thick(&source, 100.0), GameMesh::new(&source).unwrap());
+    let mesh = thick(&source, 100.0);
+    let game = GameMesh::new(&source).unwrap();
     let probes = Probes::new(&mesh, rng, 60.0, [3001, 20]);
     let casts: Vec<_> =
         probes.spheres.iter().zip(&probes.previous).map(|(&sphere, &to)| Cast::sweep(sphere, to)).collect();
     let answers = |threads| {
-        let (mut contacts, mut hits, mut all) = (Contacts::new(), Vec::new(), Vec::new());
+        let mut contacts = Contacts::new();
+        let mut hits = Vec::new();
+        let mut all = Vec::new();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             for batch in [probes.all()[2], probes.all()[1].groups_of(20), Batch::still(&[])] {
                 mesh.batch(batch, &mut contacts);
@@ -182,6 +229,9 @@ fn the_number_of_threads_changes_nothing() {
                 game.batch(batch, &mut contacts);
                 all.push(bits(contacts.iter()));
             }
+            let mixed: Vec<Query> = (0..10_000).map(|index| queries(&probes, index)[index / 5 % 3]).collect();
+            mesh.batch(Batch::each(&mixed), &mut contacts);
+            all.push(bits(contacts.iter()));
             mesh.cast_batch(&casts[..5000], &mut hits);
         });
         (all, hits)

@@ -1,12 +1,10 @@
-//! The lists that pass from one stage of a query to the next.
+use kcol_math::PaddedBuf;
 
-use crate::lanes::Column;
-
-/// Pairs of a query and a prism that it may touch, as two columns.
+/// Candidate pairs of a query and a prism, as two columns. A traversal produces them.
 #[derive(Clone, Debug, Default)]
 pub struct Pairs {
-    queries: Column<u32>,
-    prisms: Column<u32>,
+    queries: PaddedBuf<u32>,
+    prisms: PaddedBuf<u32>,
     len: usize,
 }
 
@@ -26,7 +24,14 @@ impl Pairs {
     /// Says how many of the pairs in the columns count.
     #[inline(always)]
     pub fn set_len(&mut self, len: usize) {
+        debug_assert!(len <= self.queries.ensure_len(0).len());
         self.len = len;
+    }
+
+    /// Removes every pair, and keeps the storage.
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
 
     /// The query of each pair.
@@ -41,11 +46,11 @@ impl Pairs {
         self.prisms.first(self.len)
     }
 
-    /// The columns of queries and of prisms, equally long, with room for at least `more` after the pairs.
+    /// The columns of queries and of prisms, equally long, with at least `more` spare places after the pairs.
     #[inline(always)]
     pub fn columns(&mut self, more: usize) -> (&mut [u32], &mut [u32]) {
-        let queries = self.queries.at_least(self.len + more);
-        let prisms = &mut self.prisms.at_least(self.len + more)[..queries.len()];
+        let queries = self.queries.ensure_len(self.len + more);
+        let prisms = &mut self.prisms.ensure_len(self.len + more)[..queries.len()];
         (queries, prisms)
     }
 
@@ -65,7 +70,8 @@ impl Pairs {
         let (queries, prisms) = self.columns(0);
         let mut kept = 0;
         for at in 0..len {
-            (queries[kept], prisms[kept]) = (queries[at], prisms[at]);
+            queries[kept] = queries[at];
+            prisms[kept] = prisms[at];
             kept += usize::from(keep(queries[at], prisms[at]));
         }
         self.len = kept;

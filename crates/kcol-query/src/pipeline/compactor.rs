@@ -1,10 +1,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
+use kcol_bvh::Pairs;
+use kcol_math::LANES;
 use kcol_math::lanes::{first_bits, pack, window};
-use kcol_math::{LANES, Pairs};
 
-/// Walks a list of pairs a vector at a time, and moves those that are kept to its front.
-pub(crate) struct Sieve<'a> {
+/// Stream compaction: reads a list of pairs a vector at a time, and moves those that are kept to its front.
+pub(crate) struct Compactor<'a> {
     queries: &'a mut [u32],
     prisms: &'a mut [u32],
     len: usize,
@@ -12,13 +13,14 @@ pub(crate) struct Sieve<'a> {
     pub kept: usize,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> Compactor<'a> {
     #[inline(always)]
     pub fn new(pairs: &'a mut Pairs) -> Self {
         let len = pairs.len();
         let (queries, prisms) = pairs.columns(LANES);
-        // The last vector's spare lanes are read too, so they must name something.
-        (*window(queries, len), *window(prisms, len)) = ([0; LANES], [0; LANES]);
+        // The last vector's spare lanes are read too, so they must hold valid indices.
+        *window(queries, len) = [0; LANES];
+        *window(prisms, len) = [0; LANES];
         Self { queries, prisms, len, at: 0, kept: 0 }
     }
 
@@ -47,8 +49,8 @@ impl<'a> Sieve<'a> {
         let queries = u32x8::simd_from(simd, *window(self.queries, self.at));
         let prisms = u32x8::simd_from(simd, *window(self.prisms, self.at));
         let keep = keep.to_bitmask() as u8 & first_bits(self.len - self.at);
-        (*window(self.queries, self.kept), *window(self.prisms, self.kept)) =
-            (pack(queries, keep).into(), pack(prisms, keep).into());
+        *window(self.queries, self.kept) = pack(queries, keep).into();
+        *window(self.prisms, self.kept) = pack(prisms, keep).into();
         self.kept += keep.count_ones() as usize;
         self.at += LANES;
         keep

@@ -1,21 +1,18 @@
-use glam::Vec3;
+use kcol_math::{Aabb, Vec3};
 
-use crate::Aabb;
+use crate::PACKET_LEN;
 
-/// The boxes that share one walk of a tree, with a row for each of their six numbers.
+/// Up to [`PACKET_LEN`] query boxes that share one traversal, stored as six arrays.
 #[derive(Clone, Debug)]
 #[repr(C, align(32))]
-pub struct Boxes {
+pub struct BoxPacket {
     /// For each axis, the boxes' lowest coordinates and then their highest.
-    pub planes: [[[f32; Self::MOST]; 2]; 3],
+    pub planes: [[[f32; PACKET_LEN]; 2]; 3],
     /// How many there are.
     pub len: usize,
 }
 
-impl Boxes {
-    /// The most that it holds.
-    pub const MOST: usize = 64;
-
+impl BoxPacket {
     /// The box at `index`.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Aabb {
@@ -28,13 +25,14 @@ impl Boxes {
     #[inline(always)]
     pub fn set(&mut self, index: usize, bounds: Aabb) {
         for (axis, [low, high]) in self.planes.iter_mut().enumerate() {
-            (low[index], high[index]) = (bounds.min[axis], bounds.max[axis]);
+            low[index] = bounds.min[axis];
+            high[index] = bounds.max[axis];
         }
     }
 }
 
-impl Default for Boxes {
+impl Default for BoxPacket {
     fn default() -> Self {
-        Self { planes: [[[0.0; Self::MOST]; 2]; 3], len: 0 }
+        Self { planes: [[[0.0; PACKET_LEN]; 2]; 3], len: 0 }
     }
 }

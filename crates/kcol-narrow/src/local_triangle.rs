@@ -15,10 +15,10 @@
 
 use kcol_math::{Aabb, DVec3, Sphere, Vec3};
 
-use crate::rules::Fields;
-use crate::{Real, Record, V3};
+use crate::rule_set::Fields;
+use crate::{PackedPrism, Real, V3};
 
-/// Bounds the rounding error of a point's coordinates in a frame, as a part of the triangle's length.
+/// Bounds the rounding error of a point's coordinates in a frame, as a fraction of the triangle's length.
 const ROUNDING: f64 = 4.0 * f32::EPSILON as f64;
 
 /// A stored normal this close to unit length is kept to the bit. Any other is scaled.
@@ -26,7 +26,7 @@ const UNIT_TOLERANCE: f64 = 1e-4;
 
 /// A triangle, or one in each lane.
 #[derive(Clone, Copy, Debug)]
-pub struct Frame<R> {
+pub struct LocalTriangle<R> {
     /// The corner A, which is exact, so that the plane is.
     pub(crate) origin: V3<R>,
     pub(crate) normal: V3<R>,
@@ -43,9 +43,9 @@ pub struct Frame<R> {
     pub(crate) slack: R,
 }
 
-/// The way to a point in a triangle's plane from the nearest point of the outline.
+/// The offset of a point in a triangle's plane from the nearest point of the outline.
 pub(crate) struct Outline<R: Real> {
-    /// How far away from the apex's side of the foot, whichever side the point is on.
+    /// Along the base, and positive away from the foot on either side.
     pub outward: R,
     pub across: R,
     pub is_inside: R::Flag,
@@ -60,46 +60,50 @@ impl<R: Real> Outline<R> {
     }
 }
 
-impl<R: Real> Frame<R> {
+impl<R: Real> LocalTriangle<R> {
     #[inline(always)]
     pub(crate) fn from_fields(fields: &Fields<R>) -> Self {
         let [[ax, ay, az, snap], [nx, ny, nz, slack], [ux, uy, uz, height], [along, across, left, right]] = *fields;
-        let (origin, normal, base) = ([ax, ay, az].into(), [nx, ny, nz].into(), [ux, uy, uz].into());
+        let origin = [ax, ay, az].into();
+        let normal = [nx, ny, nz].into();
+        let base = [ux, uy, uz].into();
         Self { origin, normal, base, foot: [along, across], left, right, height, snap, slack }
     }
 
     /// A direction in this frame: x is along, y across and z above.
     #[inline(always)]
-    pub(crate) fn direction_in(&self, direction: V3<R>) -> V3<R> {
+    pub(crate) fn direction_to_local(&self, direction: V3<R>) -> V3<R> {
         let across = self.normal.cross(self.base);
         V3 { x: direction.dot(self.base), y: direction.dot(across), z: direction.dot(self.normal) }
     }
 
     /// A point in this frame, whose zero is the foot of the apex.
     #[inline(always)]
-    pub(crate) fn point_in(&self, point: V3<R>) -> V3<R> {
-        let V3 { x, y, z } = self.direction_in(point - self.origin);
+    pub(crate) fn to_local(&self, point: V3<R>) -> V3<R> {
+        let V3 { x, y, z } = self.direction_to_local(point - self.origin);
         V3 { x: x - self.foot[0], y: y - self.foot[1], z }
     }
 
-    /// How far out from the foot a point in this frame is, how far down from the apex, and the base on its side.
+    /// Mirrors a local point into the right half: its distance from the foot, its distance below the apex, and the
+    /// length of the base on its side.
     #[inline(always)]
-    fn half(&self, point: V3<R>) -> (R, R, R) {
-        let width = R::select(point.x.lt(point.x.constant(0.0)), self.left, self.right);
-        (point.x.magnitude(), self.height - point.y, width)
+    fn fold(&self, point: V3<R>) -> (R, R, R) {
+        let width = R::select(point.x.lt(point.x.splat_like(0.0)), self.left, self.right);
+        (point.x.abs(), self.height - point.y, width)
     }
 
     /// Whether a point in this frame is in front of, or behind, the triangle.
     #[inline(always)]
     pub(crate) fn is_over(&self, point: V3<R>) -> R::Flag {
-        let ((out, down, width), zero) = (self.half(point), point.x.constant(0.0));
+        let (out, down, width) = self.fold(point);
+        let zero = point.x.splat_like(0.0);
         zero.le(point.y) & zero.le(down) & (out * self.height).le(down * width)
     }
 
     /// Whether a move of up to `margin` along and across would bring a point in this frame over the triangle.
     #[inline(always)]
     pub(crate) fn is_nearly_over(&self, point: V3<R>, margin: R) -> R::Flag {
-        let (out, down, width) = self.half(point);
+        let (out, down, width) = self.fold(point);
         let in_box = (-margin).le(point.y) & (-margin).le(down) & (out - margin).le(width);
         in_box & ((out - margin) * self.height).le((down + margin) * width)
     }
@@ -107,14 +111,16 @@ impl<R: Real> Frame<R> {
     /// Where a point in this frame is from the triangle's outline.
     #[inline(always)]
     pub(crate) fn outline(&self, point: V3<R>) -> Outline<R> {
-        let (zero, one, height) = (point.x.constant(0.0), point.x.constant(1.0), self.height);
-        let (out, down, width) = self.half(point);
+        let zero = point.x.splat_like(0.0);
+        let one = point.x.splat_like(1.0);
+        let height = self.height;
+        let (out, down, width) = self.fold(point);
         // How far down the slanted edge the nearest point of its line is: 0 at the apex and 1 at the base.
         let descent = (out * width + down * height) / (width * width + height * height);
-        let on_slant = descent.at_least(zero).at_most(one);
+        let on_slant = descent.max(zero).min(one);
         let below = point.y.lt(zero);
         Outline {
-            outward: R::select(below, (out - width).at_least(zero), out - on_slant * width),
+            outward: R::select(below, (out - width).max(zero), out - on_slant * width),
             across: R::select(below, point.y, on_slant * height - down),
             is_inside: self.is_over(point),
             at_corner: below & width.lt(out) | !below & (descent.le(zero) | one.le(descent)),
@@ -122,12 +128,12 @@ impl<R: Real> Frame<R> {
     }
 }
 
-impl Frame<f64> {
+impl LocalTriangle<f64> {
     /// Lays out a triangle whose plane goes through `corners[0]` with the given normal. `gap` gives the file's
     /// imprecision for a triangle of some length.
     ///
     /// Returns `None` for one that is too large or too thin to square in an `f32`.
-    pub fn encode(corners: [DVec3; 3], normal: Vec3, gap: impl FnOnce(f64) -> f64) -> Option<Record> {
+    pub fn encode(corners: [DVec3; 3], normal: Vec3, gap: impl FnOnce(f64) -> f64) -> Option<PackedPrism> {
         let is_unit = (normal.as_dvec3().length() - 1.0).abs() <= UNIT_TOLERANCE;
         let normal = if is_unit { normal } else { normal.as_dvec3().try_normalize()?.as_vec3() };
         let [a, b, c] = corners;
@@ -141,13 +147,14 @@ impl Frame<f64> {
         let base = ((end - start) / length).as_vec3();
 
         // Measured with the rounded axes, as queries will be.
-        let (along, across) = (base.as_dvec3(), normal.as_dvec3().cross(base.as_dvec3()));
+        let along = base.as_dvec3();
+        let across = normal.as_dvec3().cross(base.as_dvec3());
         let foot = apex - (apex - start).reject_from(end - start);
         let [left, right] = [foot - start, end - foot].map(|side| side.dot(along).max(0.0) as f32);
         let height = ((apex - foot).dot(across) as f32).max(1.0 / Sphere::LIMIT);
         let snap = ROUNDING * length;
         let fits = corners.iter().all(|corner| corner.abs().max_element() <= f64::from(Sphere::LIMIT));
-        (fits && length >= 1.0 / f64::from(Sphere::LIMIT)).then_some(Record([
+        (fits && length >= 1.0 / f64::from(Sphere::LIMIT)).then_some(PackedPrism([
             a.as_vec3().extend(snap as f32).to_array(),
             normal.extend((snap + gap(length)) as f32).to_array(),
             base.extend(height).to_array(),
@@ -155,14 +162,14 @@ impl Frame<f64> {
         ]))
     }
 
-    /// The frame of a record from [`Self::encode`].
+    /// The triangle of a prism packed by [`Self::encode`].
     #[inline(always)]
-    pub fn of(record: &Record) -> Self {
+    pub fn of(packed: &PackedPrism) -> Self {
         #[inline(always)]
         fn widen([x, y, z, w]: [f32; 4]) -> [f64; 4] {
             [x.into(), y.into(), z.into(), w.into()]
         }
-        let [a, b, c, d] = record.0;
+        let [a, b, c, d] = packed.0;
         Self::from_fields(&[widen(a), widen(b), widen(c), widen(d)])
     }
 
@@ -182,7 +189,7 @@ impl Frame<f64> {
     pub fn slice_bounds(&self, index: usize, count: usize) -> Aabb {
         let [start, end] = [index, index + 1].map(|cut| self.size().0 * cut as f64 / count as f64 - self.left);
         let corners = [(start, 0.0), (end, 0.0), (start, self.height), (end, self.height)];
-        self.bounds(corners.map(|(along, across)| self.point_out(along, across).as_vec3()))
+        self.bounds(corners.map(|(along, across)| self.to_mesh(along, across).as_vec3()))
     }
 
     /// `bounds`, stretched to cover what is within `thickness` behind them.
@@ -192,9 +199,9 @@ impl Frame<f64> {
         both.grown(thickness * crate::default::MARGIN + coordinate_rounding(both))
     }
 
-    /// The way to `point`, which is in this frame, from the nearest point of the triangle.
+    /// The offset of `point`, which is in this frame, from the nearest point of the triangle.
     #[inline(always)]
-    pub(crate) fn away(&self, point: V3<f64>) -> V3<f64> {
+    pub(crate) fn offset_from(&self, point: V3<f64>) -> V3<f64> {
         match self.outline(point) {
             Outline { is_inside: true, .. } => V3 { x: 0.0, y: 0.0, z: point.z },
             Outline { outward, across, .. } => V3 { x: outward * point.x.signum(), y: across, z: point.z },
@@ -202,7 +209,7 @@ impl Frame<f64> {
     }
 
     /// A direction given in this frame, in the mesh's coordinates.
-    fn direction_out(&self, direction: V3<f64>) -> DVec3 {
+    fn direction_to_mesh(&self, direction: V3<f64>) -> DVec3 {
         let across = self.normal.cross(self.base);
         DVec3::from_array((self.base * direction.x + across * direction.y + self.normal * direction.z).into())
     }
@@ -210,29 +217,30 @@ impl Frame<f64> {
     /// How far `point` is from the triangle, and in which direction. From the face that is the normal or its opposite,
     /// to the bit.
     pub fn separation(&self, point: DVec3) -> (f64, DVec3) {
-        let away = self.away(self.point_in(point.to_array().into()));
+        let away = self.offset_from(self.to_local(point.to_array().into()));
         let is_over_face = away.x * away.x + away.y * away.y <= self.snap * self.snap;
         let normal = DVec3::from_array(self.normal.into());
         match is_over_face {
             true if away.z < 0.0 => (-away.z, -normal),
             true => (away.z, normal),
-            false => (away.length(), self.direction_out(away).normalize()),
+            false => (away.length(), self.direction_to_mesh(away).normalize()),
         }
     }
 
     /// The point of the triangle that is nearest to `point`.
     pub fn nearest(&self, point: DVec3) -> DVec3 {
-        let local = self.point_in(point.to_array().into());
-        let within = local - self.away(local);
+        let local = self.to_local(point.to_array().into());
+        let within = local - self.offset_from(local);
         // Built up from the origin, since a far point would carry its distance's error along.
-        self.point_out(within.x, within.y)
+        self.to_mesh(within.x, within.y)
     }
 
     /// A point of the plane given in this frame, in the mesh's coordinates.
-    fn point_out(&self, along: f64, across: f64) -> DVec3 {
+    fn to_mesh(&self, along: f64, across: f64) -> DVec3 {
         // The axis across is as long as the normal, which need not be quite unit.
         let across = (across + self.foot[1]) / self.normal.dot(self.normal);
-        DVec3::from_array(self.origin.into()) + self.direction_out(V3 { x: along + self.foot[0], y: across, z: 0.0 })
+        DVec3::from_array(self.origin.into())
+            + self.direction_to_mesh(V3 { x: along + self.foot[0], y: across, z: 0.0 })
     }
 }
 

@@ -1,11 +1,11 @@
-//! Turning eight rows of numbers into vectors with a lane for each row.
+//! Transposes between arrays of structures and vectors with a lane for each structure.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
 use kcol_math::{LANES, Sphere, each_lane, each_of_four};
 
-use crate::rules::Fields;
-use crate::{Record, V3};
+use crate::rule_set::Fields;
+use crate::{PackedPrism, V3};
 
 /// The eight items from `start` on.
 #[inline(always)]
@@ -21,8 +21,8 @@ pub fn padded<T: Copy>(items: &[T]) -> [T; LANES] {
 
 /// The fields of eight prisms.
 #[inline(always)]
-pub fn prisms<S: Simd>(simd: S, records: [&Record; LANES]) -> Fields<f32x8<S>> {
-    each_of_four!(row => transpose(simd, each_lane!(lane => records[lane].0[row])))
+pub fn prisms<S: Simd>(simd: S, prisms: [&PackedPrism; LANES]) -> Fields<f32x8<S>> {
+    each_of_four!(row => transpose(simd, each_lane!(lane => prisms[lane].0[row])))
 }
 
 /// The centres and radii of eight spheres.
@@ -60,7 +60,7 @@ pub fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> V3<f32x8<S>> {
 
 /// One prism in every lane.
 #[inline(always)]
-pub fn splat_prism<S: Simd>(simd: S, record: &Record) -> Fields<f32x8<S>> {
+pub fn splat_prism<S: Simd>(simd: S, record: &PackedPrism) -> Fields<f32x8<S>> {
     each_of_four!(row => each_of_four!(column => f32x8::splat(simd, record.0[row][column])))
 }
 
@@ -115,7 +115,10 @@ pub fn columns<S: Simd>(simd: S, [a, b, c, d]: [f32x8<S>; 4]) -> [f32x8<S>; 4] {
         let [x, y, z, w] = columns_avx2(avx2, [a.into(), b.into(), c.into(), d.into()]);
         return [x.simd_into(simd), y.simd_into(simd), z.simd_into(simd), w.simd_into(simd)];
     }
-    let (a, b, c, d) = (a.split(), b.split(), c.split(), d.split());
+    let a = a.split();
+    let b = b.split();
+    let c = c.split();
+    let d = d.split();
     let low = f32x4::load_four_interleaved(simd, [*a.0, *b.0, *c.0, *d.0].as_flattened());
     let high = f32x4::load_four_interleaved(simd, [*a.1, *b.1, *c.1, *d.1].as_flattened());
     [low[0].combine(high[0]), low[1].combine(high[1]), low[2].combine(high[2]), low[3].combine(high[3])]
@@ -128,8 +131,10 @@ fearless_simd::kernel!(
     fn columns_avx2(avx2: Avx2, rows: [[f32; LANES]; 4]) -> [[f32; LANES]; 4] {
         use std::arch::x86_64::{__m256, _mm256_shuffle_ps, _mm256_unpackhi_ps, _mm256_unpacklo_ps};
         let [a, b, c, d]: [__m256; 4] = bytemuck::cast(rows);
-        let (xy_ab, zw_ab) = (_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b));
-        let (xy_cd, zw_cd) = (_mm256_unpacklo_ps(c, d), _mm256_unpackhi_ps(c, d));
+        let xy_ab = _mm256_unpacklo_ps(a, b);
+        let zw_ab = _mm256_unpackhi_ps(a, b);
+        let xy_cd = _mm256_unpacklo_ps(c, d);
+        let zw_cd = _mm256_unpackhi_ps(c, d);
         bytemuck::cast([
             _mm256_shuffle_ps::<0x44>(xy_ab, xy_cd),
             _mm256_shuffle_ps::<0xEE>(xy_ab, xy_cd),

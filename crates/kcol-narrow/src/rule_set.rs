@@ -1,0 +1,130 @@
+//! What the two rule sets have in common.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
+use kcol_math::Sphere;
+
+use crate::{Feature, Penetration, Real, V3};
+
+/// Which contacts count. `P` holds where a moving sphere's centre was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ContactMode<P> {
+    /// For a sphere with no previous position: a rim met from the side does not count.
+    Still,
+    /// Everything that the sphere overlaps.
+    Overlap,
+    /// For a sphere that came from somewhere: what it was already behind does not count.
+    Moving(P),
+}
+
+/// Evaluates `$body` in a copy for each mode, so that a hot loop in it has no branch on the mode.
+#[macro_export]
+macro_rules! for_each_mode {
+    ($mode:expr, $known:ident => $body:expr) => {
+        match $mode {
+            $known @ $crate::ContactMode::Still => $body,
+            $known @ $crate::ContactMode::Overlap => $body,
+            $known @ $crate::ContactMode::Moving(_) => $body,
+        }
+    };
+}
+
+/// [`ContactMode::map`] for vector code, where a closure that is not inlined would lose the instruction set.
+#[macro_export]
+macro_rules! map_mode {
+    ($mode:expr, $previous:pat => $converted:expr) => {
+        match $mode {
+            $crate::ContactMode::Still => $crate::ContactMode::Still,
+            $crate::ContactMode::Overlap => $crate::ContactMode::Overlap,
+            $crate::ContactMode::Moving($previous) => $crate::ContactMode::Moving($converted),
+        }
+    };
+}
+
+impl<P> ContactMode<P> {
+    /// The same mode, with the previous centre in another form.
+    #[inline(always)]
+    pub fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> ContactMode<Q> {
+        map_mode!(self, previous => convert(previous))
+    }
+}
+
+impl ContactMode<[f32; 3]> {
+    /// Whether a sphere is valid, and its previous centre too.
+    #[inline(always)]
+    pub fn is_valid_for(self, sphere: Sphere) -> bool {
+        sphere.is_valid() && !matches!(self, Self::Moving(previous) if !Sphere::new(previous, 0.0).is_valid())
+    }
+}
+
+impl<R: Real> ContactMode<V3<R>> {
+    /// The same mode, with the length of the step to `center`.
+    #[inline(always)]
+    pub fn step_to(self, center: V3<R>) -> ContactMode<R> {
+        map_mode!(self, previous => (center - previous).length())
+    }
+}
+
+/// Which types a query meets, each as a bit.
+#[derive(Clone, Copy, Debug)]
+pub struct TypeFilter {
+    /// The types that count at all.
+    pub mask: u32,
+    /// The types that a moving sphere can pass through from behind.
+    pub one_way: u32,
+}
+
+/// The result of testing one sphere against one prism. Where `touches` is clear, the rest means nothing.
+pub struct TestResult<R: Real> {
+    /// Whether there is a contact.
+    pub touches: R::Flag,
+    /// The penetration depth, along the face's normal.
+    pub depth: R,
+    /// Whether the centre projects inside the triangle.
+    pub on_face: R::Flag,
+    /// Whether the nearest feature is a corner. It means nothing where `on_face` is set.
+    pub on_corner: R::Flag,
+    /// The sphere moves the way that a one-way type lets it pass.
+    pub passing: R::Flag,
+}
+
+impl<S: Simd> TestResult<f32x8<S>> {
+    /// Each lane's [`Feature`], as its discriminant.
+    #[inline(always)]
+    pub fn feature_codes(&self) -> u32x8<S> {
+        let code = |feature: Feature| u32x8::splat(self.depth.simd, feature as u32);
+        self.on_face.select(code(Feature::Face), self.on_corner.select(code(Feature::Corner), code(Feature::Edge)))
+    }
+}
+
+impl TestResult<f32> {
+    pub(crate) fn penetration(&self, is_one_way: bool) -> Option<Penetration> {
+        let rim = if self.on_corner { Feature::Corner } else { Feature::Edge };
+        let feature = if self.on_face { Feature::Face } else { rim };
+        (self.touches && !(is_one_way && self.passing)).then_some(Penetration { depth: self.depth, feature })
+    }
+}
+
+/// A prism's sixteen numbers, as a rule set lays them out. The second row begins with the face's normal.
+pub type Fields<R> = [[R; 4]; 4];
+
+/// A rule set. Its functions have no branch on the data, so that every lane can take its own case.
+pub trait RuleSet: Copy {
+    /// Whether contacts keep the order in which their prisms were tried. If not, they go by prism index.
+    const KEEPS_ORDER: bool;
+
+    /// Whether and how a sphere touches a prism.
+    fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R>;
+
+    /// The culling test. It is cheaper, and is true at least wherever [`Self::collide`] finds a contact.
+    fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<()>) -> R::Flag;
+
+    /// Whether a sphere is close enough to a prism's plane to touch it. `max_behind` is from [`Self::max_behind`].
+    fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag;
+
+    /// How far behind a face the centre of a sphere with that cull radius can be and still touch it.
+    fn max_behind(&self, cull_radius: f32, mode: ContactMode<()>) -> f32;
+
+    /// The radius within which a sphere's candidates must be gathered. The mode holds the length of its step.
+    fn cull_radius<R: Real>(&self, radius: R, mode: ContactMode<R>) -> R;
+}

@@ -1,0 +1,59 @@
+//! A large batch is cut into parts, which threads answer on their own and which are then joined in order.
+
+use super::{Candidates, Collider, ContactBuf, chunk_len, collide_batch};
+use crate::{Batch, Contact, Contacts};
+
+/// The fewest chunks that are worth handing to another thread.
+const MIN_CHUNKS_PER_TASK: usize = 24;
+
+/// Answers a batch, on several threads if it is large enough. The mesh is its own source of candidates.
+pub(crate) fn collide_in_parallel<M: Collider>(mut mesh: &M, batch: Batch<'_>, contacts: &mut Contacts)
+where
+    for<'m> &'m M: Candidates,
+{
+    let chunk_len = chunk_len(batch.group_size());
+    let chunks = batch.len().div_ceil(chunk_len);
+    let part_chunks = if batch.may_use_threads { kcol_threads::task_len(chunks, MIN_CHUNKS_PER_TASK) } else { chunks };
+    if part_chunks >= chunks {
+        let (all, ends) = contacts.begin(batch.len());
+        return collide_batch(mesh, &mut mesh, batch, all, ends);
+    }
+
+    let mut buffers = std::mem::take(&mut contacts.parts);
+    let (all, ends) = contacts.begin(batch.len());
+    let part_len = part_chunks * chunk_len;
+    let part_count = batch.len().div_ceil(part_len);
+    buffers.resize_with(buffers.len().max(part_count), ContactBuf::default);
+    let parts = &mut buffers[..part_count];
+    kcol_threads::for_each(parts.iter_mut().zip(ends.chunks_mut(part_len)).enumerate(), |(index, (part, ends))| {
+        // Moved to this thread's stack, since neighbouring parts share a cache line.
+        let mut own = std::mem::take(part);
+        own.clear();
+        let first = index * part_len;
+        collide_batch(mesh, &mut { mesh }, batch.slice(first..first + ends.len()), &mut own, ends);
+        *part = own;
+    });
+    join_parts(parts, part_len, 0, all.grow(count(parts)), ends);
+    contacts.parts = buffers;
+}
+
+fn count(parts: &[ContactBuf]) -> usize {
+    parts.iter().map(|part| part.as_slice().len()).sum()
+}
+
+/// Copies each part's contacts to their `places`, and makes its `ends` count from the start of the batch, which has
+/// `before` contacts ahead of these.
+fn join_parts(parts: &[ContactBuf], part_len: usize, before: usize, places: &mut [Contact], ends: &mut [u32]) {
+    if let [part] = parts {
+        places.copy_from_slice(part.as_slice());
+        return ends.iter_mut().for_each(|end| *end += before as u32);
+    }
+    let (left, right) = parts.split_at(parts.len() / 2);
+    let (left_places, right_places) = places.split_at_mut(count(left));
+    let (left_ends, right_ends) = ends.split_at_mut(left.len() * part_len);
+    let middle = before + left_places.len();
+    kcol_threads::join(
+        || join_parts(left, part_len, before, left_places, left_ends),
+        || join_parts(right, part_len, middle, right_places, right_ends),
+    );
+}
