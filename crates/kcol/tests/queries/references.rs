@@ -86,7 +86,7 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
                     assert_eq!(bits([mesh.contacts(queries(probes, index)[rule], &mut contacts)]), expected, "{set:?}");
                 }
             }
-            count += if size == 1 { contacts.all().len() } else { 0 };
+            count += if size == 1 { expected.iter().flatten().count() } else { 0 };
         }
     }
     check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
