@@ -130,8 +130,8 @@ impl Built {
         &self.degenerate
     }
 
-    /// The triangles that are so thin that a stored corner is more than 0.1 from where it should be, and farther than the
-    /// tolerance and the dialect's precision account for.
+    /// The triangles that are so thin that a stored corner is more than 0.1 from where it should be, and farther than
+    /// the tolerance and the dialect's precision account for.
     pub fn needles(&self) -> &[u32] {
         &self.needles
     }

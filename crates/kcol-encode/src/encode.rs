@@ -18,7 +18,8 @@ pub(crate) struct FittedPrism {
 }
 
 impl FittedPrism {
-    /// How far the worst rebuilt corner is from where it should be. It is infinite if the prism is degenerate or inside out.
+    /// How far the worst rebuilt corner is from where it should be. It is infinite if the prism is degenerate or inside
+    /// out.
     pub fn error(&self) -> f64 {
         let is_front_facing = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).dot(self.prism.normal.as_dvec3()) > 0.0;
         let Some(rebuilt) = self.prism.triangle().filter(is_front_facing) else { return f64::INFINITY };
@@ -32,7 +33,8 @@ impl FittedPrism {
 
     /// Sets the height that brings B and C closest to where they should be, by least squares.
     ///
-    /// Both move in proportion to the height, so it can cancel most of the error that rounded normals cause in a needle.
+    /// Both move in proportion to the height, so it can cancel most of the error that rounded normals cause in a
+    /// needle.
     #[must_use]
     pub fn with_best_height(mut self, layout: &Layout) -> Self {
         let [_, to_b, to_c] = Prism { corner: Vec3::ZERO, height: 1.0, ..self.prism }.corners();

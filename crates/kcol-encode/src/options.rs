@@ -21,7 +21,8 @@ pub struct BuildOptions {
     ///
     /// By default a KCL rebuilt in its own dialect keeps its thickness, and anything else gets the dialect's usual one.
     pub thickness: Option<f32>,
-    /// The largest sphere that the game may query with, in a dialect that stores one. It defaults as the thickness does.
+    /// The largest sphere that the game may query with, in a dialect that stores one. It defaults as the thickness
+    /// does.
     pub radius: Option<f32>,
     /// The most prisms that a leaf should list. Leaves along the road get fewer, and dense places may need more.
     ///

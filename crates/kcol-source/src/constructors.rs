@@ -27,7 +27,8 @@ pub struct OpenOptions {
 }
 
 impl Source {
-    /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The format is detected from the contents.
+    /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The format is detected from the
+    /// contents.
     ///
     /// A path such as `track.szs/name.kcl` chooses a file in an archive. The file is mapped, decoded and unmapped,
     /// so it must not change during the call, and may at any time after it.

@@ -111,7 +111,8 @@ pub(crate) fn keep_deepest(deepest: &mut Option<Touch>, touch: Touch) -> bool {
 ///
 /// let mut world = World::new(Mesh::from_triangles(&[], &[])?);
 /// let ball = Shape::ball(10.0)?;
-/// let (trigger, body) = (world.add_body(Body::new(&ball, [0.0; 3])), world.add_body(Body::new(&ball, [5.0; 3])));
+/// let trigger = world.add_body(Body::new(&ball, [0.0; 3]));
+/// let body = world.add_body(Body::new(&ball, [5.0; 3]));
 /// world[trigger].kind = Kind::Trigger;
 ///
 /// assert_eq!(world.step().events, [Event::Enter { trigger, body }]);

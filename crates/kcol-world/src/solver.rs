@@ -15,10 +15,12 @@ const RESTING_COS: f32 = std::f32::consts::FRAC_1_SQRT_2;
 /// A smaller mass, or one that is NaN, counts as this.
 const MIN_MASS: f32 = 1e-30;
 
-/// A Gauss-Seidel solver: it resolves contacts one after another, on one thread, so each sees the corrections before it.
+/// A Gauss-Seidel solver: it resolves contacts one after another, on one thread, so each sees the corrections before
+/// it.
 ///
 /// Stacks use shock propagation. A supported body is not moved by one that rests on it, and those contacts are solved
-/// from the ground up. One pass then separates a whole stack, where sharing each correction would let it sink and bounce.
+/// from the ground up. One pass then separates a whole stack, where sharing each correction would let it sink and
+/// bounce.
 #[derive(Default)]
 pub(crate) struct Solver {
     /// The constraints that move both bodies, followed by the resting ones from the ground up.

@@ -40,8 +40,8 @@ fn files_in_memory_open_as_they_do_on_disk() {
         let details = format!("{:?}", (source.path(), source.names(), source.warnings(), source.route()));
         Ok::<_, String>((attributes(&source), details))
     };
-    let cases: [(&str, Option<&str>, Option<&[u16]>); 8] = [
-        ("track.szs", None, Some(&[1, 2])),
+    let cases = [
+        ("track.szs", None, Some(&[1, 2][..])),
         ("track.szs/door.kcl", None, Some(&[7])),
         ("track.szs/absent.kcl", None, None),
         ("model.obj", None, Some(&[3])),
