@@ -19,6 +19,7 @@ mod mesh_collider;
 mod movement;
 mod object;
 mod outcome;
+mod slide;
 mod solver;
 mod static_geometry;
 mod step;
@@ -26,7 +27,8 @@ mod sweep;
 mod world;
 
 pub use body::{Body, BodyId, Kind, Motion, Shape};
-pub use casts::{Hit, Slide, Targets};
+pub use casts::{Hit, Targets};
 pub use object::{Object, ObjectId};
 pub use outcome::{Event, Outcome, Part, Phase, Report, Touch};
+pub use slide::Slide;
 pub use world::World;

@@ -7,6 +7,7 @@ mod cast_batch;
 mod casts;
 mod nearest;
 mod prepare;
+mod slide;
 mod spheres;
 
 use std::fmt;
