@@ -20,12 +20,12 @@ pub fn rows<'a, Row: Pod, T: Element + Pod>(array: &'a Array<'_, T>) -> Result<&
 }
 
 /// As [`rows`], where there must be `count` of them.
-pub fn exactly<'a, Row: Pod, T: Element + Pod>(count: usize, array: &'a Array<'_, T>) -> Result<&'a [Row]> {
+pub fn rows_exact<'a, Row: Pod, T: Element + Pod>(count: usize, array: &'a Array<'_, T>) -> Result<&'a [Row]> {
     let rows = rows(array)?;
     if rows.len() == count { Ok(rows) } else { Err(Error::value(format!("{} rows must be {count}", rows.len()))) }
 }
 
-/// The types that some queries meet.
+/// The masks of some queries: one for all, or one for each.
 #[derive(Clone, Copy)]
 pub enum Masks<'a> {
     Shared(Mask),
@@ -36,7 +36,7 @@ impl<'a> Masks<'a> {
     pub fn new(queries: usize, array: &'a Array<'_, u32>) -> Result<Self> {
         match rows(array)? {
             &[mask] => Ok(Self::Shared(Mask(mask))),
-            _ => exactly(queries, array).map(Self::Each),
+            _ => rows_exact(queries, array).map(Self::Each),
         }
     }
 

@@ -3,14 +3,14 @@
 use kcol::{Cast, Hit, Sphere};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Column, Masks, Points, exactly, prism_or_none, rows};
+use crate::arrays::{Array, Column, Masks, Points, prism_or_none, rows, rows_exact};
 use crate::error::Result;
 use crate::mesh::Mesh;
-use crate::threads::{MANY_CASTS, Place};
+use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Request<'py> {
+pub struct CastRequest<'py> {
     /// Whether the starts are points, not spheres.
     rays: bool,
     starts: Array<'py, f32>,
@@ -19,33 +19,31 @@ pub struct Request<'py> {
     two_sided: bool,
 }
 
-impl Request<'_> {
-    /// Answers each cast with `one`, or if there are many with `batch`, and makes columns of the answers.
+impl CastRequest<'_> {
+    /// Answers the casts with `batch`, and makes columns of the answers.
     fn answer<T, Columns: Send>(
         &self,
         mesh: &kcol::Mesh,
-        one: fn(&kcol::Mesh, Cast) -> T,
         batch: fn(&kcol::Mesh, &[Cast], &mut Vec<T>),
         columns: fn(&[T]) -> Columns,
     ) -> Result<Columns> {
         let ends: &[[f32; 3]] = rows(&self.ends)?;
-        let (count, two_sided) = (ends.len(), self.two_sided);
+        let count = ends.len();
+        let two_sided = self.two_sided;
         let starts = match self.rays {
-            true => Starts::Points(exactly(count, &self.starts)?),
-            false => Starts::Spheres(exactly(count, &self.starts)?),
+            true => Starts::Points(rows_exact(count, &self.starts)?),
+            false => Starts::Spheres(rows_exact(count, &self.starts)?),
         };
         let masks = Masks::new(count, &self.masks)?;
         let cast = |index: usize| {
             let cast = Cast::sweep(starts.get(index), ends[index]).mask(masks.of(index));
             if two_sided { cast.two_sided() } else { cast }
         };
-        let place = Place::of(count, MANY_CASTS);
-        Ok(place.run(self.ends.py(), || {
-            let (casts, mut answers) = (place.map(count, cast), Vec::new());
-            match place {
-                Place::Caller => answers.extend(casts.into_iter().map(|cast| one(mesh, cast))),
-                Place::Pool => batch(mesh, &casts, &mut answers),
-            }
+        let executor = Executor::of(count, MIN_CASTS_FOR_POOL);
+        Ok(executor.run(self.ends.py(), || {
+            let casts = executor.map(count, cast);
+            let mut answers = Vec::new();
+            batch(mesh, &casts, &mut answers);
             columns(&answers)
         })?)
     }
@@ -95,20 +93,18 @@ pub struct Slides {
 }
 
 #[pyfunction]
-pub fn cast(mesh: &Mesh, request: Request<'_>) -> Result<Hits> {
-    request.answer(&mesh.default, kcol::Mesh::cast, kcol::Mesh::cast_batch, |hits| Hits::of(hits.iter().copied()))
+pub fn cast(mesh: &Mesh, request: CastRequest<'_>) -> Result<Hits> {
+    request.answer(&mesh.default, kcol::Mesh::cast_batch, |hits| Hits::of(hits.iter().copied()))
 }
 
 #[pyfunction]
-pub fn is_blocked(mesh: &Mesh, request: Request<'_>) -> Result<Column<bool>> {
-    request.answer(&mesh.default, kcol::Mesh::is_blocked, kcol::Mesh::is_blocked_batch, |blocked| {
-        Column::of(blocked, |&is_blocked| is_blocked)
-    })
+pub fn is_blocked(mesh: &Mesh, request: CastRequest<'_>) -> Result<Column<bool>> {
+    request.answer(&mesh.default, kcol::Mesh::is_blocked_batch, |blocked| Column::of(blocked, |&is_blocked| is_blocked))
 }
 
 #[pyfunction]
-pub fn slide(mesh: &Mesh, request: Request<'_>) -> Result<Slides> {
-    request.answer(&mesh.default, kcol::Mesh::slide, kcol::Mesh::slide_batch, |slides| Slides {
+pub fn slide(mesh: &Mesh, request: CastRequest<'_>) -> Result<Slides> {
+    request.answer(&mesh.default, kcol::Mesh::slide_batch, |slides| Slides {
         position: Points::of(slides, |slide| Some(slide.position)),
         grounded: Column::of(slides, |slide| slide.grounded),
         floor: Hits::of(slides.iter().map(|slide| slide.floor)),

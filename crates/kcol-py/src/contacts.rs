@@ -1,4 +1,4 @@
-//! Hands contacts to NumPy.
+//! Returns contacts as NumPy arrays.
 //!
 //! Copying a large batch's contacts, or writing them to fresh pages, would cost a good part of what finding them does.
 //! So its arrays are views of the engine's own buffer, which serves a later batch once the last view is gone.
@@ -13,14 +13,14 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Column, Points};
 
-/// Fewer contacts than this are copied, so that a small result does not hold on to a buffer's working room.
-const LEAST_LENT: usize = 4096;
+/// Fewer contacts than this are copied, so that a small result does not hold on to a large buffer.
+const MIN_CONTACTS_FOR_VIEWS: usize = 4096;
 
 /// A loop that keeps one result until it has the next needs two buffers.
-const SPARE_BUFFERS: usize = 2;
+const MAX_SPARE_BUFFERS: usize = 2;
 
 /// A buffer that has held more contacts or spheres than this, about 200 MB of them, is freed after use.
-const LARGEST_SPARE: usize = 1 << 23;
+const MAX_SPARE_LEN: usize = 1 << 23;
 
 /// The arrays of a `kcol.Contacts`, in the order of its fields.
 pub type Arrays<'py> = [Bound<'py, PyAny>; 6];
@@ -29,8 +29,8 @@ pub type Arrays<'py> = [Bound<'py, PyAny>; 6];
 pub struct Buffer {
     /// In a box, since it needs more alignment than a Python object has.
     pub contacts: Box<Contacts>,
-    /// The most contacts or spheres that it has held.
-    room: usize,
+    /// The largest number of contacts or spheres that it has held.
+    peak_len: usize,
 }
 
 fn spares(_gil: Python<'_>) -> MutexGuard<'static, Vec<Buffer>> {
@@ -39,35 +39,37 @@ fn spares(_gil: Python<'_>) -> MutexGuard<'static, Vec<Buffer>> {
 }
 
 impl Buffer {
-    /// The buffer that was last given back, or a new one.
+    /// The buffer that was last recycled, or a new one.
     pub fn take(py: Python<'_>) -> Self {
         spares(py).pop().unwrap_or_default()
     }
 
-    fn give_back(self, py: Python<'_>) {
+    fn recycle(self, py: Python<'_>) {
         let mut spares = spares(py);
-        if self.room <= LARGEST_SPARE && spares.len() < SPARE_BUFFERS {
+        if self.peak_len <= MAX_SPARE_LEN && spares.len() < MAX_SPARE_BUFFERS {
             spares.push(self);
         }
     }
 
     pub fn into_arrays(mut self, py: Python<'_>) -> PyResult<Arrays<'_>> {
-        let (offsets, all) = (self.contacts.offsets(), self.contacts.all());
-        let (is_small, used) = (all.len() < LEAST_LENT, all.len().max(offsets.len()));
-        self.room = self.room.max(used);
-        if !is_small && used >= self.room / 2 {
-            return Ok(views(&Bound::new(py, Loan(self))?));
+        let offsets = self.contacts.offsets();
+        let all = self.contacts.all();
+        let is_small = all.len() < MIN_CONTACTS_FOR_VIEWS;
+        let used = all.len().max(offsets.len());
+        self.peak_len = self.peak_len.max(used);
+        if !is_small && used >= self.peak_len / 2 {
+            return Ok(views(&Bound::new(py, ViewOwner(self))?));
         }
         let arrays = copies(py, offsets, all);
-        // Otherwise it is too large for the batches that are coming now, and would have each of them copied.
+        // A buffer that a large result fills less than half of is freed. If kept, it would force a copy every time.
         if is_small {
-            self.give_back(py);
+            self.recycle(py);
         }
         arrays
     }
 }
 
-/// Arrays of their own for these contacts.
+/// Copies contacts into new arrays.
 pub fn copies<'py>(py: Python<'py>, offsets: &[u32], all: &[Contact]) -> PyResult<Arrays<'py>> {
     let columns = || {
         (
@@ -79,40 +81,40 @@ pub fn copies<'py>(py: Python<'py>, offsets: &[u32], all: &[Contact]) -> PyResul
             Column::of(all, |contact| contact.feature as u8),
         )
     };
-    let columns = if all.len() < LEAST_LENT { columns() } else { py.detach(columns) };
+    let columns = if all.len() < MIN_CONTACTS_FOR_VIEWS { columns() } else { py.detach(columns) };
     columns.into_pyobject(py)?.extract()
 }
 
 /// The base object of the views of a buffer.
 #[pyclass(frozen, module = "kcol._native")]
-pub struct Loan(Buffer);
+pub struct ViewOwner(Buffer);
 
-impl Drop for Loan {
+impl Drop for ViewOwner {
     fn drop(&mut self) {
         // Python frees its objects under the GIL. It refuses only while it shuts down, when no spare is needed.
-        Python::try_attach(|py| mem::take(&mut self.0).give_back(py));
+        Python::try_attach(|py| mem::take(&mut self.0).recycle(py));
     }
 }
 
-fn views<'py>(loan: &Bound<'py, Loan>) -> Arrays<'py> {
-    let contacts = &loan.get().0.contacts;
+fn views<'py>(owner: &Bound<'py, ViewOwner>) -> Arrays<'py> {
+    let contacts = &owner.get().0.contacts;
     let all = contacts.all();
     // The casts below are right only while the fields have these types.
     let Contact { prism, depth, normal, attribute, feature, .. } = all[0];
     let _: (u32, f32, [f32; 3], u16, u8) = (prism, depth, normal, attribute, feature as u8);
     const { assert!(size_of::<Feature>() == 1) };
 
-    // SAFETY: `all` is not empty, and each offset is that of a field of the type named. Every view is of the loan's
+    // SAFETY: `all` is not empty, and each offset is that of a field of the type named. Every view is of the owner's
     // own buffer.
     unsafe {
         let normal = all.as_ptr().byte_add(offset_of!(Contact, normal)).cast::<f32>();
         [
-            lend(loan, ArrayView1::from(contacts.offsets())),
-            lend(loan, field::<u32>(all, offset_of!(Contact, prism))),
-            lend(loan, field::<f32>(all, offset_of!(Contact, depth))),
-            lend(loan, ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal)),
-            lend(loan, field::<u16>(all, offset_of!(Contact, attribute))),
-            lend(loan, field::<u8>(all, offset_of!(Contact, feature))),
+            to_numpy(owner, ArrayView1::from(contacts.offsets())),
+            to_numpy(owner, field::<u32>(all, offset_of!(Contact, prism))),
+            to_numpy(owner, field::<f32>(all, offset_of!(Contact, depth))),
+            to_numpy(owner, ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal)),
+            to_numpy(owner, field::<u16>(all, offset_of!(Contact, attribute))),
+            to_numpy(owner, field::<u8>(all, offset_of!(Contact, feature))),
         ]
     }
 }
@@ -136,10 +138,13 @@ unsafe fn field<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
 
 /// # Safety
 ///
-/// `view` must be of the loan's buffer.
-unsafe fn lend<'py, T: Element, D: Dimension>(loan: &Bound<'py, Loan>, view: ArrayView<'_, T, D>) -> Bound<'py, PyAny> {
-    // SAFETY: the array keeps the loan alive, and a loan is frozen, so its buffer neither moves nor changes.
-    let array = unsafe { PyArray::borrow_from_array(&view, loan.clone().into_any()) };
+/// `view` must be of the owner's buffer.
+unsafe fn to_numpy<'py, T: Element, D: Dimension>(
+    owner: &Bound<'py, ViewOwner>,
+    view: ArrayView<'_, T, D>,
+) -> Bound<'py, PyAny> {
+    // SAFETY: the array keeps the owner alive, and an owner is frozen, so its buffer neither moves nor changes.
+    let array = unsafe { PyArray::borrow_from_array(&view, owner.clone().into_any()) };
     // NumPy will not make it writable again, since its base offers no writable buffer.
     array.readwrite().make_nonwriteable();
     array.into_any()

@@ -17,7 +17,7 @@ mod threads;
 // Python aligns its objects no further than this, on some platforms, and pyo3 does not check.
 const _: () = {
     assert!(align_of::<mesh::Source>() <= 8 && align_of::<mesh::Surfaces>() <= 8);
-    assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::Loan>() <= 8);
+    assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ViewOwner>() <= 8);
 };
 
 // The pool and the spare buffers are locked only under the GIL, so that no fork can copy a held lock.

@@ -54,7 +54,8 @@ impl Source {
     ) -> Result<Self> {
         let attributes = rows(&attributes)?;
         let source = if let Some(triangles) = &triangles {
-            let (vertices, triangles) = (rows(&vertices)?, rows(triangles)?);
+            let vertices = rows(&vertices)?;
+            let triangles = rows(triangles)?;
             in_pool(py, || kcol::Source::from_indexed(vertices, triangles, attributes))??
         } else {
             let corners = rows(&vertices)?;
@@ -177,7 +178,7 @@ impl Mesh {
     }
 
     fn corners(&self, py: Python<'_>) -> Points {
-        let corners = |prism| self.default.triangle(prism).map_or([None; 3], |triangle| triangle.map(Some));
+        let corners = |prism| self.default.face(prism).map_or([None; 3], |face| face.corners.map(Some));
         py.detach(|| Points::of(self.prisms().flat_map(corners), |corner| corner))
     }
 

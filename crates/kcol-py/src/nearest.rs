@@ -2,10 +2,10 @@
 
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Column, Masks, Points, exactly, prism_or_none, rows};
+use crate::arrays::{Array, Column, Masks, Points, prism_or_none, rows, rows_exact};
 use crate::error::Result;
 use crate::mesh::Mesh;
-use crate::threads::{MANY_CASTS, MANY_SPHERES, Place};
+use crate::threads::{Executor, MIN_CASTS_FOR_POOL, MIN_SPHERES_FOR_POOL};
 
 #[derive(IntoPyObject)]
 pub struct Nearest {
@@ -17,9 +17,10 @@ pub struct Nearest {
 #[pyfunction]
 pub fn nearest(py: Python<'_>, mesh: &Mesh, points: Array<'_, f32>, masks: Array<'_, u32>) -> Result<Nearest> {
     let points: &[[f32; 3]] = rows(&points)?;
-    let (masks, place) = (Masks::new(points.len(), &masks)?, Place::of(points.len(), MANY_CASTS));
-    Ok(place.run(py, || {
-        let found = place.map(points.len(), |index| mesh.default.nearest(points[index], masks.of(index)));
+    let masks = Masks::new(points.len(), &masks)?;
+    let executor = Executor::of(points.len(), MIN_CASTS_FOR_POOL);
+    Ok(executor.run(py, || {
+        let found = executor.map(points.len(), |index| mesh.default.nearest(points[index], masks.of(index)));
         Nearest {
             prism: Column::of(&found, |nearest| prism_or_none(nearest.map(|nearest| nearest.prism))),
             point: Points::of(&found, |nearest| nearest.map(|nearest| nearest.point)),
@@ -31,9 +32,10 @@ pub fn nearest(py: Python<'_>, mesh: &Mesh, points: Array<'_, f32>, masks: Array
 #[pyfunction]
 pub fn nearest_on(py: Python<'_>, mesh: &Mesh, prisms: Array<'_, u32>, points: Array<'_, f32>) -> Result<Points> {
     let points: &[[f32; 3]] = rows(&points)?;
-    let (prisms, place): (&[u32], _) = (exactly(points.len(), &prisms)?, Place::of(points.len(), MANY_SPHERES));
-    Ok(place.run(py, || {
-        let found = place.map(points.len(), |index| mesh.default.nearest_on(prisms[index], points[index]));
+    let prisms: &[u32] = rows_exact(points.len(), &prisms)?;
+    let executor = Executor::of(points.len(), MIN_SPHERES_FOR_POOL);
+    Ok(executor.run(py, || {
+        let found = executor.map(points.len(), |index| mesh.default.nearest_on(prisms[index], points[index]));
         Points::of(found, |point| point)
     })?)
 }

@@ -11,7 +11,7 @@ use crate::mesh::Mesh;
 /// The arrays of a `kcol.Contacts`. They may be strided.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Given<'py> {
+pub struct ContactArrays<'py> {
     offsets: Array<'py, u32>,
     prism: PyReadonlyArray1<'py, u32>,
     depth: PyReadonlyArray1<'py, f32>,
@@ -48,27 +48,32 @@ impl Deepest {
 }
 
 #[pyfunction]
-pub fn response(py: Python<'_>, mesh: &Mesh, contacts: Given<'_>) -> Result<Responses> {
+pub fn response(py: Python<'_>, mesh: &Mesh, contacts: ContactArrays<'_>) -> Result<Responses> {
     let offsets: &[u32] = rows(&contacts.offsets)?;
-    let (prism, depth) = (contacts.prism.as_array(), contacts.depth.as_array());
-    let (normal, attribute) = (contacts.normal.as_array(), contacts.attribute.as_array());
+    let prism = contacts.prism.as_array();
+    let depth = contacts.depth.as_array();
+    let normal = contacts.normal.as_array();
+    let attribute = contacts.attribute.as_array();
     let count = prism.len();
-    let is_whole = offsets.is_sorted() && offsets.last().is_some_and(|&end| end as usize == count);
-    if !is_whole || (depth.len(), normal.dim(), attribute.len()) != (count, (count, 3), count) {
+    let offsets_match = offsets.is_sorted() && offsets.last().is_some_and(|&end| end as usize == count);
+    if !offsets_match || (depth.len(), normal.dim(), attribute.len()) != (count, (count, 3), count) {
         return Err(Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned"));
     }
     let contact = |row: u32| {
-        let (row, mut contact) = (row as usize, Contact::default());
-        (contact.prism, contact.depth, contact.attribute) = (prism[row], depth[row], attribute[row]);
+        let row = row as usize;
+        let mut contact = Contact::default();
+        contact.prism = prism[row];
+        contact.depth = depth[row];
+        contact.attribute = attribute[row];
         contact.normal = [0, 1, 2].map(|axis| normal[[row, axis]]);
         contact
     };
     Ok(py.detach(|| {
-        let mut own = Vec::new();
+        let mut scratch = Vec::new();
         let respond = |ends: &[u32]| {
-            own.clear();
-            own.extend((ends[0]..ends[1]).map(contact));
-            mesh.default.response(&own)
+            scratch.clear();
+            scratch.extend((ends[0]..ends[1]).map(contact));
+            mesh.default.response(&scratch)
         };
         let responses: Vec<Response> = offsets.windows(2).map(respond).collect();
         Responses {

@@ -1,60 +1,66 @@
 //! What spheres touch.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use kcol::{Batch, Contact, Contacts, GameCache, GameMesh, Mask, Sphere};
+use kcol::{AnyMesh, Batch, Contact, Contacts, GameCache, GameMesh, Mask, Query, Sphere};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Masks, exactly, rows};
+use crate::arrays::{Array, Masks, rows, rows_exact};
 use crate::contacts::{Arrays, Buffer, copies};
 use crate::error::{Error, Result};
 use crate::mesh::Mesh;
-use crate::threads::{MANY_SPHERES, Place};
+use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
 
-/// About how many spheres make one piece of work, where they cannot all go to the engine as one batch.
-const PART_SPHERES: usize = 1024;
+/// About how many spheres make one task, when each group has its own cache.
+const SPHERES_PER_TASK: usize = 1024;
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Request<'py> {
+pub struct SphereRequest<'py> {
     spheres: Array<'py, f32>,
     overlap: bool,
     previous: Option<Array<'py, f32>>,
     masks: Array<'py, u32>,
     game: bool,
-    group: std::num::NonZeroUsize,
+    group: NonZeroUsize,
     cache: Option<Array<'py, f32>>,
 }
 
 #[pyfunction]
-pub fn contacts<'py>(py: Python<'py>, mesh: &Mesh, request: Request<'py>) -> Result<Arrays<'py>> {
+pub fn contacts<'py>(py: Python<'py>, mesh: &Mesh, request: SphereRequest<'py>) -> Result<Arrays<'py>> {
     let spheres: &[Sphere] = rows(&request.spheres)?;
-    let (count, group) = (spheres.len(), request.group.get().min(spheres.len().max(1)));
+    let count = spheres.len();
+    let group_size = request.group.get().min(count.max(1));
     let queries = Queries {
         spheres,
         overlap: request.overlap,
-        previous: request.previous.as_ref().map(|previous| exactly(count, previous)).transpose()?,
+        previous: request.previous.as_ref().map(|previous| rows_exact(count, previous)).transpose()?,
         masks: Masks::new(count, &request.masks)?,
     };
-    let rules = match (request.game, &request.cache) {
-        (false, _) => Rules::Default(&mesh.default),
-        (true, None) => Rules::Game(mesh.game(py)?),
-        (true, Some(bounds)) => Rules::Cached(mesh.game(py)?, exactly(count.div_ceil(group), bounds)?),
-    };
-    let job = Job { queries, rules, group, place: Place::of(count, MANY_SPHERES) };
+    let executor = Executor::of(count, MIN_SPHERES_FOR_POOL);
 
-    if !matches!(rules, Rules::Cached(..)) && queries.run_from(0, count).end == count {
-        let mut buffer = Buffer::take(py);
-        job.place.run(py, || job.answer_whole(&mut buffer.contacts))?;
-        return Ok(buffer.into_arrays(py)?);
+    if let (true, Some(bounds)) = (request.game, &request.cache) {
+        let mesh = mesh.game(py)?;
+        let bounds = rows_exact(count.div_ceil(group_size), bounds)?;
+        let groups = CachedGroups { mesh, queries, group_size, bounds };
+        let joined = executor.run(py, || groups.query_all(executor))?;
+        return Ok(copies(py, &joined.offsets, &joined.all)?);
     }
-    if matches!(rules, Rules::Game(_)) && group > 1 {
+
+    let mesh: &dyn AnyMesh = if request.game { mesh.game(py)? } else { &*mesh.default };
+    // `Batch::each` ignores groups, and under the game's rules groups change the answers.
+    if request.game && group_size > 1 && queries.uniform_batch(0..count).is_none() {
         return Err(Error::value(
             "under the game's rules, groups with several masks or rules need `cache`, a bounding sphere for each",
         ));
     }
-    let found = job.place.run(py, || job.answer_in_parts())?;
-    Ok(copies(py, &found.offsets, &found.all)?)
+    let mut buffer = Buffer::take(py);
+    executor.run(py, || {
+        let mut scratch = Vec::new();
+        mesh.batch(queries.batch(0..count, &mut scratch).groups_of(group_size), &mut buffer.contacts);
+    })?;
+    Ok(buffer.into_arrays(py)?)
 }
 
 /// Spheres that may each have their own mask, and may each be still or moving.
@@ -68,34 +74,45 @@ struct Queries<'a> {
 }
 
 impl<'a> Queries<'a> {
-    /// The spheres from `start`, and before `end`, that have the same rule and mask as the first.
-    fn run_from(&self, start: usize, end: usize) -> Range<usize> {
-        let mut run = start..end;
-        if let Masks::Each(masks) = self.masks {
-            run.end = start + alike(&masks[run.clone()], |&mask| mask);
+    /// The batch for a range of the spheres. They are copied to `scratch` only if their rules or masks differ.
+    fn batch(&self, range: Range<usize>, scratch: &'a mut Vec<Query>) -> Batch<'a> {
+        if let Some(batch) = self.uniform_batch(range.clone()) {
+            return batch;
         }
-        if let Some(previous) = self.previous {
-            run.end = start + alike(&previous[run.clone()], is_missing);
-        }
-        run
+        scratch.clear();
+        scratch.extend(range.map(|index| self.query(index)));
+        Batch::each(scratch)
     }
 
-    fn batch(&self, run: Range<usize>) -> Batch<'a> {
-        let spheres = &self.spheres[run.clone()];
-        let batch = match self.previous.map(|previous| &previous[run.clone()]) {
-            _ if self.overlap => Batch::overlap(spheres),
-            Some(previous @ [first, ..]) if !is_missing(first) => Batch::moving(spheres, previous),
-            _ => Batch::still(spheres),
+    /// A batch that borrows the caller's arrays, if the spheres in `range` share one rule and one mask.
+    fn uniform_batch(&self, range: Range<usize>) -> Option<Batch<'a>> {
+        let mask = match self.masks {
+            Masks::Shared(mask) => mask,
+            Masks::Each(masks) => match &masks[range.clone()] {
+                [] => Mask::ALL,
+                [first, rest @ ..] if rest.iter().all(|mask| mask == first) => Mask(*first),
+                _ => return None,
+            },
         };
-        if run.is_empty() { batch } else { batch.mask(self.masks.of(run.start)) }
+        let spheres = &self.spheres[range.clone()];
+        let batch = match self.previous.map(|previous| &previous[range]) {
+            _ if self.overlap => Batch::overlap(spheres),
+            None => Batch::still(spheres),
+            Some(previous) if previous.iter().all(is_missing) => Batch::still(spheres),
+            Some(previous) if previous.iter().any(is_missing) => return None,
+            Some(previous) => Batch::moving(spheres, previous),
+        };
+        Some(batch.mask(mask))
     }
 
-    fn runs(&self, mut range: Range<usize>) -> impl Iterator<Item = Batch<'a>> {
-        std::iter::from_fn(move || {
-            let run = Some(self.run_from(range.start, range.end)).filter(|run| !run.is_empty())?;
-            range.start = run.end;
-            Some(self.batch(run))
-        })
+    fn query(&self, index: usize) -> Query {
+        let sphere = self.spheres[index];
+        let query = match self.previous.map(|previous| previous[index]) {
+            _ if self.overlap => Query::overlap(sphere),
+            Some(previous) if !is_missing(&previous) => Query::moving(sphere, previous),
+            _ => Query::still(sphere),
+        };
+        query.mask(self.masks.of(index))
     }
 }
 
@@ -103,82 +120,50 @@ fn is_missing(previous: &[f32; 3]) -> bool {
     previous.iter().all(|axis| axis.is_nan())
 }
 
-/// How many rows at the start have the first one's key.
-fn alike<T, K: PartialEq>(rows: &[T], key: impl Fn(&T) -> K) -> usize {
-    let first = rows.first().map(&key);
-    rows.iter().take_while(|row| Some(key(row)) == first).count()
-}
-
-#[derive(Clone, Copy)]
-enum Rules<'a> {
-    Default(&'a kcol::Mesh),
-    Game(&'a GameMesh),
-    /// With the sphere that fills the game's cache for each group.
-    Cached(&'a GameMesh, &'a [Sphere]),
-}
-
-impl Rules<'_> {
-    fn answer(self, batch: Batch<'_>, contacts: &mut Contacts) {
-        match self {
-            Self::Default(mesh) => mesh.batch(batch, contacts),
-            Self::Game(mesh) | Self::Cached(mesh, _) => mesh.batch(batch, contacts),
-        }
-    }
-}
-
-struct Job<'a> {
+/// Groups of spheres under the game's rules, each with the bounding sphere that fills its cache.
+struct CachedGroups<'a> {
+    mesh: &'a GameMesh,
     queries: Queries<'a>,
-    rules: Rules<'a>,
-    group: usize,
-    place: Place,
+    group_size: usize,
+    bounds: &'a [Sphere],
 }
 
-impl Job<'_> {
-    /// For spheres that are all one run.
-    fn answer_whole(&self, contacts: &mut Contacts) {
-        let batch = self.queries.batch(0..self.queries.spheres.len()).groups_of(self.group);
-        self.rules.answer(if self.place == Place::Caller { batch.on_this_thread() } else { batch }, contacts);
-    }
-
-    fn answer_in_parts(&self) -> Found {
-        let (count, len) = (self.queries.spheres.len(), PART_SPHERES.next_multiple_of(self.group));
-        let parts =
-            self.place.map(count.div_ceil(len), |part| self.answer_part(part * len..count.min((part + 1) * len)));
-        let mut found = Found::new();
-        parts.iter().for_each(|part| found.extend(&part.offsets, &part.all));
-        found
-    }
-
-    fn answer_part(&self, part: Range<usize>) -> Found {
-        let (mut found, mut contacts) = (Found::new(), Contacts::new());
-        let Rules::Cached(mesh, bounds) = self.rules else {
-            for batch in self.queries.runs(part) {
-                self.rules.answer(batch.on_this_thread(), &mut contacts);
-                found.extend(contacts.offsets(), contacts.all());
-            }
-            return found;
-        };
-        let mut cache = GameCache::new();
-        for start in part.clone().step_by(self.group) {
-            let members = start..part.end.min(start + self.group);
-            let mask = members.clone().fold(Mask::NONE, |mask, member| mask | self.queries.masks.of(member));
-            mesh.fill_cache(&mut cache, bounds[start / self.group], mask);
-            for batch in self.queries.runs(members) {
-                mesh.group(batch, &cache, &mut contacts);
-                found.extend(contacts.offsets(), contacts.all());
-            }
+impl CachedGroups<'_> {
+    fn query_all(&self, executor: Executor) -> JoinedContacts {
+        let groups = self.bounds.len();
+        let per_task = SPHERES_PER_TASK.div_ceil(self.group_size);
+        let task = |index: usize| self.query_groups(index * per_task..groups.min((index + 1) * per_task));
+        let mut joined = JoinedContacts::new();
+        for part in executor.map(groups.div_ceil(per_task), task) {
+            joined.extend(&part.offsets, &part.all);
         }
-        found
+        joined
+    }
+
+    fn query_groups(&self, groups: Range<usize>) -> JoinedContacts {
+        let mut joined = JoinedContacts::new();
+        let mut contacts = Contacts::new();
+        let mut cache = GameCache::new();
+        let mut scratch = Vec::new();
+        for group in groups {
+            let start = group * self.group_size;
+            let members = start..self.queries.spheres.len().min(start + self.group_size);
+            let mask = members.clone().fold(Mask::NONE, |mask, member| mask | self.queries.masks.of(member));
+            self.mesh.fill_cache(&mut cache, self.bounds[group], mask);
+            self.mesh.group(self.queries.batch(members, &mut scratch), &cache, &mut contacts);
+            joined.extend(contacts.offsets(), contacts.all());
+        }
+        joined
     }
 }
 
 /// The contacts of several batches, laid out as those of one.
-struct Found {
+struct JoinedContacts {
     offsets: Vec<u32>,
     all: Vec<Contact>,
 }
 
-impl Found {
+impl JoinedContacts {
     fn new() -> Self {
         Self { offsets: vec![0], all: Vec::new() }
     }

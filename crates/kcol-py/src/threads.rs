@@ -11,10 +11,10 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Fewer casts or points than this are answered sooner than another thread would wake.
-pub const MANY_CASTS: usize = 256;
+/// With fewer casts or points than this, waking the pool costs more than it saves.
+pub const MIN_CASTS_FOR_POOL: usize = 256;
 /// Likewise for spheres.
-pub const MANY_SPHERES: usize = 4096;
+pub const MIN_SPHERES_FOR_POOL: usize = 4096;
 
 struct State {
     /// With 0, rayon chooses.
@@ -60,23 +60,23 @@ pub fn in_pool<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyRe
 }
 
 /// Where some queries are answered.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Place {
-    /// On the caller's thread, where rayon must not be used.
-    Caller,
+#[derive(Clone, Copy)]
+pub enum Executor {
+    /// rayon must not be used here, since that would start its global pool.
+    CallingThread,
     Pool,
 }
 
-impl Place {
-    /// The place for `count` queries, if it takes `many` to be worth the pool.
-    pub fn of(count: usize, many: usize) -> Self {
-        if count < many { Self::Caller } else { Self::Pool }
+impl Executor {
+    /// The executor for `count` queries, of which it takes `min_for_pool` to use the pool.
+    pub fn of(count: usize, min_for_pool: usize) -> Self {
+        if count < min_for_pool { Self::CallingThread } else { Self::Pool }
     }
 
     /// Does `work` there, without the GIL.
     pub fn run<T: Send>(self, py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyResult<T> {
         match self {
-            Self::Caller => Ok(py.detach(work)),
+            Self::CallingThread => Ok(py.detach(|| kcol::on_this_thread(work))),
             Self::Pool => in_pool(py, work),
         }
     }
@@ -84,7 +84,7 @@ impl Place {
     /// The answer for each index below `count`. This is for use within [`Self::run`].
     pub fn map<T: Send>(self, count: usize, answer: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
         match self {
-            Self::Caller => (0..count).map(answer).collect(),
+            Self::CallingThread => (0..count).map(answer).collect(),
             Self::Pool => (0..count).into_par_iter().map(answer).collect(),
         }
     }

@@ -42,14 +42,14 @@ def floats(name: str, value: ArrayLike, width: int) -> Floats:
     return _contiguous(array, np.float32)
 
 
-def integers(name: str, value: ArrayLike, dtype: type[Scalar], least: int = 0) -> NDArray[Scalar]:
-    """Convert to an unsigned type. Negative numbers, down to `least`, wrap around."""
+def integers(name: str, value: ArrayLike, dtype: type[Scalar], minimum: int = 0) -> NDArray[Scalar]:
+    """Convert to an unsigned type. Negative numbers, down to `minimum`, wrap around."""
     array = _numbers(name, value, "iu", "integers")
-    most = 256 ** np.dtype(dtype).itemsize - 1
+    maximum = 256 ** np.dtype(dtype).itemsize - 1
     if array.dtype != dtype and array.size > 0:
         for extreme in int(array.min()), int(array.max()):
-            if not least <= extreme <= most:
-                raise ValueError(f"{name} has the number {extreme}; give numbers from 0 to {most}")
+            if not minimum <= extreme <= maximum:
+                raise ValueError(f"{name} has the number {extreme}; give numbers from 0 to {maximum}")
     return _contiguous(array.astype(dtype, copy=False), dtype)
 
 
@@ -58,14 +58,14 @@ def masks(value: ArrayLike, name: str = "mask") -> NDArray[np.uint32]:
     if isinstance(value, str):
         return np.array(_native.parse_mask(value), np.uint32)
     # Python's `~mask` is negative.
-    return integers(name, value, np.uint32, least=-(2**32))
+    return integers(name, value, np.uint32, minimum=-(2**32))
 
 
-def count(name: str, value: int, most: int = sys.maxsize) -> int:
+def count(name: str, value: int, maximum: int = sys.maxsize) -> int:
     """Check a whole number that must be at least 1."""
     number = operator.index(value)
-    if not 1 <= number <= most:
-        raise ValueError(f"{name} is {number}; give {'1 or more' if number < 1 else f'at most {most}'}")
+    if not 1 <= number <= maximum:
+        raise ValueError(f"{name} is {number}; give {'1 or more' if number < 1 else f'at most {maximum}'}")
     return number
 
 
@@ -81,16 +81,16 @@ def common_shape(**shapes: Shape) -> Shape:
         raise ValueError(f"the numbers of queries do not match: {found}; give one, or one for each query") from None
 
 
-def spread(array: NDArray[Scalar], shape: Shape) -> NDArray[Scalar]:
+def broadcast(array: NDArray[Scalar], shape: Shape) -> NDArray[Scalar]:
     """Repeat an array to fill `shape`."""
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
 
 
-def spread_rows(rows: Floats, shape: Shape) -> Floats:
+def broadcast_rows(rows: Floats, shape: Shape) -> Floats:
     """Repeat points or spheres so that each query has one."""
-    return spread(rows, shape + rows.shape[-1:])
+    return broadcast(rows, shape + rows.shape[-1:])
 
 
-def spread_masks(array: NDArray[np.uint32], shape: Shape) -> NDArray[np.uint32]:
+def broadcast_masks(array: NDArray[np.uint32], shape: Shape) -> NDArray[np.uint32]:
     """Repeat masks so that each query has one, unless there is one for all."""
-    return array if array.size == 1 else spread(array, shape)
+    return array if array.size == 1 else broadcast(array, shape)

@@ -183,7 +183,7 @@ class Mesh:
 
         Args:
             spheres: The spheres. A point is one of radius 0.
-            rule: "overlap" for all that is near, "still" to push out a sphere with no past, or "moving" to push one
+            rule: "overlap" for all that is near, "still" to push out a sphere with no previous centre, or "moving" to push one
                 out frame by frame.
             previous: For "moving", where each centre was before. A sphere with three NaNs here gets "still".
             mask: The types that count.
@@ -200,7 +200,7 @@ class Mesh:
         """Add each sphere's contacts up to one push, floor and wall."""
         if not isinstance(contacts, Contacts):
             raise TypeError(f"contacts must be what Mesh.contacts returned, but it is a {type(contacts).__name__}")
-        # Arrays that came through a pickle may lie anywhere in a larger buffer.
+        # Unpickled arrays may be unaligned.
         names = "offsets", "prism", "depth", "normal", "attribute"
         arrays = {name: np.require(getattr(contacts, name), requirements="A") for name in names}
         return Responses(**shaped(contacts.shape, _native.response(self._engine, arrays), Deepest))
@@ -232,9 +232,11 @@ class Mesh:
 
     def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
         """Find the point of the mesh that is nearest to each of these."""
-        points, masks = _arguments.floats("points", points, 3), _arguments.masks(mask)
+        points = _arguments.floats("points", points, 3)
+        masks = _arguments.masks(mask)
         shape = _arguments.common_shape(points=points.shape[:-1], mask=masks.shape)
-        points, masks = _arguments.spread_rows(points, shape), _arguments.spread_masks(masks, shape)
+        points = _arguments.broadcast_rows(points, shape)
+        masks = _arguments.broadcast_masks(masks, shape)
         return Nearest(**shaped(shape, _native.nearest(self._engine, points, masks)))
 
     def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
@@ -242,10 +244,11 @@ class Mesh:
 
         With a contact's prism and its sphere's centre, this is where they touch.
         """
-        prisms = _arguments.integers("prisms", prisms, np.uint32, least=-1)
+        prisms = _arguments.integers("prisms", prisms, np.uint32, minimum=-1)
         points = _arguments.floats("points", points, 3)
         shape = _arguments.common_shape(prisms=prisms.shape, points=points.shape[:-1])
-        prisms, points = _arguments.spread(prisms, shape), _arguments.spread_rows(points, shape)
+        prisms = _arguments.broadcast(prisms, shape)
+        points = _arguments.broadcast_rows(points, shape)
         return _native.nearest_on(self._engine, prisms, points).reshape((*shape, 3))
 
     def build(
@@ -310,7 +313,8 @@ class Mesh:
         if self.dialect is not None:
             content: dict[str, Any] = {"kcl": self._source.to_kcl(), "dialect": self.dialect}
         else:
-            corners, attributes = self._source.corners().astype("<f4"), self.attributes.astype("<u2")
+            corners = self._source.corners().astype("<f4")
+            attributes = self.attributes.astype("<u2")
             content = {"corners": corners.tobytes(), "attributes": attributes.tobytes(), "wii_types": self.wii_types}
         return {**state, **content, "origin": self._origin}
 
@@ -344,7 +348,7 @@ def _from_arrays(
     if types.ndim > 1:
         raise ValueError(f"attributes has shape {types.shape}; give one for each triangle, or one for all")
     if types.ndim == 0:
-        types = _arguments.spread(types, (len(points if indices is None else indices),))
+        types = _arguments.broadcast(types, (len(points if indices is None else indices),))
     return _native.Source.from_arrays(points, indices, types, bool(wii_types))
 
 

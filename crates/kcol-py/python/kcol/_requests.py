@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ._arguments import Shape, common_shape, count, floats, masks, spread_masks, spread_rows
+from ._arguments import Shape, broadcast_masks, broadcast_rows, common_shape, count, floats, masks
 
 RULES = ("overlap", "still", "moving")
 
@@ -26,7 +26,9 @@ def contacts(
         raise ValueError("the rule 'moving' needs previous centres, and no other rule takes them")
     if cache is not None and not game:
         raise ValueError("only the game's rules have a cache to fill; add game=True, or leave cache out")
-    now, types, group = floats("spheres", spheres, 4), masks(mask), count("group", group)
+    now = floats("spheres", spheres, 4)
+    types = masks(mask)
+    group = count("group", group)
     before = None if previous is None else floats("previous", previous, 3)
     shape = common_shape(spheres=now.shape[:-1], previous=() if before is None else before.shape[:-1], mask=types.shape)
 
@@ -37,10 +39,10 @@ def contacts(
             f"cache has {len(bounds)} sphere(s), but there are {groups} group(s) of {group}; give one each"
         )
     return shape, {
-        "spheres": spread_rows(now, shape),
+        "spheres": broadcast_rows(now, shape),
         "overlap": rule == "overlap",
-        "previous": None if before is None else spread_rows(before, shape),
-        "masks": spread_masks(types, shape),
+        "previous": None if before is None else broadcast_rows(before, shape),
+        "masks": broadcast_masks(types, shape),
         "game": bool(game),
         "group": group,
         "cache": bounds,
@@ -52,12 +54,14 @@ def casts(
 ) -> tuple[Shape, dict[str, Any]]:
     """Return the shape of the queries, and the request for rays from points or for sweeps of spheres."""
     name, width = ("start", 3) if rays else ("spheres", 4)
-    first, last, types = floats(name, starts, width), floats("end", end, 3), masks(mask)
+    first = floats(name, starts, width)
+    last = floats("end", end, 3)
+    types = masks(mask)
     shape = common_shape(**{name: first.shape[:-1]}, end=last.shape[:-1], mask=types.shape)
     return shape, {
         "rays": rays,
-        "starts": spread_rows(first, shape),
-        "ends": spread_rows(last, shape),
-        "masks": spread_masks(types, shape),
+        "starts": broadcast_rows(first, shape),
+        "ends": broadcast_rows(last, shape),
+        "masks": broadcast_masks(types, shape),
         "two_sided": bool(two_sided),
     }

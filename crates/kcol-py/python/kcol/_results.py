@@ -53,7 +53,8 @@ class Contacts:
 
     def of(self, query: SupportsIndex) -> "Contacts":
         """Return the contacts of the sphere with this number. A negative one counts from the end."""
-        index, spheres = operator.index(query), len(self.offsets) - 1
+        index = operator.index(query)
+        spheres = len(self.offsets) - 1
         if not -spheres <= index < spheres:
             raise IndexError(f"there is no sphere {index} among these {spheres}")
         start, end = self.offsets[index % spheres :][:2]

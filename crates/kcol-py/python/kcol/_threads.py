@@ -2,7 +2,7 @@
 
 from . import _arguments, _native
 
-MOST_THREADS = 1024
+MAX_THREADS = 1024
 
 
 def set_threads(count: int | None) -> None:
@@ -10,7 +10,7 @@ def set_threads(count: int | None) -> None:
 
     With None, the default, there is one for each core, or as many as RAYON_NUM_THREADS says.
     """
-    _native.set_threads(0 if count is None else _arguments.count("count", count, MOST_THREADS))
+    _native.set_threads(0 if count is None else _arguments.count("count", count, MAX_THREADS))
 
 
 def get_threads() -> int:
