@@ -2,11 +2,17 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{AnyMesh, Contacts, GameMesh, Mask, Mesh, Query, Settings, Source, Sphere};
+use kcol::{AnyMesh, Batch, Contact, Contacts, GameMesh, Mask, Mesh, Query, Settings, Source, Sphere};
 
 use crate::input::queries::{self, SphereRow};
 use crate::input::{self, FileArgs, RowArgs};
 use crate::output::{self, Cell, Format, RowWriter};
+
+/// The most queries in one batch.
+const MAX_BATCH_QUERIES: usize = 4096;
+
+/// A batch is kept small enough that it stays within this many contacts even if every sphere touches every prism.
+const MAX_BATCH_CONTACTS: usize = 1 << 23;
 
 /// Find what spheres touch
 ///
@@ -51,15 +57,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mesh = self.mesh(&self.input.source()?)?;
+        let source = self.input.source()?;
+        let mesh = self.mesh(&source)?;
         let rows = match &self.queries {
             Some(path) => queries::spheres(path)?,
             None => Vec::from_iter(self.sphere.map(|sphere| SphereRow { sphere, previous: self.from, mask: None })),
         };
-        let queries = (0..).zip(rows.iter().map(|row| self.query(row)));
+        let job = Job {
+            mesh: &*mesh,
+            queries: rows.into_iter().map(|row| self.query(&row)).collect(),
+            batch_len: (MAX_BATCH_CONTACTS / source.prism_count().max(1)).clamp(1, MAX_BATCH_QUERIES),
+        };
         match self.response {
-            true => print_responses(&*mesh, queries, self.rows.format)?,
-            false => print_contacts(&*mesh, queries, self.rows.format)?,
+            true => job.print_responses(self.rows.format)?,
+            false => job.print_contacts(self.rows.format)?,
         }
         Ok(ExitCode::SUCCESS)
     }
@@ -89,31 +100,56 @@ fn sphere(text: &str) -> Result<Sphere, String> {
     sphere.ok_or_else(|| "the radius must be 0 or more, and every number within 1e18".to_owned())
 }
 
-fn print_contacts(mesh: &dyn AnyMesh, queries: impl Iterator<Item = (u32, Query)>, format: Format) -> io::Result<()> {
-    let columns = ["query", "prism", "depth", "nx", "ny", "nz", "attribute", "feature"];
-    let mut rows = RowWriter::new(output::stdout(), format, columns)?;
-    let mut buffer = Contacts::new();
-    for (number, query) in queries {
-        for contact in mesh.contacts(query, &mut buffer) {
-            let [nx, ny, nz] = contact.normal.map(Cell::Float);
-            let prism = contact.prism.into();
-            let depth = contact.depth.into();
-            let attribute = contact.attribute.into();
-            rows.push([number.into(), prism, depth, nx, ny, nz, attribute, Cell::Text(contact.feature.name())])?;
-        }
-    }
-    rows.finish()
+/// Queries on a mesh, which are answered and printed one batch at a time.
+struct Job<'a> {
+    mesh: &'a dyn AnyMesh,
+    queries: Vec<Query>,
+    batch_len: usize,
 }
 
-fn print_responses(mesh: &dyn AnyMesh, queries: impl Iterator<Item = (u32, Query)>, format: Format) -> io::Result<()> {
-    let columns = ["query", "push_x", "push_y", "push_z", "types", "floor_prism", "wall_prism"];
-    let mut rows = RowWriter::new(output::stdout(), format, columns)?;
-    let mut buffer = Contacts::new();
-    for (number, query) in queries {
-        let response = mesh.response(mesh.contacts(query, &mut buffer));
-        let [x, y, z] = response.push.map(Cell::Float);
-        let [floor, wall] = [response.floor, response.wall].map(|it| it.map_or(Cell::Missing, |it| it.prism.into()));
-        rows.push([number.into(), x, y, z, response.types.0.into(), floor, wall])?;
+impl Job<'_> {
+    /// Calls `visit` with each query's number and contacts, in order.
+    fn for_each(&self, mut visit: impl FnMut(u32, &[Contact]) -> io::Result<()>) -> io::Result<()> {
+        let mut buffer = Contacts::new();
+        let mut numbers = 0..;
+        for queries in self.queries.chunks(self.batch_len) {
+            self.mesh.batch(Batch::each(queries), &mut buffer);
+            buffer.iter().zip(&mut numbers).try_for_each(|(contacts, number)| visit(number, contacts))?;
+        }
+        Ok(())
     }
-    rows.finish()
+
+    fn print_contacts(&self, format: Format) -> io::Result<()> {
+        let columns = ["query", "prism", "depth", "nx", "ny", "nz", "attribute", "feature"];
+        let mut rows = RowWriter::new(output::stdout(), format, columns)?;
+        self.for_each(|number, contacts| {
+            for &Contact { prism, depth, normal, attribute, feature, .. } in contacts {
+                let [nx, ny, nz] = normal.map(Cell::Float);
+                let feature = Cell::Text(feature.name());
+                rows.push([number.into(), prism.into(), depth.into(), nx, ny, nz, attribute.into(), feature])?;
+            }
+            Ok(())
+        })?;
+        rows.finish()
+    }
+
+    fn print_responses(&self, format: Format) -> io::Result<()> {
+        let columns = ["query", "push_x", "push_y", "push_z", "types", "floor_prism", "wall_prism"];
+        let mut rows = RowWriter::new(output::stdout(), format, columns)?;
+        let prism_of = |contact: Option<Contact>| contact.map_or(Cell::Missing, |contact| contact.prism.into());
+        self.for_each(|number, contacts| {
+            let response = self.mesh.response(contacts);
+            let [x, y, z] = response.push.map(Cell::Float);
+            rows.push([
+                number.into(),
+                x,
+                y,
+                z,
+                response.types.0.into(),
+                prism_of(response.floor),
+                prism_of(response.wall),
+            ])
+        })?;
+        rows.finish()
+    }
 }

@@ -68,3 +68,18 @@ fn a_header_that_leaves_doubt_is_refused() {
         assert!(query(sheet).unwrap_err().contains(cause), "{sheet}");
     }
 }
+
+#[test]
+fn rows_keep_their_numbers_and_answers_across_batches() {
+    const COPIES: usize = 5000;
+    let (header, rows) = CLEAN.split_once('\n').unwrap();
+    let once = query(CLEAN).unwrap();
+    let (columns, contacts) = once.split_once('\n').unwrap();
+    let mut expected = format!("{columns}\n");
+    for copy in 0..COPIES {
+        for (number, rest) in contacts.lines().map(|line| line.split_once(',').unwrap()) {
+            expected += &format!("{},{rest}\n", 2 * copy + number.parse::<usize>().unwrap());
+        }
+    }
+    assert!(query(format!("{header}\n{}", rows.repeat(COPIES))).unwrap() == expected);
+}
