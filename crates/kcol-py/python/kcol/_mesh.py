@@ -183,8 +183,8 @@ class Mesh:
 
         Args:
             spheres: The spheres. A point is one of radius 0.
-            rule: "overlap" for all that is near, "still" to push out a sphere with no previous centre, or "moving" to push one
-                out frame by frame.
+            rule: "overlap" for all that is near, "still" to push out a sphere with no previous centre, or
+                "moving" to push one out frame by frame.
             previous: For "moving", where each centre was before. A sphere with three NaNs here gets "still".
             mask: The types that count.
             game: Whether to answer as Mario Kart Wii does, faults included. A model is first built into a KCL.
