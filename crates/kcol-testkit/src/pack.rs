@@ -1,4 +1,6 @@
-//! Small writers for the containers that kcol only reads.
+//! Makes archives and KMPs from nothing, which kcol itself never does.
+
+use kcol_format::archive::Scheme;
 
 /// Files to pack: each one's name and contents.
 pub type Files<'a> = &'a [(&'a str, &'a [u8])];
@@ -25,42 +27,12 @@ fn append_name(pool: &mut Vec<u8>, name: &str) -> usize {
 
 /// `data` under Yaz0.
 pub fn yaz0(data: &[u8]) -> Vec<u8> {
-    let copy = |pair: usize, count: usize| match count {
-        ..18 => (((count - 2) << 12 | pair) as u16).to_be_bytes().to_vec(),
-        _ => vec![(pair >> 8) as u8, pair as u8, (count - 18) as u8],
-    };
-    compress(b"Yaz0".iter().copied().chain(big([data.len(), 0, 0])).collect(), data, 273, true, copy)
+    Scheme::Yaz0.compress(data)
 }
 
 /// `data` under LZ10.
 pub fn lz10(data: &[u8]) -> Vec<u8> {
-    let copy = |pair: usize, count: usize| (((count - 3) << 12 | pair) as u16).to_be_bytes().to_vec();
-    compress(little([data.len() << 8 | 0x10]).collect(), data, 18, false, copy)
-}
-
-/// Greedy matching in a short window. `literal_bit` is the flag that marks a literal.
-fn compress(
-    mut out: Vec<u8>,
-    data: &[u8],
-    longest: usize,
-    literal_bit: bool,
-    copy: fn(usize, usize) -> Vec<u8>,
-) -> Vec<u8> {
-    let (mut at, mut items, mut flags_at) = (0, 0, 0);
-    while at < data.len() {
-        if items % 8 == 0 {
-            flags_at = out.len();
-            out.push(0);
-        }
-        let run =
-            |back: usize| data[at..].iter().zip(&data[at - back..]).take(longest).take_while(|(a, b)| a == b).count();
-        let best = (1..=at.min(300)).map(|back| (run(back), back)).max().filter(|&(count, _)| count >= 3);
-        out[flags_at] |= u8::from(best.is_none() == literal_bit) << (7 - items % 8);
-        out.extend(best.map_or_else(|| vec![data[at]], |(count, back)| copy(back - 1, count)));
-        at += best.map_or(1, |(count, _)| count);
-        items += 1;
-    }
-    out
+    Scheme::Lz10.compress(data)
 }
 
 /// A U8 archive with `files` in `folder`.
@@ -84,7 +56,9 @@ pub fn rarc(files: Files<'_>) -> Vec<u8> {
         entries.extend([0, 0x11 << 24 | append_name(&mut names, name), append(&mut data, contents), contents.len(), 0]);
     }
     let names_at = 0x20 + entries.len() * 4;
-    let header = [0, 0x20, names_at + names.len(), 0, 0, 0, 0, 0, 0, files.len() + 1, 0x20, 0, names_at, 0, 0];
+    let data_at = names_at + names.len();
+    let sizes = [0x20 + data_at + data.len(), 0x20, data_at, data.len(), data.len(), 0, 0];
+    let header = sizes.into_iter().chain([0, 0, files.len() + 1, 0x20, 0, names_at, 0, 0]);
     b"RARC".iter().copied().chain(big(header)).chain(big(entries)).chain(names).chain(data).collect()
 }
 
@@ -101,7 +75,8 @@ pub fn sarc(files: Files<'_>, named: bool, big_endian: bool) -> Vec<u8> {
         if big_endian { big(words.to_vec()).collect() } else { little(words.to_vec()).collect() }
     };
     let halves = |first: usize, second: usize| if big_endian { first << 16 | second } else { second << 16 | first };
-    let header = words(&[halves(0x14, 0xFEFF), 0, 0x28 + nodes.len() * 4 + names.len(), 0]);
+    let data_at = 0x28 + nodes.len() * 4 + names.len();
+    let header = words(&[halves(0x14, 0xFEFF), data_at + data.len(), data_at, 0]);
     let table = words(&[&[halves(0x0C, files.len()), 101], &nodes[..]].concat());
     [b"SARC", &header[..], b"SFAT", &table, b"SFNT\0\0\0\0", &names, &data].concat()
 }
@@ -118,8 +93,9 @@ pub fn narc(folder: &str, files: Files<'_>) -> Vec<u8> {
     }
     append(&mut names, &[0]);
     let chunk = |tag: &[u8], body: Vec<u8>| tag.iter().copied().chain(little([body.len() + 8])).chain(body).collect();
-    let header = b"NARC".iter().copied().chain(little([0x0100_FFFE, 0, 0x0003_0010])).collect();
-    [header, chunk(b"BTAF", little(spans).collect()), chunk(b"BTNF", names), chunk(b"GMIF", data) as Vec<u8>].concat()
+    let chunks: [Vec<u8>; 3] = [chunk(b"BTAF", little(spans).collect()), chunk(b"BTNF", names), chunk(b"GMIF", data)];
+    let body = chunks.concat();
+    b"NARC".iter().copied().chain(little([0x0100_FFFE, 0x10 + body.len(), 0x0003_0010])).chain(body).collect()
 }
 
 /// A KMP with a start, route `points` of width 20, and `groups`: each one's first point, point count and next group.

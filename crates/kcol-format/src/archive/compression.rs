@@ -6,15 +6,18 @@ use crate::bytes::Bytes;
 /// Compressed data, with its header read.
 pub struct Stream<'a> {
     data: &'a [u8],
-    scheme: Scheme,
+    pub scheme: Scheme,
     header_size: usize,
     /// The size of the output.
     pub size: usize,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Scheme {
+/// A format of compression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    /// As in `.szs` files.
     Yaz0,
+    /// As in `.carc` files.
     Lz10,
 }
 
@@ -29,6 +32,11 @@ impl<'a> Stream<'a> {
             _ => return None,
         };
         Some(Self { data, scheme, header_size, size })
+    }
+
+    /// The bytes before the first item. The stream must have been decompressed, which shows that they are all there.
+    pub fn header(&self) -> &'a [u8] {
+        &self.data[..self.header_size]
     }
 
     pub fn decompress(&self) -> Result<Vec<u8>, ArchiveError> {

@@ -15,6 +15,30 @@ pub struct Member<'a> {
     /// The hash of its name, in a SARC.
     pub hash: Option<NameHash>,
     pub data: &'a [u8],
+    /// Where `offset` is stored. The word after that holds the file's size or its end.
+    pub entry: usize,
+    /// Where the file starts, counted from `base`.
+    pub offset: usize,
+    pub base: usize,
+}
+
+impl Member<'_> {
+    pub fn start(&self) -> usize {
+        self.base.saturating_add(self.offset)
+    }
+
+    pub fn end(&self) -> usize {
+        self.start() + self.data.len()
+    }
+}
+
+/// A format of archive.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Container {
+    U8,
+    Rarc,
+    Sarc,
+    Narc,
 }
 
 /// The hash of a name, and the factor that made it.
@@ -33,26 +57,30 @@ impl NameHash {
 
 /// An archive that is being listed. Every read is checked, and a failure names its byte.
 pub struct Listing<'a> {
-    format: &'static str,
-    bytes: Bytes<'a>,
-    list: fn(&Self) -> Result<Vec<Member<'a>>>,
+    pub container: Container,
+    pub bytes: Bytes<'a>,
 }
 
 impl<'a> Listing<'a> {
     /// The archive that `data` is, if its first bytes are those of one.
     pub fn of(data: &'a [u8]) -> Option<Self> {
-        let listing = |format, big_endian, list| Some(Self { format, bytes: Bytes { data, big_endian }, list });
+        let listing = |container, big_endian| Some(Self { container, bytes: Bytes { data, big_endian } });
         match data.first_chunk()? {
-            [0x55, 0xAA, 0x38, 0x2D] => listing("U8", true, Self::u8_members),
-            b"RARC" => listing("RARC", true, Self::rarc_members),
-            b"SARC" => listing("SARC", data.get(6) == Some(&0xFE), Self::sarc_members),
-            b"NARC" => listing("NARC", false, Self::narc_members),
+            [0x55, 0xAA, 0x38, 0x2D] => listing(Container::U8, true),
+            b"RARC" => listing(Container::Rarc, true),
+            b"SARC" => listing(Container::Sarc, data.get(6) == Some(&0xFE)),
+            b"NARC" => listing(Container::Narc, false),
             _ => None,
         }
     }
 
     pub fn members(&self) -> Result<Vec<Member<'a>>> {
-        (self.list)(self)
+        match self.container {
+            Container::U8 => self.u8_members(),
+            Container::Rarc => self.rarc_members(),
+            Container::Sarc => self.sarc_members(),
+            Container::Narc => self.narc_members(),
+        }
     }
 
     fn u8_members(&self) -> Result<Vec<Member<'a>>> {
@@ -66,12 +94,11 @@ impl<'a> Listing<'a> {
             let at = nodes + index * 12;
             while folders.pop_if(|(end, _)| *end <= index).is_some() {}
             let kind_and_name = self.word(at)?;
-            let offset = self.word(at + 4)?;
             let size = self.word(at + 8)?;
             let folder = folders.last().map_or("", |(_, path)| path);
             let path = self.join(at, folder, self.name(at, names + (kind_and_name & 0xFF_FFFF))?)?;
             match kind_and_name >> 24 {
-                0 => members.push(Member { path, hash: None, data: self.file(at + 4, offset, size)? }),
+                0 => members.push(Member { path, ..self.file(at + 4, 0, size)? }),
                 _ => folders.push((size, path)),
             }
         }
@@ -88,8 +115,7 @@ impl<'a> Listing<'a> {
             let flags_and_name = self.word(at + 4)?;
             if flags_and_name >> 24 & 1 == 1 {
                 let path = self.join(at, "", self.name(at + 5, names.saturating_add(flags_and_name & 0xFF_FFFF))?)?;
-                let data = self.file(at + 8, files.saturating_add(self.word(at + 8)?), self.word(at + 12)?)?;
-                members.push(Member { path, hash: None, data });
+                members.push(Member { path, ..self.file(at + 8, files, self.word(at + 12)?)? });
             }
         }
         Ok(members)
@@ -106,16 +132,21 @@ impl<'a> Listing<'a> {
                 word => self.join(at, "", self.name(at + 4, names + (word & 0xFF_FFFF) * 4)?)?,
             };
             let hash = Some(NameHash { value: self.word(at)? as u32, factor });
-            Ok(Member { path, hash, data: self.file_between(at + 8, files)? })
+            Ok(Member { path, hash, ..self.file_between(at + 8, files)? })
         };
         nodes.step_by(16).map(member).collect()
     }
 
-    fn narc_members(&self) -> Result<Vec<Member<'a>>> {
+    /// Where a NARC's chunk of names starts, and its chunk of files.
+    pub fn narc_chunks(&self) -> Result<(usize, usize)> {
         let chunk_after = |at: usize| Ok(at.saturating_add(self.word(at.saturating_add(4))?));
         let names = chunk_after(0x10)?;
-        let files = chunk_after(names)?.saturating_add(8);
-        let member = |at| Ok(Member { path: String::new(), hash: None, data: self.file_between(at, files)? });
+        Ok((names, chunk_after(names)?))
+    }
+
+    fn narc_members(&self) -> Result<Vec<Member<'a>>> {
+        let (names, files) = self.narc_chunks()?;
+        let member = |at| self.file_between(at, files.saturating_add(8));
         let spans = self.table(0x18, 0x1C, self.half(0x18)?, 8)?;
         let mut members = spans.step_by(8).map(member).collect::<Result<Vec<_>>>()?;
         self.name_narc_members(names + 8, &mut members)?;
@@ -153,10 +184,16 @@ impl<'a> Listing<'a> {
     }
 
     fn damaged(&self, offset: usize, what: &'static str) -> ArchiveError {
-        ArchiveError::Damaged { format: self.format, offset, what }
+        let format = match self.container {
+            Container::U8 => "U8",
+            Container::Rarc => "RARC",
+            Container::Sarc => "SARC",
+            Container::Narc => "NARC",
+        };
+        ArchiveError::Damaged { format, offset, what }
     }
 
-    fn word(&self, at: usize) -> Result<usize> {
+    pub fn word(&self, at: usize) -> Result<usize> {
         self.bytes.size(at).ok_or(self.damaged(at, "the data ends before this field"))
     }
 
@@ -175,17 +212,20 @@ impl<'a> Listing<'a> {
         if count > MAX_MEMBERS { Err(ArchiveError::TooManyMembers) } else { Ok(start..start + table.len()) }
     }
 
-    fn file(&self, field: usize, start: usize, size: usize) -> Result<&'a [u8]> {
+    /// The file of `size` bytes whose offset, counted from `base`, is at `entry`. It has no name yet.
+    fn file(&self, entry: usize, base: usize, size: usize) -> Result<Member<'a>> {
+        let offset = self.word(entry)?;
         // Tools give an empty file any offset.
-        if size == 0 { Ok(&[]) } else { self.slice(field, start, size) }
+        let data = if size == 0 { &[] } else { self.slice(entry, base.saturating_add(offset), size)? };
+        Ok(Member { path: String::new(), hash: None, data, entry, offset, base })
     }
 
     /// The file whose start and end, counted from `base`, are at `field`.
-    fn file_between(&self, field: usize, base: usize) -> Result<&'a [u8]> {
+    fn file_between(&self, field: usize, base: usize) -> Result<Member<'a>> {
         let start = self.word(field)?;
         let end = self.word(field + 4)?;
         let size = end.checked_sub(start).ok_or(self.damaged(field, "a file ends before it starts"))?;
-        self.file(field, base.saturating_add(start), size)
+        self.file(field, base, size)
     }
 
     /// The name at `start`, up to its zero byte.

@@ -1,13 +1,18 @@
-//! Finding a KCL inside compression and archives, which are detected by their first bytes.
+//! Finding and replacing a KCL inside compression and archives, which are detected by their first bytes.
 
 mod choice;
+mod compress;
 mod compression;
 mod listing;
+mod repack;
+mod splice;
 
 use std::fmt;
 
+pub use compression::Scheme;
 use compression::Stream;
 use listing::{Listing, Member};
+pub use repack::replace;
 
 use crate::kmp;
 
@@ -36,9 +41,18 @@ pub struct Unpacked {
     pub file: File,
     /// The Mario Kart Wii KMP in the same archive.
     pub route: Option<File>,
+    /// Where `file` is, for [`replace`].
+    pub location: Location,
 }
 
-/// Why nothing can be extracted from an archive.
+/// Which file is meant in each layer of archives. Unlike a path, it is never ambiguous.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// The offset of the file's entry in each archive, from the outermost inwards.
+    entries: Vec<usize>,
+}
+
+/// Why nothing can be extracted from an archive, or replaced in it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
 pub enum ArchiveError {
@@ -60,12 +74,16 @@ pub enum ArchiveError {
     TooDeep,
     #[error("it holds more than {MAX_MEMBERS} files, which is the limit; extract the KCL with another tool")]
     TooManyMembers,
+    #[error("with the new KCL it would unpack to 16 MiB or more, which LZ10 cannot hold; simplify the model")]
+    TooLargeForLz10,
+    #[error("the new archive did not unpack to the same files, as its tables lie among them; pack it again first")]
+    NotRepacked,
 }
 
 impl ArchiveError {
     /// Whether the file exceeded a limit, rather than being invalid.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::TooLarge | Self::TooDeep | Self::TooManyMembers)
+        matches!(self, Self::TooLarge | Self::TooDeep | Self::TooManyMembers | Self::TooLargeForLz10)
     }
 }
 
@@ -121,7 +139,7 @@ impl Unpacker {
             if !wanted.is_empty() {
                 return Err(ArchiveError::NotAnArchive(wanted.to_owned()));
             }
-            return Ok(Unpacked { file: self.copy("", data)?, route: None });
+            return Ok(Unpacked { file: self.copy("", data)?, route: None, location: Location::default() });
         };
         // Listing an archive can take as long as its size, even if it turns out to be damaged or to hold nothing.
         self.charge_bytes(if layer > 1 { data.len() } else { 0 })?;
@@ -187,6 +205,7 @@ impl Unpacker {
 
     fn open_member(&mut self, member: &Member<'_>, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {
         let mut found = self.open(member.data, choice::file_name(&member.path), wanted, layer)?;
+        found.location.entries.insert(0, member.entry);
         for file in [&mut found.file].into_iter().chain(&mut found.route) {
             file.path =
                 if file.path.is_empty() { member.path.clone() } else { format!("{}/{}", member.path, file.path) };

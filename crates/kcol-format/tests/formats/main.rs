@@ -12,6 +12,7 @@ mod mutation;
 mod obj;
 mod octree;
 mod promises;
+mod repack;
 
 /// Asserts that `outcome` is an error whose text has all of `parts`.
 #[track_caller]

@@ -42,6 +42,10 @@ pub fn archive(data: &[u8]) -> bool {
     let found = ["", "folder/course.kcl"].map(|wanted| kcol_format::archive::unpack(data, "track.szs", wanted));
     for unpacked in found.iter().flatten() {
         assert_ne!(Format::of(&unpacked.file.data), Some(Format::Packed));
+        // Whatever the archive, replacing the file gives an error or another archive.
+        if let Ok(repacked) = kcol_format::archive::replace(data, &unpacked.location, b"new contents") {
+            assert_eq!(kcol_format::archive::is_packed(&repacked), kcol_format::archive::is_packed(data));
+        }
     }
     found[0].is_ok()
 }
