@@ -5,7 +5,7 @@ use std::path::Path;
 
 use kcol_encode::{Assembly, BuildOptions, assemble, tolerances};
 use kcol_format::Kcl;
-use kcol_source::{Error, Name, NameRule, Result, Source, write_atomically};
+use kcol_source::{Error, FileKind, Inputs, Name, NameRule, Result, Source};
 
 use crate::{check, list_of};
 
@@ -36,7 +36,8 @@ pub fn build(source: &Source, options: &BuildOptions) -> Result<Built> {
     let bytes = write_checked(&kcl).map_err(|error| error.in_file(source.path()))?;
     let prism_count = kcl.prism_count();
     let models = kcl.models.len();
-    let mut built = Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings: Vec::new() };
+    let inputs = source.inputs_of_rebuild();
+    let mut built = Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings: Vec::new(), inputs };
     built.warnings = warnings(&built, source, options);
     Ok(built)
 }
@@ -100,6 +101,7 @@ pub struct Built {
     needles: Vec<u32>,
     tolerance: f32,
     warnings: Vec<String>,
+    inputs: Inputs,
 }
 
 impl Built {
@@ -109,8 +111,13 @@ impl Built {
     }
 
     /// Writes the file. If that fails or is interrupted, whatever was at `path` is left as it was.
+    ///
+    /// # Errors
+    ///
+    /// If `path` cannot be written, has another format's extension, or is a file that the source was read from. A KCL
+    /// may replace the KCL that it was built from.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path, &self.bytes)
+        self.inputs.output(path.as_ref(), FileKind::Kcl)?.write(&self.bytes)
     }
 
     /// The number of prisms. In version 2 a triangle has one in each model that can reach it.

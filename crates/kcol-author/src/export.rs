@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use kcol_source::{Error, Result, Source, write_atomically};
+use kcol_source::{Error, FileKind, Output, Result, Source};
 
 use crate::list_of;
 use crate::obj::{Mtl, Obj};
@@ -14,20 +14,34 @@ use crate::obj::{Mtl, Obj};
 ///
 /// # Errors
 ///
-/// If a file cannot be written, or `path` itself ends in `.mtl`.
+/// If a file cannot be written, if `path` has another format's extension, if either file is one that the source was read
+/// from, or if the `.mtl` is another model's. Both are checked before either is written.
 pub fn export(source: &Source, path: impl AsRef<Path>) -> Result<Exported> {
     let path = path.as_ref();
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mtl")) {
-        return Err(Error::bad_input("that is the name of its material file; end it in .obj").in_file(path));
-    }
+    let obj = source.inputs().output(path, FileKind::Obj)?;
     let mtl_path = path.with_extension("mtl");
+    // No file can be put beside a pipe, or beside a link such as /dev/fd/3.
+    let has_mtl = obj.is_file() && (path.extension().is_some() || !path.is_symlink());
+    let mtl = has_mtl.then(|| material_output(source, path, &mtl_path)).transpose()?;
+
     let text = export_text(source, &mtl_path.file_name().unwrap_or_default().to_string_lossy());
-    write_atomically(path, text.obj.as_bytes())?;
-    // No file can be put beside a pipe, or beside a link such as /dev/stdout.
-    if path.is_file() && (path.extension().is_some() || !path.is_symlink()) {
-        write_atomically(&mtl_path, text.mtl.as_bytes())?;
-    }
+    obj.write(text.obj.as_bytes())?;
+    mtl.map_or(Ok(()), |mtl| mtl.write(text.mtl.as_bytes()))?;
     Ok(text.report)
+}
+
+/// Checks the `.mtl`. The caller never named it, so it may hold materials that they do not mean to give up.
+fn material_output(source: &Source, obj_path: &Path, mtl_path: &Path) -> Result<Output> {
+    let output = source.inputs().output(mtl_path, FileKind::Mtl)?;
+    // Materials go with the OBJ that is being replaced, unless the source is a model that may use them too.
+    let source_is_model_file = source.kcl().is_none() && source.path().is_some();
+    let goes_with_obj = obj_path.exists() && !source_is_model_file;
+    if goes_with_obj || output.existing()?.is_none_or(|old| Mtl::is_exported(&old)) {
+        return Ok(output);
+    }
+    let message =
+        "it holds a model's own materials, which would be lost; give the OBJ another name, or remove this file";
+    Err(Error::bad_input(message).in_file(mtl_path))
 }
 
 /// As [`export`], but returns the two files as text. `mtl_name` is the name by which the OBJ refers to the other.

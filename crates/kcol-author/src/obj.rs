@@ -106,6 +106,21 @@ impl fmt::Display for Obj<'_> {
 /// Displays as the material file of an [`Obj`].
 pub(crate) struct Mtl<'a>(pub &'a Obj<'a>);
 
+impl Mtl<'_> {
+    /// Whether `file` has only what an export writes: for each material, a name that ends in an attribute, and a colour.
+    pub fn is_exported(file: &[u8]) -> bool {
+        let ends_in_attribute = |name: &str| {
+            let stem = name.split_at_checked(name.len().saturating_sub(4)).map_or("", |(stem, _)| stem);
+            stem == "COL_" || stem.ends_with("_F")
+        };
+        String::from_utf8_lossy(file).lines().all(|line| match line.split_once(' ') {
+            Some(("newmtl", name)) => ends_in_attribute(name),
+            Some((keyword, _)) => keyword == "Kd",
+            None => line.is_empty(),
+        })
+    }
+}
+
 impl fmt::Display for Mtl<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for attribute in self.0.triangles.iter().map(|triangle| triangle.attribute).collect::<BTreeSet<_>>() {

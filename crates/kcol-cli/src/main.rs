@@ -31,8 +31,17 @@ enum Command {
     Race(commands::race::Args),
 }
 
+/// Parses the command line, or ends the process with a message.
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // The message may quote a path, so it is made again from arguments that have no control codes.
+        let printable = std::env::args_os().map(|argument| kcol::printable(argument.as_ref()));
+        Cli::try_parse_from(printable).err().unwrap_or(error).exit()
+    })
+}
+
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match parse_arguments().command {
         Command::Info(args) => args.run(),
         Command::Query(args) => args.run(),
         Command::Cast(args) => args.run(),

@@ -22,7 +22,7 @@ impl Flags {
     }
 
     fn warnings(&self) -> impl Iterator<Item = String> + '_ {
-        self.file.warnings.iter().map(|warning| format!("{}: {warning}", self.path.display()))
+        self.file.warnings.iter().map(|warning| format!("{}: {warning}", crate::printable(&self.path)))
     }
 }
 
@@ -111,7 +111,7 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
     }
     let mut warnings: Vec<String> = flags.warnings().collect();
     if names.values().all(|name| name.rule == NameRule::Unmatched) {
-        let path = flags.path.display();
+        let path = crate::printable(&flags.path);
         warnings.push(format!("{path} names none of this KCL's attributes; write its entries as `0x000C = 0x0001`"));
     }
     Source { names: names.into_values().collect(), warnings, ..Source::new(Content::Kcl(kcl)) }

@@ -1,5 +1,6 @@
 //! The ways to make a [`Source`]: from a path, from bytes, from named files in memory, or from triangles.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use kcol_format::Dialect;
@@ -30,15 +31,15 @@ impl Source {
     /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The format is detected from the
     /// contents.
     ///
-    /// A path such as `track.szs/name.kcl` chooses a file in an archive. The file is mapped, decoded and unmapped,
-    /// so it must not change during the call, and may at any time after it.
+    /// A path such as `track.szs/name.kcl` chooses a file in an archive. No file stays open after the call. One of
+    /// over 256 MiB is mapped rather than read, and the system ends the process if it is cut short during the call.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &OpenOptions::default())
     }
 
     /// As [`Self::open`], with options.
     pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
-        Opener { files: Files::Disk, options }.open(path.as_ref())
+        Self::from_disk(|files| Opener { files, options }.open(path.as_ref()))
     }
 
     /// Decodes the bytes of any file that [`Self::open`] takes. No file beside it is looked for.
@@ -50,7 +51,15 @@ impl Source {
 
     /// As [`Self::from_bytes`], with options. A flag file that they name is read from disk.
     pub fn from_bytes_with(bytes: &[u8], options: &OpenOptions) -> Result<Self> {
-        Opener { files: Files::Disk, options }.open_unnamed(bytes)
+        Self::from_disk(|files| Opener { files, options }.open_unnamed(bytes))
+    }
+
+    /// Runs `open` on the file system, and keeps the list of the files that it read.
+    fn from_disk(open: impl FnOnce(Files<'_>) -> Result<Self>) -> Result<Self> {
+        let inputs = RefCell::default();
+        let source = open(Files::Disk(&inputs))?;
+        let is_whole_kcl_file = source.kcl().is_some() && source.path().is_some_and(Path::is_file);
+        Ok(Self { inputs: inputs.into_inner(), is_whole_kcl_file, ..source })
     }
 
     /// As [`Self::open_with`], but over `files` in memory, each a name and its bytes. It never reads the disk.

@@ -78,10 +78,15 @@ impl Error {
     }
 }
 
+/// A path for a message, without control characters, which a terminal could take for commands.
+pub fn printable(path: &Path) -> String {
+    path.to_string_lossy().replace(char::is_control, "?")
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(path) = self.path() {
-            write!(formatter, "{}: ", path.display())?;
+            write!(formatter, "{}: ", printable(path))?;
         }
         self.0.cause.fmt(formatter)
     }

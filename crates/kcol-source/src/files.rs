@@ -1,7 +1,8 @@
 //! Where named files come from: the file system, or a list in memory.
 //!
-//! Every file that the library reads is read by [`Files::read`].
+//! Every file that the library reads is read by [`Files::read`], or by [`read_from_disk`] if it is no part of a source.
 
+use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Deref;
@@ -9,7 +10,10 @@ use std::path::{Component, Path, PathBuf};
 
 use memmap2::Mmap;
 
-use crate::{Error, Result};
+use crate::{Error, Inputs, Result};
+
+/// The largest file that is read rather than mapped. A process dies if a file is cut short while it has it mapped.
+const MAX_READ_BYTES: u64 = 1 << 28;
 
 /// The most bytes that are read from a pipe or a device, which may never end.
 const MAX_STREAM_BYTES: u64 = 1 << 30;
@@ -17,7 +21,8 @@ const MAX_STREAM_BYTES: u64 = 1 << 30;
 /// A set of files, each with a path.
 #[derive(Clone, Copy)]
 pub(crate) enum Files<'a> {
-    Disk,
+    /// The file system. Each file that is read is noted, so that no output replaces it.
+    Disk(&'a RefCell<Inputs>),
     Memory(&'a [(&'a Path, &'a [u8])]),
 }
 
@@ -32,7 +37,10 @@ impl<'a> Files<'a> {
     /// The whole file at `path`.
     pub fn read(self, path: &Path) -> Result<FileBytes<'a>> {
         match self {
-            Self::Disk => read_from_disk(path),
+            Self::Disk(inputs) => {
+                inputs.borrow_mut().add(path);
+                read_from_disk(path)
+            }
             Self::Memory(files) => find(files, path).map(FileBytes::Borrowed).ok_or_else(|| {
                 let message = "no file of this name was given; add it to the files, or correct the name";
                 Error::io(path, io::Error::new(io::ErrorKind::NotFound, message))
@@ -43,7 +51,7 @@ impl<'a> Files<'a> {
     /// Whether there is an ordinary file at `path`.
     pub fn is_file(self, path: &Path) -> bool {
         match self {
-            Self::Disk => path.is_file(),
+            Self::Disk(_) => path.is_file(),
             Self::Memory(files) => find(files, path).is_some(),
         }
     }
@@ -55,11 +63,12 @@ impl<'a> Files<'a> {
     }
 }
 
-/// Maps the file. One that cannot be mapped, such as a pipe or an empty file, is read instead.
-fn read_from_disk(path: &Path) -> Result<FileBytes<'static>> {
+/// Reads the file, or maps it if it is very large.
+pub(crate) fn read_from_disk(path: &Path) -> Result<FileBytes<'static>> {
     let failed = |error| Error::io(path, error);
     let file = File::open(path).map_err(failed)?;
-    if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0) {
+    let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len());
+    if size > MAX_READ_BYTES {
         // SAFETY: the map is read-only, and is dropped as soon as it is decoded. The one hazard left is another
         // process changing the file in that time, which no mapping can rule out and `Source::open` documents.
         if let Ok(map) = unsafe { Mmap::map(&file) } {
@@ -67,6 +76,7 @@ fn read_from_disk(path: &Path) -> Result<FileBytes<'static>> {
         }
     }
     let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size.min(MAX_READ_BYTES) as usize).map_err(|error| failed(error.into()))?;
     file.take(MAX_STREAM_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
     if bytes.len() as u64 > MAX_STREAM_BYTES {
         return Err(Error::limit("more than 1 GiB came through a pipe; save it as a file first").in_file(path));

@@ -15,7 +15,7 @@ mod surfaces;
 mod write;
 
 pub use constructors::OpenOptions;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Result, printable};
 pub use kcol_format::Dialect;
 pub use kcol_format::kcl::UnknownDialect;
 pub use mask::Mask;
@@ -23,4 +23,4 @@ pub use names::{Name, NameRule};
 pub use route::{Route, RoutePoint};
 pub use source::{Content, Source};
 pub use surfaces::Surfaces;
-pub use write::write_atomically;
+pub use write::{FileKind, Inputs, Output, is_standard_output, write_atomically};

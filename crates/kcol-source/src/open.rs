@@ -96,7 +96,7 @@ impl Opener<'_> {
         let load_buffer = |relative: &str, length: usize| {
             let file = path.ok_or("bytes have no folder to find it in")?.with_file_name(relative);
             // Reading a pipe or a device could block for ever, so a glTF may not name one.
-            if matches!(self.files, Files::Disk) && file.exists() && !file.is_file() {
+            if matches!(self.files, Files::Disk(_)) && file.exists() && !file.is_file() {
                 return Err("it is not an ordinary file".to_owned());
             }
             let buffer = self.files.read(&file).map_err(|error| error.to_string())?;

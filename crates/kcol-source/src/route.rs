@@ -1,11 +1,12 @@
 //! A course's start and lap.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use kcol_format::kmp::Kmp;
 
-use crate::files::Files;
+use crate::files::{Files, read_from_disk};
 use crate::{Error, Result};
 
 /// The start and the lap of a Mario Kart Wii course, from its KMP file.
@@ -32,7 +33,7 @@ impl Route {
     /// Reads a KMP file. [`Source::route`](crate::Source::route) finds the one that goes with a course.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_bytes(&Files::Disk.read(path)?).map_err(|error| error.in_file(path))
+        Self::from_bytes(&read_from_disk(path)?).map_err(|error| error.in_file(path))
     }
 
     /// Decodes the bytes of a KMP file.
@@ -55,7 +56,9 @@ pub(crate) enum RouteFile {
 impl RouteFile {
     /// The KMP beside the course at `path`. One in memory is copied, since a source outlives the caller's bytes.
     pub fn beside(files: Files<'_>, path: &Path) -> Option<Self> {
-        if matches!(files, Files::Disk) {
+        if let Files::Disk(inputs) = files {
+            // It is read later, if at all, but it belongs to the course from now on.
+            files.beside(path, "kmp").inspect(|route| inputs.borrow_mut().add(route));
             return Some(Self::BesideOnDisk(path.to_owned()));
         }
         let path = files.beside(path, "kmp")?;
@@ -68,7 +71,9 @@ impl RouteFile {
             Self::InMemory { path, bytes } => {
                 Route::from_bytes(bytes).map(Some).map_err(|error| error.in_file(path.as_path()))
             }
-            Self::BesideOnDisk(course) => Files::Disk.beside(course, "kmp").map(Route::open).transpose(),
+            Self::BesideOnDisk(course) => {
+                Files::Disk(&RefCell::default()).beside(course, "kmp").map(Route::open).transpose()
+            }
         }
     }
 }

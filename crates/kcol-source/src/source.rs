@@ -8,7 +8,7 @@ use kcol_format::{Dialect, Kcl};
 use kcol_math::Vec3;
 
 use crate::route::RouteFile;
-use crate::{Error, Name, Result, Route};
+use crate::{Error, Inputs, Name, Result, Route};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -26,6 +26,10 @@ pub struct Source {
     pub(crate) names: Arc<[Name]>,
     pub(crate) warnings: Vec<String>,
     pub(crate) route_file: Option<RouteFile>,
+    /// The files that it was read from, its own first.
+    pub(crate) inputs: Inputs,
+    /// Whether it is a KCL with a file on disk to itself, rather than a model or a member of an archive.
+    pub(crate) is_whole_kcl_file: bool,
 }
 
 /// The geometry of a [`Source`].
@@ -119,7 +123,31 @@ impl Source {
     pub(crate) fn new(content: Content) -> Self {
         let wii_types = matches!(&content, Content::Kcl(kcl) if kcl.dialect == Dialect::Wii);
         let content = Arc::new(content);
-        Self { content, path: None, wii_types, names: Arc::default(), warnings: Vec::new(), route_file: None }
+        Self {
+            content,
+            path: None,
+            wii_types,
+            names: Arc::default(),
+            warnings: Vec::new(),
+            route_file: None,
+            inputs: Inputs::default(),
+            is_whole_kcl_file: false,
+        }
+    }
+
+    /// The files on disk that it was read from.
+    #[doc(hidden)]
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    /// The inputs that a KCL made from it must not replace: all but its own file, if that holds a KCL and nothing else.
+    #[doc(hidden)]
+    pub fn inputs_of_rebuild(&self) -> Inputs {
+        match self.inputs.files().first().filter(|_| self.is_whole_kcl_file) {
+            Some(own_file) => self.inputs.clone().replacing(own_file),
+            None => self.inputs.clone(),
+        }
     }
 
     #[doc(hidden)]

@@ -36,12 +36,12 @@ pub use kcol_query::{
 /// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.
 #[doc(hidden)]
 pub use kcol_query::{reference, reference as twin};
-#[doc(hidden)]
-pub use kcol_source::write_atomically;
 pub use kcol_source::{
     Dialect, Error, ErrorKind, Mask, Name, NameRule, OpenOptions, Result, Route, RoutePoint, Source, Surfaces,
     UnknownDialect,
 };
+#[doc(hidden)]
+pub use kcol_source::{FileKind, Inputs, Output, is_standard_output, printable, write_atomically};
 pub use kcol_threads::on_this_thread;
 
 /// Runs the examples in the manual.

@@ -64,14 +64,11 @@ enum Axis {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone() }.source(&self.file)?;
-        // Repairing a KCL in place loses nothing. Replacing a model or an archive would.
-        if source.dialect().is_none() || source.path() != Some(&self.file) {
-            output::refuse_to_replace(&self.file, &self.output)?;
-        }
+        output::make_way_for(&self.output);
         let built = output::with_spinner("building", || author::build(&source, &self.options()))?;
         built.save(&self.output)?;
         for warning in built.warnings() {
-            output::warn(format_args!("{}: {warning}", self.file.display()));
+            output::warn(format_args!("{}: {warning}", kcol::printable(&self.file)));
         }
         if self.json {
             output::json(&self.json_report(&source, &built))?;
@@ -106,7 +103,7 @@ impl Args {
         let models = (built.models() > 1).then(|| format!(" in {} models", built.models()));
         output::line(format_args!(
             "{}: {}{}, {} prisms{}, {} bytes, no holes",
-            self.output.display(),
+            kcol::printable(&self.output),
             self.dialect,
             from.unwrap_or_default(),
             built.prism_count(),

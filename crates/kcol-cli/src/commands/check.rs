@@ -38,7 +38,7 @@ impl Args {
             let errors = counted(errors, "error");
             let warnings = counted(warnings, "warning");
             let caveat = if source.dialect().is_none() { "; a model has no octree, so no holes" } else { "" };
-            self.print(&findings, &format!("{}: {errors}, {warnings}{caveat}", self.input.file.display()))
+            self.print(&findings, &format!("{}: {errors}, {warnings}{caveat}", kcol::printable(&self.input.file)))
         };
         // A reader that stops early, such as `head`, must not turn a broken course into a success.
         if errors > 0 {

@@ -21,12 +21,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
-        output::refuse_to_replace(&self.input.file, &self.output)?;
         let exported = output::with_spinner("exporting", || author::export(&source, &self.output))?;
         for warning in &exported.warnings {
-            output::warn(format_args!("{}: {warning}", self.input.file.display()));
+            output::warn(format_args!("{}: {warning}", kcol::printable(&self.input.file)));
         }
-        output::note(format_args!("{}: {} triangles", self.output.display(), exported.triangles));
+        output::note(format_args!("{}: {} triangles", kcol::printable(&self.output), exported.triangles));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use kcol::author::{self, Finding, FindingKind, Severity};
-use kcol::{Mesh, Source};
+use kcol::{FileKind, Mesh, Source};
 use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
 use crate::input::FileArgs;
@@ -27,12 +27,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
-        output::refuse_to_replace(&self.input.file, &self.output)?;
+        let picture = source.inputs().output(&self.output, FileKind::Png)?;
         output::with_spinner("drawing", || {
             let findings = if self.no_findings { Vec::new() } else { author::check(&source)? };
             let mut map = course_map(&source, &Mesh::new(&source), self.size);
             mark(&mut map, &findings);
-            kcol::write_atomically(&self.output, &map.to_png())
+            picture.write(&map.to_png())
         })?;
         Ok(ExitCode::SUCCESS)
     }

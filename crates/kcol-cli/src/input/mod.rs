@@ -48,7 +48,7 @@ impl OpenArgs {
         options.flags.clone_from(&self.flags);
         let source = output::with_spinner("reading", || Source::open_with(path, &options))?;
         for warning in source.warnings() {
-            output::warn(format_args!("{}: {warning}", path.display()));
+            output::warn(format_args!("{}: {warning}", kcol::printable(path)));
         }
         Ok(source)
     }

@@ -51,12 +51,15 @@ pub fn read<T>(
         if !layout.ignored.is_empty() {
             let ignored = layout.ignored.join("`, `");
             let known = columns.names.join(",");
-            output::warn(format_args!("{}: ignoring `{ignored:.200}`; the columns read are {known}", path.display()));
+            output::warn(format_args!(
+                "{}: ignoring `{ignored:.200}`; the columns read are {known}",
+                kcol::printable(path)
+            ));
         }
         let first_line = text[..text.len() - body.len()].matches('\n').count() + 1;
         layout.rows(&with_separator(body, layout.separator), first_line, parse)
     };
-    rows().with_context(|| path.display().to_string())
+    rows().with_context(|| kcol::printable(path))
 }
 
 /// The file's text, with every line ending as LF.

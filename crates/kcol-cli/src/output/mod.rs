@@ -8,11 +8,15 @@ use std::fmt::{self, Display};
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 pub use rows::{Cell, Format, RowWriter};
 use serde_json::Value;
+
+/// Whether an output file goes to standard output, where a report would corrupt it.
+static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// Standard output, buffered. Flush it, or a failed write goes unnoticed.
 pub fn stdout() -> BufWriter<StdoutLock<'static>> {
@@ -21,14 +25,26 @@ pub fn stdout() -> BufWriter<StdoutLock<'static>> {
 
 /// Prints `text` and a new line.
 pub fn line(text: impl Display) -> io::Result<()> {
+    print(&without_control_codes(text))
+}
+
+/// Prints a JSON document.
+pub fn json(value: &Value) -> io::Result<()> {
+    print(&format!("{value:#}"))
+}
+
+fn print(text: &str) -> io::Result<()> {
+    if STDOUT_IS_TAKEN.load(Ordering::Relaxed) {
+        return writeln!(io::stderr(), "{text}");
+    }
     let mut out = stdout();
     writeln!(out, "{text}")?;
     out.flush()
 }
 
-/// Prints a JSON document.
-pub fn json(value: &Value) -> io::Result<()> {
-    line(format_args!("{value:#}"))
+/// Messages quote names and paths, whose control characters could be terminal escape sequences.
+fn without_control_codes(text: impl Display) -> String {
+    text.to_string().replace(|letter: char| letter.is_control() && letter != '\n', " ")
 }
 
 /// Prints each name beside its value, with the values lined up.
@@ -44,10 +60,8 @@ pub fn warn(message: impl Display) {
 
 /// Prints a message to standard error.
 pub fn note(message: impl Display) {
-    // Messages quote names from files, whose control characters could be terminal escape sequences.
-    let message = message.to_string().replace(|letter: char| letter.is_control() && letter != '\n', " ");
     // A failure to write to standard error cannot be reported.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", without_control_codes(message));
 }
 
 /// Prints the error that ended a command, and gives the exit status. A broken pipe counts as success.
@@ -62,13 +76,9 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
     ExitCode::from(2)
 }
 
-/// Fails if writing `output` would destroy `input`.
-pub fn refuse_to_replace(input: &Path, output: &Path) -> anyhow::Result<()> {
-    // The input may be a path into an archive, in which case the archive is the file to protect.
-    let file = input.ancestors().find_map(|path| path.canonicalize().ok());
-    let is_same = file.is_some() && file == output.canonicalize().ok();
-    anyhow::ensure!(!is_same, "{}: that is the input, and would be lost; choose another output", output.display());
-    Ok(())
+/// Sends reports to standard error from now on, if the file to be written at `path` is standard output.
+pub fn make_way_for(path: &Path) {
+    STDOUT_IS_TAKEN.fetch_or(kcol::is_standard_output(path), Ordering::Relaxed);
 }
 
 /// Does `work`, with a spinner on standard error if that is a terminal.

@@ -2,6 +2,7 @@
 
 mod build;
 mod inspect;
+mod outputs;
 
 use std::fs;
 use std::path::PathBuf;

@@ -88,7 +88,7 @@ impl Args {
     fn workloads(&self, source: &Source) -> anyhow::Result<Vec<Workload>> {
         let group = self.group.map(NonZeroUsize::get);
         if let Some(path) = &self.queries {
-            let spheres = read_spheres(path).with_context(|| path.display().to_string())?;
+            let spheres = read_spheres(path).with_context(|| kcol::printable(path))?;
             return Ok(vec![Workload { name: "file", spheres, group: group.unwrap_or(1) }]);
         }
         let mut generator = Workloads::new(&Mesh::new(source), 1).with_context(|| {
@@ -102,7 +102,7 @@ impl Args {
     }
 
     fn course_name(&self) -> String {
-        self.file.as_ref().map_or("the demo course".to_owned(), |file| file.display().to_string())
+        self.file.as_ref().map_or("the demo course".to_owned(), |file| kcol::printable(file))
     }
 
     fn print_json(&self, timings: &[Timing]) -> std::io::Result<()> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::ensure;
-use kcol::{Route, Source};
+use kcol::{FileKind, Output, Route, Source};
 use kcol_scenes::race::{Race, Track};
 use serde_json::json;
 use times::PhaseTimes;
@@ -59,6 +59,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (source, track) = self.track()?;
+        let picture = self.picture_output(&source)?;
         let karts = self.karts as usize;
         let items = self.items as usize;
         let capacity = track.capacity();
@@ -85,11 +86,19 @@ impl Args {
             true => self.print_json(&race, &times, pool.current_num_threads()),
             false => self.print_text(&race, &times),
         };
-        if let Some(path) = &self.picture {
-            kcol::write_atomically(path, &trails.into_png(&source, &race))?;
+        if let Some(picture) = picture {
+            picture.write(&trails.into_png(&source, &race))?;
         }
         printed?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn picture_output(&self, source: &Source) -> kcol::Result<Option<Output>> {
+        let Some(path) = &self.picture else { return Ok(None) };
+        let mut inputs = source.inputs().clone();
+        self.route.iter().for_each(|route| inputs.add(route));
+        output::make_way_for(path);
+        inputs.output(path, FileKind::Png).map(Some)
     }
 
     fn track(&self) -> anyhow::Result<(Source, Track)> {
@@ -106,14 +115,14 @@ impl Args {
         if route.is_some() && !track.has_lap() {
             output::warn(format_args!(
                 "{}: most of the route is off the road, so the karts will wander; give this course's own with --route",
-                file.display()
+                kcol::printable(file)
             ));
         }
         Ok((source, track))
     }
 
     fn course_name(&self) -> String {
-        self.file.as_ref().map_or("the demo course".to_owned(), |file| file.display().to_string())
+        self.file.as_ref().map_or("the demo course".to_owned(), |file| kcol::printable(file))
     }
 
     /// How many karts would fill a frame, if the cost grew in proportion.

@@ -1,0 +1,119 @@
+//! What a path leads to, and how each such thing is written.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{self, Component, Path, PathBuf, Prefix};
+
+use super::signals::HeldSignals;
+
+/// Where an output's bytes go.
+#[derive(Debug)]
+pub(super) enum Destination {
+    /// An ordinary file, which need not exist yet. The path is absolute, and is not a link.
+    File(PathBuf),
+    /// A pipe or a device, which cannot be replaced by renaming.
+    Stream(PathBuf),
+    /// It is already open, and opening it again would fail for a socket and truncate a file that `>>` appends to.
+    StandardOutput,
+}
+
+impl Destination {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        if is_standard_output(path) {
+            return Ok(Self::StandardOutput);
+        }
+        if is_windows_device(path) {
+            return Ok(Self::Stream(path.to_owned()));
+        }
+        let metadata = match fs::metadata(path) {
+            Ok(metadata) => metadata,
+            Err(error) if error.kind() == ErrorKind::NotFound => return new_file(path).map(Self::File),
+            Err(error) => return Err(error),
+        };
+        if !metadata.is_file() && !metadata.is_dir() {
+            return Ok(Self::Stream(path.to_owned()));
+        }
+        if metadata.is_file() && metadata.permissions().readonly() {
+            let message = "it is read-only; make it writable, or choose another output";
+            return Err(io::Error::new(ErrorKind::PermissionDenied, message));
+        }
+        // Renaming needs only the folder's permission, so this asks for the file's. It also refuses a folder.
+        File::options().write(true).open(path)?;
+        // An open file that has no name, as `/dev/fd/3` may be, can only be written in place.
+        Ok(follow_links(path).ok().filter(|file| file.is_file()).map_or(Self::Stream(path.to_owned()), Self::File))
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Stream(_) | Self::StandardOutput => None,
+        }
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        match self {
+            Self::File(path) => replace(path, bytes),
+            Self::Stream(path) => fs::write(path, bytes),
+            Self::StandardOutput => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+        }
+    }
+}
+
+/// Where a file that is created at `path` appears.
+fn new_file(path: &Path) -> io::Result<PathBuf> {
+    let file = follow_links(path)?;
+    fs::metadata(file.parent().unwrap_or(&file))?;
+    Ok(file)
+}
+
+/// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 64;
+    let mut path = path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        path = path.with_file_name(fs::read_link(&path)?);
+    }
+    Err(io::Error::other("its links form a loop; choose another output"))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // This is dropped last, when the temporary file has been renamed or removed.
+    let _held = HeldSignals::new();
+    // `File::create_new` gives the usual permissions, where a temporary file's own would be private.
+    let mut file = tempfile::Builder::new()
+        .prefix(".kcol-")
+        .make_in(path.parent().unwrap_or(path), |temporary| File::create_new(temporary))?;
+    if let Ok(existing) = fs::metadata(path) {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Whether it is a name such as `NUL` or `CON`, which Windows reserves in every folder.
+fn is_windows_device(path: &Path) -> bool {
+    path::absolute(path).is_ok_and(|path| {
+        matches!(path.components().next(), Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::DeviceNS(_)))
+    })
+}
+
+/// Whether bytes written to `path` would mix with what the process prints to standard output.
+#[cfg(unix)]
+pub fn is_standard_output(path: &Path) -> bool {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::MetadataExt;
+
+    let identity = |metadata: io::Result<fs::Metadata>| metadata.ok().map(|file| (file.dev(), file.ino()));
+    let stdout = identity(io::stdout().as_fd().try_clone_to_owned().and_then(|fd| File::from(fd).metadata()));
+    stdout.is_some() && stdout == identity(fs::metadata(path)) && path != Path::new("/dev/null")
+}
+
+/// Whether bytes written to `path` would mix with what the process prints to standard output.
+#[cfg(not(unix))]
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("/dev/stdout")
+}
