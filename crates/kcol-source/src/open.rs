@@ -48,7 +48,7 @@ impl Opener<'_> {
         }
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         let failed = |error: ArchiveError| if error.is_limit() { Error::limit(error) } else { Error::bad_file(error) };
-        let archive::Unpacked { file, route } = archive::unpack(bytes, &name, member).map_err(failed)?;
+        let archive::Unpacked { file, route, .. } = archive::unpack(bytes, &name, member).map_err(failed)?;
 
         let path_of = |member: &str| match member {
             "" => path.map(Path::to_owned),
