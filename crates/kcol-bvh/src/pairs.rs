@@ -1,4 +1,5 @@
-use kcol_math::PaddedBuf;
+use kcol_math::lanes::window;
+use kcol_math::{LANES, PaddedBuf};
 
 /// Candidate pairs of a query and a prism, as two columns. A traversal produces them.
 #[derive(Clone, Debug, Default)]
@@ -64,16 +65,18 @@ impl Pairs {
         self.len = new.end;
     }
 
-    /// Keeps the pairs that `keep` accepts, in order.
-    pub fn retain(&mut self, mut keep: impl FnMut(u32, u32) -> bool) {
-        let len = self.len;
-        let (queries, prisms) = self.columns(0);
-        let mut kept = 0;
-        for at in 0..len {
-            queries[kept] = queries[at];
-            prisms[kept] = prisms[at];
-            kept += usize::from(keep(queries[at], prisms[at]));
-        }
-        self.len = kept;
+    /// Pairs `query` with the first `len` of `prisms`, without a branch.
+    #[inline(always)]
+    pub fn append_vector(&mut self, query: u32, prisms: [u32; LANES], len: usize) {
+        let at = self.len;
+        let (query_column, prism_column) = self.columns(LANES);
+        *window(query_column, at) = [query; LANES];
+        *window(prism_column, at) = prisms;
+        self.len += len;
+    }
+
+    /// Sorts the pairs of a single query.
+    pub fn sort_prisms(&mut self) {
+        self.prisms.ensure_len(self.len)[..self.len].sort_unstable();
     }
 }

@@ -2,7 +2,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
-use kcol_math::lanes::{pack, window};
+use kcol_math::lanes::{pack, prefetch, window};
 
 use crate::{Child, Node};
 
@@ -48,16 +48,3 @@ impl<'a> Stack<'a> {
         self.left = self.left + met.count_ones() as usize - 1;
     }
 }
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn prefetch(node: &Node) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    for offset in (0..size_of::<Node>()).step_by(64) {
-        // SAFETY: every x86-64 has this instruction, which reads nothing and cannot fault.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(node).cast::<i8>().wrapping_add(offset)) };
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: &Node) {}

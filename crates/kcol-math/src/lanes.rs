@@ -109,3 +109,31 @@ pub fn pick<'a, T>(items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
     // Plain indexing would keep every index alive for its message, and run out of registers.
     each_lane!(lane => items.get(indices[lane] as usize).expect("a pair names something that exists"))
 }
+
+/// Starts to load `item` into the cache. It reads nothing, so any address will do.
+#[inline(always)]
+pub fn prefetch<T>(item: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has this instruction, which reads nothing and cannot fault.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(item.cast::<i8>().wrapping_add(offset)) };
+    }
+    let _ = item;
+}
+
+/// Each lane's sum with the lanes before it and with `total`, which is the same in every lane and then grows by them all.
+#[inline(always)]
+pub fn running_sums<S: Simd>(values: u32x8<S>, total: &mut u32x8<S>) -> u32x8<S> {
+    let zero = u32x8::splat(values.simd, 0);
+    let last_of_half = u32x8::splat(values.simd, 0x0F0E_0D0C).to_bytes();
+    // Running sums within each half of the vector, and then the low half's sum added to the high half.
+    let mut sums = values;
+    sums += zero.slide_within_blocks::<3>(sums);
+    sums += zero.slide_within_blocks::<2>(sums);
+    let halves = sums.swizzle_dyn_within_blocks(last_of_half);
+    let (low, high) = halves.split();
+    sums += zero.split().0.combine(low) + *total;
+    *total += halves + high.combine(low);
+    sums
+}

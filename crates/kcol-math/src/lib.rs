@@ -13,5 +13,5 @@ pub use aabb::{Aabb, AabbA};
 pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3, Vec3A};
 pub use lanes::LANES;
 pub use padded_buf::PaddedBuf;
-pub use prism::Prism;
+pub use prism::{Plane, Prism};
 pub use sphere::Sphere;

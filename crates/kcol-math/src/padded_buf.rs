@@ -18,9 +18,24 @@ impl<T: Copy + Default> PaddedBuf<T> {
         &self.0[..len]
     }
 
+    /// As [`Self::ensure_len`], but it is `None` if there is not the memory, or if `len` is beyond the limit.
+    #[inline(always)]
+    pub fn try_ensure_len(&mut self, len: usize) -> Option<&mut [T]> {
+        (self.0.len() >= len || self.try_grow(len)).then_some(&mut self.0)
+    }
+
     #[cold]
     fn grow(&mut self, len: usize) {
-        assert!(len < u32::MAX as usize / 2, "a query has over 2^31 candidates; ask for fewer spheres at once");
-        self.0.resize(len + len / 2, T::default());
+        assert!(self.try_grow(len), "there is no memory for {len} candidates or contacts; ask for fewer at once");
+    }
+
+    #[cold]
+    fn try_grow(&mut self, len: usize) -> bool {
+        // Hot loops index with 32 bits.
+        let fits = len < u32::MAX as usize / 2 && self.0.try_reserve_exact(len + len / 2 - self.0.len()).is_ok();
+        if fits {
+            self.0.resize(len + len / 2, T::default());
+        }
+        fits
     }
 }

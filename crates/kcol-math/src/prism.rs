@@ -1,5 +1,16 @@
 use glam::{DVec3, Vec3};
 
+/// A plane, from which the signed distance of `p` is `normal.dot(p - point) - offset`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Plane {
+    /// Its normal.
+    pub normal: DVec3,
+    /// The point from which distances are measured, so that their rounding can be bounded.
+    pub point: DVec3,
+    /// How far the plane is from that point.
+    pub offset: f64,
+}
+
 /// A triangle ABC as KCol stores it: one corner, four directions and a height.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Prism {
@@ -47,6 +58,17 @@ impl Prism {
             a + along * (f64::from(self.height) / along.dot(bc))
         };
         [a, far_end(ab), far_end(ca)]
+    }
+
+    /// The plane of the face, and then the outward planes of the edges.
+    pub fn planes(&self) -> [Plane; 4] {
+        let [ca, ab, bc] = self.edge_normals;
+        let plane = |normal: Vec3, offset: f32| Plane {
+            normal: normal.as_dvec3(),
+            point: self.corner.as_dvec3(),
+            offset: offset.into(),
+        };
+        [plane(self.normal, 0.0), plane(ca, 0.0), plane(ab, 0.0), plane(bc, self.height)]
     }
 
     /// The rebuilt corners, or `None` if the prism is degenerate: its height is not positive, a corner is not finite,

@@ -26,12 +26,13 @@ impl DefaultRules {
 
 impl RuleSet for DefaultRules {
     const KEEPS_ORDER: bool = false;
+    const DEFERS_SQRT: bool = false;
 
     #[inline(always)]
     fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R> {
         let triangle = LocalTriangle::from_fields(prism);
         let zero = radius.splat_like(0.0);
-        let local = triangle.to_local(center);
+        let local = triangle.point_to_local(center);
         let above = local.z;
         let outline = triangle.outline(local);
         let side_sq = outline.distance_sq();
@@ -57,14 +58,14 @@ impl RuleSet for DefaultRules {
         let touches = on_face & touches_face | !on_face & touches_rim;
         // At the very edge of a rim, the root can round to no depth at all.
         let depth = depth.max(radius.splat_like(f32::MIN_POSITIVE));
-        TestResult { touches, depth, on_face, on_corner: outline.at_corner, passing }
+        TestResult { touches, depth, radicand: zero, on_face, on_corner: outline.at_corner, passing }
     }
 
     #[inline(always)]
     fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<()>) -> R::Flag {
         let triangle = LocalTriangle::from_fields(prism);
         let zero = radius.splat_like(0.0);
-        let local = triangle.to_local(center);
+        let local = triangle.point_to_local(center);
         let outline = triangle.outline(local);
         let side_sq = R::select(outline.is_inside, zero, outline.distance_sq());
         let thickness = radius.splat_like(self.thickness_for(mode));
@@ -75,13 +76,18 @@ impl RuleSet for DefaultRules {
 
     #[inline(always)]
     fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag {
-        let above = LocalTriangle::from_fields(prism).to_local(center).z;
+        let above = LocalTriangle::from_fields(prism).point_to_local(center).z;
         above.le(radius * radius.splat_like(1.0 + MARGIN)) & (-max_behind).le(above)
     }
 
     #[inline(always)]
-    fn max_behind(&self, cull_radius: f32, mode: ContactMode<()>) -> f32 {
-        Real::max(cull_radius, self.thickness_for(mode))
+    fn plane_margins<R: Real>(&self, radius: R, mode: ContactMode<R>) -> [R; 2] {
+        [radius, self.cull_radius(radius, mode).max(radius.splat_like(self.thickness_for(mode)))]
+    }
+
+    #[inline(always)]
+    fn max_behind(&self, radius: f32, mode: ContactMode<f32>) -> f32 {
+        self.plane_margins(radius, mode)[1]
     }
 
     #[inline(always)]

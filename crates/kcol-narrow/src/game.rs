@@ -17,17 +17,20 @@ pub struct GameRules {
     pub thickness: f32,
     /// The header's radius, to which the game shrinks any larger sphere.
     pub max_radius: f32,
+    /// Whether a radius of 0 gets the game's test for points. Its checks use the sphere's test for every radius.
+    pub has_points: bool,
 }
 
 /// The game's test of one prism, whatever the octree, the header's radius and the mask say.
 pub fn contact(prism: &Prism, thickness: f32, sphere: Sphere, mode: ContactMode<Vec3>) -> Option<Penetration> {
-    let rules = GameRules { thickness, max_radius: f32::INFINITY };
+    let rules = GameRules { thickness, max_radius: f32::INFINITY, has_points: true };
     let mode = mode.map(|previous| previous.to_array().into());
     let result = rules.collide(&GameRules::encode(prism).0, sphere.center.into(), sphere.radius, mode);
-    result.penetration(Prism::ONE_WAY_TYPES >> (prism.attribute & 31) & 1 != 0)
+    result.penetration::<GameRules>(Prism::ONE_WAY_TYPES >> (prism.attribute & 31) & 1 != 0)
 }
 
 /// Whether a sphere is strictly inside the one that the game filled its cache for.
+#[inline(always)]
 pub fn is_inside(sphere: Sphere, bound: Sphere) -> bool {
     lies_inside(sphere.center.into(), sphere.radius, bound)
 }
@@ -37,7 +40,23 @@ pub fn is_inside(sphere: Sphere, bound: Sphere) -> bool {
 pub fn lies_inside<R: Real>(center: V3<R>, radius: R, Sphere { center: [x, y, z], radius: bound }: Sphere) -> R::Flag {
     let middle = V3 { x: radius.splat_like(x), y: radius.splat_like(y), z: radius.splat_like(z) };
     let clearance = radius.splat_like(bound) - radius;
-    radius.splat_like(0.0).le(clearance) & length_sq(middle - center).lt(clearance * clearance)
+    let offset = middle - center;
+    radius.splat_like(0.0).le(clearance) & dot(offset, offset).lt(clearance * clearance)
+}
+
+/// Whether a rim's depth, the console's square root of `half_chord_sq` less `above`, is positive. It means nothing
+/// where `touches_rim` is clear.
+#[inline(always)]
+fn has_depth<R: Real>(touches_rim: R::Flag, half_chord_sq: R, above: R) -> R::Flag {
+    // Within this range the console's root is within a few units in the last place, far less than the margin.
+    let least = (above * above).mul_add(above.splat_like(1.0 + 1e-5), above.splat_like(1e-30));
+    let is_certain = least.lt(half_chord_sq) & half_chord_sq.lt(above.splat_like(1e30));
+    let is_doubtful = touches_rim & !is_certain;
+    if !R::any(is_doubtful) {
+        return is_certain;
+    }
+    std::hint::cold_path();
+    is_certain | above.splat_like(0.0).lt(half_chord_sq.map_where(is_doubtful, console::sqrt) - above)
 }
 
 /// The dot product, as the console's paired-single instructions round it.
@@ -143,10 +162,19 @@ impl GameRules {
         PackedPrism(rows.map(|row| row.to_array()))
     }
 
+    /// The reverse of [`Self::encode`].
+    pub fn decode(
+        &PackedPrism([[ax, ay, az, height], [nx, ny, nz, bcx], ca, ab]): &PackedPrism,
+        attribute: u16,
+    ) -> Prism {
+        let edge_normals = [Vec3::from_slice(&ca), Vec3::from_slice(&ab), Vec3::new(bcx, ca[3], ab[3])];
+        Prism { corner: Vec3::new(ax, ay, az), normal: Vec3::new(nx, ny, nz), edge_normals, height, attribute }
+    }
+
     /// The radius that the game tests with, and whether the sphere is a point.
     #[inline(always)]
     fn effective<R: Real>(&self, radius: R) -> (R, R::Flag) {
-        let is_point = radius.le(radius.splat_like(0.0));
+        let is_point = radius.le(radius.splat_like(if self.has_points { 0.0 } else { -1.0 }));
         let shrunk = radius.min(radius.splat_like(self.max_radius));
         (R::select(is_point, radius.splat_like(POINT_RADIUS), shrunk), is_point)
     }
@@ -170,6 +198,7 @@ impl GameRules {
 
 impl RuleSet for GameRules {
     const KEEPS_ORDER: bool = true;
+    const DEFERS_SQRT: bool = true;
 
     #[inline(always)]
     fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R> {
@@ -203,9 +232,10 @@ impl RuleSet for GameRules {
         }
         let is_near = self.is_near(&planes, radius, is_point, mode);
         let touches_rim = is_near & !on_face & !misses_rim;
-        let depth = R::select(on_face, radius, half_chord_sq.map_where(touches_rim, console::sqrt)) - above;
-        let touches = (is_near & on_face & !misses_face | touches_rim) & zero.lt(depth);
-        TestResult { touches, depth, on_face, on_corner: !rim.on_edge, passing }
+        let touches = is_near & on_face & !misses_face | touches_rim & has_depth(touches_rim, half_chord_sq, above);
+        let depth = R::select(on_face, radius, zero) - above;
+        let radicand = R::select(on_face, zero, half_chord_sq);
+        TestResult { touches, depth, radicand, on_face, on_corner: !rim.on_edge, passing }
     }
 
     #[inline(always)]
@@ -221,9 +251,22 @@ impl RuleSet for GameRules {
     }
 
     #[inline(always)]
-    fn max_behind(&self, cull_radius: f32, _: ContactMode<()>) -> f32 {
+    fn plane_margins<R: Real>(&self, radius: R, mode: ContactMode<R>) -> [R; 2] {
+        let (radius, is_point) = self.effective(radius);
+        let thickness = radius.splat_like(self.thickness + POINT_RADIUS);
+        match mode {
+            // A moving sphere is only behind a face that its step has crossed. A point has no such limit.
+            ContactMode::Moving(step) => {
+                [radius, R::select(is_point, thickness, thickness.min(step * radius.splat_like(1.02)))]
+            }
+            _ => [radius, thickness],
+        }
+    }
+
+    #[inline(always)]
+    fn max_behind(&self, radius: f32, _: ContactMode<f32>) -> f32 {
         // Twice what is needed, so that rounding cannot matter.
-        2.0 * (self.thickness.abs() + cull_radius + POINT_RADIUS)
+        2.0 * (self.thickness.abs() + radius + POINT_RADIUS)
     }
 
     #[inline(always)]

@@ -13,7 +13,7 @@
 //! The one on a point's own side is always the nearer. That leaves one slanted edge and the base to measure to, with
 //! no choice between corners that could go wrong on a needle.
 
-use kcol_math::{Aabb, DVec3, Sphere, Vec3};
+use kcol_math::{Aabb, DVec2, DVec3, Plane, Sphere, Vec3};
 
 use crate::rule_set::Fields;
 use crate::{PackedPrism, Real, V3};
@@ -79,7 +79,7 @@ impl<R: Real> LocalTriangle<R> {
 
     /// A point in this frame, whose zero is the foot of the apex.
     #[inline(always)]
-    pub(crate) fn to_local(&self, point: V3<R>) -> V3<R> {
+    pub(crate) fn point_to_local(&self, point: V3<R>) -> V3<R> {
         let V3 { x, y, z } = self.direction_to_local(point - self.origin);
         V3 { x: x - self.foot[0], y: y - self.foot[1], z }
     }
@@ -178,6 +178,24 @@ impl LocalTriangle<f64> {
         (self.left + self.right, self.height)
     }
 
+    /// The plane of the face, and then the outward planes of the edges.
+    pub fn planes(&self) -> [Plane; 4] {
+        let point = DVec3::from_array(self.origin.into());
+        // Each edge is given by its outward direction and one of its ends, in this frame.
+        let edge = |outward: DVec2, end: DVec2| {
+            let outward = outward.normalize();
+            let normal = self.direction_to_mesh(V3 { x: outward.x, y: outward.y, z: 0.0 });
+            Plane { normal, point, offset: outward.dot(end + DVec2::from(self.foot)) }
+        };
+        let apex = DVec2::new(0.0, self.height);
+        [
+            Plane { normal: DVec3::from_array(self.normal.into()), point, offset: 0.0 },
+            edge(DVec2::NEG_Y, DVec2::ZERO),
+            edge(DVec2::new(self.height, self.right), apex),
+            edge(DVec2::new(-self.height, self.left), apex),
+        ]
+    }
+
     /// A box around everything that can touch the part of the triangle that lies within `points`.
     pub fn bounds(&self, points: impl IntoIterator<Item = Vec3>) -> Aabb {
         let tight = Aabb::of_points(points);
@@ -189,7 +207,7 @@ impl LocalTriangle<f64> {
     pub fn slice_bounds(&self, index: usize, count: usize) -> Aabb {
         let [start, end] = [index, index + 1].map(|cut| self.size().0 * cut as f64 / count as f64 - self.left);
         let corners = [(start, 0.0), (end, 0.0), (start, self.height), (end, self.height)];
-        self.bounds(corners.map(|(along, across)| self.to_mesh(along, across).as_vec3()))
+        self.bounds(corners.map(|(along, across)| self.point_to_mesh(along, across).as_vec3()))
     }
 
     /// `bounds`, stretched to cover what is within `thickness` behind them.
@@ -217,7 +235,7 @@ impl LocalTriangle<f64> {
     /// How far `point` is from the triangle, and in which direction. From the face that is the normal or its opposite,
     /// to the bit.
     pub fn separation(&self, point: DVec3) -> (f64, DVec3) {
-        let away = self.offset_from(self.to_local(point.to_array().into()));
+        let away = self.offset_from(self.point_to_local(point.to_array().into()));
         let is_over_face = away.x * away.x + away.y * away.y <= self.snap * self.snap;
         let normal = DVec3::from_array(self.normal.into());
         match is_over_face {
@@ -229,14 +247,14 @@ impl LocalTriangle<f64> {
 
     /// The point of the triangle that is nearest to `point`.
     pub fn nearest(&self, point: DVec3) -> DVec3 {
-        let local = self.to_local(point.to_array().into());
+        let local = self.point_to_local(point.to_array().into());
         let within = local - self.offset_from(local);
         // Built up from the origin, since a far point would carry its distance's error along.
-        self.to_mesh(within.x, within.y)
+        self.point_to_mesh(within.x, within.y)
     }
 
     /// A point of the plane given in this frame, in the mesh's coordinates.
-    fn to_mesh(&self, along: f64, across: f64) -> DVec3 {
+    fn point_to_mesh(&self, along: f64, across: f64) -> DVec3 {
         // The axis across is as long as the normal, which need not be quite unit.
         let across = (across + self.foot[1]) / self.normal.dot(self.normal);
         DVec3::from_array(self.origin.into())

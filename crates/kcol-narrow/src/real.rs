@@ -32,6 +32,8 @@ pub trait Real:
     fn min(self, other: Self) -> Self;
     /// Applies `function` where the flag is set, a lane at a time.
     fn map_where(self, flag: Self::Flag, function: impl Fn(f32) -> f32) -> Self;
+    /// Whether the flag is set in any lane.
+    fn any(flag: Self::Flag) -> bool;
     /// The flag that is clear in every lane.
     fn all_false(self) -> Self::Flag;
 }
@@ -76,6 +78,10 @@ macro_rules! scalar {
             #[inline(always)]
             fn min(self, other: Self) -> Self {
                 if self < other { self } else { other }
+            }
+            #[inline(always)]
+            fn any(flag: bool) -> bool {
+                flag
             }
             #[inline(always)]
             fn all_false(self) -> bool {
@@ -130,6 +136,10 @@ impl<S: Simd> Real for f32x8<S> {
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         SimdBase::min(self, other)
+    }
+    #[inline(always)]
+    fn any(flag: Self::Flag) -> bool {
+        flag.any_true()
     }
     #[inline(always)]
     fn all_false(self) -> Self::Flag {

@@ -78,8 +78,10 @@ pub struct TypeFilter {
 pub struct TestResult<R: Real> {
     /// Whether there is a contact.
     pub touches: R::Flag,
-    /// The penetration depth, along the face's normal.
+    /// With `radicand`, it gives the penetration depth along the face's normal. See [`RuleSet::final_depth`].
     pub depth: R,
+    /// What the depth still lacks the square root of.
+    pub radicand: R,
     /// Whether the centre projects inside the triangle.
     pub on_face: R::Flag,
     /// Whether the nearest feature is a corner. It means nothing where `on_face` is set.
@@ -98,10 +100,11 @@ impl<S: Simd> TestResult<f32x8<S>> {
 }
 
 impl TestResult<f32> {
-    pub(crate) fn penetration(&self, is_one_way: bool) -> Option<Penetration> {
+    pub(crate) fn penetration<K: RuleSet>(&self, is_one_way: bool) -> Option<Penetration> {
         let rim = if self.on_corner { Feature::Corner } else { Feature::Edge };
         let feature = if self.on_face { Feature::Face } else { rim };
-        (self.touches && !(is_one_way && self.passing)).then_some(Penetration { depth: self.depth, feature })
+        (self.touches && !(is_one_way && self.passing))
+            .then_some(Penetration { depth: K::final_depth(self.depth, self.radicand), feature })
     }
 }
 
@@ -116,14 +119,27 @@ pub trait RuleSet: Copy {
     /// Whether and how a sphere touches a prism.
     fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R>;
 
+    /// Whether [`TestResult::radicand`] is ever other than 0.
+    const DEFERS_SQRT: bool;
+
+    /// The depth of a contact. The console's square root has no vector form, so it is taken for one contact at a time.
+    #[inline(always)]
+    fn final_depth(depth: f32, radicand: f32) -> f32 {
+        if Self::DEFERS_SQRT { kcol_math::console::sqrt(radicand) + depth } else { depth }
+    }
+
     /// The culling test. It is cheaper, and is true at least wherever [`Self::collide`] finds a contact.
     fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<()>) -> R::Flag;
 
     /// Whether a sphere is close enough to a prism's plane to touch it. `max_behind` is from [`Self::max_behind`].
     fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag;
 
-    /// How far behind a face the centre of a sphere with that cull radius can be and still touch it.
-    fn max_behind(&self, cull_radius: f32, mode: ContactMode<()>) -> f32;
+    /// How far outside a prism's face plane and edge planes, and then how far behind its face, the centre of a sphere can
+    /// be and still touch it, rounding aside. The mode holds a bound on the length of its step.
+    fn plane_margins<R: Real>(&self, radius: R, mode: ContactMode<R>) -> [R; 2];
+
+    /// How far behind a face that can be for any sphere up to this radius, rounding included.
+    fn max_behind(&self, radius: f32, mode: ContactMode<f32>) -> f32;
 
     /// The radius within which a sphere's candidates must be gathered. The mode holds the length of its step.
     fn cull_radius<R: Real>(&self, radius: R, mode: ContactMode<R>) -> R;

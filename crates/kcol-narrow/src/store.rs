@@ -2,7 +2,7 @@ use fearless_simd::Level;
 use kcol_math::Sphere;
 
 use crate::rule_set::Fields;
-use crate::{Contact, ContactMode, Penetration, RuleSet, TypeFilter};
+use crate::{Contact, ContactMode, Feature, Penetration, RuleSet, TypeFilter};
 
 /// One prism's numbers, filling one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,23 +65,24 @@ impl<K: RuleSet> PrismStore<K> {
     /// One sphere against one prism, with no vectors: the reference for the pipeline.
     pub fn contact(
         &self,
+        rules: K,
         prism: u32,
         sphere: Sphere,
         mode: ContactMode<[f32; 3]>,
         filter: TypeFilter,
     ) -> Option<Contact> {
         let fields = &self.prisms[prism as usize].0;
-        let result = self.rules.collide(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
-        let penetration = result.penetration(self.has_type(prism, filter.one_way))?;
-        self.has_type(prism, filter.mask).then(|| self.contact_maker()(prism, penetration))
+        let result = rules.collide(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
+        let Penetration { depth, feature } = result.penetration::<K>(self.has_type(prism, filter.one_way))?;
+        self.has_type(prism, filter.mask).then(|| self.contact_maker()(prism, depth, feature))
     }
 
     /// Makes contacts. It holds the store's slices, which a loop that writes contacts would otherwise reload.
     #[inline(always)]
-    pub fn contact_maker(&self) -> impl Fn(u32, Penetration) -> Contact {
+    pub fn contact_maker(&self) -> impl Fn(u32, f32, Feature) -> Contact {
         let prisms = &self.prisms[..];
         let attributes = &self.attributes[..self.prisms.len()];
-        move |prism, Penetration { depth, feature }| {
+        move |prism, depth, feature| {
             let normal = prisms[prism as usize].normal();
             let attribute = attributes[prism as usize];
             Contact { prism, depth, normal, attribute, feature }

@@ -26,7 +26,7 @@ fn both_rule_sets_measure_depth_along_the_normal_at_every_feature() {
     for (center, feature, depth) in cases {
         let default = DefaultRules { thickness: 0.0 }.collide(&packed().0, center.into(), 13.0, ContactMode::Still);
         let game = game::contact(&prism, 300.0, Sphere::new(center, 13.0), ContactMode::Still);
-        for found in [default.penetration(false), game].map(Option::unwrap) {
+        for found in [default.penetration::<DefaultRules>(false), game].map(Option::unwrap) {
             assert!(found.feature == feature && (found.depth - depth).abs() < 1e-4, "{found:?} at {center:?}");
         }
     }
@@ -69,5 +69,5 @@ fn assert_lanes_match_scalars(rules: impl RuleSet, prism: PackedPrism) {
 fn lanes_give_the_bits_of_scalars_and_culling_keeps_every_contact() {
     assert_lanes_match_scalars(DefaultRules { thickness: 30.0 }, packed());
     let prism = GameRules::encode(&Prism::from_triangle(CORNERS, 0).unwrap());
-    assert_lanes_match_scalars(GameRules { thickness: 30.0, max_radius: 250.0 }, prism);
+    assert_lanes_match_scalars(GameRules { thickness: 30.0, max_radius: 250.0, has_points: true }, prism);
 }

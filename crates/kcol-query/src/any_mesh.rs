@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::{Batch, Contact, Contacts, GameMesh, Mesh, Query, Response};
+use crate::{Batch, Contact, Contacts, GameMesh, Mesh, Query, Response, Result};
 
 /// The sphere queries that [`Mesh`] and [`GameMesh`] share. No other type can implement it.
 ///
@@ -24,6 +24,9 @@ pub trait AnyMesh: sealed::Sealed + Debug + Send + Sync {
     /// See [`Mesh::batch`] and [`GameMesh::batch`].
     fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts);
 
+    /// See [`Mesh::try_batch`] and [`GameMesh::try_batch`].
+    fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()>;
+
     /// See [`Mesh::response`] and [`GameMesh::response`].
     fn response(&self, contacts: &[Contact]) -> Response;
 }
@@ -43,6 +46,10 @@ macro_rules! forward_to_inherent_methods {
 
             fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
                 self.batch(batch, contacts);
+            }
+
+            fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
+                self.try_batch(batch, contacts)
             }
 
             fn response(&self, contacts: &[Contact]) -> Response {

@@ -2,8 +2,8 @@ use std::fmt;
 
 use kcol_math::PaddedBuf;
 
-use crate::Contact;
 use crate::pipeline::ContactBuf;
+use crate::{Contact, Error, Result};
 
 /// The contacts of the latest query, sphere by sphere, in one flat buffer.
 ///
@@ -50,6 +50,34 @@ impl Contacts {
     #[inline]
     pub fn offsets(&self) -> &[u32] {
         if self.spheres == 0 { &[0] } else { self.offsets.first(self.spheres + 1) }
+    }
+
+    /// Makes sure of the offsets of a batch, or else marks the query as out of memory.
+    #[inline]
+    pub(crate) fn try_reserve(&mut self, spheres: usize) -> bool {
+        let fits = self.offsets.try_ensure_len(spheres + 1).is_some();
+        if !fits {
+            self.contacts.set_out_of_memory();
+        }
+        fits
+    }
+
+    /// Ends a batch. If it ran out of memory, the buffer is left empty and its memory is freed.
+    #[inline]
+    pub(crate) fn finish(&mut self) -> Result<()> {
+        if self.contacts.is_out_of_memory() { Err(self.give_up()) } else { Ok(()) }
+    }
+
+    /// As [`Self::finish`], for a call that returns no error.
+    #[inline]
+    pub(crate) fn expect_finished(&mut self) {
+        self.finish().expect("a batch's contacts fit in memory");
+    }
+
+    #[cold]
+    fn give_up(&mut self) -> Error {
+        *self = Self::default();
+        Error::limit("the contacts do not fit in memory, or are over 2^31; ask about fewer or smaller spheres at once")
     }
 
     /// Starts on a batch. Returns the place for its contacts, and the place for where each sphere's contacts end.

@@ -172,6 +172,7 @@ impl<'a> Batch<'a> {
     }
 
     /// The query at `index`, with the batch's mask.
+    #[inline(always)]
     pub(crate) fn query(&self, index: usize) -> Query {
         match self.items {
             Items::Uniform(UniformBatch { spheres, mask, .. }) => {

@@ -5,13 +5,13 @@
 use fearless_simd::Level;
 use kcol_bvh::Pairs;
 use kcol_math::{Aabb, Vec3};
-use kcol_narrow::V3;
 use kcol_narrow::game::is_inside;
+use kcol_narrow::{ContactMode, V3};
 
 use crate::game::cache::CAPACITY;
 use crate::game::candidates::BOUND_PADDING;
 use crate::pipeline::Collider;
-use crate::{Batch, Cast, Contact, GameMesh, Hit, Mesh, Query, Sphere};
+use crate::{Batch, Cast, Contact, GameMesh, Hit, Mask, Mesh, Query, Sphere};
 
 /// Each sphere's contacts, from trying every prism in turn.
 pub fn contacts(mesh: &Mesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
@@ -20,25 +20,51 @@ pub fn contacts(mesh: &Mesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
 
 /// Each sphere's contacts under the game's rules: the prisms of one leaf, or of a group's cache, one by one.
 pub fn game_contacts(mesh: &GameMesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
-    let listed = |sphere: Sphere| {
-        let mut pairs = Pairs::default();
-        mesh.octrees.list(0, sphere, &mut Vec::new(), &mut pairs);
-        pairs.prisms().to_vec()
-    };
     let queries: Vec<Query> = (0..batch.len()).map(|index| batch.query(index)).collect();
     let mut contacts = Vec::new();
     for group in queries.chunks(batch.group_size().unwrap_or(1)) {
         let bound = bound_of(group).filter(|&bound| batch.group_size().is_some() && mesh.serves_group(bound));
-        let cache = bound.map(|bound| {
-            let overlapped = try_each(mesh, Query::overlap(bound).mask(group[0].mask), listed(bound));
-            (bound, overlapped.iter().map(|contact| contact.prism).take(CAPACITY).collect::<Vec<_>>())
-        });
+        let cache = bound.map(|bound| (bound, game_cache(mesh, bound, group[0].mask)));
         contacts.extend(group.iter().map(|&query| match &cache {
             Some((bound, cached)) if is_inside(query.sphere, *bound) => try_each(mesh, query, cached.iter().copied()),
-            _ => try_each(mesh, query, listed(query.sphere)),
+            _ => try_each(mesh, query, listed(mesh, query.sphere)),
         }));
     }
     contacts
+}
+
+/// The prisms that [`GameMesh::fill_cache`] keeps.
+pub fn game_cache(mesh: &GameMesh, bound: Sphere, mask: Mask) -> Vec<u32> {
+    let mut cached = Vec::new();
+    if !bound.is_valid() || bound.radius > mesh.store.rules.max_radius {
+        return cached;
+    }
+    for prism in listed(mesh, bound) {
+        let overlaps =
+            mesh.store.contact(mesh.sphere_rules(), prism, bound, ContactMode::Overlap, mesh.filter(mask)).is_some();
+        if overlaps && cached.len() < CAPACITY && !cached.contains(&prism) {
+            cached.push(prism);
+        }
+    }
+    cached
+}
+
+/// What [`GameMesh::group`] gives after a fill with this bound and mask.
+pub fn game_group(mesh: &GameMesh, batch: Batch<'_>, bound: Sphere, mask: Mask) -> Vec<Vec<Contact>> {
+    let cached = game_cache(mesh, bound, mask);
+    let is_filled = bound.is_valid() && bound.radius <= mesh.store.rules.max_radius;
+    let candidates = |sphere| if is_filled && is_inside(sphere, bound) { cached.clone() } else { listed(mesh, sphere) };
+    (0..batch.len())
+        .map(|index| batch.query(index))
+        .map(|query| try_each(mesh, query, candidates(query.sphere)))
+        .collect()
+}
+
+/// The prisms that the file's octree lists for a sphere.
+fn listed(mesh: &GameMesh, sphere: Sphere) -> Vec<u32> {
+    let mut pairs = Pairs::default();
+    mesh.octrees.list(0, sphere, &mut Vec::new(), &mut pairs);
+    pairs.prisms().to_vec()
 }
 
 /// The first hit, from trying every triangle in turn.
@@ -53,7 +79,8 @@ fn try_each(mesh: &impl Collider, query: Query, prisms: impl IntoIterator<Item =
     if !query.mode.is_valid_for(query.sphere) {
         return Vec::new();
     }
-    let contact = |prism| mesh.store().contact(prism, query.sphere, query.mode, mesh.filter(query.mask));
+    let contact =
+        |prism| mesh.store().contact(mesh.store().rules, prism, query.sphere, query.mode, mesh.filter(query.mask));
     prisms.into_iter().filter_map(contact).collect()
 }
 

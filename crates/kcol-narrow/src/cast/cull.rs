@@ -27,7 +27,7 @@ pub fn may_hit<R: Real>(prism: &Fields<R>, [x, y, z, radius]: [R; 4], [dx, dy, d
     let zero = x.splat_like(0.0);
     let half = x.splat_like(0.5);
     let one = x.splat_like(1.0);
-    let start = triangle.to_local(V3 { x, y, z });
+    let start = triangle.point_to_local(V3 { x, y, z });
     let step = triangle.direction_to_local(V3 { x: dx, y: dy, z: dz });
     let error = (start.l1_norm() + step.l1_norm()) * x.splat_like(ROUNDING) + triangle.snap * x.splat_like(4.0);
     let margin = radius * x.splat_like(1.0 + MARGIN) + triangle.slack * x.splat_like(1.0 + MARGIN) + error;

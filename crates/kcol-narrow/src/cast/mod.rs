@@ -68,7 +68,7 @@ impl Path {
         // Adding zero turns -0 into 0.
         let crossing = -above / rise + 0.0;
         let t = Real::min(Real::max(crossing, 0.0), 1.0);
-        let point = triangle.to_local(self.from + self.step * t);
+        let point = triangle.point_to_local(self.from + self.step * t);
         // While it is within the slack of the plane, a shallow ray travels far along it.
         let drift = triangle.slack * (1.0 + 2.0 * self.step.l1_norm() / rise.abs());
         let faces_it = (rise < 0.0) | (self.two_sided & (rise > 0.0));
@@ -80,7 +80,7 @@ impl Path {
 
     #[inline(always)]
     fn line(&self, triangle: &LocalTriangle<f64>) -> Line {
-        Line { start: triangle.to_local(self.from), step: triangle.direction_to_local(self.step) }
+        Line { start: triangle.point_to_local(self.from), step: triangle.direction_to_local(self.step) }
     }
 
     #[inline(always)]

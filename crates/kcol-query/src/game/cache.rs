@@ -1,29 +1,52 @@
 //! The game's prism cache.
 
-use std::ops::Range;
-
-use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use kcol_bvh::Pairs;
+use fearless_simd::{dispatch, u32x8};
 use kcol_math::LANES;
-use kcol_narrow::ContactMode;
-use kcol_narrow::game::{is_inside, lies_inside};
+use kcol_math::lanes::{first_bits, pack, pick, window};
+use kcol_narrow::{ContactMode, Fields, GameRules, transpose};
 
 use super::GameMesh;
-use crate::pipeline::bounds::SphereLanes;
-use crate::pipeline::hits::Hits;
-use crate::pipeline::{self, Candidates, Collider, Scratch, Spheres, collide, cull};
-use crate::query::{Items, UniformBatch};
-use crate::{Batch, Contacts, Mask, Sphere};
+use crate::pipeline::collide::filter_contacts;
+use crate::pipeline::single::{collide_lanes, cull_in_grid};
+use crate::pipeline::{Collider, Scratch};
+use crate::{Mask, Query, Sphere};
 
 /// The game's cache holds this many prisms, and drops the rest.
 pub(crate) const CAPACITY: usize = 255;
 
 /// The prisms that the game has gathered around a kart. See [`GameMesh::fill_cache`].
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct GameCache {
-    bound: Option<Sphere>,
-    prisms: Pairs,
+    pub(super) bound: Option<Sphere>,
+    /// That of the mesh that filled it. No prism's index is beyond it.
+    pub(super) mesh_prisms: usize,
+    prisms: Vec<u32>,
+    /// The same prisms, kept transposed so that each sphere only has to load them.
+    pub(super) vectors: Vec<CachedVector>,
+}
+
+/// Eight prisms that were tried for a cache.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+pub(super) struct CachedVector {
+    pub fields: Fields<[f32; LANES]>,
+    pub prisms: [u32; LANES],
+    /// A bit for each that the cache holds.
+    pub lanes: u8,
+}
+
+impl Clone for GameCache {
+    fn clone(&self) -> Self {
+        Self { prisms: self.prisms.clone(), vectors: self.vectors.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.bound = source.bound;
+        self.mesh_prisms = source.mesh_prisms;
+        self.prisms.clone_from(&source.prisms);
+        self.vectors.clone_from(&source.vectors);
+    }
 }
 
 impl GameCache {
@@ -33,102 +56,95 @@ impl GameCache {
     }
 
     /// The prisms, in the order that they are tried.
+    #[inline]
     pub fn prisms(&self) -> &[u32] {
-        self.prisms.prisms()
+        &self.prisms
+    }
+
+    /// Adds those of the first `len` prisms that the bound overlaps.
+    #[inline(always)]
+    fn add_overlapped<S: Simd>(&mut self, simd: S, mesh: &GameMesh, bound: &Query, prisms: &[u32; LANES], len: usize) {
+        let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
+        let overlap = Query { mode: ContactMode::Overlap, ..*bound };
+        let result = collide_lanes(simd, mesh.sphere_rules(), &fields, &overlap);
+        let overlapped = filter_contacts(mesh.store.attributes(), &result, prisms, mesh.filter(bound.mask));
+        let lanes = overlapped.to_bitmask() as u8 & first_bits(len);
+
+        // Both lists are written and then cut back, since a test for an empty vector would mispredict.
+        let vectors = self.vectors.len() + usize::from(lanes != 0);
+        self.vectors.push(CachedVector { fields: transpose::stored_prisms(fields), prisms: *prisms, lanes });
+        self.vectors.truncate(vectors);
+        let kept = self.prisms.len() + lanes.count_ones() as usize;
+        self.prisms.extend_from_slice(&<[u32; LANES]>::from(pack(u32x8::simd_from(simd, *prisms), lanes)));
+        self.prisms.truncate(kept);
+    }
+
+    /// Keeps the first [`CAPACITY`] different prisms.
+    #[cold]
+    fn drop_repeats_and_overflow(&mut self) {
+        self.prisms.clear();
+        for vector in &mut self.vectors {
+            for (lane, &prism) in vector.prisms.iter().enumerate() {
+                if vector.lanes >> lane & 1 == 1 && self.prisms.len() < CAPACITY && !self.prisms.contains(&prism) {
+                    self.prisms.push(prism);
+                } else {
+                    vector.lanes &= !(1 << lane);
+                }
+            }
+        }
+        self.vectors.retain(|vector| vector.lanes != 0);
     }
 }
 
 impl GameMesh {
-    /// Fills a cache as the game does for a kart, with the first 255 prisms of a type in `mask` that `bound` overlaps.
+    /// Fills a cache as the game does for a kart, with the first 255 different prisms of a type in `mask` that `bound`
+    /// overlaps.
     ///
     /// If `bound` is larger than the header's radius, the cache serves no sphere.
     pub fn fill_cache(&self, cache: &mut GameCache, bound: Sphere, mask: Mask) {
         cache.prisms.clear();
+        cache.vectors.clear();
+        cache.mesh_prisms = self.store.prisms().len();
         cache.bound = (bound.is_valid() && bound.radius <= self.store.rules.max_radius).then_some(bound);
-        if cache.bound.is_some() {
-            let scratch = &mut *Scratch::borrow();
-            self.octrees.list(0, bound, &mut scratch.merged_leaves, &mut cache.prisms);
-            let bounds = Spheres { spheres: &[bound], mode: ContactMode::Overlap };
-            self.keep_cached(bounds, mask, &mut cache.prisms, &mut scratch.hits);
+        if cache.bound.is_none() {
+            return;
+        }
+        let is_sorted = dispatch!(self.store.level, simd => {
+            let bound = Query::overlap(bound).mask(mask);
+            let Some(mut survivors) = cull_in_grid(simd, self, self.sphere_rules(), &bound) else {
+                return self.fill_without_grid(cache, &bound);
+            };
+            while survivors.any() {
+                let (prisms, len) = survivors.take();
+                cache.add_overlapped(simd, self, &bound, &prisms, len);
+            }
+            survivors.is_sorted
+        });
+        if !is_sorted || cache.prisms.len() > CAPACITY {
+            cache.drop_repeats_and_overflow();
         }
     }
 
-    /// What each sphere touches, on this thread. One that is strictly inside the cache's bound tries the cached
-    /// prisms, and any other does its own look-up.
-    ///
-    /// The cache must have been filled by this mesh. Another's gives answers that mean nothing.
-    pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
-        let are_ours = cache.prisms().iter().all(|&prism| (prism as usize) < self.store.prisms().len());
-        let bound = cache.bound.filter(|_| are_ours);
-        let is_one_group = match (bound, batch.items) {
-            (Some(bound), Items::Uniform(uniform)) => self.are_inside(uniform.spheres, bound),
-            _ => false,
-        };
-        let batch = batch.with_group_size(is_one_group.then_some(batch.len()));
-        let (all, ends) = contacts.begin(batch.len());
-        pipeline::collide_batch(
-            self,
-            &mut ThroughCache { mesh: self, bound, prisms: cache.prisms() },
-            batch,
-            all,
-            ends,
-        );
-    }
-
-    /// Whether every sphere is valid, and [`is_inside`] the bound.
-    fn are_inside(&self, spheres: Spheres<'_>, bound: Sphere) -> bool {
+    /// Returns whether the prisms ascend.
+    #[inline(never)]
+    fn fill_without_grid(&self, cache: &mut GameCache, bound: &Query) -> bool {
+        let scratch = &mut *Scratch::borrow();
+        scratch.pairs.clear();
         dispatch!(self.store.level, simd => {
-            let mut all = true;
-            for at in (0..spheres.len()).step_by(LANES) {
-                let lanes = SphereLanes::new(simd, spheres, at.min(spheres.len().saturating_sub(LANES)));
-                all &= (lanes.is_valid() & lies_inside(lanes.center, lanes.radius, bound)).all_true();
+            self.gather_one(simd, bound, scratch);
+            let len = scratch.pairs.len();
+            let (_, prisms) = scratch.pairs.columns(LANES);
+            *window(prisms, len) = [0; LANES];
+            for at in (0..len).step_by(LANES) {
+                cache.add_overlapped(simd, self, bound, window(prisms, at), len - at);
             }
-            all
-        })
+        });
+        cache.prisms.is_sorted_by(|a, b| a < b)
     }
 
-    /// Keeps, of the prisms that are listed for each bounding sphere, those that its cache would hold.
-    pub(super) fn keep_cached(&self, bounds: Spheres<'_>, mask: Mask, listed: &mut Pairs, hits: &mut Hits) {
-        cull::cull_spheres(&self.store, bounds.spheres, ContactMode::Overlap, listed);
-        collide::collide_pairs(&self.store, bounds, self.filter(mask), listed, hits);
-        let overflows = listed.queries().windows(CAPACITY + 1).any(|run| run[0] == run[CAPACITY]);
-        if overflows {
-            let mut current = 0;
-            let mut count = 0;
-            listed.retain(|bound, _| {
-                count = if bound == current { count + 1 } else { 1 };
-                current = bound;
-                count <= CAPACITY
-            });
-        }
-    }
-}
-
-/// Gathers from a filled cache for the spheres inside its bound, and from the octree for the others.
-struct ThroughCache<'a> {
-    mesh: &'a GameMesh,
-    bound: Option<Sphere>,
-    prisms: &'a [u32],
-}
-
-impl Candidates for ThroughCache<'_> {
-    fn gather(&mut self, spheres: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
-        for index in range {
-            let Some((sphere, _)) = spheres.get(index) else { continue };
-            if self.bound.is_some_and(|bound| is_inside(sphere, bound)) {
-                scratch.pairs.extend(index as u32, self.prisms.iter().copied());
-            } else {
-                self.mesh.octrees.list(index as u32, sphere, &mut scratch.merged_leaves, &mut scratch.pairs);
-            }
-        }
-    }
-
-    /// There is one group, and all of it is inside the bound.
-    fn gather_groups(&mut self, _: UniformBatch<'_>, scratch: &mut Scratch) {
-        if scratch.groups.bounding_spheres()[0].is_valid() {
-            scratch.group_pairs.extend(0, self.prisms.iter().copied());
-        } else {
-            scratch.ungrouped.push(0);
-        }
+    /// The rules of the game's fills and checks, where a radius of 0 is still a sphere.
+    #[inline(always)]
+    pub(crate) fn sphere_rules(&self) -> GameRules {
+        GameRules { has_points: false, ..self.store.rules }
     }
 }

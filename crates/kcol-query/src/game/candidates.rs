@@ -1,16 +1,19 @@
 //! Gathering candidates from the file's octree, as the game does.
 
-use std::ops::Range;
-
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
 use kcol_bvh::Pairs;
 use kcol_format::{Kcl, Octree};
+use kcol_grid::{Margins, PlaneGrid};
 use kcol_math::{Aabb, Vec3};
-use kcol_narrow::{ContactMode, GameRules, PrismStore, TypeFilter};
+use kcol_narrow::game::lies_inside;
+use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, transpose};
 
-use super::GameMesh;
-use crate::pipeline::{Candidates, Collider, Scratch, Spheres};
-use crate::query::UniformBatch;
-use crate::{Mask, Sphere};
+use super::{GameCache, GameMesh};
+use crate::pipeline::group::{Group, GroupCandidates};
+use crate::pipeline::{Collider, ContactBuf, Scratch, Spheres, cull, scattered};
+use crate::query::{Items, UniformBatch};
+use crate::{Batch, Mask, Query, Sphere};
 
 /// What is added to the radius of a group's bounding sphere, so that every member is strictly inside it.
 pub(crate) const BOUND_PADDING: f32 = 1.0;
@@ -36,6 +39,10 @@ impl Octrees {
             (model.octree.clone(), first)
         });
         Self { octrees: numbered.collect(), has_margin: kcl.models[0].radius_limit().is_some() }
+    }
+
+    pub fn size_in_bytes(&self) -> usize {
+        self.octrees.iter().map(|(octree, _)| size_of_val(&*octree.nodes) + size_of_val(&*octree.entries)).sum()
     }
 
     /// Pairs `query` with the prisms that are listed for `sphere`, in the order that they are tried.
@@ -65,41 +72,89 @@ impl GameMesh {
     }
 }
 
+/// The grid for a file that has one octree, made for one leaf to serve each sphere.
+pub(super) fn build_grid(kcl: &Kcl, rules: GameRules) -> Option<PlaneGrid> {
+    let [model] = &kcl.models[..] else { return None };
+    let [front, behind] = rules.plane_margins(model.radius_limit()?.max(1.0), ContactMode::Overlap);
+    let planes: Vec<_> = kcl.prisms().map(|prism| prism.planes()).collect();
+    PlaneGrid::from_octree(&model.octree, &planes, Margins { front, behind })
+}
+
 impl Collider for GameMesh {
     type Rules = GameRules;
+    /// Without one, a cache is filled for the sphere around the group.
+    type Cache<'c> = Option<&'c GameCache>;
 
-    const CULLS_SPHERES: bool = true;
-    // Filling a group's cache has already run the exact overlap test.
-    const CULLS_GROUPS: bool = false;
-
+    #[inline(always)]
     fn store(&self) -> &PrismStore<GameRules> {
         &self.store
     }
 
+    #[inline(always)]
     fn filter(&self, mask: Mask) -> TypeFilter {
         TypeFilter { mask: mask.0, one_way: self.surfaces.one_way().0 }
     }
-}
 
-impl Candidates for &GameMesh {
-    fn gather(&mut self, spheres: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
-        for index in range {
+    #[inline(always)]
+    fn grid(&self) -> Option<&PlaneGrid> {
+        self.grid.as_ref()
+    }
+
+    #[inline(always)]
+    fn gather_one<S: Simd>(&self, _: S, query: &Query, scratch: &mut Scratch) {
+        self.octrees.list(0, query.sphere, &mut scratch.merged_leaves, &mut scratch.pairs);
+        cull::cull_spheres(&self.store, &[query.sphere], query.mode.map(drop), &mut scratch.pairs);
+    }
+
+    fn gather_each(&self, spheres: Spheres<'_>, wanted: u64, scratch: &mut Scratch) {
+        for index in (0..spheres.len()).filter(|index| wanted >> index & 1 == 1) {
             if let Some((sphere, _)) = spheres.get(index) {
                 self.octrees.list(index as u32, sphere, &mut scratch.merged_leaves, &mut scratch.pairs);
             }
         }
+        cull::cull_spheres(&self.store, spheres.spheres, spheres.mode.map(drop), &mut scratch.pairs);
     }
 
-    fn gather_groups(&mut self, chunk: UniformBatch<'_>, scratch: &mut Scratch) {
-        for (group, bound) in scratch.groups.bounding_spheres_mut().iter_mut().enumerate() {
-            bound.radius += BOUND_PADDING;
-            if self.serves_group(*bound) {
-                self.octrees.list(group as u32, *bound, &mut scratch.merged_leaves, &mut scratch.group_pairs);
-            } else {
-                scratch.ungrouped.push(group);
+    #[inline(always)]
+    fn gather_group<'a, S: Simd>(
+        &self,
+        simd: S,
+        group: &Group<'_>,
+        cache: &'a mut Option<&GameCache>,
+        GroupCandidates { game_cache, .. }: &'a mut GroupCandidates,
+    ) -> Option<&'a [u32]> {
+        if let Some(cache) = cache {
+            let bound = self.bound_of(cache)?;
+            let mut are_inside = true;
+            for members in &*group.members {
+                let radius = f32x8::simd_from(simd, members.radius);
+                are_inside &= lies_inside(transpose::loaded(simd, members.center), radius, bound).all_true();
             }
+            return are_inside.then(|| cache.prisms());
         }
-        let bounds = Spheres { spheres: scratch.groups.bounding_spheres(), mode: ContactMode::Overlap };
-        self.keep_cached(bounds, chunk.mask, &mut scratch.group_pairs, &mut scratch.hits);
+        let bound = Sphere::new(group.center(), group.radius(simd) + BOUND_PADDING);
+        if !self.serves_group(bound) {
+            return None;
+        }
+        self.fill_cache(game_cache, bound, group.mask);
+        Some(game_cache.prisms())
+    }
+
+    fn collide_members(
+        &self,
+        cache: &Option<&GameCache>,
+        members: UniformBatch<'_>,
+        contacts: &mut ContactBuf,
+        ends: &mut [u32],
+    ) {
+        match cache {
+            Some(cache) => self.collide_each_cached(
+                Batch { items: Items::Uniform(members), may_use_threads: false },
+                cache,
+                contacts,
+                ends,
+            ),
+            None => scattered::collide_spheres(self, members, contacts, ends),
+        }
     }
 }

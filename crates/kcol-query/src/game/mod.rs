@@ -1,6 +1,7 @@
 //! A mesh under the game's rules.
 
 pub(crate) mod cache;
+mod cached;
 pub(crate) mod candidates;
 
 use std::fmt;
@@ -8,12 +9,13 @@ use std::path::Path;
 
 pub use cache::GameCache;
 use candidates::Octrees;
-use fearless_simd::dispatch;
 use kcol_format::Kcl;
 use kcol_format::kcl::MAX_PRISMS;
+use kcol_grid::PlaneGrid;
+use kcol_math::Prism;
 use kcol_narrow::{GameRules, PrismStore};
 
-use crate::pipeline::{self, Scratch, collide, cull};
+use crate::pipeline::{self, ContactBuf, single};
 use crate::{Batch, Contact, Contacts, Error, Query, Response, Result, Source, Surfaces};
 use kcol_encode::{Assembly, BuildOptions, assemble};
 
@@ -38,6 +40,8 @@ use kcol_encode::{Assembly, BuildOptions, assemble};
 pub struct GameMesh {
     pub(crate) store: PrismStore<GameRules>,
     pub(crate) octrees: Octrees,
+    /// The same lists with their prisms' planes, which is faster to query. Some files go without.
+    grid: Option<PlaneGrid>,
     surfaces: Surfaces,
 }
 
@@ -58,22 +62,24 @@ impl GameMesh {
 
     fn from_kcl(kcl: &Kcl, surfaces: Surfaces) -> Self {
         let header = &kcl.models[0];
-        let rules =
-            GameRules { thickness: header.thickness, max_radius: header.radius_limit().unwrap_or(f32::INFINITY) };
+        let rules = GameRules {
+            thickness: header.thickness,
+            max_radius: header.radius_limit().unwrap_or(f32::INFINITY),
+            has_points: true,
+        };
         let (prisms, attributes) = kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)).unzip();
-        Self { store: PrismStore::new(rules, prisms, attributes), octrees: Octrees::of(kcl), surfaces }
+        Self {
+            store: PrismStore::new(rules, prisms, attributes),
+            octrees: Octrees::of(kcl),
+            grid: candidates::build_grid(kcl, rules),
+            surfaces,
+        }
     }
 
     /// What one sphere touches, in the order of the octree's list. The slice is also `contacts.all()`.
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
         let (all, ends) = contacts.begin(1);
-        if query.mode.is_valid_for(query.sphere) {
-            let Scratch { merged_leaves, pairs, .. } = &mut *Scratch::borrow();
-            pairs.clear();
-            self.octrees.list(0, query.sphere, merged_leaves, pairs);
-            cull::cull_spheres(&self.store, &[query.sphere], query.mode.map(drop), pairs);
-            dispatch!(self.store.level, simd => collide::collide_one(simd, self, &query, pairs, all));
-        }
+        self.collide_uncached(self.store.rules, &query, all);
         ends[0] = all.as_slice().len() as u32;
         contacts.all()
     }
@@ -81,12 +87,42 @@ impl GameMesh {
     /// What each sphere touches. For each sphere this is faster than [`Self::contacts`].
     pub fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
         pipeline::collide_in_parallel(self, batch, contacts);
+        contacts.expect_finished();
+    }
+
+    /// As [`Self::batch`], but it is an [error](kcol_source::ErrorKind::Limit) if the contacts do not fit in memory or are
+    /// over 2^31, where that would panic. `contacts` is then empty.
+    pub fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
+        pipeline::collide_in_parallel(self, batch, contacts);
+        contacts.finish()
     }
 
     /// Adds contacts up to one push, floor and wall, as the game does.
     #[inline]
     pub fn response(&self, contacts: &[Contact]) -> Response {
         Response::of(contacts, &self.surfaces)
+    }
+
+    /// Every prism, with the file's own numbers.
+    #[doc(hidden)]
+    pub fn prisms(&self) -> impl Iterator<Item = Prism> + '_ {
+        self.store
+            .prisms()
+            .iter()
+            .zip(self.store.attributes())
+            .map(|(prism, &attribute)| GameRules::decode(prism, attribute))
+    }
+
+    /// The bytes that its prisms and indexes hold.
+    #[doc(hidden)]
+    pub fn size_in_bytes(&self) -> usize {
+        let indexes = self.octrees.size_in_bytes() + self.grid.as_ref().map_or(0, PlaneGrid::size_in_bytes);
+        indexes + size_of_val(self.store.prisms()) + size_of_val(self.store.attributes())
+    }
+
+    #[inline(never)]
+    fn collide_uncached(&self, rules: GameRules, query: &Query, contacts: &mut ContactBuf) {
+        single::collide_sphere(self, rules, query, contacts);
     }
 }
 

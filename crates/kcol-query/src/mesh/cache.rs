@@ -1,15 +1,14 @@
-//! A body's cache of nearby prisms, in front of the BVH.
+//! A body's cache: its cell of the grid, or the prisms that the BVH gave for a box around it.
 
-use std::ops::Range;
-
-use kcol_math::{Aabb, Vec3};
+use fearless_simd::Simd;
+use kcol_bvh::Pairs;
+use kcol_grid::{Location, PlaneGrid};
+use kcol_math::{Aabb, Vec3, Vec3A};
 use kcol_narrow::ContactMode;
 
 use super::Mesh;
-use super::candidates::group_boxes;
 use crate::Sphere;
-use crate::pipeline::{Candidates, Scratch, Spheres};
-use crate::query::UniformBatch;
+use crate::pipeline::Scratch;
 
 /// How far a cache extends beyond its group all round, as a fraction of the group's radius.
 const MARGIN: f32 = 0.5;
@@ -25,6 +24,9 @@ const MAX_PRISMS: usize = 48;
 /// It refills itself when the body leaves its bounds or meets another mesh, so it never changes an answer.
 #[derive(Clone, Debug, Default)]
 pub struct PrismCache {
+    /// Where the body last was in the grid of the mesh with this identity.
+    location: Location,
+    grid_mesh: u64,
     coverage: Option<Coverage>,
     prisms: Vec<u32>,
     last_center: Vec3,
@@ -58,54 +60,46 @@ impl PrismCache {
         self.misses
     }
 
-    /// Adds the prisms around a group to `scratch.group_pairs`.
-    fn gather(&mut self, mesh: &Mesh, group: usize, mode: ContactMode<()>, scratch: &mut Scratch) {
-        let needed = scratch.boxes.get(group);
-        if needed.is_empty() {
-            return;
+    #[inline(always)]
+    pub(super) fn count(&mut self, is_hit: bool) {
+        self.hits += u64::from(is_hit);
+        self.misses += u64::from(!is_hit);
+    }
+
+    /// The location of `center` in a mesh's grid, and whether it is in the same cell as last time.
+    #[inline(always)]
+    pub(super) fn relocate<S: Simd>(
+        &mut self,
+        simd: S,
+        mesh: &Mesh,
+        grid: &PlaneGrid,
+        center: Vec3A,
+    ) -> (Location, bool) {
+        if std::mem::replace(&mut self.grid_mesh, mesh.identity) != mesh.identity {
+            self.location = Location::default();
         }
+        let is_hit = grid.relocate(simd, &mut self.location, center);
+        (self.location, is_hit)
+    }
+
+    /// Sets `list` to the prisms of a box around `needed`, in order. `bound` is the sphere around the group.
+    pub(super) fn gather(&mut self, mesh: &Mesh, needed: Aabb, bound: Sphere, mode: ContactMode<()>, list: &mut Pairs) {
         let (bvh, is_thick) = mesh.bvh_for(mode);
-        let Sphere { center, radius } = scratch.groups.bounding_spheres()[group];
-        let moved = Vec3::from(center) - std::mem::replace(&mut self.last_center, center.into());
+        let moved = Vec3::from(bound.center) - std::mem::replace(&mut self.last_center, bound.center.into());
         let covers = |it: Coverage| it.mesh == mesh.identity && it.is_thick == is_thick && it.bounds.contains(needed);
-        if self.coverage.is_some_and(covers) {
-            self.hits += 1;
-            return scratch.group_pairs.extend(group as u32, self.prisms.iter().copied());
+        let is_hit = self.coverage.is_some_and(covers);
+        self.count(is_hit);
+        if is_hit {
+            return list.extend(0, self.prisms.iter().copied());
         }
-        self.misses += 1;
         let scale = 1.0 - self.margin_reduction;
-        let ahead = if moved.length() <= 2.0 * radius { moved * MOVES_AHEAD * scale } else { Vec3::ZERO };
-        let bounds =
-            needed.union(Aabb { min: needed.min + ahead, max: needed.max + ahead }).grown(radius * MARGIN * scale);
-        let before = scratch.group_pairs.len();
-        bvh.overlaps_one(
-            mesh.store.level,
-            bounds.into(),
-            group as u32,
-            &mut scratch.traversal,
-            &mut scratch.group_pairs,
-        );
+        let ahead = if moved.length() <= 2.0 * bound.radius { moved * MOVES_AHEAD * scale } else { Vec3::ZERO };
+        let stretched = needed.union(Aabb { min: needed.min + ahead, max: needed.max + ahead });
+        let bounds = stretched.grown(bound.radius * MARGIN * scale);
+        bvh.overlaps_one(mesh.store.level, bounds.into(), 0, &mut Scratch::borrow().traversal, list);
+        list.sort_prisms();
+        list.prisms().clone_into(&mut self.prisms);
         self.coverage = Some(Coverage { mesh: mesh.identity, is_thick, bounds });
-        scratch.group_pairs.prisms()[before..].clone_into(&mut self.prisms);
         self.margin_reduction = self.margin_reduction.midpoint(if self.prisms.len() > MAX_PRISMS { 1.0 } else { 0.0 });
-    }
-}
-
-/// Gathers each group's candidates through a cache of its own.
-pub(super) struct ThroughCaches<'a, 'c> {
-    pub mesh: &'a Mesh,
-    pub caches: &'a mut dyn Iterator<Item = &'c mut PrismCache>,
-}
-
-impl Candidates for ThroughCaches<'_, '_> {
-    fn gather(&mut self, spheres: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
-        self.mesh.gather(spheres, range, scratch);
-    }
-
-    fn gather_groups(&mut self, chunk: UniformBatch<'_>, scratch: &mut Scratch) {
-        group_boxes(scratch);
-        for (group, cache) in (0..scratch.boxes.len).zip(&mut *self.caches) {
-            cache.gather(self.mesh, group, chunk.spheres.mode.map(drop), scratch);
-        }
     }
 }

@@ -1,52 +1,88 @@
-//! Gathering candidates from the BVH, under the default rules.
+//! Gathering candidates under the default rules: from the grid, or else from the BVH.
 
-use std::ops::Range;
+use fearless_simd::Simd;
+use kcol_bvh::{Bvh, Pairs};
+use kcol_grid::{Margins, PlaneGrid};
+use kcol_math::AabbA;
+use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
 
-use kcol_bvh::{Bvh, PACKET_LEN};
-use kcol_math::{Aabb, AabbA};
-use kcol_narrow::{ContactMode, DefaultRules, PrismStore, TypeFilter};
-
-use super::Mesh;
-use crate::Mask;
-use crate::pipeline::{Candidates, Collider, Scratch, Spheres, bounds};
-use crate::query::UniformBatch;
+use super::{Mesh, PrismCache};
+use crate::pipeline::group::{Group, GroupCandidates};
+use crate::pipeline::single::step_bound;
+use crate::pipeline::{Collider, Scratch, Spheres, bounds, cull};
+use crate::{Mask, Query, Sphere};
 
 /// A group that is wider than this many of its largest sphere has too many prisms in its bounds that no member is
-/// near, so its members are looked up one by one.
+/// near, so its members are looked up in the BVH one by one.
 const MAX_GROUP_WIDTH: f32 = 12.0;
 
 impl Collider for Mesh {
     type Rules = DefaultRules;
+    type Cache<'c> = Option<&'c mut PrismCache>;
 
-    const CULLS_SPHERES: bool = false;
-    const CULLS_GROUPS: bool = true;
-
+    #[inline(always)]
     fn store(&self) -> &PrismStore<DefaultRules> {
         &self.store
     }
 
+    #[inline(always)]
     fn filter(&self, mask: Mask) -> TypeFilter {
         TypeFilter { mask: mask.0, one_way: self.surfaces.one_way().0 }
     }
-}
 
-impl Candidates for &Mesh {
-    fn gather(&mut self, spheres: Spheres<'_>, range: Range<usize>, scratch: &mut Scratch) {
-        let (bvh, _) = self.bvh_for(spheres.mode);
-        for first in range.clone().step_by(PACKET_LEN) {
-            bounds::query_boxes(
-                &self.store,
-                spheres.slice(first..range.end.min(first + PACKET_LEN)),
-                &mut scratch.boxes,
-            );
-            bvh.overlaps(self.store.level, &scratch.boxes, first as u32, &mut scratch.traversal, &mut scratch.pairs);
-        }
+    #[inline(always)]
+    fn grid(&self) -> Option<&PlaneGrid> {
+        self.grid.as_ref()
     }
 
-    fn gather_groups(&mut self, chunk: UniformBatch<'_>, scratch: &mut Scratch) {
-        group_boxes(scratch);
-        let (bvh, _) = self.bvh_for(chunk.spheres.mode);
-        bvh.overlaps(self.store.level, &scratch.boxes, 0, &mut scratch.traversal, &mut scratch.group_pairs);
+    #[inline(always)]
+    fn gather_one<S: Simd>(&self, simd: S, query: &Query, scratch: &mut Scratch) {
+        let radius = self.store.rules.cull_radius(query.sphere.radius, step_bound(query));
+        let bounds = AabbA::around(query.sphere.center.into(), radius);
+        self.bvh_for(query.mode).0.overlaps_one_with(simd, bounds, 0, &mut scratch.traversal, &mut scratch.pairs);
+    }
+
+    fn gather_each(&self, spheres: Spheres<'_>, wanted: u64, scratch: &mut Scratch) {
+        bounds::query_boxes(&self.store, spheres, wanted, &mut scratch.boxes);
+        self.bvh_for(spheres.mode).0.overlaps(
+            self.store.level,
+            &scratch.boxes,
+            0,
+            &mut scratch.traversal,
+            &mut scratch.pairs,
+        );
+    }
+
+    #[inline(always)]
+    fn gather_group<'a, S: Simd>(
+        &self,
+        simd: S,
+        group: &Group<'_>,
+        cache: &'a mut Option<&mut PrismCache>,
+        GroupCandidates { list, .. }: &'a mut GroupCandidates,
+    ) -> Option<&'a [u32]> {
+        list.clear();
+        // Padded for its own rounding.
+        let radius = self.store.rules.cull_radius(group.radius(simd), ContactMode::Still);
+        if let Some(grid) = self.grid.as_ref().filter(|grid| radius <= grid.max_radius()) {
+            let (location, is_hit) = match cache {
+                Some(cache) => cache.relocate(simd, self, grid, group.center()),
+                None => (grid.locate(simd, group.center()), false),
+            };
+            let [_, behind] = self.store.rules.plane_margins(0.0, group.mode);
+            if let Some(mut survivors) = grid.cull(simd, &location, Margins { front: radius, behind: radius + behind })
+            {
+                cache.iter_mut().for_each(|cache| cache.count(is_hit));
+                loop {
+                    let (prisms, len) = survivors.take();
+                    list.append_vector(0, prisms, len);
+                    if !survivors.any() {
+                        return Some(list.prisms());
+                    }
+                }
+            }
+        }
+        self.gather_group_from_bvh(group, radius, cache.as_deref_mut(), list).then(|| list.prisms())
     }
 }
 
@@ -59,24 +95,38 @@ impl Mesh {
             _ => (&self.bvh, false),
         }
     }
-}
 
-/// Puts each group's query box in `scratch.boxes`. A wide group, or one with an invalid member, gets an empty box and
-/// goes into `scratch.ungrouped`.
-#[inline(always)]
-pub(super) fn group_boxes(scratch: &mut Scratch) {
-    scratch.boxes.len = scratch.groups.summaries().len();
-    for (index, (group, bound)) in scratch.groups.summaries().iter().zip(scratch.groups.bounding_spheres()).enumerate()
-    {
-        if bound.radius <= MAX_GROUP_WIDTH * group.max_cull_radius {
-            // Both boxes hold every member, and so does their overlap. The sphere's is padded for its own rounding.
-            let around_sphere = AabbA::around(bound.center.into(), bound.radius * (1.0 + 8.0 * f32::EPSILON));
-            let min = (group.centers.min - group.max_cull_radius).max(around_sphere.min);
-            let max = (group.centers.max + group.max_cull_radius).min(around_sphere.max);
-            scratch.boxes.set(index, AabbA { min, max }.into());
-        } else {
-            scratch.boxes.set(index, Aabb::EMPTY);
-            scratch.ungrouped.push(index);
+    /// Puts a group's candidates in `list`, in order, unless the group is too wide. `radius` bounds its members.
+    fn gather_group_from_bvh(
+        &self,
+        group: &Group<'_>,
+        radius: f32,
+        cache: Option<&mut PrismCache>,
+        list: &mut Pairs,
+    ) -> bool {
+        let rules = self.store.rules;
+        let member_radius = rules.cull_radius(group.max_radius, group.mode);
+        let bound = Sphere::new(group.center(), radius + rules.cull_radius(0.0, group.mode));
+        if bound.radius > MAX_GROUP_WIDTH * member_radius {
+            return false;
         }
+        // Both boxes hold every member, and so does their overlap.
+        let around_bound = AabbA::around(group.center(), bound.radius);
+        let min = (group.centers.min - member_radius).max(around_bound.min);
+        let max = (group.centers.max + member_radius).min(around_bound.max);
+        let needed = AabbA { min, max };
+        let mode = group.mode.map(drop);
+        let is_cached = cache.is_some();
+        match cache {
+            Some(cache) => cache.gather(self, needed.into(), bound, mode, list),
+            None => {
+                self.bvh_for(mode).0.overlaps_one(self.store.level, needed, 0, &mut Scratch::borrow().traversal, list)
+            }
+        }
+        cull::cull_spheres(&self.store, &[bound], mode, list);
+        if !is_cached {
+            list.sort_prisms();
+        }
+        true
     }
 }

@@ -5,6 +5,7 @@ mod cache;
 mod candidates;
 mod cast_batch;
 mod casts;
+mod grid;
 mod nearest;
 mod prepare;
 mod slide;
@@ -15,6 +16,7 @@ use std::path::Path;
 
 pub use cache::PrismCache;
 use kcol_bvh::Bvh;
+use kcol_grid::PlaneGrid;
 use kcol_math::{Aabb, Vec3};
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
 pub use nearest::Nearest;
@@ -72,6 +74,8 @@ pub struct Mesh {
     bvh: Bvh,
     /// Around the whole prisms, if they have any thickness.
     thick_bvh: Option<Bvh>,
+    /// For small spheres, unless the mesh is too large or uneven for one.
+    grid: Option<PlaneGrid>,
     triangles: Vec<[Vec3; 3]>,
     bounds: Aabb,
     surfaces: Surfaces,
@@ -170,7 +174,10 @@ impl Mesh {
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
         let bvhs = self.bvh.size_in_bytes() + self.thick_bvh.as_ref().map_or(0, Bvh::size_in_bytes);
-        bvhs + size_of_val(self.store.prisms()) + size_of_val(self.store.attributes()) + size_of_val(&*self.triangles)
+        bvhs + self.grid.as_ref().map_or(0, PlaneGrid::size_in_bytes)
+            + size_of_val(self.store.prisms())
+            + size_of_val(self.store.attributes())
+            + size_of_val(&*self.triangles)
     }
 
     pub(crate) fn local_triangle(&self, prism: u32) -> Option<LocalTriangle<f64>> {

@@ -1,4 +1,4 @@
-//! From a source to a mesh: each triangle's packed prism, and the BVH.
+//! From a source to a mesh: each triangle's packed prism, the BVH and the grid.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -8,6 +8,7 @@ use kcol_narrow::{DefaultRules, LocalTriangle, PackedPrism, PrismStore};
 
 use super::Mesh;
 use super::bvh::build_bvh;
+use super::grid::build_grid;
 use crate::{Source, Surfaces};
 use kcol_source::Content;
 
@@ -54,10 +55,11 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let bvh = build_bvh(&packed, &triangles);
     let extrude = |prism: u32, bounds| LocalTriangle::of(&packed[prism as usize]).extrude(bounds, thickness);
     let thick_bvh = (thickness > 0.0).then(|| bvh.refitted(extrude));
-    let sound = packed.iter().zip(&triangles).filter(|(slot, _)| !slot.is_degenerate());
-    let bounds = Aabb::of_points(sound.flat_map(|(_, &corners)| corners));
+    let valid = packed.iter().zip(&triangles).filter(|(slot, _)| !slot.is_degenerate());
+    let bounds = Aabb::of_points(valid.flat_map(|(_, &corners)| corners));
+    let grid = build_grid(source, &packed, &triangles, thickness);
     let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
-    Mesh { store, bvh, thick_bvh, triangles, bounds, surfaces, identity: MESHES.fetch_add(1, Ordering::Relaxed) }
+    Mesh { store, bvh, thick_bvh, grid, triangles, bounds, surfaces, identity: MESHES.fetch_add(1, Ordering::Relaxed) }
 }
 
 fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {

@@ -1,31 +1,15 @@
 //! What spheres touch, under the default rules.
 
-use fearless_simd::dispatch;
-use kcol_math::AabbA;
-use kcol_narrow::{RuleSet, V3};
-
-use super::cache::ThroughCaches;
 use super::{Mesh, PrismCache};
-use crate::pipeline::collide::collide_one;
-use crate::pipeline::{self, Scratch};
-use crate::{Batch, Contact, Contacts, Query};
+use crate::pipeline::{self, group, single};
+use crate::query::Items;
+use crate::{Batch, Contact, Contacts, Query, Result};
 
 impl Mesh {
     /// What one sphere touches, in order of prism. The slice is also `contacts.all()`.
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
         let (all, ends) = contacts.begin(1);
-        if query.mode.is_valid_for(query.sphere) {
-            let Scratch { traversal, pairs, .. } = &mut *Scratch::borrow();
-            pairs.clear();
-            dispatch!(self.store.level, simd => {
-                // The true length would be tighter, but the whole traversal would wait for its square root.
-                let step = query.mode.map(|previous| (V3::from(query.sphere.center) - V3::from(previous)).l1_norm());
-                let radius = self.store.rules.cull_radius(query.sphere.radius, step);
-                let bounds = AabbA::around(query.sphere.center.into(), radius);
-                self.bvh_for(query.mode).0.overlaps_one_with(simd, bounds, 0, traversal, pairs);
-                collide_one(simd, self, &query, pairs, all);
-            });
-        }
+        single::collide_sphere(self, self.store.rules, &query, all);
         ends[0] = all.as_slice().len() as u32;
         contacts.all()
     }
@@ -34,19 +18,27 @@ impl Mesh {
     ///
     /// The whole batch is one group, on this thread. Give each body a cache of its own.
     pub fn group(&self, batch: Batch<'_>, cache: &mut PrismCache, contacts: &mut Contacts) {
-        self.groups(batch.groups_of(batch.len()), &mut [cache].into_iter(), contacts);
+        let (all, ends) = contacts.begin(batch.len());
+        match batch.items {
+            Items::Uniform(uniform) => group::collide_groups(self, uniform, ends.len(), Some(cache), all, ends),
+            Items::Each(_) => pipeline::collide_batch(self, batch, all, ends),
+        }
+        contacts.expect_finished();
     }
 
-    /// As [`Self::group`], for each of the batch's groups with its own cache. Their stages overlap, which is faster.
+    /// As [`Self::group`], for each of the batch's groups with its own cache.
     #[doc(hidden)]
     pub fn groups(&self, batch: Batch<'_>, caches: &mut dyn Iterator<Item = &mut PrismCache>, contacts: &mut Contacts) {
+        let size = batch.group_size().unwrap_or(1);
         let (all, ends) = contacts.begin(batch.len());
-        // A body of one sphere still goes through its cache.
-        let batch = batch.with_group_size(batch.group_size().or(Some(1)));
-        pipeline::collide_batch(self, &mut ThroughCaches { mesh: self, caches }, batch, all, ends);
+        for ((first, ends), cache) in (0..).step_by(size).zip(ends.chunks_mut(size)).zip(caches) {
+            if let Items::Uniform(uniform) = batch.slice(first..first + ends.len()).items {
+                group::collide_groups(self, uniform, size, Some(cache), all, ends);
+            }
+        }
     }
 
-    /// What each sphere touches, in order of prism. For each sphere this is several times faster than
+    /// What each sphere touches, in order of prism. For each sphere this is faster than
     /// [`Self::contacts`].
     ///
     /// ```
@@ -62,5 +54,13 @@ impl Mesh {
     /// ```
     pub fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
         pipeline::collide_in_parallel(self, batch, contacts);
+        contacts.expect_finished();
+    }
+
+    /// As [`Self::batch`], but it is an [error](kcol_source::ErrorKind::Limit) if the contacts do not fit in memory or are
+    /// over 2^31, where that would panic. `contacts` is then empty.
+    pub fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
+        pipeline::collide_in_parallel(self, batch, contacts);
+        contacts.finish()
     }
 }

@@ -50,18 +50,24 @@ fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -
     items.first_chunk().unwrap_or_else(|| spare.insert(transpose::padded(items)))
 }
 
-/// The box to search for each sphere of one packet. An invalid sphere's is empty.
-pub fn query_boxes<K: RuleSet>(store: &PrismStore<K>, spheres: Spheres<'_>, boxes: &mut BoxPacket) {
-    dispatch!(store.level, simd => query_boxes_with(simd, store, spheres, boxes));
+/// The box to search for each sphere of one packet. It is empty unless the sphere is valid and `wanted`.
+pub fn query_boxes<K: RuleSet>(store: &PrismStore<K>, spheres: Spheres<'_>, wanted: u64, boxes: &mut BoxPacket) {
+    dispatch!(store.level, simd => query_boxes_with(simd, store, spheres, wanted, boxes));
 }
 
 #[inline(always)]
-fn query_boxes_with<S: Simd, K: RuleSet>(simd: S, store: &PrismStore<K>, batch: Spheres<'_>, boxes: &mut BoxPacket) {
+fn query_boxes_with<S: Simd, K: RuleSet>(
+    simd: S,
+    store: &PrismStore<K>,
+    batch: Spheres<'_>,
+    wanted: u64,
+    boxes: &mut BoxPacket,
+) {
     boxes.len = batch.len();
     for at in (0..batch.len()).step_by(LANES) {
         let spheres = SphereLanes::new(simd, batch, at);
         let radius = store.rules.cull_radius(spheres.radius, spheres.mode.step_to(spheres.center));
-        let is_valid = spheres.is_valid();
+        let is_valid = spheres.is_valid() & mask32x8::from_bitmask(simd, wanted >> at & 0xFF);
         for ([low, high], center) in boxes.planes.iter_mut().zip(<[_; 3]>::from(spheres.center)) {
             *window(low, at) = is_valid.select(center - radius, f32x8::splat(simd, f32::INFINITY)).into();
             *window(high, at) = is_valid.select(center + radius, f32x8::splat(simd, f32::NEG_INFINITY)).into();

@@ -1,4 +1,5 @@
-use kcol_math::PaddedBuf;
+use kcol_math::lanes::window;
+use kcol_math::{LANES, PaddedBuf};
 
 use crate::Contact;
 
@@ -7,6 +8,7 @@ use crate::Contact;
 pub struct ContactBuf {
     contacts: PaddedBuf<Contact>,
     len: usize,
+    is_out_of_memory: bool,
 }
 
 impl ContactBuf {
@@ -16,18 +18,49 @@ impl ContactBuf {
         self.contacts.first(self.len)
     }
 
+    #[inline(always)]
+    pub fn as_mut_slice(&mut self) -> &mut [Contact] {
+        &mut self.contacts.ensure_len(self.len)[..self.len]
+    }
+
     /// Forgets the contacts, and keeps their storage.
     #[inline(always)]
     pub fn clear(&mut self) {
         self.len = 0;
+        self.is_out_of_memory = false;
     }
 
-    /// Adds places for `more` contacts, and returns them to be filled.
+    /// Adds places for `more` contacts, and returns them to be filled, unless there is not the memory.
     #[inline(always)]
-    pub fn grow(&mut self, more: usize) -> &mut [Contact] {
+    pub fn try_grow(&mut self, more: usize) -> Option<&mut [Contact]> {
         let new = self.len..self.len + more;
+        let Some(contacts) = self.contacts.try_ensure_len(new.end) else {
+            self.is_out_of_memory = true;
+            return None;
+        };
         self.len = new.end;
-        &mut self.contacts.ensure_len(new.end)[new]
+        Some(&mut contacts[new])
+    }
+
+    /// Whether some contacts were lost, so that the query must stop.
+    #[inline(always)]
+    pub fn is_out_of_memory(&self) -> bool {
+        self.is_out_of_memory
+    }
+
+    pub fn set_out_of_memory(&mut self) {
+        self.is_out_of_memory = true;
+    }
+
+    /// A vector's worth of places after the contacts. They count once [`Self::keep`] says so.
+    #[inline(always)]
+    pub fn spare_vector(&mut self) -> &mut [Contact; LANES] {
+        window(self.contacts.ensure_len(self.len + LANES), self.len)
+    }
+
+    #[inline(always)]
+    pub fn keep(&mut self, more: usize) {
+        self.len += more;
     }
 
     /// Sorts the contacts from `first` on by prism.

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
 use kcol_bvh::Pairs;
-use kcol_math::lanes::window;
+use kcol_math::lanes::{running_sums, window};
 use kcol_math::{LANES, PaddedBuf};
 use kcol_narrow::{Contact, PrismStore, RuleSet};
 
@@ -11,14 +11,17 @@ use super::ContactBuf;
 use super::hits::Hits;
 
 /// Adds the contacts of `pairs` to `output`, and writes in `ends` where each sphere's stop.
+///
+/// Each sphere's contacts keep the order of its pairs, unless they need ranking by prism.
 pub fn emit<K: RuleSet>(
     store: &PrismStore<K>,
     pairs: &Pairs,
+    needs_ranking: bool,
     hits: &mut Hits,
     output: &mut ContactBuf,
     ends: &mut [u32],
 ) {
-    dispatch!(store.level, simd => emit_with(simd, store, pairs, hits, output, ends));
+    dispatch!(store.level, simd => emit_with(simd, store, pairs, needs_ranking, hits, output, ends));
 }
 
 #[inline(always)]
@@ -26,6 +29,7 @@ fn emit_with<S: Simd, K: RuleSet>(
     simd: S,
     store: &PrismStore<K>,
     pairs: &Pairs,
+    needs_ranking: bool,
     hits: &mut Hits,
     output: &mut ContactBuf,
     ends: &mut [u32],
@@ -38,12 +42,12 @@ fn emit_with<S: Simd, K: RuleSet>(
     let before = output.as_slice().len() as u32;
     ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
     places.iter_mut().zip(spheres).for_each(|(place, &sphere)| *place += starts[sphere as usize]);
-    let has_long_list = !K::KEEPS_ORDER && rank_by_prism(simd, pairs, starts, places, &mut hits.prisms);
+    let has_long_list = needs_ranking && rank_by_prism(simd, pairs, starts, places, &mut hits.prisms);
 
-    let contacts = output.grow(len);
+    let Some(contacts) = output.try_grow(len) else { return };
     let make_contact = store.contact_maker();
-    for ((&place, &prism), penetration) in places.iter().zip(prisms).zip(hits.found.penetrations(len)) {
-        contacts[place as usize] = make_contact(prism, penetration);
+    for ((&place, &prism), (depth, feature)) in places.iter().zip(prisms).zip(hits.found.penetrations::<K>(len)) {
+        contacts[place as usize] = make_contact(prism, depth, feature);
     }
     if has_long_list {
         sort_long_lists(starts, contacts);
@@ -94,18 +98,9 @@ fn count_by_sphere<'a, S: Simd>(
         *arrival = starts[sphere as usize + 1];
         starts[sphere as usize + 1] += 1;
     }
-    let zero = u32x8::splat(simd, 0);
-    let last_of_half = u32x8::splat(simd, 0x0F0E_0D0C).to_bytes();
-    let mut total = zero;
+    let mut total = u32x8::splat(simd, 0);
     for counts in starts.as_chunks_mut::<LANES>().0 {
-        // Running sums within each half of the vector, and then the low half's sum added to the high half.
-        let mut sums = u32x8::simd_from(simd, *counts);
-        sums += zero.slide_within_blocks::<3>(sums);
-        sums += zero.slide_within_blocks::<2>(sums);
-        let halves = sums.swizzle_dyn_within_blocks(last_of_half);
-        let (low, high) = halves.split();
-        *counts = (sums + zero.split().0.combine(low) + total).into();
-        total += halves + high.combine(low);
+        *counts = running_sums(u32x8::simd_from(simd, *counts), &mut total).into();
     }
     &starts[..=count]
 }

@@ -3,7 +3,7 @@ use fearless_simd::prelude::*;
 use kcol_math::lanes::{pack, window};
 use kcol_math::{LANES, PaddedBuf};
 
-use kcol_narrow::{Feature, Fields, Penetration, TestResult, V3};
+use kcol_narrow::{Feature, Fields, RuleSet, TestResult, V3};
 
 /// The depth and feature of each pair that touches, and scratch for the collide and emit stages.
 #[derive(Clone, Debug, Default)]
@@ -18,45 +18,51 @@ pub struct Hits {
     pub(crate) prisms: PaddedBuf<u32>,
 }
 
+/// The results of the pairs that touch, as columns. Floats are held as bits.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Found {
     depths: PaddedBuf<u32>,
+    radicands: PaddedBuf<u32>,
     features: PaddedBuf<u32>,
 }
 
 impl Found {
-    /// The first `len` hits.
+    /// The depth and feature of the first `len` hits.
     #[inline(always)]
-    pub fn penetrations(&self, len: usize) -> impl Iterator<Item = Penetration> {
-        let unpack =
-            |(&depth, &feature)| Penetration { depth: f32::from_bits(depth), feature: Feature::from_code(feature) };
-        self.depths.first(len).iter().zip(self.features.first(len)).map(unpack)
+    pub fn penetrations<K: RuleSet>(&self, len: usize) -> impl Iterator<Item = (f32, Feature)> {
+        let radicands = if K::DEFERS_SQRT { &self.radicands } else { &self.depths };
+        let columns = self.depths.first(len).iter().zip(radicands.first(len)).zip(self.features.first(len));
+        columns.map(|((&depth, &radicand), &feature)| {
+            (K::final_depth(f32::from_bits(depth), f32::from_bits(radicand)), Feature::from_code(feature))
+        })
     }
 
     /// Storage for `len` hits.
     #[inline(always)]
-    pub fn columns(&mut self, len: usize) -> HitColumns<'_> {
+    pub fn columns<K: RuleSet>(&mut self, len: usize) -> HitColumns<'_> {
         HitColumns {
             depths: &mut self.depths.ensure_len(len)[..len],
+            radicands: if K::DEFERS_SQRT { &mut self.radicands.ensure_len(len)[..len] } else { &mut [] },
             features: &mut self.features.ensure_len(len)[..len],
         }
     }
 }
 
 pub(crate) struct HitColumns<'a> {
-    /// As bits.
     depths: &'a mut [u32],
+    radicands: &'a mut [u32],
     features: &'a mut [u32],
 }
 
 impl HitColumns<'_> {
     /// Writes the `keep` lanes of a result, from hit `at` on.
     #[inline(always)]
-    pub fn append<S: Simd>(&mut self, at: usize, result: &TestResult<f32x8<S>>, keep: u8) {
-        let depths = pack(result.depth.to_bits(), keep);
-        let features = pack(result.feature_codes(), keep);
-        *window(self.depths, at) = depths.into();
-        *window(self.features, at) = features.into();
+    pub fn append<S: Simd, K: RuleSet>(&mut self, at: usize, result: &TestResult<f32x8<S>>, keep: u8) {
+        *window(self.depths, at) = pack(result.depth.to_bits(), keep).into();
+        *window(self.features, at) = pack(result.feature_codes(), keep).into();
+        if K::DEFERS_SQRT {
+            *window(self.radicands, at) = pack(result.radicand.to_bits(), keep).into();
+        }
     }
 }
 

@@ -1,27 +1,27 @@
 //! A large batch is cut into parts, which threads answer on their own and which are then joined in order.
 
-use super::{Candidates, Collider, ContactBuf, chunk_len, collide_batch};
+use super::{Collider, ContactBuf, collide_batch};
 use crate::{Batch, Contact, Contacts};
 
-/// The fewest chunks that are worth handing to another thread.
-const MIN_CHUNKS_PER_TASK: usize = 24;
+/// The fewest spheres that are worth handing to another thread. In groups they cost less, so it takes more.
+const MIN_SPHERES_PER_TASK: usize = 2048;
+const MIN_GROUPED_SPHERES_PER_TASK: usize = 16_384;
 
-/// Answers a batch, on several threads if it is large enough. The mesh is its own source of candidates.
-pub(crate) fn collide_in_parallel<M: Collider>(mut mesh: &M, batch: Batch<'_>, contacts: &mut Contacts)
-where
-    for<'m> &'m M: Candidates,
-{
-    let chunk_len = chunk_len(batch.group_size());
-    let chunks = batch.len().div_ceil(chunk_len);
-    let part_chunks = if batch.may_use_threads { kcol_threads::task_len(chunks, MIN_CHUNKS_PER_TASK) } else { chunks };
-    if part_chunks >= chunks {
+/// Answers a batch, on several threads if it is large enough.
+pub(crate) fn collide_in_parallel<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Contacts) {
+    let min_per_task = if batch.group_size().is_some() { MIN_GROUPED_SPHERES_PER_TASK } else { MIN_SPHERES_PER_TASK };
+    let tasks = if batch.may_use_threads { kcol_threads::task_count(batch.len(), min_per_task) } else { 1 };
+    if !contacts.try_reserve(batch.len()) {
+        return;
+    }
+    if tasks == 1 {
         let (all, ends) = contacts.begin(batch.len());
-        return collide_batch(mesh, &mut mesh, batch, all, ends);
+        return collide_batch(mesh, batch, all, ends);
     }
 
     let mut buffers = std::mem::take(&mut contacts.parts);
     let (all, ends) = contacts.begin(batch.len());
-    let part_len = part_chunks * chunk_len;
+    let part_len = batch.len().div_ceil(tasks).next_multiple_of(batch.group_size().unwrap_or(1).min(batch.len()));
     let part_count = batch.len().div_ceil(part_len);
     buffers.resize_with(buffers.len().max(part_count), ContactBuf::default);
     let parts = &mut buffers[..part_count];
@@ -30,10 +30,14 @@ where
         let mut own = std::mem::take(part);
         own.clear();
         let first = index * part_len;
-        collide_batch(mesh, &mut { mesh }, batch.slice(first..first + ends.len()), &mut own, ends);
+        collide_batch(mesh, batch.slice(first..first + ends.len()), &mut own, ends);
         *part = own;
     });
-    join_parts(parts, part_len, 0, all.grow(count(parts)), ends);
+    if parts.iter().any(ContactBuf::is_out_of_memory) {
+        all.set_out_of_memory();
+    } else if let Some(places) = all.try_grow(count(parts)) {
+        join_parts(parts, part_len, 0, places, ends);
+    }
     contacts.parts = buffers;
 }
 

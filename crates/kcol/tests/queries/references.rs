@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::reference::{self, InstructionSet};
-use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
+use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
 use kcol_math::Vec3;
 use proptest::prelude::*;
 
@@ -89,8 +89,28 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
             count += if size == 1 { expected.iter().flatten().count() } else { 0 };
         }
     }
+    check_game_cache(&mesh, probes, clump);
     check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
     count
+}
+
+/// Checks fills, and then whole clumps and single spheres through the cache, on every instruction set.
+fn check_game_cache(mesh: &GameMesh, probes: &Probes, clump: usize) {
+    let mut cache = GameCache::new();
+    let mut contacts = Contacts::new();
+    for set in InstructionSet::all() {
+        let mesh = set.game_mesh(mesh.clone());
+        for first in (0..probes.spheres.len()).step_by(clump) {
+            let bound = Sphere::new(probes.spheres[first].center, [250.0, 250.0, 140.0, 251.0, 0.0][first / clump % 5]);
+            mesh.fill_cache(&mut cache, bound, probes.mask);
+            assert_eq!(cache.prisms(), reference::game_cache(&mesh, bound, probes.mask), "{set:?}");
+            let singles = (first..first + clump).map(|index| index..index + 1);
+            for batch in singles.chain(std::iter::once(first..first + clump)).flat_map(|range| probes.batches(range)) {
+                mesh.group(batch, &cache, &mut contacts);
+                assert_eq!(bits(contacts.iter()), bits(reference::game_group(&mesh, batch, bound, probes.mask)), "{set:?}");
+            }
+        }
+    }
 }
 
 fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {

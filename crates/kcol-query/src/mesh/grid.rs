@@ -1,0 +1,45 @@
+//! The grid that serves a mesh's small spheres.
+
+use kcol_grid::{Margins, PlaneGrid};
+use kcol_math::Vec3;
+use kcol_narrow::{LocalTriangle, PackedPrism};
+
+use crate::Source;
+
+/// The radius that Mario Kart Wii's courses are made for.
+const WII_RADIUS: f32 = 250.0;
+
+/// Elsewhere, the grid serves radii up to this fraction of a typical triangle's length, which is the same proportion.
+const RADIUS_PER_LENGTH: f32 = 0.2;
+
+/// A larger mesh goes without a grid, which would take longer to build than the BVH and outgrow the caches.
+const MAX_PRISMS: usize = 40_000;
+
+pub(super) fn build_grid(
+    source: &Source,
+    packed: &[PackedPrism],
+    corners: &[[Vec3; 3]],
+    thickness: f32,
+) -> Option<PlaneGrid> {
+    if packed.len() > MAX_PRISMS {
+        return None;
+    }
+    let triangles = || packed.iter().map(|prism| (!prism.is_degenerate()).then(|| LocalTriangle::of(prism)));
+    let radius = match source.sphere_radius().filter(|&radius| radius > 0.0) {
+        Some(radius) => radius,
+        None if source.has_wii_types() => WII_RADIUS,
+        None => RADIUS_PER_LENGTH * median(triangles().flatten().map(|triangle| triangle.size().0 as f32).collect())?,
+    };
+    let describe = |(triangle, &corners): (Option<LocalTriangle<f64>>, _)| {
+        triangle.map(|triangle| (triangle.planes(), triangle.extrude(triangle.bounds(corners), thickness)))
+    };
+    let prisms: Vec<_> = triangles().zip(corners).map(describe).collect();
+    // Queries pad their radius for rounding.
+    let front = radius * 1.01;
+    PlaneGrid::from_boxes(&prisms, Margins { front, behind: front + thickness * 1.01 })
+}
+
+fn median(mut lengths: Vec<f32>) -> Option<f32> {
+    let middle = lengths.len().checked_sub(1)? / 2;
+    Some(*lengths.select_nth_unstable_by(middle, f32::total_cmp).1)
+}
