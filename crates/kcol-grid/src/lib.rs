@@ -85,12 +85,12 @@ impl PlaneGrid {
         }
     }
 
-    /// Moves `location` to `center`, and returns whether it is still in the same cell, so that no table was read.
+    /// Moves `location` to `center`, and returns whether that took no table read: it is in the same cell, or outside.
     #[inline(always)]
     pub fn relocate<S: Simd>(&self, simd: S, location: &mut Location, center: Vec3A) -> bool {
         let Some(point) = self.point_of(simd, center) else {
             *location = Location::default();
-            return false;
+            return true;
         };
         let is_same = location.entry.covers_both(location.point, point);
         if !is_same {

@@ -96,7 +96,8 @@ impl Table {
     pub fn new(size: UVec3, root_log2: u32, trees: &[(Cube, Tree)]) -> Self {
         let root_counts = Self::root_counts(size, root_log2);
         let roots = vec![Link::default(); root_counts.element_product() as usize];
-        let mut table = Self { root_log2, root_counts, roots, entries: vec![Entry::default()] };
+        let empty_root = Entry { cube_bits: root_log2 as u8 + 1, ..Entry::default() };
+        let mut table = Self { root_log2, root_counts, roots, entries: vec![empty_root] };
         trees.iter().for_each(|(cube, tree)| table.add_roots(*cube, tree));
         table.entries.shrink_to_fit();
         table

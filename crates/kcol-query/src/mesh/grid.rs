@@ -12,6 +12,9 @@ const WII_RADIUS: f32 = 250.0;
 /// Elsewhere, the grid serves radii up to this fraction of a typical triangle's length, which is the same proportion.
 const RADIUS_PER_LENGTH: f32 = 0.2;
 
+/// A smaller mesh has a BVH of one node, which is as quick.
+const MIN_PRISMS: usize = 9;
+
 /// A larger mesh goes without a grid, which would take longer to build than the BVH and outgrow the caches.
 const MAX_PRISMS: usize = 40_000;
 
@@ -21,7 +24,7 @@ pub(super) fn build_grid(
     corners: &[[Vec3; 3]],
     thickness: f32,
 ) -> Option<PlaneGrid> {
-    if packed.len() > MAX_PRISMS {
+    if !(MIN_PRISMS..=MAX_PRISMS).contains(&packed.len()) {
         return None;
     }
     let triangles = || packed.iter().map(|prism| (!prism.is_degenerate()).then(|| LocalTriangle::of(prism)));

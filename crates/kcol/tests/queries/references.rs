@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use kcol::reference::{self, InstructionSet};
-use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
+use kcol::{
+    AnyMesh, Batch, Cast, Contact, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere,
+};
 use kcol_math::Vec3;
 use proptest::prelude::*;
 
@@ -107,7 +109,11 @@ fn check_game_cache(mesh: &GameMesh, probes: &Probes, clump: usize) {
             let singles = (first..first + clump).map(|index| index..index + 1);
             for batch in singles.chain(std::iter::once(first..first + clump)).flat_map(|range| probes.batches(range)) {
                 mesh.group(batch, &cache, &mut contacts);
-                assert_eq!(bits(contacts.iter()), bits(reference::game_group(&mesh, batch, bound, probes.mask)), "{set:?}");
+                assert_eq!(
+                    bits(contacts.iter()),
+                    bits(reference::game_group(&mesh, batch, bound, probes.mask)),
+                    "{set:?}"
+                );
             }
         }
     }
