@@ -37,6 +37,7 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>) -> Source 
     let attributes = part_of.iter().filter_map(attribute_of).collect();
     let mut kept = part_of.iter().map(attribute_of);
     corners.retain(|_| kept.next().flatten().is_some());
+    let name_indices = part_of.iter().copied().filter(|part| attribute_of(part).is_some()).collect();
 
     warnings.extend(flags.iter().flat_map(Flags::warnings));
     // A model with no attributes at all is ordinary, so warn only if some names have one and others do not.
@@ -44,7 +45,7 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>) -> Source 
         warnings.extend(unmatched_warning(&names));
     }
     let source = Source::new(Content::Triangles { corners, attributes });
-    Source { wii_types: is_wii.contains(&true), names: names.into(), warnings, ..source }
+    Source { wii_types: is_wii.contains(&true), names: names.into(), name_indices, warnings, ..source }
 }
 
 /// The attribute for `part`'s names, and whether that is one of Mario Kart Wii's attributes.

@@ -24,6 +24,8 @@ pub struct Source {
     pub(crate) path: Option<PathBuf>,
     pub(crate) wii_types: bool,
     pub(crate) names: Arc<[Name]>,
+    /// Each triangle's index in `names`. It is empty unless the source is a model.
+    pub(crate) name_indices: Arc<[u32]>,
     pub(crate) warnings: Vec<String>,
     pub(crate) route_file: Option<RouteFile>,
     /// The files that it was read from, its own first.
@@ -110,6 +112,12 @@ impl Source {
         &self.names
     }
 
+    /// The names of a model's triangle, or `None` if the source is not a model or has no such triangle.
+    #[doc(hidden)]
+    pub fn name_of(&self, prism: u32) -> Option<&Name> {
+        self.name_indices.get(prism as usize).map(|&index| &self.names[index as usize])
+    }
+
     /// What the user should know about the file, though it could be read. Each is one sentence with its cure.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -128,6 +136,7 @@ impl Source {
             path: None,
             wii_types,
             names: Arc::default(),
+            name_indices: Arc::default(),
             warnings: Vec::new(),
             route_file: None,
             inputs: Inputs::default(),
