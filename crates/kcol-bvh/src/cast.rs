@@ -34,10 +34,9 @@ impl Segment {
     /// A path that meets nothing.
     pub const NOWHERE: Self = Self { inv_dir: Vec3A::ONE, entry_bias: Vec3A::MAX, exit_bias: Vec3A::MIN };
 
-    /// The path of a sphere from one centre to another. Every number is within [`Sphere::LIMIT`].
+    /// The path of a sphere whose centre moves by `step`. Every number is within a few times [`Sphere::LIMIT`].
     #[inline(always)]
-    pub fn new(from: Vec3A, to: Vec3A, radius: f32) -> Self {
-        let step = to - from;
+    pub fn with_step(from: Vec3A, step: Vec3A, radius: f32) -> Self {
         let inv_dir = step.abs().max(Vec3A::splat(MIN_STEP)).recip().copysign(step);
         let padding = (from.abs() + step.abs()) * ROUNDING + (radius * 1.001 + MIN_STEP);
         let bias = -from * inv_dir;

@@ -77,7 +77,7 @@ fn cast_traversals_find_every_box_on_the_path() {
     for_each_tree(|boxes, bvh, rng| {
         let from = point(rng);
         let to = point(rng) - 20.0;
-        let segment = Segment::new(from.into(), to.into(), 3.0);
+        let segment = Segment::with_step(from.into(), (to - from).into(), 3.0);
         let mut visited = Vec::new();
         dispatch!(Level::new(), simd => bvh.cast(simd, &segment, |prisms, lanes| {
             visited.extend((0..8).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1).map(|lane| prisms[lane]));

@@ -1,13 +1,15 @@
 //! Questions about what lies ahead.
 
-use kcol_bvh::Segment;
-use kcol_math::{Vec3, Vec3A};
-use kcol_narrow::cast::{PackedCast, Path, approach};
+use kcol_math::{Aabb, DVec3, Vec3, Vec3A};
+use kcol_narrow::cast::{Path, approach};
 
-use crate::{Mask, Sphere};
+use crate::{Hit, Impact, Mask, Sphere};
 
 /// The fewest casts that are worth handing to another thread.
 pub const MIN_CASTS_PER_TASK: usize = 512;
+
+/// Stands in for an infinite length where an end point is needed. It is beyond every mesh, and finite as an `f32`.
+const MAX_LENGTH: f32 = 1e30;
 
 /// A ray, or a sphere that moves in a straight line.
 ///
@@ -16,9 +18,20 @@ pub const MIN_CASTS_PER_TASK: usize = 512;
 #[must_use]
 pub struct Cast {
     pub(crate) sphere: Sphere,
-    pub(crate) to: [f32; 3],
+    end: End,
     pub(crate) mask: Option<Mask>,
     pub(crate) two_sided: bool,
+}
+
+/// Where a cast ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum End {
+    Point([f32; 3]),
+    /// Kept as it was given, since rounding the end point to `f32` would change the direction.
+    Along {
+        direction: [f32; 3],
+        length: f32,
+    },
 }
 
 impl Cast {
@@ -32,7 +45,28 @@ impl Cast {
     /// it starts by touching and then slides along or leaves. With a radius of 0 it is a ray.
     #[inline]
     pub fn sweep(sphere: Sphere, to: impl Into<[f32; 3]>) -> Self {
-        Self { sphere, to: to.into(), mask: None, two_sided: false }
+        Self { sphere, end: End::Point(to.into()), mask: None, two_sided: false }
+    }
+
+    /// A ray that goes `length` in a direction, which need not be a unit vector. The length may be infinite.
+    ///
+    /// ```
+    /// use kcol::{Cast, Mesh};
+    ///
+    /// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
+    /// let hit = floor.cast(Cast::ray_along([100.0, 40.0, 100.0], [3.0, -4.0, 0.0], f32::INFINITY));
+    /// assert_eq!(hit.map(|hit| hit.distance), Some(50.0));
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    #[inline]
+    pub fn ray_along(from: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>, length: f32) -> Self {
+        Self::sweep_along(Sphere::new(from, 0.0), direction, length)
+    }
+
+    /// A sphere that moves as [`Self::ray_along`] says. [`Self::meets`] and sliding need a finite length.
+    #[inline]
+    pub fn sweep_along(sphere: Sphere, direction: impl Into<[f32; 3]>, length: f32) -> Self {
+        Self { sphere, end: End::Along { direction: direction.into(), length }, mask: None, two_sided: false }
     }
 
     /// Meets only these types.
@@ -60,20 +94,24 @@ impl Cast {
     /// assert_eq!((impact.t, impact.point, impact.normal), (0.5, [60.0, 0.0, 0.0], [-1.0, 0.0, 0.0]));
     /// ```
     pub fn meets(self, other: Self) -> Option<Impact> {
-        let mine = self.path()?;
-        let theirs = other.path()?;
-        let offset_at = |t: f64| mine.at(t) - theirs.at(t);
-        let offset = offset_at(0.0);
-        let step = offset_at(1.0) - offset_at(0.0);
-        let radius = f64::from(self.sphere.radius) + f64::from(other.sphere.radius);
-        let t = if offset.length_squared() <= radius * radius {
-            (offset.dot(step) < 0.0).then_some(0.0)
-        } else {
-            approach(offset.to_array().into(), step.to_array().into(), radius).filter(|&t| t <= 1.0)
-        }?;
-        let normal = offset_at(t).normalize_or_zero();
-        let point = theirs.at(t) + normal * f64::from(other.sphere.radius);
+        let (t, point, normal) = impact(&self.path()?, &other.path()?)?;
         Some(Impact { t: t as f32, point: point.as_vec3().into(), normal: normal.as_vec3().into() })
+    }
+
+    /// Where it hits a sphere at rest. The prism and the attribute are 0.
+    #[doc(hidden)]
+    pub fn hit_sphere(self, sphere: Sphere) -> Option<Hit> {
+        let path = self.path_within(&Aabb::around(sphere.center.into(), sphere.radius))?;
+        let (t, point, normal) = impact(&path, &Self::sweep(sphere, sphere.center).path()?)?;
+        let (t, distance) = self.progress(&path, t);
+        Some(Hit {
+            prism: 0,
+            t,
+            distance,
+            point: point.as_vec3().into(),
+            normal: normal.as_vec3().into(),
+            attribute: 0,
+        })
     }
 
     #[inline]
@@ -81,34 +119,43 @@ impl Cast {
         self.mask.unwrap_or(Mask::ALL)
     }
 
+    /// Whether the sphere is valid both at its start and at its end.
     #[inline]
     pub(crate) fn is_valid(&self) -> bool {
         let from = Vec3A::from(self.sphere.center);
-        let to = Vec3A::from(self.to);
+        let to = Vec3A::from(self.end());
         let limit = Vec3A::splat(Sphere::LIMIT);
         (from.abs().cmple(limit) & to.abs().cmple(limit)).all() && (0.0..=Sphere::LIMIT).contains(&self.sphere.radius)
     }
 
-    /// `None` if the sphere or its end is not valid.
+    /// The whole path, or `None` if the sphere or its end is not valid.
     #[inline]
     pub(crate) fn path(&self) -> Option<Path> {
-        self.is_valid().then(|| self.valid_path())
+        self.is_valid().then(|| Path::new(self.sphere.center, self.end(), self.sphere.radius, self.two_sided))
     }
 
-    /// The path of a cast that is known to be valid.
-    #[inline]
-    pub(crate) fn valid_path(&self) -> Path {
-        Path::new(self.sphere.center, self.to, self.sphere.radius, self.two_sided)
+    /// The path against what is inside `bounds`, or `None` if the cast is not valid.
+    ///
+    /// A cast by direction ends once it is well past the box, because every margin for rounding grows with the length.
+    #[inline(always)]
+    pub(crate) fn path_within(&self, bounds: &Aabb) -> Option<Path> {
+        let End::Along { direction, length } = self.end else { return self.path() };
+        let from = Vec3::from(self.sphere.center).as_dvec3();
+        let farthest = (bounds.min.as_dvec3() - from).abs().max((bounds.max.as_dvec3() - from).abs()).length();
+        let step = step_along(direction, length, 2.0 * (farthest + f64::from(self.sphere.radius)));
+        let is_valid = self.sphere.is_valid() && step.is_finite() && !bounds.is_empty();
+        is_valid.then(|| Path::with_step(self.sphere.center, step, self.sphere.radius, self.two_sided))
     }
 
-    #[inline]
-    pub(crate) fn segment(&self) -> Segment {
-        Segment::new(self.sphere.center.into(), self.to.into(), self.sphere.radius)
-    }
-
-    #[inline]
-    pub(crate) fn packed_cast(&self) -> PackedCast {
-        PackedCast::new(self.sphere.center.into(), self.to.into(), self.sphere.radius, self.two_sided)
+    /// The fraction of the whole cast, and the distance, at `t` on its path.
+    #[inline(always)]
+    pub(crate) fn progress(&self, path: &Path, t: f64) -> (f32, f32) {
+        let distance = t * path.step().length();
+        let fraction = match self.end {
+            End::Point(_) => t,
+            End::Along { length, .. } => distance / f64::from(length),
+        };
+        (fraction as f32, distance as f32)
     }
 
     #[doc(hidden)]
@@ -120,14 +167,35 @@ impl Cast {
     #[doc(hidden)]
     #[inline]
     pub fn end(&self) -> [f32; 3] {
-        self.to
+        match self.end {
+            End::Point(to) => to,
+            End::Along { direction, length } => {
+                let step = step_along(direction, length, MAX_LENGTH.into());
+                (Vec3::from(self.sphere.center).as_dvec3() + step).as_vec3().into()
+            }
+        }
+    }
+
+    /// Its direction and length, if it was given by them.
+    #[doc(hidden)]
+    #[inline]
+    pub fn along(&self) -> Option<(Vec3, f32)> {
+        let End::Along { direction, length } = self.end else { return None };
+        Some((direction.into(), length))
     }
 
     /// The same options, for another sphere and path.
     #[doc(hidden)]
     #[inline]
     pub fn redirected(self, sphere: Sphere, to: Vec3) -> Self {
-        Self { sphere, to: to.into(), ..self }
+        Self { sphere, end: End::Point(to.into()), ..self }
+    }
+
+    /// As [`Self::redirected`], by direction.
+    #[doc(hidden)]
+    #[inline]
+    pub fn redirected_along(self, sphere: Sphere, direction: Vec3, length: f32) -> Self {
+        Self { sphere, end: End::Along { direction: direction.into(), length }, ..self }
     }
 
     /// Sets the mask, unless the caller has.
@@ -138,38 +206,26 @@ impl Cast {
     }
 }
 
-/// Where a cast meets a triangle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// The prism's index, from 0.
-    pub prism: u32,
-    /// The fraction of the way at which they meet, from 0 to 1.
-    pub t: f32,
-    /// The point touched.
-    pub point: [f32; 3],
-    /// The direction from that point to the sphere's centre. For a ray, it is the normal of the side that was hit.
-    pub normal: [f32; 3],
-    /// The prism's attribute.
-    pub attribute: u16,
+/// The step in `direction` of `length`, or of `max_length` if that is less. It is NaN if the direction is zero or the
+/// length is not 0 or more.
+#[inline]
+fn step_along(direction: [f32; 3], length: f32, max_length: f64) -> DVec3 {
+    let length = if length >= 0.0 { f64::from(length).min(max_length) } else { f64::NAN };
+    let direction = Vec3::from(direction).as_dvec3();
+    direction * (length / direction.length())
 }
 
-impl Hit {
-    #[doc(hidden)]
-    #[inline]
-    pub fn new(prism: u32, t: f32, point: [f32; 3], normal: [f32; 3], attribute: u16) -> Self {
-        Self { prism, t, point, normal, attribute }
-    }
-}
-
-/// Where one moving sphere meets another.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Impact {
-    /// The fraction of the way at which they meet, from 0 to 1.
-    pub t: f32,
-    /// The point touched, on the other sphere.
-    pub point: [f32; 3],
-    /// The direction from the other sphere's centre to this one's.
-    pub normal: [f32; 3],
+/// When two moving spheres first touch, the point on the second, and the direction from the second to the first.
+fn impact(first: &Path, second: &Path) -> Option<(f64, DVec3, DVec3)> {
+    let offset_at = |t: f64| first.at(t) - second.at(t);
+    let offset = offset_at(0.0);
+    let step = offset_at(1.0) - offset_at(0.0);
+    let radius = first.radius() + second.radius();
+    let t = if offset.length_squared() <= radius * radius {
+        (offset.dot(step) < 0.0).then_some(0.0)
+    } else {
+        approach(offset.to_array().into(), step.to_array().into(), radius).filter(|&t| t <= 1.0)
+    }?;
+    let normal = offset_at(t).normalize_or_zero();
+    Some((t, second.at(t) + normal * second.radius(), normal))
 }

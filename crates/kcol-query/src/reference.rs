@@ -69,10 +69,17 @@ fn listed(mesh: &GameMesh, sphere: Sphere) -> Vec<u32> {
 
 /// The first hit, from trying every triangle in turn.
 pub fn cast(mesh: &Mesh, cast: Cast) -> Option<Hit> {
-    let path = cast.path()?;
+    cast_all(mesh, cast).first().copied()
+}
+
+/// Every hit in order, from trying every triangle in turn.
+pub fn cast_all(mesh: &Mesh, cast: Cast) -> Vec<Hit> {
+    let Some(path) = mesh.path_of(&cast) else { return Vec::new() };
     let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mesh.store.has_type(prism, cast.types().0));
-    let hits = wanted.filter_map(|prism| Some((path.first_hit(&mesh.local_triangle(prism)?)?, prism)));
-    hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(t, prism)| mesh.describe_hit(&path, t, prism))
+    let mut hits: Vec<_> =
+        wanted.filter_map(|prism| Some((path.first_hit(&mesh.local_triangle(prism)?)?, prism))).collect();
+    hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    hits.into_iter().map(|(t, prism)| mesh.describe_hit(&cast, &path, t, prism)).collect()
 }
 
 fn try_each(mesh: &impl Collider, query: Query, prisms: impl IntoIterator<Item = u32>) -> Vec<Contact> {

@@ -9,7 +9,7 @@ use crate::body::BodyEntry;
 use crate::static_geometry::MeshInstance;
 use crate::{BodyId, Kind, Part, Touch, World};
 
-/// What a cast may hit besides the course. It never hits a trigger.
+/// What a query may find besides the course. It never finds a trigger.
 ///
 /// ```
 /// use kcol::world::{Body, Part, Shape, Targets, World};
@@ -57,8 +57,10 @@ impl Targets {
 pub struct Hit {
     /// What it hits.
     pub with: Part,
-    /// The time of impact, as a fraction of the cast's length from 0 to 1.
+    /// The time of impact, as a fraction of the cast's length from 0 to 1. It is 0 if the cast is infinite.
     pub t: f32,
+    /// How far the ray, or the sphere's centre, has gone by then. In a [`Slide`](crate::Slide) it is 0.
+    pub distance: f32,
     /// The point touched.
     pub point: [f32; 3],
     /// The direction from that point to the sphere's centre. For a ray, it is the normal of what was hit.
@@ -69,8 +71,17 @@ pub struct Hit {
 
 impl Hit {
     pub(crate) fn new(with: Part, hit: kcol_query::Hit) -> Self {
-        let kcol_query::Hit { t, point, normal, attribute, .. } = hit;
-        Self { with, t, point, normal, attribute }
+        let kcol_query::Hit { t, distance, point, normal, attribute, .. } = hit;
+        Self { with, t, distance, point, normal, attribute }
+    }
+
+    /// What the hits of `cast` are ordered by: the measure that it was given in.
+    pub(crate) fn sort_key(&self, cast: &Cast) -> f32 {
+        if cast.along().is_some() { self.distance } else { self.t }
+    }
+
+    pub(crate) fn is_before(&self, other: Option<Self>, cast: &Cast) -> bool {
+        other.is_none_or(|other| self.sort_key(cast) < other.sort_key(cast))
     }
 
     pub(crate) fn touch(self, hitbox: u32, depth: f32) -> Touch {
@@ -84,7 +95,7 @@ impl World {
     pub fn cast(&self, cast: Cast, targets: Targets) -> Option<Hit> {
         let mut first: Option<Hit> = None;
         self.for_each_target(path_bounds(cast), targets, |target| {
-            first = target.cast(cast).filter(|hit| first.is_none_or(|first| hit.t < first.t)).or(first);
+            first = target.cast(cast).filter(|hit| hit.is_before(first, &cast)).or(first);
         });
         first
     }
@@ -124,7 +135,7 @@ impl World {
     }
 }
 
-fn path_bounds(cast: Cast) -> Bounds {
+pub(crate) fn path_bounds(cast: Cast) -> Bounds {
     let sphere = cast.sphere();
     let from = Vec3::from(sphere.center);
     let to = Vec3::from(cast.end());
@@ -142,11 +153,7 @@ impl Target<'_> {
         match *self {
             Self::Mesh(instance) => instance.cast(cast),
             Self::Body(id, entry) => {
-                let hits = (0..).zip(&entry.hitboxes).filter_map(|(hitbox, &sphere)| {
-                    let kcol_query::Impact { t, point, normal, .. } = cast.meets(Cast::sweep(sphere, sphere.center))?;
-                    Some(Hit { with: Part::Body { id, hitbox }, t, point, normal, attribute: 0 })
-                });
-                hits.min_by(|a, b| a.t.total_cmp(&b.t))
+                hitbox_hits(cast, id, entry).min_by(|a, b| a.sort_key(&cast).total_cmp(&b.sort_key(&cast)))
             }
         }
     }
@@ -156,5 +163,39 @@ impl Target<'_> {
             Self::Mesh(instance) => instance.mesh.is_blocked(instance.cast_to_local(cast)),
             Self::Body(..) => self.cast(cast).is_some(),
         }
+    }
+}
+
+/// A hit for each of a body's hitboxes that the cast meets.
+pub(crate) fn hitbox_hits(cast: Cast, id: BodyId, entry: &BodyEntry) -> impl Iterator<Item = Hit> {
+    let hit = move |(hitbox, &sphere)| Some(Hit::new(Part::Body { id, hitbox }, cast.hit_sphere(sphere)?));
+    (0..).zip(&entry.hitboxes).filter_map(hit)
+}
+
+impl MeshInstance<'_> {
+    /// `cast` in the mesh's local space.
+    pub fn cast_to_local(&self, cast: Cast) -> Cast {
+        let Some((_, entry)) = self.object else { return cast };
+        let pose = entry.pose;
+        let sphere = pose.sphere_to_local(cast.sphere());
+        match cast.along() {
+            Some((direction, length)) => {
+                cast.redirected_along(sphere, pose.rotation.transpose() * direction, length / pose.scale)
+            }
+            None => cast.redirected(sphere, pose.to_local(cast.end().into())),
+        }
+    }
+
+    /// A hit on the mesh, in world space.
+    pub fn hit_to_world(&self, mut hit: kcol_query::Hit) -> Hit {
+        if let Some((_, entry)) = self.object {
+            hit = entry.pose.hit_to_world(hit);
+            hit.distance *= entry.pose.scale;
+        }
+        Hit::new(self.part(hit.prism), hit)
+    }
+
+    pub fn cast(&self, cast: Cast) -> Option<Hit> {
+        Some(self.hit_to_world(self.mesh.cast(self.cast_to_local(cast))?))
     }
 }

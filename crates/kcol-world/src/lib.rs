@@ -13,12 +13,14 @@
 
 mod body;
 mod body_pair;
+mod cast_all;
 mod casts;
 mod hitbox_search;
 mod mesh_collider;
 mod movement;
 mod object;
 mod outcome;
+mod overlaps;
 mod slide;
 mod solver;
 mod static_geometry;
@@ -30,5 +32,6 @@ pub use body::{Body, BodyId, Kind, Motion, Shape};
 pub use casts::{Hit, Targets};
 pub use object::{Object, ObjectId};
 pub use outcome::{Event, Outcome, Part, Phase, Report, Touch};
+pub use overlaps::Overlap;
 pub use slide::Slide;
 pub use world::World;

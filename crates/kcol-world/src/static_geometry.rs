@@ -5,12 +5,12 @@ use std::sync::Arc;
 use kcol_broad::{Bounds, BroadPhase, Handle, Layers};
 use kcol_math::{Sphere, Vec3};
 use kcol_query::slide::{Nearby, Obstacles};
-use kcol_query::{Cast, Contact, Mesh};
+use kcol_query::{Contact, Mesh};
 use kcol_source::Mask;
 use slotmap::{DefaultKey, DenseSlotMap};
 
 use crate::object::Pose;
-use crate::{Hit, Object, ObjectId, Part, Touch};
+use crate::{Object, ObjectId, Part, Touch};
 
 /// Up to this many objects, trying every box is quicker than asking the broad phase.
 const MAX_SCANNED_OBJECTS: usize = 8;
@@ -145,17 +145,6 @@ impl MeshInstance<'_> {
             normal = (pose.rotation * Vec3::from(normal)).into();
         }
         Touch { with: self.part(prism), hitbox, depth, normal, attribute }
-    }
-
-    /// `cast` in the mesh's local space.
-    pub fn cast_to_local(&self, cast: Cast) -> Cast {
-        let Some((_, ObjectEntry { pose, .. })) = self.object else { return cast };
-        cast.redirected(pose.sphere_to_local(cast.sphere()), pose.to_local(cast.end().into()))
-    }
-
-    pub fn cast(&self, cast: Cast) -> Option<Hit> {
-        let hit = self.mesh.cast(self.cast_to_local(cast))?;
-        Some(Hit::new(self.part(hit.prism), self.object.map_or(hit, |(_, entry)| entry.pose.hit_to_world(hit))))
     }
 
     pub fn each_nearby(&self, sphere: Sphere, mask: Mask, visit: &mut impl FnMut(Nearby, Part)) {

@@ -24,6 +24,6 @@
 
 #[doc(inline)]
 pub use kcol_world::{
-    Body, BodyId, Event, Hit, Kind, Motion, Object, ObjectId, Outcome, Part, Phase, Report, Shape, Slide, Targets,
-    Touch, World,
+    Body, BodyId, Event, Hit, Kind, Motion, Object, ObjectId, Outcome, Overlap, Part, Phase, Report, Shape, Slide,
+    Targets, Touch, World,
 };

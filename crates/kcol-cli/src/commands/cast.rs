@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::Mesh;
-
-use crate::input::{FileArgs, RowArgs, queries};
+use crate::input::{FileArgs, RowArgs, SurfaceArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Find the first thing that each ray or moving sphere hits
@@ -24,12 +22,14 @@ pub struct Args {
     #[command(flatten)]
     rows: RowArgs,
     #[command(flatten)]
+    surfaces: SurfaceArgs,
+    #[command(flatten)]
     input: FileArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mesh = Mesh::new(&self.input.source()?);
+        let mesh = self.surfaces.mesh(&self.input.source()?, None)?;
         let mut casts = queries::casts(&self.queries, self.rows.mask)?;
         if self.two_sided {
             casts.iter_mut().for_each(|cast| *cast = cast.two_sided());

@@ -2,10 +2,10 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{AnyMesh, Batch, Contact, Contacts, GameMesh, Mask, Mesh, Query, Settings, Source, Sphere};
+use kcol::{AnyMesh, Batch, Contact, Contacts, GameMesh, Mask, Query, Source, Sphere};
 
 use crate::input::queries::{self, SphereRow};
-use crate::input::{self, FileArgs, RowArgs};
+use crate::input::{self, FileArgs, RowArgs, SurfaceArgs};
 use crate::output::{self, Cell, Format, RowWriter};
 
 /// The most queries in one batch.
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "Q.csv", group = "spheres")]
     queries: Option<PathBuf>,
     /// Use Mario Kart Wii's own rules and the KCL's octree, faults included
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["up", "max_slope"])]
     game: bool,
     /// Report all that each sphere overlaps, whatever its previous centre
     #[arg(long)]
@@ -51,6 +51,8 @@ pub struct Args {
     thickness: Option<f32>,
     #[command(flatten)]
     rows: RowArgs,
+    #[command(flatten)]
+    surfaces: SurfaceArgs,
     #[command(flatten)]
     input: FileArgs,
 }
@@ -76,11 +78,9 @@ impl Args {
     }
 
     fn mesh(&self, source: &Source) -> kcol::Result<Box<dyn AnyMesh>> {
-        let mut settings = Settings::default();
-        settings.thickness = self.thickness;
         Ok(match self.game {
             true => Box::new(GameMesh::new(source)?),
-            false => Box::new(Mesh::with_settings(source, &settings)?),
+            false => Box::new(self.surfaces.mesh(source, self.thickness)?),
         })
     }
 

@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::Mesh;
-
-use crate::input::{FileArgs, RowArgs, queries};
+use crate::input::{FileArgs, RowArgs, SurfaceArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Move spheres as far as they can go, sliding along what they hit
@@ -20,12 +18,14 @@ pub struct Args {
     #[command(flatten)]
     rows: RowArgs,
     #[command(flatten)]
+    surfaces: SurfaceArgs,
+    #[command(flatten)]
     input: FileArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mesh = Mesh::new(&self.input.source()?);
+        let mesh = self.surfaces.mesh(&self.input.source()?, None)?;
         let casts = queries::casts(&self.queries, self.rows.mask)?;
         let mut slides = Vec::new();
         output::with_spinner("sliding", || mesh.slide_batch(&casts, &mut slides));

@@ -4,6 +4,7 @@ mod decimal;
 mod header;
 pub mod queries;
 mod sheet;
+mod surfaces;
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +12,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kcol::{Dialect, Mask, OpenOptions, Source};
 
 use crate::output;
+pub use surfaces::SurfaceArgs;
 
 /// The file that a command works on, and how to open it.
 #[derive(clap::Args)]

@@ -80,6 +80,28 @@ fn slide_prints_where_each_sphere_ends() {
 }
 
 #[test]
+fn up_and_the_steepest_slope_choose_the_floors() {
+    let floor_and_wall = |options: &str| {
+        let row = &json_of(&format!("query --sphere 40,40,300,50 --response --format json {options}"), "")[0];
+        [row["floor_prism"].as_u64(), row["wall_prism"].as_u64()]
+    };
+    assert_eq!(floor_and_wall("--up Y"), [Some(0), Some(2)]);
+    assert_eq!(floor_and_wall("--up x"), [Some(2), Some(0)]);
+    assert_eq!(floor_and_wall("--up -y")[0], None);
+    assert_eq!(floor_and_wall("--up 1e30,1e30,0")[1], None);
+    assert_eq!(floor_and_wall("--up 1,1,0 --max-slope 40")[0], None);
+    assert_eq!(floor_and_wall("--max-slope 91")[1], None);
+
+    let to_the_wall = "200,200,200,50,-100,200,200";
+    assert_eq!(json_of("slide --queries - --format json", to_the_wall)[0]["grounded"], false);
+    assert_eq!(json_of("slide --queries - --format json --up x", to_the_wall)[0]["grounded"], true);
+    assert_eq!(
+        on_course("cast --queries - --up x", to_the_wall).unwrap(),
+        on_course("cast --queries -", to_the_wall).unwrap()
+    );
+}
+
+#[test]
 fn bad_usage_and_bad_files_end_with_2() {
     let cases = [
         ("query", "--sphere"),
@@ -87,6 +109,10 @@ fn bad_usage_and_bad_files_end_with_2() {
         ("query --sphere 1,2,3,-4", "radius"),
         ("query --sphere 1,2,nan,4", "finite"),
         ("query --sphere 1,2,3,4 --mask lava", "`lava`"),
+        ("query --sphere 1,2,3,4 --up north", "give an axis"),
+        ("query --sphere 1,2,3,4 --up 0,0,0", "zero"),
+        ("query --sphere 1,2,3,4 --max-slope -5", "0 to 180"),
+        ("query --sphere 1,2,3,4 --game --up z", "--up"),
         ("query --queries absent.csv", "absent.csv"),
         ("info --dialect n64", "sm64ds"),
         ("info --flags absent.flag", "absent.flag"),

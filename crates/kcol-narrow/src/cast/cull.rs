@@ -13,10 +13,10 @@ const ROUNDING: f32 = 8.0 * f32::EPSILON;
 pub struct PackedCast(pub [[f32; 4]; 2]);
 
 impl PackedCast {
-    /// See [`Path::new`](super::Path::new).
+    /// See [`Path::with_step`](super::Path::with_step).
     #[inline(always)]
-    pub fn new(from: Vec3, to: Vec3, radius: f32, two_sided: bool) -> Self {
-        Self([from.extend(radius).into(), (to - from).extend(two_sided.into()).into()])
+    pub fn new(from: Vec3, step: Vec3, radius: f32, two_sided: bool) -> Self {
+        Self([from.extend(radius).into(), step.extend(two_sided.into()).into()])
     }
 }
 

@@ -29,6 +29,24 @@ impl Path {
         Self { from: wide(from), step: wide(to) - wide(from), radius: radius.into(), two_sided }
     }
 
+    /// As [`Self::new`], for an end that an `f32` cannot hold.
+    #[inline(always)]
+    pub fn with_step(from: [f32; 3], step: DVec3, radius: f32, two_sided: bool) -> Self {
+        Self { step: step.to_array().into(), ..Self::new(from, from, radius, two_sided) }
+    }
+
+    /// From the start to the end.
+    #[inline(always)]
+    pub fn step(&self) -> DVec3 {
+        DVec3::from_array(self.step.into())
+    }
+
+    /// The sphere's radius.
+    #[inline(always)]
+    pub fn radius(&self) -> f64 {
+        self.radius
+    }
+
     /// Where the centre is at `t`.
     #[inline(always)]
     pub fn at(&self, t: f64) -> DVec3 {

@@ -21,7 +21,7 @@ impl Mesh {
         &self,
         casts: &[Cast],
         answers: &mut Vec<T>,
-        describe: impl Fn(&Path, (f64, u32)) -> T + Sync,
+        describe: impl Fn(&Cast, &Path, (f64, u32)) -> T + Sync,
     ) {
         answers.resize(casts.len(), T::default());
         let answer_part = |(casts, answers): (&[Cast], &mut [T])| {
@@ -33,9 +33,9 @@ impl Mesh {
                     && self.search_packet::<ANY>(casts, &mut firsts);
                 chunks_to_wait = if is_shared { 0 } else { (chunks_to_wait + 1) % CHUNKS_BETWEEN_TRIES };
                 for ((cast, answer), first) in casts.iter().zip(answers).zip(&firsts) {
-                    let found = cast.path().and_then(|path| {
+                    let found = self.path_of(cast).and_then(|path| {
                         let found = if is_shared { first.found() } else { self.search_alone::<ANY>(cast, &path) };
-                        Some(describe(&path, found?))
+                        Some(describe(cast, &path, found?))
                     });
                     *answer = found.unwrap_or_default();
                 }
@@ -50,9 +50,9 @@ impl Mesh {
         let mut packet = SegmentPacket { segments: [Segment::NOWHERE; PACKET_LEN], len: casts.len() };
         let mut packed_casts = [PackedCast::default(); PACKET_LEN];
         for ((cast, segment), packed_cast) in casts.iter().zip(&mut packet.segments).zip(&mut packed_casts) {
-            if cast.is_valid() {
-                *segment = cast.segment();
-                *packed_cast = cast.packed_cast();
+            if let Some(path) = self.path_of(cast) {
+                *segment = cast.segment(&path);
+                *packed_cast = cast.packed_cast(&path);
             }
         }
         let Scratch { traversal, pairs, .. } = &mut *Scratch::borrow();
@@ -66,8 +66,8 @@ impl Mesh {
             for (&index, &prism) in pairs.queries().iter().zip(pairs.prisms()) {
                 let cast = &casts[index as usize];
                 let first = &mut firsts[index as usize];
-                if !(ANY && first.found().is_some()) {
-                    first.consider(self, &cast.valid_path(), cast.types(), prism);
+                if !(ANY && first.found().is_some()) && let Some(path) = self.path_of(cast) {
+                    first.consider(self, &path, cast.types(), prism);
                 }
             }
         });

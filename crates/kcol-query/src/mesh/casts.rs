@@ -2,9 +2,10 @@
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use kcol_bvh::Segment;
 use kcol_math::LANES;
 use kcol_narrow::LocalTriangle;
-use kcol_narrow::cast::Path;
+use kcol_narrow::cast::{PackedCast, Path};
 
 use super::Mesh;
 use crate::pipeline::cull::cull_one_cast;
@@ -26,9 +27,7 @@ impl Default for FirstHit {
 impl FirstHit {
     #[inline(always)]
     pub fn consider(&mut self, mesh: &Mesh, path: &Path, mask: Mask, prism: u32) {
-        if mesh.store.has_type(prism, mask.0)
-            && let Some(t) = path.first_hit(&LocalTriangle::of(&mesh.store.prisms()[prism as usize]))
-        {
+        if let Some(t) = mesh.time_of_impact(path, mask, prism) {
             let is_first = (t < self.t) | ((t == self.t) & (prism < self.prism));
             *self = std::hint::select_unpredictable(is_first, Self { t, prism }, *self);
         }
@@ -38,6 +37,18 @@ impl FirstHit {
     #[inline(always)]
     pub fn found(self) -> Option<(f64, u32)> {
         (self.prism != u32::MAX).then_some((self.t, self.prism))
+    }
+}
+
+impl Cast {
+    #[inline(always)]
+    pub(super) fn segment(&self, path: &Path) -> Segment {
+        Segment::with_step(self.sphere.center.into(), path.step().as_vec3a(), self.sphere.radius)
+    }
+
+    #[inline(always)]
+    pub(super) fn packed_cast(&self, path: &Path) -> PackedCast {
+        PackedCast::new(self.sphere.center.into(), path.step().as_vec3(), self.sphere.radius, self.two_sided)
     }
 }
 
@@ -54,25 +65,27 @@ impl Mesh {
     /// # Ok::<(), kcol::Error>(())
     /// ```
     pub fn cast(&self, cast: Cast) -> Option<Hit> {
-        let path = cast.path()?;
+        let path = self.path_of(&cast)?;
         let (t, prism) = self.search_alone::<false>(&cast, &path)?;
-        Some(self.describe_hit(&path, t, prism))
+        Some(self.describe_hit(&cast, &path, t, prism))
     }
 
     /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
     pub fn is_blocked(&self, cast: Cast) -> bool {
-        let Some(path) = cast.path() else { return false };
+        let Some(path) = self.path_of(&cast) else { return false };
         self.search_alone::<true>(&cast, &path).is_some()
     }
 
     /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
     pub fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit>>) {
-        self.search_batch::<false, _>(casts, hits, |path, (t, prism)| Some(self.describe_hit(path, t, prism)));
+        self.search_batch::<false, _>(casts, hits, |cast, path, (t, prism)| {
+            Some(self.describe_hit(cast, path, t, prism))
+        });
     }
 
     /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
     pub fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
-        self.search_batch::<true, _>(casts, blocked, |_, _| true);
+        self.search_batch::<true, _>(casts, blocked, |_, _, _| true);
     }
 
     /// The fraction and the prism of the first hit, or of any hit.
@@ -83,10 +96,10 @@ impl Mesh {
     #[inline(always)]
     fn search<S: Simd, const ANY: bool>(&self, simd: S, cast: &Cast, path: &Path) -> Option<(f64, u32)> {
         let mut first = FirstHit::default();
-        let packed_cast = cast.packed_cast();
+        let packed_cast = cast.packed_cast(path);
         self.bvh.cast(
             simd,
-            &cast.segment(),
+            &cast.segment(path),
             #[inline(always)]
             |prisms, lanes| {
                 let mut lanes = (lanes & cull_one_cast(simd, &self.store, &packed_cast, prisms)).to_bitmask();
@@ -100,12 +113,28 @@ impl Mesh {
         first.found()
     }
 
+    /// The path of a cast against this mesh, or `None` if the cast is not valid.
+    #[inline(always)]
+    pub(crate) fn path_of(&self, cast: &Cast) -> Option<Path> {
+        cast.path_within(&self.bounds)
+    }
+
+    /// The exact test: the fraction at which the path meets a prism, if it has a type in `mask`.
+    #[inline(always)]
+    pub(super) fn time_of_impact(&self, path: &Path, mask: Mask, prism: u32) -> Option<f64> {
+        if !self.store.has_type(prism, mask.0) {
+            return None;
+        }
+        path.first_hit(&LocalTriangle::of(&self.store.prisms()[prism as usize]))
+    }
+
     #[inline]
-    pub(crate) fn describe_hit(&self, path: &Path, t: f64, prism: u32) -> Hit {
+    pub(crate) fn describe_hit(&self, cast: &Cast, path: &Path, t: f64, prism: u32) -> Hit {
         let (point, normal) = path.describe(&LocalTriangle::of(&self.store.prisms()[prism as usize]), t);
         // Adding zero turns -0 into 0.
         let point = point.as_vec3().into();
         let normal = (normal.as_vec3() + 0.0).into();
-        Hit { prism, t: t as f32, point, normal, attribute: self.store.attributes()[prism as usize] }
+        let (t, distance) = cast.progress(path, t);
+        Hit { prism, t, distance, point, normal, attribute: self.store.attributes()[prism as usize] }
     }
 }

@@ -3,6 +3,7 @@
 mod bvh;
 mod cache;
 mod candidates;
+mod cast_all;
 mod cast_batch;
 mod casts;
 mod grid;

@@ -4,7 +4,7 @@ use kcol_math::{DVec3, Vec3};
 
 use super::Mesh;
 use crate::slide::Nearby;
-use crate::{Hit, Mask, Sphere};
+use crate::{Contact, Hit, Mask, Sphere};
 
 /// How squarely a sphere must rest on a face that is a floor by its type: the cosine of 45 degrees. Brushing a road's
 /// rim from the side is not standing on it.
@@ -23,8 +23,14 @@ pub struct Nearest {
 }
 
 impl Mesh {
-    /// The point of one prism's triangle that is nearest to `position`. With a contact's prism and its sphere's
-    /// centre, this is where they touch.
+    /// Where `sphere` touches the triangle of one of its contacts.
+    ///
+    /// It is `None` only if the contact is not from this mesh, or the sphere is not finite.
+    pub fn contact_point(&self, contact: &Contact, sphere: Sphere) -> Option<[f32; 3]> {
+        self.nearest_on(contact.prism, sphere.center)
+    }
+
+    /// The point of one prism's triangle that is nearest to `position`.
     ///
     /// It is `None` if there is no such prism, it is degenerate, or the position is not finite.
     pub fn nearest_on(&self, prism: u32, position: impl Into<[f32; 3]>) -> Option<[f32; 3]> {
@@ -74,7 +80,7 @@ impl Mesh {
         let facing = direction.dot(Vec3::from(face).as_dvec3());
         let is_square = self.surfaces.is_by_slope() || facing >= MIN_FLOOR_FACING;
         Nearby {
-            hit: Hit { prism, t: 0.0, point: point.as_vec3().into(), normal, attribute },
+            hit: Hit::new(prism, 0.0, point.as_vec3().into(), normal, attribute),
             distance,
             facing,
             is_one_way: self.surfaces.one_way().contains(attribute),

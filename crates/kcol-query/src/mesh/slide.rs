@@ -30,8 +30,8 @@ impl Mesh {
     /// Where a cast meets one prism, whatever its type.
     #[doc(hidden)]
     pub fn cast_prism(&self, cast: Cast, prism: u32) -> Option<Hit> {
-        let path = cast.path()?;
-        Some(self.describe_hit(&path, path.first_hit(&self.local_triangle(prism)?)?, prism))
+        let path = self.path_of(&cast)?;
+        Some(self.describe_hit(&cast, &path, path.first_hit(&self.local_triangle(prism)?)?, prism))
     }
 }
 

@@ -68,7 +68,7 @@ pub trait Obstacles {
 /// The slide, and the parts that its floor and its wall belong to.
 pub fn slide<O: Obstacles>(obstacles: &O, cast: Cast) -> (Slide, [Option<O::Part>; 2]) {
     let start = Vec3::from(cast.sphere.center);
-    let goal = Vec3::from(cast.to);
+    let goal = Vec3::from(cast.end());
     if !cast.is_valid() {
         return (Slide { position: start.into(), grounded: false, floor: None, wall: None }, [None; 2]);
     }
@@ -126,7 +126,7 @@ impl<O: Obstacles> Mover<'_, O> {
             let Some(step) = planes.nearest_open(DVec3::ZERO) else { break };
             let next = (wide(start) + step).as_vec3();
             // Where the sphere does not fit, its centre must still not be pushed through a wall.
-            let ray = Cast { sphere: Sphere::new(position, 0.0), to: next.into(), ..self.cast };
+            let ray = self.cast.redirected(Sphere::new(position, 0.0), next);
             if let Some(hit) = self.obstacles.first_hit(ray) {
                 return position.lerp(next, hit.t / 2.0);
             }

@@ -1,5 +1,6 @@
 //! Spheres, rays, sweeps and sliding against a mesh.
 
+mod cast_options;
 mod casts;
 mod contacts;
 mod exact;

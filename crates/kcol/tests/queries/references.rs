@@ -125,11 +125,18 @@ fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
         let axis = Vec3::AXES[rng.usize(..3)];
         let way = [jitter(rng), jitter(rng) * 100.0, axis, -axis, Vec3::ZERO][rng.usize(..5)] * length;
         let sphere = Sphere::new(target - way, [0.0, 0.0, 1e-6, 0.03, 0.3][rng.usize(..5)] * length);
-        let cast = Cast::sweep(sphere, target + way * [0.0, 1.0][rng.usize(..2)]).mask(Mask(rng.u32(..) | rng.u32(..)));
+        let cast = match rng.usize(..3) {
+            0 => Cast::sweep_along(sphere, way, [length, 1e30, f32::INFINITY][rng.usize(..3)]),
+            _ => Cast::sweep(sphere, target + way * [0.0, 1.0][rng.usize(..2)]),
+        };
+        let cast = cast.mask(Mask(rng.u32(..) | rng.u32(..)));
         if rng.bool() { cast.two_sided() } else { cast }
     };
     let casts: Vec<Cast> = (0..count).map(cast).collect();
-    let expected: Vec<_> = casts.iter().map(|&cast| reference::cast(mesh, cast)).collect();
+    let every_hit: Vec<_> = casts.iter().map(|&cast| reference::cast_all(mesh, cast)).collect();
+    let expected: Vec<_> = every_hit.iter().map(|hits| hits.first().copied()).collect();
+    let filter = |hit: &kcol::Hit| hit.prism % 3 != 1 && hit.normal[0] < 0.8;
+    let mut all = Vec::new();
     let mut hits = Vec::new();
     let mut blocked = Vec::new();
     for set in InstructionSet::all() {
@@ -140,6 +147,9 @@ fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
             assert_eq!(mesh.cast(cast), expected[index], "{set:?}, {cast:?}");
             assert_eq!(hits[index], expected[index], "{set:?}, {cast:?} in a batch");
             assert_eq!([blocked[index], mesh.is_blocked(cast)], [expected[index].is_some(); 2], "{set:?}, {cast:?}");
+            mesh.cast_all(cast, &mut all);
+            assert_eq!(all, every_hit[index], "{set:?}, {cast:?}");
+            assert_eq!(mesh.cast_where(cast, filter), all.iter().copied().find(filter), "{set:?}, {cast:?}");
         }
     }
     expected.iter().flatten().count()

@@ -3,6 +3,7 @@
 mod bodies;
 mod casts;
 mod meshes;
+mod queries;
 mod reference;
 
 use std::sync::Arc;
