@@ -20,6 +20,12 @@ impl PackedPrism {
         [x, y, z]
     }
 
+    /// Under the default rules, the widest gap that the file's precision can leave beside the triangle.
+    #[inline(always)]
+    pub fn slack(&self) -> f32 {
+        self.0[1][3]
+    }
+
     /// Whether it is [`Self::DEGENERATE`].
     pub fn is_degenerate(&self) -> bool {
         self.0[0][0].is_nan()

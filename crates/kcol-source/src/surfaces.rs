@@ -88,6 +88,22 @@ impl Surfaces {
         if source.has_wii_types() { Self::MARIO_KART_WII } else { Self::by_slope(Vec3::Y, 50.0) }
     }
 
+    /// The direction that slopes are measured from, unless floors go by type.
+    #[doc(hidden)]
+    pub fn slope_up(&self) -> Option<Vec3> {
+        if let Classifier::BySlope { up, .. } = self.classifier { Some(up) } else { None }
+    }
+
+    /// The same, with any slopes measured from the unit direction `up`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_slope_up(mut self, up: Vec3) -> Self {
+        if let Classifier::BySlope { up: own, .. } = &mut self.classifier {
+            *own = up;
+        }
+        self
+    }
+
     #[doc(hidden)]
     pub fn is_by_slope(&self) -> bool {
         matches!(self.classifier, Classifier::BySlope { .. })

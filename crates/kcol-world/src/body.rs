@@ -1,23 +1,12 @@
-//! Bodies: what the caller sets, and what the world remembers of each.
+//! Bodies, as the caller sets them.
 
-use std::array::from_fn;
 use std::sync::Arc;
 
-use kcol_broad::{Bounds, BroadPhase, Handle, Layers};
-use kcol_math::{Mat3, Sphere, Vec3};
-use kcol_query::PrismCache;
+use kcol_broad::Layers;
+use kcol_math::{Sphere, Vec3};
 use kcol_source::{Error, Mask, Result};
-use slotmap::DefaultKey;
 
-use crate::object::{EMPTY_BOUNDS, NO_ROTATION, rotation_matrix};
-use crate::{ObjectId, Outcome};
-
-/// The smallest [`BodyEntry::skin`], as a fraction of the largest hitbox's radius.
-const MIN_SKIN: f32 = 1.0 / 16.0;
-
-/// Names a body in a [`World`](crate::World). It never names another, even after that body is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct BodyId(pub(crate) DefaultKey);
+use crate::object::NO_ROTATION;
 
 /// A body's hitboxes: spheres around its origin. Cloning it is cheap.
 ///
@@ -28,6 +17,9 @@ pub struct Shape {
     /// The radius of the smallest sphere around the origin that holds every hitbox.
     pub(crate) bounding_radius: f32,
     pub(crate) largest_radius: f32,
+    pub(crate) smallest_radius: f32,
+    /// The most radii of its own that a hitbox moves when the body turns by a radian.
+    pub(crate) leverage: f32,
 }
 
 impl Shape {
@@ -47,6 +39,8 @@ impl Shape {
             hitboxes: hitboxes.into(),
             bounding_radius: greatest(|hitbox| Vec3::from(hitbox.center).length() + hitbox.radius),
             largest_radius: greatest(|hitbox| hitbox.radius),
+            smallest_radius: hitboxes.iter().map(|hitbox| hitbox.radius).fold(f32::MAX, f32::min),
+            leverage: greatest(|hitbox| Vec3::from(hitbox.center).length() / hitbox.radius),
         })
     }
 
@@ -80,11 +74,11 @@ pub enum Kind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Motion {
-    /// It is tested only where it ends up, as in KCol. It can pass through a face if it moves further in one step
-    /// than its diameter, or its radius plus the mesh's thickness if that is more.
+    /// It can pass through a face if it moves further in one step than its diameter, or its radius plus the mesh's
+    /// thickness if that is more. Such a move is tested only against what is near its end, so its cost is bounded.
     #[default]
     Discrete,
-    /// It is tested along the way, each time that it has moved by the radius of its largest hitbox, up to 1,024 times.
+    /// The same as [`Self::Swept`].
     Stepped,
     /// Its hitboxes are swept, so it passes through nothing at any speed. A step ends early after 256 hits.
     Swept,
@@ -129,6 +123,8 @@ pub struct Body {
     pub kind: Kind,
     /// Discrete, stepped or swept.
     pub motion: Motion,
+    /// A number for the caller's own use: 0 by default.
+    pub user_data: u64,
 }
 
 impl Body {
@@ -145,133 +141,7 @@ impl Body {
             layers: Layers::ALL,
             kind: Kind::Solid,
             motion: Motion::Discrete,
+            user_data: 0,
         }
-    }
-}
-
-/// A body, and what its world keeps for it.
-pub(crate) struct BodyEntry {
-    pub body: Body,
-    pub outcome: Outcome,
-    /// Its box in the broad phase.
-    pub proxy: Handle,
-    pub cache: PrismCache,
-    /// The cache's hits and misses when they were last reported.
-    pub cache_counts: [u64; 2],
-    /// Its position so far in the step. `body.position` is the goal until the step ends.
-    pub position: Vec3,
-    pub rotation: Mat3,
-    /// Its hitboxes in world space.
-    pub hitboxes: Vec<Sphere>,
-    pub velocity: Vec3,
-    /// Where it was when the step began.
-    pub start: Vec3,
-    /// The object that it stands on, directly or on top of other bodies.
-    pub carrier: Option<ObjectId>,
-    pub was_grounded: bool,
-    /// The course's prism that it stood on after the last step, and with which hitbox.
-    pub last_floor: Option<(u32, u32)>,
-    /// Whether it has been tested against the objects since they last moved.
-    pub has_tested_objects: bool,
-    /// The shape and mask with which it overlapped nothing solid, if it has only been swept since.
-    pub overlap_free_with: Option<(Shape, Mask)>,
-    /// Whether it is in the [`MeshCollider`](crate::mesh_collider::MeshCollider)'s queue.
-    pub is_queued: bool,
-    /// How far other bodies have pushed it in this step.
-    pub correction: Vec3,
-}
-
-impl BodyEntry {
-    pub fn new(body: Body, proxy: Handle) -> Self {
-        let mut entry = Self {
-            body,
-            outcome: Outcome::default(),
-            proxy,
-            cache: PrismCache::default(),
-            cache_counts: [0; 2],
-            position: Vec3::ZERO,
-            rotation: Mat3::IDENTITY,
-            hitboxes: Vec::new(),
-            velocity: Vec3::ZERO,
-            start: Vec3::ZERO,
-            carrier: None,
-            was_grounded: false,
-            last_floor: None,
-            has_tested_objects: false,
-            overlap_free_with: None,
-            is_queued: false,
-            correction: Vec3::ZERO,
-        };
-        entry.reset();
-        entry
-    }
-
-    /// Puts the body where the caller says, and forgets its contacts.
-    pub fn reset(&mut self) {
-        self.outcome.clear();
-        self.carrier = None;
-        self.overlap_free_with = None;
-        self.start = self.body.position.into();
-        self.rotation = rotation_matrix(self.body.rotation);
-        self.place(self.start);
-    }
-
-    /// Sets the position, and transforms the hitboxes to world space.
-    pub fn place(&mut self, position: Vec3) {
-        // Padded to four components, so that the compiler transforms each hitbox in one SIMD vector.
-        let [origin, x_axis, y_axis, z_axis] =
-            [position, self.rotation.x_axis, self.rotation.y_axis, self.rotation.z_axis]
-                .map(|v| v.extend(0.0).to_array());
-        let placed = |&Sphere { center: [x, y, z], radius }: &Sphere| {
-            let center: [f32; 4] = from_fn(|i| origin[i] + (x_axis[i] * x + y_axis[i] * y + z_axis[i] * z));
-            Sphere { radius, ..bytemuck::cast(center) }
-        };
-        self.position = position;
-        self.hitboxes.clear();
-        self.hitboxes.extend(self.body.shape.hitboxes().iter().map(placed));
-    }
-
-    /// Moves the body without rotating its hitboxes again.
-    pub fn translate(&mut self, by: Vec3) {
-        self.position += by;
-        self.hitboxes.iter_mut().for_each(|hitbox| hitbox.center = (Vec3::from(hitbox.center) + by).into());
-    }
-
-    /// The body's bounce, clamped to 0 to 1. NaN gives 0.
-    pub fn bounce(&self) -> f32 {
-        if self.body.bounce > 0.0 { self.body.bounce.min(1.0) } else { 0.0 }
-    }
-
-    /// Whether other bodies are tested against its whole move, rather than the end of it.
-    pub fn is_continuous(&self) -> bool {
-        self.body.motion != Motion::Discrete
-    }
-
-    /// The gap within which another body gets a speculative contact, so that a correction cannot push this one into it.
-    /// A falling body can be pushed back by as much as it fell, so its skin grows by that distance.
-    pub fn skin(&self) -> f32 {
-        let radius = self.body.shape.largest_radius;
-        let fall = if self.outcome.is_grounded() { 0.0 } else { self.position.distance(self.start).min(radius) };
-        MIN_SKIN * radius + fall
-    }
-
-    /// A sphere that holds every hitbox, however the body is turned.
-    pub fn bounding_sphere(&self) -> Sphere {
-        Sphere::new(self.position, self.body.shape.bounding_radius)
-    }
-
-    /// A box that holds the body wherever it is between `from` and `to`, however it is turned.
-    pub fn bounds(&self, from: Vec3, to: Vec3) -> Bounds {
-        let radius = self.body.shape.bounding_radius + self.skin();
-        Bounds::new(to.min(from) - radius, to.max(from) + radius)
-    }
-
-    /// Brings its box in the broad phase up to date.
-    pub fn update_proxy(&self, broad: &mut BroadPhase) {
-        let from = if self.is_continuous() { self.start } else { self.position };
-        // No query can find a body that is on no layer. An empty box keeps it from slowing the broad phase.
-        let bounds = if self.body.layers.on == 0 { EMPTY_BOUNDS } else { self.bounds(from, self.position) };
-        broad.set_bounds(self.proxy, bounds);
-        broad.set_layers(self.proxy, self.body.layers);
     }
 }

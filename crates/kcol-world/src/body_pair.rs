@@ -3,7 +3,7 @@
 use kcol_math::{Sphere, Vec3};
 use kcol_query::Cast;
 
-use crate::body::BodyEntry;
+use crate::body_entry::BodyEntry;
 use crate::hitbox_search::{HitboxOverlap, HitboxSearch, PlacedShape};
 
 /// The contact between two bodies that overlap or are within their skin of each other.
@@ -20,7 +20,12 @@ pub(crate) struct BodyPair {
 }
 
 /// The contact between two bodies: at their time of impact if either is continuous, or else at their deepest overlap.
-pub(crate) fn collide_bodies(entries: &[BodyEntry], bodies: [u32; 2], search: &mut HitboxSearch) -> Option<BodyPair> {
+pub(crate) fn collide_bodies(
+    entries: &[BodyEntry],
+    bodies: [u32; 2],
+    up: Vec3,
+    search: &mut HitboxSearch,
+) -> Option<BodyPair> {
     let [a, b] = bodies.map(|body| &entries[body as usize]);
     if (a.is_continuous() || b.is_continuous())
         && let Some(pair) = first_impact(a, b, bodies)
@@ -29,8 +34,34 @@ pub(crate) fn collide_bodies(entries: &[BodyEntry], bodies: [u32; 2], search: &m
     }
     let skin = a.skin().max(b.skin());
     let overlap = search.deepest(placed_shape(a), placed_shape(b), skin)?;
-    let normal = separating_normal(a, b, overlap).unwrap_or_else(|| arbitrary_normal(bodies));
+    let normal = separating_normal(a, b, overlap).unwrap_or_else(|| arbitrary_normal(bodies, up));
     Some(BodyPair { bodies, hitboxes: overlap.hitboxes, normal, depth: overlap.depth })
+}
+
+/// Whether a body overlaps a trigger, or, if either is continuous, has met it anywhere on its path.
+pub(crate) fn sets_off(body: &BodyEntry, trigger: &BodyEntry, search: &mut HitboxSearch) -> bool {
+    if search.deepest(placed_shape(body), placed_shape(trigger), 0.0).is_some() {
+        return true;
+    }
+    if !(body.is_continuous() || trigger.is_continuous()) {
+        return false;
+    }
+    // The trigger's own move is shared evenly among the legs.
+    let ends = if body.path.is_empty() { std::slice::from_ref(&body.state.position) } else { &body.path };
+    let drift = (trigger.state.position - trigger.state.start) / ends.len() as f32;
+    let mut from = body.state.start - body.state.position + drift * ends.len() as f32;
+    ends.iter().zip((0..ends.len()).rev()).any(|(&end, legs_left)| {
+        let to = end - body.state.position + drift * legs_left as f32;
+        let from = std::mem::replace(&mut from, to);
+        let meets = |hitbox: &Sphere, other: &Sphere| {
+            let [start, end] = [from, to].map(|offset| Vec3::from(hitbox.center) + offset);
+            may_have_hit(Sphere::new(end, hitbox.radius), end - start, *other)
+                && Cast::sweep(Sphere::new(start, hitbox.radius), end)
+                    .meets(Cast::sweep(*other, other.center))
+                    .is_some()
+        };
+        body.hitboxes.iter().any(|hitbox| trigger.hitboxes.iter().any(|other| meets(hitbox, other)))
+    })
 }
 
 fn placed_shape(entry: &BodyEntry) -> PlacedShape<'_> {
@@ -42,7 +73,7 @@ fn separating_normal(a: &BodyEntry, b: &BodyEntry, overlap: HitboxOverlap) -> Op
     let hitbox_a = a.hitboxes[overlap.hitboxes[0] as usize];
     let hitbox_b = b.hitboxes[overlap.hitboxes[1] as usize];
     let between_hitboxes = Vec3::from(hitbox_a.center) - Vec3::from(hitbox_b.center);
-    let between_origins = a.position - b.position;
+    let between_origins = a.state.position - b.state.position;
     // When bodies are deep in each other, pushing two hitboxes apart can push the bodies further together.
     let is_deep = overlap.depth > 0.5 * hitbox_a.radius.min(hitbox_b.radius);
     let points_inward = between_hitboxes.dot(between_origins) <= 0.0;
@@ -51,10 +82,11 @@ fn separating_normal(a: &BodyEntry, b: &BodyEntry, overlap: HitboxOverlap) -> Op
 }
 
 /// A horizontal direction that differs from pair to pair, so that bodies at one point scatter and do not form a line.
-fn arbitrary_normal([first, second]: [u32; 2]) -> Vec3 {
+fn arbitrary_normal([first, second]: [u32; 2], up: Vec3) -> Vec3 {
     let hash = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let [.., x, z] = hash.to_le_bytes();
-    Vec3::new(f32::from(x) - 127.5, 0.0, f32::from(z) - 127.5).normalize()
+    let (across, along) = up.any_orthonormal_pair();
+    (across * (f32::from(x) - 127.5) + along * (f32::from(z) - 127.5)).normalize()
 }
 
 /// The contact between the two hitboxes that touch first, as both bodies move straight from their starts.
@@ -62,7 +94,7 @@ fn arbitrary_normal([first, second]: [u32; 2]) -> Vec3 {
 /// The normal is the one at the time of impact. The depth is how far the bodies went on along it afterwards.
 fn first_impact(a: &BodyEntry, b: &BodyEntry, bodies: [u32; 2]) -> Option<BodyPair> {
     // The move of `a` relative to `b`, which can then be taken to stand still.
-    let displacement = (a.position - a.start) - (b.position - b.start);
+    let displacement = (a.state.position - a.state.start) - (b.state.position - b.state.start);
     let time_of_impact = |moved: Sphere, still: Sphere| {
         let start = Sphere::new(Vec3::from(moved.center) - displacement, moved.radius);
         Cast::sweep(start, moved.center).meets(Cast::sweep(still, still.center)).map(|impact| impact.t)

@@ -5,9 +5,9 @@ use kcol_math::Vec3;
 use kcol_query::{Cast, MIN_CASTS_PER_TASK};
 use kcol_threads::{Borrowed, ScratchSlot};
 
-use crate::body::BodyEntry;
+use crate::body_entry::BodyEntry;
 use crate::static_geometry::MeshInstance;
-use crate::{BodyId, Kind, Part, Touch, World};
+use crate::{BodyId, Kind, Part, World};
 
 /// What a query may find besides the course. It never finds a trigger.
 ///
@@ -83,10 +83,6 @@ impl Hit {
     pub(crate) fn is_before(&self, other: Option<Self>, cast: &Cast) -> bool {
         other.is_none_or(|other| self.sort_key(cast) < other.sort_key(cast))
     }
-
-    pub(crate) fn touch(self, hitbox: u32, depth: f32) -> Touch {
-        Touch { with: self.with, hitbox, depth, normal: self.normal, attribute: self.attribute }
-    }
 }
 
 /// Casts see each body and object where the last step left it, or where it was added or teleported since.
@@ -124,7 +120,7 @@ impl World {
         self.geometry.objects_on(bounds, targets.objects, &mut near);
         self.geometry.instances(&near).for_each(|instance| visit(Target::Mesh(instance)));
         if targets.bodies != 0 {
-            self.broad.in_box(bounds, targets.bodies, &mut near);
+            self.bodies.broad.in_box(bounds, targets.bodies, &mut near);
             let (keys, entries) = self.bodies.as_slices();
             for (id, entry) in near.iter().map(|&index| (BodyId(keys[index as usize]), &entries[index as usize])) {
                 if entry.body.kind != Kind::Trigger && Some(id) != targets.except {

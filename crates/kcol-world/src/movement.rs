@@ -1,109 +1,204 @@
-//! Moves each body to its goal by its [`Motion`], colliding it with the meshes.
+//! Takes each body to its goal with the mover, against the course and the objects.
 
-use kcol_math::Vec3;
+use glam::{DMat3, DQuat};
+use kcol_math::{DVec3, Sphere, Vec3};
+use kcol_mover::{Dynamics, Hitbox, Mover};
+use kcol_query::slide;
+use kcol_source::Mask;
 
-use crate::body::BodyEntry;
-use crate::mesh_collider::MeshCollider;
+use crate::body_entry::BodyEntry;
 use crate::object::rotation_matrix;
+use crate::outcome::keep_deepest;
+use crate::placement::{turn_between, unit_rotation, wide};
+use crate::scene::{BodyScene, SceneScratch};
 use crate::static_geometry::StaticGeometry;
-use crate::sweep::Sweeper;
-use crate::{Kind, Motion, Part};
+use crate::{Kind, Part, Touch};
 
-const MAX_SUBSTEPS: f32 = 1024.0;
+/// In one substep, turning and moving objects bring a face at most this many radii nearer to a hitbox. It is below 1,
+/// so the centre stays in front of the face.
+const SUBSTEP_RADII: f64 = 0.75;
+/// The most substeps for a body's own rotation.
+const MAX_TURN_SUBSTEPS: f64 = 1024.0;
+/// An object whose move would take more substeps than this is taken to have jumped.
+const MAX_OBJECT_SUBSTEPS: f64 = 64.0;
 
-/// Begins the bodies' step: carries them, and takes them towards where the caller has put them.
-pub(crate) fn move_bodies(entries: &mut [BodyEntry], geometry: &StaticGeometry, collider: &mut MeshCollider) {
-    move_to_goals(entries, geometry, collider, |entry| {
-        if !entry.position.is_finite() || entry.hitboxes.len() != entry.body.shape.hitboxes().len() {
-            entry.overlap_free_with = None;
-            entry.place(if entry.position.is_finite() { entry.position } else { entry.body.position.into() });
-        }
-        let rotation = rotation_matrix(entry.body.rotation);
-        entry.overlap_free_with.take_if(|_| rotation != entry.rotation || entry.body.kind == Kind::Trigger);
-        entry.start = entry.position;
-        entry.rotation = rotation;
-        entry.velocity = entry.body.velocity.into();
-        entry.was_grounded = entry.outcome.is_grounded();
-        entry.last_floor = entry.outcome.floor.and_then(|floor| match floor.with {
-            Part::Course { prism } => Some((prism, floor.hitbox)),
-            _ => None,
-        });
-        entry.outcome.clear();
-        entry.has_tested_objects = false;
-        Some(Vec3::from(entry.body.position) + geometry.carry(entry.carrier.take(), entry.position))
-    });
+/// Moves bodies against the meshes. Each task has one.
+#[derive(Default)]
+pub(crate) struct BodyMover {
+    mover: Mover,
+    scratch: SceneScratch,
 }
 
-/// Ends the bodies' step: moves them by the solver's corrections, and hands the results to the caller.
-pub(crate) fn apply_corrections(entries: &mut [BodyEntry], geometry: &StaticGeometry, collider: &mut MeshCollider) {
-    move_to_goals(entries, geometry, collider, |entry| {
-        (entry.correction != Vec3::ZERO).then(|| entry.position + entry.correction)
-    });
-    for BodyEntry { body, outcome, position, velocity, carrier, .. } in entries {
-        outcome.push = (*position - Vec3::from(body.position)).into();
-        outcome.velocity_change = (*velocity - Vec3::from(body.velocity)).into();
-        outcome.floor_velocity = geometry.velocity_of(*carrier).into();
-        body.position = (*position).into();
-        body.velocity = (*velocity).into();
+impl BodyMover {
+    /// Begins a body's step: carries it, turns it, and takes it towards where the caller has put it.
+    pub fn move_body(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
+        let goal = Vec3::from(entry.body.position);
+        let is_valid = |position: Vec3| Sphere::new(position, 0.0).is_valid();
+        let state = &mut entry.state;
+        let carrier = state.carrier.take().and_then(|id| geometry.carrier_index(id));
+        let turn =
+            [std::mem::replace(&mut state.orientation, entry.body.rotation), entry.body.rotation].map(unit_rotation);
+        state.start = if is_valid(state.position) { state.position } else { goal };
+        state.rotation = rotation_matrix(entry.body.rotation);
+        state.velocity = entry.body.velocity.into();
+        state.was_supported = std::mem::take(&mut state.is_wedged) || entry.outcome.is_grounded();
+        state.gather_counts = [0; 2];
+        entry.outcome.clear();
+        entry.path.clear();
+        if entry.body.kind == Kind::Trigger || !is_valid(goal) {
+            return entry.place(goal);
+        }
+
+        let mover = &mut self.mover;
+        let mut scene = scene_for(entry, geometry, &mut self.scratch, carrier);
+        let mut dynamics = dynamics_of(entry, geometry);
+        let start = wide(entry.state.start);
+        let Plan { substeps, discrete_reach } = plan(entry, &mut scene, turn);
+        mover.start(start);
+        dynamics.later = wide(goal) - start;
+        for substep in 1..=substeps {
+            let [before, now] = [substep - 1, substep].map(|done| f64::from(done) / f64::from(substeps));
+            // The carrier's move comes first, and in its frame nothing on it moves. Only what stands still can stop it.
+            let carry = geometry.carry(carrier, mover.position(), [before, now]);
+            if carry != DVec3::ZERO {
+                scene.time = None;
+                mover.set_hitboxes(hitboxes(entry, turn[0].lerp(turn[1], before)));
+                mover.slide(&mut scene, mover.position() + carry);
+            }
+            scene.time = Some(now);
+            mover.set_hitboxes(hitboxes(entry, if now == 1.0 { turn[1] } else { turn[0].lerp(turn[1], now) }));
+            let step = dynamics.later / f64::from(substeps - substep + 1);
+            let is_whole_move = substeps == 1 && carry == DVec3::ZERO;
+            let end = if is_whole_move { wide(goal) } else { mover.position() + step };
+            dynamics.later -= step;
+            if !entry.is_continuous() && step.length() > discrete_reach + f64::from(entry.body.shape.largest_radius) {
+                mover.jump(&mut scene, end, discrete_reach - f64::from(entry.body.shape.largest_radius));
+            }
+            mover.advance(&mut scene, end, &mut dynamics);
+        }
+        if entry.is_continuous() && mover.path().len() > 1 {
+            entry.path.extend(mover.path().iter().map(|corner| corner.as_vec3()));
+        }
+        report(entry, mover, geometry, dynamics);
+    }
+
+    /// Ends a body's step: moves it by the solver's correction, and hands the results to the caller.
+    pub fn apply_correction(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
+        if entry.state.correction != Vec3::ZERO && entry.state.correction.is_finite() {
+            let carrier = entry.state.carrier.and_then(|id| geometry.carrier_index(id));
+            let mut scene = scene_for(entry, geometry, &mut self.scratch, carrier);
+            let mut dynamics = Dynamics { turns_move: false, ..dynamics_of(entry, geometry) };
+            let before = entry.state.position;
+            self.mover.start(wide(before));
+            self.mover.set_hitboxes(hitboxes(entry, unit_rotation(entry.body.rotation)));
+            self.mover.advance(&mut scene, wide(before + entry.state.correction), &mut dynamics);
+            report(entry, &self.mover, geometry, dynamics);
+            entry.state.correction = entry.state.position - before;
+        }
+        let BodyEntry { body, outcome, state, .. } = entry;
+        outcome.push = (state.position - Vec3::from(body.position)).into();
+        outcome.velocity_change = (state.velocity - Vec3::from(body.velocity)).into();
+        let carrier = state.carrier.and_then(|id| geometry.objects.get(id.0));
+        outcome.floor_velocity = carrier.map_or([0.0; 3], |carrier| carrier.object.velocity_at(state.position));
+        body.position = state.position.into();
+        body.velocity = state.velocity.into();
     }
 }
 
-/// Takes each body that has a goal towards it.
-///
-/// Most need just one test. Those are queued and tested in batches, which takes half as long as one by one.
-fn move_to_goals(
-    entries: &mut [BodyEntry],
-    geometry: &StaticGeometry,
-    collider: &mut MeshCollider,
-    goal: impl Fn(&mut BodyEntry) -> Option<Vec3>,
-) {
-    let mut first_queued = 0;
-    for index in 0..entries.len() {
-        let entry = &mut entries[index];
-        let Some(goal) = goal(entry) else { continue };
-        let distance_in_radii = || goal.distance(entry.position) / entry.body.shape.largest_radius;
-        match entry.body.motion {
-            _ if entry.body.kind == Kind::Trigger || !goal.is_finite() => entry.place(goal),
-            Motion::Swept => sweep(entry, geometry, collider, goal),
-            Motion::Stepped if distance_in_radii() > 1.0 => substep(entry, geometry, collider, goal),
-            Motion::Discrete | Motion::Stepped => {
-                if !collider.can_enqueue(entry) {
-                    collider.flush(&mut entries[first_queued..index], geometry);
-                    first_queued = index;
-                }
-                collider.enqueue(&mut entries[index], goal);
+/// How one body's step is carried out.
+struct Plan {
+    substeps: u32,
+    /// How far behind a face a discrete body's centre may end, and still be stopped by it.
+    discrete_reach: f64,
+}
+
+/// Cuts a step so that neither the body's rotation nor an object's move can take a centre through a face.
+fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, [from, to]: [DQuat; 2]) -> Plan {
+    let BodyScene { geometry, carrier, .. } = *scene;
+    let shape = &entry.body.shape;
+    let ends = [wide(entry.state.start), wide(entry.body.position)];
+    let carry = geometry.carry(carrier, ends[0], [0.0, 1.0]);
+    let path_bounds = entry.bounds(&[ends[0], ends[1], ends[0] + carry, ends[1] + carry].map(|end| end.as_vec3()));
+    geometry.find_objects(path_bounds, entry.body.layers, &mut scene.scratch.near);
+    let max_approach = SUBSTEP_RADII * f64::from(shape.smallest_radius);
+    let mut thickness = geometry.course.thickness();
+    let mut for_objects = 0.0;
+    for &index in &scene.scratch.near {
+        let other = &geometry.objects.values()[index as usize];
+        thickness = thickness.max(other.object.mesh.thickness() * other.object.scale);
+        if other.is_moving() {
+            let relative =
+                |end: DVec3| (other.carry(end, [0.0, 1.0]) - geometry.carry(carrier, end, [0.0, 1.0])).length();
+            let swing = other.turn() * f64::from(shape.bounding_radius);
+            let needed = (relative(ends[0]).max(relative(ends[1])) + swing) / max_approach;
+            if needed <= MAX_OBJECT_SUBSTEPS {
+                for_objects = needed.max(for_objects);
             }
         }
     }
-    collider.flush(&mut entries[first_queued..], geometry);
+    let for_turn = (turn_between(from, to) * f64::from(shape.leverage) / SUBSTEP_RADII).min(MAX_TURN_SUBSTEPS);
+    Plan { substeps: (for_turn + for_objects) as u32 + 1, discrete_reach: thickness.max(shape.largest_radius).into() }
 }
 
-/// Moves a body in equal substeps, none longer than the radius of its largest hitbox.
-fn substep(entry: &mut BodyEntry, geometry: &StaticGeometry, collider: &mut MeshCollider, mut goal: Vec3) {
-    let count = (goal.distance(entry.position) / entry.body.shape.largest_radius).ceil().min(MAX_SUBSTEPS) as u32;
-    for left in (1..=count).rev() {
-        let stop = if left == 1 { goal } else { entry.position + (goal - entry.position) / left as f32 };
-        let mut remaining = goal - stop;
-        let push = collider.collide(entry, geometry, stop, &mut remaining);
-        if push != Vec3::ZERO {
-            entry.translate(push);
-            goal = entry.position + remaining;
+fn scene_for<'a>(
+    BodyEntry { body, .. }: &BodyEntry,
+    geometry: &'a StaticGeometry,
+    scratch: &'a mut SceneScratch,
+    carrier: Option<usize>,
+) -> BodyScene<'a> {
+    let radius = body.shape.smallest_radius;
+    BodyScene { geometry, scratch, mask: body.mask, layers: body.layers, radius, carrier, time: Some(1.0) }
+}
+
+fn dynamics_of(entry: &BodyEntry, geometry: &StaticGeometry) -> Dynamics {
+    Dynamics {
+        velocity: wide(entry.state.velocity),
+        bounce: entry.bounce().into(),
+        turns_move: entry.is_continuous(),
+        up: wide(geometry.up()),
+        was_supported: entry.state.was_supported,
+        ..Dynamics::default()
+    }
+}
+
+fn hitboxes(entry: &BodyEntry, rotation: DQuat) -> impl Iterator<Item = Hitbox> {
+    let rotation = DMat3::from_quat(rotation);
+    let turned = move |hitbox: &Sphere| Hitbox { offset: rotation * wide(hitbox.center), radius: hitbox.radius.into() };
+    entry.body.shape.hitboxes().iter().map(turned)
+}
+
+/// Places a body where the mover has left it, and adds what it touched to its outcome.
+fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynamics: Dynamics) {
+    entry.place(mover.position().as_vec3());
+    let BodyEntry { outcome, state, .. } = entry;
+    state.velocity = dynamics.velocity.as_vec3();
+    state.is_wedged |= dynamics.is_wedged;
+    state.gather_counts = [0, 1].map(|kind| state.gather_counts[kind] + mover.gather_counts()[kind]);
+    outcome.squeezed = mover.is_squeezed();
+    // The floor that it ends on is the one to report, and to be carried by, even if one on the way was deeper.
+    let mut floors = [None; 2];
+    for contact in mover.touched() {
+        let surfaces = geometry.surfaces_of(contact.id);
+        let touch = Touch {
+            with: geometry.part(contact.id),
+            hitbox: contact.hitbox,
+            depth: contact.depth as f32,
+            // Adding zero turns -0 into 0.
+            normal: (contact.normal.as_vec3() + 0.0).into(),
+            attribute: contact.id.attribute,
+        };
+        outcome.contacts.push(touch);
+        outcome.types |= Mask::of(touch.attribute);
+        if slide::is_floor(&surfaces, contact) {
+            keep_deepest(&mut floors[usize::from(contact.is_final)], touch);
+        }
+        if slide::is_wall(&surfaces, contact) {
+            keep_deepest(&mut outcome.wall, touch);
         }
     }
-}
-
-fn sweep(entry: &mut BodyEntry, geometry: &StaticGeometry, collider: &mut MeshCollider, goal: Vec3) {
-    // A sweep does not report what the body overlaps at its start, so that needs a discrete test. The test can be
-    // skipped if the body has only been swept since the last one, is near no object, and touches only solid types.
-    geometry.find_objects(entry.bounds(entry.position, entry.position), entry.body.layers, &mut collider.near);
-    let is_clear = matches!(&entry.overlap_free_with, Some((shape, mask)) if *shape == entry.body.shape && *mask == entry.body.mask);
-    if !(is_clear && collider.near.is_empty()) {
-        let push = collider.collide(entry, geometry, entry.position, &mut Vec3::default());
-        let free = entry.position + push;
-        Sweeper { entry, geometry, near: &mut collider.near }.sweep_to(free);
-        let touches_only_solids = entry.body.mask.0 & !geometry.course.surfaces().solid().0 == 0;
-        entry.overlap_free_with =
-            (push == Vec3::ZERO && touches_only_solids).then(|| (entry.body.shape.clone(), entry.body.mask));
+    if let Some(floor) = floors[1].or(floors[0])
+        && keep_deepest(&mut outcome.floor, floor)
+    {
+        state.carrier = if let Part::Object { id, .. } = floor.with { Some(id) } else { None };
     }
-    Sweeper { entry, geometry, near: &mut collider.near }.sweep_to(goal);
 }

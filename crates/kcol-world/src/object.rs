@@ -5,15 +5,12 @@ use std::sync::Arc;
 use kcol_broad::{Bounds, Layers};
 use kcol_math::{Mat3, Quat, Sphere, Vec3};
 use kcol_query::{Hit, Mesh};
-use slotmap::DefaultKey;
+
+use crate::placement::{Placement, unit_rotation, wide};
 
 pub(crate) const NO_ROTATION: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 /// A box that overlaps nothing.
 pub(crate) const EMPTY_BOUNDS: Bounds = Bounds { min: [f32::NAN; 3], max: [f32::NAN; 3] };
-
-/// Names a mesh object in a [`World`](crate::World). It never names another, even after that object is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ObjectId(pub(crate) DefaultKey);
 
 /// A mesh that moves, such as a platform or a door. Nothing pushes it, and it carries the bodies that stand on it.
 ///
@@ -48,16 +45,37 @@ pub struct Object {
     pub scale: f32,
     /// Its velocity, which its walls pass on to the bodies that they hit. A step never moves the object by it.
     pub velocity: [f32; 3],
+    /// Its angular velocity about its origin: the axis, times radians per unit of time. A step never turns it by this.
+    pub angular_velocity: [f32; 3],
     /// The bodies that it collides with: all by default.
     pub layers: Layers,
+    /// A number for the caller's own use: 0 by default.
+    pub user_data: u64,
 }
 
 impl Object {
     /// An object at rest, neither turned nor scaled.
     pub fn new(mesh: impl Into<Arc<Mesh>>, position: impl Into<[f32; 3]>) -> Self {
-        let mesh = mesh.into();
-        let position = position.into();
-        Self { mesh, position, rotation: NO_ROTATION, scale: 1.0, velocity: [0.0; 3], layers: Layers::ALL }
+        Self {
+            mesh: mesh.into(),
+            position: position.into(),
+            rotation: NO_ROTATION,
+            scale: 1.0,
+            velocity: [0.0; 3],
+            angular_velocity: [0.0; 3],
+            layers: Layers::ALL,
+            user_data: 0,
+        }
+    }
+
+    /// The velocity of a point in the world that moves with the object.
+    pub fn velocity_at(&self, point: impl Into<[f32; 3]>) -> [f32; 3] {
+        let arm = Vec3::from(point.into()) - Vec3::from(self.position);
+        (Vec3::from(self.velocity) + Vec3::from(self.angular_velocity).cross(arm)).into()
+    }
+
+    pub(crate) fn placement(&self) -> Placement {
+        Placement { position: wide(self.position), rotation: unit_rotation(self.rotation), scale: self.scale.into() }
     }
 
     pub(crate) fn pose(&self) -> Pose {

@@ -37,7 +37,7 @@ pub struct Touch {
     pub with: Part,
     /// Which of its own hitboxes touched it.
     pub hitbox: u32,
-    /// How far the hitbox went in along the normal, or, if it was swept, would have gone.
+    /// How far the hitbox would have gone in along the normal. It is 0 if it only rests there.
     pub depth: f32,
     /// The unit direction in which the body is pushed.
     pub normal: [f32; 3],
@@ -59,10 +59,12 @@ pub struct Outcome {
     pub floor: Option<Touch>,
     /// The deepest contact with a wall.
     pub wall: Option<Touch>,
-    /// The velocity of the object that it stands on, or zero.
+    /// The velocity, where the body is, of the object that it stands on, or zero.
     pub floor_velocity: [f32; 3],
-    /// Its contacts in the order found, with one for each body that it touched. A body that was tested more than once
-    /// in the step can have touched a prism more than once.
+    /// Whether it is left overlapping a mesh or a body, because there was no room for it.
+    pub squeezed: bool,
+    /// Its contacts in the order found, with one for each body that it touched. A body that was pushed by another
+    /// can have touched a prism twice.
     pub contacts: Vec<Touch>,
 }
 
@@ -88,6 +90,7 @@ impl Default for Outcome {
             floor: None,
             wall: None,
             floor_velocity: [0.0; 3],
+            squeezed: false,
             contacts: Vec::new(),
         }
     }
@@ -150,7 +153,7 @@ pub struct Report {
     pub contacts: usize,
     /// The number of pairs of bodies whose boxes overlapped.
     pub pairs: usize,
-    /// How many tests against the course found their prisms in the body's cache.
+    /// How many legs of the bodies' moves reused the prisms that had been gathered before.
     pub cache_hits: u64,
     /// How many had to look them up.
     pub cache_misses: u64,

@@ -1,13 +1,15 @@
 //! Sliding against a whole world.
 
 use kcol_broad::Bounds;
-use kcol_math::{Sphere, Vec3};
-use kcol_query::slide::{self, Nearby, Obstacles};
+use kcol_math::{Aabb, Sphere};
+use kcol_mover::{Contact, Mover, Obstacle, ObstacleId, Priority, Scene};
+use kcol_query::slide::{self, GatherScratch, Selection};
 use kcol_query::{Cast, MIN_CASTS_PER_TASK};
-use kcol_source::Mask;
+use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::casts::Target;
-use crate::{Hit, Part, Targets, World};
+use crate::placement::wide;
+use crate::{BodyId, Hit, Part, Targets, World};
 
 /// Where a sphere that slid through a world ended up.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,62 +23,79 @@ pub struct Slide {
     pub floor: Option<Hit>,
     /// The nearest wall or body that it ends touching. Its `t` is 1.
     pub wall: Option<Hit>,
+    /// Whether it still overlaps something, because there is no room for it.
+    pub squeezed: bool,
 }
 
 impl World {
     /// Moves a sphere as near to the cast's end as it can get by sliding along what it hits, as
-    /// [`Mesh::slide`](kcol_query::Mesh::slide) does. Unless the cast has a mask, only the course's solid types stop it.
+    /// [`Mesh::slide`](kcol_query::Mesh::slide) does. Unless the cast has a mask, each mesh's own solid types stop it.
     pub fn slide(&self, cast: Cast, targets: Targets) -> Slide {
-        let cast = cast.or_mask(self.course().surfaces().solid());
-        let (slide, [floor, wall]) = slide::slide(&WorldObstacles { world: self, targets }, cast);
-        let hit = |part: Option<Part>, hit: Option<kcol_query::Hit>| Some(Hit::new(part?, hit?));
-        let floor = hit(floor, slide.floor);
-        let wall = hit(wall, slide.wall);
-        Slide { position: slide.position, grounded: slide.grounded, floor, wall }
+        thread_local!(static SCRATCH: ScratchSlot<(Mover, GatherScratch)> = const { ScratchSlot::new(None) });
+        let mut borrowed = Borrowed::from_slot(&SCRATCH);
+        let (mover, scratch) = &mut *borrowed;
+        if !slide::run(mover, &mut SlideScene { world: self, cast, targets, scratch }, cast) {
+            return Slide { position: cast.sphere().center, grounded: false, floor: None, wall: None, squeezed: false };
+        }
+        let is_body = |contact: &Contact| contact.id.priority == Priority::Body;
+        let surfaces = |contact: &Contact| self.geometry.surfaces_of(contact.id);
+        let hit = |contact: &Contact| Hit::new(self.part(contact.id), slide::hit(contact));
+        let floor = slide::nearest(mover, |contact| !is_body(contact) && slide::is_floor(&surfaces(contact), contact));
+        let wall = slide::nearest(mover, |contact| is_body(contact) || slide::is_wall(&surfaces(contact), contact));
+        Slide {
+            position: mover.position().as_vec3().into(),
+            grounded: floor.is_some(),
+            floor: floor.map(hit),
+            wall: wall.map(hit),
+            squeezed: mover.is_squeezed(),
+        }
+    }
+
+    /// Moves a sphere to the nearest place where it overlaps nothing solid. It is a [`Self::slide`] that goes nowhere.
+    pub fn push_out(&self, sphere: Sphere, targets: Targets) -> Slide {
+        self.slide(Cast::sweep(sphere, sphere.center), targets)
     }
 
     /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
     pub fn slide_batch(&self, casts: &[Cast], targets: Targets, slides: &mut Vec<Slide>) {
         kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast, targets));
     }
+
+    fn part(&self, id: ObstacleId) -> Part {
+        match id.priority {
+            Priority::Body => Part::Body { id: BodyId(self.bodies.as_slices().0[id.owner as usize]), hitbox: id.index },
+            Priority::Course | Priority::Object => self.geometry.part(id),
+        }
+    }
 }
 
 /// What a sliding sphere can hit in a world.
-struct WorldObstacles<'a> {
+struct SlideScene<'a> {
     world: &'a World,
+    cast: Cast,
     targets: Targets,
+    scratch: &'a mut GatherScratch,
 }
 
-impl Obstacles for WorldObstacles<'_> {
-    type Part = Part;
-
-    fn first_hit(&self, cast: Cast) -> Option<kcol_query::Hit> {
-        let Hit { t, point, normal, attribute, .. } = self.world.cast(cast, self.targets)?;
-        // A slide never asks which prism stopped it on the way.
-        Some(kcol_query::Hit::new(0, t, point, normal, attribute))
-    }
-
-    fn each_nearby(&self, sphere: Sphere, mask: Mask, mut visit: impl FnMut(Nearby, Part)) {
-        self.world.for_each_target(Bounds::of_sphere(sphere), self.targets, |target| match target {
-            Target::Mesh(instance) => instance.each_nearby(sphere, mask, &mut visit),
+impl Scene for SlideScene<'_> {
+    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
+        let World { geometry, bodies, .. } = self.world;
+        self.world.for_each_target(Bounds::new(bounds.min, bounds.max), self.targets, |target| match target {
+            Target::Mesh(instance) => {
+                let selection = Selection::for_slide(self.cast, instance.mesh.surfaces());
+                let Some((id, entry)) = instance.object else {
+                    return instance.mesh.gather_obstacles(bounds, selection, |corner| corner, self.scratch, obstacles);
+                };
+                let owner = geometry.objects.index_of(id.0).expect("a target exists") as u32;
+                entry.gather(1.0, bounds, Selection { owner, ..selection }, self.scratch, obstacles);
+            }
             Target::Body(id, entry) => {
-                for (hitbox, &other) in (0..).zip(&entry.hitboxes) {
-                    let nearby = nearby_hitbox(sphere.center.into(), other, hitbox);
-                    if nearby.distance <= f64::from(sphere.radius) {
-                        visit(nearby, Part::Body { id, hitbox });
-                    }
-                }
+                let owner = bodies.index_of(id.0).expect("a target exists") as u32;
+                obstacles.extend((0..).zip(&entry.hitboxes).map(|(index, hitbox)| {
+                    let id = ObstacleId { priority: Priority::Body, owner, index, attribute: 0 };
+                    Obstacle::ball(wide(hitbox.center), hitbox.radius.into(), id)
+                }));
             }
         });
     }
-}
-
-/// The point of `hitbox` that is closest to `center`. The distance is negative from inside.
-fn nearby_hitbox(center: Vec3, hitbox: Sphere, index: u32) -> Nearby {
-    let offset = center.as_dvec3() - Vec3::from(hitbox.center).as_dvec3();
-    let normal = offset.as_vec3().normalize_or(Vec3::Y);
-    let point = Vec3::from(hitbox.center) + normal * hitbox.radius;
-    let hit = kcol_query::Hit::new(index, 0.0, point.into(), normal.into(), 0);
-    let distance = offset.length() - f64::from(hitbox.radius);
-    Nearby { hit, distance, facing: 1.0, is_one_way: false, is_floor: false, is_wall: true }
 }

@@ -3,7 +3,7 @@
 use kcol_math::Vec3;
 use slotmap::DefaultKey;
 
-use crate::body::BodyEntry;
+use crate::body_entry::BodyEntry;
 use crate::body_pair::BodyPair;
 use crate::outcome::keep_deepest;
 use crate::{BodyId, Part, Touch};
@@ -12,6 +12,8 @@ use crate::{BodyId, Part, Touch};
 const ITERATIONS: usize = 3;
 /// A body rests on another if their contact normal is within 45 degrees of the normal of the lower one's floor.
 const RESTING_COS: f32 = std::f32::consts::FRAC_1_SQRT_2;
+/// A body that overlaps another by more than this many of its radii is squeezed.
+const MAX_OVERLAP: f32 = 1.0 / 256.0;
 /// A smaller mass, or one that is NaN, counts as this.
 const MIN_MASS: f32 = 1e-30;
 
@@ -49,7 +51,7 @@ struct SolverBody {
     up: Vec3,
     inverse_mass: f32,
     bounce: f32,
-    was_grounded: bool,
+    was_supported: bool,
 }
 
 impl Solver {
@@ -72,8 +74,19 @@ impl Solver {
             constraint.report(keys, entries);
         }
         for (entry, body) in entries.iter_mut().zip(&self.bodies) {
-            entry.correction = body.correction;
-            entry.velocity = body.velocity;
+            entry.state.correction = body.correction;
+            entry.state.velocity = body.velocity;
+        }
+    }
+
+    /// Marks the bodies that still overlap another, once each `correction` is what the meshes allowed of it.
+    pub fn mark_squeezed(&self, entries: &mut [BodyEntry]) {
+        for Constraint { pair, .. } in &self.constraints {
+            let [a, b] = entries.get_disjoint_mut(pair.bodies.map(|body| body as usize)).expect("a pair is two bodies");
+            let depth = pair.depth - (a.state.correction - b.state.correction).dot(pair.normal);
+            for entry in [a, b] {
+                entry.outcome.squeezed |= depth > MAX_OVERLAP * entry.body.shape.smallest_radius;
+            }
         }
     }
 
@@ -95,11 +108,11 @@ impl SolverBody {
     fn new(entry: &BodyEntry) -> Self {
         Self {
             correction: Vec3::ZERO,
-            velocity: entry.velocity,
+            velocity: entry.state.velocity,
             up: entry.outcome.floor.map_or(Vec3::ZERO, |floor| floor.normal.into()),
             inverse_mass: 1.0 / entry.body.mass.max(MIN_MASS),
             bounce: entry.bounce(),
-            was_grounded: entry.was_grounded,
+            was_supported: entry.state.was_supported,
         }
     }
 
@@ -149,7 +162,7 @@ impl Constraint {
         let closing_speed = (b.velocity - a.velocity).dot(normal);
         // A velocity that is not finite must not be passed on to other bodies.
         if closing_speed > 0.0 && closing_speed.is_finite() {
-            let bounce = if self.is_resting && a.was_grounded { 0.0 } else { a.bounce.max(b.bounce) };
+            let bounce = if self.is_resting && a.was_supported { 0.0 } else { a.bounce.max(b.bounce) };
             let speed_change = closing_speed * (1.0 + bounce);
             a.velocity += to_a * speed_change;
             b.velocity += to_b * speed_change;
@@ -170,7 +183,7 @@ impl Constraint {
         entries[first].outcome.contacts.push(touch(0, normal));
         entries[second].outcome.contacts.push(touch(1, -normal));
         if self.is_resting && keep_deepest(&mut entries[first].outcome.floor, touch(0, normal)) {
-            entries[first].carrier = entries[second].carrier;
+            entries[first].state.carrier = entries[second].state.carrier;
         }
     }
 }

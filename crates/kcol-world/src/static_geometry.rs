@@ -2,36 +2,26 @@
 
 use std::sync::Arc;
 
-use kcol_broad::{Bounds, BroadPhase, Handle, Layers};
-use kcol_math::{Sphere, Vec3};
-use kcol_query::slide::{Nearby, Obstacles};
-use kcol_query::{Contact, Mesh};
-use kcol_source::Mask;
-use slotmap::{DefaultKey, DenseSlotMap};
+use kcol_broad::{Bounds, Layers};
+use kcol_math::{DVec3, Vec3};
+use kcol_mover::{ObstacleId, Priority};
+use kcol_query::Mesh;
+use kcol_source::Surfaces;
 
-use crate::object::Pose;
-use crate::{Object, ObjectId, Part, Touch};
+use crate::arena::Arena;
+use crate::object_entry::ObjectEntry;
+use crate::{Object, ObjectId, Part};
 
 /// Up to this many objects, trying every box is quicker than asking the broad phase.
 const MAX_SCANNED_OBJECTS: usize = 8;
 
 pub(crate) struct StaticGeometry {
     pub course: Arc<Mesh>,
-    pub objects: DenseSlotMap<DefaultKey, ObjectEntry>,
-    /// The objects' boxes. Each one's id is its object's index in `objects`.
-    broad: BroadPhase,
-}
-
-/// An object, and what its world keeps for it.
-pub(crate) struct ObjectEntry {
-    pub object: Object,
-    /// Its pose in this step.
-    pub pose: Pose,
-    pub previous_pose: Pose,
-    /// Its box in the broad phase, and the bounds and layers that were last given to that box.
-    proxy: Handle,
-    bounds: Bounds,
-    layers: Layers,
+    pub objects: Arena<ObjectEntry>,
+    /// The up direction, if the caller has set one.
+    pub chosen_up: Option<Vec3>,
+    /// The objects that may have changed since the last step, or that moved in it. A step looks at no others.
+    awake: Vec<ObjectId>,
 }
 
 /// The course, or one object's mesh at its pose.
@@ -43,60 +33,100 @@ pub(crate) struct MeshInstance<'a> {
 
 impl StaticGeometry {
     pub fn new(course: Arc<Mesh>) -> Self {
-        Self { course, objects: DenseSlotMap::new(), broad: BroadPhase::new() }
+        Self { course, objects: Arena::default(), chosen_up: None, awake: Vec::new() }
     }
 
-    pub fn add(&mut self, object: Object) -> ObjectId {
-        let pose = object.pose();
-        let bounds = object.bounds(&pose);
-        let layers = object.layers;
-        let proxy = self.broad.insert(self.objects.len() as u32, bounds, layers);
-        ObjectId(self.objects.insert(ObjectEntry { object, pose, previous_pose: pose, proxy, bounds, layers }))
+    /// Becomes a copy of `source`, and keeps its buffers.
+    pub fn copy_from(&mut self, Self { course, objects, chosen_up, awake }: &Self) {
+        self.course.clone_from(course);
+        self.objects.clone_from(objects);
+        self.chosen_up = *chosen_up;
+        self.awake.clone_from(awake);
     }
 
-    pub fn remove(&mut self, id: ObjectId) -> Option<Object> {
-        let last = *self.objects.keys_as_slice().last()?;
-        let ObjectEntry { object, proxy, .. } = self.objects.remove(id.0)?;
-        // The last object moves into the gap, so it takes over the proxy whose id is the gap's index.
-        match self.objects.get_mut(last) {
-            Some(moved) => {
-                self.broad.remove(std::mem::replace(&mut moved.proxy, proxy));
-                moved.update_proxy(&mut self.broad);
+    /// An object that the caller may change.
+    pub fn wake(&mut self, id: ObjectId) -> Option<&mut ObjectEntry> {
+        let entry = self.objects.get_mut(id.0)?;
+        if !std::mem::replace(&mut entry.is_awake, true) {
+            self.awake.push(id);
+        }
+        Some(entry)
+    }
+
+    /// Puts an object at `position`, with its other fields as they are now, as if it had always been there.
+    pub fn teleport(&mut self, id: ObjectId, position: [f32; 3]) -> Option<()> {
+        let entry = self.wake(id)?;
+        let moved = ObjectEntry::new(Object { position, ..entry.object.clone() });
+        *entry = moved;
+        entry.is_awake = true;
+        entry.has_dropped_riders = true;
+        self.objects.update_proxy(self.objects.index_of(id.0)?);
+        Some(())
+    }
+
+    /// Begins the objects' moves to where the caller has put them.
+    pub fn begin_moves(&mut self) {
+        for id in &self.awake {
+            if let Some(index) = self.objects.index_of(id.0) {
+                self.objects.as_mut_slices().1[index].begin_move();
+                self.objects.update_proxy(index);
             }
-            None => _ = self.broad.remove(proxy),
-        }
-        Some(object)
-    }
-
-    /// Moves the objects to where the caller has put them.
-    pub fn update_poses(&mut self) {
-        for entry in self.objects.values_mut() {
-            entry.previous_pose = std::mem::replace(&mut entry.pose, entry.object.pose());
-            entry.bounds = entry.object.bounds(&entry.pose);
-            entry.layers = entry.object.layers;
-            entry.update_proxy(&mut self.broad);
         }
     }
 
-    /// How far this step's move of `carrier` takes what stood on it at `position`.
-    pub fn carry(&self, carrier: Option<ObjectId>, position: Vec3) -> Vec3 {
-        let entry = carrier.and_then(|id| self.objects.get(id.0)).filter(|entry| entry.pose != entry.previous_pose);
-        let carried = entry.map(|entry| entry.pose.to_world(entry.previous_pose.to_local(position)) - position);
-        carried.filter(|displacement| displacement.is_finite()).unwrap_or_default()
+    /// Ends the step. An object that has moved stays awake for one more, which finds that it has stopped.
+    pub fn end_moves(&mut self) {
+        self.awake.retain(|id| {
+            self.objects.get_mut(id.0).is_some_and(|entry| {
+                entry.has_dropped_riders = false;
+                entry.is_awake = entry.is_moving();
+                entry.is_awake
+            })
+        });
     }
 
-    pub fn velocity_of(&self, object: Option<ObjectId>) -> Vec3 {
-        object.and_then(|id| self.objects.get(id.0)).map_or(Vec3::ZERO, |entry| entry.object.velocity.into())
+    /// The index of the object that a body stood on, if it still carries that body.
+    pub fn carrier_index(&self, id: ObjectId) -> Option<usize> {
+        self.objects.index_of(id.0).filter(|&index| !self.objects.values()[index].has_dropped_riders)
+    }
+
+    /// How far a carrier takes `point` between two fractions of its move.
+    pub fn carry(&self, carrier: Option<usize>, point: DVec3, times: [f64; 2]) -> DVec3 {
+        carrier.map_or(DVec3::ZERO, |index| self.objects.values()[index].carry(point, times))
+    }
+
+    /// The direction away from gravity.
+    pub fn up(&self) -> Vec3 {
+        self.chosen_up.or(self.course.surfaces().slope_up()).unwrap_or(Vec3::Y)
+    }
+
+    /// How the mesh that an obstacle belongs to tells floors from walls, in world space.
+    #[inline]
+    pub fn surfaces_of(&self, id: ObstacleId) -> Surfaces {
+        let is_object = id.priority == Priority::Object;
+        let mesh = if is_object { &self.objects.values()[id.owner as usize].object.mesh } else { &self.course };
+        let up = self.up();
+        // Where nothing has chosen the world's up, a mesh that was given one keeps it.
+        if self.chosen_up.is_none() && up == Vec3::Y { *mesh.surfaces() } else { mesh.surfaces().with_slope_up(up) }
+    }
+
+    /// The prism that an obstacle of the course or of an object is.
+    #[inline]
+    pub fn part(&self, id: ObstacleId) -> Part {
+        if id.priority == Priority::Course {
+            return Part::Course { prism: id.index };
+        }
+        Part::Object { id: ObjectId(self.objects.as_slices().0[id.owner as usize]), prism: id.index }
     }
 
     /// Replaces `near` with the indices of the objects within `bounds` that are on a layer in `mask`.
     #[inline]
     pub fn objects_on(&self, bounds: Bounds, mask: u32, near: &mut Vec<u32>) {
         if self.objects.len() > MAX_SCANNED_OBJECTS {
-            return self.broad.in_box(bounds, mask, near);
+            return self.objects.broad.in_box(bounds, mask, near);
         }
         near.clear();
-        for (index, entry) in (0..).zip(self.objects.values_as_slice()) {
+        for (index, entry) in (0..).zip(self.objects.values()) {
             let overlaps = |axis: usize| {
                 (bounds.min[axis] <= entry.bounds.max[axis]) & (entry.bounds.min[axis] <= bounds.max[axis])
             };
@@ -110,7 +140,7 @@ impl StaticGeometry {
     #[inline]
     pub fn find_objects(&self, bounds: Bounds, layers: Layers, near: &mut Vec<u32>) {
         self.objects_on(bounds, layers.mask, near);
-        near.retain(|&index| layers.meets(self.objects.values_as_slice()[index as usize].layers));
+        near.retain(|&index| layers.meets(self.objects.values()[index as usize].layers));
     }
 
     /// The course, and then the objects whose indices are in `near`.
@@ -124,42 +154,8 @@ impl StaticGeometry {
     }
 }
 
-impl ObjectEntry {
-    fn update_proxy(&self, broad: &mut BroadPhase) {
-        broad.set_bounds(self.proxy, self.bounds);
-        broad.set_layers(self.proxy, self.layers);
-    }
-}
-
 impl MeshInstance<'_> {
     pub fn part(&self, prism: u32) -> Part {
         self.object.map_or(Part::Course { prism }, |(id, _)| Part::Object { id, prism })
-    }
-
-    /// A contact with the mesh, in world space.
-    #[inline]
-    pub fn touch(&self, contact: &Contact, hitbox: u32) -> Touch {
-        let Contact { prism, mut depth, mut normal, attribute, .. } = *contact;
-        if let Some((_, ObjectEntry { pose, .. })) = self.object {
-            depth *= pose.scale;
-            normal = (pose.rotation * Vec3::from(normal)).into();
-        }
-        Touch { with: self.part(prism), hitbox, depth, normal, attribute }
-    }
-
-    pub fn each_nearby(&self, sphere: Sphere, mask: Mask, visit: &mut impl FnMut(Nearby, Part)) {
-        let Some((_, ObjectEntry { pose, .. })) = self.object else {
-            return self.mesh.each_nearby(sphere, mask, |nearby, ()| visit(nearby, self.part(nearby.hit.prism)));
-        };
-        self.mesh.each_nearby(pose.sphere_to_local(sphere), mask, |mut nearby, ()| {
-            let hit = pose.hit_to_world(nearby.hit);
-            let surfaces = self.mesh.surfaces();
-            // Up is a direction in the world, so turning an object can make a wall of its floor.
-            if surfaces.is_by_slope() {
-                nearby.is_floor = surfaces.is_floor(hit.attribute, hit.normal);
-                nearby.is_wall = surfaces.is_wall(hit.attribute, hit.normal);
-            }
-            visit(Nearby { hit, distance: nearby.distance * f64::from(pose.scale), ..nearby }, self.part(hit.prism));
-        });
     }
 }

@@ -3,12 +3,7 @@
 use kcol_math::{DVec3, Vec3};
 
 use super::Mesh;
-use crate::slide::Nearby;
-use crate::{Contact, Hit, Mask, Sphere};
-
-/// How squarely a sphere must rest on a face that is a floor by its type: the cosine of 45 degrees. Brushing a road's
-/// rim from the side is not standing on it.
-const MIN_FLOOR_FACING: f64 = std::f64::consts::FRAC_1_SQRT_2;
+use crate::{Contact, Mask, Sphere};
 
 /// The point of a mesh that is nearest to a position.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,37 +51,6 @@ impl Mesh {
             least.0
         });
         best
-    }
-
-    /// Visits each triangle with a type in `mask` that is inside `sphere`, which is valid.
-    pub(crate) fn nearby(&self, sphere: Sphere, mask: Mask, mut visit: impl FnMut(Nearby)) {
-        let center = Vec3::from(sphere.center).as_dvec3();
-        let radius = f64::from(sphere.radius);
-        self.bvh.nearest(center, radius, |prism| {
-            if let Some(local) = self.local_triangle(prism).filter(|_| self.store.has_type(prism, mask.0)) {
-                let (distance, direction) = local.separation(center);
-                if distance <= radius {
-                    visit(self.describe_nearby(prism, local.nearest(center), distance, direction));
-                }
-            }
-            radius
-        });
-    }
-
-    fn describe_nearby(&self, prism: u32, point: DVec3, distance: f64, direction: DVec3) -> Nearby {
-        let attribute = self.store.attributes()[prism as usize];
-        let face = self.store.prisms()[prism as usize].normal();
-        let normal = direction.as_vec3().to_array();
-        let facing = direction.dot(Vec3::from(face).as_dvec3());
-        let is_square = self.surfaces.is_by_slope() || facing >= MIN_FLOOR_FACING;
-        Nearby {
-            hit: Hit::new(prism, 0.0, point.as_vec3().into(), normal, attribute),
-            distance,
-            facing,
-            is_one_way: self.surfaces.one_way().contains(attribute),
-            is_floor: is_square && self.surfaces.is_floor(attribute, normal),
-            is_wall: self.surfaces.is_wall(attribute, normal),
-        }
     }
 }
 

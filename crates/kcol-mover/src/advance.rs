@@ -1,0 +1,149 @@
+//! The move of a body, which has a velocity and can bounce.
+
+use kcol_math::DVec3;
+
+use crate::half_spaces::{HalfSpace, nearest_within};
+use crate::mover::record;
+use crate::{Contact, Mover, Scene};
+
+/// The most legs in one move. A move that needs more stops short.
+const MAX_LEGS: usize = 256 + 32;
+
+/// Walls hold a body up if they leave less than this of a unit step down.
+const MAX_HELD_DESCENT: f64 = 0.05;
+
+/// A scene that also says how its surfaces act on a velocity.
+pub trait Response: Scene {
+    /// Whether a body can stand on this contact.
+    fn is_floor(&self, contact: &Contact) -> bool;
+
+    /// How fast the surface moves along the contact's normal.
+    fn speed(&self, contact: &Contact) -> f64;
+}
+
+/// What a move does to a body besides placing it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dynamics {
+    /// Its velocity, which is clipped against what it hits.
+    pub velocity: DVec3,
+    /// The part of its step that is left for later calls. A bounce turns it too.
+    pub later: DVec3,
+    /// Its restitution, from 0 to 1.
+    pub bounce: f64,
+    /// Whether a bounce off a wall turns the rest of the move, and not only the velocity.
+    pub turns_move: bool,
+    /// The direction away from gravity.
+    pub up: DVec3,
+    /// Whether something held it up in the step before. It then does not bounce on what holds it up.
+    pub was_supported: bool,
+    /// Set when a bouncing body is held up by walls, as in a steep trough.
+    pub is_wedged: bool,
+}
+
+impl Mover {
+    /// Leaves any overlap, and moves towards `goal`, deflected by what it hits.
+    ///
+    /// Every leg clips the move and the velocity that the body came with, and not what the leg before left of them.
+    /// Otherwise a body that is pressed into an obtuse corner would be sent along each wall in turn, for ever.
+    pub fn advance(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
+        self.touched.iter_mut().for_each(|contact| contact.is_final = false);
+        self.aim(scene, goal);
+        self.push_out(scene);
+        let mut wanted = goal - self.position;
+        let mut incoming = dynamics.velocity;
+        for _ in 0..MAX_LEGS {
+            let mut step = self.manifold.clip(wanted);
+            self.record_resisting(step, wanted, false);
+            dynamics.velocity = incoming;
+            if self.deflect(scene, step, dynamics) {
+                incoming = dynamics.velocity;
+                if dynamics.turns_move && !dynamics.is_wedged {
+                    let is_wall = |contact: &Contact| !scene.is_floor(contact);
+                    dynamics.later += dynamics.bounce * self.rebound(step, dynamics.later, is_wall, |_| 0.0);
+                    wanted = step + dynamics.bounce * self.rebound(step, wanted, is_wall, |_| 0.0);
+                    step = self.manifold.clip(wanted);
+                    self.heading = step;
+                }
+            }
+            let is_free = step == goal - self.position;
+            let fraction = self.travel(scene, step);
+            if fraction == 1.0 && is_free {
+                self.position = goal;
+            }
+            self.push_out(scene);
+            if fraction == 1.0 {
+                break;
+            }
+            wanted *= 1.0 - fraction;
+        }
+        self.record_resisting(DVec3::ZERO, goal - self.position, true);
+        self.deflect(scene, DVec3::ZERO, dynamics);
+    }
+
+    /// Records the contacts that hold after `step`, with the depth that `wanted` would have reached.
+    fn record_resisting(&mut self, step: DVec3, wanted: DVec3, is_final: bool) {
+        for contact in self.manifold.contacts.iter().filter(|contact| contact.holds_after(step)) {
+            let depth = (-contact.gap - contact.normal.dot(wanted)).max(0.0);
+            record(&mut self.touched, Contact { depth, is_final, ..*contact });
+        }
+    }
+
+    /// Clips the velocity against the contacts that hold after `step`. Returns whether the body bounced.
+    fn deflect(&mut self, scene: &impl Response, step: DVec3, dynamics: &mut Dynamics) -> bool {
+        let incoming = dynamics.velocity;
+        if self.manifold.contacts.is_empty() || !incoming.is_finite() {
+            return false;
+        }
+        let speed = |contact: &Contact| scene.speed(contact);
+        dynamics.velocity = self.clip_against(step, incoming, |_| true, speed);
+        if dynamics.bounce == 0.0 {
+            return false;
+        }
+        let is_wall = |contact: &Contact| !scene.is_floor(contact);
+        if !self.manifold.contacts.iter().any(is_wall) && dynamics.was_supported {
+            return false;
+        }
+        let is_wedged = self.clip_against(step, -dynamics.up, is_wall, |_| 0.0).dot(dynamics.up) > -MAX_HELD_DESCENT
+            && self.manifold.contacts.len() > 1;
+        dynamics.is_wedged |= is_wedged;
+        let bounces = |contact: &Contact| !dynamics.was_supported || (!is_wedged && is_wall(contact));
+        let rebound = self.rebound(step, incoming, bounces, speed);
+        if rebound != DVec3::ZERO {
+            dynamics.velocity = self.clip_against(step, dynamics.velocity + rebound * dynamics.bounce, |_| true, speed);
+        }
+        rebound != DVec3::ZERO
+    }
+
+    /// The part of the change that clipping makes to `vector` which is due to the contacts that `bounces` picks.
+    fn rebound(
+        &mut self,
+        step: DVec3,
+        vector: DVec3,
+        bounces: impl Fn(&Contact) -> bool,
+        speed: impl Fn(&Contact) -> f64,
+    ) -> DVec3 {
+        self.clip_against(step, vector, |_| true, &speed)
+            - self.clip_against(step, vector, |contact| !bounces(contact), &speed)
+    }
+
+    /// The vector nearest to `vector` that keeps ahead of each contact that `counts` and that holds after `step`.
+    fn clip_against(
+        &mut self,
+        step: DVec3,
+        vector: DVec3,
+        counts: impl Fn(&Contact) -> bool,
+        speed: impl Fn(&Contact) -> f64,
+    ) -> DVec3 {
+        let contacts = self.manifold.contacts.iter().filter(|contact| contact.holds_after(step) && counts(contact));
+        let spaces = &mut self.manifold.spaces;
+        spaces.clear();
+        spaces.extend(contacts.map(|contact| HalfSpace { normal: contact.normal, min: speed(contact) }));
+        let fastest = spaces.iter().fold(0.0, |fastest, space| space.min.max(fastest));
+        // Surfaces that close on each other at a slight angle would shoot the body out at any speed.
+        let is_sane = |clipped: &DVec3| fastest == 0.0 || clipped.length() <= vector.length() + 8.0 * fastest;
+        nearest_within(spaces, vector).filter(is_sane).unwrap_or_else(|| {
+            spaces.iter_mut().for_each(|space| space.min = space.min.min(0.0));
+            nearest_within(spaces, vector).unwrap_or_default()
+        })
+    }
+}

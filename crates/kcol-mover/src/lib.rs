@@ -1,0 +1,27 @@
+//! The mover: takes a rigid set of spheres towards a goal, among triangles that a [`Scene`] hands it.
+//!
+//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//!
+//! A move is a series of straight legs. Each has three parts:
+//!
+//! 1. `manifold` finds what the spheres touch. Each contact is a plane through an obstacle's nearest point. An
+//!    obstacle that lies behind another's plane is buried and gives none, which removes seams without adjacency data.
+//! 2. `half_spaces` finds the step nearest to the wanted one that all those planes allow.
+//! 3. `sweep` cuts the step short at the first obstacle that no plane stands for.
+//!
+//! An obstacle is convex, so it lies wholly behind its own plane, and no leg can pass through it. Everything is in
+//! scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
+
+mod advance;
+mod half_spaces;
+mod hitbox;
+mod manifold;
+mod mover;
+mod obstacle;
+mod sweep;
+
+pub use advance::{Dynamics, Response};
+pub use hitbox::Hitbox;
+pub use manifold::Contact;
+pub use mover::{Mover, Scene};
+pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};

@@ -1,0 +1,241 @@
+//! The mover's state, and the moves that need no velocity: pushing out and sliding.
+
+use kcol_math::{Aabb, DVec3};
+
+use crate::hitbox::Tolerance;
+use crate::manifold::Manifold;
+use crate::sweep::Leg;
+use crate::{Contact, Hitbox, Obstacle, Sides};
+
+/// The most pushes to leave an overlap.
+const MAX_PUSHES: usize = 12;
+
+/// The most legs in a slide. One that needs more stops short.
+const MAX_SLIDE_LEGS: usize = 96;
+
+/// A long move is cut into legs of this many radii, so that each gathers few obstacles.
+const LEG_RADII: f64 = 16.0;
+
+/// A very long move is cut into no more legs than this.
+const MAX_CUTS: f64 = 32.0;
+
+/// Obstacles are gathered this far around a leg, as a fraction of its length and the radius, to serve the next legs.
+const GATHER_MARGIN: f64 = 0.125;
+
+/// Where obstacles come from.
+pub trait Scene {
+    /// Adds every obstacle that reaches into `bounds`, in an order that depends on nothing else. It may add more.
+    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>);
+}
+
+/// Moves hitboxes through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
+#[derive(Default)]
+pub struct Mover {
+    pub(crate) position: DVec3,
+    pub(crate) manifold: Manifold,
+    /// What has been touched since [`Self::start`], once for each hitbox and obstacle.
+    pub(crate) touched: Vec<Contact>,
+    /// The direction of the move, which one-way faces depend on.
+    pub(crate) heading: DVec3,
+    hitboxes: Vec<Hitbox>,
+    /// The corners of the box around the hitboxes, from the position.
+    shape_bounds: [DVec3; 2],
+    largest_radius: f64,
+    max_leg: f64,
+    obstacles: Vec<Obstacle>,
+    sensors: Vec<Obstacle>,
+    /// The box that `obstacles` and `sensors` were gathered from.
+    gathered: Option<Aabb>,
+    path: Vec<DVec3>,
+    reuses: u64,
+    gathers: u64,
+}
+
+impl Mover {
+    /// Begins a move at `position`.
+    pub fn start(&mut self, position: DVec3) {
+        self.position = position;
+        self.touched.clear();
+        self.path.clear();
+        self.manifold.contacts.clear();
+        self.reuses = 0;
+        self.gathers = 0;
+    }
+
+    /// Sets what is moved, and forgets the gathered obstacles. Call it before a move, and when the scene changes.
+    pub fn set_hitboxes(&mut self, hitboxes: impl IntoIterator<Item = Hitbox>) {
+        self.hitboxes.clear();
+        self.hitboxes.extend(hitboxes);
+        self.shape_bounds = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+        self.largest_radius = 0.0;
+        for &Hitbox { offset, radius } in &self.hitboxes {
+            let [min, max] = self.shape_bounds;
+            self.shape_bounds = [min.min(offset - radius * Hitbox::REACH), max.max(offset + radius * Hitbox::REACH)];
+            self.largest_radius = self.largest_radius.max(radius);
+        }
+        self.gathered = None;
+    }
+
+    /// Where it is.
+    pub fn position(&self) -> DVec3 {
+        self.position
+    }
+
+    /// What it touches where it is.
+    pub fn contacts(&self) -> impl Iterator<Item = &Contact> {
+        self.manifold.contacts.iter().chain(&self.manifold.near_rims)
+    }
+
+    /// The sensors that it has met since [`Self::start`], and what has resisted [`Self::advance`].
+    pub fn touched(&self) -> &[Contact] {
+        &self.touched
+    }
+
+    /// The end of each leg since [`Self::start`].
+    pub fn path(&self) -> &[DVec3] {
+        &self.path
+    }
+
+    /// How many legs since [`Self::start`] reused the gathered obstacles, and how many gathered anew.
+    pub fn gather_counts(&self) -> [u64; 2] {
+        [self.reuses, self.gathers]
+    }
+
+    /// Whether it is left overlapping something, for lack of room.
+    pub fn is_squeezed(&self) -> bool {
+        self.manifold.overlaps(|tolerance| tolerance.seam)
+    }
+
+    /// Leaves any overlap, and then gets as near to `goal` as it can by sliding along what it meets.
+    pub fn slide(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+        self.aim(scene, goal);
+        self.push_out(scene);
+        let mut least_step = 0.0;
+        for _ in 0..MAX_SLIDE_LEGS {
+            let wanted = goal - self.position;
+            let step = self.manifold.clip(wanted);
+            if step.length_squared() <= least_step * least_step {
+                break;
+            }
+            if self.travel(scene, step) == 1.0 && step == wanted {
+                self.position = goal;
+                return self.push_out(scene);
+            }
+            self.push_out(scene);
+            least_step = Tolerance::new(self.largest_radius, 0.0).contact;
+        }
+    }
+
+    /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
+    pub fn surface(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+        self.aim(scene, goal);
+        for hitbox in &self.hitboxes {
+            let center = self.position + hitbox.offset;
+            let tolerance = Tolerance::at(center, hitbox.radius);
+            let depth_in = |obstacle: &Obstacle| {
+                let depth = -obstacle.height_of(center);
+                let is_near = obstacle.sides == Sides::Front && depth > 0.0 && depth < hitbox.radius;
+                (is_near && obstacle.separation(center, tolerance.graze).is_face).then_some((depth, obstacle.normal))
+            };
+            let Some((depth, normal)) = self.obstacles.iter().filter_map(depth_in).min_by(|a, b| a.0.total_cmp(&b.0))
+            else {
+                continue;
+            };
+            let is_as_near = |obstacle: &Obstacle| {
+                obstacle.faces(obstacle.height_of(center))
+                    && obstacle.separation(center, tolerance.graze).distance <= depth + tolerance.contact
+            };
+            if !self.obstacles.iter().any(is_as_near) {
+                self.position += normal * (depth + tolerance.contact);
+            }
+        }
+    }
+
+    /// Moves straight towards `goal`, and stops only for obstacles that are within `reach` of the hitboxes there.
+    pub fn jump(&mut self, scene: &mut dyn Scene, goal: DVec3, reach: f64) {
+        self.gather(scene, self.bounds(goal, goal, reach));
+        let leg = Leg { start: self.position, step: goal - self.position, hitboxes: &self.hitboxes };
+        self.position += leg.step * leg.free_fraction(&self.obstacles, &[]);
+    }
+
+    /// Prepares for a move to `goal`, and gathers what its first leg may meet.
+    pub(crate) fn aim(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+        self.heading = goal - self.position;
+        let length = self.heading.length();
+        self.max_leg = (LEG_RADII * self.largest_radius).max(length / MAX_CUTS);
+        self.cover(scene, self.heading * (self.max_leg / length).min(1.0));
+    }
+
+    /// Leaves any overlap as far as there is room, and brings the manifold up to date.
+    pub(crate) fn push_out(&mut self, scene: &mut dyn Scene) {
+        for pushes in 0..=MAX_PUSHES {
+            self.manifold.update(self.position, self.heading, &self.hitboxes, &self.obstacles);
+            if pushes == MAX_PUSHES || !self.manifold.overlaps(|tolerance| tolerance.contact) {
+                return;
+            }
+            let push = self.manifold.push(self.largest_radius);
+            if self.is_squeezed() && push.length() <= Tolerance::at(self.position, self.largest_radius).graze {
+                return;
+            }
+            self.travel(scene, push);
+        }
+    }
+
+    /// Moves along `step`, which the manifold allows, until something else is in the way. Returns the fraction moved.
+    pub(crate) fn travel(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
+        let share = (self.max_leg / step.length()).min(1.0);
+        let step = step * share;
+        self.cover(scene, step);
+        let mut leg = Leg { start: self.position, step, hitboxes: &self.hitboxes };
+        let free = leg.free_fraction(&self.obstacles, &self.manifold.contacts);
+        leg.step *= free;
+        leg.sense(&self.sensors, |contact| record(&mut self.touched, contact));
+        self.position += leg.step;
+        self.path.push(self.position);
+        share * free
+    }
+
+    /// Makes sure that every obstacle along `step` has been gathered.
+    fn cover(&mut self, scene: &mut dyn Scene, step: DVec3) {
+        let end = self.position + step;
+        if self.gathered.is_some_and(|gathered| gathered.contains(self.bounds(self.position, end, 0.0))) {
+            self.reuses += 1;
+        } else {
+            let margin = GATHER_MARGIN * (self.largest_radius + step.length());
+            self.gather(scene, self.bounds(self.position, end, margin));
+        }
+    }
+
+    fn gather(&mut self, scene: &mut dyn Scene, bounds: Aabb) {
+        self.gathered = Some(bounds);
+        self.gathers += 1;
+        self.obstacles.clear();
+        self.sensors.clear();
+        scene.gather(bounds, &mut self.obstacles);
+        self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
+        for obstacle in &mut self.obstacles {
+            let extent = |hitbox: &Hitbox| hitbox.radius * Hitbox::REACH - obstacle.normal.dot(hitbox.offset);
+            obstacle.extent = self.hitboxes.iter().map(extent).fold(f64::MIN, |a, b| if a > b { a } else { b });
+        }
+        // The contacts' obstacles have new places in the list.
+        for contact in &mut self.manifold.contacts {
+            let place = self.obstacles.iter().position(|obstacle| obstacle.id == contact.id);
+            contact.obstacle = place.map_or(u32::MAX, |place| place as u32);
+        }
+    }
+
+    /// A box around the hitboxes everywhere between two positions. Rounding to the nearest `f32` keeps the order of
+    /// numbers, so it cannot lose an overlap with a box of `f32`s.
+    fn bounds(&self, from: DVec3, to: DVec3, margin: f64) -> Aabb {
+        let [min, max] = self.shape_bounds;
+        Aabb { min: (from.min(to) + min - margin).as_vec3(), max: (from.max(to) + max + margin).as_vec3() }
+    }
+}
+
+/// Adds a contact, or updates the earlier one between the same hitbox and obstacle.
+pub(crate) fn record(touched: &mut Vec<Contact>, contact: Contact) {
+    match touched.iter_mut().find(|earlier| earlier.id == contact.id && earlier.hitbox == contact.hitbox) {
+        Some(earlier) => *earlier = Contact { depth: earlier.depth.max(contact.depth), ..contact },
+        None => touched.push(contact),
+    }
+}

@@ -1,0 +1,134 @@
+//! The triangles and balls that are in a mover's way, and their nearest points.
+
+use kcol_math::DVec3;
+
+/// What a scene calls an obstacle. The mover only compares these, and hands them back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ObstacleId {
+    /// The kind of thing that it belongs to.
+    pub priority: Priority,
+    /// Which thing of that kind.
+    pub owner: u32,
+    /// Which prism or hitbox of that thing.
+    pub index: u32,
+    /// A prism's attribute.
+    pub attribute: u16,
+}
+
+/// Where there is no room, an obstacle that is earlier in this list wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    /// The course.
+    Course,
+    /// A mesh object.
+    Object,
+    /// A body.
+    Body,
+}
+
+/// From where a triangle stops a sphere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sides {
+    /// While the centre is in front of its plane.
+    Front,
+    /// As `Front`, but it does not push out a sphere that is moving along its normal.
+    OneWay,
+    /// From either side.
+    Both,
+    /// From nowhere: it is only reported.
+    Neither,
+}
+
+/// A triangle or a ball.
+#[derive(Clone, Copy, Debug)]
+pub struct Obstacle {
+    pub(crate) corners: [DVec3; 3],
+    /// A ball has a normal of zero, so that no test against its plane culls it.
+    pub(crate) normal: DVec3,
+    /// A ball's radius.
+    pub(crate) radius: f64,
+    /// How far a triangle extends beyond its edges, within its plane.
+    pub(crate) margin: f64,
+    /// How far the mover's hitboxes extend from its position towards the plane.
+    pub(crate) extent: f64,
+    pub(crate) sides: Sides,
+    pub(crate) id: ObstacleId,
+}
+
+/// Where a point is from an obstacle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    pub distance: f64,
+    /// The unit direction from the nearest point.
+    pub normal: DVec3,
+    /// Whether the nearest point is inside a triangle, and not on its rim.
+    pub is_face: bool,
+}
+
+impl Obstacle {
+    /// The triangle whose front is the side that `front` points to, unless it has no area. A `margin` around it
+    /// closes the cracks that a file's precision leaves between neighbours.
+    #[inline]
+    pub fn triangle([a, b, c]: [DVec3; 3], front: DVec3, margin: f64, sides: Sides, id: ObstacleId) -> Option<Self> {
+        let normal = (b - a).cross(c - a).try_normalize()?;
+        let (corners, normal) = if normal.dot(front) < 0.0 { ([a, c, b], -normal) } else { ([a, b, c], normal) };
+        Some(Self { corners, normal, radius: 0.0, margin, extent: 0.0, sides, id })
+    }
+
+    /// A ball.
+    pub fn ball(center: DVec3, radius: f64, id: ObstacleId) -> Self {
+        Self { corners: [center; 3], normal: DVec3::ZERO, radius, margin: 0.0, extent: 0.0, sides: Sides::Both, id }
+    }
+
+    /// How far `point` is in front of the plane.
+    #[inline]
+    pub(crate) fn height_of(&self, point: DVec3) -> f64 {
+        self.normal.dot(point - self.corners[0])
+    }
+
+    /// Whether it can stop a centre that is `height` in front of its plane.
+    #[inline]
+    pub(crate) fn faces(&self, height: f64) -> bool {
+        height >= 0.0 || self.sides == Sides::Both
+    }
+
+    /// Where `point` is from it. A point within `snap` of being over a triangle counts as over it.
+    #[inline]
+    pub(crate) fn separation(&self, point: DVec3, snap: f64) -> Separation {
+        if self.radius > 0.0 {
+            let offset = point - self.corners[0];
+            let normal = offset.normalize_or(DVec3::Y);
+            return Separation { distance: offset.length() - self.radius, normal, is_face: false };
+        }
+        let height = self.height_of(point);
+        let beside = self.offset_from_outline(point - self.normal * height);
+        if beside.length_squared() <= (snap + self.margin) * (snap + self.margin) {
+            let normal = if height < 0.0 { -self.normal } else { self.normal };
+            return Separation { distance: height.abs(), normal, is_face: true };
+        }
+        let beside = if self.margin > 0.0 { beside * (1.0 - self.margin / beside.length()) } else { beside };
+        let offset = beside + self.normal * height;
+        let distance = offset.length();
+        Separation { distance, normal: offset * distance.recip(), is_face: false }
+    }
+
+    /// The offset of a point of the plane from the nearest point of the triangle.
+    #[inline]
+    fn offset_from_outline(&self, point: DVec3) -> DVec3 {
+        let [a, b, c] = self.corners;
+        let mut nearest = DVec3::ZERO;
+        let mut least = f64::INFINITY;
+        for (start, end) in [(a, b), (b, c), (c, a)] {
+            let edge = end - start;
+            let from_start = point - start;
+            if edge.cross(from_start).dot(self.normal) < 0.0 {
+                let offset = from_start - edge * (from_start.dot(edge) / edge.length_squared()).clamp(0.0, 1.0);
+                if offset.length_squared() < least {
+                    least = offset.length_squared();
+                    nearest = offset;
+                }
+            }
+        }
+        nearest
+    }
+}

@@ -1,0 +1,109 @@
+//! Times of impact along one leg.
+
+use kcol_math::DVec3;
+
+use crate::hitbox::Tolerance;
+use crate::manifold::FLUSH_SLOPE;
+use crate::obstacle::Separation;
+use crate::{Contact, Hitbox, Obstacle, Sides};
+
+/// Only a path that barely grazes a rim needs more than a few iterations.
+const MAX_ITERATIONS: usize = 48;
+
+/// A straight move of all the hitboxes.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg<'a> {
+    pub start: DVec3,
+    pub step: DVec3,
+    pub hitboxes: &'a [Hitbox],
+}
+
+impl Leg<'_> {
+    /// The fraction of the step that is free. The step must keep in front of the planes of `contacts`.
+    pub fn free_fraction(&self, obstacles: &[Obstacle], contacts: &[Contact]) -> f64 {
+        let mut first = 1.0;
+        for (obstacle_index, obstacle) in (0..).zip(obstacles) {
+            let origin_height = obstacle.height_of(self.start);
+            let descent = (-obstacle.normal.dot(self.step)).max(0.0);
+            if origin_height - descent > obstacle.extent {
+                continue;
+            }
+            for (index, hitbox) in (0..).zip(self.hitboxes) {
+                let height = origin_height + obstacle.normal.dot(hitbox.offset);
+                let graze = Tolerance::new(hitbox.radius, 0.0).graze;
+                if height - descent * first >= hitbox.radius - graze || !obstacle.faces(height) {
+                    continue;
+                }
+                // On a long leg, even a slight slope adds up to a deep overlap.
+                let slope = FLUSH_SLOPE.min(hitbox.radius / (32.0 * self.step.abs().element_sum()));
+                let stands_for_it =
+                    |contact: &Contact| contact.obstacle == obstacle_index || contact.buries(obstacle, slope);
+                if !contacts.iter().filter(|contact| contact.hitbox == index).any(stands_for_it) {
+                    first = self.time_of_impact(hitbox, obstacle, first).unwrap_or(first);
+                }
+            }
+        }
+        first
+    }
+
+    /// When a hitbox touches an obstacle before `limit`, unless it only grazes it.
+    fn time_of_impact(&self, hitbox: &Hitbox, obstacle: &Obstacle, limit: f64) -> Option<f64> {
+        let (t, separation) = self.approach(hitbox, obstacle, hitbox.radius, [0.0, limit])?;
+        let graze = Tolerance::along(separation.normal, self.start + self.step * t, hitbox.radius).graze;
+        let deeper = separation.distance.min(hitbox.radius) - graze;
+        // A centre that is in the face already cannot get nearer to it, only through it.
+        if separation.is_face || deeper <= 0.0 {
+            return (separation.normal.dot(self.step) < 0.0).then_some(t);
+        }
+        self.approach(hitbox, obstacle, deeper, [t, 1.0]).map(|_| t)
+    }
+
+    /// The first fraction within `range` at which a hitbox's centre is within `distance` of an obstacle.
+    ///
+    /// This is conservative advancement. The distance is convex in time, so Newton's method never overshoots.
+    #[inline]
+    fn approach(
+        &self,
+        hitbox: &Hitbox,
+        obstacle: &Obstacle,
+        distance: f64,
+        range: [f64; 2],
+    ) -> Option<(f64, Separation)> {
+        let tolerance = Tolerance::new(hitbox.radius, 0.0);
+        let [mut t, limit] = range;
+        let mut iterations = 0;
+        loop {
+            let separation = obstacle.separation(self.start + hitbox.offset + self.step * t, tolerance.graze);
+            let gap = separation.distance - distance;
+            if gap <= tolerance.contact || iterations == MAX_ITERATIONS {
+                return Some((t, separation));
+            }
+            let closing = -separation.normal.dot(self.step);
+            if gap >= closing * (limit - t) {
+                return None;
+            }
+            t += gap / closing;
+            iterations += 1;
+        }
+    }
+
+    /// Visits the contact of each hitbox with each of `sensors` that it touches on the way. One that stays behind a
+    /// sensor does not touch it.
+    pub fn sense(&self, sensors: &[Obstacle], mut visit: impl FnMut(Contact)) {
+        for (sensor_index, sensor) in (0..).zip(sensors) {
+            debug_assert_eq!(sensor.sides, Sides::Neither);
+            let rise = sensor.normal.dot(self.step);
+            for (index, hitbox) in (0..).zip(self.hitboxes) {
+                let height = sensor.height_of(self.start + hitbox.offset);
+                if height + rise.min(0.0) < hitbox.radius
+                    && height + rise.max(0.0) >= 0.0
+                    && let Some((t, _)) = self.approach(hitbox, sensor, hitbox.radius, [0.0, 1.0])
+                {
+                    let contact = Contact::new(self.start + self.step * t, (index, hitbox), (sensor_index, sensor));
+                    let depth = -contact.gap - (1.0 - t) * contact.normal.dot(self.step).min(0.0);
+                    visit(Contact { depth: depth.max(0.0), ..contact });
+                }
+            }
+        }
+    }
+}
