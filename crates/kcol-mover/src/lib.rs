@@ -13,6 +13,7 @@
 //! scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
 
 mod advance;
+mod contact;
 mod half_spaces;
 mod hitbox;
 mod manifold;
@@ -21,7 +22,7 @@ mod obstacle;
 mod sweep;
 
 pub use advance::{Dynamics, Response};
+pub use contact::Contact;
 pub use hitbox::Hitbox;
-pub use manifold::Contact;
 pub use mover::{Mover, Scene};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};

@@ -2,92 +2,13 @@
 
 use kcol_math::DVec3;
 
+use crate::contact::{FLUSH_SLOPE, NEARLY_PARALLEL};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::hitbox::Tolerance;
-use crate::{Hitbox, Obstacle, ObstacleId, Priority, Sides};
-
-/// Rounding tilts a small triangle's plane. A neighbour that rises from it by no more than this slope is still flush.
-pub(crate) const FLUSH_SLOPE: f64 = 1e-3;
-
-/// Normals are nearly parallel if the cosine between them is above this. It is the angle at which a sphere meets a
-/// step as high as [`Tolerance::seam`].
-const NEARLY_PARALLEL: f64 = 0.995;
+use crate::{Contact, Hitbox, Obstacle, Priority, Sides};
 
 /// How often the search for the least overlap halves its interval.
 const BISECTIONS: usize = 14;
-
-/// A hitbox at or near an obstacle.
-#[derive(Clone, Copy, Debug)]
-pub struct Contact {
-    /// The obstacle.
-    pub id: ObstacleId,
-    /// The hitbox's index.
-    pub hitbox: u32,
-    /// The obstacle's nearest point.
-    pub point: DVec3,
-    /// The unit direction from there to the hitbox's centre.
-    pub normal: DVec3,
-    /// The cosine between that and the face's own normal.
-    pub facing: f64,
-    /// The distance between the two, which is negative if they overlap.
-    pub gap: f64,
-    /// How far the hitbox would have gone in.
-    pub depth: f64,
-    /// Whether the move ended with this contact.
-    pub is_final: bool,
-    pub(crate) is_face: bool,
-    pub(crate) obstacle: u32,
-    pub(crate) tolerance: Tolerance,
-}
-
-impl Contact {
-    /// The contact of a hitbox at `position` with an obstacle, however far apart they are.
-    #[inline]
-    pub(crate) fn new(position: DVec3, hitbox: (u32, &Hitbox), obstacle: (u32, &Obstacle)) -> Self {
-        let Hitbox { offset, radius } = *hitbox.1;
-        let center = position + offset;
-        let separation = obstacle.1.separation(center, Tolerance::new(radius, 0.0).graze);
-        Self {
-            id: obstacle.1.id,
-            hitbox: hitbox.0,
-            point: center - separation.normal * separation.distance,
-            normal: separation.normal,
-            facing: separation.normal.dot(obstacle.1.normal),
-            gap: separation.distance - radius,
-            depth: 0.0,
-            is_final: false,
-            is_face: separation.is_face,
-            obstacle: obstacle.0,
-            tolerance: Tolerance::along(separation.normal, position, radius),
-        }
-    }
-
-    /// Whether the hitbox is against the plane once it has moved by `step`.
-    #[inline]
-    pub(crate) fn holds_after(&self, step: DVec3) -> bool {
-        self.gap + self.normal.dot(step) <= 2.0 * self.tolerance.contact
-    }
-
-    /// Whether `point` is behind the plane or flush with it, allowing for a tilt of `slope`.
-    #[inline]
-    fn buries_point(&self, point: DVec3, slope: f64) -> bool {
-        let offset = point - self.point;
-        let excess = self.normal.dot(offset) - self.tolerance.seam;
-        excess <= 0.0 || excess * excess <= slope * slope * offset.length_squared()
-    }
-
-    /// Whether a hitbox that stays in front of the plane is safe from `obstacle`.
-    #[inline]
-    pub(crate) fn buries(&self, obstacle: &Obstacle, slope: f64) -> bool {
-        let reach = self.normal * obstacle.radius;
-        obstacle.corners.iter().all(|&corner| self.buries_point(corner + reach, slope))
-    }
-
-    /// Orders rims by distance. Of the triangles that share one, that which faces the hitbox most squarely is first.
-    fn rank(&self) -> f64 {
-        self.gap - self.facing * self.tolerance.contact
-    }
-}
 
 /// The contacts at one position.
 #[derive(Default)]
@@ -156,30 +77,19 @@ impl Manifold {
     /// would turn them into a wedge.
     fn align_opposites(&mut self, hitboxes: &[Hitbox]) {
         for later in 1..self.contacts.len() {
-            let (earlier, rest) = self.contacts.split_at_mut(later);
-            let second = &mut rest[0];
-            for first in earlier {
-                let cosine = -first.normal.dot(second.normal);
-                if cosine < NEARLY_PARALLEL {
-                    continue;
+            for earlier in 0..later {
+                let first = &self.contacts[earlier];
+                let second = &self.contacts[later];
+                let Some(axis) = first.axis_of_opening(second, hitboxes) else { continue };
+                let sides = [(first.normal, axis), (second.normal, -axis)];
+                let shortage = (first.gap + second.gap).min(0.0);
+                self.contacts[earlier].gap -= 0.5 * shortage;
+                self.contacts[later].gap -= 0.5 * shortage;
+                // A side can be several triangles, and they must all turn.
+                for contact in &mut self.contacts {
+                    let side = sides.iter().find(|(normal, _)| normal.distance(contact.normal) <= FLUSH_SLOPE);
+                    contact.normal = side.map_or(contact.normal, |&(_, aligned)| aligned);
                 }
-                let room = first.gap + second.gap;
-                // How much narrower the opening gets before its rims are passed. Faces come first in the list.
-                let sagitta = hitboxes[second.hitbox as usize].radius * (1.0 - cosine);
-                let narrowing = match (first.is_face, second.is_face) {
-                    (true, true) if 2.0 * (1.0 - cosine) > FLUSH_SLOPE * FLUSH_SLOPE => continue,
-                    (true, _) => sagitta,
-                    (false, _) => 0.5 * sagitta,
-                };
-                if room - narrowing < -2.0 * second.tolerance.graze {
-                    continue;
-                }
-                if !first.is_face {
-                    first.normal = (first.normal - second.normal).normalize();
-                }
-                second.normal = -first.normal;
-                first.gap -= 0.5 * room.min(0.0);
-                second.gap -= 0.5 * room.min(0.0);
             }
         }
     }

@@ -2,8 +2,8 @@
 
 use kcol_math::DVec3;
 
+use crate::contact::FLUSH_SLOPE;
 use crate::hitbox::Tolerance;
-use crate::manifold::FLUSH_SLOPE;
 use crate::obstacle::Separation;
 use crate::{Contact, Hitbox, Obstacle, Sides};
 

@@ -177,6 +177,7 @@ fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynam
     outcome.squeezed = mover.is_squeezed();
     // The floor that it ends on is the one to report, and to be carried by, even if one on the way was deeper.
     let mut floors = [None; 2];
+    let reported = outcome.contacts.len();
     for contact in mover.touched() {
         let surfaces = geometry.surfaces_of(contact.id);
         let touch = Touch {
@@ -187,7 +188,13 @@ fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynam
             normal: (contact.normal.as_vec3() + 0.0).into(),
             attribute: contact.id.attribute,
         };
-        outcome.contacts.push(touch);
+        // A push from another body meets the same floor again.
+        if !outcome.contacts[..reported]
+            .iter()
+            .any(|earlier| (earlier.with, earlier.hitbox) == (touch.with, touch.hitbox))
+        {
+            outcome.contacts.push(touch);
+        }
         outcome.types |= Mask::of(touch.attribute);
         if slide::is_floor(&surfaces, contact) {
             keep_deepest(&mut floors[usize::from(contact.is_final)], touch);

@@ -63,8 +63,7 @@ pub struct Outcome {
     pub floor_velocity: [f32; 3],
     /// Whether it is left overlapping a mesh or a body, because there was no room for it.
     pub squeezed: bool,
-    /// Its contacts in the order found, with one for each body that it touched. A body that was pushed by another
-    /// can have touched a prism twice.
+    /// Its contacts in the order found: one for each hitbox and prism that touched, and one for each other body.
     pub contacts: Vec<Touch>,
 }
 

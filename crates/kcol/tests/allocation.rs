@@ -146,3 +146,24 @@ fn warm_cast_batches_allocate_nothing() {
     assert_eq!(count_allocations(frame), (cold, 0));
     assert!(cold.iter().all(|&hits| hits > 100), "{cold:?}");
 }
+
+#[test]
+fn a_warm_rollback_allocates_nothing() {
+    let mut world = crowded_world();
+    world.step();
+    let full = world.clone();
+    for (id, _) in full.bodies().step_by(3) {
+        world.remove_body(id);
+    }
+    world.step();
+    let thinned = world.clone();
+    let mut roll_back = || {
+        [&full, &thinned].map(|saved| {
+            world.clone_from(saved);
+            world.bodies().len()
+        })
+    };
+    roll_back();
+    roll_back();
+    assert_eq!(count_allocations(roll_back), ([60, 40], 0));
+}

@@ -12,9 +12,9 @@ fn no_swept_sphere_escapes_where_discrete_ones_do() {
 }
 
 #[test]
-fn stepped_spheres_stay_in_until_the_steps_run_out() {
+fn stepped_spheres_stay_in_at_any_speed() {
     let maze = Maze::new(4, 2);
     let motion = Motion::Stepped;
     assert_eq!(maze.run(Trial { motion, spheres: 200, steps: 4, speeds: [0.0, 200.0] }).escaped, 0);
-    assert!(maze.run(Trial { motion, spheres: 20, steps: 1, speeds: [5000.0; 2] }).escaped > 0);
+    assert_eq!(maze.run(Trial { motion, spheres: 20, steps: 1, speeds: [5000.0; 2] }).escaped, 0);
 }

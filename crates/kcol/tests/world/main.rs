@@ -2,9 +2,14 @@
 
 mod bodies;
 mod casts;
+mod corners;
 mod meshes;
+mod objects;
 mod queries;
 mod reference;
+mod rollback;
+mod setting;
+mod walks;
 
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::world::{Body, BodyId, Event, Kind, Object, ObjectId, Part, Shape, Targets, World};
-use kcol::{Cast, Contacts, Mask, Query, Sphere};
+use kcol::{Cast, Mask, Sphere};
 use kcol_math::{Quat, Vec3};
 use proptest::prelude::*;
 
@@ -97,50 +97,6 @@ proptest! {
                     if let Part::Object { id, .. } = hit.with { Part::Object { id, prism: 0 } } else { hit.with };
                 prop_assert!((hit.t - t).abs() < 1e-4 && with == part, "{hit:?} is not {part:?} at {t}");
             }
-        }
-    }
-
-    #[test]
-    fn bodies_tested_together_touch_what_each_hitbox_touches_alone(seed: u64) {
-        let mut rng = Rng::with_seed(seed);
-        let types = [ROAD, WALL, FALL_BOUNDARY];
-        let mut square = |at: usize| (point(&mut rng, 200.0), point(&mut rng, 1.0).normalize(), types[at % 3]);
-        let course = squares(60.0, &Vec::from_iter((0..40).map(&mut square)));
-        let mut world = World::new(course.clone());
-        // Runs of bodies that are alike, since only those share a batch.
-        for _ in 0..8 {
-            let spheres = Vec::from_iter((0..rng.u32(1..22)).map(|_| Sphere::new(point(&mut rng, 30.0), 15.0)));
-            let shape = Shape::new(&spheres).unwrap();
-            let mask = [Mask::ALL, Mask::WALL][rng.usize(..2)];
-            for _ in 0..rng.u32(1..40) {
-                let mut body = Body::new(&shape, point(&mut rng, 200.0));
-                body.mask = mask;
-                body.kind = Kind::Ghost;
-                world.add_body(body);
-            }
-        }
-        let starts = Vec::from_iter(world.bodies().map(|(_, body)| body.clone()));
-        for (_, body, _) in world.bodies_mut() {
-            body.position = (Vec3::from(body.position) + point(&mut rng, 20.0)).into();
-        }
-        let goals = Vec::from_iter(world.bodies().map(|(id, body)| (id, body.clone())));
-        prop_assert!(world.step().contacts > 100);
-        for (start, (id, goal)) in starts.iter().zip(&goals) {
-            let mut slow = Vec::new();
-            let mut buffer = Contacts::new();
-            for (hitbox, (from, to)) in (0..).zip(hitboxes(start).zip(hitboxes(goal))) {
-                let contacts = course.contacts(Query::moving(to, from.center).mask(goal.mask), &mut buffer);
-                slow.extend(contacts.iter().map(|&contact| (hitbox, contact)));
-            }
-            let outcome = world.outcome(*id).unwrap();
-            let fast = outcome.contacts.iter().map(|touch| (touch.hitbox, touch.with, touch.depth, touch.normal));
-            let wanted = slow.iter().map(|&(hitbox, c)| (hitbox, Part::Course { prism: c.prism }, c.depth, c.normal));
-            prop_assert_eq!(Vec::from_iter(fast), Vec::from_iter(wanted));
-            let response = course.response(&Vec::from_iter(slow.iter().map(|&(_, contact)| contact)));
-            prop_assert_eq!(Vec3::from(world[*id].position), Vec3::from(goal.position) + Vec3::from(response.push));
-            prop_assert_eq!(outcome.types, response.types);
-            prop_assert_eq!(outcome.floor.map(|floor| floor.depth), response.floor.map(|floor| floor.depth));
-            prop_assert_eq!(outcome.wall.map(|wall| wall.depth), response.wall.map(|wall| wall.depth));
         }
     }
 

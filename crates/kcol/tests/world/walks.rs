@@ -1,0 +1,179 @@
+//! Bodies that walk, jump and fall at random, on random levels and on real ones.
+//!
+//! `KCOL_WALK_ROUNDS` multiplies the number of walks, for a long run.
+
+use fastrand::Rng;
+use kcol::world::{Body, Motion, Object, Shape, World};
+use kcol::{Cast, Mesh, Sphere};
+use kcol_math::{DVec3, Quat, Vec3};
+
+use crate::MOTIONS;
+use crate::setting::*;
+
+const FRAMES: usize = 300;
+
+fn rounds() -> u64 {
+    std::env::var("KCOL_WALK_ROUNDS").map_or(1, |rounds| rounds.parse().expect("KCOL_WALK_ROUNDS is a whole number"))
+}
+
+/// A walled yard of tiles, with boxes, ramps and wedges on a grid, so that many are flush, and others turned anyhow.
+fn random_level(rng: &mut Rng) -> Vec<Vec<Triangle>> {
+    let tile = |at: i32| Vec3::new((at / 4 - 2) as f32 * 300.0, -100.0, (at % 4 - 2) as f32 * 300.0);
+    let mut parts =
+        Vec::from_iter((0..16).map(|at| block(tile(at).into(), (tile(at) + Vec3::new(300.0, 100.0, 300.0)).into())));
+    let wall = block([600.0, -100.0, -700.0], [700.0, 2000.0, 700.0]);
+    parts.extend(
+        [0.0, 90.0, 180.0, 270.0f32].map(|angle| turned(wall.clone(), Quat::from_rotation_y(angle.to_radians()))),
+    );
+    for _ in 0..14 {
+        let [width, height, depth] = [(); 3].map(|()| 50.0 * rng.u32(1..7) as f32);
+        let shape = match rng.u32(..4) {
+            0 => block([0.0; 3], [width, height, depth]),
+            1 => block([0.0; 3], [width, height / 25.0, depth]),
+            2 => solid(&[[0.0, 0.0], [2.0 * width, 0.0], [2.0 * width, height / 2.0]], [0.0, depth]),
+            _ => solid(&[[0.0, 0.0], [width, height], [-width, height]], [0.0, depth]),
+        };
+        let tumble = Quat::from_scaled_axis(Vec3::new(rng.f32(), 6.0 * rng.f32(), rng.f32()));
+        let rotation = if rng.bool() { Quat::IDENTITY } else { tumble };
+        let place = Vec3::new(rng.i32(-12..10) as f32, rng.i32(-4..3).max(0) as f32, rng.i32(-12..10) as f32) * 50.0;
+        parts.push(turned(shape, rotation).iter().map(|corners| corners.map(|corner| corner + place)).collect());
+    }
+    parts
+}
+
+/// Whether a segment passes through a triangle from its front.
+fn crosses(corners: [[f32; 3]; 3], from: Vec3, to: Vec3) -> bool {
+    let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3() - from.as_dvec3());
+    let step: DVec3 = to.as_dvec3() - from.as_dvec3();
+    let normal = (b - a).cross(c - a);
+    let is_within = [(a, b), (b, c), (c, a)].iter().all(|(p, q)| p.cross(*q).dot(step) <= 0.0);
+    a.dot(normal) <= 0.0 && (step - a).dot(normal) < 0.0 && is_within
+}
+
+/// One ball's walk. `level` has the same triangles as the world's course and objects together.
+struct Walk<'a> {
+    level: &'a Mesh,
+    radius: f32,
+    up: Vec3,
+    start: Vec3,
+    motion: Motion,
+}
+
+impl Walk<'_> {
+    /// How deep a sphere at `center` is in the solid faces that it is in front of.
+    fn depth(&self, center: Vec3) -> f32 {
+        let mut buffer = kcol::Contacts::new();
+        let query = kcol::Query::overlap(Sphere::new(center, self.radius)).mask(self.stoppers());
+        let depths = self.level.contacts(query, &mut buffer).iter().filter_map(|contact| {
+            let away = center - Vec3::from(self.level.nearest_on(contact.prism, center)?);
+            (away.dot(contact.normal.into()) > 0.01 * self.radius).then(|| self.radius - away.length())
+        });
+        depths.fold(0.0, f32::max)
+    }
+
+    fn stoppers(&self) -> kcol::Mask {
+        self.level.surfaces().solid() & !self.level.surfaces().one_way()
+    }
+
+    /// Checks every frame, and returns how many had a contact.
+    fn run(&self, world: &mut World, rng: &mut Rng, name: &str) -> usize {
+        let Self { level, radius, up, .. } = *self;
+        let gravity = 0.026 * radius;
+        let mut body = Body::new(&Shape::ball(radius).unwrap(), self.start);
+        body.motion = self.motion;
+        let id = world.add_body(body);
+        world.step();
+        let mut push = None;
+        let mut last_moves = [Vec3::ZERO; 4];
+        let mut touching = 0;
+        for frame in 0..FRAMES {
+            let from = Vec3::from(world[id].position);
+            let mut velocity = Vec3::from(world[id].velocity);
+            if frame % 50 == 0 {
+                let heading = (Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5).reject_from(up).normalize();
+                push = [None, Some(0.0), Some(rng.f32()), Some(rng.f32())][rng.usize(..4)].map(|speed| heading * speed);
+                velocity += up * (radius * if rng.u32(..3) == 0 { 0.6 * rng.f32() } else { 0.0 });
+            }
+            velocity = push.map_or(velocity, |push| push * radius + velocity.project_onto(up)) - up * gravity;
+            velocity = velocity.clamp_length_max(radius);
+            let was_free = self.depth(from) < radius / 100.0;
+            world[id].velocity = velocity.into();
+            world[id].position = (from + velocity).into();
+            world.step();
+
+            let to = Vec3::from(world[id].position);
+            let outcome = world.outcome(id).unwrap();
+            let at =
+                || format!("{name}, frame {frame}, radius {radius}, from {from} at {velocity} to {to}: {outcome:#?}");
+            let rounding = 2.0 * f32::EPSILON * to.abs().max_element();
+            let crossed = level.cast(Cast::ray(from, to).mask(self.stoppers()));
+            assert!(
+                !crossed.is_some_and(|hit| crosses(level.triangle(hit.prism).unwrap(), from, to)),
+                "crossed: {}",
+                at()
+            );
+            assert!(outcome.squeezed || self.depth(to) <= radius / 100.0 + rounding, "deep: {}", at());
+            assert!(Vec3::from(world[id].velocity).length() <= velocity.length() * 1.00001, "faster: {}", at());
+            // A ball that comes through the back of a face is pushed out at the front, which is a move of its own.
+            let has_come_through = level.is_blocked(Cast::sweep(Sphere::new(from, 0.99 * radius), to).two_sided());
+            if was_free && !outcome.squeezed && !has_come_through && !self.is_behind_a_face(from) {
+                assert!(from.distance(to) <= velocity.length() + radius / 100.0 + rounding, "thrown: {}", at());
+                last_moves.rotate_left(1);
+                last_moves[3] = to - from;
+                let reverses =
+                    |pair: &[Vec3]| (pair[0] + pair[1]).length() < 0.1 * pair[0].length() - radius / 1e4 - rounding;
+                assert!(!last_moves.windows(2).all(reverses), "trembles by {last_moves:?}: {}", at());
+            }
+            touching += usize::from(!outcome.contacts.is_empty());
+        }
+        world.remove_body(id);
+        touching
+    }
+
+    fn is_behind_a_face(&self, center: Vec3) -> bool {
+        self.level.nearest(center, self.level.surfaces().solid()).is_some_and(|near| near.distance < 0.99 * self.radius)
+    }
+}
+
+#[test]
+fn walks_on_random_levels_stay_sound() {
+    let settings = Vec::from_iter(settings());
+    let mut touching = 0;
+    for seed in 0..48 * rounds() {
+        let mut rng = Rng::with_seed(seed);
+        let setting = settings[seed as usize % settings.len()];
+        let parts = random_level(&mut rng);
+        let level = setting.mesh(&parts.concat());
+        let (in_course, in_objects) = parts.split_at(rng.usize(..=parts.len()));
+        let mut stage = setting.stage(&in_course.concat());
+        in_objects.iter().for_each(|part| _ = stage.world.add_object(Object::new(setting.mesh(part), [0.0; 3])));
+        for _ in 0..4 {
+            let radius = [25.0, 50.0, 10.0 + 70.0 * rng.f32()][rng.usize(..3)] * setting.scale;
+            let start = setting.point([1000.0 * rng.f32() - 500.0, 900.0, 1000.0 * rng.f32() - 500.0]);
+            let walk = Walk { level: &level, radius, up: setting.rotation * Vec3::Y, start, motion: setting.motion };
+            touching += walk.run(&mut stage.world, &mut rng, &format!("seed {seed}"));
+        }
+    }
+    assert!(touching as u64 > 48 * rounds() * 2 * FRAMES as u64, "{touching}");
+}
+
+#[test]
+fn walks_on_real_levels_stay_sound() {
+    let Some(samples) = kcol_testkit::samples() else { return };
+    let [first, second] = kcol_testkit::REAL_COURSES;
+    for (name, radius) in [("levels/dungeon.obj", 0.4), ("levels/nav_test.obj", 0.4), (first, 50.0), (second, 50.0)] {
+        let level = Mesh::open(samples.join(name)).unwrap();
+        let floors =
+            Vec::from_iter(level.faces().filter(|face| level.surfaces().is_floor(face.attribute, face.normal)));
+        let mut world = World::new(level.clone());
+        let mut touching = 0;
+        for seed in 0..45 * rounds() {
+            let mut rng = Rng::with_seed(seed);
+            let middle = floors[rng.usize(..floors.len())].corners.map(Vec3::from).iter().sum::<Vec3>() / 3.0;
+            let start = middle + Vec3::Y * 2.0 * radius;
+            let walk = Walk { level: &level, radius, up: Vec3::Y, start, motion: MOTIONS[seed as usize % 3] };
+            touching += walk.run(&mut world, &mut rng, &format!("{name}, seed {seed}"));
+        }
+        assert!(touching as u64 > 45 * rounds() * FRAMES as u64 / 5, "{name}: {touching}");
+    }
+}
