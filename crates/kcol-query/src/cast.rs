@@ -197,13 +197,6 @@ impl Cast {
     pub fn redirected_along(self, sphere: Sphere, direction: Vec3, length: f32) -> Self {
         Self { sphere, end: End::Along { direction: direction.into(), length }, ..self }
     }
-
-    /// Sets the mask, unless the caller has.
-    #[doc(hidden)]
-    #[inline]
-    pub fn or_mask(self, mask: Mask) -> Self {
-        self.mask(self.mask.unwrap_or(mask))
-    }
 }
 
 /// The step in `direction` of `length`, or of `max_length` if that is less. It is NaN if the direction is zero or the
