@@ -1,8 +1,10 @@
 //! What a check reports.
 
 use std::fmt;
+use std::str::FromStr;
 
 use kcol_math::Vec3;
+use kcol_source::Error;
 
 /// One thing that is wrong with a course, or may be. It prints as one line.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,9 +14,9 @@ pub struct Finding {
     pub kind: FindingKind,
     /// Whether it breaks the course.
     pub severity: Severity,
-    /// The prism, or in a model the triangle, counted from 0.
+    /// The prism, or in a model the triangle, counted from 0. For a fault in a KMP, it is the nearest floor.
     pub prism: u32,
-    /// Where it is. For a hole or a phantom, this is the centre of a sphere that shows it.
+    /// Where it is. If there is a radius, this is the centre of a sphere that shows it.
     pub position: [f32; 3],
     /// That sphere's radius.
     pub radius: Option<f32>,
@@ -22,9 +24,14 @@ pub struct Finding {
     pub previous: Option<[f32; 3]>,
     /// What is wrong.
     pub message: String,
+    /// The floor that the wall hangs from, for a bean corner.
+    pub floor: Option<u32>,
+    /// The model's object and material, where [`check_play`](crate::check_play) knows them.
+    pub name: Option<String>,
 }
 
-/// The sorts of [`Finding`]. Each prints as its name in snake case, such as `face_down_road`.
+/// The sorts of [`Finding`]. Each prints as its name in snake case, such as `face_down_road`, and
+/// parses from it. Those from `BeanCorner` on come only from [`check_play`](crate::check_play).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum FindingKind {
@@ -40,6 +47,20 @@ pub enum FindingKind {
     CrowdedLeaf,
     /// An edge of this wall pokes through a road.
     ExposedWallEdge,
+    /// This wall hangs from a floor's rim, and its top edge catches a kart that drives over it.
+    BeanCorner,
+    /// The prism has a wall type, but faces up.
+    HorizontalWall,
+    /// Some of this floor is below y = 0, where a kart is out of bounds.
+    BelowZero,
+    /// A kart can drive off this floor, and there is nothing below.
+    OpenRim,
+    /// The triangle's area or least height is under 1.
+    Sliver,
+    /// A start, a respawn or a stretch of route in the KMP has no floor under it.
+    NoFloor,
+    /// A checkpoint's respawn, or a cannon's target, is not in the KMP.
+    MissingTarget,
 }
 
 /// How much a [`Finding`] matters. It prints as `error` or `warning`.
@@ -56,11 +77,38 @@ impl Finding {
     pub(crate) fn warning(kind: FindingKind, prism: u32, position: Vec3, message: impl Into<String>) -> Self {
         let severity = Severity::Warning;
         let message = message.into();
-        Self { kind, severity, prism, position: position.into(), radius: None, previous: None, message }
+        Self {
+            kind,
+            severity,
+            prism,
+            position: position.into(),
+            radius: None,
+            previous: None,
+            message,
+            floor: None,
+            name: None,
+        }
     }
 }
 
 impl FindingKind {
+    /// Every kind, starting with those that do a race most harm.
+    pub(crate) const BY_HARM: [Self; 13] = [
+        Self::MissingTarget,
+        Self::NoFloor,
+        Self::BelowZero,
+        Self::Hole,
+        Self::BeanCorner,
+        Self::OpenRim,
+        Self::HorizontalWall,
+        Self::ExposedWallEdge,
+        Self::FaceDownRoad,
+        Self::Phantom,
+        Self::CrowdedLeaf,
+        Self::Sliver,
+        Self::Degenerate,
+    ];
+
     /// What an author can do about it.
     pub fn cure(self) -> &'static str {
         match self {
@@ -70,7 +118,27 @@ impl FindingKind {
             Self::FaceDownRoad => "flip its normal, or give it a wall type if it is an underside",
             Self::CrowdedLeaf => "simplify the model there",
             Self::ExposedWallEdge => "lower the wall (`kcol build --lower-walls N`), or end it at the road",
+            Self::BeanCorner => "run `kcol fix`, which makes these walls soft",
+            Self::HorizontalWall => "give it a floor type, or run `kcol fix --horizontal-walls road` (or `drop`)",
+            Self::BelowZero => "raise the whole course; `kcol fix --move 0,Y,0` moves a KCL",
+            Self::OpenRim => "add a wall, or a fall boundary (type 0x10) below that faces up",
+            Self::Sliver => "merge its vertices by distance, or run `kcol fix --drop-slivers`",
+            Self::NoFloor => "move the points over the road in a KMP editor, or the road under the points",
+            Self::MissingTarget => "add the target in a KMP editor, or name one that exists",
         }
+    }
+}
+
+/// Reads a kind's name, in any case, and with hyphens or underscores.
+impl FromStr for FindingKind {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let wanted = text.trim().to_ascii_lowercase().replace('-', "_");
+        Self::BY_HARM.into_iter().find(|kind| kind.to_string() == wanted).ok_or_else(|| {
+            let names = Self::BY_HARM.map(|kind| kind.to_string()).join(", ");
+            Error::bad_input(format!("`{text}` is no kind of finding; give one of: {names}"))
+        })
     }
 }
 
@@ -90,6 +158,13 @@ impl fmt::Display for FindingKind {
             Self::FaceDownRoad => "face_down_road",
             Self::CrowdedLeaf => "crowded_leaf",
             Self::ExposedWallEdge => "exposed_wall_edge",
+            Self::BeanCorner => "bean_corner",
+            Self::HorizontalWall => "horizontal_wall",
+            Self::BelowZero => "below_zero",
+            Self::OpenRim => "open_rim",
+            Self::Sliver => "sliver",
+            Self::NoFloor => "no_floor",
+            Self::MissingTarget => "missing_target",
         })
     }
 }

@@ -7,7 +7,9 @@ mod check;
 mod color;
 mod export;
 mod finding;
+mod fix;
 mod obj;
+mod play;
 mod triangles;
 mod wall_edges;
 
@@ -16,6 +18,8 @@ pub use check::check;
 pub use color::color;
 pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
+pub use fix::{AttributeEdit, BeanCure, Change, FixOptions, Fixed, HorizontalWallCure, fix};
+pub use play::{Place, PlayOptions, PlayReport, check_play};
 
 /// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.
 fn list_of(noun: &str, numbers: &[u32]) -> String {

@@ -35,7 +35,7 @@ fn degenerate(source: &Source) -> Vec<Finding> {
 }
 
 /// A face that points down is a road only by its type, so this finds nothing where floors are classified by slope.
-fn face_down_road(mesh: &Mesh, face: Face) -> Option<Finding> {
+pub(crate) fn face_down_road(mesh: &Mesh, face: Face) -> Option<Finding> {
     let is_face_down = face.normal[1] < FACE_DOWN_Y && mesh.surfaces().is_floor(face.attribute, face.normal);
     let centroid = face.corners.map(|corner| Vec3::from(corner) / 3.0).into_iter().sum();
     is_face_down

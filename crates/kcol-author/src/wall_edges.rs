@@ -41,18 +41,18 @@ pub(crate) fn exposed(source: &Source, mesh: &Mesh) -> Vec<Finding> {
 }
 
 /// The ends of edge number `edge`, which runs from the corner of that number to the next.
-fn edge_ends(face: &Face, edge: usize) -> [Vec3; 2] {
+pub(crate) fn edge_ends(face: &Face, edge: usize) -> [Vec3; 2] {
     [face.corners[edge].into(), face.corners[(edge + 1) % 3].into()]
 }
 
 /// The unit direction in the face's plane that points out across an edge.
-fn edge_normal(face: &Face, edge: usize) -> Vec3 {
+pub(crate) fn edge_normal(face: &Face, edge: usize) -> Vec3 {
     let [from, to] = edge_ends(face, edge);
     (to - from).cross(face.normal.into()).normalize_or_zero()
 }
 
 /// The signed distance of `point` from the face's plane.
-fn height_above(face: &Face, point: Vec3) -> f32 {
+pub(crate) fn height_above(face: &Face, point: Vec3) -> f32 {
     (point - Vec3::from(face.corners[0])).dot(face.normal.into())
 }
 

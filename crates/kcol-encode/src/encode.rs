@@ -148,7 +148,9 @@ impl Placement<'_> {
     }
 
     fn lowering_of(&self, prism: &Prism) -> Vec3 {
-        let is_wall = self.surfaces.is_wall(prism.attribute, prism.normal);
-        Vec3::new(0.0, if is_wall { self.options.lower_walls } else { 0.0 }, 0.0)
+        // A flat face has no top edge to hide, and sinking it would open a step beside the road.
+        let is_steep = prism.normal.y.abs() < std::f32::consts::FRAC_1_SQRT_2;
+        let is_lowered = is_steep && self.surfaces.is_wall(prism.attribute, prism.normal);
+        Vec3::new(0.0, if is_lowered { self.options.lower_walls } else { 0.0 }, 0.0)
     }
 }

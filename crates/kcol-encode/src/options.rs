@@ -33,7 +33,8 @@ pub struct BuildOptions {
     /// The default is 0.002 for a model and 0 for a KCL. Only if the normals do not then fit does it rise, to 1 at
     /// most, and with a warning. A value given here never rises.
     pub tolerance: Option<f32>,
-    /// How far to lower every wall, to hide top edges that poke through a road. The default is 0.
+    /// How far to lower every wall that is within 45 degrees of upright, to hide top edges that poke through a road.
+    /// The default is 0.
     pub lower_walls: f32,
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kcol_format::kmp::Kmp;
+use kcol_format::kmp::Lap;
 
 use crate::files::{Files, read_from_disk};
 use crate::{Error, Result};
@@ -32,15 +32,14 @@ pub struct RoutePoint {
 impl Route {
     /// Reads a KMP file. [`Source::route`](crate::Source::route) finds the one that goes with a course.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_bytes(&read_from_disk(path)?).map_err(|error| error.in_file(path))
+        open(path.as_ref(), Self::from_bytes)
     }
 
     /// Decodes the bytes of a KMP file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let kmp = Kmp::read(bytes).map_err(Error::bad_file)?;
-        let points = kmp.lap.into_iter().map(|(position, width)| RoutePoint { position: position.into(), width });
-        Ok(Self { start: kmp.start.map(Into::into), points: points.collect() })
+        let lap = Lap::read(bytes).map_err(Error::bad_file)?;
+        let points = lap.points.into_iter().map(|(position, width)| RoutePoint { position: position.into(), width });
+        Ok(Self { start: lap.start.map(Into::into), points: points.collect() })
     }
 }
 
@@ -66,14 +65,20 @@ impl RouteFile {
         Some(Self::InMemory { path, bytes })
     }
 
-    pub fn decode(&self) -> Result<Option<Route>> {
+    /// Gives the file's bytes to `from_bytes`, if there is a file.
+    pub fn decode<T>(&self, from_bytes: fn(&[u8]) -> Result<T>) -> Result<Option<T>> {
         match self {
             Self::InMemory { path, bytes } => {
-                Route::from_bytes(bytes).map(Some).map_err(|error| error.in_file(path.as_path()))
+                from_bytes(bytes).map(Some).map_err(|error| error.in_file(path.as_path()))
             }
             Self::BesideOnDisk(course) => {
-                Files::Disk(&RefCell::default()).beside(course, "kmp").map(Route::open).transpose()
+                Files::Disk(&RefCell::default()).beside(course, "kmp").map(|path| open(&path, from_bytes)).transpose()
             }
         }
     }
+}
+
+/// Gives the bytes of the file at `path` to `from_bytes`.
+pub(crate) fn open<T>(path: &Path, from_bytes: fn(&[u8]) -> Result<T>) -> Result<T> {
+    from_bytes(&read_from_disk(path)?).map_err(|error| error.in_file(path))
 }

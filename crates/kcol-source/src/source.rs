@@ -8,7 +8,7 @@ use kcol_format::{Dialect, Kcl};
 use kcol_math::Vec3;
 
 use crate::route::RouteFile;
-use crate::{Error, Inputs, Name, Result, Route};
+use crate::{Error, Inputs, Kmp, Name, Result, Route};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -125,7 +125,19 @@ impl Source {
 
     /// The route in the same archive, or else in the `.kmp` file of the same name beside this one, if there is one.
     pub fn route(&self) -> Result<Option<Route>> {
-        self.route_file.as_ref().map_or(Ok(None), RouteFile::decode)
+        self.route_file.as_ref().map_or(Ok(None), |file| file.decode(Route::from_bytes))
+    }
+
+    /// The KMP that [`Self::route`] reads, with its starts, branches and respawns.
+    pub fn kmp(&self) -> Result<Option<Kmp>> {
+        self.route_file.as_ref().map_or(Ok(None), |file| file.decode(Kmp::from_bytes))
+    }
+
+    /// The same file, with other geometry.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_content(&self, content: Content) -> Self {
+        Self { content: Arc::new(content), ..self.clone() }
     }
 
     pub(crate) fn new(content: Content) -> Self {

@@ -13,7 +13,14 @@
 
 #[doc(inline)]
 pub use kcol_author::{
+    AttributeEdit, BeanCure, Change, FixOptions, Fixed, HorizontalWallCure, Place, PlayOptions, PlayReport, check_play,
+    fix,
+};
+#[doc(inline)]
+pub use kcol_author::{
     Built, Exported, ExportedText, Finding, FindingKind, Severity, build, check, color, export, export_text,
 };
 #[doc(inline)]
 pub use kcol_encode::{BuildOptions, Up};
+#[doc(inline)]
+pub use kcol_source::{Checkpoint, Kmp, Pose, Waypoint};

@@ -47,7 +47,7 @@ pub struct Args {
     /// How far a corner may move so that prisms share normals [default: next to nothing, and up to 1 if they do not fit]
     #[arg(long, value_name = "N", value_parser = input::length)]
     tolerance: Option<f32>,
-    /// Sink every wall by this much, to hide edges that poke through a road
+    /// Sink every steep wall by this much, to hide edges that poke through a road
     #[arg(long, value_name = "N", value_parser = input::length, default_value_t = 0.0)]
     lower_walls: f32,
     /// Print the report as JSON, with every degenerate triangle and needle

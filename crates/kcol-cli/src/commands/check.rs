@@ -1,26 +1,32 @@
-use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::author::{self, Finding, Severity};
-use serde_json::{Value, json};
+use kcol::author::{self, FindingKind, Kmp, PlayOptions, Severity};
 
 use crate::input::FileArgs;
-use crate::output::{self, Float};
+use crate::output::{self, findings};
 
-/// How many findings of one kind are printed without `--all`.
-const MAX_SHOWN_PER_KIND: usize = 5;
-
-/// Find holes and other faults in a course
+/// Find holes in a course, and what else would spoil a race
 ///
-/// The exit status is 1 if any finding is an error.
+/// What a kart can reach is printed, grouped by place, and the rest is counted. The exit status is 1 if any finding is
+/// an error, or of a kind that --deny names.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print every finding as JSON
     #[arg(long)]
     json: bool,
-    /// Print every finding, not only the first few of each kind
+    /// Print every finding, also those that no kart can reach
     #[arg(long)]
     all: bool,
+    /// The course's KMP [default: the one in the archive, or the .kmp file beside the course]
+    #[arg(long, value_name = "F.kmp")]
+    kmp: Option<PathBuf>,
+    /// Fail on any finding of these kinds, such as bean_corner,open_rim
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    deny: Vec<FindingKind>,
+    /// Multiply a model's coordinates by this, as its build does
+    #[arg(long, value_name = "N", default_value_t = PlayOptions::default().scale)]
+    scale: f32,
     #[command(flatten)]
     input: FileArgs,
 }
@@ -28,62 +34,41 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
-        let findings = output::with_spinner("checking", || author::check(&source))?;
-        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-        let warnings = findings.len() - errors;
+        let mut options = PlayOptions::default();
+        options.kmp = self.kmp.as_ref().map(Kmp::open).transpose()?;
+        options.scale = self.scale;
+        let report = output::with_spinner("checking", || author::check_play(&source, &options))?;
+        for warning in &report.warnings {
+            output::warn(format_args!("{}: {warning}", kcol::printable(&self.input.file)));
+        }
         let printed = if self.json {
-            let findings: Value = findings.iter().map(to_json).collect();
-            output::json(&json!({ "errors": errors, "warnings": warnings, "findings": findings }))
+            output::json(&findings::to_json(&report))
         } else {
-            let errors = counted(errors, "error");
-            let warnings = counted(warnings, "warning");
-            let caveat = if source.dialect().is_none() { "; a model has no octree, so no holes" } else { "" };
-            self.print(&findings, &format!("{}: {errors}, {warnings}{caveat}", kcol::printable(&self.input.file)))
+            output::line(findings::Text {
+                report: &report,
+                file: &self.input.file,
+                query_input: self.query_input(),
+                is_model: source.dialect().is_none(),
+                shows_all: self.all,
+                denied: &self.deny,
+            })
         };
         // A reader that stops early, such as `head`, must not turn a broken course into a success.
-        if errors > 0 {
+        if report.places.iter().any(|place| place.severity == Severity::Error || self.deny.contains(&place.kind)) {
             return Ok(ExitCode::FAILURE);
         }
         printed?;
         Ok(ExitCode::SUCCESS)
     }
 
-    fn print(&self, findings: &[Finding], summary: &str) -> io::Result<()> {
-        let mut out = output::stdout();
-        for group in findings.chunk_by(|a, b| (a.severity, a.kind) == (b.severity, b.kind)) {
-            let Finding { severity, kind, .. } = group[0];
-            writeln!(out, "{kind}: {}", counted(group.len(), &severity.to_string()))?;
-            let shown = if self.all { group.len() } else { group.len().min(MAX_SHOWN_PER_KIND) };
-            for Finding { prism, position, message, .. } in &group[..shown] {
-                writeln!(out, "  prism {prism} at {}: {message}", output::text_point(*position))?;
-            }
-            if shown < group.len() {
-                writeln!(out, "  and {} more (--all lists them)", group.len() - shown)?;
-            }
-            writeln!(out, "  What to do: {}.\n", kind.cure())?;
+    /// The arguments with which `query` and `cast` open what was checked.
+    fn query_input(&self) -> String {
+        if self.scale != 1.0 {
+            return "BUILT.kcl".to_owned();
         }
-        writeln!(out, "{summary}")?;
-        out.flush()
+        let FileArgs { file, open } = &self.input;
+        let dialect = open.dialect.map(|dialect| format!(" --dialect {dialect}"));
+        let flags = open.flags.as_ref().map(|flags| format!(" --flags {}", findings::quoted(flags)));
+        format!("{}{}{}", findings::quoted(file), dialect.unwrap_or_default(), flags.unwrap_or_default())
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-fn to_json(finding: &Finding) -> Value {
-    let mut value = json!({
-        "kind": finding.kind.to_string(),
-        "severity": finding.severity.to_string(),
-        "prism": finding.prism,
-        "position": output::json_point(finding.position),
-        "message": format!("{}; {}", finding.message, finding.kind.cure()),
-    });
-    if let Some(radius) = finding.radius {
-        value["radius"] = Float(radius).into();
-    }
-    if let Some(previous) = finding.previous {
-        value["previous"] = output::json_point(previous);
-    }
-    value
 }

@@ -5,6 +5,7 @@ pub mod build;
 pub mod cast;
 pub mod check;
 pub mod export;
+pub mod fix;
 pub mod info;
 pub mod query;
 pub mod race;

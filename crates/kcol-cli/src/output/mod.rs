@@ -2,6 +2,7 @@
 //!
 //! Print through these rather than `println!`, which panics on a closed pipe.
 
+pub mod findings;
 mod rows;
 
 use std::fmt::{self, Display};

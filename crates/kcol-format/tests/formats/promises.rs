@@ -81,7 +81,9 @@ pub fn flags(data: &[u8]) -> bool {
 
 /// A route has points, and they are finite.
 pub fn kmp(data: &[u8]) -> bool {
-    let Ok(kmp) = kcol_format::kmp::Kmp::read(data) else { return false };
-    assert!(!kmp.lap.is_empty() && kmp.lap.iter().all(|(position, width)| position.is_finite() && width.is_finite()));
+    let Ok(kmp) = kcol_format::kmp::Lap::read(data) else { return false };
+    assert!(
+        !kmp.points.is_empty() && kmp.points.iter().all(|(position, width)| position.is_finite() && width.is_finite())
+    );
     true
 }

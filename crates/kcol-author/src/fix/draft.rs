@@ -1,0 +1,98 @@
+//! A KCL that is being edited, with a record of the changes.
+
+use kcol_encode::{BuildOptions, VectorTable};
+use kcol_format::{Kcl, Layout, PrismRecord};
+use kcol_math::Vec3;
+use kcol_query::{Face, Mesh};
+use kcol_source::{Content, Error, Result, Source};
+
+use super::Change;
+use crate::{Built, build};
+
+/// Edits take prisms by their present indices, in ascending order. They leave the octree stale until [`Self::build`].
+pub(super) struct Draft<'a> {
+    original: &'a Source,
+    kcl: Kcl,
+    /// Each prism's index in the original.
+    pub numbers: Vec<u32>,
+    pub changes: Vec<Change>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(original: &'a Source, kcl: &Kcl) -> Self {
+        Self { original, kcl: kcl.clone(), numbers: (0..kcl.prism_count() as u32).collect(), changes: Vec::new() }
+    }
+
+    pub fn mesh(&self) -> Mesh {
+        Mesh::new(&self.source())
+    }
+
+    /// The prisms that pass `test`. A degenerate one has no face to test.
+    pub fn select(&self, test: impl Fn(&Mesh, &Face) -> bool) -> Vec<u32> {
+        let mesh = self.mesh();
+        mesh.faces().filter(|face| test(&mesh, face)).map(|face| face.prism).collect()
+    }
+
+    /// Builds a new octree, and gives the file and what it reads back as.
+    pub fn build(&self) -> Result<(Built, Source)> {
+        let mut options = BuildOptions::default();
+        options.dialect = self.kcl.dialect;
+        let built = build(&self.source(), &options)?;
+        let written = Kcl::read(built.bytes(), Some(self.kcl.dialect)).map_err(Error::limit)?;
+        Ok((built, self.original.with_content(Content::Kcl(written))))
+    }
+
+    /// Replaces the attributes of `prisms`. Only those that differ afterwards are recorded.
+    pub fn edit_attributes(&mut self, prisms: &[u32], action: String, edit: impl Fn(u16) -> u16) {
+        let mut records: Vec<&mut PrismRecord> =
+            self.kcl.models.iter_mut().flat_map(|model| &mut model.prisms).collect();
+        let is_changed = |&prism: &u32| {
+            let attribute = &mut records[prism as usize].attribute;
+            std::mem::replace(attribute, edit(*attribute)) != *attribute
+        };
+        let changed: Vec<u32> = prisms.iter().copied().filter(is_changed).collect();
+        self.record(&changed, action);
+    }
+
+    pub fn translate(&mut self, prisms: &[u32], action: String, offset: Vec3) {
+        let number = Layout::of(self.kcl.dialect).position;
+        let mut indices = 0..;
+        for model in &mut self.kcl.models {
+            // A moved prism may share its position with one that stays, so the table is made again.
+            let mut positions = VectorTable::default();
+            for (record, index) in model.prisms.iter_mut().zip(&mut indices) {
+                let mut corner = model.positions[usize::from(record.position)];
+                if prisms.binary_search(&index).is_ok() {
+                    corner = number.round_vector(corner + offset).unwrap_or(corner + offset);
+                }
+                record.position = positions.intern(corner) as u16;
+            }
+            model.positions = positions.vectors;
+        }
+        if let Some(partition) = self.kcl.partition.as_mut().filter(|_| prisms.len() == self.numbers.len()) {
+            partition.bounds.min += offset;
+            partition.bounds.max += offset;
+        }
+        self.record(prisms, action);
+    }
+
+    pub fn remove(&mut self, prisms: &[u32], action: &str) {
+        self.record(prisms, action.to_owned());
+        let keeps = || (0..).map(|index| prisms.binary_search(&index).is_err());
+        let mut keep = keeps();
+        self.kcl.models.iter_mut().for_each(|model| model.retain_prisms(|_| keep.next() == Some(true)));
+        let mut keep = keeps();
+        self.numbers.retain(|_| keep.next() == Some(true));
+    }
+
+    fn source(&self) -> Source {
+        self.original.with_content(Content::Kcl(self.kcl.clone()))
+    }
+
+    fn record(&mut self, prisms: &[u32], action: String) {
+        if !prisms.is_empty() {
+            self.changes
+                .push(Change { action, prisms: prisms.iter().map(|&prism| self.numbers[prism as usize]).collect() });
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Finds bean corners: walls whose top edge is level with a floor.
+//!
+//! A kart's spheres sink a little into the floor, and so overlap that edge. The game gives an edge contact the face's
+//! normal, so the kart hits a wall on what looks like open road. Being level is not enough, so each wall is tried, by
+//! driving a sphere over it under the game's rules.
+//!
+//! The face of a kerb or a cliff is left out. It has to be hard, to stop karts on the floor below, and the game's own
+//! courses leave it so.
+
+use kcol_math::{Sphere, Vec3};
+use kcol_query::{Cast, Contacts, Face, GameMesh, Mesh, Query};
+use kcol_source::Mask;
+
+use super::Judged;
+use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, SOFT, WALLS};
+use super::reach::Reach;
+use crate::wall_edges::{edge_ends, edge_normal};
+use crate::{Finding, FindingKind};
+
+/// How far the sphere is sunk into the floor. An edge within this of the floor is level with it.
+const SINK: f32 = 10.0;
+/// How far the sphere moves in a frame, which is about a kart's top speed.
+const STEP: f32 = 80.0;
+/// How far past the edge the sphere stops. The first is deepest for a level edge, and the others find a lower one.
+const INSETS: [f32; 3] = [30.0, 15.0, 5.0];
+/// A contact that is shallower than this is no worse than the floor's own.
+const MIN_DEPTH: f32 = 2.0 * SINK;
+/// The distance between tries along an edge.
+const SPACING: f32 = 150.0;
+/// An edge runs along a floor if the sine of the angle between them is under this.
+const MAX_EDGE_SINE: f32 = 0.2;
+/// A wall that rises from a floor is a kerb up to this height. Above it, a kart that is knocked off a road loses much.
+const MAX_KERB_HEIGHT: f32 = 500.0;
+/// The three off-road types. Races do not go along the top of a cliff that has one.
+const OFF_ROAD: Mask = Mask(0x0000_001C);
+/// How far in front of a wall to look for the floor at its foot. The foot of a sloping cliff is far out.
+const FOOT_DISTANCES: [f32; 7] = [40.0, 100.0, 200.0, 400.0, 800.0, 1600.0, 3200.0];
+
+/// One finding for each wall that is a bean corner, at a point that a kart can reach if there is one.
+pub(super) fn check(reach: &Reach<'_>, game: &GameMesh) -> Vec<Judged> {
+    course::for_each_face(reach.mesh, |wall| {
+        let judge = |finding: Finding| Judged { is_reachable: reach.includes(finding.position.into()), finding };
+        super::reachable_or_first(catches(reach.mesh, game, wall).map(judge))
+    })
+}
+
+/// The prisms that are bean corners.
+pub(crate) fn walls(mesh: &Mesh, game: &GameMesh) -> Vec<u32> {
+    course::for_each_face(mesh, |wall| catches(mesh, game, wall).next().map(|finding| finding.prism))
+}
+
+/// Each move over the top of `wall` that hits it.
+fn catches<'a>(mesh: &'a Mesh, game: &'a GameMesh, wall: &'a Face) -> impl Iterator<Item = Finding> {
+    let is_hard = WALLS.contains(wall.attribute) && wall.attribute & SOFT == 0;
+    let trial = (is_hard && wall.normal[1].abs() <= HORIZONTAL_Y).then(|| Trial::new(mesh, game, wall));
+    trial.into_iter().flat_map(|trial| {
+        trial.tops().filter_map(move |top| INSETS.into_iter().find_map(|inset| trial.drive_over(top, inset)))
+    })
+}
+
+/// A point that may be on top of a wall.
+#[derive(Clone, Copy)]
+struct Top {
+    point: Vec3,
+    /// The direction of its edge, or `None` at a corner.
+    along: Option<Vec3>,
+}
+
+#[derive(Clone, Copy)]
+struct Trial<'a> {
+    mesh: &'a Mesh,
+    game: &'a GameMesh,
+    wall: &'a Face,
+    /// The level direction that the wall faces.
+    front: Vec3,
+}
+
+impl<'a> Trial<'a> {
+    fn new(mesh: &'a Mesh, game: &'a GameMesh, wall: &'a Face) -> Self {
+        Self { mesh, game, wall, front: Vec3::from(wall.normal).with_y(0.0).normalize() }
+    }
+
+    /// Points along the upper edges, and beside each corner. Half of a quad has only a corner at the top.
+    fn tops(self) -> impl Iterator<Item = Top> {
+        let upper_edges = (0..3).filter(move |&edge| edge_normal(self.wall, edge).y > 0.0);
+        let on_edges = upper_edges.flat_map(move |edge| {
+            let ends @ [from, to] = edge_ends(self.wall, edge);
+            course::points_along(ends, SPACING).map(move |point| Top { point, along: Some((to - from).normalize()) })
+        });
+        let aside = self.front.cross(Vec3::Y) * 2.0;
+        let beside =
+            move |corner: [f32; 3]| [aside, -aside].map(|aside| Top { point: Vec3::from(corner) + aside, along: None });
+        on_edges.chain(self.wall.corners.into_iter().flat_map(beside))
+    }
+
+    /// Moves a sphere from in front of the wall to `inset` past `top`, along the floor that is there.
+    fn drive_over(&self, top: Top, inset: f32) -> Option<Finding> {
+        let floor = course::look_down(self.mesh, top.point - self.front * inset, KART_RADIUS, KART_RADIUS, FLOORS)?;
+        let up = Vec3::from(floor.normal);
+        let on_floor = Vec3::from(floor.point);
+        if !course::is_drivable(floor.attribute, floor.normal) || !self.hangs_from(top, on_floor, up) {
+            return None;
+        }
+        // Whole numbers are short to print, and read back exactly.
+        let center = (on_floor + up * (KART_RADIUS - SINK)).round();
+        let previous = (center + self.front.reject_from_normalized(up).normalize_or_zero() * STEP).round();
+        let query = Query::moving(Sphere::new(center, KART_RADIUS), previous).mask(WALLS);
+        let depth = self
+            .game
+            .contacts(query, &mut Contacts::new())
+            .iter()
+            .find(|contact| contact.prism == self.wall.prism)?
+            .depth;
+        if depth < MIN_DEPTH || !self.is_open(previous, center, up) {
+            return None;
+        }
+        if self
+            .height_as_barrier(top.point)
+            .is_some_and(|height| height < MAX_KERB_HEIGHT || OFF_ROAD.contains(floor.attribute))
+        {
+            return None;
+        }
+        let message =
+            format!("a kart that drives over its top edge onto prism {} hits it {depth:.0} deep", floor.prism);
+        Some(Finding {
+            radius: Some(KART_RADIUS),
+            previous: Some(previous.into()),
+            floor: Some(floor.prism),
+            ..Finding::warning(FindingKind::BeanCorner, self.wall.prism, center, message)
+        })
+    }
+
+    /// Whether the wall ends at `top`, level with the floor's plane, and goes down from there.
+    fn hangs_from(&self, top: Top, on_floor: Vec3, up: Vec3) -> bool {
+        let height = |point: Vec3| (point - on_floor).dot(up);
+        let heights = self.wall.corners.map(|corner| height(corner.into()));
+        let ends_here = match top.along {
+            Some(along) => along.dot(up).abs() < MAX_EDGE_SINE,
+            None => heights.iter().all(|&height| height < SINK),
+        };
+        ends_here && height(top.point).abs() < SINK && heights.iter().any(|&height| height < -SINK)
+    }
+
+    /// How far `top` is above a floor in front, if walls come down to that floor and stop the karts on it.
+    fn height_as_barrier(&self, top: Vec3) -> Option<f32> {
+        let depth = course::height_over_bottom(self.mesh, top);
+        let under = |distance: f32| course::look_down(self.mesh, top + self.front * distance, SINK, depth, OBSTACLES);
+        let foot = FOOT_DISTANCES.into_iter().map_while(under).find(|hit| !WALLS.contains(hit.attribute))?;
+        let height = top.y - foot.point[1];
+        let kart = Vec3::from(foot.point) + Vec3::Y * KART_RADIUS.min(height / 2.0);
+        // An overhanging cliff comes down behind its top.
+        let towards_wall = Cast::ray(kart, top.with_y(kart.y) - self.front * (KART_RADIUS + height)).mask(WALLS);
+        let is_lower_floor = height > SINK && course::is_drivable(foot.attribute, foot.normal);
+        (is_lower_floor && self.mesh.is_blocked(towards_wall)).then_some(height)
+    }
+
+    /// Whether a kart could make this move if the wall were not there. If not, it is meant to be stopped.
+    fn is_open(&self, previous: Vec3, center: Vec3, up: Vec3) -> bool {
+        let lift = up * (KART_HEIGHT - KART_RADIUS);
+        let body = Cast::sweep(Sphere::new(previous + lift, KART_RADIUS), center + lift).mask(WALLS).two_sided();
+        let path = Cast::ray(previous, center).mask(OBSTACLES).two_sided();
+        !self.mesh.is_blocked(body) && !self.mesh.is_blocked(path)
+    }
+}

@@ -1,0 +1,121 @@
+//! Groups findings by place, and puts the places in the order in which an author should look at them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use kcol_math::Vec3;
+use kcol_query::Mesh;
+use kcol_source::{Name, Source};
+use rustc_hash::FxHashMap;
+
+use super::Judged;
+use super::course::CANNON_TRIGGER;
+use crate::{Finding, FindingKind, Severity};
+
+/// Findings are in one place if they, or corners of their faces, are in neighbouring cubes of this size.
+const CUBE_SIZE: f32 = 500.0;
+
+/// Findings of one kind that are next to each other, such as all the walls along one rim.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Place {
+    /// The kind of all its findings.
+    pub kind: FindingKind,
+    /// The severity of all its findings.
+    pub severity: Severity,
+    /// Whether a kart can get there, and would meet the fault.
+    pub is_reachable: bool,
+    /// Its findings, of which there is at least one. The first is the best to show.
+    pub findings: Vec<Finding>,
+}
+
+pub(super) fn group(judged: Vec<Judged>, source: &Source, mesh: &Mesh) -> Vec<Place> {
+    let mut classes: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
+    for Judged { mut finding, is_reachable } in judged {
+        finding.name = source.name_of(finding.prism).filter(|_| is_in_prism(&finding, mesh)).and_then(label);
+        let harm = FindingKind::BY_HARM.iter().position(|&kind| kind == finding.kind);
+        classes.entry((finding.severity, Reverse(is_reachable), harm)).or_default().push(finding);
+    }
+    let mut places = Vec::new();
+    for ((severity, Reverse(is_reachable), _), findings) in classes {
+        let kind = findings[0].kind;
+        let mut clusters = cluster(findings, mesh);
+        clusters.sort_by_key(|cluster| Reverse(cluster.len()));
+        if kind == FindingKind::BelowZero {
+            // The lowest point says how far to raise the course.
+            let by_height = |a: &Finding, b: &Finding| a.position[1].total_cmp(&b.position[1]);
+            clusters.iter_mut().for_each(|cluster| cluster.sort_by(by_height));
+            clusters.sort_by(|a, b| by_height(&a[0], &b[0]));
+        }
+        places.extend(clusters.into_iter().map(|findings| Place { kind, severity, is_reachable, findings }));
+    }
+    places
+}
+
+/// Whether the fault is in the prism, and not in the KMP.
+fn is_in_prism(finding: &Finding, mesh: &Mesh) -> bool {
+    match finding.kind {
+        FindingKind::NoFloor => false,
+        FindingKind::MissingTarget => {
+            mesh.attribute(finding.prism).is_some_and(|attribute| CANNON_TRIGGER.contains(attribute))
+        }
+        _ => true,
+    }
+}
+
+fn label(name: &Name) -> Option<String> {
+    match (name.group.as_str(), name.material.as_str()) {
+        ("", "") => None,
+        ("", only) | (only, "") => Some(only.to_owned()),
+        (group, material) if group == material => Some(group.to_owned()),
+        (group, material) => Some(format!("{group} / {material}")),
+    }
+}
+
+/// Single-linkage clustering, by union-find over a grid of cubes.
+fn cluster(findings: Vec<Finding>, mesh: &Mesh) -> Vec<Vec<Finding>> {
+    let mut sets = DisjointSets((0..findings.len()).collect());
+    let mut owners: FxHashMap<[i32; 3], usize> = FxHashMap::default();
+    let mut first_checkpoint = None;
+    for (index, finding) in findings.iter().enumerate() {
+        if !is_in_prism(finding, mesh) {
+            // Each start, respawn and stretch of route is a place of its own. The checkpoints are mended all at once.
+            if finding.kind == FindingKind::MissingTarget {
+                sets.join(index, *first_checkpoint.get_or_insert(index));
+            }
+            continue;
+        }
+        for point in mesh.triangle(finding.prism).into_iter().flatten().chain([finding.position]) {
+            let cube = (Vec3::from(point) / CUBE_SIZE).floor().to_array().map(|along| along as i32);
+            sets.join(index, *owners.entry(cube).or_insert(index));
+        }
+    }
+    for (cube, &owner) in &owners {
+        let offsets = (0..27).map(|code| [code % 3 - 1, code / 3 % 3 - 1, code / 9 - 1]);
+        let neighbours = offsets.map(|offset| [0, 1, 2].map(|axis| cube[axis].saturating_add(offset[axis])));
+        neighbours.filter_map(|cube| owners.get(&cube)).for_each(|&other| sets.join(owner, other));
+    }
+    let mut clusters: BTreeMap<usize, Vec<Finding>> = BTreeMap::new();
+    for (index, finding) in findings.into_iter().enumerate() {
+        clusters.entry(sets.root(index)).or_default().push(finding);
+    }
+    clusters.into_values().collect()
+}
+
+/// Each member's parent. A set's root is its lowest member, whatever the order of joining.
+struct DisjointSets(Vec<usize>);
+
+impl DisjointSets {
+    fn root(&mut self, mut member: usize) -> usize {
+        while self.0[member] != member {
+            self.0[member] = self.0[self.0[member]];
+            member = self.0[member];
+        }
+        member
+    }
+
+    fn join(&mut self, a: usize, b: usize) {
+        let [a, b] = [a, b].map(|member| self.root(member));
+        self.0[a.max(b)] = a.min(b);
+    }
+}

@@ -1,0 +1,68 @@
+//! Decides which of `check`'s own findings a kart can meet.
+
+use kcol_math::{Sphere, Vec3};
+use kcol_query::{Contact, Contacts, Face, GameMesh, Query};
+
+use super::Judged;
+use super::course::{self, FLOORS, KART_RADIUS, OBSTACLES, SOFT, WALLS};
+use super::reach::Reach;
+use crate::{Finding, FindingKind, Severity};
+
+/// Two contacts push alike if the cosine between their normals is above this.
+const ALIKE_COS: f32 = 0.7;
+
+pub(super) fn judge(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>) -> Judged {
+    let position = Vec3::from(finding.position);
+    let face = reach.mesh.face(finding.prism);
+    let is_touched = || face.is_some_and(|face| reach.points_on(&face).next().is_some());
+    let is_reachable = match finding.kind {
+        // The other holes are where only the largest sphere, or one behind the face, can go.
+        FindingKind::Hole => finding.severity == Severity::Error && (reach.includes(position) || is_touched()),
+        FindingKind::Phantom => {
+            face.zip(game).is_some_and(|(face, game)| is_phantom_felt(&finding, &face, reach, game))
+        }
+        FindingKind::FaceDownRoad => is_touched() || face.is_some_and(|face| is_gap_in_road(&face, reach)),
+        FindingKind::ExposedWallEdge => {
+            face.is_some_and(|face| face.attribute & SOFT == 0)
+                && !is_on_floor(position, reach)
+                && reach.includes(position)
+        }
+        FindingKind::CrowdedLeaf => reach.includes(position) || is_touched(),
+        _ => false,
+    };
+    Judged { finding, is_reachable }
+}
+
+/// Whether a floor meets an exposed edge, which is then the top of a kerb. The road under it is at least 0.5 away.
+fn is_on_floor(point: Vec3, reach: &Reach<'_>) -> bool {
+    reach.mesh.nearest(point, FLOORS).is_some_and(|nearest| nearest.distance < 0.4)
+}
+
+/// Whether a kart can drive onto the back of this face and fall through. An underside has a floor over it instead.
+fn is_gap_in_road(face: &Face, reach: &Reach<'_>) -> bool {
+    let back = -Vec3::from(face.normal);
+    let is_bare =
+        |point: Vec3| course::look_down(reach.mesh, point, 2.0 * KART_RADIUS, KART_RADIUS, OBSTACLES).is_none();
+    course::is_drivable(face.attribute, back.into())
+        && course::points_on(face, 200.0).any(|point| is_bare(point) && reach.includes(point))
+}
+
+/// Whether a kart's sphere gets the phantom contact, where no real contact pushes it the same way.
+///
+/// The finding's sphere is the largest that the file allows. A phantom's shape scales with the radius, about the
+/// triangle's corner, so the same place is tried at a kart's size.
+fn is_phantom_felt(finding: &Finding, face: &Face, reach: &Reach<'_>, game: &GameMesh) -> bool {
+    let position = Vec3::from(finding.position);
+    let Some((corner, radius)) = reach.mesh.nearest_on(face.prism, position).zip(finding.radius) else { return false };
+    let center = Vec3::from(corner).lerp(position, KART_RADIUS / radius);
+    let query = Query::moving(Sphere::new(center, KART_RADIUS), center).mask(OBSTACLES);
+    let is_phantom = |contact: &Contact| contact.prism == face.prism && contact.attribute & SOFT == 0;
+    let is_alike = |contact: &Contact| {
+        let is_same_sort =
+            [FLOORS, WALLS].iter().all(|sort| sort.contains(contact.attribute) == sort.contains(face.attribute));
+        is_same_sort && Vec3::from(contact.normal).dot(face.normal.into()) > ALIKE_COS
+    };
+    game.contacts(query, &mut Contacts::new()).iter().any(is_phantom)
+        && !reach.mesh.contacts(query, &mut Contacts::new()).iter().any(is_alike)
+        && reach.includes_kart(center)
+}

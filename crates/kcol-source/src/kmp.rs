@@ -1,0 +1,58 @@
+//! Where a course's KMP puts karts.
+
+use std::path::Path;
+
+use kcol_format::kmp::{Checkpoint, Pose, Sections, Waypoint};
+
+use crate::{Error, Result, route};
+
+/// The starts, routes, checkpoints, respawns and cannon targets of a Mario Kart Wii course, in the file's order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kmp(Sections);
+
+impl Kmp {
+    /// Reads a KMP file. [`Source::kmp`](crate::Source::kmp) finds the one that goes with a course.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        route::open(path.as_ref(), Self::from_bytes)
+    }
+
+    /// Decodes the bytes of a KMP file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Sections::read(bytes).map(Self).map_err(Error::bad_file)
+    }
+
+    /// The front of a race's grid, or each player's start in a battle.
+    pub fn starts(&self) -> &[Pose] {
+        &self.0.starts
+    }
+
+    /// The points that computer drivers follow, with every branch.
+    pub fn enemy_route(&self) -> &[Waypoint] {
+        &self.0.enemy_route
+    }
+
+    /// The points that shells and Bullet Bills follow.
+    pub fn item_route(&self) -> &[Waypoint] {
+        &self.0.item_route
+    }
+
+    /// The checkpoints.
+    pub fn checkpoints(&self) -> &[Checkpoint] {
+        &self.0.checkpoints
+    }
+
+    /// Where karts are put back after a fall.
+    pub fn respawns(&self) -> &[Pose] {
+        &self.0.respawns
+    }
+
+    /// Where cannons shoot karts to. A cannon trigger's variant is an index into these.
+    pub fn cannon_targets(&self) -> &[Pose] {
+        &self.0.cannon_targets
+    }
+
+    #[doc(hidden)]
+    pub fn sections(&self) -> &Sections {
+        &self.0
+    }
+}
