@@ -1,6 +1,6 @@
 //! The one push, floor and wall that some contacts add up to.
 
-use kcol_math::Vec3;
+use kcol_math::{Vec3, console};
 
 use crate::{Contact, Mask, Surfaces};
 
@@ -31,8 +31,8 @@ impl Response {
             types |= Mask::of(contact.attribute);
             if surfaces.solid().contains(contact.attribute) {
                 let push = Vec3::from(contact.normal) * contact.depth;
-                min_push = push.min(min_push);
-                max_push = push.max(max_push);
+                min_push = console::min(min_push, push);
+                max_push = console::max(max_push, push);
             }
             let beats = |best: Option<Contact>| best.is_none_or(|best| contact.depth > best.depth);
             if surfaces.is_floor(contact.attribute, contact.normal) && beats(floor) {
