@@ -15,6 +15,7 @@
 //! | --- | --- |
 //! | find what spheres touch, in any mesh | [`Mesh::contacts`], [`Mesh::group`], [`Mesh::batch`] |
 //! | get Mario Kart Wii's own answers, to the bit | [`GameMesh`] |
+//! | simulate a kart, with the game's caches, log and moving objects | [`game`] |
 //! | turn contacts into one push | [`Mesh::response`] |
 //! | look ahead, or move without tunnelling | [`Mesh::cast`], [`Mesh::slide`] |
 //! | run many bodies and moving platforms | [`world`], or [`broad`] on its own |
@@ -26,6 +27,7 @@
 
 pub mod author;
 pub mod broad;
+pub mod game;
 pub mod world;
 
 pub use kcol_math::Sphere;
@@ -48,6 +50,7 @@ pub use kcol_threads::on_this_thread;
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/queries.md")]
+#[doc = include_str!("../../../docs/simulators.md")]
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/broad-phase.md")]
 struct Manual;

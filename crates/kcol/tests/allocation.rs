@@ -1,8 +1,9 @@
-//! Queries, casts and world steps allocate nothing once their buffers are warm.
+//! Queries, casts, checks and world steps allocate nothing once their buffers are warm.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use kcol::game::{Check, Course, Pose};
 use kcol::world::{Body, Kind, Motion, Object, Shape, Targets, World};
 use kcol::{Batch, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
 
@@ -166,4 +167,33 @@ fn a_warm_rollback_allocates_nothing() {
     roll_back();
     roll_back();
     assert_eq!(count_allocations(roll_back), ([60, 40], 0));
+}
+
+#[test]
+fn warm_checks_and_forks_allocate_nothing() {
+    let mesh = std::sync::Arc::new(GameMesh::new(&tiles()).unwrap());
+    let lifted = |y: f32| Pose::new([[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, 0.0]], 1.0).unwrap();
+    let mut start = Course::new(mesh.clone());
+    for _ in 0..3 {
+        start.add_object(mesh.clone(), lifted(0.0), 0.0).unwrap();
+    }
+    start.fill_caches(Sphere::new([900.0, 30.0, 900.0], 250.0), Mask::ALL);
+    let wheel = |x: f32| Check::full(Sphere::new([x, 30.0, 900.0], 60.0)).logged();
+    let mut fork = start.clone();
+    let mut search = || {
+        let mut rides = 0;
+        for x in (0..20).map(|step| 90.0 * step as f32) {
+            fork.clone_from(&start);
+            fork.begin_frame();
+            fork.move_object(1, lifted(5.0), [0.0, 5.0, 0.0]);
+            fork.fill_caches(Sphere::new([x, 30.0, 900.0], 250.0), Mask::ALL);
+            rides += [wheel(x).cached(), wheel(x)].iter().filter_map(|&check| fork.check(check)?.ride).count();
+        }
+        rides
+    };
+    assert_eq!(search(), 40);
+    assert_eq!(count_allocations(search), (40, 0));
+
+    let mut fresh = start.clone();
+    assert_eq!(count_allocations(|| fresh.check(wheel(900.0)).is_some()), (true, 0));
 }

@@ -1,0 +1,215 @@
+//! A course with its objects, and the fills and checks that a kart makes on it.
+
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
+use kcol_math::Sphere;
+use kcol_query::{Contact, Contacts, GameCache, GameMesh};
+use kcol_source::{Error, Mask, Result};
+use kcol_threads::{Borrowed, ScratchSlot};
+
+use crate::search::{Search, Squares};
+use crate::tally::Tally;
+use crate::{Check, Collision, Log, Object, Pose, Square};
+
+thread_local! {
+    static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) };
+}
+
+/// The buffers of a check. They belong to the thread, so that a fork of a course neither copies nor grows them.
+#[derive(Default)]
+struct Scratch {
+    course: Contacts,
+    object: Contacts,
+}
+
+/// A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
+///
+/// A clone shares the meshes, and from then on is independent. [`Clone::clone_from`] reuses a course's memory, so a
+/// search can fork its state without allocating.
+#[derive(Debug)]
+pub struct Course {
+    shared: Arc<Shared>,
+    cache: GameCache,
+    objects: Vec<Object>,
+    search: Search,
+    log: Log,
+}
+
+/// What changes only when an object is added.
+#[derive(Clone, Debug)]
+struct Shared {
+    mesh: Arc<GameMesh>,
+    object_meshes: Vec<Arc<GameMesh>>,
+    squares: Squares,
+    /// Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
+    level: Level,
+}
+
+impl Course {
+    /// A course with no objects, an empty cache and an empty log. It takes a [`GameMesh`], or an [`Arc`] of one.
+    ///
+    /// Attributes have Mario Kart Wii's meanings here, whatever the mesh came from.
+    pub fn new(mesh: impl Into<Arc<GameMesh>>) -> Self {
+        let shared =
+            Shared { mesh: mesh.into(), object_meshes: Vec::new(), squares: Squares::default(), level: Level::new() };
+        Self {
+            shared: Arc::new(shared),
+            cache: GameCache::new(),
+            objects: Vec::new(),
+            search: Search::default(),
+            log: Log::new(),
+        }
+    }
+
+    /// Adds an object with no velocity, and returns its index. Objects count from 0.
+    ///
+    /// It will only ever be found within the [`Square`] around this pose, widened by `margin` on each side, so the
+    /// margin must allow for all its travel. It is an error if the margin is not finite.
+    pub fn add_object(&mut self, mesh: impl Into<Arc<GameMesh>>, pose: Pose, margin: f32) -> Result<usize> {
+        if !margin.is_finite() {
+            return Err(Error::bad_input(format!("an object's margin is {margin}; give how far it will travel")));
+        }
+        let mesh = mesh.into();
+        let square = Square::around(&mesh, &pose, margin);
+        let shared = Arc::make_mut(&mut self.shared);
+        shared.object_meshes.push(mesh);
+        shared.squares.insert(square);
+        self.search.make_room_for_object();
+        self.objects.push(Object::new(pose, square));
+        Ok(self.objects.len() - 1)
+    }
+
+    /// Moves an object. As in the game, the velocity counts at once, but the pose waits until a check reaches the
+    /// object. So a fill usually sees the pose of the frame before.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such object.
+    #[inline]
+    pub fn move_object(&mut self, index: usize, pose: Pose, velocity: impl Into<[f32; 3]>) {
+        let object = &mut self.objects[index];
+        object.pending_pose = Some(pose);
+        object.velocity = velocity.into();
+    }
+
+    /// Begins a frame. This forgets which objects were nearby, and keeps the caches and the log.
+    #[inline]
+    pub fn begin_frame(&mut self) {
+        self.search.forget();
+    }
+
+    /// Fills the course's cache and those of the objects near `bound`, for [`cached`](Check::cached) checks.
+    ///
+    /// Each gets the first 255 different prisms of a type in `mask` that `bound` overlaps. It is left empty if the
+    /// radius, divided by the object's scale, exceeds the radius in that mesh's header.
+    #[inline]
+    pub fn fill_caches(&mut self, bound: Sphere, mask: Mask) {
+        self.shared.mesh.fill_cache(&mut self.cache, bound, mask);
+        self.search.run(&self.shared.squares, bound);
+        if !self.search.found_nothing() {
+            self.fill_object_caches(bound, mask);
+        }
+    }
+
+    fn fill_object_caches(&mut self, bound: Sphere, mask: Mask) {
+        dispatch!(self.shared.level, _simd => {
+            for &index in self.search.found() {
+                let Object { pose, cache, .. } = &mut self.objects[index];
+                self.shared.object_meshes[index].fill_cache(cache, pose.local_sphere(bound), mask);
+            }
+        });
+    }
+
+    /// Tries a sphere against the course and then the nearby objects, as the game does.
+    ///
+    /// It hits if any of them gave a contact, even a soft or a non-solid one. It allocates nothing, once this thread's
+    /// scratch has grown to fit.
+    #[inline]
+    pub fn check(&mut self, check: Check) -> Option<Collision> {
+        if check.is_logged {
+            self.log.clear();
+        }
+        let reuses_search = check.is_cached && self.search.covers(check.sphere);
+        if !reuses_search {
+            self.search.run(&self.shared.squares, check.sphere);
+        }
+        let scratch = &mut *Borrowed::from_slot(&SCRATCH);
+        let cache = check.is_cached.then_some(&self.cache);
+        let contacts =
+            self.shared.mesh.check_contacts(check.sphere, check.previous, check.mask, cache, &mut scratch.course);
+        if contacts.is_empty() && self.search.found_nothing() {
+            return None;
+        }
+        self.finish_check(&check, contacts, reuses_search, &mut scratch.object)
+    }
+
+    /// Adds up the course's contacts and the nearby objects'. After a new search the game ignores the objects' caches.
+    fn finish_check(
+        &mut self,
+        check: &Check,
+        course_contacts: &[Contact],
+        uses_object_caches: bool,
+        buffer: &mut Contacts,
+    ) -> Option<Collision> {
+        dispatch!(self.shared.level, _simd => {
+            let mut hits = !course_contacts.is_empty();
+            let mut tally = Tally::new(check, &mut self.log);
+            tally.add_course(course_contacts);
+            for &index in self.search.found() {
+                let object = &mut self.objects[index];
+                object.apply_pending_pose();
+                let sphere = object.pose.local_sphere(check.sphere);
+                let previous = check.previous.map(#[inline(always)] |center| object.pose.local_point(center));
+                let cache = uses_object_caches.then_some(&object.cache);
+                let contacts = self.shared.object_meshes[index].check_contacts(sphere, previous, check.mask, cache, buffer);
+                if !contacts.is_empty() {
+                    hits = true;
+                    tally.add_object(contacts, object);
+                }
+            }
+            if hits { Some(tally.finish()) } else { None }
+        })
+    }
+
+    /// The contacts of the latest [`logged`](Check::logged) check.
+    #[inline]
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// The objects, in the order that they were added.
+    #[inline]
+    pub fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// The prisms in the course's own cache, in the order that they are tried.
+    pub fn cached_prisms(&self) -> &[u32] {
+        self.cache.prisms()
+    }
+}
+
+impl Clone for Course {
+    fn clone(&self) -> Self {
+        Self {
+            shared: Arc::clone(&self.shared),
+            cache: self.cache.clone(),
+            objects: self.objects.clone(),
+            search: self.search.clone(),
+            log: self.log,
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { shared, cache, objects, search, log } = self;
+        // Threads that fork one course would otherwise contend for its reference count.
+        if !Arc::ptr_eq(shared, &source.shared) {
+            *shared = Arc::clone(&source.shared);
+        }
+        cache.clone_from(&source.cache);
+        objects.clone_from(&source.objects);
+        search.clone_from(&source.search);
+        *log = source.log;
+    }
+}

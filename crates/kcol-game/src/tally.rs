@@ -1,0 +1,168 @@
+//! Adds the contacts of a check up to a collision.
+//!
+//! Everything here is inlined, so that a fused multiply-add is one instruction in a caller that has it.
+
+use kcol_math::{Vec3, console};
+use kcol_query::Contact;
+use kcol_source::Mask;
+
+use crate::check::Detail;
+use crate::pose::Matrix;
+use crate::{Check, Collision, Deepest, Log, LogEntry, Object, Pose, Ride, SoftWall};
+
+/// The bit of an attribute that marks a soft wall.
+const SOFT_WALL: u16 = 1 << 15;
+
+/// What a check has met so far, on all its meshes.
+pub(crate) struct Tally<'a> {
+    check: &'a Check,
+    log: &'a mut Log,
+    types: Mask,
+    solid: Solid,
+    ride: Option<Ride>,
+    soft_pushes: PushBox,
+    soft_wall: Option<Deepest>,
+}
+
+impl<'a> Tally<'a> {
+    #[inline(always)]
+    pub fn new(check: &'a Check, log: &'a mut Log) -> Self {
+        Self {
+            check,
+            log,
+            types: Mask::NONE,
+            solid: Solid::default(),
+            ride: None,
+            soft_pushes: PushBox::default(),
+            soft_wall: None,
+        }
+    }
+
+    /// Adds the course's own contacts, which come before any object's.
+    #[inline(always)]
+    pub fn add_course(&mut self, contacts: &[Contact]) {
+        self.solid = self.add_mesh(contacts, None);
+    }
+
+    /// Adds the contacts of an object that was touched. They are in the frame and the units of its mesh.
+    #[inline(always)]
+    pub fn add_object(&mut self, contacts: &[Contact], object: &Object) {
+        let local = self.add_mesh(contacts, Some(&object.pose));
+        if self.check.detail == Detail::Types {
+            return;
+        }
+        self.solid.merge(&local, &object.pose.to_course);
+        if let Some(Deepest { depth, .. }) = local.floor
+            && self.ride.is_none_or(|ride| depth > ride.depth)
+        {
+            self.ride = Some(Ride { depth, velocity: object.velocity });
+        }
+    }
+
+    /// Adds one mesh's types, log entries and soft walls, and returns its solid contacts in its own frame.
+    #[inline(always)]
+    fn add_mesh(&mut self, contacts: &[Contact], pose: Option<&Pose>) -> Solid {
+        let detail = self.check.detail;
+        let scale = pose.filter(|_| detail != Detail::Types).map_or(1.0, Pose::scale);
+        let mut solid = Solid::default();
+        for &Contact { attribute, depth, normal, .. } in contacts {
+            let depth = depth * scale;
+            let normal = Vec3::from(normal);
+            if self.check.separates_soft_walls && attribute & SOFT_WALL != 0 {
+                if detail != Detail::Types {
+                    let normal = pose.map_or(normal, |pose| pose.to_course.transform_vector_unfused(normal));
+                    self.soft_pushes.add(normal * depth);
+                    keep_deeper(&mut self.soft_wall, depth, normal);
+                }
+                continue;
+            }
+            self.types |= Mask::of(attribute);
+            if self.check.is_logged {
+                self.log.push(LogEntry { attribute, depth });
+            }
+            if detail != Detail::Types && Mask::SOLID.contains(attribute) {
+                solid.pushes.add(normal * depth);
+            }
+            if detail == Detail::Full {
+                solid.add_floor_or_wall(attribute, depth, normal);
+            }
+        }
+        solid
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> Collision {
+        let Solid { pushes, floor, wall, crease } = self.solid;
+        let soft_wall =
+            self.soft_wall.map(|Deepest { depth, normal }| SoftWall { depth, normal, push: self.soft_pushes.sum() });
+        Collision { types: self.types, push: pushes.sum(), floor, wall, crease, ride: self.ride, soft_wall }
+    }
+}
+
+/// What solid contacts add up to.
+#[derive(Clone, Copy, Default)]
+struct Solid {
+    pushes: PushBox,
+    floor: Option<Deepest>,
+    wall: Option<Deepest>,
+    crease: f32,
+}
+
+impl Solid {
+    #[inline(always)]
+    fn add_floor_or_wall(&mut self, attribute: u16, depth: f32, normal: Vec3) {
+        if Mask::FLOOR.contains(attribute) {
+            keep_deeper(&mut self.floor, depth, normal);
+        } else if Mask::WALL.contains(attribute) {
+            if let Some(wall) = self.wall {
+                let sharpness = 1.0 - console::dot(wall.normal.into(), normal);
+                self.crease = self.crease.max(sharpness.min(1.0));
+            }
+            keep_deeper(&mut self.wall, depth, normal);
+        }
+    }
+
+    /// Adds an object's. Walls of different meshes make no crease.
+    #[inline(always)]
+    fn merge(&mut self, local: &Self, to_course: &Matrix) {
+        // The game turns only two corners of the box, so on a rotated object the push is not that of the turned normals.
+        let first = to_course.transform_vector(local.pushes.min);
+        let last = to_course.transform_vector(local.pushes.max);
+        self.pushes.min = console::min(self.pushes.min, console::min(first, last));
+        self.pushes.max = console::max(self.pushes.max, console::max(first, last));
+        if let Some(floor) = local.floor {
+            keep_deeper(&mut self.floor, floor.depth, to_course.transform_vector(floor.normal.into()));
+        }
+        if let Some(wall) = local.wall {
+            keep_deeper(&mut self.wall, wall.depth, to_course.transform_vector(wall.normal.into()));
+        }
+        self.crease = self.crease.max(local.crease);
+    }
+}
+
+#[inline(always)]
+fn keep_deeper(deepest: &mut Option<Deepest>, depth: f32, normal: Vec3) {
+    if deepest.is_none_or(|deepest| depth > deepest.depth) {
+        *deepest = Some(Deepest { depth, normal: normal.into() });
+    }
+}
+
+/// The box around the origin and some pushes.
+#[derive(Clone, Copy, Default)]
+struct PushBox {
+    min: Vec3,
+    max: Vec3,
+}
+
+impl PushBox {
+    #[inline(always)]
+    fn add(&mut self, push: Vec3) {
+        self.min = console::min(self.min, push);
+        self.max = console::max(self.max, push);
+    }
+
+    #[inline(always)]
+    fn sum(&self) -> [f32; 3] {
+        (self.min + self.max).into()
+    }
+}
