@@ -1,11 +1,10 @@
 //! Building a KCL's bytes, and the report that goes with them.
 
 use std::fmt;
-use std::path::Path;
 
 use kcol_encode::{Assembly, BuildOptions, assemble, tolerances};
 use kcol_format::Kcl;
-use kcol_source::{Error, FileKind, Inputs, Name, NameRule, Result, Source};
+use kcol_source::{ArchiveOrigin, Error, Inputs, Name, NameRule, Result, Source};
 
 use crate::{check, list_of};
 
@@ -37,7 +36,9 @@ pub fn build(source: &Source, options: &BuildOptions) -> Result<Built> {
     let prism_count = kcl.prism_count();
     let models = kcl.models.len();
     let inputs = source.inputs_of_rebuild();
-    let mut built = Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings: Vec::new(), inputs };
+    let origin = source.archive_origin().clone();
+    let mut built =
+        Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings: Vec::new(), inputs, origin };
     built.warnings = warnings(&built, source, options);
     Ok(built)
 }
@@ -101,23 +102,14 @@ pub struct Built {
     needles: Vec<u32>,
     tolerance: f32,
     warnings: Vec<String>,
-    inputs: Inputs,
+    pub(crate) inputs: Inputs,
+    pub(crate) origin: ArchiveOrigin,
 }
 
 impl Built {
     /// The file's contents.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
-    }
-
-    /// Writes the file. If that fails or is interrupted, whatever was at `path` is left as it was.
-    ///
-    /// # Errors
-    ///
-    /// If `path` cannot be written, has another format's extension, or is a file that the source was read from. A KCL
-    /// may replace the KCL that it was built from.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.inputs.output(path.as_ref(), FileKind::Kcl)?.write(&self.bytes)
     }
 
     /// The number of prisms. In version 2 a triangle has one in each model that can reach it.

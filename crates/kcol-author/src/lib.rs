@@ -5,21 +5,27 @@
 mod build;
 mod check;
 mod color;
+mod diff;
 mod export;
 mod finding;
 mod fix;
 mod obj;
 mod play;
+mod save;
 mod triangles;
+mod types;
 mod wall_edges;
 
 pub use build::{Built, build};
 pub use check::check;
 pub use color::color;
+pub use diff::{Diff, DiffOptions, FacePair, diff};
 pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
 pub use fix::{AttributeEdit, BeanCure, Change, FixOptions, Fixed, HorizontalWallCure, fix};
 pub use play::{Place, PlayOptions, PlayReport, check_play};
+pub use save::SavedArchive;
+pub use types::{TypeCount, VariantCount, count_types};
 
 /// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.
 fn list_of(noun: &str, numbers: &[u32]) -> String {

@@ -11,7 +11,9 @@ use clap::{Parser, Subcommand};
 /// Query, build, check and race on Mario Kart KCL files and other triangle meshes.
 #[derive(Parser)]
 #[command(name = "kcol", version, max_term_width = 110)]
-#[command(after_help = "Exit status: 0 on success, 1 when `check` finds errors, 2 for bad input or usage.")]
+#[command(
+    after_help = "Exit status: 0 on success, 1 when `check` finds errors or `diff` a difference, 2 for bad input or usage."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -27,6 +29,7 @@ enum Command {
     Export(commands::export::Args),
     Check(commands::check::Args),
     Fix(commands::fix::Args),
+    Diff(commands::diff::Args),
     View(commands::view::Args),
     Bench(commands::bench::Args),
     Race(commands::race::Args),
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Command::Export(args) => args.run(),
         Command::Check(args) => args.run(),
         Command::Fix(args) => args.run(),
+        Command::Diff(args) => args.run(),
         Command::View(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Race(args) => args.run(),

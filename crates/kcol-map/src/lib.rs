@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
+mod diff;
 mod ground;
 mod legend;
 mod palette;
@@ -34,6 +35,12 @@ pub struct MapOptions<'a> {
     pub has_wii_types: bool,
 }
 
+impl MapOptions<'_> {
+    fn clamped_size(&self) -> u32 {
+        self.size.clamp(*Map::SIZES.start(), *Map::SIZES.end())
+    }
+}
+
 /// A course's map, to which trails and markers can be added. Points are in the course's units.
 pub struct Map {
     viewport: Viewport,
@@ -50,7 +57,7 @@ impl Map {
     /// Draws `mesh`.
     pub fn new(mesh: &Mesh, options: MapOptions<'_>) -> Self {
         let palette = Palette::new(mesh, options.has_wii_types);
-        let viewport = Viewport::around(mesh, options.size.clamp(*Self::SIZES.start(), *Self::SIZES.end()));
+        let viewport = Viewport::around(mesh, [], options.clamped_size());
         let legend = Legend::new(options.title, viewport.units_per_pixel);
         let mut map = Self { canvas: ground::draw(mesh, &viewport, &palette), viewport, legend };
         map.outline_steep_faces(mesh, &palette);

@@ -1,7 +1,7 @@
 //! Converts between world coordinates and pixels.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use kcol::Mesh;
+use kcol::{Face, Mesh};
 
 /// The border around the course, in pixels.
 const MARGIN: f32 = 16.0;
@@ -15,11 +15,11 @@ pub struct Viewport {
 }
 
 impl Viewport {
-    /// Fits the solid faces only, since a fall boundary can be many times the size of its course.
-    pub fn around(mesh: &Mesh, size: u32) -> Self {
+    /// Fits the `marked` faces and the solid ones only, since a fall boundary can be many times the size of its course.
+    pub fn around(mesh: &Mesh, marked: impl IntoIterator<Item = Face>, size: u32) -> Self {
         let solid = mesh.surfaces().solid();
         let solid_faces = mesh.faces().filter(|face| solid.contains(face.attribute));
-        let corners = solid_faces.flat_map(|face| face.corners).map(Vec3::from);
+        let corners = solid_faces.chain(marked).flat_map(|face| face.corners).map(Vec3::from);
         let bounds = corners.map(|corner| [corner; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [min, max] =
             bounds.or(mesh.bounds().map(|bounds| bounds.map(Vec3::from))).unwrap_or_default().map(Vec3::xz);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use kcol::author::{self, BuildOptions, Up};
 use pyo3::prelude::*;
 
+use crate::archive::Target;
 use crate::error::{Error, Result};
 use crate::mesh::Source;
 use crate::threads::in_pool;
@@ -12,7 +13,8 @@ use crate::threads::in_pool;
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Options {
-    dialect: String,
+    dialect: Option<String>,
+    into: Option<PathBuf>,
     scale: f32,
     up: String,
     thickness: Option<f32>,
@@ -27,7 +29,6 @@ impl TryFrom<Options> for BuildOptions {
 
     fn try_from(given: Options) -> Result<Self> {
         let mut options = Self::default();
-        options.dialect = given.dialect.parse()?;
         options.scale = given.scale;
         options.up = match given.up.as_str() {
             "y" | "Y" => Up::Y,
@@ -56,12 +57,14 @@ pub struct Built {
 
 #[pyfunction]
 pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Options) -> Result<Built> {
-    let options = options.try_into()?;
-    in_pool(py, || {
+    let asked = options.dialect.as_deref().map(str::parse).transpose()?;
+    let into = options.into.clone();
+    let mut options: BuildOptions = options.try_into()?;
+    in_pool(py, move || {
+        let target = Target::new(&source.0, path, into)?;
+        options.dialect = target.choose_dialect(asked)?.unwrap_or(options.dialect);
         let built = author::build(&source.0, &options)?;
-        if let Some(path) = path {
-            built.save(path)?;
-        }
+        let archive_warnings = target.save(&built)?;
         Ok(Built {
             data: built.bytes().to_vec(),
             prism_count: built.prism_count(),
@@ -69,7 +72,7 @@ pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Op
             degenerate: built.degenerate().to_vec(),
             needles: built.needles().to_vec(),
             tolerance: built.tolerance(),
-            warnings: built.warnings().to_vec(),
+            warnings: [built.warnings(), &archive_warnings].concat(),
         })
     })?
 }

@@ -3,9 +3,11 @@
 //! The other half, in `python/kcol`, is the public one. It turns whatever users give into flat, contiguous arrays for
 //! these functions, and their columns into typed results. `python/kcol/_native.pyi` describes this module to mypy.
 
+mod archive;
 mod arrays;
 mod author;
 mod casts;
+mod compare;
 mod contacts;
 mod error;
 mod mesh;
@@ -27,8 +29,10 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        archive::replace_kcl,
         author::{build, check, export},
         casts::{cast, is_blocked, slide},
+        compare::{count_types, diff},
         mesh::{Mesh, Source, Surfaces},
         nearest::{nearest, nearest_on},
         response::response,

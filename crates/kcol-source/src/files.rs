@@ -56,6 +56,13 @@ impl<'a> Files<'a> {
         }
     }
 
+    /// Splits `track.szs/name.kcl` into the archive and the member's path inside it. Any other path has no member.
+    pub fn split_at_archive(self, path: &Path) -> (&Path, String) {
+        let file = path.ancestors().find(|ancestor| self.is_file(ancestor)).unwrap_or(path);
+        let member = path.strip_prefix(file).into_iter().flatten().map(|part| part.to_string_lossy());
+        (file, member.collect::<Vec<_>>().join("/"))
+    }
+
     /// The file beside `path` that has the same name and another extension, if there is one.
     pub fn beside(self, path: &Path, extension: &str) -> Option<PathBuf> {
         let candidates = [path.with_extension(extension), path.with_extension(extension.to_uppercase())];

@@ -2,6 +2,7 @@
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
+mod archive;
 mod attributes;
 mod constructors;
 mod error;
@@ -15,6 +16,7 @@ mod source;
 mod surfaces;
 mod write;
 
+pub use archive::{Archive, ArchiveOrigin};
 pub use constructors::OpenOptions;
 pub use error::{Error, ErrorKind, Result, printable};
 pub use kcol_format::Dialect;

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use kcol_format::archive::{self, ArchiveError};
+use kcol_format::archive;
 use kcol_format::named::NamedTriangles;
 use kcol_format::{Format, Kcl, obj};
 
+use crate::archive::{ArchiveOrigin, error_of};
 use crate::attributes::{self, Flags};
 use crate::files::Files;
 use crate::route::RouteFile;
@@ -20,9 +21,12 @@ pub(crate) struct Opener<'a> {
 impl Opener<'_> {
     /// Opens the file at `path`, which may lead into an archive.
     pub fn open(&self, path: &Path) -> Result<Source> {
-        let (file, member) = self.split_at_archive(path);
+        let (file, member) = self.files.split_at_archive(path);
         let bytes = self.files.read(file)?;
         let mut source = self.unpack(&bytes, Some(file), &member).map_err(|error| error.in_file(file))?;
+        if matches!(self.files, Files::Disk(_)) && archive::is_packed(&bytes) && file.is_file() {
+            source.archive_origin = ArchiveOrigin(std::path::absolute(path).ok());
+        }
         if source.route_file.is_none() {
             source.route_file = source.path().and_then(|path| RouteFile::beside(self.files, path));
         }
@@ -34,21 +38,13 @@ impl Opener<'_> {
         self.unpack(bytes, None, "")
     }
 
-    /// Splits `track.szs/name.kcl` into the archive and the member's path inside it. Any other path has no member.
-    fn split_at_archive<'p>(&self, path: &'p Path) -> (&'p Path, String) {
-        let file = path.ancestors().find(|ancestor| self.files.is_file(ancestor)).unwrap_or(path);
-        let member = path.strip_prefix(file).into_iter().flatten().map(|part| part.to_string_lossy());
-        (file, member.collect::<Vec<_>>().join("/"))
-    }
-
     /// Decodes `bytes`, or the `member` inside them. If `member` is empty and they are an archive, it picks the course.
     fn unpack(&self, bytes: &[u8], path: Option<&Path>, member: &str) -> Result<Source> {
         if member.is_empty() && !archive::is_packed(bytes) {
             return self.decode(bytes, path);
         }
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let failed = |error: ArchiveError| if error.is_limit() { Error::limit(error) } else { Error::bad_file(error) };
-        let archive::Unpacked { file, route, .. } = archive::unpack(bytes, &name, member).map_err(failed)?;
+        let archive::Unpacked { file, route, .. } = archive::unpack(bytes, &name, member).map_err(error_of)?;
 
         let path_of = |member: &str| match member {
             "" => path.map(Path::to_owned),

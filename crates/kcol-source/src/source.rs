@@ -8,7 +8,7 @@ use kcol_format::{Dialect, Kcl};
 use kcol_math::Vec3;
 
 use crate::route::RouteFile;
-use crate::{Error, Inputs, Kmp, Name, Result, Route};
+use crate::{ArchiveOrigin, Error, Inputs, Kmp, Name, Result, Route};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -32,6 +32,7 @@ pub struct Source {
     pub(crate) inputs: Inputs,
     /// Whether it is a KCL with a file on disk to itself, rather than a model or a member of an archive.
     pub(crate) is_whole_kcl_file: bool,
+    pub(crate) archive_origin: ArchiveOrigin,
 }
 
 /// The geometry of a [`Source`].
@@ -153,6 +154,7 @@ impl Source {
             route_file: None,
             inputs: Inputs::default(),
             is_whole_kcl_file: false,
+            archive_origin: ArchiveOrigin::default(),
         }
     }
 
@@ -160,6 +162,12 @@ impl Source {
     #[doc(hidden)]
     pub fn inputs(&self) -> &Inputs {
         &self.inputs
+    }
+
+    /// The archive on disk that it was read from, if any.
+    #[doc(hidden)]
+    pub fn archive_origin(&self) -> &ArchiveOrigin {
+        &self.archive_origin
     }
 
     /// The inputs that a KCL made from it must not replace: all but its own file, if that holds a KCL and nothing else.

@@ -21,6 +21,8 @@ pub use kcol_author::{
     Built, Exported, ExportedText, Finding, FindingKind, Severity, build, check, color, export, export_text,
 };
 #[doc(inline)]
+pub use kcol_author::{Diff, DiffOptions, FacePair, SavedArchive, TypeCount, VariantCount, count_types, diff};
+#[doc(inline)]
 pub use kcol_encode::{BuildOptions, Up};
 #[doc(inline)]
-pub use kcol_source::{Checkpoint, Kmp, Pose, Waypoint};
+pub use kcol_source::{Archive, Checkpoint, Kmp, Pose, Waypoint};

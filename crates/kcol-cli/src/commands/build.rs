@@ -1,27 +1,35 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use kcol::author::{self, BuildOptions, Built, Up};
+use anyhow::Context;
+use kcol::author::{self, Archive, BuildOptions, Built, Up};
 use kcol::{Dialect, Mask, Name, Source};
 use serde_json::{Value, json};
 
 use crate::input::{self, OpenArgs};
 use crate::output::{self, Float};
 
-/// Build a KCL from a model, or repair or convert a KCL
+/// Build a KCL from a model, or repair or convert a KCL, on its own or in an archive
 ///
 /// The file is searched for holes before it is written, and an existing one is replaced only then.
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(after_help = "Examples:
+  kcol build course.obj -o course.kcl
+  kcol build course.obj --into track.szs
+  kcol build track.szs -o fixed.szs")]
 pub struct Args {
     /// An OBJ, a glTF, a KCL of any dialect, or an archive that holds one
     file: PathBuf,
-    /// The KCL to write
-    #[arg(short, long, value_name = "OUT.kcl")]
-    output: PathBuf,
-    /// The dialect to write
-    #[arg(long, value_name = "NAME", value_parser = input::dialect_parser(), ignore_case = true, default_value = "wii")]
-    dialect: Dialect,
+    /// The KCL to write. With --into, or if FILE is an archive, it may be an archive [default: the --into archive]
+    #[arg(short, long, value_name = "OUT", required_unless_present = "into")]
+    output: Option<PathBuf>,
+    /// Replace the course's KCL in this archive (track.szs/name.kcl to choose), and keep its other files
+    #[arg(long, value_name = "TRACK.szs")]
+    into: Option<PathBuf>,
+    /// The dialect to write [default: wii, or in an archive the dialect that was there]
+    #[arg(long, value_name = "NAME", value_parser = input::dialect_parser(), ignore_case = true)]
+    dialect: Option<Dialect>,
     /// The dialect to read, for the rare KCL whose bytes do not tell
     #[arg(long, value_name = "NAME", value_parser = input::dialect_parser(), ignore_case = true)]
     #[arg(hide_possible_values = true)]
@@ -61,26 +69,46 @@ enum Axis {
     Z,
 }
 
+/// What a build wrote.
+struct Report<'a> {
+    source: &'a Source,
+    built: &'a Built,
+    dialect: Dialect,
+    path: &'a Path,
+    /// The KCL's path in the archive, and the archive's size, if it went into one.
+    archive: Option<(&'a str, usize)>,
+}
+
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone() }.source(&self.file)?;
-        output::make_way_for(&self.output);
-        let built = output::with_spinner("building", || author::build(&source, &self.options()))?;
-        built.save(&self.output)?;
-        for warning in built.warnings() {
-            output::warn(format_args!("{}: {warning}", kcol::printable(&self.file)));
-        }
-        if self.json {
-            output::json(&self.json_report(&source, &built))?;
+        let archive = match (&self.into, &self.output) {
+            (Some(into), _) => Some(Archive::open(into)?),
+            (None, Some(output)) => source.archive_origin().archive_for(output)?,
+            (None, None) => None,
+        };
+        let path = self.output.as_deref().or(archive.as_ref().and_then(Archive::path)).context("give -o or --into")?;
+        output::make_way_for(path);
+        let mut options = self.options();
+        let dialect = archive.as_ref().map_or(Ok(self.dialect), |archive| archive.choose_dialect(self.dialect))?;
+        options.dialect = dialect.unwrap_or(options.dialect);
+
+        let built = output::with_spinner("building", || author::build(&source, &options))?;
+        let mut report = Report { source: &source, built: &built, dialect: options.dialect, path, archive: None };
+        if let Some(archive) = &archive {
+            let saved = output::with_spinner("packing", || built.save_into(archive, path))?;
+            warn_about(path, &saved.warnings);
+            report.archive = Some((archive.member(), saved.size));
         } else {
-            self.print_report(&source, &built)?;
+            built.save(path)?;
         }
+        warn_about(&self.file, built.warnings());
+        if self.json { output::json(&report.json()) } else { report.print() }?;
         Ok(ExitCode::SUCCESS)
     }
 
     fn options(&self) -> BuildOptions {
         let mut options = BuildOptions::default();
-        options.dialect = self.dialect;
         options.scale = self.scale;
         options.up = match self.up {
             Axis::Y => Up::Y,
@@ -93,26 +121,39 @@ impl Args {
         options.lower_walls = self.lower_walls;
         options
     }
+}
 
-    fn print_report(&self, source: &Source, built: &Built) -> std::io::Result<()> {
+fn warn_about(path: &Path, warnings: &[String]) {
+    warnings.iter().for_each(|warning| output::warn(format_args!("{}: {warning}", kcol::printable(path))));
+}
+
+impl Report<'_> {
+    fn print(&self) -> std::io::Result<()> {
+        let Self { source, built, .. } = self;
         let has_wii_types = source.has_wii_types() && self.dialect == Dialect::Wii;
         let rows: Vec<_> = source.names().iter().map(|name| (label(name), outcome(name, has_wii_types))).collect();
         output::fields(&rows.iter().map(|(label, outcome)| (label.as_str(), outcome.clone())).collect::<Vec<_>>())?;
 
         let from = source.dialect().filter(|&own| own != self.dialect).map(|own| format!(" (from {own})"));
         let models = (built.models() > 1).then(|| format!(" in {} models", built.models()));
+        let packed = self.archive.map(|(member, size)| match member {
+            "" => format!("; compressed to {size} bytes"),
+            member => format!("; packed as {member}, in an archive of {size} bytes"),
+        });
         output::line(format_args!(
-            "{}: {}{}, {} prisms{}, {} bytes, no holes",
-            kcol::printable(&self.output),
+            "{}: {}{}, {} prisms{}, {} bytes, no holes{}",
+            kcol::printable(self.path),
             self.dialect,
             from.unwrap_or_default(),
             built.prism_count(),
             models.unwrap_or_default(),
             built.bytes().len(),
+            packed.unwrap_or_default(),
         ))
     }
 
-    fn json_report(&self, source: &Source, built: &Built) -> Value {
+    fn json(&self) -> Value {
+        let Self { source, built, .. } = self;
         let name = |name: &Name| {
             let Name { group, material, triangles, attribute, .. } = name;
             json!({ "group": group, "material": material, "triangles": triangles, "attribute": attribute })
@@ -126,6 +167,7 @@ impl Args {
             "degenerate": built.degenerate(),
             "needles": built.needles(),
             "names": source.names().iter().map(name).collect::<Value>(),
+            "archive": self.archive.map(|(member, size)| json!({ "member": member, "bytes": size })),
         })
     }
 }

@@ -1,7 +1,7 @@
-use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-use kcol::{Mask, Mesh, Settings, Source};
+use kcol::author::{self, TypeCount, VariantCount};
+use kcol::{Mesh, Settings, Source};
 use serde_json::json;
 
 use crate::input::FileArgs;
@@ -9,8 +9,9 @@ use crate::output::{self, Float};
 
 /// Describe a file: its dialect, size, bounds and surface types
 ///
-/// The bounds leave out degenerate prisms, which have no area or are not finite. Types have names only where the
-/// attributes are Mario Kart Wii's; elsewhere each raw attribute is listed.
+/// The bounds leave out degenerate prisms, which have no area or are not finite. Where the attributes are Mario
+/// Kart Wii's, each type is listed with its variants and its trickable, reject and soft bits. Elsewhere each raw
+/// attribute is listed.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kcol info course.kcl
@@ -36,8 +37,7 @@ struct Summary<'a> {
     source: &'a Source,
     degenerate: usize,
     bounds: Option<[[f32; 3]; 2]>,
-    /// The number of prisms of each type, or of each attribute where types mean nothing.
-    types: BTreeMap<u16, usize>,
+    types: Vec<TypeCount>,
 }
 
 impl<'a> Summary<'a> {
@@ -46,21 +46,25 @@ impl<'a> Summary<'a> {
         let mut settings = Settings::default();
         settings.thickness = Some(0.0);
         let mesh = Mesh::with_settings(source, &settings)?;
-        let prisms = 0..mesh.prism_count() as u32;
-        let mut types = BTreeMap::new();
-        for attribute in prisms.filter_map(|prism| mesh.attribute(prism)) {
-            *types.entry(if source.has_wii_types() { attribute & 31 } else { attribute }).or_default() += 1;
-        }
         let degenerate = mesh.prism_count() - mesh.faces().count();
-        Ok(Self { source, degenerate, bounds: mesh.bounds(), types })
+        Ok(Self { source, degenerate, bounds: mesh.bounds(), types: author::count_types(source) })
     }
 
-    fn type_name(&self, number: u16) -> Option<&'static str> {
-        self.source.has_wii_types().then(|| Mask::type_name(number))
+    fn type_json(&self, count: &TypeCount) -> serde_json::Value {
+        let variant = |it: &VariantCount| json!({ "variant": it.number, "name": it.name, "prisms": it.prisms });
+        let bit = |prisms: usize| self.source.has_wii_types().then_some(prisms);
+        json!({
+            "type": count.number,
+            "name": count.name,
+            "prisms": count.prisms,
+            "variants": count.variants.iter().map(variant).collect::<Vec<_>>(),
+            "trickable": bit(count.trickable),
+            "reject": bit(count.reject),
+            "soft": bit(count.soft),
+        })
     }
 
     fn json(&self) -> serde_json::Value {
-        let entry = |(&number, prisms)| json!({ "type": number, "name": self.type_name(number), "prisms": prisms });
         let float = |value: Option<f32>| serde_json::Value::from(value.map(Float));
         json!({
             "dialect": self.source.dialect().map(|dialect| dialect.name()),
@@ -71,7 +75,7 @@ impl<'a> Summary<'a> {
             "sphere_radius": float(self.source.sphere_radius()),
             "min": self.bounds.map(|[min, _]| output::json_point(min)),
             "max": self.bounds.map(|[_, max]| output::json_point(max)),
-            "types": self.types.iter().map(entry).collect::<Vec<_>>(),
+            "types": self.types.iter().map(|count| self.type_json(count)).collect::<Vec<_>>(),
         })
     }
 
@@ -89,14 +93,24 @@ impl<'a> Summary<'a> {
             ("min", or_none(self.bounds.map(|[min, _]| output::text_point(min)))),
             ("max", or_none(self.bounds.map(|[_, max]| output::text_point(max)))),
         ];
-        let row = |(&number, prisms): (&u16, &usize)| match self.type_name(number) {
-            Some(name) => format!("{number:#04X} {name:24} {prisms:>7} prisms"),
-            None => format!("attribute {number:<5} {prisms:>7} prisms"),
-        };
         let hidden = self.types.len().saturating_sub(MAX_TYPES_SHOWN);
         let more = (hidden > 0).then(|| format!("and {hidden} more, which --json lists"));
         let labels = ["types"].into_iter().chain(std::iter::repeat(""));
-        fields.extend(labels.zip(self.types.iter().take(MAX_TYPES_SHOWN).map(row).chain(more)));
+        fields.extend(labels.zip(self.types.iter().take(MAX_TYPES_SHOWN).map(type_row).chain(more)));
         fields
     }
+}
+
+fn type_row(count: &TypeCount) -> String {
+    let TypeCount { number, prisms, .. } = count;
+    let Some(name) = count.name else { return format!("attribute {number:<5} {prisms:>7} prisms") };
+    let variant = |variant: &VariantCount| {
+        let name = variant.name.map(|name| format!(" {name}")).unwrap_or_default();
+        format!("{}{name} ({})", variant.number, variant.prisms)
+    };
+    let variants: Vec<String> = count.variants.iter().map(variant).collect();
+    let mut parts = vec![format!("variant {}", variants.join(", "))];
+    let bits = [("trickable", count.trickable), ("reject", count.reject), ("soft", count.soft)];
+    parts.extend(bits.iter().filter(|(_, prisms)| *prisms > 0).map(|(bit, prisms)| format!("{prisms} {bit}")));
+    format!("{number:#04X} {name:24} {prisms:>7} prisms  {}", parts.join("; "))
 }

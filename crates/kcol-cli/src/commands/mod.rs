@@ -4,6 +4,7 @@ pub mod bench;
 pub mod build;
 pub mod cast;
 pub mod check;
+pub mod diff;
 pub mod export;
 pub mod fix;
 pub mod info;

@@ -1,5 +1,6 @@
 //! The commands that make and inspect courses, run as a user runs them.
 
+mod archives;
 mod build;
 mod inspect;
 mod outputs;

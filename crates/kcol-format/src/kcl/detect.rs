@@ -10,6 +10,11 @@ pub fn is_kcl(data: &[u8]) -> bool {
     candidates(data).next().is_some()
 }
 
+/// The dialect that the header of `data` shows, whether or not the rest is valid.
+pub fn dialect_of(data: &[u8]) -> Option<Dialect> {
+    dialect(data, None).ok()
+}
+
 /// The dialect of `data`. If one was `asked` for, it is used provided that the first bytes allow it.
 pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, ReadError> {
     if let Some(asked) = asked {

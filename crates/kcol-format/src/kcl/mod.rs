@@ -13,7 +13,7 @@ mod validate;
 mod write;
 mod write_octree;
 
-pub use detect::is_kcl;
+pub use detect::{dialect_of, is_kcl};
 pub use dialect::{Dialect, Layout, UnknownDialect};
 pub use error::{Fault, ReadError, WriteError};
 pub use grid::{Cube, Grid};

@@ -7,6 +7,8 @@ array([10.], dtype=float32)
 """
 
 from . import _native
+from ._archives import replace_kcl
+from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
 from ._reports import Built, Exported, Finding, Name
 from ._results import Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
@@ -21,7 +23,10 @@ __all__ = [
     "ByType",
     "Contacts",
     "Deepest",
+    "Diff",
     "Exported",
+    "Face",
+    "FacePair",
     "Feature",
     "Finding",
     "Hits",
@@ -30,8 +35,11 @@ __all__ = [
     "Nearest",
     "Responses",
     "Slides",
+    "TypeCount",
+    "VariantCount",
     "get_threads",
     "parse_mask",
+    "replace_kcl",
     "set_threads",
     "type_name",
 ]

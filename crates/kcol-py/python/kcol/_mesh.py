@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native, _requests, _results, _surfaces
 from ._arguments import Floats, Scalar
+from ._compare import Diff, TypeCount, make_diff, make_type_count
 from ._reports import Built, Exported, Finding, Name
 from ._results import Contacts, Deepest, Hits, Nearest, Responses, Slides, shaped
 from ._surfaces import BySlope, ByType
@@ -19,6 +20,13 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 
 # Raise this whenever the state changes its meaning, and go on reading the older ones.
 PICKLE_VERSION = 1
+
+
+class _DefaultDialect(str):
+    """A default that can be told from the same name given on purpose."""
+
+
+_WII = _DefaultDialect("wii")
 
 
 class Mesh:
@@ -255,7 +263,8 @@ class Mesh:
         self,
         path: AnyPath | None = None,
         *,
-        dialect: str = "wii",
+        into: AnyPath | None = None,
+        dialect: str = _WII,
         scale: float = 1.0,
         up: Literal["y", "z"] = "y",
         thickness: float | None = None,
@@ -267,8 +276,11 @@ class Mesh:
         """Build a KCL, and check it for holes. Lengths are in the units of the finished file.
 
         Args:
-            path: Where to save it, if anywhere. After a failure, whatever was there is left as it was.
-            dialect: The dialect to write.
+            path: Where to save it, if anywhere. After a failure, whatever was there is left as it was. If it ends
+                in an archive's extension, such as ".szs", it is a copy of the mesh's own archive with the new KCL.
+            into: An archive whose KCL to replace, as in "track.szs" or "track.szs/name.kcl". It is rewritten, unless
+                there is a `path` to save the result at.
+            dialect: The dialect to write. In an archive it is the one that was there, and another is an error.
             scale: What every coordinate is multiplied by.
             up: The axis that points up in the mesh. Within Blender it is "z".
             thickness: How far prisms extend behind their faces. By default a KCL rebuilt in its own dialect keeps its
@@ -283,7 +295,8 @@ class Mesh:
             ValueError: If an option is not valid, or the dialect cannot hold the course.
         """
         options = {
-            "dialect": dialect,
+            "into": into,
+            "dialect": None if dialect is _WII else dialect,
             "scale": scale,
             "up": up,
             "thickness": thickness,
@@ -301,6 +314,21 @@ class Mesh:
     def export(self, path: AnyPath) -> Exported:
         """Write an OBJ that builds back into the same course, and beside it an MTL that colours it by type."""
         return Exported(**_native.export(self._source, path))
+
+    def diff(self, other: "Mesh", *, tolerance: float | None = None) -> Diff:
+        """Find the triangles that `other` adds, removes, moves or gives another attribute, whatever their order.
+
+        Args:
+            other: The second course.
+            tolerance: How far apart two corners may be and still count as the same. The default is 0.1.
+        """
+        if not isinstance(other, Mesh):
+            raise TypeError(f"other is a {type(other).__name__}; give a Mesh, such as Mesh.open(path)")
+        return make_diff(_native.diff(self._source, other._source, tolerance))
+
+    def count_types(self) -> list[TypeCount]:
+        """Count the prisms of each type, with its variants and its trickable, reject and soft bits."""
+        return [make_type_count(fields) for fields in _native.count_types(self._source)]
 
     def __repr__(self) -> str:
         origin = "" if self.path is None else f" from {str(self.path)!r}"

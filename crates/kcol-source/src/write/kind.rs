@@ -33,11 +33,9 @@ const KNOWN_EXTENSIONS: [&str; 6] = [
 impl FileKind {
     /// Fails if the extension of `path`, in any letter case, is that of another format.
     pub(super) fn check_extension(self, path: &Path) -> Result<()> {
-        // Windows drops the dots and spaces that end a name.
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        let Some((_, extension)) = name.trim_end_matches(['.', ' ']).rsplit_once('.') else { return Ok(()) };
+        let Some(extension) = extension_of(path) else { return Ok(()) };
         let is_known = KNOWN_EXTENSIONS.iter().flat_map(|group| group.split(' ')).any(|known| known == extension);
-        if !is_known || self.extensions().contains(&extension) {
+        if !is_known || self.is_named_by(path) {
             return Ok(());
         }
         let message = format!(
@@ -48,11 +46,16 @@ impl FileKind {
         Err(Error::bad_input(message).in_file(path))
     }
 
+    /// Whether `path` has one of this format's extensions.
+    pub(crate) fn is_named_by(self, path: &Path) -> bool {
+        extension_of(path).is_some_and(|extension| self.extensions().contains(&extension.as_str()))
+    }
+
     /// Its own extensions, the usual one first.
     fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Kcl => &["kcl"],
-            Self::Archive => &["szs", "arc", "carc", "u8", "rarc", "sarc", "narc", "pack"],
+            Self::Archive => &["szs", "arc", "carc", "u8", "rarc", "sarc", "narc", "pack", "lz", "yaz0"],
             Self::Obj => &["obj"],
             Self::Mtl => &["mtl"],
             Self::Png => &["png"],
@@ -68,4 +71,11 @@ impl FileKind {
             Self::Png => "a PNG",
         }
     }
+}
+
+/// The extension of `path`, in lower case.
+fn extension_of(path: &Path) -> Option<String> {
+    let name = path.file_name()?.to_string_lossy().to_ascii_lowercase();
+    // Windows drops the dots and spaces that end a name.
+    name.trim_end_matches(['.', ' ']).rsplit_once('.').map(|(_, extension)| extension.to_owned())
 }

@@ -1,8 +1,10 @@
 //! Building, checking and exporting.
 
+mod archives;
 mod build;
 mod check;
 mod dialects;
+mod diff;
 mod export;
 mod real_files;
 mod support;
