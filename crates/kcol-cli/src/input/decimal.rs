@@ -65,6 +65,14 @@ impl Convention {
     }
 }
 
+/// Whether `text` has the look of a number in some convention. A mask such as `road,wall-2` does not.
+pub fn is_numeric(text: &str) -> bool {
+    let is_mark = |letter| ".,+-\u{2212}eE".contains(letter) || THOUSANDS_SEPARATORS.contains(&letter);
+    text.trim_end_matches('.').ends_with(|last: char| last.is_ascii_digit())
+        && !text.starts_with(['e', 'E'])
+        && text.chars().all(|letter| letter.is_ascii_digit() || is_mark(letter))
+}
+
 /// The last comma or point, unless it is repeated and so groups thousands.
 fn decimal_mark(text: &str) -> Option<char> {
     let last = text.chars().rfind(|letter| matches!(letter, '.' | ','))?;

@@ -32,6 +32,7 @@ impl Columns {
 pub struct Layout<'a> {
     pub columns: &'a Columns,
     pub separator: u8,
+    pub has_header: bool,
     /// Where each of `columns` is in a row.
     pub indices: Vec<Option<usize>>,
     /// The number of cells that a row may fill.
@@ -80,7 +81,7 @@ impl<'a> Layout<'a> {
         let indices: Vec<_> = columns.names.iter().enumerate().map(index_of).collect::<anyhow::Result<_>>()?;
         let unused = (0..).zip(header).filter(|(index, name)| !name.is_empty() && !indices.contains(&Some(*index)));
         let ignored = unused.map(|(_, name)| name.clone()).collect();
-        Ok(Self { columns, separator, indices, width: filled_width(header), ignored })
+        Ok(Self { columns, separator, has_header: true, indices, width: filled_width(header), ignored })
     }
 
     fn of_first_row(columns: &'a Columns, separator: u8, row: &[String], has_title: bool) -> anyhow::Result<Self> {
@@ -90,7 +91,14 @@ impl<'a> Layout<'a> {
         // What looked like a title may be a header with other names, in another order.
         ensure!(!has_title, "there is no known header above these numbers; start with the line {required}");
         ensure!(filled >= columns.required, "there are only {filled} values; give {required}");
-        Ok(Self { columns, separator, indices: (0..width).map(Some).collect(), width, ignored: Vec::new() })
+        Ok(Self {
+            columns,
+            separator,
+            has_header: false,
+            indices: (0..width).map(Some).collect(),
+            width,
+            ignored: Vec::new(),
+        })
     }
 }
 

@@ -3,6 +3,8 @@
 mod decimal;
 mod header;
 pub mod queries;
+mod records;
+mod remark;
 mod sheet;
 mod surfaces;
 

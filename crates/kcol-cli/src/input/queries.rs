@@ -22,6 +22,12 @@ pub fn spheres(path: &Path) -> anyhow::Result<Vec<SphereRow>> {
     let columns = Columns { names: &["x", "y", "z", "radius", "prev_x", "prev_y", "prev_z", "mask"], required: 4 };
     sheet::read(path, &columns, |row| {
         let sphere = sphere(row)?;
+        // With no header, a still sphere's mask may follow its radius. Names cannot be taken for a previous centre.
+        let is_fifth_last =
+            !row.has_header() && ["prev_y", "prev_z", "mask"].iter().all(|name| row.text(name).is_none());
+        if let Some(names) = row.text("prev_x").filter(|text| is_fifth_last && text.starts_with(char::is_alphabetic)) {
+            return Ok(SphereRow { sphere, previous: None, mask: Some(names.parse()?) });
+        }
         let is_moving = PREVIOUS.iter().any(|name| row.text(name).is_some());
         Ok(SphereRow { sphere, previous: is_moving.then(|| point(row, PREVIOUS)).transpose()?, mask: mask(row)? })
     })

@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::{Context, anyhow, ensure};
 use csv::StringRecord;
 
-use super::decimal::Convention;
-use super::header::{Columns, Layout, is_named, reader, trim_cell, with_separator};
+use super::decimal::{Convention, is_numeric};
+use super::header::{Columns, Layout, trim_cell, with_separator};
+use super::records::Doubts;
 use crate::output;
 
 /// The most bytes in a file of queries.
@@ -26,6 +27,11 @@ impl Row<'_> {
     pub fn text(&self, name: &str) -> Option<&str> {
         let column = self.layout.columns.names.iter().position(|known| *known == name)?;
         self.record.get(self.layout.indices[column]?).map(trim_cell).filter(|cell| !cell.is_empty())
+    }
+
+    /// Whether the columns go by a header, rather than by their order.
+    pub fn has_header(&self) -> bool {
+        self.layout.has_header
     }
 
     /// The number in a column, which must be within [`kcol::Sphere::LIMIT`].
@@ -56,8 +62,15 @@ pub fn read<T>(
                 kcol::printable(path)
             ));
         }
-        let first_line = text[..text.len() - body.len()].matches('\n').count() + 1;
-        layout.rows(&with_separator(body, layout.separator), first_line, parse)
+        let preamble = &text[..text.len() - body.len()];
+        let mut doubts = Doubts::default();
+        layout.check_preamble(preamble, &mut doubts)?;
+        let first_line = preamble.matches('\n').count() + 1;
+        let rows = layout.rows(&with_separator(body, layout.separator), first_line, &mut doubts, parse)?;
+        for warning in doubts.warnings(rows.len()) {
+            output::warn(format_args!("{}: {warning}", kcol::printable(path)));
+        }
+        anyhow::Ok(rows)
     };
     rows().with_context(|| kcol::printable(path))
 }
@@ -77,16 +90,17 @@ impl Layout<'_> {
         &self,
         body: &str,
         first_line: usize,
+        doubts: &mut Doubts,
         parse: impl Fn(&Row<'_>) -> anyhow::Result<T>,
     ) -> anyhow::Result<Vec<T>> {
         let mut convention = Convention::default();
-        self.for_each_record(body, first_line, |record| {
+        self.for_each_record(body, first_line, doubts, |record| {
             let known = self.indices.iter().flatten().filter_map(|&index| record.get(index)).map(trim_cell);
             known.filter(|cell| is_numeric(cell)).for_each(|cell| convention.observe(cell));
             Ok(())
         })?;
         let mut rows = Vec::new();
-        self.for_each_record(body, first_line, |record| {
+        self.for_each_record(body, first_line, &mut Doubts::default(), |record| {
             ensure!(
                 record.iter().skip(self.width).all(|cell| trim_cell(cell).is_empty()),
                 "there are {} values but {} columns; put quotes around a value that has a comma in it",
@@ -98,45 +112,4 @@ impl Layout<'_> {
         })?;
         Ok(rows)
     }
-
-    /// Visits each record that is not blank, a comment or the header again. An error gains its line.
-    fn for_each_record(
-        &self,
-        body: &str,
-        first_line: usize,
-        mut visit: impl FnMut(&StringRecord) -> anyhow::Result<()>,
-    ) -> anyhow::Result<()> {
-        let mut reader = reader(body, self.separator);
-        let mut record = StringRecord::new();
-        let mut start = 0;
-        while reader.read_record(&mut record)? {
-            let end = reader.position().byte() as usize;
-            let raw = body[start..end].trim_start_matches('\n');
-            let line = || format!("line {}", first_line + body[..end - raw.len()].matches('\n').count());
-            let is_header = |(name, index): (&&str, &Option<usize>)| {
-                index.is_none_or(|it| is_named(record.get(it).unwrap_or(""), name))
-            };
-            if raw.trim_end().contains('\n') && raw.matches('"').count() % 2 == 1 {
-                return Err(anyhow!("a quote is never closed; close or remove it").context(line()));
-            }
-            let skipped = record.iter().all(|cell| trim_cell(cell).is_empty())
-                || is_comment(&record[0])
-                || self.columns.names.iter().zip(&self.indices).all(is_header);
-            if !skipped {
-                visit(&record).with_context(line)?;
-            }
-            start = end;
-        }
-        Ok(())
-    }
-}
-
-/// A spreadsheet's `#N/A` or `#REF!` is a failed value, and must not be taken for a comment.
-fn is_comment(first_cell: &str) -> bool {
-    let cell = trim_cell(first_cell);
-    cell.starts_with('#') && !(cell == "#N/A" || cell.ends_with(['!', '?']) && !cell.contains(' '))
-}
-
-fn is_numeric(cell: &str) -> bool {
-    cell.ends_with(|last: char| last.is_ascii_digit())
 }
