@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use kcol_encode::{Assembly, BuildOptions, assemble, tolerances};
+use kcol_encode::{Assembly, BuildOptions, assemble};
 use kcol_format::Kcl;
-use kcol_source::{ArchiveOrigin, Error, Inputs, Name, NameRule, Result, Source};
+use kcol_source::{ArchiveOrigin, Error, Inputs, Result, Source};
 
-use crate::{check, list_of};
+use crate::{check, warnings};
 
 /// Builds a KCL from a model, or from another KCL.
 ///
@@ -27,20 +27,20 @@ use crate::{check, list_of};
 ///
 /// If an option is not valid, if no triangle has an area, or if the dialect cannot hold the course.
 pub fn build(source: &Source, options: &BuildOptions) -> Result<Built> {
-    let Assembly { kcl, degenerate, needles, tolerance, .. } = assemble(source, options)?;
-    if degenerate.len() == source.prism_count() {
-        let message = format!("no triangle has an area that {} can store; check the model and its scale", kcl.dialect);
+    let assembly = assemble(source, options)?;
+    if assembly.degenerate.len() == source.prism_count() {
+        let dialect = options.dialect;
+        let message = format!("no triangle has an area that {dialect} can store; check the model and its scale");
         return Err(Error::bad_input(message).in_file(source.path()));
     }
-    let bytes = write_checked(&kcl).map_err(|error| error.in_file(source.path()))?;
+    let bytes = write_checked(&assembly.kcl).map_err(|error| error.in_file(source.path()))?;
+    let warnings = warnings::of_build(&assembly, source, options);
+    let Assembly { kcl, degenerate, needles, tolerance, .. } = assembly;
     let prism_count = kcl.prism_count();
     let models = kcl.models.len();
     let inputs = source.inputs_of_rebuild();
     let origin = source.archive_origin().clone();
-    let mut built =
-        Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings: Vec::new(), inputs, origin };
-    built.warnings = warnings(&built, source, options);
-    Ok(built)
+    Ok(Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings, inputs, origin })
 }
 
 fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
@@ -53,43 +53,6 @@ fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
             hole.prism
         ))),
     }
-}
-
-fn warnings(built: &Built, source: &Source, options: &BuildOptions) -> Vec<String> {
-    let is_kcl = source.kcl().is_some();
-    let mut warnings = Vec::new();
-    // Reading a model warns of this only where some name has an attribute, since queries can do without.
-    let is_unmatched = |name: &Name| name.rule == NameRule::Unmatched;
-    if !is_kcl && !source.has_wii_types() && !source.names().is_empty() && source.names().iter().all(is_unmatched) {
-        warnings.push(
-            "no name gives an attribute, so every triangle has 0; end each material's name in _Fxxxx, or give a flag file"
-                .to_owned(),
-        );
-    }
-    if !built.degenerate.is_empty() {
-        warnings.push(if is_kcl {
-            format!("left {} out of the octree's lists", list_of("degenerate prism", &built.degenerate))
-        } else {
-            format!(
-                "dropped {}; `kcol check` on the model says where",
-                list_of("degenerate triangle", &built.degenerate)
-            )
-        });
-    }
-    if !built.needles.is_empty() {
-        let which = list_of("needle", &built.needles);
-        warnings.push(format!(
-            "{} cannot store the corners of {which} exactly; use wider triangles there",
-            options.dialect
-        ));
-    }
-    if built.tolerance > tolerances(options.tolerance, is_kcl)[0] {
-        warnings.push(format!(
-            "corners have moved by up to {}, so that the normals fit; simplify the model to keep them in place",
-            built.tolerance
-        ));
-    }
-    warnings
 }
 
 /// A finished KCL file, and a report of what the build changed. Triangles are numbered as in the source, from 0.

@@ -7,7 +7,7 @@ use kcol_math::Vec3;
 use kcol_octree::Hole;
 use kcol_source::{Dialect, Error, Result, Source};
 
-use crate::{Finding, FindingKind, Severity, triangles};
+use crate::{Finding, FindingKind, Severity, loading, triangles};
 
 /// The most prisms that the game's cache holds.
 const CACHE_SIZE: usize = 255;
@@ -28,6 +28,7 @@ pub fn check(source: &Source) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     if let Some(kcl) = source.kcl() {
         findings = check_octrees(kcl).map_err(|error| error.in_file(source.path()))?;
+        findings.extend(loading::check(kcl));
     }
     findings.extend(triangles::check(source));
     findings.sort_by_key(|finding| (finding.severity, finding.kind, finding.prism));

@@ -37,13 +37,13 @@ pub struct Finding {
 pub enum FindingKind {
     /// A sphere hits the prism, but the game's look-up does not list it there.
     Hole,
-    /// The prism has no area, or is not finite.
+    /// The prism has no area, is not finite, or is so thin that the file's game switches it off.
     Degenerate,
     /// The game reports a contact with the prism from far beyond its tip.
     Phantom,
     /// The prism has a drivable type, but faces down.
     FaceDownRoad,
-    /// A leaf lists more prisms than the game's cache can hold.
+    /// A leaf lists more prisms than the game's cache can hold, or a model is nested too deep.
     CrowdedLeaf,
     /// An edge of this wall pokes through a road.
     ExposedWallEdge,

@@ -9,12 +9,14 @@ mod diff;
 mod export;
 mod finding;
 mod fix;
+mod loading;
 mod obj;
 mod play;
 mod save;
 mod triangles;
 mod types;
 mod wall_edges;
+mod warnings;
 
 pub use build::{Built, build};
 pub use check::check;

@@ -1,6 +1,6 @@
 //! The text of an OBJ and of its material file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use kcol_encode::{VectorTable, Welder};
@@ -28,7 +28,7 @@ pub(crate) struct Obj<'a> {
 impl<'a> Obj<'a> {
     /// Returns the mesh, and the indices of the degenerate prisms that it leaves out.
     pub fn new(source: &'a Source, mtl_name: String) -> (Self, Vec<u32>) {
-        let (vertices, triangles) = match source.content() {
+        let (mut vertices, triangles) = match source.content() {
             Content::Kcl(kcl) => weld(&kcl.prisms().collect::<Vec<_>>()),
             Content::Triangles { corners, attributes } => {
                 let mut table = VectorTable::default();
@@ -42,7 +42,9 @@ impl<'a> Obj<'a> {
         };
         let degenerate =
             (0..).zip(&triangles).filter(|(_, triangle)| triangle.is_none()).map(|(index, _)| index).collect();
-        (Self { source, mtl_name, vertices, triangles: triangles.into_iter().flatten().collect() }, degenerate)
+        let mut triangles: Vec<_> = triangles.into_iter().flatten().collect();
+        separate_coincident(&mut vertices, &mut triangles);
+        (Self { source, mtl_name, vertices, triangles }, degenerate)
     }
 
     fn material(&self, attribute: u16) -> String {
@@ -70,6 +72,27 @@ fn weld(prisms: &[Prism]) -> (Vec<Vec3>, Vec<Option<IndexedTriangle>>) {
     };
     let triangles = prisms.iter().map(triangle).collect();
     (welder.table.vectors, triangles)
+}
+
+/// Gives a triangle copies of its vertices if an earlier one has the same three, as the back of a two-sided wall does.
+///
+/// Blender keeps only one face on any three vertices. Neighbours share the copies, so the back stays in one piece.
+fn separate_coincident(vertices: &mut Vec<Vec3>, triangles: &mut [IndexedTriangle]) {
+    let mut counts = HashMap::new();
+    let mut copies = HashMap::new();
+    for triangle in triangles {
+        let mut key = triangle.vertices;
+        key.sort_unstable();
+        let earlier: usize = *counts.entry(key).and_modify(|count| *count += 1).or_default();
+        if earlier > 0 {
+            triangle.vertices = triangle.vertices.map(|vertex| {
+                *copies.entry((vertex, earlier)).or_insert_with(|| {
+                    vertices.push(vertices[vertex]);
+                    vertices.len() - 1
+                })
+            });
+        }
+    }
 }
 
 /// The smallest of a triangle's three heights.

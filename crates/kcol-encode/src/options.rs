@@ -19,7 +19,8 @@ pub struct BuildOptions {
     pub up: Up,
     /// How far prisms extend behind their faces.
     ///
-    /// By default a KCL rebuilt in its own dialect keeps its thickness, and anything else gets the dialect's usual one.
+    /// By default a KCL rebuilt in its own dialect keeps its thickness, as does a Mario Kart 8 file converted between
+    /// `wiiu` and `switch`. Anything else gets the dialect's usual one.
     pub thickness: Option<f32>,
     /// The largest sphere that the game may query with, in a dialect that stores one. It defaults as the thickness
     /// does.
@@ -103,13 +104,22 @@ impl BuildOptions {
         self.scale != 1.0 || self.up != Up::Y || self.lower_walls != 0.0
     }
 
+    /// Whether `source` is a KCL of the game that is being built for. Mario Kart 8 has two dialects.
+    fn is_for_game_of(&self, source: &Source) -> bool {
+        match (source.dialect(), self.dialect) {
+            (Some(Dialect::WiiU), Dialect::Switch) => true,
+            // Odyssey shares the dialect, and a radius of 0 is no kart game's.
+            (Some(Dialect::Switch), Dialect::WiiU) => source.sphere_radius().is_some_and(|radius| radius > 0.0),
+            (own, wanted) => own == Some(wanted),
+        }
+    }
+
     /// The thickness and the radius, as the file will store them.
     pub(crate) fn margins(&self, source: &Source) -> Margins {
         let layout = Layout::of(self.dialect);
-        let same_dialect = Some(source).filter(|source| source.dialect() == Some(self.dialect));
-        let thickness = self.thickness.or(same_dialect.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
-        let radius =
-            self.radius.or(same_dialect.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
+        let same_game = Some(source).filter(|source| self.is_for_game_of(source));
+        let thickness = self.thickness.or(same_game.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
+        let radius = self.radius.or(same_game.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
         // What does not fit is left for the writer to refuse.
         Margins {
             thickness: layout.height.round(thickness).unwrap_or(thickness),

@@ -43,10 +43,10 @@ pub struct Args {
     /// The axis that points up in the model
     #[arg(long, value_name = "AXIS", ignore_case = true, default_value = "y")]
     up: Axis,
-    /// How far prisms extend behind their faces [default: the dialect's, or a rebuilt file's own]
+    /// How far prisms extend behind their faces [default: the dialect's, or a KCL's own if the game stays the same]
     #[arg(long, value_name = "N", value_parser = input::length)]
     thickness: Option<f32>,
-    /// The largest sphere that the game may ask about [default: the dialect's, or a rebuilt file's own]
+    /// The largest sphere that the game may ask about [default: the dialect's, or a KCL's own if the game stays the same]
     #[arg(long, value_name = "N", value_parser = input::length)]
     radius: Option<f32>,
     /// Split a cube that lists more prisms than this; fewer make a faster and larger file

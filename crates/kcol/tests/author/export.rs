@@ -1,5 +1,6 @@
 //! Exporting, and building the export.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use kcol::author::{self, BuildOptions};
@@ -68,4 +69,18 @@ fn the_text_of_an_export_is_what_its_files_hold() {
 fn a_material_file_name_cannot_add_statements_to_the_obj() {
     let text = author::export_text(&source(&FLOOR, &[]), "a.mtl\nf 1 2 3");
     assert_eq!(Source::from_bytes(text.obj.as_bytes()).unwrap().prism_count(), FLOOR.len());
+}
+
+#[test]
+fn no_two_faces_of_an_export_are_on_the_same_three_vertices() {
+    let back = FLOOR.map(|[a, b, c]| [b, a, c]);
+    let triangles = [FLOOR, back, FLOOR].concat();
+    for course in [source(&triangles, &[]), reopen(&build(&triangles))] {
+        let obj = author::export_text(&course, "wall.mtl").obj;
+        let faces = obj.lines().filter_map(|line| line.strip_prefix("f "));
+        let distinct: BTreeSet<BTreeSet<&str>> = faces.map(|face| face.split(' ').collect()).collect();
+        assert_eq!((distinct.len(), obj.matches("\nv ").count()), (6, 3 * 4), "each side is one piece");
+        let rebuilt = author::build(&Source::from_bytes(obj.as_bytes()).unwrap(), &BuildOptions::default()).unwrap();
+        assert!(worst_error(&triangles, &decode(&rebuilt)) < 0.01);
+    }
 }

@@ -6,5 +6,6 @@ mod check;
 mod dialects;
 mod diff;
 mod export;
+mod other_games;
 mod real_files;
 mod support;

@@ -1,0 +1,107 @@
+//! What a build tells the author, a sentence each.
+
+use std::collections::BTreeSet;
+
+use kcol_encode::{Assembly, BuildOptions, tolerances};
+use kcol_math::{Aabb, Vec3};
+use kcol_source::{Content, Dialect, Name, NameRule, Source};
+
+use crate::list_of;
+use crate::loading::{self, MAX_MODEL_DEPTH};
+
+/// A model narrower than this is smaller than the sphere around one Mario Kart Wii kart.
+const KART_WIDTH: f32 = 500.0;
+/// A whole course in metres is at most about this wide. In the game's units it is a hundred times wider.
+const MAX_WIDTH_IN_METRES: f32 = 5000.0;
+/// Most triangles of a course in metres are shorter than this. In the game's units they are several hundred long.
+const MAX_EDGE_IN_METRES: f32 = 50.0;
+
+pub(crate) fn of_build(assembly: &Assembly, source: &Source, options: &BuildOptions) -> Vec<String> {
+    let warnings = [
+        no_attributes(source),
+        degenerate(assembly, source),
+        needles(assembly),
+        moved_corners(assembly, source, options),
+        switched_off(assembly),
+        deep_models(assembly),
+        in_metres(source, options),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+/// Reading a model warns of this only where some name has an attribute, since queries can do without.
+fn no_attributes(source: &Source) -> Option<String> {
+    let is_unmatched = |name: &Name| name.rule == NameRule::Unmatched;
+    let is_plain_model = source.kcl().is_none() && !source.has_wii_types();
+    (is_plain_model && !source.names().is_empty() && source.names().iter().all(is_unmatched)).then(|| {
+        "no name gives an attribute, so every triangle has 0; end each material's name in _Fxxxx, or give a flag file"
+            .to_owned()
+    })
+}
+
+fn degenerate(Assembly { degenerate, .. }: &Assembly, source: &Source) -> Option<String> {
+    (!degenerate.is_empty()).then(|| match source.kcl() {
+        Some(_) => format!("left {} out of the octree's lists", list_of("degenerate prism", degenerate)),
+        None => format!("dropped {}; `kcol check` on the model says where", list_of("degenerate triangle", degenerate)),
+    })
+}
+
+fn needles(Assembly { kcl, needles, .. }: &Assembly) -> Option<String> {
+    (!needles.is_empty()).then(|| {
+        let which = list_of("needle", needles);
+        format!("{} cannot store the corners of {which} exactly; use wider triangles there", kcl.dialect)
+    })
+}
+
+fn moved_corners(Assembly { tolerance, .. }: &Assembly, source: &Source, options: &BuildOptions) -> Option<String> {
+    (*tolerance > tolerances(options.tolerance, source.kcl().is_some())[0]).then(|| {
+        format!(
+            "corners have moved by up to {tolerance}, so that the normals fit; simplify the model to keep them in place"
+        )
+    })
+}
+
+fn switched_off(Assembly { kcl, numbers, .. }: &Assembly) -> Option<String> {
+    let game = loading::game_that_switches_off(kcl.dialect)?;
+    // A triangle on a border has a prism in each model.
+    let triangles: BTreeSet<u32> =
+        loading::switched_off(kcl).iter().map(|&(prism, _)| numbers[prism as usize]).collect();
+    (!triangles.is_empty()).then(|| {
+        format!(
+            "{game} switches off {} on loading, so things pass through there; cut them shorter, until no angle is \
+             under 1 degree",
+            list_of("thin triangle", &Vec::from_iter(triangles))
+        )
+    })
+}
+
+fn deep_models(Assembly { kcl, .. }: &Assembly) -> Option<String> {
+    let deepest = loading::deep_models(kcl).into_iter().max_by_key(|model| model.depth)?;
+    Some(format!(
+        "models are nested {} levels deep near {}, and karts may fall through beyond {MAX_MODEL_DEPTH}; simplify the \
+         model there, or remove geometry that is far from the course",
+        deepest.depth, deepest.prism.corner
+    ))
+}
+
+/// A hint for a Wii model that seems to be in metres. An author who gives a scale or a radius has thought about units.
+fn in_metres(source: &Source, options: &BuildOptions) -> Option<String> {
+    let Content::Triangles { corners, .. } = source.content() else { return None };
+    if options.dialect != Dialect::Wii || options.scale != 1.0 || options.radius.is_some() {
+        return None;
+    }
+    let points = corners.as_flattened().iter().filter(|point| point.is_finite());
+    let bounds = points.fold(Aabb { min: Vec3::MAX, max: Vec3::MIN }, |bounds, &point| Aabb {
+        min: bounds.min.min(point),
+        max: bounds.max.max(point),
+    });
+    let width = bounds.size().max_element();
+    let is_short = |&&[a, b, c]: &&[Vec3; 3]| a.distance(b).max(b.distance(c)).max(c.distance(a)) < MAX_EDGE_IN_METRES;
+    let is_fine_grained = || 2 * corners.iter().filter(is_short).count() > corners.len();
+    (width < KART_WIDTH || (width < MAX_WIDTH_IN_METRES && is_fine_grained())).then(|| {
+        format!(
+            "the model is only {width:.1} units wide, and Mario Kart Wii has about 100 to a metre; if it is in metres, \
+             build with --scale 100"
+        )
+    })
+}

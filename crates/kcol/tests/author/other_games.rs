@@ -1,0 +1,81 @@
+//! What `build` and `check` know of each game's units and loader.
+
+use kcol::author::{self, FindingKind};
+use kcol::{Dialect, Source};
+use kcol_format::Cell;
+
+use crate::support::*;
+
+fn beam(width: f32) -> [Triangle; 2] {
+    FLOOR.map(|triangle| triangle.map(|[x, y, z]| [x / 700.0 * 10_000.0, y, z / 700.0 * width]))
+}
+
+#[test]
+fn prisms_that_galaxy_and_odyssey_switch_off_are_reported() {
+    let along_diagonal = |[x, y, z]: [f32; 3]| [0.6 * x - 0.8 * z + 50.0, y - 9.0, 0.8 * x + 0.6 * z];
+    for (dialect, width, count) in
+        [(Dialect::Gc, 80.0, 2), (Dialect::Switch, 80.0, 2), (Dialect::Switch, 120.0, 0), (Dialect::Wii, 80.0, 0)]
+    {
+        let triangles = beam(width).map(|triangle| triangle.map(along_diagonal));
+        let built = author::build(&source(&triangles, &[]), &in_dialect(dialect)).unwrap();
+        let is_warned = built.warnings().iter().any(|warning| warning.contains("switches off 2 thin triangles (0, 1)"));
+        let found = findings(&reopen(&built), FindingKind::Degenerate);
+        assert_eq!((is_warned, found.len()), (count > 0, count), "{dialect} {width}");
+        assert!(found.iter().all(|finding| finding.message.contains("switches it off")));
+    }
+}
+
+#[test]
+fn a_stray_triangle_that_nests_the_models_too_deep_is_reported() {
+    let mut triangles = terrain(91, 100.0, |_, _| 0.0);
+    for is_deep in [false, true] {
+        let built = author::build(&source(&triangles, &[]), &in_dialect(Dialect::WiiU)).unwrap();
+        assert_eq!(built.warnings().iter().any(|warning| warning.contains("levels deep")), is_deep, "{built:?}");
+        triangles.push(FLOOR[0].map(|[x, y, z]| [x + 400_000.0, y, z]));
+    }
+}
+
+#[test]
+fn check_counts_the_levels_of_models_and_survives_a_loop() {
+    let mut kcl = decode(&author::build(&source(&FLOOR, &[]), &in_dialect(Dialect::Switch)).unwrap());
+    for (levels, count) in [(3, 0), (4, 1)] {
+        let mut cells = vec![Cell::Empty; 8 * levels];
+        (1..levels).for_each(|level| cells[8 * level - 8] = Cell::Split { first: 8 * level as u32 });
+        cells[8 * levels - 8] = Cell::Model(0);
+        kcl.partition.as_mut().unwrap().cells = cells;
+        let mut bytes = kcl.write().unwrap();
+        // The second key of the first block now leads back to that block.
+        bytes[0x3C..0x40].fill(0);
+        assert_eq!(findings(&Source::from_bytes(&bytes).unwrap(), FindingKind::CrowdedLeaf).len(), count);
+    }
+}
+
+#[test]
+fn mario_kart_8_keeps_its_margins_between_its_two_dialects() {
+    let convert = |from, radius, to| {
+        let mut first = in_dialect(from);
+        first.thickness = Some(33.0);
+        first.radius = Some(radius);
+        let kcl = reopen(&author::build(&source(&FLOOR, &[]), &first).unwrap());
+        let converted = reopen(&author::build(&kcl, &in_dialect(to)).unwrap());
+        [converted.thickness(), converted.sphere_radius()].map(Option::unwrap)
+    };
+    assert_eq!(convert(Dialect::WiiU, 27.0, Dialect::Switch), [33.0, 27.0]);
+    assert_eq!(convert(Dialect::Switch, 27.0, Dialect::WiiU), [33.0, 27.0]);
+    assert_eq!(convert(Dialect::Switch, 0.0, Dialect::WiiU), [30.0, 25.0]);
+    assert_eq!(convert(Dialect::ThreeDs, 27.0, Dialect::Switch), [40.0, 0.0]);
+}
+
+#[test]
+fn a_wii_model_in_metres_gets_a_hint() {
+    let has_hint = |triangles: &[Triangle], options| {
+        let built = author::build(&source(triangles, &[]), &options).unwrap();
+        built.warnings().iter().any(|warning| warning.contains("--scale 100"))
+    };
+    let level = |side, square| terrain(side, square, |_, _| 0.0);
+    assert!(
+        has_hint(&level(1, 200.0), in_dialect(Dialect::Wii)) && has_hint(&level(30, 30.0), in_dialect(Dialect::Wii))
+    );
+    assert!(!has_hint(&FLOOR, in_dialect(Dialect::Wii)) && !has_hint(&level(1, 200.0), in_dialect(Dialect::Ds)));
+    assert!(!has_hint(&level(1, 2.0), options(|options| options.scale = 100.0)));
+}
