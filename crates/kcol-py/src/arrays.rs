@@ -6,6 +6,7 @@ use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonly
 use pyo3::prelude::*;
 
 use crate::error::{Error, Result};
+use crate::memory::{self, TryVec};
 
 /// An argument: contiguous, in C order, and of any shape.
 pub type Array<'py, T> = PyReadonlyArrayDyn<'py, T>;
@@ -48,12 +49,13 @@ impl<'a> Masks<'a> {
     }
 }
 
-/// Becomes an array of shape `(n,)`. It can be filled without the GIL.
-pub struct Column<T>(Vec<T>);
+/// Becomes an array of shape `(n,)`. It can be filled without the GIL, so a lack of memory is raised only as it
+/// becomes one.
+pub struct Column<T>(TryVec<T>);
 
 impl<T> Column<T> {
     pub fn of<Row>(rows: impl IntoIterator<Item = Row>, value: impl FnMut(Row) -> T) -> Self {
-        Self(rows.into_iter().map(value).collect())
+        Self(memory::collect(rows.into_iter().map(value)))
     }
 }
 
@@ -63,17 +65,17 @@ impl<'py, T: Element> IntoPyObject<'py> for Column<T> {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        Ok(self.0.into_pyarray(py))
+        Ok(self.0.map_err(Error::from)?.into_pyarray(py))
     }
 }
 
 /// Becomes an array of shape `(n, 3)`.
-pub struct Points(Vec<[f32; 3]>);
+pub struct Points(TryVec<[f32; 3]>);
 
 impl Points {
     /// A point that is missing becomes three NaNs.
     pub fn of<Row>(rows: impl IntoIterator<Item = Row>, mut point: impl FnMut(Row) -> Option<[f32; 3]>) -> Self {
-        Self(rows.into_iter().map(|row| point(row).unwrap_or([f32::NAN; 3])).collect())
+        Self(memory::collect(rows.into_iter().map(|row| point(row).unwrap_or([f32::NAN; 3]))))
     }
 }
 
@@ -83,8 +85,9 @@ impl<'py> IntoPyObject<'py> for Points {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        let shape = [self.0.len(), 3];
-        self.0.into_flattened().into_pyarray(py).reshape(shape)
+        let points = self.0.map_err(Error::from)?;
+        let shape = [points.len(), 3];
+        points.into_flattened().into_pyarray(py).reshape(shape)
     }
 }
 

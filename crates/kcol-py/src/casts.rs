@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Array, Column, Masks, Points, prism_or_none, rows, rows_exact};
 use crate::error::Result;
+use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
 
@@ -40,12 +41,13 @@ impl CastRequest<'_> {
             if two_sided { cast.two_sided() } else { cast }
         };
         let executor = Executor::of(count, MIN_CASTS_FOR_POOL);
-        Ok(executor.run(self.ends.py(), || {
-            let casts = executor.map(count, cast);
-            let mut answers = Vec::new();
+        executor.run(self.ends.py(), || {
+            let casts = executor.map(count, cast)?;
+            let mut answers = memory::with_capacity(count)?;
             batch(mesh, &casts, &mut answers);
-            columns(&answers)
-        })?)
+            drop(casts);
+            Ok(columns(&answers))
+        })?
     }
 }
 

@@ -1,9 +1,10 @@
 //! kcol's errors as Python's exceptions.
 
+use std::collections::TryReserveError;
 use std::{fmt, io};
 
 use pyo3::PyErr;
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::{PyMemoryError, PyOSError, PyValueError};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -13,6 +14,16 @@ pub struct Error(PyErr);
 impl Error {
     pub fn value(message: impl fmt::Display) -> Self {
         Self(PyValueError::new_err(message.to_string()))
+    }
+
+    pub fn memory(message: impl fmt::Display) -> Self {
+        Self(PyMemoryError::new_err(message.to_string()))
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::memory("there is not enough memory for the answers; put fewer queries in each call")
     }
 }
 

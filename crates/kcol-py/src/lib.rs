@@ -10,6 +10,7 @@ mod casts;
 mod compare;
 mod contacts;
 mod error;
+mod memory;
 mod mesh;
 mod nearest;
 mod response;

@@ -74,6 +74,15 @@ impl Source {
         Points::of(self.0.triangles().unwrap_or_default().as_flattened(), |&corner| Some(corner))
     }
 
+    /// The files that no output may replace, and whether a rebuilt KCL may replace the first.
+    fn inputs(&self) -> (Vec<OsString>, bool) {
+        (self.0.inputs().files().iter().map(OsString::from).collect(), self.0.is_whole_kcl_file())
+    }
+
+    fn with_inputs(&self, files: Vec<PathBuf>, is_whole_kcl_file: bool) -> Self {
+        Self(self.0.clone().with_inputs(files.into(), is_whole_kcl_file))
+    }
+
     fn path(&self) -> Option<OsString> {
         self.0.path().map(OsString::from)
     }

@@ -19,14 +19,14 @@ pub fn nearest(py: Python<'_>, mesh: &Mesh, points: Array<'_, f32>, masks: Array
     let points: &[[f32; 3]] = rows(&points)?;
     let masks = Masks::new(points.len(), &masks)?;
     let executor = Executor::of(points.len(), MIN_CASTS_FOR_POOL);
-    Ok(executor.run(py, || {
-        let found = executor.map(points.len(), |index| mesh.default.nearest(points[index], masks.of(index)));
-        Nearest {
+    executor.run(py, || {
+        let found = executor.map(points.len(), |index| mesh.default.nearest(points[index], masks.of(index)))?;
+        Ok(Nearest {
             prism: Column::of(&found, |nearest| prism_or_none(nearest.map(|nearest| nearest.prism))),
             point: Points::of(&found, |nearest| nearest.map(|nearest| nearest.point)),
             distance: Column::of(&found, |nearest| nearest.map_or(f32::NAN, |nearest| nearest.distance)),
-        }
-    })?)
+        })
+    })?
 }
 
 #[pyfunction]
@@ -34,8 +34,8 @@ pub fn nearest_on(py: Python<'_>, mesh: &Mesh, prisms: Array<'_, u32>, points: A
     let points: &[[f32; 3]] = rows(&points)?;
     let prisms: &[u32] = rows_exact(points.len(), &prisms)?;
     let executor = Executor::of(points.len(), MIN_SPHERES_FOR_POOL);
-    Ok(executor.run(py, || {
-        let found = executor.map(points.len(), |index| mesh.default.nearest_on(prisms[index], points[index]));
-        Points::of(found, |point| point)
-    })?)
+    executor.run(py, || {
+        let found = executor.map(points.len(), |index| mesh.default.nearest_on(prisms[index], points[index]))?;
+        Ok(Points::of(found, |point| point))
+    })?
 }

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::{Array, Column, Points, prism_or_none, rows};
 use crate::error::{Error, Result};
+use crate::memory;
 use crate::mesh::Mesh;
 
 /// The arrays of a `kcol.Contacts`. They may be strided.
@@ -68,19 +69,18 @@ pub fn response(py: Python<'_>, mesh: &Mesh, contacts: ContactArrays<'_>) -> Res
         contact.normal = [0, 1, 2].map(|axis| normal[[row, axis]]);
         contact
     };
-    Ok(py.detach(|| {
+    py.detach(|| {
         let mut scratch = Vec::new();
-        let respond = |ends: &[u32]| {
-            scratch.clear();
-            scratch.extend((ends[0]..ends[1]).map(contact));
-            mesh.default.response(&scratch)
-        };
-        let responses: Vec<Response> = offsets.windows(2).map(respond).collect();
-        Responses {
+        let mut responses = memory::with_capacity(offsets.len() - 1)?;
+        for ends in offsets.windows(2) {
+            memory::refill(&mut scratch, (ends[0]..ends[1]).map(contact))?;
+            responses.push(mesh.default.response(&scratch));
+        }
+        Ok(Responses {
             push: Points::of(&responses, |response| Some(response.push)),
             types: Column::of(&responses, |response| response.types.0),
             floor: Deepest::of(&responses, |response| response.floor),
             wall: Deepest::of(&responses, |response| response.wall),
-        }
-    }))
+        })
+    })
 }

@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use crate::arrays::{Array, Masks, rows, rows_exact};
 use crate::contacts::{Arrays, Buffer, copies};
 use crate::error::{Error, Result};
+use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
 
@@ -44,7 +45,7 @@ pub fn contacts<'py>(py: Python<'py>, mesh: &Mesh, request: SphereRequest<'py>) 
         let mesh = mesh.game(py)?;
         let bounds = rows_exact(count.div_ceil(group_size), bounds)?;
         let groups = CachedGroups { mesh, queries, group_size, bounds };
-        let joined = executor.run(py, || groups.query_all(executor))?;
+        let joined = executor.run(py, || groups.query_all(executor))??;
         return Ok(copies(py, &joined.offsets, &joined.all)?);
     }
 
@@ -58,8 +59,9 @@ pub fn contacts<'py>(py: Python<'py>, mesh: &Mesh, request: SphereRequest<'py>) 
     let mut buffer = Buffer::take(py);
     executor.run(py, || {
         let mut scratch = Vec::new();
-        mesh.batch(queries.batch(0..count, &mut scratch).groups_of(group_size), &mut buffer.contacts);
-    })?;
+        let batch = queries.batch(0..count, &mut scratch)?.groups_of(group_size);
+        mesh.try_batch(batch, &mut buffer.contacts).map_err(Error::memory)
+    })??;
     Ok(buffer.into_arrays(py)?)
 }
 
@@ -75,13 +77,12 @@ struct Queries<'a> {
 
 impl<'a> Queries<'a> {
     /// The batch for a range of the spheres. They are copied to `scratch` only if their rules or masks differ.
-    fn batch(&self, range: Range<usize>, scratch: &'a mut Vec<Query>) -> Batch<'a> {
+    fn batch(&self, range: Range<usize>, scratch: &'a mut Vec<Query>) -> Result<Batch<'a>> {
         if let Some(batch) = self.uniform_batch(range.clone()) {
-            return batch;
+            return Ok(batch);
         }
-        scratch.clear();
-        scratch.extend(range.map(|index| self.query(index)));
-        Batch::each(scratch)
+        memory::refill(scratch, range.map(|index| self.query(index)))?;
+        Ok(Batch::each(scratch))
     }
 
     /// A batch that borrows the caller's arrays, if the spheres in `range` share one rule and one mask.
@@ -129,18 +130,19 @@ struct CachedGroups<'a> {
 }
 
 impl CachedGroups<'_> {
-    fn query_all(&self, executor: Executor) -> JoinedContacts {
+    fn query_all(&self, executor: Executor) -> Result<JoinedContacts> {
         let groups = self.bounds.len();
         let per_task = SPHERES_PER_TASK.div_ceil(self.group_size);
         let task = |index: usize| self.query_groups(index * per_task..groups.min((index + 1) * per_task));
         let mut joined = JoinedContacts::new();
-        for part in executor.map(groups.div_ceil(per_task), task) {
-            joined.extend(&part.offsets, &part.all);
+        for part in executor.map(groups.div_ceil(per_task), task)? {
+            let part = part?;
+            joined.extend(&part.offsets, &part.all)?;
         }
-        joined
+        Ok(joined)
     }
 
-    fn query_groups(&self, groups: Range<usize>) -> JoinedContacts {
+    fn query_groups(&self, groups: Range<usize>) -> Result<JoinedContacts> {
         let mut joined = JoinedContacts::new();
         let mut contacts = Contacts::new();
         let mut cache = GameCache::new();
@@ -150,10 +152,14 @@ impl CachedGroups<'_> {
             let members = start..self.queries.spheres.len().min(start + self.group_size);
             let mask = members.clone().fold(Mask::NONE, |mask, member| mask | self.queries.masks.of(member));
             self.mesh.fill_cache(&mut cache, self.bounds[group], mask);
-            self.mesh.group(self.queries.batch(members, &mut scratch), &cache, &mut contacts);
-            joined.extend(contacts.offsets(), contacts.all());
+            // `group` cannot fail, so it is given only a bounded number of spheres at a time.
+            for first in members.clone().step_by(SPHERES_PER_TASK) {
+                let part = first..members.end.min(first + SPHERES_PER_TASK);
+                self.mesh.group(self.queries.batch(part, &mut scratch)?, &cache, &mut contacts);
+                joined.extend(contacts.offsets(), contacts.all())?;
+            }
         }
-        joined
+        Ok(joined)
     }
 }
 
@@ -168,9 +174,15 @@ impl JoinedContacts {
         Self { offsets: vec![0], all: Vec::new() }
     }
 
-    fn extend(&mut self, offsets: &[u32], all: &[Contact]) {
+    fn extend(&mut self, offsets: &[u32], all: &[Contact]) -> Result<()> {
+        if i32::try_from(self.all.len() + all.len()).is_err() {
+            return Err(Error::memory("there are 2^31 contacts or more; put fewer spheres in each call"));
+        }
+        self.offsets.try_reserve(offsets.len())?;
+        self.all.try_reserve(all.len())?;
         let before = self.all.len() as u32;
         self.offsets.extend(offsets[1..].iter().map(|end| before + end));
         self.all.extend_from_slice(all);
+        Ok(())
     }
 }

@@ -11,6 +11,8 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::memory::{self, TryVec};
+
 /// With fewer casts or points than this, waking the pool costs more than it saves.
 pub const MIN_CASTS_FOR_POOL: usize = 256;
 /// Likewise for spheres.
@@ -82,10 +84,12 @@ impl Executor {
     }
 
     /// The answer for each index below `count`. This is for use within [`Self::run`].
-    pub fn map<T: Send>(self, count: usize, answer: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    pub fn map<T: Send>(self, count: usize, answer: impl Fn(usize) -> T + Send + Sync) -> TryVec<T> {
+        let mut answers = memory::with_capacity(count)?;
         match self {
-            Self::CallingThread => (0..count).map(answer).collect(),
-            Self::Pool => (0..count).into_par_iter().map(answer).collect(),
+            Self::CallingThread => answers.extend((0..count).map(answer)),
+            Self::Pool => (0..count).into_par_iter().map(answer).collect_into_vec(&mut answers),
         }
+        Ok(answers)
     }
 }

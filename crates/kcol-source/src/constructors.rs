@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use kcol_format::Dialect;
+use kcol_format::named::MAX_TRIANGLES;
 use kcol_math::Vec3;
 
 use crate::files::Files;
@@ -54,10 +55,16 @@ impl Source {
         Self::from_disk(|files| Opener { files, options }.open_unnamed(bytes))
     }
 
+    /// A version 2 KCL can have any number of models, and so more prisms than a mesh holds.
+    fn within_limit(self) -> Result<Self> {
+        check_triangle_count(self.prism_count()).map_err(|error| error.in_file(self.path()))?;
+        Ok(self)
+    }
+
     /// Runs `open` on the file system, and keeps the list of the files that it read.
     fn from_disk(open: impl FnOnce(Files<'_>) -> Result<Self>) -> Result<Self> {
         let inputs = RefCell::default();
-        let source = open(Files::Disk(&inputs))?;
+        let source = open(Files::Disk(&inputs))?.within_limit()?;
         let is_whole_kcl_file = source.kcl().is_some() && source.path().is_some_and(Path::is_file);
         Ok(Self { inputs: inputs.into_inner(), is_whole_kcl_file, ..source })
     }
@@ -84,7 +91,7 @@ impl Source {
         options: &OpenOptions,
     ) -> Result<Self> {
         let files: Vec<(&Path, &[u8])> = files.iter().map(|(name, bytes)| (name.as_ref(), bytes.as_ref())).collect();
-        Opener { files: Files::Memory(&files), options }.open(path.as_ref())
+        Opener { files: Files::Memory(&files), options }.open(path.as_ref())?.within_limit()
     }
 
     /// Takes triangles that run counter-clockwise seen from the front, with one attribute each, or none for all 0.
@@ -112,16 +119,40 @@ impl Source {
     }
 }
 
+fn check_triangle_count(count: usize) -> Result<()> {
+    if count > MAX_TRIANGLES {
+        return Err(Error::limit(format!(
+            "there are {count} triangles, and the limit is {MAX_TRIANGLES}; split the mesh"
+        )));
+    }
+    Ok(())
+}
+
 fn one_attribute_each(triangles: usize, attributes: &[u16]) -> Result<Vec<u16>> {
-    let limit = kcol_format::named::MAX_TRIANGLES;
+    check_triangle_count(triangles)?;
     match attributes.len() {
-        _ if triangles > limit => {
-            Err(Error::limit(format!("there are {triangles} triangles, and the limit is {limit}; split the mesh")))
-        }
         0 => Ok(vec![0; triangles]),
         count if count == triangles => Ok(attributes.to_vec()),
         count => Err(Error::bad_input(format!(
             "there are {triangles} triangles but {count} attributes; give one for each triangle, or none"
         ))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kcol_format::Kcl;
+
+    use super::*;
+
+    #[test]
+    fn a_kcl_of_more_prisms_than_a_mesh_holds_is_refused() {
+        let floor =
+            kcol::Source::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[]).unwrap();
+        let mut kcl = Kcl::read(kcol::author::build(&floor, &Default::default()).unwrap().bytes(), None).unwrap();
+        let prisms = &mut kcl.models[0].prisms;
+        prisms.resize(MAX_TRIANGLES + 1, prisms[0]);
+        let error = Source::new(Content::Kcl(kcl)).within_limit().unwrap_err();
+        assert!(error.kind() == crate::ErrorKind::Limit && error.to_string().contains("limit is 33554432"), "{error}");
     }
 }

@@ -179,6 +179,18 @@ impl Source {
         }
     }
 
+    /// Gives a copy that was made from bytes the [inputs](Self::inputs) of its original.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_inputs(self, inputs: Inputs, is_whole_kcl_file: bool) -> Self {
+        Self { inputs, is_whole_kcl_file, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn is_whole_kcl_file(&self) -> bool {
+        self.is_whole_kcl_file
+    }
+
     #[doc(hidden)]
     pub fn content(&self) -> &Content {
         &self.content

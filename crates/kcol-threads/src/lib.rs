@@ -122,8 +122,11 @@ pub fn map_into<Q: Sync, T: Send>(
     for_each(items[..reused].chunks(len).zip(results.chunks_mut(len)), |(items, results)| {
         items.iter().zip(results).for_each(|(item, result)| *result = function(item));
     });
-    if reused < items.len() {
-        results.extend(map(&items[reused..], min_per_task, function));
+    // New results pass through a vector of their own. It is kept small, so that a caller can reserve all that grows.
+    const MAX_NEW_AT_ONCE: usize = 1 << 16;
+    results.reserve(items.len() - reused);
+    for items in items[reused..].chunks(MAX_NEW_AT_ONCE) {
+        results.extend(map(items, min_per_task, &function));
     }
 }
 

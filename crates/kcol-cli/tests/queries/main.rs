@@ -2,7 +2,10 @@
 
 mod bench;
 mod commands;
+#[cfg(target_os = "linux")]
+mod memory;
 mod real_files;
+mod remarks;
 mod sheets;
 
 use std::io::Write;

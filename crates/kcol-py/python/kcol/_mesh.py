@@ -284,7 +284,7 @@ class Mesh:
             scale: What every coordinate is multiplied by.
             up: The axis that points up in the mesh. Within Blender it is "z".
             thickness: How far prisms extend behind their faces. By default a KCL rebuilt in its own dialect keeps its
-                own, and anything else gets the dialect's usual one.
+                own, as does a Mario Kart 8 file in its other dialect. Anything else gets the dialect's usual one.
             radius: The largest sphere that the game may ask about. It defaults as the thickness does.
             leaf_size: The most prisms that a leaf should list. Fewer make look-ups faster and the file larger.
             tolerance: How far a corner may move so that prisms can share positions and normals.
@@ -292,7 +292,8 @@ class Mesh:
 
         Raises:
             OSError: If the file cannot be written.
-            ValueError: If an option is not valid, or the dialect cannot hold the course.
+            ValueError: If an option is not valid, the dialect cannot hold the course, or `path` has another format's
+                extension or is a file that the mesh was read from. A KCL may replace the KCL that it was built from.
         """
         options = {
             "into": into,
@@ -344,7 +345,7 @@ class Mesh:
             corners = self._source.corners().astype("<f4")
             attributes = self.attributes.astype("<u2")
             content = {"corners": corners.tobytes(), "attributes": attributes.tobytes(), "wii_types": self.wii_types}
-        return {**state, **content, "origin": self._origin}
+        return {**state, **content, "origin": self._origin, "inputs": self._source.inputs()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > PICKLE_VERSION:
@@ -354,6 +355,9 @@ class Mesh:
         else:
             corners = np.frombuffer(state["corners"], "<f4").reshape(-1, 3, 3)
             source = _from_arrays(corners, None, np.frombuffer(state["attributes"], "<u2"), state["wii_types"])
+        # A copy must no more write over the files that it came from than the original may.
+        if "inputs" in state:
+            source = source.with_inputs(*state["inputs"])
         surfaces = state["surfaces"]
         self._prepare(source, state["thickness"], surfaces and (BySlope if "up" in surfaces else ByType)(**surfaces))
         self._origin = state["origin"]

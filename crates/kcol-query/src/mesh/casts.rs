@@ -77,6 +77,9 @@ impl Mesh {
     }
 
     /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
+    ///
+    /// Only `hits` grows with the batch. So to get an error rather than an abort when memory is short, first make room
+    /// for an answer to each cast with [`Vec::try_reserve`].
     pub fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit>>) {
         self.search_batch::<false, _>(casts, hits, |cast, path, (t, prism)| {
             Some(self.describe_hit(cast, path, t, prism))

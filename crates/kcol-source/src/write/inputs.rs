@@ -55,6 +55,13 @@ impl Inputs {
     }
 }
 
+impl From<Vec<PathBuf>> for Inputs {
+    /// Takes back what [`Inputs::files`] gave.
+    fn from(files: Vec<PathBuf>) -> Self {
+        Self { files }
+    }
+}
+
 /// The ordinary file that `path` names or leads into.
 fn file_on_disk(path: &Path) -> Option<PathBuf> {
     let file = path.ancestors().find(|ancestor| ancestor.is_file())?;

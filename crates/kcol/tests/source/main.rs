@@ -160,3 +160,17 @@ fn a_source_gives_back_its_triangles_or_its_kcl() {
     let course = Source::from_bytes(&bytes).unwrap();
     assert_eq!((course.triangles(), course.to_kcl().unwrap()), (None, Some(bytes)));
 }
+
+#[test]
+fn a_file_that_is_cut_short_while_it_is_read_never_ends_the_process() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("course.obj");
+    let model = "v 0 0 0\nv 0 0 700\nv 700 0 0\n".to_owned() + &"f 1 2 3\n".repeat(50_000);
+    std::thread::scope(|scope| {
+        let exporter = scope.spawn(|| (0..100).for_each(|_| fs::write(&path, &model).unwrap()));
+        while !exporter.is_finished() {
+            assert!(Source::open(&path).map_or(0, |source| source.prism_count()) <= 50_000);
+        }
+    });
+    assert_eq!(Source::open(&path).unwrap().prism_count(), 50_000);
+}

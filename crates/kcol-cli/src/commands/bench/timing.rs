@@ -22,8 +22,12 @@ impl Workload {
         let previous: Vec<_> = spheres.iter().map(|sphere| sphere.center).collect();
         let first = |count: usize| Batch::moving(&spheres[..count], &previous[..count]).groups_of(group);
         let mut contacts = Contacts::new();
-        let pass = |_| timed(spheres.len(), || mesh.batch(first(spheres.len()), &mut contacts)).0;
-        let ns = (0..PASSES).map(pass).fold(f64::INFINITY, f64::min);
+        let mut ns = f64::INFINITY;
+        for _ in 0..PASSES {
+            let (pass_ns, outcome) = timed(spheres.len(), || mesh.try_batch(first(spheres.len()), &mut contacts));
+            outcome?;
+            ns = ns.min(pass_ns);
+        }
 
         let mut reference_ns = None;
         if let Some(reference) = reference {

@@ -1,0 +1,27 @@
+//! Vectors whose size the caller decides, so that too large a job raises `MemoryError` and does not end the process.
+
+use std::collections::TryReserveError;
+
+/// A vector, unless there was no memory for it.
+pub type TryVec<T> = Result<Vec<T>, TryReserveError>;
+
+pub fn with_capacity<T>(capacity: usize) -> TryVec<T> {
+    let mut vector = Vec::new();
+    vector.try_reserve_exact(capacity)?;
+    Ok(vector)
+}
+
+/// Collects an iterator that knows its length.
+pub fn collect<T>(items: impl Iterator<Item = T>) -> TryVec<T> {
+    let mut vector = with_capacity(items.size_hint().0)?;
+    vector.extend(items);
+    Ok(vector)
+}
+
+/// Replaces the contents of `vector` with `items`.
+pub fn refill<T>(vector: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Result<(), TryReserveError> {
+    vector.clear();
+    vector.try_reserve(items.len())?;
+    vector.extend(items);
+    Ok(())
+}
