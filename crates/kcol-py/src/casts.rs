@@ -15,7 +15,9 @@ pub struct CastRequest<'py> {
     /// Whether the starts are points, not spheres.
     rays: bool,
     starts: Array<'py, f32>,
+    /// End points, or with `lengths`, directions.
     ends: Array<'py, f32>,
+    lengths: Option<Array<'py, f32>>,
     masks: Array<'py, u32>,
     two_sided: bool,
 }
@@ -35,9 +37,14 @@ impl CastRequest<'_> {
             true => Starts::Points(rows_exact(count, &self.starts)?),
             false => Starts::Spheres(rows_exact(count, &self.starts)?),
         };
+        let lengths: Option<&[f32]> = self.lengths.as_ref().map(|lengths| rows_exact(count, lengths)).transpose()?;
         let masks = Masks::new(count, &self.masks)?;
         let cast = |index: usize| {
-            let cast = Cast::sweep(starts.get(index), ends[index]).mask(masks.of(index));
+            let cast = match lengths {
+                Some(lengths) => Cast::sweep_along(starts.get(index), ends[index], lengths[index]),
+                None => Cast::sweep(starts.get(index), ends[index]),
+            };
+            let cast = cast.mask(masks.of(index));
             if two_sided { cast.two_sided() } else { cast }
         };
         let executor = Executor::of(count, MIN_CASTS_FOR_POOL);
@@ -69,6 +76,7 @@ impl Starts<'_> {
 pub struct Hits {
     prism: Column<i32>,
     t: Column<f32>,
+    distance: Column<f32>,
     point: Points,
     normal: Points,
     attribute: Column<u16>,
@@ -79,6 +87,7 @@ impl Hits {
         Self {
             prism: Column::of(hits.clone(), |hit| prism_or_none(hit.map(|hit| hit.prism))),
             t: Column::of(hits.clone(), |hit| hit.map_or(f32::NAN, |hit| hit.t)),
+            distance: Column::of(hits.clone(), |hit| hit.map_or(f32::NAN, |hit| hit.distance)),
             point: Points::of(hits.clone(), |hit| Some(hit?.point)),
             normal: Points::of(hits.clone(), |hit| Some(hit?.normal)),
             attribute: Column::of(hits, |hit| hit.map_or(0, |hit| hit.attribute)),
@@ -97,6 +106,21 @@ pub struct Slides {
 #[pyfunction]
 pub fn cast(mesh: &Mesh, request: CastRequest<'_>) -> Result<Hits> {
     request.answer(&mesh.default, kcol::Mesh::cast_batch, |hits| Hits::of(hits.iter().copied()))
+}
+
+/// How many hits each cast has, and all of them in a row.
+#[pyfunction]
+pub fn cast_all(mesh: &Mesh, request: CastRequest<'_>) -> Result<(Column<usize>, Hits)> {
+    let batch = |mesh: &kcol::Mesh, casts: &[Cast], answers: &mut Vec<Vec<Hit>>| {
+        *answers = Executor::of(casts.len(), MIN_CASTS_FOR_POOL).map(casts.len(), |index| {
+            let mut hits = Vec::new();
+            mesh.cast_all(casts[index], &mut hits);
+            hits
+        });
+    };
+    request.answer(&mesh.default, batch, |answers| {
+        (Column::of(answers, Vec::len), Hits::of(answers.iter().flatten().copied().map(Some)))
+    })
 }
 
 #[pyfunction]

@@ -32,7 +32,7 @@ mod _native {
     use crate::{
         archive::replace_kcl,
         author::{build, check, export},
-        casts::{cast, is_blocked, slide},
+        casts::{cast, cast_all, is_blocked, slide},
         compare::{count_types, diff},
         mesh::{Mesh, Source, Surfaces},
         nearest::{nearest, nearest_on},

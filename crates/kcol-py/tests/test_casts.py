@@ -1,5 +1,6 @@
 """Rays, sweeps, sliding and nearest points."""
 
+import pickle
 from collections.abc import Callable
 
 import numpy as np
@@ -32,6 +33,51 @@ def test_one_ray_is_true_if_it_hits(corner: kcol.Mesh) -> None:
 def test_a_sweep_stops_a_radius_short(corner: kcol.Mesh) -> None:
     hit = corner.sweep([100, 105, 100, 5], [100, -95, 100])
     assert (float(hit.t), hit.point.tolist()) == (0.5, [100, 0, 100])
+
+
+def test_casts_by_direction_have_any_length(corner: kcol.Mesh) -> None:
+    start = [100, 40, 100]
+    hits = corner.ray(start, direction=[3, -4, 0], length=[49, 100, 1e300, np.inf, -1, np.nan])
+    np.testing.assert_equal(hits.distance, [np.nan, 50, 50, 50, np.nan, np.nan])
+    np.testing.assert_equal(hits.t[1:4], [0.5, 0, 0])
+    assert corner.is_blocked(start, direction=[[0, -1, 0], [0, 1, 0], [0, 0, 0]]).tolist() == [True, False, False]
+    assert corner.sweep([*start, 5], direction=[0, -9, 0]).distance == 35
+    assert bits(pickle.loads(pickle.dumps(hits))) == bits(hits)
+
+
+def test_a_cast_takes_an_end_or_a_direction(corner: kcol.Mesh) -> None:
+    point = [1, 2, 3]
+    for end, direction, length in (None, None, None), (point, point, None), (point, None, 5), (None, None, 5):
+        with pytest.raises(TypeError, match="either an end"):
+            corner.ray(point, end, direction=direction, length=length)
+
+
+def test_all_hits_come_in_order_and_can_be_filtered(corner: kcol.Mesh) -> None:
+    house = kcol.Mesh([corner.triangles[0] + [0, y, 0] for y in (0, 300, 100)], attributes=[7, 8, 9])
+    starts = [[[100, 400, 100], [100, -5, 100], [100, 50, 100]]]
+    hits = house.ray_all(starts, direction=[0, -1, 0])
+    assert (len(hits), hits.counts.tolist(), hits.query.tolist()) == (4, [[3, 0, 1]], [0, 0, 0, 2])
+    assert (hits.prism.tolist(), hits.distance.tolist()) == ([1, 2, 0, 0], [100, 300, 400, 50])
+    assert hits.first(hits.attribute == 9).prism.tolist() == [[2, -1, -1]]
+    assert not house.ray_all([0, -1, 0], [0, -2, 0]).first()
+    with pytest.raises(ValueError, match="each of the 4 hits"):
+        hits.first(hits.prism)
+
+
+def test_the_first_of_all_hits_is_the_hit(demo: kcol.Mesh) -> None:
+    spheres = spheres_on(demo, 600)
+    directions = np.random.default_rng(3).normal(size=(600, 3))
+    hits = demo.sweep_all(spheres, direction=directions)
+    assert len(hits) > 600
+    assert bits(hits.first()) == bits(demo.sweep(spheres, direction=directions))
+
+
+def test_contact_points(corner: kcol.Mesh) -> None:
+    spheres = [[300, 900, 100, 50], [30, 40, 100, 50], [200, 10, -20, 50]]
+    contacts = corner.contacts(spheres, "overlap")
+    assert corner.contact_points(contacts, spheres).round(3).tolist() == [[30, 0, 100], [0, 40, 100], [200, 0, 0]]
+    with pytest.raises(ValueError, match="more queries"):
+        corner.contact_points(contacts.of(1), spheres)
 
 
 def test_a_slide_ends_in_the_corner(corner: kcol.Mesh) -> None:

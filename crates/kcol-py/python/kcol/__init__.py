@@ -11,13 +11,14 @@ from ._archives import replace_kcl
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
 from ._reports import Built, Exported, Finding, Name
-from ._results import Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
+from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType, parse_mask, type_name
 from ._threads import get_threads, set_threads
 
 __version__: str = _native.VERSION
 
 __all__ = [
+    "AllHits",
     "Built",
     "BySlope",
     "ByType",

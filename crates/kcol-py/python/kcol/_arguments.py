@@ -42,6 +42,12 @@ def floats(name: str, value: ArrayLike, width: int) -> Floats:
     return _contiguous(array, np.float32)
 
 
+def lengths(name: str, value: ArrayLike) -> Floats:
+    """Convert an array of any shape. A number too large for `float32` becomes infinite."""
+    with np.errstate(over="ignore"):
+        return _contiguous(_numbers(name, value, "fiu", "numbers"), np.float32)
+
+
 def integers(name: str, value: ArrayLike, dtype: type[Scalar], minimum: int = 0) -> NDArray[Scalar]:
     """Convert to an unsigned type. Negative numbers, down to `minimum`, wrap around."""
     array = _numbers(name, value, "iu", "integers")

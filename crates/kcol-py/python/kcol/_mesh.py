@@ -13,7 +13,8 @@ from . import _arguments, _native, _requests, _results, _surfaces
 from ._arguments import Floats, Scalar
 from ._compare import Diff, TypeCount, make_diff, make_type_count
 from ._reports import Built, Exported, Finding, Name
-from ._results import Contacts, Deepest, Hits, Nearest, Responses, Slides, shaped
+from ._requests import Way
+from ._results import AllHits, Contacts, Deepest, Hits, Nearest, Responses, Slides, shaped
 from ._surfaces import BySlope, ByType
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -213,29 +214,99 @@ class Mesh:
         arrays = {name: np.require(getattr(contacts, name), requirements="A") for name in names}
         return Responses(**shaped(contacts.shape, _native.response(self._engine, arrays), Deepest))
 
-    def ray(self, start: ArrayLike, end: ArrayLike, *, mask: ArrayLike = "all", two_sided: bool = False) -> Hits:
-        """Find the first hit on the way from each start to its end. Only `two_sided` rays hit the backs of faces."""
-        shape, request = _requests.casts(start, end, mask, two_sided, rays=True)
+    def contact_points(self, contacts: Contacts, spheres: ArrayLike) -> Floats:
+        """Find where each contact's sphere touches its triangle, given the spheres that were asked about."""
+        centers = _arguments.floats("spheres", spheres, 4)[..., :3]
+        if _arguments.common_shape(contacts=contacts.shape, spheres=centers.shape[:-1]) != contacts.shape:
+            raise ValueError(f"spheres has more queries than the contacts' {contacts.shape}; give those asked about")
+        centers = _arguments.broadcast_rows(centers, contacts.shape).reshape(-1, 3)
+        return self.nearest_on(contacts.prism, centers[contacts.query])
+
+    def ray(
+        self,
+        start: ArrayLike,
+        end: ArrayLike | None = None,
+        *,
+        direction: ArrayLike | None = None,
+        length: ArrayLike | None = None,
+        mask: ArrayLike = "all",
+        two_sided: bool = False,
+    ) -> Hits:
+        """Find the first hit of each ray.
+
+        Args:
+            start: Where the rays start.
+            end: Where they end. Give this or a direction.
+            direction: Which way they go. It need not be a unit vector.
+            length: How far they go in that direction. By default they have no end.
+            mask: The types that count.
+            two_sided: Whether they hit the backs of faces too.
+        """
+        shape, request = _requests.casts(start, Way(end, direction, length), mask, two_sided, rays=True)
         return Hits(**shaped(shape, _native.cast(self._engine, request)))
+
+    def ray_all(
+        self,
+        start: ArrayLike,
+        end: ArrayLike | None = None,
+        *,
+        direction: ArrayLike | None = None,
+        length: ArrayLike | None = None,
+        mask: ArrayLike = "all",
+        two_sided: bool = False,
+    ) -> AllHits:
+        """Find every triangle that each ray hits. The arguments are those of `ray`."""
+        shape, request = _requests.casts(start, Way(end, direction, length), mask, two_sided, rays=True)
+        return _results.all_hits(shape, *_native.cast_all(self._engine, request))
 
     def is_blocked(
-        self, start: ArrayLike, end: ArrayLike, *, mask: ArrayLike = "all", two_sided: bool = False
+        self,
+        start: ArrayLike,
+        end: ArrayLike | None = None,
+        *,
+        direction: ArrayLike | None = None,
+        length: ArrayLike | None = None,
+        mask: ArrayLike = "all",
+        two_sided: bool = False,
     ) -> NDArray[np.bool_]:
         """Say whether `ray` would hit anything. This is faster, and is all that a line of sight needs."""
-        shape, request = _requests.casts(start, end, mask, two_sided, rays=True)
+        shape, request = _requests.casts(start, Way(end, direction, length), mask, two_sided, rays=True)
         return _native.is_blocked(self._engine, request).reshape(shape)
 
-    def sweep(self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike = "all", two_sided: bool = False) -> Hits:
-        """Find the first hit of each sphere as its centre moves to its end."""
-        shape, request = _requests.casts(spheres, end, mask, two_sided, rays=False)
+    def sweep(
+        self,
+        spheres: ArrayLike,
+        end: ArrayLike | None = None,
+        *,
+        direction: ArrayLike | None = None,
+        length: ArrayLike | None = None,
+        mask: ArrayLike = "all",
+        two_sided: bool = False,
+    ) -> Hits:
+        """Find the first hit of each sphere as its centre moves. The other arguments are those of `ray`."""
+        shape, request = _requests.casts(spheres, Way(end, direction, length), mask, two_sided, rays=False)
         return Hits(**shaped(shape, _native.cast(self._engine, request)))
+
+    def sweep_all(
+        self,
+        spheres: ArrayLike,
+        end: ArrayLike | None = None,
+        *,
+        direction: ArrayLike | None = None,
+        length: ArrayLike | None = None,
+        mask: ArrayLike = "all",
+        two_sided: bool = False,
+    ) -> AllHits:
+        """Find every triangle that each moving sphere hits. The arguments are those of `sweep`."""
+        shape, request = _requests.casts(spheres, Way(end, direction, length), mask, two_sided, rays=False)
+        return _results.all_hits(shape, *_native.cast_all(self._engine, request))
 
     def slide(
         self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike | None = None, two_sided: bool = False
     ) -> Slides:
         """Move each sphere as near to its end as it can get by sliding. By default only solid types stop it."""
         mask = self._engine.solid() if mask is None else mask
-        shape, request = _requests.casts(spheres, end, mask, two_sided, rays=False)
+        shape, request = _requests.casts(spheres, Way(end), mask, two_sided, rays=False)
         return Slides(**shaped(shape, _native.slide(self._engine, request)))
 
     def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
@@ -248,10 +319,7 @@ class Mesh:
         return Nearest(**shaped(shape, _native.nearest(self._engine, points, masks)))
 
     def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
-        """Find the point of each prism's triangle that is nearest to a point, or NaN if there is no such triangle.
-
-        With a contact's prism and its sphere's centre, this is where they touch.
-        """
+        """Find the point of each prism's triangle that is nearest to a point, or NaN if there is no such triangle."""
         prisms = _arguments.integers("prisms", prisms, np.uint32, minimum=-1)
         points = _arguments.floats("points", points, 3)
         shape = _arguments.common_shape(prisms=prisms.shape, points=points.shape[:-1])

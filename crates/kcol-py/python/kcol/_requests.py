@@ -1,11 +1,11 @@
 """Checks the arguments of queries, and broadcasts them to one shape."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from ._arguments import Shape, broadcast_masks, broadcast_rows, common_shape, count, floats, masks
+from ._arguments import Shape, broadcast, broadcast_masks, broadcast_rows, common_shape, count, floats, lengths, masks
 
 RULES = ("overlap", "still", "moving")
 
@@ -49,19 +49,36 @@ def contacts(
     }
 
 
-def casts(
-    starts: ArrayLike, end: ArrayLike, mask: ArrayLike, two_sided: bool, *, rays: bool
-) -> tuple[Shape, dict[str, Any]]:
+class Way(NamedTuple):
+    """Where casts go: to an end, or in a direction for a length."""
+
+    end: ArrayLike | None
+    direction: ArrayLike | None = None
+    length: ArrayLike | None = None
+
+
+def casts(starts: ArrayLike, way: Way, mask: ArrayLike, two_sided: bool, *, rays: bool) -> tuple[Shape, dict[str, Any]]:
     """Return the shape of the queries, and the request for rays from points or for sweeps of spheres."""
     name, width = ("start", 3) if rays else ("spheres", 4)
     first = floats(name, starts, width)
-    last = floats("end", end, 3)
+    shapes = {name: first.shape[:-1]}
+    if way.end is not None and way.direction is None and way.length is None:
+        last = floats("end", way.end, 3)
+        length = None
+        shapes["end"] = last.shape[:-1]
+    elif way.end is None and way.direction is not None:
+        last = floats("direction", way.direction, 3)
+        length = lengths("length", math.inf if way.length is None else way.length)
+        shapes.update(direction=last.shape[:-1], length=length.shape)
+    else:
+        raise TypeError("give either an end, or a direction and optionally a length")
     types = masks(mask)
-    shape = common_shape(**{name: first.shape[:-1]}, end=last.shape[:-1], mask=types.shape)
+    shape = common_shape(**shapes, mask=types.shape)
     return shape, {
         "rays": rays,
         "starts": broadcast_rows(first, shape),
         "ends": broadcast_rows(last, shape),
+        "lengths": None if length is None else broadcast(length, shape),
         "masks": broadcast_masks(types, shape),
         "two_sided": bool(two_sided),
     }

@@ -2,11 +2,11 @@
 
 import enum
 import operator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Floats, Shape
 
@@ -91,13 +91,69 @@ class Hits(_Optional):
     """Where rays or moving spheres first meet a triangle. For a miss, `found` is false and every float is NaN."""
 
     t: Floats
-    """The fraction of the way, from 0 to 1."""
+    """The fraction of the way, from 0 to 1. It is 0 if the cast is infinite."""
     point: Floats
     """The point touched. Its shape is `(..., 3)`."""
     normal: Floats
     """The direction from that point to the sphere's centre. For a ray, it is the normal of the side that was hit."""
     attribute: NDArray[np.uint16]
     """The prism's attribute, or 0 for a miss."""
+    distance: Floats = field(default_factory=lambda: np.array(np.nan, np.float32))
+    """How far the ray, or the sphere's centre, has gone. In `Slides` it is 0."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1.0 pickled no distances, and they cannot be worked out from the rest.
+        self.__dict__.update({"distance": np.full_like(state["t"], np.nan), **state})
+
+
+@dataclass(frozen=True, eq=False)
+class AllHits:
+    """Every hit of some casts: the first cast's, nearest first, then the second's. Its length is their number."""
+
+    shape: Shape
+    """The shape of the queries. They are numbered in C order."""
+    offsets: NDArray[np.intp]
+    """Where each cast's hits start, and last, where they all end."""
+    prism: NDArray[np.int32]
+    """The prism that is hit."""
+    t: Floats
+    """The fraction of the way, from 0 to 1. It is 0 if the cast is infinite."""
+    distance: Floats
+    """How far the ray, or the sphere's centre, has gone."""
+    point: Floats
+    """The point touched. Its shape is `(n, 3)`."""
+    normal: Floats
+    """As in `Hits`. Its shape is `(n, 3)`."""
+    attribute: NDArray[np.uint16]
+    """The prism's attribute."""
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        """How many hits each cast has, in the shape of the queries."""
+        return np.diff(self.offsets).reshape(self.shape)
+
+    @property
+    def query(self) -> NDArray[np.intp]:
+        """The number of each hit's cast."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.counts.ravel())
+
+    def first(self, where: ArrayLike = True) -> Hits:
+        """Return each cast's first hit among those that `where` accepts. It has a boolean for each hit."""
+        accepted = np.asarray(where)
+        if accepted.dtype != np.bool_ or accepted.shape not in ((), (len(self),)):
+            raise ValueError(f"where must have a boolean for each of the {len(self)} hits")
+        rows = np.flatnonzero(np.broadcast_to(accepted, len(self)))
+        queries, firsts = np.unique(self.query[rows], return_index=True)
+        misses = {"prism": -1, "t": np.nan, "distance": np.nan, "point": np.nan, "normal": np.nan, "attribute": 0}
+        columns = {}
+        for name, miss in misses.items():
+            values = getattr(self, name)
+            columns[name] = np.full((len(self.offsets) - 1, *values.shape[1:]), miss, values.dtype)
+            columns[name][queries] = values[rows[firsts]]
+        return Hits(**shaped(self.shape, columns))
+
+    def __len__(self) -> int:
+        return len(self.prism)
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +211,11 @@ def contacts(shape: Shape, arrays: list[NDArray[Any]]) -> Contacts:
     for array in arrays:
         array.setflags(write=False)
     return Contacts(shape, *arrays)
+
+
+def all_hits(shape: Shape, counts: NDArray[np.uintp], columns: dict[str, Any]) -> AllHits:
+    """Wrap the columns of some hits, given how many each cast has."""
+    return AllHits(shape, np.insert(np.cumsum(counts, dtype=np.intp), 0, 0), **columns)
 
 
 def shaped(shape: Shape, columns: dict[str, Any], surface: type[Deepest] | type[Hits] = Hits) -> dict[str, Any]:
