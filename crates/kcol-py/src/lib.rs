@@ -10,6 +10,7 @@ mod casts;
 mod compare;
 mod contacts;
 mod error;
+mod game;
 mod memory;
 mod mesh;
 mod nearest;
@@ -34,6 +35,7 @@ mod _native {
         author::{build, check, export},
         casts::{cast, cast_all, is_blocked, slide},
         compare::{count_types, diff},
+        game::{Course, inverse},
         mesh::{Mesh, Source, Surfaces},
         nearest::{nearest, nearest_on},
         response::response,

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use kcol::{Dialect, GameMesh, Mask, OpenOptions, Settings};
 use pyo3::prelude::*;
@@ -140,18 +140,23 @@ impl Surfaces {
 pub struct Mesh {
     source: kcol::Source,
     pub default: Box<kcol::Mesh>,
-    game: OnceLock<Box<GameMesh>>,
+    game: OnceLock<Arc<GameMesh>>,
 }
 
 impl Mesh {
     /// The mesh under the game's rules. It is made on first use, since a model needs a whole build, which may fail.
     pub fn game(&self, py: Python<'_>) -> Result<&GameMesh> {
+        Ok(self.shared_game(py)?)
+    }
+
+    /// As [`Self::game`], for a course that keeps the mesh.
+    pub fn shared_game(&self, py: Python<'_>) -> Result<&Arc<GameMesh>> {
         if let Some(game) = self.game.get() {
             return Ok(game);
         }
         // It is made outside the lock, which would stay held for ever in a child that another thread forked meanwhile.
         let game = in_pool(py, || GameMesh::new(&self.source))??;
-        Ok(self.game.get_or_init(|| Box::new(game)))
+        Ok(self.game.get_or_init(|| Arc::new(game)))
     }
 
     fn prisms(&self) -> std::ops::Range<u32> {

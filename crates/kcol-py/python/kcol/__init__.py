@@ -7,6 +7,7 @@ array([10.], dtype=float32)
 """
 
 from . import _native
+from . import game as game
 from ._archives import replace_kcl
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh

@@ -1,0 +1,130 @@
+"""The game's collision layer."""
+
+import copy
+import pickle
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pytest
+
+import kcol
+from kcol.game import Course
+from support import ROOT
+
+BALL = [100, 40, 100, 50]
+IDENTITY = np.eye(3, 4)
+DETAILS: dict[str, Literal["full", "push", "types"]] = {"f": "full", "p": "push", "t": "types"}
+
+
+def floats(fields: Iterable[str]) -> list[float]:
+    return [float(field) for field in fields]
+
+
+def check(course: Course, letters: str, fields: list[str]) -> Iterator[Any]:
+    collision = course.check(
+        floats(fields[:4]),
+        floats(fields[4:7]) if fields[4] else None,
+        mask=int(fields[7], 16),
+        detail=DETAILS[letters.strip("cls")],
+        cached="c" in letters,
+        logged="l" in letters,
+        separate_soft_walls="s" in letters,
+    )
+    yield collision is not None
+    if collision is not None:
+        yield collision.types
+        yield from () if "t" in letters else collision.push
+        yield from collision.floor or ()
+        yield from (*collision.wall, collision.crease) if collision.wall else ()
+        yield from collision.ride or ()
+        yield from collision.soft_wall or ()
+        yield from course.log if "l" in letters else ()
+
+
+def results(calls: Path, courses: Path) -> Iterator[list[Any]]:
+    """Make each call, and yield the fields of its row that are not empty."""
+    first, *rows = [line.split(",") for line in calls.read_text().splitlines()]
+    course = Course(kcol.Mesh.open(courses / first[1]))
+    for call, *fields in rows:
+        if call == "frame":
+            course.begin_frame()
+        elif call == "add":
+            margin, scale, *matrix = floats(fields[1:])
+            mesh = kcol.Mesh.open(courses / fields[0])
+            index = course.add_object(mesh, np.reshape(matrix, (3, 4)), margin=margin, scale=scale)
+            yield [course.objects[index].center, course.objects[index].half_width]
+        elif call == "move":
+            moved = np.reshape(floats(fields[2:14]), (3, 4))
+            course.move_object(int(fields[0]), moved, floats(fields[14:]), scale=float(fields[1]))
+            yield list(kcol.game.inverse(moved))
+        elif call == "fill":
+            course.fill_caches(floats(fields[:4]), int(fields[4], 16))
+            yield [len(course.cached_prisms), *(len(each.cached_prisms) for each in course.objects)]
+        elif call == "deepest":
+            deepest = course.deepest(int(fields[0], 16))
+            yield [] if deepest is None else [deepest]
+        else:
+            yield list(check(course, fields[0], fields[1:]))
+
+
+def recorded_numbers(row: str) -> list[float]:
+    fields = row.split(",")[1:]
+    if len(fields) != 26:
+        return floats(filter(None, fields))
+    log = [entry.split(":") for entry in fields[-1].split()]
+    entries = [number for attribute, depth in log for number in (int(attribute, 16), float(depth))]
+    return [1, int(fields[1], 16), *floats(filter(None, fields[2:-1])), *entries]
+
+
+def assert_replays(stem: Path, courses: Path) -> None:
+    recorded = stem.with_suffix(".results.csv").read_text().splitlines()
+    for found, row in zip(results(stem.with_suffix(".calls.csv"), courses), recorded, strict=True):
+        numbers = np.hstack([[], *found]).astype(np.float32)
+        assert numbers.tobytes() == np.array(recorded_numbers(row), np.float32).tobytes(), row
+
+
+def test_the_demos_calls_give_the_librarys_bits() -> None:
+    assert_replays(ROOT / "data/demo", ROOT / "data")
+
+
+def test_the_recorded_calls_are_reproduced_to_the_bit(samples: Path) -> None:
+    assert_replays(samples / "game-calls/platforms", samples / "courses/wii")
+
+
+def test_a_copy_goes_its_own_way(corner: kcol.Mesh) -> None:
+    course = Course(corner)
+    course.fill_caches([100, 40, 100, 250])
+    forks = [course.copy(), copy.copy(course), copy.deepcopy(course)]
+    course.fill_caches([100, 40, 100, 250], 0)
+    assert course.check(BALL, cached=True) is None
+    assert all(fork.check(BALL, cached=True, logged=True) for fork in forks)
+    assert course.log == []
+
+
+def test_a_collision_can_be_pickled_but_a_course_cannot(corner: kcol.Mesh) -> None:
+    course = Course(corner)
+    collision = course.check(BALL, [np.nan] * 3)
+    assert collision is not None
+    assert pickle.loads(pickle.dumps(collision)) == collision == course.check(BALL)
+    with pytest.raises(TypeError, match="send its meshes"):
+        pickle.dumps(course)
+
+
+def test_bad_arguments_are_named(corner: kcol.Mesh) -> None:
+    course: Any = Course(corner)
+    cases: list[tuple[type[Exception], str, Callable[[], object]]] = [
+        (TypeError, "use Mesh.open", lambda: course.add_object("a.kcl", IDENTITY, margin=0)),
+        (ValueError, "3 rows of 4", lambda: course.add_object(corner, np.eye(4), margin=0)),
+        (ValueError, "no inverse", lambda: course.add_object(corner, IDENTITY * 0, margin=0)),
+        (ValueError, "scale is 0", lambda: course.add_object(corner, IDENTITY, margin=0, scale=0)),
+        (IndexError, "no object 0", lambda: course.move_object(0, IDENTITY, [0, 0, 0])),
+        (IndexError, "no object -1", lambda: course.move_object(-1, IDENTITY, [0, 0, 0])),
+        (ValueError, "give only one", lambda: course.check([BALL, BALL])),
+        (ValueError, "give one number", lambda: course.check(BALL, mask=[1, 2])),
+        (ValueError, "detail is", lambda: course.check(BALL, detail="all")),
+    ]
+    for error, message, call in cases:
+        with pytest.raises(error, match=message):
+            call()
