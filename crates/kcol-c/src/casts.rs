@@ -1,0 +1,114 @@
+//! Rays and sweeps.
+
+use std::mem::MaybeUninit;
+
+use kcol::{Cast, Error, Hit, Mask, Result};
+use kcol_threads::{Borrowed, ScratchSlot};
+
+use crate::geometry::{KcolSphere, KcolVec3};
+use crate::mesh::KcolMesh;
+use crate::pointers::{input_array, output_array, required};
+use crate::status::{KcolStatus, guard};
+
+/// The cast hits the backs of faces too.
+pub const KCOL_CAST_TWO_SIDED: u32 = 1;
+
+/// A sphere that moves in a straight line. With a radius of 0 it is a ray.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct KcolCast {
+    /// The sphere at the start.
+    pub sphere: KcolSphere,
+    /// Where its centre ends.
+    pub to: KcolVec3,
+    /// The types that it meets. UINT32_MAX is all of them.
+    pub mask: u32,
+    /// 0 or KCOL_CAST_TWO_SIDED.
+    pub flags: u32,
+}
+
+/// Where a cast first meets a mesh.
+#[derive(Default)]
+#[repr(C)]
+pub struct KcolHit {
+    /// Whether it met anything. If not, the other fields are zero.
+    pub found: bool,
+    pub attribute: u16,
+    /// The prism's index, from 0.
+    pub prism: u32,
+    /// The fraction of the way at which they meet, from 0 to 1.
+    pub t: f32,
+    /// The point touched.
+    pub point: KcolVec3,
+    /// The direction from that point to the sphere's centre. For a ray, it is the normal of the side that was hit.
+    pub normal: KcolVec3,
+}
+
+/// Casts are converted and answered this many at a time, so that the scratch stays small.
+const CHUNK_LEN: usize = 1024;
+
+thread_local! {
+    static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) };
+}
+
+#[derive(Default)]
+struct Scratch {
+    casts: Vec<Cast>,
+    hits: Vec<Option<Hit>>,
+}
+
+/// Writes the first hit of each of `count` casts to `hits`, which has room for `count`. Many at once are faster.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kcol_mesh_cast(
+    mesh: Option<&KcolMesh>,
+    casts: *const KcolCast,
+    count: usize,
+    hits: *mut KcolHit,
+) -> KcolStatus {
+    guard(|| {
+        // SAFETY: the header asks for `count` casts.
+        let casts = unsafe { input_array(casts, count, "casts") }?;
+        // SAFETY: the header asks for room for `count` hits.
+        let hits = unsafe { output_array(hits, count, "hits") }?;
+        find_hits(&required(mesh, "mesh")?.0, casts, hits)
+    })
+}
+
+fn find_hits(mesh: &kcol::Mesh, casts: &[KcolCast], output: &mut [MaybeUninit<KcolHit>]) -> Result<()> {
+    if let [cast] = casts {
+        output[0].write(convert_hit(mesh.cast(convert_cast(cast, 0)?)));
+        return Ok(());
+    }
+    let scratch = &mut *Borrowed::from_slot(&SCRATCH);
+    for (first, chunk) in (0..).step_by(CHUNK_LEN).zip(casts.chunks(CHUNK_LEN)) {
+        scratch.casts.clear();
+        for (index, cast) in (first..).zip(chunk) {
+            scratch.casts.push(convert_cast(cast, index)?);
+        }
+        kcol::on_this_thread(|| mesh.cast_batch(&scratch.casts, &mut scratch.hits));
+        for (slot, &hit) in output[first..].iter_mut().zip(&scratch.hits) {
+            slot.write(convert_hit(hit));
+        }
+    }
+    Ok(())
+}
+
+fn convert_cast(cast: &KcolCast, index: usize) -> Result<Cast> {
+    let one_sided = Cast::sweep(cast.sphere.into(), cast.to).mask(Mask(cast.mask));
+    match cast.flags {
+        0 => Ok(one_sided),
+        KCOL_CAST_TWO_SIDED => Ok(one_sided.two_sided()),
+        flags => Err(Error::bad_input(format!("cast {index} has the flags {flags:#x}; give 0 or KCOL_CAST_TWO_SIDED"))),
+    }
+}
+
+fn convert_hit(hit: Option<Hit>) -> KcolHit {
+    hit.map_or_else(KcolHit::default, |hit| KcolHit {
+        found: true,
+        attribute: hit.attribute,
+        prism: hit.prism,
+        t: hit.t,
+        point: hit.point.into(),
+        normal: hit.normal.into(),
+    })
+}
