@@ -6,7 +6,7 @@ use super::compression::Scheme;
 const WINDOW: usize = 4096;
 /// The shortest back-reference.
 const MIN_LENGTH: usize = 3;
-/// The most earlier positions that one search tries. More gain under 0.1% on real tracks, and slow the worst case.
+/// The most earlier positions that one search tries. It bounds the time on data with many short repeats.
 const MAX_CHAIN: usize = 256;
 const HASH_BITS: u32 = 15;
 
