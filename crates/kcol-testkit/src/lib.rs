@@ -1,5 +1,6 @@
 //! What the tests of kcol share: the folder of real files, and seeded property tests.
 
+pub mod kmp;
 pub mod pack;
 
 use std::io::Write;

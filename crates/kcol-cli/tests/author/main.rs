@@ -4,6 +4,7 @@ mod archives;
 mod build;
 mod inspect;
 mod outputs;
+mod play;
 
 use std::fs;
 use std::path::PathBuf;

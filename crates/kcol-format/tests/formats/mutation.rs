@@ -63,7 +63,7 @@ fn flags() {
 
 #[test]
 fn kmp() {
-    survives(&[crate::kmp::with_groups(&[[0, 2, 1], [2, 3, 0]])], promises::kmp);
+    survives(&[crate::kmp::with_groups(&[[0, 2, 1], [2, 3, 0]]), crate::kmp::full()], promises::kmp);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 use kcol_format::flags::{Embedded, FlagFile};
 use kcol_format::kcl::WriteError;
+use kcol_format::kmp::{Lap, Sections};
 use kcol_format::named::NamedTriangles;
 use kcol_format::{Format, Kcl, Model};
 use kcol_math::{Aabb, Vec3};
@@ -79,11 +80,21 @@ pub fn flags(data: &[u8]) -> bool {
     true
 }
 
-/// A route has points, and they are finite.
+/// A lap has points, every number is finite, and a route links only to its own points.
 pub fn kmp(data: &[u8]) -> bool {
-    let Ok(kmp) = kcol_format::kmp::Lap::read(data) else { return false };
-    assert!(
-        !kmp.points.is_empty() && kmp.points.iter().all(|(position, width)| position.is_finite() && width.is_finite())
-    );
+    if let Ok(lap) = Lap::read(data) {
+        assert!(!lap.points.is_empty());
+        assert!(lap.points.iter().all(|(position, width)| position.is_finite() && width.is_finite()));
+    }
+    let Ok(kmp) = Sections::read(data) else { return false };
+    let is_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
+    let mut poses = kmp.starts.iter().chain(&kmp.respawns).chain(&kmp.cannon_targets);
+    assert!(poses.all(|pose| is_finite(&pose.position) && is_finite(&pose.rotation)));
+    assert!(kmp.checkpoints.iter().all(|line| is_finite(line.ends.as_flattened())));
+    for route in [&kmp.enemy_route, &kmp.item_route] {
+        assert!(
+            route.iter().all(|point| is_finite(&point.position) && point.next.iter().all(|&next| next < route.len()))
+        );
+    }
     true
 }

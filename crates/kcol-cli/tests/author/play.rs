@@ -1,0 +1,89 @@
+//! `check`'s report on play, and `fix`.
+
+use std::fs;
+
+use kcol_testkit::kmp::KmpFile;
+use kcol_testkit::pack;
+
+use crate::Folder;
+
+/// A road with open rims and a bean corner, and high above it a wall that faces up.
+const TRACK: &str = "\
+v 0 1000 0\nv 0 1000 9000\nv 4000 1000 9000\nv 4000 1000 0\nv 0 0 0\nv 4000 0 0\nv 0 5000 0\nv 0 5000 900\nv 900 5000 0
+usemtl road_F0000\nf 1 2 3 4\nusemtl cliff_F000C\nf 1 4 6 5\nusemtl roof_F000C\nf 7 8 9\n";
+
+fn built() -> Folder {
+    let folder = Folder::with(&[("a.obj", TRACK)]);
+    folder.kcol("build a.obj -o a.kcl", 0);
+    folder
+}
+
+fn kmp_without_respawns() -> Vec<u8> {
+    let starts = vec![([2000.0, 1000.0, 8000.0], 0.0)];
+    KmpFile { starts, checkpoints: vec![([0.0, 500.0, 4000.0, 500.0], 0)], ..KmpFile::default() }.bytes()
+}
+
+#[test]
+fn what_a_kart_meets_is_printed_with_a_command_that_shows_it_and_the_rest_is_counted() {
+    let folder = built();
+    let report = folder.kcol("check a.obj", 0).out;
+    assert!(report.starts_with("bean_corner: 2 warnings in 1 place\n  prism 2 (cliff_F000C) at "), "{report}");
+    assert!(report.contains("1 horizontal_wall") && !report.contains("roof"), "{report}");
+    assert!(folder.kcol("check a.obj --all", 0).out.contains("roof"));
+
+    let command = report.lines().nth(2).unwrap().trim().strip_prefix("kcol ").unwrap();
+    assert!(folder.kcol(&format!("{command} --format csv"), 0).out.contains("\n0,2,60"), "{command}");
+
+    let json = folder.kcol("check a.obj --json", 0).json();
+    let roof =
+        json["findings"].as_array().unwrap().iter().find(|finding| finding["kind"] == "horizontal_wall").unwrap();
+    assert!(roof["reachable"] == false && roof["name"] == "roof_F000C" && roof["place"].is_u64());
+}
+
+#[test]
+fn only_a_denied_kind_that_is_found_fails() {
+    let folder = built();
+    folder.kcol("check a.kcl --deny below_zero --deny sliver", 0);
+    assert!(folder.kcol("check a.kcl --deny sliver,horizontal-wall", 1).out.contains("horizontal_wall: 1 warning"));
+    assert!(folder.kcol("check a.kcl --deny beans", 2).err.contains("bean_corner"));
+}
+
+#[test]
+fn a_kmp_is_named_or_beside_the_course_and_only_a_named_one_must_be_sound() {
+    let folder = built();
+    fs::write(folder.path("other.kmp"), kmp_without_respawns()).unwrap();
+    folder.kcol("check a.kcl --deny missing_target", 0);
+    folder.kcol("check a.kcl --deny missing_target --kmp other.kmp", 1);
+    fs::rename(folder.path("other.kmp"), folder.path("a.kmp")).unwrap();
+    folder.kcol("check a.kcl --deny missing_target", 1);
+    fs::write(folder.path("a.kmp"), "RKMD").unwrap();
+    assert!(folder.kcol("check a.kcl", 0).err.contains("the KMP was not used"));
+    folder.kcol("check a.kcl --kmp a.kmp", 2);
+}
+
+#[test]
+fn fix_says_what_it_changed_and_what_it_added() {
+    let folder = built();
+    let run = folder.kcol("fix a.kcl -o b.kcl --lower-walls --horizontal-walls drop --move -5,-1200,0", 0);
+    assert!(run.out.contains("lowered bean corners by 30: 2 prisms (2, 3)"), "{}", run.out);
+    assert!(run.out.contains("added 2 below_zero warnings") && run.err.contains("model and its KMP"), "{}", run.out);
+    folder.kcol("check b.kcl --deny bean_corner,horizontal_wall", 0);
+
+    let line =
+        "fix a.kcl -o a.kcl --json --set trickable,0x20 --clear reject --types road --region -1,0,0,2000,2000,9000";
+    let changes = &folder.kcol(line, 0).json()["changes"];
+    assert!(changes[0]["action"] == "cleared 0x4000 and set 0x2020" && changes[0]["prisms"] == serde_json::json!([0]));
+    folder.kcol("fix a.kcl -o c.kcl --types road", 2);
+    assert!(folder.kcol("fix a.obj -o c.kcl", 2).err.contains("kcol build") && !folder.path("c.kcl").exists());
+}
+
+#[test]
+fn fix_writes_an_archive_but_does_not_move_one() {
+    let folder = built();
+    let files = [("course.kcl", &folder.read("a.kcl")[..]), ("course.kmp", &kmp_without_respawns())];
+    fs::write(folder.path("track.szs"), pack::yaz0(&pack::u8_archive(".", &files))).unwrap();
+    folder.kcol("fix track.szs -o fixed.szs", 0);
+    assert!(folder.read("fixed.szs").starts_with(b"Yaz0"));
+    assert!(folder.kcol("check fixed.szs --deny bean_corner", 0).out.starts_with("missing_target"));
+    assert!(folder.kcol("fix track.szs -o moved.szs --move 0,5,0", 2).err.contains("bare KCL"));
+}
