@@ -55,6 +55,20 @@ pub struct Built {
     warnings: Vec<String>,
 }
 
+impl From<&author::Built> for Built {
+    fn from(built: &author::Built) -> Self {
+        Self {
+            data: built.bytes().to_vec(),
+            prism_count: built.prism_count(),
+            models: built.models(),
+            degenerate: built.degenerate().to_vec(),
+            needles: built.needles().to_vec(),
+            tolerance: built.tolerance(),
+            warnings: built.warnings().to_vec(),
+        }
+    }
+}
+
 #[pyfunction]
 pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Options) -> Result<Built> {
     let asked = options.dialect.as_deref().map(str::parse).transpose()?;
@@ -65,15 +79,7 @@ pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Op
         options.dialect = target.choose_dialect(asked)?.unwrap_or(options.dialect);
         let built = author::build(&source.0, &options)?;
         let archive_warnings = target.save(&built)?;
-        Ok(Built {
-            data: built.bytes().to_vec(),
-            prism_count: built.prism_count(),
-            models: built.models(),
-            degenerate: built.degenerate().to_vec(),
-            needles: built.needles().to_vec(),
-            tolerance: built.tolerance(),
-            warnings: [built.warnings(), &archive_warnings].concat(),
-        })
+        Ok(Built { warnings: [built.warnings(), &archive_warnings].concat(), ..Built::from(&built) })
     })?
 }
 
@@ -87,21 +93,30 @@ pub struct Finding {
     previous: Option<(f32, f32, f32)>,
     message: String,
     cure: &'static str,
+    floor: Option<u32>,
+    name: Option<String>,
+}
+
+impl From<author::Finding> for Finding {
+    fn from(finding: author::Finding) -> Self {
+        Self {
+            kind: finding.kind.to_string(),
+            severity: finding.severity.to_string(),
+            prism: finding.prism,
+            position: finding.position.into(),
+            radius: finding.radius,
+            previous: finding.previous.map(Into::into),
+            message: finding.message,
+            cure: finding.kind.cure(),
+            floor: finding.floor,
+            name: finding.name,
+        }
+    }
 }
 
 #[pyfunction]
 pub fn check(py: Python<'_>, source: &Source) -> Result<Vec<Finding>> {
-    let findings = in_pool(py, || author::check(&source.0))??.into_iter().map(|finding| Finding {
-        kind: finding.kind.to_string(),
-        severity: finding.severity.to_string(),
-        prism: finding.prism,
-        position: finding.position.into(),
-        radius: finding.radius,
-        previous: finding.previous.map(Into::into),
-        message: finding.message,
-        cure: finding.kind.cure(),
-    });
-    Ok(findings.collect())
+    Ok(in_pool(py, || author::check(&source.0))??.into_iter().map(Finding::from).collect())
 }
 
 #[derive(IntoPyObject)]

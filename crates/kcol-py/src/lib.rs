@@ -14,6 +14,7 @@ mod game;
 mod memory;
 mod mesh;
 mod nearest;
+mod play;
 mod response;
 mod spheres;
 mod threads;
@@ -38,6 +39,7 @@ mod _native {
         game::{Course, inverse},
         mesh::{Mesh, Source, Surfaces},
         nearest::{nearest, nearest_on},
+        play::{check_play, fix},
         response::response,
         spheres::contacts,
         threads::{get_threads, set_threads},

@@ -201,6 +201,11 @@ impl fmt::Debug for Archive {
 pub struct ArchiveOrigin(pub(crate) Option<PathBuf>);
 
 impl ArchiveOrigin {
+    /// Whether the KCL came from an archive on disk.
+    pub fn is_archive(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// The archive to save a new KCL into, if `output` is named as an archive is.
     pub fn archive_for(&self, output: &Path) -> Result<Option<Archive>> {
         if !FileKind::Archive.is_named_by(output) {

@@ -13,8 +13,8 @@
 
 #[doc(inline)]
 pub use kcol_author::{
-    AttributeEdit, BeanCure, Change, FixOptions, Fixed, HorizontalWallCure, Place, PlayOptions, PlayReport, check_play,
-    fix,
+    AttributeEdit, BeanCure, FixChange, FixOptions, Fixed, HorizontalWallCure, Place, PlayOptions, PlayReport,
+    check_play, fix,
 };
 #[doc(inline)]
 pub use kcol_author::{

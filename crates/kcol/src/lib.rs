@@ -52,5 +52,6 @@ pub use kcol_threads::on_this_thread;
 #[doc = include_str!("../../../docs/queries.md")]
 #[doc = include_str!("../../../docs/simulators.md")]
 #[doc = include_str!("../../../docs/world.md")]
+#[doc = include_str!("../../../docs/play.md")]
 #[doc = include_str!("../../../docs/broad-phase.md")]
 struct Manual;

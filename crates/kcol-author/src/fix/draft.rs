@@ -6,7 +6,7 @@ use kcol_math::Vec3;
 use kcol_query::{Face, Mesh};
 use kcol_source::{Content, Error, Result, Source};
 
-use super::Change;
+use super::FixChange;
 use crate::{Built, build};
 
 /// Edits take prisms by their present indices, in ascending order. They leave the octree stale until [`Self::build`].
@@ -15,7 +15,7 @@ pub(super) struct Draft<'a> {
     kcl: Kcl,
     /// Each prism's index in the original.
     pub numbers: Vec<u32>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<FixChange>,
 }
 
 impl<'a> Draft<'a> {
@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
     fn record(&mut self, prisms: &[u32], action: String) {
         if !prisms.is_empty() {
             self.changes
-                .push(Change { action, prisms: prisms.iter().map(|&prism| self.numbers[prism as usize]).collect() });
+                .push(FixChange { action, prisms: prisms.iter().map(|&prism| self.numbers[prism as usize]).collect() });
         }
     }
 }

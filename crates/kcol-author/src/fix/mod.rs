@@ -26,7 +26,7 @@ pub struct Fixed {
     /// The new file, in the source's dialect.
     pub built: Built,
     /// What was changed, in order. Every other prism has the bits that it had, and prisms keep their order.
-    pub changes: Vec<Change>,
+    pub changes: Vec<FixChange>,
     /// What [`check_play`] finds in the new file.
     pub report: PlayReport,
     /// The findings of `report` that the source did not have.
@@ -38,14 +38,14 @@ pub struct Fixed {
 /// One thing that [`fix`] did to some prisms. It prints as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Change {
+pub struct FixChange {
     /// What was done, such as `softened bean corners`.
     pub action: String,
     /// The prisms, by their indices in the source.
     pub prisms: Vec<u32>,
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for FixChange {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}: {}", self.action, list_of("prism", &self.prisms))
     }
@@ -64,11 +64,18 @@ impl fmt::Display for Change {
 ///
 /// # Errors
 ///
-/// If the source is a model, if an option is not valid, or if no prism would be left.
+/// If the source is a model, if an option is not valid, if a KCL in an archive would be moved, or if no prism would be
+/// left.
 pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
     let refuse = |message: &str| Error::bad_input(message).in_file(source.path());
     let kcl = source.kcl().ok_or_else(|| refuse("this is a model; build it with `kcol build`, and fix the result"))?;
     options.validate(is_for_wii(source)).map_err(|error| error.in_file(source.path()))?;
+    if options.translation != [0.0; 3] && source.archive_origin().is_archive() {
+        return Err(refuse(
+            "only a bare KCL can be moved, since the archive's model and KMP would stay behind; \
+             take the KCL out with `kcol build ARCHIVE -o course.kcl`",
+        ));
+    }
 
     let mut draft = Draft::new(source, kcl);
     let mut warnings = edit(&mut draft, options);

@@ -23,6 +23,8 @@ pub(super) const ROUTE_ABOVE: f32 = 300.0;
 pub(super) const ROUTE_BELOW: f32 = 5000.0;
 /// A jump can take this many points in a row over nothing.
 const MAX_JUMP_POINTS: usize = 3;
+/// The last of those can be this far from the first.
+const MAX_JUMP_LENGTH: f32 = 5000.0;
 
 pub(super) fn check(reach: &Reach<'_>, kmp: &Kmp) -> Vec<Judged> {
     let mesh = reach.mesh;
@@ -102,28 +104,31 @@ fn stretches(mesh: &Mesh, route: &[Waypoint], whose: &str) -> Vec<Finding> {
         route.iter().zip(&is_pending).filter(|(_, is_pending)| !**is_pending).flat_map(|(point, _)| &point.next);
     let firsts: Vec<usize> = take_offs.copied().chain(0..route.len()).collect();
     let check = |first: usize| {
-        let count = take_run(route, first, &mut is_pending);
+        let run = take_run(route, first, &mut is_pending);
+        let position = Vec3::from(route[first].position);
+        let is_short = run.iter().all(|&point| point.distance(position) < MAX_JUMP_LENGTH);
+        let count = run.len();
         let message = match count {
             _ if count == route.len() => format!("none of the {count} {whose} points has a floor"),
-            0..=MAX_JUMP_POINTS => return None,
+            0..=MAX_JUMP_POINTS if is_short => return None,
             _ => format!("{count} {whose} points in a row, from point {first}, have no floor"),
         };
-        Some(near_floor(mesh, FindingKind::NoFloor, route[first].position.into(), message))
+        Some(near_floor(mesh, FindingKind::NoFloor, position, message))
     };
     firsts.into_iter().filter_map(check).collect()
 }
 
-/// Clears the pending points that follow on from `first`, and counts them.
-fn take_run(route: &[Waypoint], first: usize, is_pending: &mut [bool]) -> usize {
-    let mut count = 0;
+/// Clears the pending points that follow on from `first`, and gives their positions.
+fn take_run(route: &[Waypoint], first: usize, is_pending: &mut [bool]) -> Vec<Vec3> {
+    let mut run = Vec::new();
     let mut stack = vec![first];
     while let Some(index) = stack.pop() {
         if std::mem::take(&mut is_pending[index]) {
-            count += 1;
+            run.push(route[index].position.into());
             stack.extend(&route[index].next);
         }
     }
-    count
+    run
 }
 
 fn missing_respawn(mesh: &Mesh, kmp: &Kmp, index: usize, line: &Checkpoint) -> Option<Finding> {

@@ -10,6 +10,8 @@ use crate::{Finding, FindingKind, Severity};
 
 /// Two contacts push alike if the cosine between their normals is above this.
 const ALIKE_COS: f32 = 0.7;
+/// A road is overhead if its normal's y is below this. One that leans less may be the lip of a half-pipe.
+const CEILING_Y: f32 = -0.5;
 
 pub(super) fn judge(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>) -> Judged {
     let position = Vec3::from(finding.position);
@@ -21,7 +23,9 @@ pub(super) fn judge(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>
         FindingKind::Phantom => {
             face.zip(game).is_some_and(|(face, game)| is_phantom_felt(&finding, &face, reach, game))
         }
-        FindingKind::FaceDownRoad => is_touched() || face.is_some_and(|face| is_gap_in_road(&face, reach)),
+        FindingKind::FaceDownRoad => {
+            face.is_some_and(|face| face.normal[1] < CEILING_Y && (is_touched() || is_gap_in_road(&face, reach)))
+        }
         FindingKind::ExposedWallEdge => {
             face.is_some_and(|face| face.attribute & SOFT == 0)
                 && !is_on_floor(position, reach)

@@ -11,6 +11,7 @@ from . import game as game
 from ._archives import replace_kcl
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
+from ._play import AttributeEdit, FixChange, Fixed, Place, PlayReport
 from ._reports import Built, Exported, Finding, Name
 from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType, parse_mask, type_name
@@ -20,6 +21,7 @@ __version__: str = _native.VERSION
 
 __all__ = [
     "AllHits",
+    "AttributeEdit",
     "Built",
     "BySlope",
     "ByType",
@@ -31,10 +33,14 @@ __all__ = [
     "FacePair",
     "Feature",
     "Finding",
+    "FixChange",
+    "Fixed",
     "Hits",
     "Mesh",
     "Name",
     "Nearest",
+    "Place",
+    "PlayReport",
     "Responses",
     "Slides",
     "TypeCount",

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -9,9 +10,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _native, _requests, _results, _surfaces
+from . import _arguments, _native, _play, _requests, _results, _surfaces
 from ._arguments import Floats, Scalar
 from ._compare import Diff, TypeCount, make_diff, make_type_count
+from ._play import AttributeEdit, Fixed, PlayReport
 from ._reports import Built, Exported, Finding, Name
 from ._requests import Way
 from ._results import AllHits, Contacts, Deepest, Hits, Nearest, Responses, Slides, shaped
@@ -356,7 +358,7 @@ class Mesh:
             radius: The largest sphere that the game may ask about. It defaults as the thickness does.
             leaf_size: The most prisms that a leaf should list. Fewer make look-ups faster and the file larger.
             tolerance: How far a corner may move so that prisms can share positions and normals.
-            lower_walls: How far to sink every wall, to hide top edges that poke through a road.
+            lower_walls: How far to sink every steep wall, to hide top edges that poke through a road.
 
         Raises:
             OSError: If the file cannot be written.
@@ -379,6 +381,58 @@ class Mesh:
     def check(self) -> list[Finding]:
         """Find all that is wrong with the course, errors first. Only a KCL has an octree, and so can have holes."""
         return [Finding(**finding) for finding in _native.check(self._source)]
+
+    def check_play(self, *, kmp: AnyPath | bytes | None = None, scale: float = 1.0) -> PlayReport:
+        """Find all that `check` does, and what else spoils a race in Mario Kart Wii, grouped by place.
+
+        Args:
+            kmp: The course's KMP, as a path or its contents. By default it is the one in the archive or beside the
+                file. A pickled mesh has none.
+            scale: What a model's coordinates are multiplied by, as in its build.
+        """
+        return _play.make_report(_native.check_play(self._source, kmp, scale))
+
+    def fix(
+        self,
+        path: AnyPath | None = None,
+        *,
+        bean_corners: Literal["soften", "lower", "keep"] = "soften",
+        lower_by: float = 30.0,
+        horizontal_walls: Literal["keep", "drop", "road"] = "keep",
+        drop_slivers: bool = False,
+        drop_undersides: bool = False,
+        move: ArrayLike = (0, 0, 0),
+        edits: Iterable[AttributeEdit] = (),
+        kmp: AnyPath | bytes | None = None,
+    ) -> Fixed:
+        """Make a copy of a KCL with a new octree and no bean corners, and check it. Other prisms keep their bits.
+
+        Args:
+            path: Where to save it, if anywhere, as for `build`.
+            bean_corners: What to do with the walls that are bean corners.
+            lower_by: How far "lower" sinks them.
+            horizontal_walls: What to do with walls that face up.
+            drop_slivers: Whether to drop slivers and degenerate prisms.
+            drop_undersides: Whether to drop every road that faces down.
+            move: How far to move a bare KCL. The course's model and KMP must then be moved too.
+            edits: Bits to set or clear, in order, before anything else is done.
+            kmp: As for `check_play`.
+
+        Raises:
+            OSError: If a file cannot be read or written.
+            ValueError: If the mesh is a model, or an option is not valid.
+        """
+        options = {
+            "bean_corners": bean_corners,
+            "lower_by": lower_by,
+            "horizontal_walls": horizontal_walls,
+            "drop_slivers": drop_slivers,
+            "drop_undersides": drop_undersides,
+            "translation": _play.points("move", move, (3,)),
+            "edits": [_play.edit_fields(edit) for edit in edits],
+            "kmp": kmp,
+        }
+        return _play.make_fixed(_native.fix(self._source, path, options))
 
     def export(self, path: AnyPath) -> Exported:
         """Write an OBJ that builds back into the same course, and beside it an MTL that colours it by type."""

@@ -63,9 +63,9 @@ class Finding:
     severity: str
     """Either "error", if it breaks the course, or "warning"."""
     prism: int
-    """The prism, or in a model the triangle."""
+    """The prism, or in a model the triangle. For a fault in a KMP, it is the nearest floor."""
     position: tuple[float, float, float]
-    """Where it is. For a hole or a phantom, this is the centre of a sphere that shows it."""
+    """Where it is. If there is a radius, this is the centre of a sphere that shows it."""
     radius: float | None
     """That sphere's radius."""
     previous: tuple[float, float, float] | None
@@ -74,6 +74,10 @@ class Finding:
     """What is wrong."""
     cure: str
     """What an author can do about it."""
+    floor: int | None = None
+    """The floor that the wall hangs from, for a bean corner."""
+    name: str | None = None
+    """The model's object and material, where `Mesh.check_play` knows them."""
 
     def __str__(self) -> str:
         position = ",".join(f"{axis:g}" for axis in self.position)

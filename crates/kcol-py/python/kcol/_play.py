@@ -1,0 +1,117 @@
+"""What checking for play and fixing take and report."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy import uint16
+from numpy.typing import ArrayLike
+
+from . import _arguments
+from ._reports import Built, Finding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """Findings of one kind that are next to each other, such as all the walls along one rim."""
+
+    kind: str
+    """The kind of all its findings."""
+    severity: str
+    """The severity of all its findings."""
+    reachable: bool
+    """Whether a kart can get there, and would meet the fault."""
+    findings: list[Finding]
+    """Its findings, of which there is at least one. The first is the best to show."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayReport:
+    """What `Mesh.check_play` found."""
+
+    places: list[Place]
+    """Errors are first, then what a kart can reach, with the most harmful kinds first."""
+    used_kmp: bool
+    """Whether there was a KMP. Without one, karts start on every road."""
+    warnings: list[str]
+    """What could not be checked and why, a sentence each."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The findings of all the places."""
+        return [finding for place in self.places for finding in place.findings]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttributeEdit:
+    """Bits for `Mesh.fix` to set and to clear in the attributes of some prisms."""
+
+    set: int = 0
+    """The bits to set."""
+    clear: int = 0
+    """The bits to clear. They are cleared first, so that a field can be replaced."""
+    types: int | str = "all"
+    """The mask of the types that it applies to."""
+    region: ArrayLike | None = None
+    """Two opposite corners of a box, before any move. It then applies only to prisms whose centroid is inside."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FixChange:
+    """One thing that `Mesh.fix` did to some prisms."""
+
+    action: str
+    """What was done, such as "softened bean corners"."""
+    prisms: list[int]
+    """The prisms, by their indices before the fix."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fixed:
+    """A mended KCL, and a report of what was done."""
+
+    built: Built
+    """The new KCL, in the dialect of the old one."""
+    changes: list[FixChange]
+    """What was changed, in order. Every other prism has the bits that it had."""
+    report: PlayReport
+    """What `Mesh.check_play` finds in the new KCL."""
+    added: list[Finding]
+    """The findings of `report` that the old KCL did not have."""
+    warnings: list[str]
+    """What the author should know, a sentence each."""
+
+
+def points(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Any:
+    """Convert a fixed number of points to nested lists."""
+    array = _arguments.floats(name, value, 3)
+    if array.shape != shape:
+        raise ValueError(f"{name} has shape {array.shape}; give one of shape {shape}")
+    return array.tolist()
+
+
+def edit_fields(edit: AttributeEdit) -> dict[str, Any]:
+    return {
+        "set": _arguments.integers("set", edit.set, uint16).item(),
+        "clear": _arguments.integers("clear", edit.clear, uint16).item(),
+        "types": _arguments.masks(edit.types, "types").item(),
+        "region": None if edit.region is None else points("region", edit.region, (2, 3)),
+    }
+
+
+def make_report(fields: dict[str, Any]) -> PlayReport:
+    places = [Place(**{**place, "findings": _findings(place["findings"])}) for place in fields["places"]]
+    return PlayReport(places=places, used_kmp=fields["used_kmp"], warnings=fields["warnings"])
+
+
+def make_fixed(fields: dict[str, Any]) -> Fixed:
+    return Fixed(
+        built=Built(**fields["built"]),
+        changes=[FixChange(action=action, prisms=prisms) for action, prisms in fields["changes"]],
+        report=make_report(fields["report"]),
+        added=_findings(fields["added"]),
+        warnings=fields["warnings"],
+    )
+
+
+def _findings(rows: list[dict[str, Any]]) -> list[Finding]:
+    return [Finding(**fields) for fields in rows]

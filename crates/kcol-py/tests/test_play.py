@@ -1,0 +1,62 @@
+"""Checking for play, and fixing."""
+
+import struct
+from pathlib import Path
+
+import pytest
+
+import kcol
+
+BEAN = b"""
+v 0 1000 0\nv 0 1000 4000\nv 4000 1000 4000\nv 4000 1000 0\nv 0 0 0\nv 4000 0 0
+usemtl road_F0000\nf 1 2 3 4\nusemtl cliff_F000C\nf 1 4 6 5
+"""
+
+# One section, with a checkpoint that names respawn 0.
+KMP = struct.pack(">4sIHHII4sHH4f4B", b"RKMD", 48, 1, 20, 2520, 0, b"CKPT", 1, 0, 0, 500, 4000, 500, 0, 0, 255, 255)
+
+
+@pytest.fixture(scope="module")
+def course() -> kcol.Mesh:
+    return kcol.Mesh.from_bytes(kcol.Mesh.from_bytes(BEAN).build().data)
+
+
+def kinds(report: kcol.PlayReport) -> list[str]:
+    return [place.kind for place in report.places if place.reachable]
+
+
+def test_a_bean_corner_has_its_name_and_a_move_that_hits_it() -> None:
+    model = kcol.Mesh.from_bytes(BEAN)
+    report = model.check_play()
+    assert (kinds(report), report.used_kmp, model.check()) == (["bean_corner", "open_rim"], False, [])
+    bean = report.findings[0]
+    assert (bean.name, bean.floor) == ("cliff_F000C", 1)
+    assert bean.radius is not None
+    assert bean.prism in model.contacts([*bean.position, bean.radius], "moving", previous=bean.previous).prism
+
+
+def test_a_kmp_is_bytes_or_a_path(course: kcol.Mesh, tmp_path: Path) -> None:
+    path = tmp_path / "course.kmp"
+    path.write_bytes(KMP)
+    assert kinds(course.check_play(kmp=KMP))[0] == "missing_target"
+    assert course.check_play(kmp=path) == course.check_play(kmp=str(path)) == course.check_play(kmp=KMP)
+    with pytest.raises(ValueError, match="not a KMP"):
+        course.check_play(kmp=b"")
+
+
+def test_fix_saves_and_reports(course: kcol.Mesh, tmp_path: Path) -> None:
+    edit = kcol.AttributeEdit(set=0x2000, types="road", region=[[0, 0, 0], [2000, 2000, 4000]])
+    fixed = course.fix(tmp_path / "fixed.kcl", edits=[edit], move=(0, -1100, 0))
+    assert [change.prisms for change in fixed.changes] == [[0], [0, 1, 2, 3], [2, 3]]
+    assert {finding.kind for finding in fixed.added} == {"below_zero"}
+    assert kcol.Mesh.open(tmp_path / "fixed.kcl").attributes.tolist() == [0x2000, 0, 0x800C, 0x800C]
+    assert "bean_corner" not in kinds(course.fix(bean_corners="lower").report)
+
+
+def test_bad_options_are_named(course: kcol.Mesh) -> None:
+    with pytest.raises(ValueError, match="move has shape"):
+        course.fix(move=[[0, 0, 0]])
+    with pytest.raises(ValueError, match="set"):
+        course.fix(edits=[kcol.AttributeEdit(set=0x10000)])
+    with pytest.raises(ValueError, match="model"):
+        kcol.Mesh.from_bytes(BEAN).fix()
