@@ -13,7 +13,7 @@ use clap::{Parser, Subcommand};
 #[derive(Parser)]
 #[command(name = "kcol", version, max_term_width = 110)]
 #[command(
-    after_help = "Exit status: 0 on success, 1 when `check` finds errors or `diff` a difference, 2 for bad input or usage."
+    after_help = "Exit status: 0 on success, 1 when `check` finds errors or denied kinds or `diff` a difference, 2 for bad input or usage."
 )]
 struct Cli {
     #[command(subcommand)]

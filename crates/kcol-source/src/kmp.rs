@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use kcol_format::archive::{self, Unpacked};
 use kcol_format::kmp::{Checkpoint, Pose, Sections, Waypoint};
 
+use crate::archive::error_of;
 use crate::{Error, Result, route};
 
 /// The starts, routes, checkpoints, respawns and cannon targets of a Mario Kart Wii course, in the file's order.
@@ -11,13 +13,21 @@ use crate::{Error, Result, route};
 pub struct Kmp(Sections);
 
 impl Kmp {
-    /// Reads a KMP file. [`Source::kmp`](crate::Source::kmp) finds the one that goes with a course.
+    /// Reads a KMP file, or the course's one in an archive. [`Source::kmp`](crate::Source::kmp) finds
+    /// the one that goes with a course.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         route::open(path.as_ref(), Self::from_bytes)
     }
 
-    /// Decodes the bytes of a KMP file.
+    /// Decodes the bytes of a KMP file, or of an archive that holds one beside its course's KCL.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let unpacked =
+            archive::is_packed(bytes).then(|| archive::unpack(bytes, "", "")).transpose().map_err(error_of)?;
+        let bytes: &[u8] = match &unpacked {
+            None => bytes,
+            Some(Unpacked { route: Some(kmp), .. }) => &kmp.data,
+            Some(_) => return Err(Error::bad_file("the archive has no KMP beside its KCL; give a course.kmp")),
+        };
         Sections::read(bytes).map(Self).map_err(Error::bad_file)
     }
 

@@ -18,7 +18,7 @@ pub struct Args {
     /// Print every finding, also those that no kart can reach
     #[arg(long)]
     all: bool,
-    /// The course's KMP [default: the one in the archive, or the .kmp file beside the course]
+    /// The course's KMP, or an archive that holds it [default: the one in the archive, or the .kmp file beside the course]
     #[arg(long, value_name = "F.kmp")]
     kmp: Option<PathBuf>,
     /// Fail on any finding of these kinds, such as bean_corner,open_rim

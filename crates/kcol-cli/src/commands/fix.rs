@@ -50,7 +50,7 @@ pub struct Args {
     /// Set and clear bits only in prisms whose centroid is in the box with these opposite corners
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", value_parser = input::numbers::<6>, allow_hyphen_values = true, requires = "bits")]
     region: Option<[f32; 6]>,
-    /// The course's KMP [default: the one in the archive, or the .kmp file beside the course]
+    /// The course's KMP, or an archive that holds it [default: the one in the archive, or the .kmp file beside the course]
     #[arg(long, value_name = "F.kmp")]
     kmp: Option<PathBuf>,
     /// Print the report as JSON, with every changed prism and every finding

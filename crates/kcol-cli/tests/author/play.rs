@@ -82,6 +82,7 @@ fn fix_writes_an_archive_but_does_not_move_one() {
     let folder = built();
     let files = [("course.kcl", &folder.read("a.kcl")[..]), ("course.kmp", &kmp_without_respawns())];
     fs::write(folder.path("track.szs"), pack::yaz0(&pack::u8_archive(".", &files))).unwrap();
+    folder.kcol("check a.obj --kmp track.szs --deny missing_target", 1);
     folder.kcol("fix track.szs -o fixed.szs", 0);
     assert!(folder.read("fixed.szs").starts_with(b"Yaz0"));
     assert!(folder.kcol("check fixed.szs --deny bean_corner", 0).out.starts_with("missing_target"));
