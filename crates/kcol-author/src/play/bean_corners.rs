@@ -14,7 +14,7 @@ use kcol_source::Mask;
 use super::Judged;
 use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, SOFT, WALLS};
 use super::reach::Reach;
-use crate::wall_edges::{edge_ends, edge_normal};
+use crate::wall_edges::{edge_ends, edge_normal, height_above};
 use crate::{Finding, FindingKind};
 
 /// How far the sphere is sunk into the floor. An edge within this of the floor is level with it.
@@ -54,7 +54,10 @@ fn catches<'a>(mesh: &'a Mesh, game: &'a GameMesh, wall: &'a Face) -> impl Itera
     let is_hard = WALLS.contains(wall.attribute) && wall.attribute & SOFT == 0;
     let trial = (is_hard && wall.normal[1].abs() <= HORIZONTAL_Y).then(|| Trial::new(mesh, game, wall));
     trial.into_iter().flat_map(|trial| {
-        trial.tops().filter_map(move |top| INSETS.into_iter().find_map(|inset| trial.drive_over(top, inset)))
+        let drive_over = move |top| INSETS.into_iter().find_map(|inset| trial.drive_over(top, inset));
+        let mut moves = trial.tops().filter_map(drive_over).peekable();
+        let floor = moves.peek().and_then(|first| mesh.face(first.floor?));
+        floor.is_some_and(|floor| !trial.is_barrier(&floor)).then_some(moves).into_iter().flatten()
     })
 }
 
@@ -114,12 +117,6 @@ impl<'a> Trial<'a> {
         if depth < MIN_DEPTH || !self.is_open(previous, center, up) {
             return None;
         }
-        if self
-            .height_as_barrier(top.point)
-            .is_some_and(|height| height < MAX_KERB_HEIGHT || OFF_ROAD.contains(floor.attribute))
-        {
-            return None;
-        }
         let message =
             format!("a kart that drives over its top edge onto prism {} hits it {depth:.0} deep", floor.prism);
         Some(Finding {
@@ -141,17 +138,25 @@ impl<'a> Trial<'a> {
         ends_here && height(top.point).abs() < SINK && heights.iter().any(|&height| height < -SINK)
     }
 
-    /// How far `top` is above a floor in front, if walls come down to that floor and stop the karts on it.
-    fn height_as_barrier(&self, top: Vec3) -> Option<f32> {
-        let depth = course::height_over_bottom(self.mesh, top);
-        let under = |distance: f32| course::look_down(self.mesh, top + self.front * distance, SINK, depth, OBSTACLES);
+    /// Whether any part of the wall is a kerb or a cliff, between `upper` and a lower floor in front.
+    fn is_barrier(&self, upper: &Face) -> bool {
+        self.tops().any(|Top { point, .. }| {
+            let Some(foot) = self.foot_of(point) else { return false };
+            let height = -height_above(upper, foot);
+            let kart = foot + Vec3::Y * KART_RADIUS.min(height / 2.0);
+            let towards_wall = Cast::ray(kart, point.with_y(kart.y) - self.front * KART_RADIUS).mask(WALLS);
+            let is_cliff = height > KART_RADIUS && OFF_ROAD.contains(upper.attribute);
+            is_cliff || ((SINK..MAX_KERB_HEIGHT).contains(&height) && self.mesh.is_blocked(towards_wall))
+        })
+    }
+
+    /// The floor that is reached by going down the walls in front of `point`, unless they end over a pit.
+    fn foot_of(&self, point: Vec3) -> Option<Vec3> {
+        let depth = course::height_over_bottom(self.mesh, point);
+        let under =
+            |distance: f32| course::look_down(self.mesh, point + self.front * distance, KART_RADIUS, depth, OBSTACLES);
         let foot = FOOT_DISTANCES.into_iter().map_while(under).find(|hit| !WALLS.contains(hit.attribute))?;
-        let height = top.y - foot.point[1];
-        let kart = Vec3::from(foot.point) + Vec3::Y * KART_RADIUS.min(height / 2.0);
-        // An overhanging cliff comes down behind its top.
-        let towards_wall = Cast::ray(kart, top.with_y(kart.y) - self.front * (KART_RADIUS + height)).mask(WALLS);
-        let is_lower_floor = height > SINK && course::is_drivable(foot.attribute, foot.normal);
-        (is_lower_floor && self.mesh.is_blocked(towards_wall)).then_some(height)
+        course::is_drivable(foot.attribute, foot.normal).then_some(foot.point.into())
     }
 
     /// Whether a kart could make this move if the wall were not there. If not, it is meant to be stopped.

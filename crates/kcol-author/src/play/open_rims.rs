@@ -47,8 +47,9 @@ fn drive_off(reach: &Reach<'_>, face: &Face, on_edge: Vec3, outward: Vec3) -> Op
         return None;
     }
     let is_reachable = reach.includes_kart(inside);
-    let way_back = Cast::ray(outside, over_edge - outward * MAX_FENCE_DISTANCE).mask(WALLS).two_sided();
-    if !is_reachable && mesh.is_blocked(way_back) {
+    let is_fenced_from = |point: Vec3| mesh.is_blocked(Cast::ray(outside, point).mask(WALLS).two_sided());
+    let inland = [over_edge - outward * MAX_FENCE_DISTANCE, course::centroid(face) + Vec3::Y * KART_HEIGHT];
+    if !is_reachable && inland.into_iter().any(is_fenced_from) {
         return None;
     }
     let finding =
