@@ -81,7 +81,7 @@ class Fixed:
     """What the author should know, a sentence each."""
 
 
-def points(name: str, value: ArrayLike, shape: tuple[int, ...]) -> Any:
+def points(name: str, value: ArrayLike, shape: tuple[int, ...]) -> object:
     """Convert a fixed number of points to nested lists."""
     array = _arguments.floats(name, value, 3)
     if array.shape != shape:
