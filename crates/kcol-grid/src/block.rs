@@ -17,7 +17,7 @@ pub const OFFSET_SCALE: u8 = 255;
 
 /// A quantised distance is never above the true one, nor more than 12 steps below it. The normal's rounding accounts
 /// for 6, the offset's for 4 and the position's for 2.
-pub const MAX_UNDERESTIMATE: i32 = 12 * NORMAL_SCALE as i32;
+pub const MAX_UNDERESTIMATE: f32 = 12.0 * NORMAL_SCALE;
 
 /// For the face and then each edge: the pairs (x, y) of the normals, and the pairs of z and the offset.
 #[derive(Clone, Copy, Debug)]

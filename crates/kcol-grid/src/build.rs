@@ -22,8 +22,10 @@ const MIN_BUDGET_PRISMS: usize = 6000;
 /// Likewise, how many times each prism may be looked at. It bounds the time that any mesh or octree can take.
 const WORK_PER_PRISM: usize = 1000;
 
-/// How many times the cells are doubled in size to fit those limits, before the mesh goes without a grid.
-const MAX_DOUBLINGS: u32 = 2;
+/// The prisms of a full cell, and how many times its side is doubled. Each is tried in turn until the grid fits those
+/// limits, and after that the mesh goes without one.
+const ATTEMPTS: [(usize, u32); 4] =
+    [(MASKED_PRISMS / 2, 0), (MASKED_PRISMS, 0), (MASKED_PRISMS, 1), (MASKED_PRISMS, 2)];
 
 /// The grid does not fit its limits.
 pub struct OverBudget;
@@ -35,6 +37,8 @@ pub struct Builder<'a> {
     /// Log2 of the side of a full cell, and of the smallest that is worth making.
     pub usual_log2: u32,
     pub min_log2: u32,
+    /// The prisms of a full cell.
+    usual_prisms: usize,
     blocks: Vec<Block>,
     prisms: Vec<u16>,
     work_left: usize,
@@ -45,7 +49,7 @@ impl Builder<'_> {
     /// The most prisms that a cube may have without being split. A larger cell is coarser, and so culls less well.
     pub fn max_prisms(&self, cube: Cube) -> usize {
         match cube.size_log2.saturating_sub(self.usual_log2) {
-            0 => MASKED_PRISMS,
+            0 => self.usual_prisms,
             1 => BLOCK_LEN,
             _ => 4,
         }
@@ -120,12 +124,13 @@ pub fn build(
     // Cells that are small beside the radius all hold the same prisms.
     let radius_log2 = (scaled.front.ceil() as u32).next_power_of_two().ilog2();
     let budget_prisms = planes.len().max(MIN_BUDGET_PRISMS);
-    (0..=MAX_DOUBLINGS).find_map(|doublings| {
+    ATTEMPTS.into_iter().find_map(|(usual_prisms, doublings)| {
         let mut builder = Builder {
             planes,
             margins: scaled,
             usual_log2: (radius_log2 + 3).max(STEPS_LOG2) + doublings,
             min_log2: (radius_log2 + 1).max(STEPS_LOG2) + doublings,
+            usual_prisms,
             // Empty cells point at this block.
             blocks: vec![Block::EMPTY],
             prisms: vec![0; BLOCK_LEN],

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use kcol_math::lanes::prefetch;
-use kcol_math::{LANES, each_lane, each_of_four};
+use kcol_math::{LANES, Vec2, each_lane};
 
 use crate::block::{BLOCK_LEN, Block, MAX_UNDERESTIMATE, NORMAL_SCALE, Probe};
 use crate::table::Kind;
@@ -37,23 +37,26 @@ impl PlaneGrid {
             return None;
         }
         let shift = u32::from(entry.step_log2);
-        let quantize = |length: f32| (((length * NORMAL_SCALE) as i32) >> shift).min(30_000) + 1;
-        let max_distance = quantize(margins.front * self.space.scale);
-        let max_depth = quantize(margins.behind * self.space.scale + self.behind_padding) + MAX_UNDERESTIMATE;
-        // No prism of a cell is deeper than its grid allows, so a limit that was clamped can be lifted.
-        let min_height = if max_depth > 30_000 { i16::MIN } else { -max_depth as i16 };
+        let lengths = Vec2::new(margins.front, margins.behind) * self.space.scale + Vec2::new(0.0, self.behind_padding);
+        let per_unit = f32::from_bits(NORMAL_SCALE.to_bits() - (shift << 23));
+        let limits = (lengths * per_unit + Vec2::new(1.0, MAX_UNDERESTIMATE + 1.0)).min(Vec2::splat(i16::MAX.into()));
+        // Adding 2^23 leaves a small number, rounded, in the low bits.
+        let [max_distance, max_depth] = (limits + (1 << 23) as f32).to_array().map(|sum| sum.to_bits() as i16);
         let position = (point >> shift).to_array().map(|step| step as u8);
-        let probe = Probe::new(simd, position, max_distance as i16, min_height);
+        let probe = Probe::new(simd, position, max_distance, !max_depth);
 
         let first = entry.first as usize;
         let blocks = &self.blocks[first..first + usize::from(entry.later_blocks) + 1];
         let prisms = self.prisms_from(first);
         prefetch(prisms);
         // A small cell's last block is tested again, since a loop over its blocks would mispredict.
-        let [a, b, c, d] =
-            each_of_four!(index => probe.misses(&blocks[index.min(blocks.len() - 1)]) << (BLOCK_LEN * index));
+        let last = blocks.len() - 1;
+        let mut misses = probe.misses(&blocks[0]) | probe.misses(&blocks[last.min(1)]) << BLOCK_LEN;
+        if last > 1 {
+            misses |= (probe.misses(&blocks[2]) | probe.misses(&blocks[last.min(3)]) << BLOCK_LEN) << (2 * BLOCK_LEN);
+        }
         Some(Survivors {
-            mask: entry.mask & !(a | b | c | d),
+            mask: entry.mask & !misses,
             prisms,
             later_blocks: first + MASKED_BLOCKS..first + blocks.len(),
             grid: self,
@@ -62,10 +65,10 @@ impl PlaneGrid {
         })
     }
 
-    /// Starts to load what [`Self::cull`] will read.
+    /// Starts to load the first blocks that [`Self::cull`] will read.
     #[inline(always)]
     pub fn prefetch(&self, Location { entry, .. }: &Location) {
-        for index in 0..MASKED_BLOCKS {
+        for index in 0..2 {
             let block = entry.first as usize + index.min(entry.later_blocks.into());
             prefetch::<Block>(self.blocks.as_ptr().wrapping_add(block));
         }
@@ -87,6 +90,12 @@ impl<S: Simd> Survivors<'_, S> {
             self.prisms = self.grid.prisms_from(block);
         }
         true
+    }
+
+    /// A bound on how many are left.
+    #[inline(always)]
+    pub fn max_len(&self) -> usize {
+        MASKED_PRISMS + BLOCK_LEN * self.later_blocks.len()
     }
 
     /// Takes up to a vector of prisms, and says how many. The spare lanes repeat a prism, so they cost no cache miss.

@@ -10,7 +10,7 @@ mod prism;
 mod sphere;
 
 pub use aabb::{Aabb, AabbA};
-pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3, Vec3A};
+pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3, Vec3A, Vec4};
 pub use lanes::LANES;
 pub use padded_buf::PaddedBuf;
 pub use prism::{Plane, Prism};

@@ -27,7 +27,11 @@ impl Feature {
     #[inline(always)]
     #[doc(hidden)]
     pub const fn from_code(code: u32) -> Self {
-        [Self::Face, Self::Edge, Self::Corner, Self::Corner][code as usize % 4]
+        match code {
+            0 => Self::Face,
+            1 => Self::Edge,
+            _ => Self::Corner,
+        }
     }
 }
 

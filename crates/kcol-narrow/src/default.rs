@@ -24,40 +24,58 @@ impl DefaultRules {
     }
 }
 
+/// At the very edge of a rim, the square root can round to no depth at all.
+#[inline(always)]
+fn positive<R: Real>(depth: R) -> R {
+    depth.max(depth.splat_like(f32::MIN_POSITIVE))
+}
+
 impl RuleSet for DefaultRules {
     const KEEPS_ORDER: bool = false;
     const DEFERS_SQRT: bool = false;
 
     #[inline(always)]
-    fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R> {
+    fn test<R: Real, const FACES_FIRST: bool>(
+        &self,
+        prism: &Fields<R>,
+        center: V3<R>,
+        radius: R,
+        mode: ContactMode<V3<R>>,
+    ) -> TestResult<R> {
         let triangle = LocalTriangle::from_fields(prism);
         let zero = radius.splat_like(0.0);
         let local = triangle.point_to_local(center);
         let above = local.z;
+
+        let mut touches_face = above.lt(radius) & (-above).lt(radius.max(radius.splat_like(self.thickness)));
+        let mut may_touch_rim = !radius.all_false();
+        let mut passing = radius.all_false();
+        if let ContactMode::Moving(previous) = mode {
+            // Worked out just as `above` was on the step before, so that no sphere slips between two steps.
+            let was_in_front = zero.le((previous - triangle.origin).dot(triangle.normal));
+            touches_face = touches_face & (zero.le(above) | was_in_front);
+            may_touch_rim = was_in_front;
+            passing = zero.lt((center - previous).dot(triangle.normal));
+        }
+        if FACES_FIRST {
+            let is_inside = triangle.is_over(local);
+            let margin = radius * radius.splat_like(1.0 + MARGIN) + triangle.snap * radius.splat_like(8.0);
+            if !R::any(!is_inside & above.lt(radius) & triangle.is_nearly_over(local, margin)) {
+                return TestResult::on_faces(touches_face & is_inside, positive(radius - above), passing);
+            }
+        }
+
         let outline = triangle.outline(local);
         let side_sq = outline.distance_sq();
         let on_face = outline.is_inside | side_sq.le(triangle.snap * triangle.snap);
         let half_chord_sq = radius * radius - side_sq;
-
-        let mut touches_face = above.lt(radius) & (-above).lt(radius.max(radius.splat_like(self.thickness)));
-        let mut touches_rim = (above * above).lt(half_chord_sq);
-        let mut passing = radius.all_false();
-        match mode {
-            ContactMode::Overlap => {}
-            ContactMode::Still => touches_rim = touches_rim & zero.le(above) & side_sq.le(above * above),
-            ContactMode::Moving(previous) => {
-                // Worked out just as `above` was on the step before, so that no sphere slips between two steps.
-                let was_in_front = zero.le((previous - triangle.origin).dot(triangle.normal));
-                touches_face = touches_face & (zero.le(above) | was_in_front);
-                touches_rim = touches_rim & was_in_front;
-                passing = zero.lt((center - previous).dot(triangle.normal));
-            }
+        let mut touches_rim = may_touch_rim & (above * above).lt(half_chord_sq);
+        if let ContactMode::Still = mode {
+            touches_rim = touches_rim & zero.le(above) & side_sq.le(above * above);
         }
         // Measured along the face's normal, not towards the rim, so that a seam gives no bump.
-        let depth = R::select(on_face, radius, half_chord_sq.sqrt()) - above;
+        let depth = positive(R::select(on_face, radius, half_chord_sq.sqrt()) - above);
         let touches = on_face & touches_face | !on_face & touches_rim;
-        // At the very edge of a rim, the root can round to no depth at all.
-        let depth = depth.max(radius.splat_like(f32::MIN_POSITIVE));
         TestResult { touches, depth, radicand: zero, on_face, on_corner: outline.at_corner, passing }
     }
 
@@ -77,7 +95,7 @@ impl RuleSet for DefaultRules {
     #[inline(always)]
     fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag {
         let above = LocalTriangle::from_fields(prism).point_to_local(center).z;
-        above.le(radius * radius.splat_like(1.0 + MARGIN)) & (-max_behind).le(above)
+        above.lt(radius) & (-max_behind).le(above)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
-use kcol_math::Sphere;
+use kcol_math::{Sphere, Vec3A};
 
 use crate::{Feature, Penetration, Real, V3};
 
@@ -53,7 +53,10 @@ impl ContactMode<[f32; 3]> {
     /// Whether a sphere is valid, and its previous centre too.
     #[inline(always)]
     pub fn is_valid_for(self, sphere: Sphere) -> bool {
-        sphere.is_valid() && !matches!(self, Self::Moving(previous) if !Sphere::new(previous, 0.0).is_valid())
+        let limit = Vec3A::splat(Sphere::LIMIT);
+        let previous = if let Self::Moving(previous) = self { previous } else { sphere.center };
+        let are_in_range = Vec3A::from(sphere.center).abs().cmple(limit) & Vec3A::from(previous).abs().cmple(limit);
+        are_in_range.all() & (0.0..=Sphere::LIMIT).contains(&sphere.radius)
     }
 }
 
@@ -90,6 +93,15 @@ pub struct TestResult<R: Real> {
     pub passing: R::Flag,
 }
 
+impl<R: Real> TestResult<R> {
+    /// The result where every contact is with a face.
+    #[inline(always)]
+    pub(crate) fn on_faces(touches: R::Flag, depth: R, passing: R::Flag) -> Self {
+        let on_corner = depth.all_false();
+        Self { touches, depth, radicand: depth.splat_like(0.0), on_face: !on_corner, on_corner, passing }
+    }
+}
+
 impl<S: Simd> TestResult<f32x8<S>> {
     /// Each lane's [`Feature`], as its discriminant.
     #[inline(always)]
@@ -111,13 +123,37 @@ impl TestResult<f32> {
 /// A prism's sixteen numbers, as a rule set lays them out. The second row begins with the face's normal.
 pub type Fields<R> = [[R; 4]; 4];
 
-/// A rule set. Its functions have no branch on the data, so that every lane can take its own case.
+/// A rule set. Its functions select rather than branch, so that every lane can take its own case.
 pub trait RuleSet: Copy {
     /// Whether contacts keep the order in which their prisms were tried. If not, they go by prism index.
     const KEEPS_ORDER: bool;
 
-    /// Whether and how a sphere touches a prism.
-    fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R>;
+    /// Whether and how a sphere touches a prism. With `FACES_FIRST`, a branch skips the rim if no lane is near it.
+    fn test<R: Real, const FACES_FIRST: bool>(
+        &self,
+        prism: &Fields<R>,
+        center: V3<R>,
+        radius: R,
+        mode: ContactMode<V3<R>>,
+    ) -> TestResult<R>;
+
+    /// [`Self::test`] with no branch on the data, for lanes of which some are likely to be near a rim.
+    #[inline(always)]
+    fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R> {
+        self.test::<R, false>(prism, center, radius, mode)
+    }
+
+    /// The same answers, for spheres that are small beside the triangles and so seldom near a rim, such as wheels.
+    #[inline(always)]
+    fn collide_faces_first<R: Real>(
+        &self,
+        prism: &Fields<R>,
+        center: V3<R>,
+        radius: R,
+        mode: ContactMode<V3<R>>,
+    ) -> TestResult<R> {
+        self.test::<R, true>(prism, center, radius, mode)
+    }
 
     /// Whether [`TestResult::radicand`] is ever other than 0.
     const DEFERS_SQRT: bool;

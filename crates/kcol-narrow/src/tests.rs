@@ -43,7 +43,7 @@ fn a_sweep_stops_at_the_face_and_at_an_edge() {
     }
 }
 
-fn assert_lanes_match_scalars(rules: impl RuleSet, prism: PackedPrism) {
+fn assert_lanes_match_scalars<K: RuleSet>(rules: K, prism: PackedPrism) {
     let mut rng = Rng::with_seed(1);
     let mut contacts = 0;
     for case in 0..6000 {
@@ -57,6 +57,8 @@ fn assert_lanes_match_scalars(rules: impl RuleSet, prism: PackedPrism) {
             let lanes = rules.collide(&transpose::splat_prism(simd, &prism), transpose::splat(simd, center), radius, mode);
             (lanes.touches.to_bitmask() != 0, lanes.depth[7])
         });
+        let faces_first = rules.collide_faces_first(&prism.0, center.into(), 25.0, mode.map(Into::into));
+        assert_eq!(faces_first.penetration::<K>(true), scalar.penetration::<K>(true));
         assert_eq!(touches.then_some(depth), scalar.touches.then_some(scalar.depth));
         // Only the overlap mode's culling test is meant to hold for a centre that is deep behind the face.
         assert!(!touches || rules.may_touch(&prism.0, center.into(), 25.0, ContactMode::Overlap));

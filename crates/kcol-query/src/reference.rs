@@ -23,7 +23,9 @@ pub fn game_contacts(mesh: &GameMesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
     let queries: Vec<Query> = (0..batch.len()).map(|index| batch.query(index)).collect();
     let mut contacts = Vec::new();
     for group in queries.chunks(batch.group_size().unwrap_or(1)) {
-        let bound = bound_of(group).filter(|&bound| batch.group_size().is_some() && mesh.serves_group(bound));
+        let bound = bound_of(group).filter(|&bound| {
+            batch.group_size().is_some() && bound.is_valid() && bound.radius <= mesh.max_group_radius()
+        });
         let cache = bound.map(|bound| (bound, game_cache(mesh, bound, group[0].mask)));
         contacts.extend(group.iter().map(|&query| match &cache {
             Some((bound, cached)) if is_inside(query.sphere, *bound) => try_each(mesh, query, cached.iter().copied()),

@@ -1,10 +1,12 @@
 //! The game's prism cache.
 
+use crate::pipeline::group::CandidateVector;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, u32x8};
+use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_math::LANES;
 use kcol_math::lanes::{first_bits, pack, pick, window};
-use kcol_narrow::{ContactMode, Fields, GameRules, transpose};
+use kcol_narrow::game::BoundPlanes;
+use kcol_narrow::{Fields, GameRules, transpose};
 
 use super::GameMesh;
 use crate::pipeline::collide::filter_contacts;
@@ -30,6 +32,7 @@ pub struct GameCache {
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub(super) struct CachedVector {
+    pub planes: BoundPlanes,
     pub fields: Fields<[f32; LANES]>,
     pub prisms: [u32; LANES],
     /// A bit for each that the cache holds.
@@ -61,19 +64,22 @@ impl GameCache {
         &self.prisms
     }
 
+    #[inline(always)]
+    pub(super) fn append_to(&self, candidates: &mut Vec<CandidateVector>) {
+        candidates
+            .extend(self.vectors.iter().map(|vector| CandidateVector { prisms: vector.prisms, lanes: vector.lanes }));
+    }
+
     /// Adds those of the first `len` prisms that the bound overlaps.
     #[inline(always)]
     fn add_overlapped<S: Simd>(&mut self, simd: S, mesh: &GameMesh, bound: &Query, prisms: &[u32; LANES], len: usize) {
-        let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
-        let overlap = Query { mode: ContactMode::Overlap, ..*bound };
-        let result = collide_lanes(simd, mesh.sphere_rules(), &fields, &overlap);
-        let overlapped = filter_contacts(mesh.store.attributes(), &result, prisms, mesh.filter(bound.mask));
-        let lanes = overlapped.to_bitmask() as u8 & first_bits(len);
-
-        // Both lists are written and then cut back, since a test for an empty vector would mispredict.
-        let vectors = self.vectors.len() + usize::from(lanes != 0);
-        self.vectors.push(CachedVector { fields: transpose::stored_prisms(fields), prisms: *prisms, lanes });
-        self.vectors.truncate(vectors);
+        let (fields, overlapped) = mesh.overlapped(simd, bound.sphere, bound.mask, prisms);
+        let lanes = overlapped & first_bits(len);
+        if lanes == 0 {
+            return;
+        }
+        let planes = BoundPlanes::new(simd, &fields, bound.sphere);
+        self.vectors.push(CachedVector { planes, fields: transpose::stored_prisms(fields), prisms: *prisms, lanes });
         let kept = self.prisms.len() + lanes.count_ones() as usize;
         self.prisms.extend_from_slice(&<[u32; LANES]>::from(pack(u32x8::simd_from(simd, *prisms), lanes)));
         self.prisms.truncate(kept);
@@ -123,6 +129,20 @@ impl GameMesh {
         if !is_sorted || cache.prisms.len() > CAPACITY {
             cache.drop_repeats_and_overflow();
         }
+    }
+
+    /// Eight prisms transposed, and a bit for each that has a type in `mask` and that `bound` overlaps.
+    #[inline(always)]
+    pub(super) fn overlapped<S: Simd>(
+        &self,
+        simd: S,
+        bound: Sphere,
+        mask: Mask,
+        prisms: &[u32; LANES],
+    ) -> (Fields<f32x8<S>>, u8) {
+        let fields = transpose::prisms(simd, pick(self.store.prisms(), prisms));
+        let result = collide_lanes(simd, self.sphere_rules(), &fields, &Query::overlap(bound));
+        (fields, filter_contacts(self.store.attributes(), &result, prisms, self.filter(mask)).to_bitmask() as u8)
     }
 
     /// Returns whether the prisms ascend.

@@ -1,15 +1,15 @@
 //! Queries through a filled cache.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{Level, dispatch, f32x8};
+use kcol_math::Vec4;
 use kcol_narrow::game::is_inside;
-use kcol_narrow::{ContactMode, GameRules, RuleSet, transpose};
+use kcol_narrow::{ContactMode, GameRules, RuleSet, for_each_mode, map_mode, transpose};
 
-use super::cache::CachedVector;
 use super::{GameCache, GameMesh};
-use crate::pipeline::single::{collide_lanes, emit_lanes};
-use crate::pipeline::{Collider, ContactBuf, group};
-use crate::query::Items;
+use crate::pipeline::single::emit_lanes;
+use crate::pipeline::{Collider, ContactBuf, Spheres, group};
+use crate::query::{Items, UniformBatch};
 use crate::{Batch, Contact, Contacts, Mask, Query, Sphere};
 
 impl GameMesh {
@@ -20,21 +20,25 @@ impl GameMesh {
     /// `kcol::game` do the same.
     ///
     /// The cache must have been filled by this mesh. Another's gives answers that mean nothing.
-    #[inline]
+    #[inline(always)]
     pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
-        let (all, ends) = contacts.begin(batch.len());
-        match batch.items {
-            Items::Uniform(uniform) if ends.len() > 1 => self.collide_cached_group(uniform, cache, all, ends),
-            _ => self.collide_each_cached(batch, cache, all, ends),
+        if let Items::Uniform(UniformBatch { spheres: Spheres { spheres: [sphere], .. }, .. }) = batch.items {
+            let (all, ends) = contacts.begin(1);
+            if !cache.rules_out(self.store.level, sphere) {
+                self.collide_cached_exactly(self.store.rules, &batch.query(0), cache, all);
+            }
+            ends[0] = all.as_slice().len() as u32;
+        } else {
+            self.collide_cached_batch(batch, cache, contacts);
         }
-        contacts.expect_finished();
     }
 
     /// The contacts of one of the game's checks, in its order. A radius of 0 gets the sphere's test, not the point's.
     ///
     /// With a cache that is empty there are none. Otherwise the cache serves as in [`Self::group`].
+    /// `buffer` is only scratch for the result.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn check_contacts<'c>(
         &self,
         sphere: Sphere,
@@ -43,28 +47,28 @@ impl GameMesh {
         cache: Option<&GameCache>,
         buffer: &'c mut Contacts,
     ) -> &'c [Contact] {
+        if cache.is_some_and(|cache| cache.vectors.is_empty() || cache.rules_out(self.store.level, &sphere)) {
+            return &[];
+        }
         let query = Query { sphere, mode: previous.map_or(ContactMode::Still, ContactMode::Moving), mask };
         let (all, ends) = buffer.begin(1);
         match cache {
             None => self.collide_uncached(self.sphere_rules(), &query, all),
-            Some(cache) if cache.vectors.is_empty() => {}
-            Some(cache) => self.collide_cached(self.sphere_rules(), &query, cache, all),
+            Some(cache) => self.collide_cached_exactly(self.sphere_rules(), &query, cache, all),
         }
         ends[0] = all.as_slice().len() as u32;
         buffer.all()
     }
 
-    fn collide_cached_group(
-        &self,
-        batch: crate::query::UniformBatch<'_>,
-        cache: &GameCache,
-        contacts: &mut ContactBuf,
-        ends: &mut [u32],
-    ) {
-        group::collide_groups(self, batch, ends.len(), Some(cache), contacts, ends);
+    fn collide_cached_batch(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
+        let (all, ends) = contacts.begin(batch.len());
+        match &batch.items {
+            Items::Uniform(uniform) => group::collide_groups(self, uniform, ends.len(), &mut Some(cache), all, ends),
+            Items::Each(_) => self.collide_each_cached(batch, cache, all, ends),
+        }
+        contacts.expect_finished();
     }
 
-    #[inline]
     pub(super) fn collide_each_cached(
         &self,
         batch: Batch<'_>,
@@ -73,7 +77,7 @@ impl GameMesh {
         ends: &mut [u32],
     ) {
         for (index, end) in ends.iter_mut().enumerate() {
-            self.collide_cached(self.store.rules, &batch.query(index), cache, contacts);
+            self.collide_cached_exactly(self.store.rules, &batch.query(index), cache, contacts);
             *end = contacts.as_slice().len() as u32;
         }
     }
@@ -84,29 +88,45 @@ impl GameMesh {
         cache.bound.filter(|_| cache.mesh_prisms <= self.store.prisms().len())
     }
 
-    /// Most spheres of a kart touch nothing, so this only culls, and leaves the exact test to a call of its own.
-    fn collide_cached(&self, rules: GameRules, query: &Query, cache: &GameCache, contacts: &mut ContactBuf) {
+    #[inline(never)]
+    fn collide_cached_exactly(&self, rules: GameRules, query: &Query, cache: &GameCache, contacts: &mut ContactBuf) {
         dispatch!(self.store.level, simd => {
             if !self.bound_of(cache).is_some_and(|bound| is_inside(query.sphere, bound)) {
                 return self.collide_uncached(rules, query, contacts);
             }
+            if !query.mode.is_valid_for(query.sphere) {
+                return;
+            }
             for vector in &cache.vectors {
-                let fields = transpose::loaded_prisms(simd, &vector.fields);
                 let center = transpose::splat(simd, query.sphere.center);
-                let is_near = rules.may_touch(&fields, center, f32x8::splat(simd, query.sphere.radius), query.mode.map(drop));
-                if is_near.to_bitmask() as u8 & vector.lanes != 0 {
-                    self.collide_cached_vector(rules, query, vector, contacts);
-                }
+                let radius = f32x8::splat(simd, query.sphere.radius);
+                let result = for_each_mode!(query.mode, mode => {
+                    let mode = map_mode!(mode, previous => transpose::splat(simd, previous));
+                    rules.collide_faces_first(&transpose::loaded_prisms(simd, &vector.fields), center, radius, mode)
+                });
+                emit_lanes(&self.store, &result, &vector.prisms, vector.lanes, self.filter(query.mask), contacts);
             }
         });
     }
+}
 
-    #[inline(never)]
-    fn collide_cached_vector(&self, rules: GameRules, query: &Query, vector: &CachedVector, contacts: &mut ContactBuf) {
-        dispatch!(self.store.level, simd => {
-            let lanes = if query.mode.is_valid_for(query.sphere) { vector.lanes } else { 0 };
-            let result = collide_lanes(simd, rules, &transpose::loaded_prisms(simd, &vector.fields), query);
-            emit_lanes(&self.store, &result, &vector.prisms, lanes, self.filter(query.mask), contacts);
-        });
+impl GameCache {
+    /// Whether a sphere is certainly inside the bound, and clear of every cached prism. Most of a kart's are, so this
+    /// is a short call of its own.
+    #[inline(always)]
+    fn rules_out(&self, level: Level, sphere: &Sphere) -> bool {
+        dispatch!(level, simd => {
+            let Some(bound) = self.bound else { return false };
+            // A little stricter than the game's test, and in fewer instructions.
+            let offset = Vec4::from_array(bytemuck::cast(*sphere)) - Vec4::from_array(bytemuck::cast(bound));
+            if !(offset.w < 0.0 && (offset * offset).dot(Vec4::new(1.0, 1.0, 1.0, -0.999)) < -1e-30) {
+                return false;
+            }
+            let mut near = 0;
+            for vector in &self.vectors {
+                near |= vector.planes.near(simd, sphere) & vector.lanes;
+            }
+            near == 0
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Gathering candidates from the file's octree, as the game does.
 
-use fearless_simd::f32x8;
+use super::cache::CAPACITY;
+use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use kcol_bvh::Pairs;
 use kcol_format::{Kcl, Octree};
@@ -8,9 +9,11 @@ use kcol_grid::{Margins, PlaneGrid};
 use kcol_math::{Aabb, Vec3};
 use kcol_narrow::game::lies_inside;
 use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, transpose};
+use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::{GameCache, GameMesh};
-use crate::pipeline::group::{Group, GroupCandidates};
+use crate::pipeline::group::{CandidateVector, Group};
+use crate::pipeline::single::cull_in_grid;
 use crate::pipeline::{Collider, ContactBuf, Scratch, Spheres, cull, scattered};
 use crate::query::{Items, UniformBatch};
 use crate::{Batch, Mask, Query, Sphere};
@@ -66,9 +69,19 @@ impl Octrees {
 }
 
 impl GameMesh {
-    /// Whether one cache serves a group with this bounding sphere.
-    pub(crate) fn serves_group(&self, bound: Sphere) -> bool {
-        bound.is_valid() && bound.radius <= self.store.rules.max_radius.min(MAX_BOUND_RADIUS)
+    /// The largest bounding sphere for which one cache serves a group.
+    #[inline(always)]
+    pub(crate) fn max_group_radius(&self) -> f32 {
+        self.store.rules.max_radius.min(MAX_BOUND_RADIUS)
+    }
+
+    /// Appends what a cache filled for `bound` would hold.
+    #[inline(never)]
+    fn gather_through_fill(&self, bound: Sphere, mask: Mask, candidates: &mut Vec<CandidateVector>) {
+        thread_local!(static CACHE: ScratchSlot<GameCache> = const { ScratchSlot::new(None) });
+        let cache = &mut *Borrowed::from_slot(&CACHE);
+        self.fill_cache(cache, bound, mask);
+        cache.append_to(candidates);
     }
 }
 
@@ -116,28 +129,40 @@ impl Collider for GameMesh {
     }
 
     #[inline(always)]
-    fn gather_group<'a, S: Simd>(
+    fn gather_group<S: Simd>(
         &self,
         simd: S,
         group: &Group<'_>,
-        cache: &'a mut Option<&GameCache>,
-        GroupCandidates { game_cache, .. }: &'a mut GroupCandidates,
-    ) -> Option<&'a [u32]> {
+        cache: &mut Option<&GameCache>,
+        candidates: &mut Vec<CandidateVector>,
+    ) -> Option<()> {
         if let Some(cache) = cache {
             let bound = self.bound_of(cache)?;
-            let mut are_inside = true;
-            for members in &*group.members {
-                let radius = f32x8::simd_from(simd, members.radius);
-                are_inside &= lies_inside(transpose::loaded(simd, members.center), radius, bound).all_true();
+            let mut are_inside = mask32x8::splat(simd, true);
+            for block in group.blocks {
+                for members in block {
+                    are_inside &=
+                        lies_inside(transpose::loaded(simd, members.center), members.radius.simd_into(simd), bound);
+                }
             }
-            return are_inside.then(|| cache.prisms());
+            return are_inside.all_true().then(|| cache.append_to(candidates));
         }
         let bound = Sphere::new(group.center(), group.radius(simd) + BOUND_PADDING);
-        if !self.serves_group(bound) {
+        if bound.radius > self.max_group_radius() {
             return None;
         }
-        self.fill_cache(game_cache, bound, group.mask);
-        Some(game_cache.prisms())
+        // This is a fill that keeps nothing for later. A list that may repeat or overflow takes a real one.
+        match cull_in_grid(simd, self, self.store.rules, &Query::overlap(bound)) {
+            Some(mut survivors) if survivors.is_sorted && survivors.max_len() <= CAPACITY => {
+                while survivors.any() {
+                    let CandidateVector { prisms, lanes } = CandidateVector::first(survivors.take());
+                    let (_, overlapped) = self.overlapped(simd, bound, group.mask, &prisms);
+                    candidates.push(CandidateVector { prisms, lanes: lanes & overlapped });
+                }
+            }
+            _ => self.gather_through_fill(bound, group.mask, candidates),
+        }
+        Some(())
     }
 
     fn collide_members(

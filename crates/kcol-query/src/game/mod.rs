@@ -77,6 +77,7 @@ impl GameMesh {
     }
 
     /// What one sphere touches, in the order of the octree's list. The slice is also `contacts.all()`.
+    #[inline]
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
         let (all, ends) = contacts.begin(1);
         self.collide_uncached(self.store.rules, &query, all);

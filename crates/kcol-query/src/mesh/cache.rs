@@ -1,14 +1,13 @@
 //! A body's cache: its cell of the grid, or the prisms that the BVH gave for a box around it.
 
 use fearless_simd::Simd;
-use kcol_bvh::Pairs;
+use kcol_bvh::{Pairs, TraversalScratch};
 use kcol_grid::{Location, PlaneGrid};
 use kcol_math::{Aabb, Vec3, Vec3A};
 use kcol_narrow::ContactMode;
 
 use super::Mesh;
 use crate::Sphere;
-use crate::pipeline::Scratch;
 
 /// How far a cache extends beyond its group all round, as a fraction of the group's radius.
 const MARGIN: f32 = 0.5;
@@ -61,29 +60,32 @@ impl PrismCache {
     }
 
     #[inline(always)]
-    pub(super) fn count(&mut self, is_hit: bool) {
+    fn count(&mut self, is_hit: bool) {
         self.hits += u64::from(is_hit);
         self.misses += u64::from(!is_hit);
     }
 
-    /// The location of `center` in a mesh's grid, and whether it is in the same cell as last time.
+    /// The location of `center` in a mesh's grid. It is a hit if that is in the same cell as last time.
     #[inline(always)]
-    pub(super) fn relocate<S: Simd>(
-        &mut self,
-        simd: S,
-        mesh: &Mesh,
-        grid: &PlaneGrid,
-        center: Vec3A,
-    ) -> (Location, bool) {
+    pub(super) fn relocate<S: Simd>(&mut self, simd: S, mesh: &Mesh, grid: &PlaneGrid, center: Vec3A) -> Location {
         if std::mem::replace(&mut self.grid_mesh, mesh.identity) != mesh.identity {
             self.location = Location::default();
         }
         let is_hit = grid.relocate(simd, &mut self.location, center);
-        (self.location, is_hit)
+        self.count(is_hit);
+        self.location
     }
 
     /// Sets `list` to the prisms of a box around `needed`, in order. `bound` is the sphere around the group.
-    pub(super) fn gather(&mut self, mesh: &Mesh, needed: Aabb, bound: Sphere, mode: ContactMode<()>, list: &mut Pairs) {
+    pub(super) fn gather(
+        &mut self,
+        mesh: &Mesh,
+        needed: Aabb,
+        bound: Sphere,
+        mode: ContactMode<()>,
+        traversal: &mut TraversalScratch,
+        list: &mut Pairs,
+    ) {
         let (bvh, is_thick) = mesh.bvh_for(mode);
         let moved = Vec3::from(bound.center) - std::mem::replace(&mut self.last_center, bound.center.into());
         let covers = |it: Coverage| it.mesh == mesh.identity && it.is_thick == is_thick && it.bounds.contains(needed);
@@ -96,7 +98,7 @@ impl PrismCache {
         let ahead = if moved.length() <= 2.0 * bound.radius { moved * MOVES_AHEAD * scale } else { Vec3::ZERO };
         let stretched = needed.union(Aabb { min: needed.min + ahead, max: needed.max + ahead });
         let bounds = stretched.grown(bound.radius * MARGIN * scale);
-        bvh.overlaps_one(mesh.store.level, bounds.into(), 0, &mut Scratch::borrow().traversal, list);
+        bvh.overlaps_one(mesh.store.level, bounds.into(), 0, traversal, list);
         list.sort_prisms();
         list.prisms().clone_into(&mut self.prisms);
         self.coverage = Some(Coverage { mesh: mesh.identity, is_thick, bounds });

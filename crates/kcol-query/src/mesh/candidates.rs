@@ -1,13 +1,14 @@
 //! Gathering candidates under the default rules: from the grid, or else from the BVH.
 
 use fearless_simd::Simd;
-use kcol_bvh::{Bvh, Pairs};
+use kcol_bvh::Bvh;
 use kcol_grid::{Margins, PlaneGrid};
-use kcol_math::AabbA;
+use kcol_math::{AabbA, LANES};
+use kcol_narrow::transpose::padded;
 use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
 
 use super::{Mesh, PrismCache};
-use crate::pipeline::group::{Group, GroupCandidates};
+use crate::pipeline::group::{CandidateVector, Group};
 use crate::pipeline::single::step_bound;
 use crate::pipeline::{Collider, Scratch, Spheres, bounds, cull};
 use crate::{Mask, Query, Sphere};
@@ -54,35 +55,30 @@ impl Collider for Mesh {
     }
 
     #[inline(always)]
-    fn gather_group<'a, S: Simd>(
+    fn gather_group<S: Simd>(
         &self,
         simd: S,
         group: &Group<'_>,
-        cache: &'a mut Option<&mut PrismCache>,
-        GroupCandidates { list, .. }: &'a mut GroupCandidates,
-    ) -> Option<&'a [u32]> {
-        list.clear();
+        cache: &mut Option<&mut PrismCache>,
+        candidates: &mut Vec<CandidateVector>,
+    ) -> Option<()> {
         // Padded for its own rounding.
         let radius = self.store.rules.cull_radius(group.radius(simd), ContactMode::Still);
         if let Some(grid) = self.grid.as_ref().filter(|grid| radius <= grid.max_radius()) {
-            let (location, is_hit) = match cache {
+            let location = match cache {
                 Some(cache) => cache.relocate(simd, self, grid, group.center()),
-                None => (grid.locate(simd, group.center()), false),
+                None => grid.locate(simd, group.center()),
             };
             let [_, behind] = self.store.rules.plane_margins(0.0, group.mode);
             if let Some(mut survivors) = grid.cull(simd, &location, Margins { front: radius, behind: radius + behind })
             {
-                cache.iter_mut().for_each(|cache| cache.count(is_hit));
-                loop {
-                    let (prisms, len) = survivors.take();
-                    list.append_vector(0, prisms, len);
-                    if !survivors.any() {
-                        return Some(list.prisms());
-                    }
+                while survivors.any() {
+                    candidates.push(CandidateVector::first(survivors.take()));
                 }
+                return Some(());
             }
         }
-        self.gather_group_from_bvh(group, radius, cache.as_deref_mut(), list).then(|| list.prisms())
+        self.gather_group_from_bvh(group, radius, cache.as_deref_mut(), candidates)
     }
 }
 
@@ -96,19 +92,22 @@ impl Mesh {
         }
     }
 
-    /// Puts a group's candidates in `list`, in order, unless the group is too wide. `radius` bounds its members.
+    /// Appends a group's candidates in order, unless the group is too wide. `radius` is that of a sphere around it.
+    #[inline(never)]
     fn gather_group_from_bvh(
         &self,
         group: &Group<'_>,
         radius: f32,
         cache: Option<&mut PrismCache>,
-        list: &mut Pairs,
-    ) -> bool {
+        candidates: &mut Vec<CandidateVector>,
+    ) -> Option<()> {
+        let Scratch { traversal, pairs, .. } = &mut *Scratch::borrow();
+        pairs.clear();
         let rules = self.store.rules;
         let member_radius = rules.cull_radius(group.max_radius, group.mode);
         let bound = Sphere::new(group.center(), radius + rules.cull_radius(0.0, group.mode));
         if bound.radius > MAX_GROUP_WIDTH * member_radius {
-            return false;
+            return None;
         }
         // Both boxes hold every member, and so does their overlap.
         let around_bound = AabbA::around(group.center(), bound.radius);
@@ -118,15 +117,15 @@ impl Mesh {
         let mode = group.mode.map(drop);
         let is_cached = cache.is_some();
         match cache {
-            Some(cache) => cache.gather(self, needed.into(), bound, mode, list),
-            None => {
-                self.bvh_for(mode).0.overlaps_one(self.store.level, needed, 0, &mut Scratch::borrow().traversal, list)
-            }
+            Some(cache) => cache.gather(self, needed.into(), bound, mode, traversal, pairs),
+            None => self.bvh_for(mode).0.overlaps_one(self.store.level, needed, 0, traversal, pairs),
         }
-        cull::cull_spheres(&self.store, &[bound], mode, list);
+        cull::cull_spheres(&self.store, &[bound], mode, pairs);
         if !is_cached {
-            list.sort_prisms();
+            pairs.sort_prisms();
         }
-        true
+        candidates
+            .extend(pairs.prisms().chunks(LANES).map(|prisms| CandidateVector::first((padded(prisms), prisms.len()))));
+        Some(())
     }
 }

@@ -1,17 +1,23 @@
 //! What spheres touch, under the default rules.
 
 use super::{Mesh, PrismCache};
-use crate::pipeline::{self, group, single};
+use crate::pipeline::{self, ContactBuf, group, single};
 use crate::query::Items;
 use crate::{Batch, Contact, Contacts, Query, Result};
 
 impl Mesh {
     /// What one sphere touches, in order of prism. The slice is also `contacts.all()`.
+    #[inline]
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
         let (all, ends) = contacts.begin(1);
-        single::collide_sphere(self, self.store.rules, &query, all);
+        self.collide_sphere(&query, all);
         ends[0] = all.as_slice().len() as u32;
         contacts.all()
+    }
+
+    #[inline(never)]
+    fn collide_sphere(&self, query: &Query, contacts: &mut ContactBuf) {
+        single::collide_sphere(self, self.store.rules, query, contacts);
     }
 
     /// What each of one body's spheres touches: the call that a game makes for a kart on each frame.
@@ -19,9 +25,9 @@ impl Mesh {
     /// The whole batch is one group, on this thread. Give each body a cache of its own.
     pub fn group(&self, batch: Batch<'_>, cache: &mut PrismCache, contacts: &mut Contacts) {
         let (all, ends) = contacts.begin(batch.len());
-        match batch.items {
-            Items::Uniform(uniform) => group::collide_groups(self, uniform, ends.len(), Some(cache), all, ends),
-            Items::Each(_) => pipeline::collide_batch(self, batch, all, ends),
+        match &batch.items {
+            Items::Uniform(uniform) => group::collide_groups(self, uniform, ends.len(), &mut Some(cache), all, ends),
+            Items::Each(_) => pipeline::collide_batch(self, &batch, all, ends),
         }
         contacts.expect_finished();
     }
@@ -33,7 +39,7 @@ impl Mesh {
         let (all, ends) = contacts.begin(batch.len());
         for ((first, ends), cache) in (0..).step_by(size).zip(ends.chunks_mut(size)).zip(caches) {
             if let Items::Uniform(uniform) = batch.slice(first..first + ends.len()).items {
-                group::collide_groups(self, uniform, size, Some(cache), all, ends);
+                group::collide_groups(self, &uniform, size, &mut Some(cache), all, ends);
             }
         }
     }

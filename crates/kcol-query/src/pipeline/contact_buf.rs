@@ -18,11 +18,6 @@ impl ContactBuf {
         self.contacts.first(self.len)
     }
 
-    #[inline(always)]
-    pub fn as_mut_slice(&mut self) -> &mut [Contact] {
-        &mut self.contacts.ensure_len(self.len)[..self.len]
-    }
-
     /// Forgets the contacts, and keeps their storage.
     #[inline(always)]
     pub fn clear(&mut self) {

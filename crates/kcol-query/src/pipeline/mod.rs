@@ -24,7 +24,7 @@ mod spheres;
 
 pub(crate) use contact_buf::ContactBuf;
 use fearless_simd::Simd;
-use group::{Group, GroupCandidates};
+use group::{CandidateVector, Group};
 use hits::Hits;
 use kcol_bvh::{BoxPacket, PACKET_LEN, Pairs, TraversalScratch};
 use kcol_grid::PlaneGrid;
@@ -55,14 +55,14 @@ pub(crate) trait Collider: Sync {
     /// Likewise for each of up to [`PACKET_LEN`] spheres whose bit is set in `wanted`.
     fn gather_each(&self, spheres: Spheres<'_>, wanted: u64, scratch: &mut Scratch);
 
-    /// The prisms that a group may touch, in the order of their contacts, or `None` if one look-up cannot serve it.
-    fn gather_group<'a, S: Simd>(
+    /// Appends the prisms that a group may touch, in the order of their contacts, unless one look-up cannot serve it.
+    fn gather_group<S: Simd>(
         &self,
         simd: S,
         group: &Group<'_>,
-        cache: &'a mut Self::Cache<'_>,
-        storage: &'a mut GroupCandidates,
-    ) -> Option<&'a [u32]>;
+        cache: &mut Self::Cache<'_>,
+        candidates: &mut Vec<CandidateVector>,
+    ) -> Option<()>;
 
     /// Answers the members of such a group on their own.
     fn collide_members(
@@ -101,11 +101,11 @@ impl Scratch {
 
 /// Appends a batch's contacts to `contacts`, and writes in `ends` where each sphere's stop.
 #[inline]
-pub(crate) fn collide_batch<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut ContactBuf, ends: &mut [u32]) {
-    match batch.items {
+pub(crate) fn collide_batch<M: Collider>(mesh: &M, batch: &Batch<'_>, contacts: &mut ContactBuf, ends: &mut [u32]) {
+    match &batch.items {
         Items::Uniform(uniform) => match uniform.group_size {
-            Some(size) => group::collide_groups(mesh, uniform, size, M::Cache::default(), contacts, ends),
-            None => scattered::collide_spheres(mesh, uniform, contacts, ends),
+            Some(size) => group::collide_groups(mesh, uniform, size, &mut M::Cache::default(), contacts, ends),
+            None => scattered::collide_spheres(mesh, *uniform, contacts, ends),
         },
         Items::Each(mixed) => collide_runs(mesh, mixed.queries, mixed.mask, contacts, ends),
     }

@@ -8,6 +8,7 @@ const MIN_SPHERES_PER_TASK: usize = 2048;
 const MIN_GROUPED_SPHERES_PER_TASK: usize = 16_384;
 
 /// Answers a batch, on several threads if it is large enough.
+#[inline]
 pub(crate) fn collide_in_parallel<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Contacts) {
     let min_per_task = if batch.group_size().is_some() { MIN_GROUPED_SPHERES_PER_TASK } else { MIN_SPHERES_PER_TASK };
     let tasks = if batch.may_use_threads { kcol_threads::task_count(batch.len(), min_per_task) } else { 1 };
@@ -16,9 +17,13 @@ pub(crate) fn collide_in_parallel<M: Collider>(mesh: &M, batch: Batch<'_>, conta
     }
     if tasks == 1 {
         let (all, ends) = contacts.begin(batch.len());
-        return collide_batch(mesh, batch, all, ends);
+        return collide_batch(mesh, &batch, all, ends);
     }
+    collide_parts(mesh, batch, tasks, contacts);
+}
 
+#[inline(never)]
+fn collide_parts<M: Collider>(mesh: &M, batch: Batch<'_>, tasks: usize, contacts: &mut Contacts) {
     let mut buffers = std::mem::take(&mut contacts.parts);
     let (all, ends) = contacts.begin(batch.len());
     let part_len = batch.len().div_ceil(tasks).next_multiple_of(batch.group_size().unwrap_or(1).min(batch.len()));
@@ -30,7 +35,7 @@ pub(crate) fn collide_in_parallel<M: Collider>(mesh: &M, batch: Batch<'_>, conta
         let mut own = std::mem::take(part);
         own.clear();
         let first = index * part_len;
-        collide_batch(mesh, batch.slice(first..first + ends.len()), &mut own, ends);
+        collide_batch(mesh, &batch.slice(first..first + ends.len()), &mut own, ends);
         *part = own;
     });
     if parts.iter().any(ContactBuf::is_out_of_memory) {

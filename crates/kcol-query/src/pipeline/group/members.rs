@@ -1,17 +1,24 @@
 //! A group's spheres transposed into lanes, and their bounds.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, u32x8};
+use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
 use kcol_math::lanes::first_lanes;
-use kcol_math::{AabbA, LANES, PaddedBuf, Sphere, Vec3A, each_lane};
+use kcol_math::{AabbA, LANES, PaddedBuf, Sphere, Vec3A, each_lane, each_of_four};
 use kcol_narrow::transpose::{self, eight, padded};
 use kcol_narrow::{ContactMode, V3, map_mode};
 
 use crate::Mask;
 use crate::query::UniformBatch;
 
+/// Members are taken in blocks of this many vectors, which hold a kart. Loops of a fixed length cost less.
+pub const BLOCK_VECTORS: usize = 3;
+pub const BLOCK_SPHERES: usize = BLOCK_VECTORS * LANES;
+
 /// A group with a number beyond this is answered sphere by sphere, so that no sum here can overflow.
 const MAX_COORDINATE: f32 = Sphere::LIMIT / 8.0;
+
+/// In a block that is not full, the vectors overlap, and each ends with duplicates of the next one's members.
+pub type MemberBlock = [Members; BLOCK_VECTORS];
 
 /// Eight consecutive members of a group.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,16 +27,22 @@ pub struct Members {
     pub center: V3<[f32; LANES]>,
     pub previous: V3<[f32; LANES]>,
     pub radius: [f32; LANES],
-    pub contact_counts: [u32; LANES],
-    /// The index of the first within the group.
-    pub first: u32,
+    distinct: [i32; LANES],
+    /// The index of the first within the block.
+    pub first: u8,
+}
+
+impl Members {
+    /// The lanes that are not duplicates.
+    #[inline(always)]
+    pub fn distinct<S: Simd>(&self, simd: S) -> mask32x8<S> {
+        mask32x8::from_vector(i32x8::simd_from(simd, self.distinct))
+    }
 }
 
 /// Valid spheres that share a look-up.
 pub struct Group<'a> {
-    /// If the spheres do not fill whole vectors, the first vector ends with duplicates.
-    pub members: &'a mut [Members],
-    len: usize,
+    pub blocks: &'a [MemberBlock],
     /// With a bound on the length of the longest step.
     pub mode: ContactMode<f32>,
     pub mask: Mask,
@@ -44,48 +57,58 @@ struct Extent<S: Simd> {
     max: f32x8<S>,
     /// The sum of all their numbers, which keeps the NaN that `min` and `max` may lose.
     sum: f32x8<S>,
-    max_step: f32x8<S>,
+    /// The longest step on each axis. It is held as bits, among which a NaN is larger than any length.
+    max_step: u32x8<S>,
 }
 
 impl<'a> Group<'a> {
     /// Transposes the spheres into `storage`. The result is `None` if one of them is invalid, or nearly so.
     #[inline(always)]
-    pub fn load<S: Simd>(simd: S, batch: UniformBatch<'_>, storage: &'a mut PaddedBuf<Members>) -> Option<Self> {
-        let spheres = batch.spheres.spheres;
-        let previous = if let ContactMode::Moving(previous) = batch.spheres.mode { Some(previous) } else { None };
-        let vectors = spheres.len().div_ceil(LANES);
-        let members = &mut storage.ensure_len(vectors)[..vectors];
+    pub fn load<S: Simd>(simd: S, batch: &UniformBatch<'_>, storage: &'a mut PaddedBuf<MemberBlock>) -> Option<Self> {
+        let count = batch.spheres.len().div_ceil(BLOCK_SPHERES);
+        let blocks = &mut storage.ensure_len(count)[..count];
         let zero = f32x8::splat(simd, 0.0);
-        let mut extent = Extent { min: zero + f32::INFINITY, max: zero - f32::INFINITY, sum: zero, max_step: zero };
-
-        let mut padding = None;
-        let (whole_spheres, whole_previous) = if spheres.len() < LANES {
-            let (spheres, previous) = padding.insert((padded(spheres), previous.map(padded)));
-            (&spheres[..], previous.as_ref().map(|previous| &previous[..]))
-        } else {
-            (spheres, previous)
-        };
-        let duplicates = vectors * LANES - whole_spheres.len();
-        for (vector, members) in members.iter_mut().enumerate() {
-            let first = (vector * LANES).saturating_sub(duplicates);
-            members.first = first as u32;
-            extent.add(eight(whole_spheres, first), whole_previous.map(|previous| eight(previous, first)), members);
+        let mut extent =
+            Extent { min: zero + f32::INFINITY, max: zero - f32::INFINITY, sum: zero, max_step: zero.to_bits() };
+        let mut first = 0;
+        for block in &mut *blocks {
+            let len = (batch.spheres.len() - first).min(BLOCK_SPHERES);
+            let mut spheres = &batch.spheres.spheres[first..][..len];
+            let mut previous = if let ContactMode::Moving(previous) = batch.spheres.mode {
+                Some(&previous[first..][..len])
+            } else {
+                None
+            };
+            let padding;
+            if len < LANES {
+                std::hint::cold_path();
+                padding = (padded(spheres), previous.map(padded));
+                spheres = &padding.0;
+                previous = padding.1.as_ref().map(|previous| &previous[..]);
+            }
+            let starts = [0, len.saturating_sub(2 * LANES), len.saturating_sub(LANES), len];
+            for (vector, members) in block.iter_mut().enumerate() {
+                let start = starts[vector];
+                members.first = start as u8;
+                members.distinct = first_lanes(simd, starts[vector + 1] - start).to_vector().into();
+                extent.add(eight(spheres, start), previous.map(|previous| eight(previous, start)), members);
+            }
+            first += len;
         }
 
-        let (min, max) = (extent.min.split(), extent.max.split());
-        let (min, max) = (min.0.min(min.1), max.0.max(max.1));
-        let max_step = extent.max_step.reduce_max();
-        let is_in_range = (min
-            .simd_ge(f32x4::simd_from(simd, [-MAX_COORDINATE, -MAX_COORDINATE, -MAX_COORDINATE, 0.0]))
-            & max.simd_le(MAX_COORDINATE))
-        .all_true();
-        let corner = |row: f32x4<S>| Vec3A::from_vec4(<[f32; 4]>::from(row).into());
-        (is_in_range & extent.sum.simd_eq(extent.sum).all_true() & (max_step <= MAX_COORDINATE)).then(|| Self {
-            members,
-            len: spheres.len(),
+        let (min_low, min_high) = extent.min.split();
+        let (max_low, max_high) = extent.max.split();
+        let (step_low, step_high) = extent.max_step.split();
+        let min = min_low.min(min_high);
+        let max = max_low.max(max_high);
+        let max_step = xyz(f32x4::from_bits(step_low.max(step_high))).element_sum();
+        let lowest = f32x4::simd_from(simd, [-MAX_COORDINATE, -MAX_COORDINATE, -MAX_COORDINATE, 0.0]);
+        let is_in_range = (min.simd_ge(lowest) & max.simd_le(MAX_COORDINATE)).all_true();
+        (is_in_range && extent.sum.simd_eq(extent.sum).all_true() && max_step <= MAX_COORDINATE).then_some(Self {
+            blocks,
             mode: map_mode!(batch.spheres.mode, _ => max_step),
             mask: batch.mask,
-            centers: AabbA { min: corner(min), max: corner(max) },
+            centers: AabbA { min: xyz(min), max: xyz(max) },
             max_radius: max[3],
         })
     }
@@ -101,20 +124,19 @@ impl<'a> Group<'a> {
     pub fn radius<S: Simd>(&self, simd: S) -> f32 {
         let center = transpose::splat(simd, self.center().into());
         let mut radius = f32x8::splat(simd, 0.0);
-        for members in &*self.members {
-            let distance = (transpose::loaded(simd, members.center) - center).length();
-            radius = radius.max(distance + f32x8::simd_from(simd, members.radius));
+        for block in self.blocks {
+            for members in block {
+                let distance = (transpose::loaded(simd, members.center) - center).length();
+                radius = radius.max(distance + f32x8::simd_from(simd, members.radius));
+            }
         }
         radius.reduce_max()
     }
+}
 
-    /// Gives the duplicate lanes a centre that touches nothing. The bounds cannot be asked for after this.
-    #[inline(always)]
-    pub fn disable_duplicates<S: Simd>(&mut self, simd: S) {
-        let x = &mut self.members[0].center.x;
-        let is_real = first_lanes(simd, (self.len - 1) % LANES + 1);
-        *x = is_real.select(f32x8::simd_from(simd, *x), f32x8::splat(simd, f32::NAN)).into();
-    }
+#[inline(always)]
+fn xyz<S: Simd>(row: f32x4<S>) -> Vec3A {
+    Vec3A::from_vec4(<[f32; 4]>::from(row).into())
 }
 
 impl<S: Simd> Extent<S> {
@@ -127,16 +149,14 @@ impl<S: Simd> Extent<S> {
         self.max = self.max.max(a.max(b).max(c.max(d)));
         self.sum += (a + b) + (c + d);
         let [x, y, z, radius] = transpose::columns(simd, rows);
-        let center = V3 { x, y, z };
-        if let Some(previous) = previous {
-            let [x, y, z, _] = transpose::transpose(simd, transpose::consecutive(previous));
-            members.previous = transpose::stored(V3 { x, y, z });
-            let step = (center - V3 { x, y, z }).l1_norm();
-            self.max_step = self.max_step.max(step);
-            self.sum += step;
-        }
-        members.center = transpose::stored(center);
+        members.center = transpose::stored(V3 { x, y, z });
         members.radius = radius.into();
-        members.contact_counts = u32x8::splat(simd, 0).into();
+        if let Some(previous) = previous {
+            let before = transpose::rows(simd, transpose::consecutive(previous));
+            let [a, b, c, d] = each_of_four!(row => (rows[row] - before[row]).abs().to_bits());
+            self.max_step = self.max_step.max(a.max(b).max(c.max(d)));
+            let [x, y, z, _] = transpose::columns(simd, before);
+            members.previous = transpose::stored(V3 { x, y, z });
+        }
     }
 }

@@ -2,6 +2,9 @@
 //!
 //! The order of every operation matters, and so does which of them are fused.
 
+mod bound_planes;
+
+pub use bound_planes::BoundPlanes;
 use kcol_math::{Prism, Sphere, Vec3, console};
 
 use crate::rule_set::{Fields, TestResult};
@@ -201,38 +204,44 @@ impl RuleSet for GameRules {
     const DEFERS_SQRT: bool = true;
 
     #[inline(always)]
-    fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R> {
+    fn test<R: Real, const FACES_FIRST: bool>(
+        &self,
+        prism: &Fields<R>,
+        center: V3<R>,
+        radius: R,
+        mode: ContactMode<V3<R>>,
+    ) -> TestResult<R> {
         let zero = radius.splat_like(0.0);
         let (radius, is_point) = self.effective(radius);
         let planes @ PlaneDistances { above, ca, ab, bc, .. } = PlaneDistances::new(prism, center);
+        let is_near = self.is_near(&planes, radius, is_point, mode);
         let on_face = is_point | ca.outside.le(zero) & ab.outside.le(zero) & bc.outside.le(zero);
-        let rim = planes.rim();
-        let half_chord_sq = radius * radius - rim.side_sq;
 
         // The game tests for misses rather than hits, so a NaN counts as a hit.
-        let mut misses_face = radius.all_false();
-        let mut misses_rim = half_chord_sq.lt(above * above) | half_chord_sq.le(zero);
+        let mut was_behind = radius.all_false();
         let mut passing = radius.all_false();
-        match mode {
-            ContactMode::Overlap => {}
-            ContactMode::Still => {
-                let from_the_side =
-                    rim.on_edge & above.lt(rim.farthest) | !rim.on_edge & (above * above).lt(rim.side_sq);
-                misses_rim = misses_rim | from_the_side;
-            }
-            ContactMode::Moving(previous) => {
-                let step = center - previous;
-                let was_behind = dot(planes.offset - step, planes.normal).lt(zero);
-                misses_face = !is_point & was_behind & above.lt(zero);
-                misses_rim = misses_rim | was_behind;
-                // For a point the game has the sign the other way round.
-                let advance = step.dot(planes.normal);
-                passing = is_point & advance.lt(zero) | !is_point & zero.lt(advance);
-            }
+        if let ContactMode::Moving(previous) = mode {
+            let step = center - previous;
+            was_behind = dot(planes.offset - step, planes.normal).lt(zero);
+            // For a point the game has the sign the other way round.
+            let advance = step.dot(planes.normal);
+            passing = is_point & advance.lt(zero) | !is_point & zero.lt(advance);
         }
-        let is_near = self.is_near(&planes, radius, is_point, mode);
+        let misses_face = !is_point & was_behind & above.lt(zero);
+        let touches_face = is_near & on_face & !misses_face;
+        if FACES_FIRST && !R::any(is_near & !on_face) {
+            return TestResult::on_faces(touches_face, radius - above, passing);
+        }
+
+        let rim = planes.rim();
+        let half_chord_sq = radius * radius - rim.side_sq;
+        let mut misses_rim = was_behind | half_chord_sq.lt(above * above) | half_chord_sq.le(zero);
+        if let ContactMode::Still = mode {
+            let from_the_side = rim.on_edge & above.lt(rim.farthest) | !rim.on_edge & (above * above).lt(rim.side_sq);
+            misses_rim = misses_rim | from_the_side;
+        }
         let touches_rim = is_near & !on_face & !misses_rim;
-        let touches = is_near & on_face & !misses_face | touches_rim & has_depth(touches_rim, half_chord_sq, above);
+        let touches = touches_face | touches_rim & has_depth(touches_rim, half_chord_sq, above);
         let depth = R::select(on_face, radius, zero) - above;
         let radicand = R::select(on_face, zero, half_chord_sq);
         TestResult { touches, depth, radicand, on_face, on_corner: !rim.on_edge, passing }
