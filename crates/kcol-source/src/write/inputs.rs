@@ -47,8 +47,8 @@ impl Inputs {
             let message = format!("that is the input {}, and would be lost; choose another output", printable(input));
             return Err(Error::bad_input(message).in_file(path));
         }
-        kind.check_extension(path)?;
         let output = Output::new(path)?;
+        kind.check_extension(path)?;
         // A link's target is the file that gets the bytes, so its name must be true too.
         output.destination.file().map_or(Ok(()), |target| kind.check_extension(target))?;
         Ok(output)
