@@ -15,7 +15,7 @@ pub struct Stream<'a> {
 /// A format of compression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
-    /// As in `.szs` files.
+    /// As in `.szs` files. Yaz1 differs only in its magic.
     Yaz0,
     /// As in `.carc` files.
     Lz10,
@@ -25,10 +25,12 @@ impl<'a> Stream<'a> {
     /// The stream that `data` is, if its first bytes are those of one.
     pub fn of(data: &'a [u8]) -> Option<Self> {
         let (scheme, header_size, size) = match data {
-            [b'Y', b'a', b'z', b'0', ..] => (Scheme::Yaz0, 16, Bytes::big(data).size(4).unwrap_or(1)),
+            [b'Y', b'a', b'z', b'0' | b'1', ..] => (Scheme::Yaz0, 16, Bytes::big(data).size(4).unwrap_or(1)),
             [b'L', b'Z', b'7', b'7', 0x10, ..] => (Scheme::Lz10, 8, Bytes::little(data).size(4)? >> 8),
             // One byte is a weak magic, but a stream must also start with a literal.
-            [0x10, _, _, _, ..0x80, ..] => (Scheme::Lz10, 4, Bytes::little(data).size(0)? >> 8),
+            [0x10, _, _, _, ..0x80, ..] if !crate::kcl::is_kcl(data) => {
+                (Scheme::Lz10, 4, Bytes::little(data).size(0)? >> 8)
+            }
             _ => return None,
         };
         Some(Self { data, scheme, header_size, size })

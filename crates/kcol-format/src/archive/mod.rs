@@ -3,6 +3,7 @@
 mod choice;
 mod compress;
 mod compression;
+mod foreign;
 mod listing;
 mod repack;
 mod splice;
@@ -58,6 +59,8 @@ pub struct Location {
 pub enum ArchiveError {
     #[error("byte {offset:#x} of the {format} data: {what}; it is damaged or cut short, so copy or pack it again")]
     Damaged { format: &'static str, offset: usize, what: &'static str },
+    #[error("it is compressed as {format}, which kcol does not read; {cure}")]
+    Foreign { format: &'static str, cure: &'static str },
     #[error("the archive holds no KCL; give the one that has the collision, not the model or textures alone")]
     NoKcl,
     #[error("the archive holds several KCLs; choose one by adding its name to the path, as in ARCHIVE/NAME: {0}")]
@@ -110,7 +113,7 @@ impl<'m, 'a: 'm> FromIterator<&'m Member<'a>> for Choices {
 
 /// Whether `data` is compressed, or is an archive.
 pub fn is_packed(data: &[u8]) -> bool {
-    Stream::of(data).is_some() || Listing::of(data).is_some()
+    Stream::of(data).is_some() || Listing::of(data).is_some() || foreign::refusal(data).is_some()
 }
 
 /// Extracts the file at the path `wanted`, or the course's KCL if that is empty.
@@ -130,6 +133,9 @@ impl Unpacker {
     fn open(&mut self, data: &[u8], name: &str, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {
         if layer > MAX_LAYERS {
             return Err(ArchiveError::TooDeep);
+        }
+        if let Some(refusal) = foreign::refusal(data) {
+            return Err(refusal);
         }
         if let Some(stream) = Stream::of(data) {
             self.charge_bytes(stream.size)?;
@@ -181,6 +187,7 @@ impl Unpacker {
     /// Looks in the packed files of an archive that has no KCL of its own.
     fn search_nested(&mut self, members: &[Member<'_>], layer: usize) -> Result<Unpacked, ArchiveError> {
         let mut last_found = None;
+        let mut why_none = ArchiveError::NoKcl;
         let mut choices = Vec::new();
         for member in members.iter().filter(|member| is_packed(member.data)) {
             match self.open_member(member, "", layer) {
@@ -192,15 +199,12 @@ impl Unpacker {
                     choices.extend(inner.0.iter().map(|path| format!("{}/{path}", member.path)));
                 }
                 Err(error) if error.is_limit() => return Err(error),
+                Err(error @ ArchiveError::Foreign { .. }) => why_none = error,
                 // A texture may merely start like a compressed file.
                 Ok(_) | Err(_) => {}
             }
         }
-        if choices.len() > 1 {
-            Err(ArchiveError::Several(Choices(choices)))
-        } else {
-            last_found.ok_or(ArchiveError::NoKcl)
-        }
+        if choices.len() > 1 { Err(ArchiveError::Several(Choices(choices))) } else { last_found.ok_or(why_none) }
     }
 
     fn open_member(&mut self, member: &Member<'_>, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {

@@ -47,7 +47,10 @@ fn recompress(old: &Stream<'_>, data: &[u8]) -> Result<Vec<u8>, ArchiveError> {
     let old_header = old.header();
     match old.scheme {
         // Switch games read the alignment of their buffer from the bytes after the size.
-        Scheme::Yaz0 => packed[8..16].copy_from_slice(&old_header[8..]),
+        Scheme::Yaz0 => {
+            packed[..4].copy_from_slice(&old_header[..4]);
+            packed[8..16].copy_from_slice(&old_header[8..]);
+        }
         // This is the `LZ77` prefix, if there was one.
         Scheme::Lz10 => _ = packed.splice(..0, old_header[..old_header.len() - 4].iter().copied()),
     }

@@ -18,7 +18,7 @@ pub fn dialect_of(data: &[u8]) -> Option<Dialect> {
 /// The dialect of `data`. If one was `asked` for, it is used provided that the first bytes allow it.
 pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, ReadError> {
     if let Some(asked) = asked {
-        if candidates(data).any(|dialect| dialect == asked) {
+        if candidates(data).any(|dialect| dialect == asked) || has_padded_header(data, &Layout::of(asked)) {
             return Ok(asked);
         }
         return Err(Fault::OtherDialect { asked, found: dialect(data, None)? }.at(0));
@@ -54,10 +54,37 @@ pub(super) fn candidates(data: &[u8]) -> impl Iterator<Item = Dialect> + '_ {
         let layout = Layout::of(dialect);
         let bytes = Bytes { data, big_endian: layout.big_endian };
         match layout.version_2 {
-            true => data.starts_with(&MAGIC) && bytes.size(file_header::PARTITION) == Some(file_header::SIZE),
+            true => {
+                let places = file_header::SIZE..=data.len().max(file_header::SIZE);
+                data.starts_with(&MAGIC) && bytes.size(file_header::PARTITION).is_some_and(|at| places.contains(&at))
+            }
+            false if has_padded_header(data, &layout) => layout.has_radius() == has_plausible_radius(bytes),
             false => bytes.size(model_header::POSITIONS) == Some(layout.header_size()),
         }
     })
+}
+
+/// Whether `data` has a version 1 header that the positions do not follow at once.
+///
+/// The first word is then no clue, so the grid's three masks identify the file.
+fn has_padded_header(data: &[u8], layout: &Layout) -> bool {
+    let bytes = Bytes { data, big_endian: layout.big_endian };
+    let is_mask = |axis: usize| {
+        bytes.u32(model_header::MASKS + axis * 4).is_some_and(|mask| mask.wrapping_neg().is_power_of_two())
+    };
+    let after_longest_header = model_header::RADIUS + 5..=data.len();
+    !layout.version_2
+        && bytes.size(model_header::POSITIONS).is_some_and(|at| after_longest_header.contains(&at))
+        && (0..3).all(is_mask)
+}
+
+/// Whether the word after the shorter header is a sphere radius, rather than padding.
+fn has_plausible_radius(bytes: Bytes<'_>) -> bool {
+    let radius = bytes.u32(model_header::RADIUS).unwrap_or(0);
+    match bytes.u32(model_header::THICKNESS).is_some_and(is_fixed_thickness) {
+        true => is_fixed_thickness(radius),
+        false => (1e-3..1e6).contains(&f32::from_bits(radius)),
+    }
 }
 
 fn has_unit_normal(data: &[u8], layout: &Layout) -> bool {

@@ -103,7 +103,8 @@ impl Reader<'_> {
         let min = self.vector(file_header::MIN, Number::Float)?;
         let max = self.vector(file_header::MAX, Number::Float)?;
         let size = |axis: usize| self.word(file_header::SIZE_LOG2 + axis * 4);
-        let keys = (file_header::SIZE..self.model_table()?).step_by(4).filter_map(|at| self.bytes.u32(at));
+        let first_key = self.follow(file_header::PARTITION, 0, file_header::SIZE, "the octree of models")?;
+        let keys = (first_key..self.model_table()?).step_by(4).filter_map(|at| self.bytes.u32(at));
         let cell = |(index, key): (usize, u32)| match key & EMPTY_CELL {
             EMPTY_CELL => Cell::Empty,
             LEAF_BIT => Cell::Model(key & !LEAF_BIT),
@@ -120,17 +121,28 @@ impl Reader<'_> {
             return Err(Fault::Truncated.at(self.end()));
         }
         let positions_at = self.follow(model_header::POSITIONS, 0, header_end, "the positions")?;
-        let normals_at = self.follow(model_header::NORMALS, 0, positions_at, "the normals")?;
-        let prisms_at = self.follow(model_header::PRISMS, layout.prism_bias(), normals_at, "the prisms")?;
-        let octree_at = self.follow(model_header::OCTREE, 0, prisms_at, "the octree")?;
+        let normals_at = self.follow(model_header::NORMALS, 0, header_end, "the normals")?;
+        let prisms_at = self.follow(model_header::PRISMS, layout.prism_bias(), header_end, "the prisms")?;
+        let octree_at = self.follow(model_header::OCTREE, 0, header_end, "the octree")?;
+        // A section stores no count, so it runs up to the next one in the file. Of two at one place, the first is empty.
+        let starts = [positions_at, normals_at, prisms_at, octree_at];
+        let section = |index: usize| {
+            let later = starts.into_iter().zip(0..).filter(|&other| other > (starts[index], index));
+            starts[index]..later.map(|(start, _)| start).min().unwrap_or(self.end())
+        };
 
         let thickness = self.length(model_header::THICKNESS, layout.height, "thickness")?;
         let radius = layout.has_radius().then(|| self.length(model_header::RADIUS, layout.position, "sphere radius"));
         let sphere_radius = radius.transpose()?;
-        let positions = self.vectors(positions_at..normals_at, layout.position);
-        let normals = self.vectors(normals_at..prisms_at, layout.normal);
-        let prisms = self.prisms(prisms_at..octree_at, positions.len(), normals.len())?;
-        let octree = read_octree::read(*self, octree_at, prisms.len(), listed_budget)?;
+        let positions = self.vectors(section(0), layout.position);
+        let normals = self.vectors(section(1), layout.normal);
+        let record_count = section(2).len() / layout.prism_size();
+        if record_count > MAX_PRISMS {
+            return Err(Fault::TooManyPrisms(record_count).at(prisms_at + MAX_PRISMS * layout.prism_size()));
+        }
+        let octree = read_octree::read(*self, octree_at, record_count, listed_budget)?;
+        let listed_count = octree.entries.iter().max().map_or(0, |&last| usize::from(last) + 1);
+        let prisms = self.prisms(section(2), listed_count, positions.len(), normals.len())?;
         Ok(Model { thickness, sphere_radius, positions, normals, prisms, octree })
     }
 
@@ -153,17 +165,16 @@ impl Reader<'_> {
         records.map(|record| number.read_vector(record, 0).expect("a record is a whole vector")).collect()
     }
 
+    /// The prisms in `section`. After the first `listed_count`, a record that cannot be a prism starts the padding.
     fn prisms(
         &self,
         section: Range<usize>,
+        listed_count: usize,
         position_count: usize,
         normal_count: usize,
     ) -> Result<Vec<PrismRecord>, ReadError> {
         let size = self.layout.prism_size();
         let records = self.records(section.clone(), size);
-        if records.len() > MAX_PRISMS {
-            return Err(Fault::TooManyPrisms(records.len()).at(section.start + MAX_PRISMS * size));
-        }
         let mut prisms = Vec::with_capacity(records.len());
         for (prism, record) in records.enumerate() {
             let field = |at| record.u16(at).expect("a record is a whole prism");
@@ -174,6 +185,12 @@ impl Reader<'_> {
                 }
             };
             let normal = |at| index(at, "normal", normal_count);
+            let is_in_range = || {
+                index(4, "position", position_count).is_ok() && [6, 8, 10, 12].into_iter().all(|at| normal(at).is_ok())
+            };
+            if prism >= listed_count && (record.data.iter().all(|&byte| byte == 0) || !is_in_range()) {
+                break;
+            }
             prisms.push(PrismRecord {
                 height: self.layout.height.read(record, 0).expect("a record is a whole prism"),
                 position: index(4, "position", position_count)?,
