@@ -1,5 +1,7 @@
 //! Triangles with their group and material names: the output of the OBJ and glTF readers.
 
+use std::hash::Hash;
+
 use kcol_math::Vec3;
 use rustc_hash::FxHashMap;
 
@@ -19,6 +21,10 @@ pub struct NamedTriangles {
     pub part_of: Vec<u32>,
     /// The names, in order of first use.
     pub parts: Vec<Part>,
+    /// The names around the parts. Each comes after its own parent.
+    pub parents: Vec<Parent>,
+    /// Whether the exporter is one for which wkclt reads materials in place of groups.
+    pub is_named_by_material: bool,
     /// Messages about input that was skipped or may be wrong.
     pub warnings: Vec<String>,
 }
@@ -30,6 +36,17 @@ pub struct Part {
     pub group: String,
     /// The material.
     pub material: String,
+    /// The nearest of its other names, as an index in [`NamedTriangles::parents`].
+    pub parent: Option<u32>,
+}
+
+/// A name that parts have besides their own: an OBJ object, or a glTF mesh or parent node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parent {
+    /// The name, which is not empty.
+    pub name: String,
+    /// The next name outwards.
+    pub parent: Option<u32>,
 }
 
 /// A limit that a model exceeds.
@@ -44,24 +61,44 @@ pub enum LimitError {
     Name,
 }
 
-/// Gives each distinct [`Part`] an index.
+/// Gives each distinct [`Part`] and [`Parent`] an index.
 #[derive(Default)]
-pub(crate) struct PartTable(FxHashMap<Part, u32>);
+pub(crate) struct PartTable {
+    parts: FxHashMap<Part, u32>,
+    parents: FxHashMap<Parent, u32>,
+}
 
 impl PartTable {
     /// The index of the part with these names, which is added if it is new.
-    pub fn intern(&mut self, group: &str, material: &str) -> Result<u32, LimitError> {
+    pub fn intern(&mut self, group: &str, material: &str, parent: Option<u32>) -> Result<u32, LimitError> {
         if group.len().max(material.len()) > MAX_NAME {
             return Err(LimitError::Name);
         }
-        let next = self.0.len() as u32;
-        let number = *self.0.entry(Part { group: group.to_owned(), material: material.to_owned() }).or_insert(next);
-        if self.0.len() > MAX_PARTS { Err(LimitError::Parts) } else { Ok(number) }
+        let index = index_of(&mut self.parts, Part { group: group.to_owned(), material: material.to_owned(), parent });
+        if self.parts.len() > MAX_PARTS { Err(LimitError::Parts) } else { Ok(index) }
     }
 
-    pub fn into_vec(self) -> Vec<Part> {
-        let mut parts: Vec<_> = self.0.into_iter().collect();
-        parts.sort_unstable_by_key(|&(_, number)| number);
-        parts.into_iter().map(|(part, _)| part).collect()
+    /// The index of `name` within `parent`. An empty name adds nothing, and nor does one too long for a flag file.
+    pub fn nest(&mut self, name: &str, parent: Option<u32>) -> Option<u32> {
+        if name.is_empty() || name.len() > MAX_NAME {
+            return parent;
+        }
+        Some(index_of(&mut self.parents, Parent { name: name.to_owned(), parent }))
     }
+
+    pub fn store_in(self, model: &mut NamedTriangles) {
+        model.parts = in_order(self.parts);
+        model.parents = in_order(self.parents);
+    }
+}
+
+fn index_of<T: Eq + Hash>(table: &mut FxHashMap<T, u32>, item: T) -> u32 {
+    let next = table.len() as u32;
+    *table.entry(item).or_insert(next)
+}
+
+fn in_order<T>(table: FxHashMap<T, u32>) -> Vec<T> {
+    let mut items: Vec<_> = table.into_iter().collect();
+    items.sort_unstable_by_key(|&(_, index)| index);
+    items.into_iter().map(|(item, _)| item).collect()
 }

@@ -23,24 +23,46 @@ struct Name<'a> {
     rule: String,
 }
 
-fn options(dialect: Option<&str>, flags: Option<PathBuf>) -> Result<OpenOptions> {
+fn options(
+    dialect: Option<&str>,
+    flags: Option<PathBuf>,
+    prefer: Option<&str>,
+    skip_unflagged: bool,
+) -> Result<OpenOptions> {
     let mut options = OpenOptions::default();
     options.dialect = dialect.map(str::parse).transpose()?;
     options.flags = flags;
+    options.prefer = prefer.map(str::parse).transpose()?;
+    options.skip_unflagged = skip_unflagged;
     Ok(options)
 }
 
 #[pymethods]
 impl Source {
     #[staticmethod]
-    fn open(py: Python<'_>, path: PathBuf, dialect: Option<&str>, flags: Option<PathBuf>) -> Result<Self> {
-        let options = options(dialect, flags)?;
+    fn open(
+        py: Python<'_>,
+        path: PathBuf,
+        dialect: Option<&str>,
+        flags: Option<PathBuf>,
+        prefer: Option<&str>,
+        skip_unflagged: bool,
+    ) -> Result<Self> {
+        let options = options(dialect, flags, prefer, skip_unflagged)?;
         Ok(Self(in_pool(py, || kcol::Source::open_with(path, &options))??))
     }
 
     #[staticmethod]
-    fn from_bytes(py: Python<'_>, data: &[u8], dialect: Option<&str>, flags: Option<PathBuf>) -> Result<Self> {
-        let options = options(dialect, flags)?;
+    #[pyo3(signature = (data, dialect, flags, prefer=None, skip_unflagged=false))]
+    fn from_bytes(
+        py: Python<'_>,
+        data: &[u8],
+        dialect: Option<&str>,
+        flags: Option<PathBuf>,
+        prefer: Option<&str>,
+        skip_unflagged: bool,
+    ) -> Result<Self> {
+        let options = options(dialect, flags, prefer, skip_unflagged)?;
         Ok(Self(in_pool(py, || kcol::Source::from_bytes_with(data, &options))??))
     }
 

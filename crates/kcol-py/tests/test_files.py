@@ -88,3 +88,11 @@ def test_check_finds_holes_that_a_rebuild_mends(holed: Path) -> None:
     assert hole.prism not in broken.contacts(sphere, "moving", previous, game=True).prism
     assert hole.prism in mended.contacts(sphere, "moving", previous, game=True).prism
     assert all(finding.severity == "warning" for finding in mended.check())
+
+
+def test_options_choose_among_a_faces_names() -> None:
+    model = b"v 0 0 0\nv 0 0 9\nv 9 0 0\ng sky\nf 1 2 3\ng wall_F000C\nusemtl road_F0020\nf 1 2 3"
+    mesh = kcol.Mesh.from_bytes(model, prefer="group", skip_unflagged=True)
+    assert list(mesh.attributes) == [0x0C]
+    with pytest.raises(ValueError, match="group or material"):
+        kcol.Mesh.from_bytes(model, prefer="colour")

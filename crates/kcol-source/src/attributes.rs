@@ -1,13 +1,17 @@
 //! Assigns attributes to a model's triangles by their names, and remaps a KCL's attributes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use kcol_format::Kcl;
-use kcol_format::flags::{Embedded, Flag, FlagFile};
-use kcol_format::named::{NamedTriangles, Part};
+use kcol_format::flags::{Flag, FlagFile, Match};
+use kcol_format::named::NamedTriangles;
 
-use crate::{Content, Error, Name, NameRule, Result, Source};
+use crate::naming::{Choice, Chooser, Claim};
+use crate::{Content, Error, Name, NameRule, OpenOptions, Result, Source};
+
+/// The most names that one warning lists.
+const MAX_SHOWN: usize = 5;
 
 /// A flag file, and where it came from.
 pub(crate) struct Flags {
@@ -27,40 +31,102 @@ impl Flags {
 }
 
 /// The source for a model, with the attributes that its names and `flags` give.
-pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>) -> Source {
-    let NamedTriangles { mut corners, part_of, parts, mut warnings } = model;
-    let (mut names, is_wii): (Vec<Name>, Vec<bool>) =
-        parts.into_iter().map(|part| match_name(part, flags.as_ref())).unzip();
-    part_of.iter().for_each(|&part| names[part as usize].triangles += 1);
+pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>, options: &OpenOptions) -> Result<Source> {
+    let chooser = Chooser::new(&model, flags.as_ref().map(|flags| &flags.file), options.prefer);
+    let choices: Vec<_> = model.parts.iter().map(|part| chooser.choose(part)).collect();
+    if options.skip_unflagged && choices.iter().all(Option::is_none) {
+        return Err(Error::bad_file(
+            "no name gives an attribute, so leaving out the faces with none leaves nothing; end the names as in \
+             `road_F0060`, or give a flag file",
+        ));
+    }
+    let wii_types = choices.iter().flatten().any(|choice| choice.winner.is_wii && choice.winner.flag != Flag::Drop);
+    let (names, mut name_indices) = name_triangles(&model, &choices, options);
+    let doubts = [disagreement_warning(&choices), inside_warning(&choices)];
 
-    let attribute_of = |&part: &u32| names[part as usize].attribute;
-    let attributes = part_of.iter().filter_map(attribute_of).collect();
-    let mut kept = part_of.iter().map(attribute_of);
+    let NamedTriangles { mut corners, mut warnings, .. } = model;
+    let attribute_of = |&name: &u32| names[name as usize].attribute;
+    let attributes = name_indices.iter().filter_map(attribute_of).collect();
+    let mut kept = name_indices.iter().map(attribute_of);
     corners.retain(|_| kept.next().flatten().is_some());
-    let name_indices = part_of.iter().copied().filter(|part| attribute_of(part).is_some()).collect();
+    name_indices.retain(|name| attribute_of(name).is_some());
 
     warnings.extend(flags.iter().flat_map(Flags::warnings));
     // A model with no attributes at all is ordinary, so warn only if some names have one and others do not.
-    if flags.is_some() || names.iter().any(|name| name.rule != NameRule::Unmatched) {
+    if !options.skip_unflagged && (flags.is_some() || names.iter().any(|name| name.rule != NameRule::Unmatched)) {
         warnings.extend(unmatched_warning(&names));
     }
+    warnings.extend(doubts.into_iter().flatten());
     let source = Source::new(Content::Triangles { corners, attributes });
-    Source { wii_types: is_wii.contains(&true), names: names.into(), name_indices, warnings, ..source }
+    Ok(Source { wii_types, names: names.into(), name_indices: name_indices.into(), warnings, ..source })
 }
 
-/// The attribute for `part`'s names, and whether that is one of Mario Kart Wii's attributes.
-fn match_name(part: Part, flags: Option<&Flags>) -> (Name, bool) {
-    let entry = |name: &str, rule| Some((attribute(flags?.file.for_name(name)?), rule, true));
-    let suffix = |name: &str, rule| Embedded::in_name(name).map(|found| (Some(found.attribute), rule, found.is_wii));
-    let Part { group, material } = part;
-    // An empty name matches no entry. The exception is a part with neither name, which a `*` entry can match.
-    let (attribute, rule, is_wii) = None
-        .or_else(|| entry(&group, NameRule::GroupEntry).filter(|_| !group.is_empty()))
-        .or_else(|| entry(&material, NameRule::MaterialEntry).filter(|_| !material.is_empty() || group.is_empty()))
-        .or_else(|| suffix(&material, NameRule::MaterialSuffix))
-        .or_else(|| suffix(&group, NameRule::GroupSuffix))
-        .unwrap_or((Some(0), NameRule::Unmatched, false));
-    (Name { group, material, triangles: 0, attribute, rule }, is_wii && attribute.is_some())
+/// The names to report, and each triangle's index among them. Parts that differ only in their parents share one.
+fn name_triangles(
+    model: &NamedTriangles,
+    choices: &[Option<Choice<'_>>],
+    options: &OpenOptions,
+) -> (Vec<Name>, Vec<u32>) {
+    let mut names = Vec::new();
+    let mut indices = HashMap::new();
+    let mut index_of_part = Vec::new();
+    for (part, choice) in model.parts.iter().zip(choices) {
+        let (attribute, rule) = match choice {
+            Some(choice) => (attribute(choice.winner.flag), choice.winner.rule()),
+            None => ((!options.skip_unflagged).then_some(0), NameRule::Unmatched),
+        };
+        index_of_part.push(*indices.entry((&part.group, &part.material, attribute, rule)).or_insert_with(|| {
+            names.push(Name {
+                group: part.group.clone(),
+                material: part.material.clone(),
+                triangles: 0,
+                attribute,
+                rule,
+            });
+            names.len() as u32 - 1
+        }));
+    }
+    let name_indices: Vec<u32> = model.part_of.iter().map(|&part| index_of_part[part as usize]).collect();
+    name_indices.iter().for_each(|&name| names[name as usize].triangles += 1);
+    (names, name_indices)
+}
+
+fn disagreement_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {
+    let pairs: Vec<_> = choices.iter().flatten().filter_map(|choice| Some((choice.winner, choice.loser?))).collect();
+    let cases = pairs.iter().map(|(winner, loser)| match winner.name == loser.name {
+        true => format!("{} also has the number {}", describe(winner), value(loser)),
+        false => format!("{} wins over {}", describe(winner), describe(loser)),
+    });
+    (!pairs.is_empty())
+        .then(|| format!("names disagree: {}; rename one, or prefer the group or the material (--prefer)", list(cases)))
+}
+
+fn inside_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {
+    let winners = choices.iter().flatten().map(|choice| choice.winner);
+    let inside: Vec<_> = winners.filter(|winner| winner.entry == Some(Match::Inside)).collect();
+    (!inside.is_empty()).then(|| {
+        format!(
+            "a pattern matches only inside the name of {}; anchor it with `^` and `$`, or put `*` at its ends if that is meant",
+            list(inside.iter().map(describe))
+        )
+    })
+}
+
+fn describe(claim: &Claim<'_>) -> String {
+    let kind = if claim.is_material() { "material" } else { "group" };
+    let origin = if claim.entry.is_some() { " by the flag file" } else { "" };
+    format!("{kind} `{}` ({}{origin})", claim.name, value(claim))
+}
+
+fn value(claim: &Claim<'_>) -> String {
+    attribute(claim.flag).map_or("dropped".to_owned(), |attribute| format!("{attribute:#06X}"))
+}
+
+/// The first few of `items`, and how many more there are.
+fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+    let hidden = items.len().saturating_sub(MAX_SHOWN);
+    let shown = items.take(MAX_SHOWN).chain((hidden > 0).then(|| format!("and {hidden} more")));
+    shown.collect::<Vec<_>>().join(", ")
 }
 
 fn attribute(flag: Flag) -> Option<u16> {
@@ -71,7 +137,6 @@ fn attribute(flag: Flag) -> Option<u16> {
 }
 
 fn unmatched_warning(names: &[Name]) -> Option<String> {
-    const MAX_SHOWN: usize = 5;
     let unmatched: Vec<&Name> = names.iter().filter(|name| name.rule == NameRule::Unmatched).collect();
     let describe = |name: &&Name| match (name.group.as_str(), name.material.as_str()) {
         ("", "") => "faces with no name".to_owned(),
@@ -79,14 +144,12 @@ fn unmatched_warning(names: &[Name]) -> Option<String> {
         ("", material) => format!("material `{material}`"),
         (group, material) => format!("material `{material}` in group `{group}`"),
     };
-    let mut list: Vec<String> = unmatched.iter().take(MAX_SHOWN).map(describe).collect();
-    list.extend((unmatched.len() > MAX_SHOWN).then(|| format!("and {} more", unmatched.len() - MAX_SHOWN)));
     let triangles: usize = unmatched.iter().map(|name| name.triangles).sum();
     (triangles > 0).then(|| {
         format!(
-            "nothing gives an attribute to {}, so {triangles} triangle(s) get 0; end the name as in `road_F0060`, or \
-             list it in a flag file",
-            list.join(", ")
+            "nothing gives an attribute to {}, so {triangles} triangle(s) get 0; end the name as in `road_F0060`, \
+             list it in a flag file, or leave such faces out (--skip-unflagged)",
+            list(unmatched.iter().map(describe))
         )
     })
 }

@@ -9,7 +9,7 @@ use kcol_math::Vec3;
 
 use crate::files::Files;
 use crate::open::Opener;
-use crate::{Content, Error, Result, Source};
+use crate::{Content, Error, Prefer, Result, Source};
 
 /// How to open a file.
 ///
@@ -26,6 +26,10 @@ pub struct OpenOptions {
     ///
     /// By default a model uses the `.flag` file of the same name beside it, if there is one, and a KCL uses none.
     pub flags: Option<PathBuf>,
+    /// Which name wins where a model's names disagree. By default a fixed order decides, with a warning.
+    pub prefer: Option<Prefer>,
+    /// Whether to leave out a model's faces that no name gives an attribute. By default they get 0.
+    pub skip_unflagged: bool,
 }
 
 impl Source {

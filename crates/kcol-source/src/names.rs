@@ -1,6 +1,9 @@
 //! The report of which attribute each name in a model was given.
 
 use std::fmt;
+use std::str::FromStr;
+
+use crate::{Error, Result};
 
 /// The triangles of a model that share a group and a material, and the attribute that those names gave them.
 ///
@@ -14,13 +17,14 @@ pub struct Name {
     pub material: String,
     /// How many triangles have these names.
     pub triangles: usize,
-    /// Their attribute, or `None` if the flag file drops them.
+    /// Their attribute, or `None` if the flag file or [`OpenOptions::skip_unflagged`](crate::OpenOptions) drops them.
     pub attribute: Option<u16>,
     /// Where the attribute came from.
     pub rule: NameRule,
 }
 
-/// Where a [`Name`]'s attribute came from. The first of these that applies wins.
+/// Where a [`Name`]'s attribute came from. A group here is any name but the material's: an object, a group, a
+/// mesh or a parent node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NameRule {
@@ -34,6 +38,28 @@ pub enum NameRule {
     GroupSuffix,
     /// Nothing applied. A model's triangles get 0, and a KCL's prisms keep what they had.
     Unmatched,
+}
+
+/// Which of a face's names wins where they give different attributes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Prefer {
+    /// Its group, object or node.
+    Group,
+    /// Its material.
+    Material,
+}
+
+impl FromStr for Prefer {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.to_ascii_lowercase().as_str() {
+            "group" | "object" => Ok(Self::Group),
+            "material" => Ok(Self::Material),
+            _ => Err(Error::bad_input(format!("`{text}` is not a kind of name; choose group or material"))),
+        }
+    }
 }
 
 impl fmt::Display for NameRule {

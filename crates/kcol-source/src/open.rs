@@ -79,8 +79,15 @@ impl Opener<'_> {
     }
 
     fn assign_attributes(&self, model: NamedTriangles, path: Option<&Path>) -> Result<Source> {
-        let flags_path = self.options.flags.clone().or_else(|| self.files.beside(path?, "flag"));
-        Ok(attributes::from_names(model, self.read_flags(flags_path)?))
+        let flags_path = self.options.flags.clone().or_else(|| self.flags_beside(path?));
+        attributes::from_names(model, self.read_flags(flags_path)?, self.options)
+    }
+
+    /// `course.flag` or else `course.obj.flag`, for the model `course.obj`.
+    fn flags_beside(&self, model: &Path) -> Option<PathBuf> {
+        let mut long_name = model.as_os_str().to_owned();
+        long_name.push(".flag");
+        [model, Path::new(&long_name)].into_iter().find_map(|path| self.files.beside(path, "flag"))
     }
 
     fn read_flags(&self, path: Option<PathBuf>) -> Result<Option<Flags>> {

@@ -39,7 +39,7 @@ pub use kcol_query::{
 #[doc(hidden)]
 pub use kcol_query::{reference, reference as twin};
 pub use kcol_source::{
-    Dialect, Error, ErrorKind, Mask, Name, NameRule, OpenOptions, Result, Route, RoutePoint, Source, Surfaces,
+    Dialect, Error, ErrorKind, Mask, Name, NameRule, OpenOptions, Prefer, Result, Route, RoutePoint, Source, Surfaces,
     UnknownDialect,
 };
 #[doc(hidden)]

@@ -6,7 +6,7 @@ use kcol::author::{self, Archive, BuildOptions, Built, Up};
 use kcol::{Dialect, Mask, Name, Source};
 use serde_json::{Value, json};
 
-use crate::input::{self, OpenArgs};
+use crate::input::{self, NameArgs, OpenArgs};
 use crate::output::{self, Float};
 
 /// Build a KCL from a model, or repair or convert a KCL, on its own or in an archive
@@ -37,6 +37,8 @@ pub struct Args {
     /// Attributes for a model's names, or new numbers for a KCL's [default: the .flag file beside a model]
     #[arg(long, value_name = "F.flag")]
     flags: Option<PathBuf>,
+    #[command(flatten)]
+    names: NameArgs,
     /// Multiply every coordinate by this
     #[arg(long, value_name = "N", default_value_t = BuildOptions::default().scale)]
     scale: f32,
@@ -81,7 +83,8 @@ struct Report<'a> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone() }.source(&self.file)?;
+        let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone(), names: self.names }
+            .source(&self.file)?;
         let archive = match (&self.into, &self.output) {
             (Some(into), _) => Some(Archive::open(into)?),
             (None, Some(output)) => source.archive_origin().archive_for(output)?,

@@ -11,7 +11,7 @@ mod surfaces;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kcol::{Dialect, Mask, OpenOptions, Source};
+use kcol::{Dialect, Mask, OpenOptions, Prefer, Source};
 
 use crate::output;
 pub use surfaces::SurfaceArgs;
@@ -42,6 +42,19 @@ pub struct OpenArgs {
     /// Attributes for a model's names, or new numbers for a KCL's [default: the .flag file beside a model]
     #[arg(long, value_name = "F.flag")]
     pub flags: Option<PathBuf>,
+    #[command(flatten)]
+    pub names: NameArgs,
+}
+
+/// How a model's names give attributes.
+#[derive(Clone, Copy, clap::Args)]
+pub struct NameArgs {
+    /// Which name wins where a face's names give different attributes
+    #[arg(long, value_name = "group|material")]
+    prefer: Option<Prefer>,
+    /// Leave out a model's faces that no name gives an attribute
+    #[arg(long)]
+    skip_unflagged: bool,
 }
 
 impl OpenArgs {
@@ -50,6 +63,8 @@ impl OpenArgs {
         let mut options = OpenOptions::default();
         options.dialect = self.dialect;
         options.flags.clone_from(&self.flags);
+        options.prefer = self.names.prefer;
+        options.skip_unflagged = self.names.skip_unflagged;
         let source = output::with_spinner("reading", || Source::open_with(path, &options))?;
         for warning in source.warnings() {
             output::warn(format_args!("{}: {warning}", kcol::printable(path)));

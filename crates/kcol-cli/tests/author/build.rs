@@ -104,3 +104,13 @@ fn the_data_folder_holds_the_current_demo_course() {
         assert!(is_current, "data/{name} is out of date; run this test with KCOL_UPDATE_DATA=1");
     }
 }
+
+#[test]
+fn options_choose_among_names_and_leave_out_faces_with_no_flag() {
+    let model = "v 0 0 0\nv 0 0 700\nv 700 0 0\ng sky\nf 1 3 2\ng wall_F000C\nusemtl road_F0020\nf 1 2 3\n";
+    let folder = Folder::with(&[("a.obj", model)]);
+    assert!(folder.kcol("build a.obj -o a.kcl", 0).err.contains("(0x0020) wins over group `wall_F000C` (0x000C)"));
+    assert_eq!(attributes(&folder, "a.kcl"), [0, 0x20]);
+    assert!(!folder.kcol("build a.obj -o a.kcl --prefer group --skip-unflagged", 0).err.contains("wins"));
+    assert_eq!(attributes(&folder, "a.kcl"), [0x0C]);
+}

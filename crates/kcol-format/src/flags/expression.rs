@@ -1,10 +1,16 @@
-//! A flag's value: whole numbers, C's operators, and wkclt's three functions.
+//! A flag's value: whole numbers, C's operators, variables and functions.
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
 
 use super::Fault;
 use crate::text;
 
-/// The deepest nesting of brackets and signs.
+/// The deepest nesting of brackets, signs and calls.
 const MAX_DEPTH: usize = 32;
+/// The most bytes of functions that one value may run, since calls can multiply at each level.
+const MAX_CALLED_BYTES: usize = 1 << 16;
 
 /// The bit field of the attribute that one argument of a function sets.
 struct Field {
@@ -14,7 +20,8 @@ struct Field {
 }
 
 const TYPE: Field = Field { name: "the type", max: 0x1F, shift: 0 };
-const FUNCTIONS: [(&str, &[Field]); 3] = [
+/// The functions that a file may use without defining them.
+const DEFAULT_FUNCTIONS: [(&str, &[Field]); 3] = [
     ("f", &[TYPE, Field { name: "the variant", max: 0x7FF, shift: 5 }]),
     (
         "a",
@@ -29,27 +36,51 @@ const FUNCTIONS: [(&str, &[Field]); 3] = [
     ("i", &[TYPE, Field { name: "z", max: 7, shift: 5 }, Field { name: "the index", max: 0xFF, shift: 8 }]),
 ];
 
-/// An operator's symbol and its function, which gives `None` on overflow.
+/// An operator's symbol and its function, which gives `None` on overflow or division by zero.
 type Operator = (&'static str, fn(i64, i64) -> Option<i64>);
 
 /// From the lowest precedence to the highest.
-const OPERATORS: [&[Operator]; 6] = [
+const OPERATORS: [&[Operator]; 10] = [
+    &[("||", |a, b| Some((a != 0 || b != 0).into()))],
+    &[("&&", |a, b| Some((a != 0 && b != 0).into()))],
     &[("|", |a, b| Some(a | b))],
     &[("^", |a, b| Some(a ^ b))],
     &[("&", |a, b| Some(a & b))],
+    &[("==", |a, b| Some((a == b).into())), ("!=", |a, b| Some((a != b).into()))],
+    &[
+        ("<=", |a, b| Some((a <= b).into())),
+        (">=", |a, b| Some((a >= b).into())),
+        ("<", |a, b| Some((a < b).into())),
+        (">", |a, b| Some((a > b).into())),
+    ],
     &[("<<", |a, b| a.checked_mul(power_of_two(b)?)), (">>", |a, b| Some(a.div_euclid(power_of_two(b)?)))],
     &[("+", i64::checked_add), ("-", i64::checked_sub)],
-    &[("*", i64::checked_mul)],
+    &[("*", i64::checked_mul), ("/", i64::checked_div), ("%", i64::checked_rem)],
 ];
 
 fn power_of_two(exponent: i64) -> Option<i64> {
     2i64.checked_pow(exponent.try_into().ok()?)
 }
 
-pub fn evaluate(text: &[u8]) -> Result<i64, Fault> {
-    let mut parser = Parser { whole: text, rest: text, depth: 0 };
-    let value = parser.binary(0)?;
-    if text::trim(parser.rest).is_empty() { Ok(value) } else { Err(parser.error()) }
+/// What a file has defined so far, by name in lower case.
+#[derive(Default)]
+pub struct Scope {
+    pub variables: FxHashMap<String, Variable>,
+    /// Each function's expression, or the fault that calling it is.
+    pub functions: FxHashMap<String, Result<Vec<u8>, Fault>>,
+}
+
+pub struct Variable {
+    pub value: i64,
+    pub line: usize,
+    pub is_used: Cell<bool>,
+}
+
+impl Scope {
+    pub fn evaluate(&self, text: &[u8]) -> Result<i64, Fault> {
+        let budget = &Cell::new(MAX_CALLED_BYTES);
+        Parser { scope: self, arguments: &[], budget, whole: text, rest: text, depth: 0 }.finish()
+    }
 }
 
 /// `value`, if it is from 0 to `max`.
@@ -58,16 +89,38 @@ pub fn within(what: &'static str, value: i64, max: i64) -> Result<i64, Fault> {
 }
 
 struct Parser<'a> {
+    scope: &'a Scope,
+    /// The values of `$1`, `$2` and so on.
+    arguments: &'a [i64],
+    /// What is left of [`MAX_CALLED_BYTES`].
+    budget: &'a Cell<usize>,
     whole: &'a [u8],
     rest: &'a [u8],
     depth: usize,
 }
 
 impl Parser<'_> {
+    fn finish(mut self) -> Result<i64, Fault> {
+        let value = self.conditional()?;
+        if text::trim(self.rest).is_empty() { Ok(value) } else { Err(self.error()) }
+    }
+
+    fn conditional(&mut self) -> Result<i64, Fault> {
+        let condition = self.binary(0)?;
+        if !self.eat("?") {
+            return Ok(condition);
+        }
+        self.depth += 1;
+        let if_true = self.enclosed(":")?;
+        let if_false = self.conditional()?;
+        self.depth -= 1;
+        Ok(if condition == 0 { if_false } else { if_true })
+    }
+
     fn binary(&mut self, level: usize) -> Result<i64, Fault> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand() };
         let mut value = self.binary(level + 1)?;
-        while let Some((_, apply)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
+        while let Some((_, apply)) = operators.iter().find(|(symbol, _)| self.eat_operator(symbol)) {
             value = apply(value, self.binary(level + 1)?).ok_or_else(|| self.error())?;
         }
         Ok(value)
@@ -81,6 +134,10 @@ impl Parser<'_> {
             self.operand()?.checked_neg().ok_or_else(|| self.error())?
         } else if self.eat("+") {
             self.operand()?
+        } else if self.eat("~") {
+            !self.operand()?
+        } else if self.eat("!") {
+            (self.operand()? == 0).into()
         } else if self.eat("(") {
             self.enclosed(")")?
         } else {
@@ -92,27 +149,54 @@ impl Parser<'_> {
 
     /// A value that must be followed by `closer`.
     fn enclosed(&mut self, closer: &str) -> Result<i64, Fault> {
-        let value = self.binary(0)?;
+        let value = self.conditional()?;
         if self.eat(closer) { Ok(value) } else { Err(self.error()) }
     }
 
-    /// A number, or a call.
+    /// A number, an argument, a variable or a call.
     fn word(&mut self) -> Result<i64, Fault> {
-        let length = self.rest.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
-        let word = String::from_utf8_lossy(&self.rest[..length]).to_ascii_lowercase();
-        self.rest = &self.rest[length..];
-        if let Some((_, fields)) = FUNCTIONS.iter().find(|(name, _)| *name == word && self.eat("(")) {
-            let mut attribute = 0;
-            for (index, field) in fields.iter().enumerate() {
-                let argument = self.enclosed(if index + 1 < fields.len() { "," } else { ")" })?;
-                attribute |= within(field.name, argument, field.max)? << field.shift;
-            }
-            return Ok(attribute);
+        let (word, rest) = split_word(self.rest);
+        self.rest = rest;
+        if self.eat("(") {
+            return self.call(&word);
+        }
+        if let Some(position) = word.strip_prefix('$').and_then(|digits| digits.parse::<usize>().ok()) {
+            return self.arguments.get(position.wrapping_sub(1)).copied().ok_or_else(|| self.error());
+        }
+        if let Some(variable) = self.scope.variables.get(&word) {
+            variable.is_used.set(true);
+            return Ok(variable.value);
         }
         match word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| i64::from_str_radix(digits, 16)) {
             Ok(10..) if word.starts_with('0') && !word.starts_with("0x") => Err(Fault::AmbiguousBase(word)),
             parsed => parsed.map_err(|_| self.error()),
         }
+    }
+
+    fn call(&mut self, name: &str) -> Result<i64, Fault> {
+        let mut arguments = Vec::new();
+        while !self.eat(")") {
+            if !arguments.is_empty() && !self.eat(",") {
+                return Err(self.error());
+            }
+            arguments.push(self.conditional()?);
+        }
+        if let Some(function) = self.scope.functions.get(name) {
+            let body = function.as_deref().map_err(Fault::clone)?;
+            self.budget.set(self.budget.get().checked_sub(body.len()).ok_or(Fault::TooManyCalls)?);
+            return Parser { arguments: &arguments, whole: body, rest: body, ..*self }.finish();
+        }
+        let default =
+            DEFAULT_FUNCTIONS.iter().find(|(known, fields)| *known == name && fields.len() == arguments.len());
+        let (_, fields) = default.ok_or_else(|| self.error())?;
+        let bits = |(field, argument): (&Field, i64)| Ok(within(field.name, argument, field.max)? << field.shift);
+        fields.iter().zip(arguments).map(bits).sum()
+    }
+
+    /// As [`Self::eat`], but it does not take the first half of `&&` or `||`.
+    fn eat_operator(&mut self, symbol: &str) -> bool {
+        let is_half = matches!((symbol, text::trim(self.rest)), ("&", [b'&', b'&', ..]) | ("|", [b'|', b'|', ..]));
+        !is_half && self.eat(symbol)
     }
 
     fn eat(&mut self, symbol: &str) -> bool {
@@ -123,4 +207,10 @@ impl Parser<'_> {
     fn error(&self) -> Fault {
         Fault::BadValue(text::excerpt(self.whole))
     }
+}
+
+/// The number or identifier that `text` starts with, in lower case, and what follows it.
+pub fn split_word(text: &[u8]) -> (String, &[u8]) {
+    let length = text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(byte)).count();
+    (String::from_utf8_lossy(&text[..length]).to_ascii_lowercase(), text::trim(&text[length..]))
 }

@@ -1,14 +1,16 @@
 //! Attributes from names: wkclt's flag files, and numbers written in the names themselves.
 
+mod embedded;
 mod expression;
+mod read;
 mod wildcard;
 
-use glob::Pattern;
+pub use embedded::{Embedded, Suffixes, is_colour_material};
 use rustc_hash::FxHashMap;
 pub use wildcard::MAX_PATTERNS;
+use wildcard::Wildcard;
 
-use crate::named::{LimitError, MAX_NAME};
-use crate::text;
+use crate::named::LimitError;
 
 /// What a flag file says to do with some faces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,9 +28,26 @@ pub struct FlagFile {
     names: FxHashMap<String, Flag>,
     /// The entries whose names are, or carry, an attribute.
     numbers: FxHashMap<u16, Flag>,
-    patterns: Vec<(Pattern, Flag)>,
+    patterns: Vec<(Wildcard, Flag)>,
+    /// The further forms of number in a name that the file turns on.
+    pub suffixes: Suffixes,
     /// Messages about entries that may be wrong.
     pub warnings: Vec<String>,
+}
+
+/// How an entry matches a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Match {
+    /// It spells out the whole name.
+    Whole,
+    /// It spells out the name as wkclt cuts it.
+    Cut,
+    /// It is a pattern that covers the name.
+    Pattern,
+    /// It is a pattern that matches only a part of the name.
+    Inside,
+    /// It is `*`.
+    Any,
 }
 
 /// A fault in a flag file, and its line.
@@ -49,8 +68,14 @@ pub enum Fault {
     NotText,
     #[error("`{0}` is not an entry; write `NAME = value`, or put `#` before a remark")]
     NotAnEntry(String),
-    #[error("`{0}` is not understood, since only @function blocks are; write the values out in its place")]
+    #[error("`{0}` is not understood, since only @def and @function are; write the values out in its place")]
     Directive(String),
+    #[error("`{0}` is not a definition; write `@def NAME = value`")]
+    BadDefinition(String),
+    #[error("the function `{0}` cannot be run, since it starts with `{1}`; make it a single `@return value`")]
+    BadFunction(String, String),
+    #[error("the value calls too many functions; write it out as a number")]
+    TooManyCalls,
     #[error("this @function never ends; add `@endfunction`")]
     OpenFunction,
     #[error("`{0}` is not a value; write a number such as 0x000C, or f(type,variant), a(type,w,x,y,z) or i(type,z,n)")]
@@ -66,99 +91,30 @@ pub enum Fault {
 }
 
 impl FlagFile {
-    /// Reads a flag file. Its `@function` blocks are skipped, and `f`, `a` and `i` have their usual meanings.
-    pub fn read(data: &[u8]) -> Result<Self, FlagError> {
-        let text = text::decode_if_marked(data);
-        if text::is_binary(&text) {
-            return Err(FlagError { line: 1, fault: Fault::NotText });
-        }
-        let mut file = Self::default();
-        let mut lines = text::lines(&text);
-        while let Some((line, content)) = lines.next() {
-            let outcome = match content {
-                [] | [b'#', ..] => Ok(()),
-                _ if is_directive(content, "@function") => {
-                    lines.find(|(_, inner)| is_directive(inner, "@endfunction")).map(drop).ok_or(Fault::OpenFunction)
-                }
-                [b'@', ..] => Err(Fault::Directive(text::excerpt(content))),
-                _ => file.add(line, content),
-            };
-            outcome.map_err(|fault| FlagError { line, fault })?;
-        }
-        Ok(file)
-    }
-
-    /// The entry for `name`, in any letter case: the one that spells it out, or else the first pattern that matches.
-    pub fn for_name(&self, name: &str) -> Option<Flag> {
+    /// The entry for `name`, in any letter case: the one that spells it out, uncut or cut, or else the first pattern.
+    pub fn find(&self, name: &str) -> Option<(Flag, Match)> {
+        let cut = cut(name).to_ascii_lowercase();
         let name = name.to_lowercase();
-        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.matches(&name)).map(|&(_, flag)| flag);
-        self.names.get(&name).copied().or_else(by_pattern)
+        let spelt = |name: &str, how| Some((*self.names.get(name)?, how));
+        let by_pattern = || self.patterns.iter().find_map(|(pattern, flag)| Some((*flag, pattern.find(&name, &cut)?)));
+        spelt(&name, Match::Whole).or_else(|| spelt(&cut, Match::Cut)).or_else(by_pattern)
     }
 
-    /// The entry for a KCL's `attribute`: the one whose name is that number, or else a pattern such as `0x00?C`.
+    /// The flag that [`Self::find`] gives.
+    pub fn for_name(&self, name: &str) -> Option<Flag> {
+        self.find(name).map(|(flag, _)| flag)
+    }
+
+    /// The entry for a KCL's `attribute`: the one whose name is that number, or else a pattern such as `0x00?C`,
+    /// which must cover all of it.
     pub fn for_attribute(&self, attribute: u16) -> Option<Flag> {
-        self.numbers.get(&attribute).copied().or_else(|| self.for_name(&format!("{attribute:#06x}")))
-    }
-
-    fn add(&mut self, line: usize, content: &[u8]) -> Result<(), Fault> {
-        let entry = text::before_comment(content);
-        let equals = memchr::memchr(b'=', entry).filter(|&at| at > 0);
-        let (name, value) = entry.split_at(equals.ok_or_else(|| Fault::NotAnEntry(text::excerpt(content)))?);
-        let value = value[1..].split(|&byte| byte == b'#').next().unwrap_or_default();
-        let flag = match expression::evaluate(text::trim(value))? {
-            ..0 => Flag::Drop,
-            value => Flag::Attribute(expression::within("the value", value, 0xFFFF)? as u16),
-        };
-
-        let written = match text::trim(name) {
-            [b'"', name @ .., b'"'] | name => name,
-        };
-        if written.len() > MAX_NAME {
-            return Err(LimitError::Name.into());
-        }
-        let name = text::name(written).to_lowercase();
-        let number = expression::evaluate(written).ok().and_then(|number| u16::try_from(number).ok());
-        if let Some(attribute) = number.or_else(|| Some(Embedded::in_name(&name)?.attribute)) {
-            self.numbers.insert(attribute, flag);
-        }
-        let patterns = wildcard::patterns(&name, MAX_PATTERNS - self.patterns.len()).ok_or(Fault::TooManyPatterns)?;
-        self.patterns.extend(patterns.into_iter().map(|pattern| (pattern, flag)));
-        if self.names.insert(name, flag).is_some_and(|earlier| earlier != flag) && self.warnings.len() < 10 {
-            let name = text::excerpt(written);
-            self.warnings.push(format!("line {line}: `{name}` already has another value; remove one of the two"));
-        }
-        Ok(())
+        let name = format!("{attribute:#06x}");
+        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.covers(&name)).map(|&(_, flag)| flag);
+        self.numbers.get(&attribute).copied().or_else(by_pattern)
     }
 }
 
-fn is_directive(line: &[u8], directive: &str) -> bool {
-    line.get(..directive.len()).is_some_and(|start| start.eq_ignore_ascii_case(directive.as_bytes()))
-}
-
-/// An attribute that is written in a name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Embedded {
-    /// The attribute.
-    pub attribute: u16,
-    /// Whether it is written in the way of Mario Kart Wii's tools.
-    pub is_wii: bool,
-}
-
-impl Embedded {
-    /// Finds wkclt's `road_F0060` or KCollisionLibrary's `COL_60`, in any letter case and before Blender's `.001`.
-    pub fn in_name(name: &str) -> Option<Self> {
-        let is_copy_number = |digits: &str| digits.len() >= 3 && digits.bytes().all(|byte| byte.is_ascii_digit());
-        let mut name = name;
-        while let Some((original, _)) = name.rsplit_once('.').filter(|(_, digits)| is_copy_number(digits)) {
-            name = original;
-        }
-        let (stem, last) = name.rsplit_once('_')?;
-        let (digits, is_wii) = match last.strip_prefix(['F', 'f']) {
-            Some(digits) if digits.len() == 4 => (digits, true),
-            _ if stem.eq_ignore_ascii_case("COL") => (last, false),
-            _ => return None,
-        };
-        let attribute = u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
-        Some(Self { attribute, is_wii })
-    }
+/// The part of `name` that wkclt reads.
+fn cut(name: &str) -> &str {
+    name.split(|letter: char| !letter.is_ascii_alphanumeric() && !"_.$-".contains(letter)).next().unwrap_or(name)
 }

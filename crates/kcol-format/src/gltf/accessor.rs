@@ -1,14 +1,12 @@
-//! Positions and indices, read in place from a glTF's buffers.
+//! Vectors, matrices and indices, read in place from a glTF's buffers.
 
 use std::cmp::Ordering;
-
-use glam::DVec3;
 
 use super::Result;
 use super::buffers::Buffers;
 use super::json::{FromJson, Json};
 
-/// A list of positions or of indices.
+/// A list of vectors, of matrices or of indices.
 pub struct Accessor<'a> {
     pub count: usize,
     /// Without this array, the elements are zero.
@@ -24,11 +22,21 @@ struct Sparse<'a> {
 }
 
 impl<'a> Accessor<'a> {
-    pub fn positions(accessor: Json<'_>, buffers: &'a Buffers<'_>) -> Result<Self> {
-        check_type(accessor, "VEC3")?;
+    /// The accessor that the member `name` of `owner` refers to. Its elements must have `width` numbers: 3, 4 or 16.
+    pub fn member(owner: Json<'_>, name: &str, width: usize, buffers: &'a Buffers<'_>) -> Result<Option<Self>> {
+        let Some(index) = owner.optional::<Json>(name)? else { return Ok(None) };
+        let accessor = index.resolve("accessors")?;
+        check_type(
+            accessor,
+            match width {
+                3 => "VEC3",
+                4 => "VEC4",
+                _ => "MAT4",
+            },
+        )?;
         let component = accessor.required("componentType")?;
         let normalized = accessor.optional("normalized")?.unwrap_or(false);
-        Self::new(accessor, ElementType { component, width: 3, normalized }, buffers)
+        Self::new(accessor, ElementType { component, width, normalized }, buffers).map(Some)
     }
 
     pub fn indices(accessor: Json<'_>, buffers: &'a Buffers<'_>) -> Result<Self> {
@@ -47,9 +55,14 @@ impl<'a> Accessor<'a> {
         Ok(Self { count, dense, sparse })
     }
 
-    /// The position at `element`, or `None` if that is out of range.
-    pub fn position(&self, element: usize) -> Option<DVec3> {
-        (element < self.count).then(|| DVec3::from([0, 1, 2].map(|axis| self.get(element, axis))))
+    /// Whether no buffer holds its elements, so that they are all zero unless an extension supplies them.
+    pub fn has_no_data(&self) -> bool {
+        self.dense.is_none() && self.sparse.is_none()
+    }
+
+    /// The numbers of `element`, or `None` if that is out of range. `N` must be the accessor's width.
+    pub fn element<const N: usize>(&self, element: usize) -> Option<[f64; N]> {
+        (element < self.count).then(|| std::array::from_fn(|axis| self.get(element, axis)))
     }
 
     /// The index at `element`, which must be in range.

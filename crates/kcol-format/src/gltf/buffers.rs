@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::json::Json;
-use super::{GltfError, Result};
+use super::{GltfError, Result, extensions};
 use crate::text;
 
 /// The most bytes in all the buffers that hold a glTF's geometry.
@@ -37,6 +37,15 @@ impl<'a> Buffers<'a> {
 
     /// The bytes of a buffer view.
     pub fn view(&self, view: Json<'_>) -> Result<&[u8]> {
+        let bytes = self.plain_view(view);
+        // A compressed view may also have plain data to fall back on.
+        match extensions::MESHOPT.into_iter().find(|name| extensions::find(view, name).is_some()) {
+            Some(name) => bytes.map_err(|_| extensions::unsupported(name)),
+            None => bytes,
+        }
+    }
+
+    fn plain_view(&self, view: Json<'_>) -> Result<&[u8]> {
         let buffer = self.buffer(view.required("buffer")?)?;
         let offset: usize = view.optional("byteOffset")?.unwrap_or(0);
         let length: usize = view.required("byteLength")?;
@@ -46,7 +55,10 @@ impl<'a> Buffers<'a> {
 
     fn buffer(&self, index: Json<'_>) -> Result<&[u8]> {
         let buffer = index.resolve("buffers")?;
-        let Some(uri) = buffer.optional("uri")? else { return Ok(self.binary) };
+        let Some(uri) = buffer.optional("uri")? else {
+            // Only the first buffer can be the binary chunk.
+            return if index.parse::<usize>()? == 0 { Ok(self.binary) } else { Err(buffer.error("has no `uri`")) };
+        };
         let cache = &self.loaded[index.parse::<usize>()?];
         if let Some(contents) = cache.get() {
             return Ok(contents);

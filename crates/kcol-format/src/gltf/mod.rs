@@ -5,29 +5,26 @@
 mod accessor;
 mod buffers;
 mod container;
+mod extensions;
+mod instancing;
 mod json;
 mod primitive;
 mod scene;
+mod skin;
 
 use std::collections::hash_map::Entry;
 
 pub use buffers::MAX_BUFFERS;
 use buffers::{Buffers, LoadFile};
 use container::Container;
+use instancing::Instancing;
 use json::Json;
-use primitive::Primitive;
+use primitive::{Pose, Primitive};
 use rustc_hash::FxHashMap;
+use scene::Hierarchy;
+use skin::Skin;
 
 use crate::named::{LimitError, MAX_TRIANGLES, NamedTriangles, PartTable};
-
-/// The extensions that change the triangles, each with the top-level array in which it is refused. A file that uses
-/// compression without requiring it also has the uncompressed data.
-const UNSUPPORTED_EXTENSIONS: [(&str, &str); 4] = [
-    ("KHR_draco_mesh_compression", "extensionsRequired"),
-    ("EXT_meshopt_compression", "extensionsRequired"),
-    ("KHR_meshopt_compression", "extensionsRequired"),
-    ("EXT_mesh_gpu_instancing", "extensionsUsed"),
-];
 
 /// Why a glTF cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,7 +41,7 @@ pub enum GltfError {
     #[error("its buffers hold more than {} MiB, which is the limit; export it without textures", MAX_BUFFERS >> 20)]
     TooLarge,
     #[error("it uses {0}, which is not supported; export the model again with that turned off")]
-    Unsupported(&'static str),
+    Unsupported(String),
     #[error("its scene has no triangles; export the model again, with its meshes selected")]
     NoTriangles,
     #[error(transparent)]
@@ -65,8 +62,9 @@ pub fn read(data: &[u8], mut load_file: impl FnMut(&str, usize) -> Result<Vec<u8
 fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriangles> {
     let container = Container::read(data)?;
     let root = Json::root(&container.document);
-    check_extensions(root)?;
-    let instances = scene::instances(root)?;
+    extensions::check_required(root)?;
+    let mut parts = PartTable::default();
+    let instances = scene::instances(root, &mut parts)?;
     let buffers = Buffers::new(root, container.binary, load_file)?;
 
     // Triangles are counted before any is stored, since a small file can instance a large mesh many times.
@@ -77,7 +75,12 @@ fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriang
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Primitive::all_of(instance.mesh, &buffers)?),
         };
-        triangle_count = primitives.iter().map(Primitive::triangle_count).fold(triangle_count, usize::saturating_add);
+        if primitives.is_empty() {
+            continue;
+        }
+        let each = primitives.iter().map(Primitive::triangle_count).fold(0, usize::saturating_add);
+        triangle_count =
+            triangle_count.saturating_add(each.saturating_mul(Instancing::of(instance.node, &buffers)?.count));
         if triangle_count > MAX_TRIANGLES {
             return Err(LimitError::Triangles.into());
         }
@@ -87,21 +90,36 @@ fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriang
     }
 
     let mut model = NamedTriangles::default();
-    let mut parts = PartTable::default();
+    let mut hierarchy = Hierarchy::new(root)?;
+    let mut skins = FxHashMap::default();
     for instance in &instances {
-        for primitive in &meshes[&instance.mesh_index] {
-            primitive.append_triangles(instance.transform, &mut model.corners)?;
-            model.part_of.resize(model.corners.len(), parts.intern(instance.name, primitive.material)?);
+        let primitives = &meshes[&instance.mesh_index];
+        if primitives.is_empty() {
+            continue;
+        }
+        let skin = match instance.node.optional::<Json>("skin")? {
+            Some(index) if primitives.iter().any(Primitive::is_skinned) => {
+                Some(&*match skins.entry(index.parse::<usize>()?) {
+                    Entry::Occupied(entry) => entry.into_mut(),
+                    Entry::Vacant(entry) => entry.insert(Skin::new(index.resolve("skins")?, &mut hierarchy, &buffers)?),
+                })
+            }
+            _ => None,
+        };
+        let morph_weights = instance.morph_weights()?;
+        let instancing = Instancing::of(instance.node, &buffers)?;
+        for primitive in primitives {
+            let transforms = instancing.transforms().map(|transform| instance.transform * transform);
+            primitive.append_triangles(
+                &Pose { skin, morph_weights: &morph_weights },
+                transforms,
+                &mut model.corners,
+            )?;
+            model
+                .part_of
+                .resize(model.corners.len(), parts.intern(instance.name, primitive.material, instance.parent)?);
         }
     }
-    Ok(NamedTriangles { parts: parts.into_vec(), ..model })
-}
-
-fn check_extensions(root: Json<'_>) -> Result<()> {
-    for (extension, array) in UNSUPPORTED_EXTENSIONS {
-        if root.list::<&str>(array)?.contains(&extension) {
-            return Err(GltfError::Unsupported(extension));
-        }
-    }
-    Ok(())
+    parts.store_in(&mut model);
+    Ok(model)
 }

@@ -5,47 +5,100 @@ use rustc_hash::FxHashSet;
 
 use super::Result;
 use super::json::Json;
+use crate::named::PartTable;
 
 /// One node's use of a mesh.
 pub struct Instance<'a> {
+    pub node: Json<'a>,
     pub mesh: Json<'a>,
     pub mesh_index: usize,
     /// The node's name, or else the mesh's.
     pub name: &'a str,
+    /// The nearest of its other names: the mesh's, then those of the nodes above.
+    pub parent: Option<u32>,
     /// From the mesh's space to the world's.
     pub transform: DMat4,
 }
 
-/// The instances in the scene, in depth-first order.
-pub fn instances(root: Json<'_>) -> Result<Vec<Instance<'_>>> {
+impl Instance<'_> {
+    /// The weight of each morph target: the node's, or else the mesh's.
+    pub fn morph_weights(&self) -> Result<Vec<f32>> {
+        self.node.optional("weights")?.map_or_else(|| self.mesh.list("weights"), Ok)
+    }
+}
+
+/// The instances in the scene, in depth-first order. Their other names are added to `names`.
+pub fn instances<'a>(root: Json<'a>, names: &mut PartTable) -> Result<Vec<Instance<'a>>> {
     let nodes: Vec<Json> = root.list("nodes")?;
-    let mut stack: Vec<_> = root_nodes(root, &nodes)?.into_iter().rev().map(|index| (index, DMat4::IDENTITY)).collect();
+    let mut stack: Vec<_> =
+        root_nodes(root, &nodes)?.into_iter().rev().map(|index| (index, DMat4::IDENTITY, None)).collect();
     let mut visited = vec![false; nodes.len()];
     let mut instances = Vec::new();
-    while let Some((index, parent_transform)) = stack.pop() {
+    while let Some((index, parent_transform, parent)) = stack.pop() {
         let node = nodes[index];
         if std::mem::replace(&mut visited[index], true) {
             return Err(node.error("has more than one parent"));
         }
         let transform = parent_transform * local_transform(node)?;
-        stack.extend(node_indices(node, "children")?.into_iter().rev().map(|child| (child, transform)));
-        if let Some(mesh_index) = node.optional("mesh")? {
-            instances.push(instance(node, mesh_index, transform)?);
+        let children = node_indices(node, "children")?;
+        if !children.is_empty() {
+            let around_children = names.nest(name_of(node).unwrap_or(""), parent);
+            stack.extend(children.into_iter().rev().map(|child| (child, transform, around_children)));
+        }
+        if let Some(mesh_index) = node.optional::<Json>("mesh")? {
+            let mesh = mesh_index.resolve("meshes")?;
+            let mesh_name = name_of(mesh).unwrap_or("");
+            let name = name_of(node).unwrap_or(mesh_name);
+            let parent = if name == mesh_name { parent } else { names.nest(mesh_name, parent) };
+            instances.push(Instance { node, mesh, mesh_index: mesh_index.parse()?, name, parent, transform });
         }
     }
     Ok(instances)
 }
 
-fn instance<'a>(node: Json<'a>, mesh_index: Json<'a>, transform: DMat4) -> Result<Instance<'a>> {
-    let mesh = mesh_index.resolve("meshes")?;
-    let name = match node.optional("name")? {
-        Some(name) => name,
-        None => mesh.optional("name")?.unwrap_or(""),
-    };
-    // The specification says that a skinned mesh ignores its node's transform.
-    let is_skinned = node.optional::<Json>("skin")?.is_some();
-    let transform = if is_skinned { DMat4::IDENTITY } else { transform };
-    Ok(Instance { mesh, mesh_index: mesh_index.parse()?, name, transform })
+fn name_of(owner: Json<'_>) -> Option<&str> {
+    owner.optional("name").ok().flatten()
+}
+
+/// Finds where any node is, since a skin's joints need not be in the scene.
+pub struct Hierarchy<'a> {
+    nodes: Vec<Json<'a>>,
+    parents: Vec<Option<usize>>,
+    world_transforms: Vec<Option<DMat4>>,
+}
+
+impl<'a> Hierarchy<'a> {
+    pub fn new(root: Json<'a>) -> Result<Self> {
+        let nodes: Vec<Json> = root.list("nodes")?;
+        let mut parents = vec![None; nodes.len()];
+        for (parent, &node) in nodes.iter().enumerate() {
+            // A fault in a node outside the scene must not refuse the file.
+            for child in node_indices(node, "children").unwrap_or_default() {
+                parents[child] = Some(parent);
+            }
+        }
+        Ok(Self { world_transforms: vec![None; nodes.len()], nodes, parents })
+    }
+
+    pub fn world_transform(&mut self, node: usize) -> Result<DMat4> {
+        let mut unplaced = Vec::new();
+        let mut transform = DMat4::IDENTITY;
+        for ancestor in std::iter::successors(Some(node), |&child| self.parents[child]) {
+            if let Some(known) = self.world_transforms[ancestor] {
+                transform = known;
+                break;
+            }
+            if unplaced.len() == self.nodes.len() {
+                return Err(self.nodes[ancestor].error("is its own ancestor"));
+            }
+            unplaced.push(ancestor);
+        }
+        for index in unplaced.into_iter().rev() {
+            transform *= local_transform(self.nodes[index])?;
+            self.world_transforms[index] = Some(transform);
+        }
+        Ok(transform)
+    }
 }
 
 /// The nodes of the default scene, or else of the first. Without scenes, every node that has no parent.

@@ -56,8 +56,6 @@ pub enum Fault {
     ShortVertex(usize),
     #[error("`{0}` is not a vertex's index; write a face as `f 1 2 3`, or export the model again")]
     BadIndex(String),
-    #[error("a face needs at least 3 corners, but this has {0}; export the model again")]
-    ShortFace(usize),
     #[error("the face uses index 0, but vertices count from 1; add 1 to every index")]
     ZeroIndex,
     #[error("the face uses index {index}, but there are only {count} vertices; export the model again")]
@@ -80,7 +78,16 @@ pub fn read(data: &[u8]) -> Result<NamedTriangles, ObjError> {
         let mut words = Words::new(line, &mut lines);
         reader.statement(number, &mut words).map_err(|fault| ObjError::Line(number, fault))?;
     }
-    reader.finish()
+    Ok(NamedTriangles { is_named_by_material: is_from_sketchup(&text), ..reader.finish()? })
+}
+
+/// wkclt's test for SketchUp's own exporter, whose opening comment is `Alias OBJ Model File`.
+fn is_from_sketchup(text: &[u8]) -> bool {
+    let comments = text::lines(text).map(|(_, line)| line).take_while(|line| matches!(line, [] | [b'#', ..]));
+    let mut about_obj = comments.map(|line| text::name(line).to_lowercase()).filter(|line| line.contains("obj"));
+    about_obj
+        .find(|line| line.contains("model") || line.contains("wavefront"))
+        .is_some_and(|line| line.contains("model"))
 }
 
 struct Face {
@@ -98,6 +105,8 @@ struct Reader {
     triangle_count: usize,
     object: String,
     group: String,
+    /// Whether `object` was named after `group`.
+    is_object_newer: bool,
     material: String,
     /// The index of the part with those names, once a face has used them.
     part: Option<u32>,
@@ -105,6 +114,8 @@ struct Reader {
     /// The first statement that was not understood, and how many there were.
     unknown: Option<(usize, String)>,
     unknown_count: usize,
+    /// The lines of the faces that have fewer than three corners.
+    short_faces: Vec<usize>,
 }
 
 impl Reader {
@@ -117,11 +128,12 @@ impl Reader {
             [] | [b'#', ..] | b"vt" | b"vn" => {}
             b"o" | b"O" => {
                 self.object = words.name();
-                self.group.clear();
+                self.is_object_newer = true;
                 self.part = None;
             }
             b"g" | b"G" => {
                 self.group = words.name();
+                self.is_object_newer = false;
                 self.part = None;
             }
             _ if is("usemtl") => {
@@ -149,15 +161,29 @@ impl Reader {
             self.corners.push(from_zero.try_into().map_err(|_| Fault::IndexOutOfRange { index, count })?);
         }
         let corner_count = self.corners.len() - start;
-        self.triangle_count += corner_count.checked_sub(3).ok_or(Fault::ShortFace(corner_count))? + 1;
+        if corner_count < 3 {
+            self.corners.truncate(start);
+            self.short_faces.push(line);
+            return Ok(());
+        }
+        self.triangle_count += corner_count - 2;
         if self.triangle_count > MAX_TRIANGLES {
             return Err(LimitError::Triangles.into());
         }
-        let group = if self.group.is_empty() { &self.object } else { &self.group };
-        let part = self.part.map_or_else(|| self.parts.intern(group, &self.material), Ok)?;
+        let part = self.part.map_or_else(|| self.intern_part(), Ok)?;
         self.part = Some(part);
         self.faces.push(Face { line, corner_count: corner_count as u32, part });
         Ok(())
+    }
+
+    /// The newer of the group and the object names the part. The other still applies, as its parent.
+    fn intern_part(&mut self) -> Result<u32, LimitError> {
+        let [own, other] = match self.is_object_newer || self.group.is_empty() {
+            true => [&self.object, &self.group],
+            false => [&self.group, &self.object],
+        };
+        let parent = self.parts.nest(other, None);
+        self.parts.intern(own, &self.material, parent)
     }
 
     fn finish(self) -> Result<NamedTriangles, ObjError> {
@@ -185,7 +211,13 @@ impl Reader {
             model.part_of.resize(model.corners.len(), face.part);
         }
 
-        model.parts = self.parts.into_vec();
+        self.parts.store_in(&mut model);
+        if let Some(line) = self.short_faces.first() {
+            model.warnings.push(format!(
+                "line {line}: the face has fewer than 3 corners{}, so it was skipped; delete loose edges before exporting",
+                and_more(self.short_faces.len())
+            ));
+        }
         if let Some((line, keyword)) = self.unknown {
             model.warnings.push(format!(
                 "line {line}: `{keyword}` is not a statement about polygons, so it was skipped{}; if it is part of \

@@ -1,5 +1,7 @@
 //! Triangulates a face, keeping its winding.
 
+use std::collections::VecDeque;
+
 use earcut::Earcut;
 use kcol_math::{DVec2, DVec3, Vec3};
 
@@ -42,6 +44,10 @@ impl Triangulator {
                 return Triangulation::TooLarge;
             }
             self.clip_ears();
+            // `earcut` drops a corner that is in line with its neighbours, but it may be so only in the projection.
+            if self.indices.len() < 3 * (polygon.len() - 2) && !is_flat(polygon) {
+                self.clip_ears_keeping_every_corner();
+            }
         }
         // A fan is also used if ear clipping gives nothing, so that a face with no area is reported rather than lost.
         if self.indices.is_empty() {
@@ -58,7 +64,7 @@ impl Triangulator {
     /// Projects the face by dropping the largest axis of its normal. That is exact, so collinear corners stay so.
     fn project(&mut self, polygon: &[Vec3]) {
         let offset = |corner: &Vec3| corner.as_dvec3() - polygon[0].as_dvec3();
-        let normal: DVec3 = polygon.windows(2).map(|edge| offset(&edge[0]).cross(offset(&edge[1]))).sum();
+        let normal = area_normal(polygon);
         let axis = normal.abs().max_position();
         let u = (axis + 1) % 3;
         let v = (axis + 2) % 3;
@@ -88,11 +94,48 @@ impl Triangulator {
         self.indices = indices;
     }
 
+    /// Plain ear clipping, which always gives two triangles fewer than there are corners.
+    fn clip_ears_keeping_every_corner(&mut self) {
+        self.indices.clear();
+        let mut ring: VecDeque<u32> = (0..self.outline.len() as u32).collect();
+        let mut misses = 0;
+        while ring.len() > 3 && misses < ring.len() {
+            let ear = [ring[0], ring[1], ring[2]];
+            if self.area(ear) > 0.0 && !ring.iter().any(|&corner| self.blocks(corner, ear)) {
+                self.indices.extend(ear);
+                ring.remove(1);
+                misses = 0;
+            } else {
+                misses += 1;
+            }
+            ring.rotate_left(1);
+        }
+        self.indices.extend(fan(ring.len() as u32).flatten().map(|at| ring[at as usize]));
+    }
+
+    /// Whether `corner` is inside `ear` or on its edges, other than at one of its corners.
+    fn blocks(&self, corner: u32, ear: [u32; 3]) -> bool {
+        let is_apart = |other: u32| self.outline[other as usize] != self.outline[corner as usize];
+        (0..3).all(|at| self.area([ear[at], ear[(at + 1) % 3], corner]) >= 0.0 && is_apart(ear[at]))
+    }
+
     /// Twice the area of a triangle of the outline, positive if it winds as the face does.
     fn area(&self, triangle: [u32; 3]) -> f64 {
         let [a, b, c] = triangle.map(|corner| self.outline[corner as usize]);
         (b - a).perp_dot(c - a)
     }
+}
+
+/// The face's normal, with a length of twice its area.
+fn area_normal(polygon: &[Vec3]) -> DVec3 {
+    let offset = |corner: Vec3| corner.as_dvec3() - polygon[0].as_dvec3();
+    polygon.windows(2).map(|edge| offset(edge[0]).cross(offset(edge[1]))).sum()
+}
+
+fn is_flat(polygon: &[Vec3]) -> bool {
+    let normal = area_normal(polygon);
+    let mut offsets = polygon.iter().map(|corner| corner.as_dvec3() - polygon[0].as_dvec3());
+    offsets.all(|offset| offset.dot(normal).abs() <= 1e-6 * offset.length() * normal.length())
 }
 
 fn fan(corner_count: u32) -> impl Iterator<Item = [u32; 3]> {

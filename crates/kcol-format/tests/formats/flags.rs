@@ -44,6 +44,11 @@ fn values_follow_the_rules_of_c() {
         ("7 & 3 ^ 1", 2),
         ("2 + 3 * 4 - 1", 13),
         ("0XfF >> 4", 15),
+        ("7 / 2 + 7 % 4", 6),
+        ("~0 & 5", 5),
+        ("1 < 2 == 2 >= 2 && !0 || 0", 1),
+        ("0 ? 1 : 2 != 3 ? 4 : 5", 4),
+        ("1 # one\n\n > | 2 #two", 3),
         ("A (1, 7,3,7,7)", 0xFFE1),
     ];
     for (text, value) in cases {
@@ -74,6 +79,9 @@ fn a_bad_line_is_named_with_its_cause() {
         ("road = 0x10000", "the value is 65536"),
         ("road = 1 << 63", "is not a value"),
         ("@if x", "`@if x`"),
+        ("@def x", "is not a definition"),
+        ("@def x = y", "`y` is not a value"),
+        ("road = 1 / 0", "is not a value"),
         ("@function g", "never ends"),
         (&deep, "is not a value"),
         (&many, "1024 wildcard patterns"),
@@ -93,13 +101,59 @@ fn a_name_given_two_values_gets_the_later_and_a_warning() {
 #[test]
 fn a_name_can_carry_its_attribute() {
     let found = |name| Embedded::in_name(name).map(|found| (found.attribute, found.is_wii));
-    for name in ["road_00_F206a", "_f206A", "road_F206A.001", "a.b_F206A.001.002"] {
+    for name in [
+        "road_00_F206a",
+        "_f206A",
+        "road_F206A.001",
+        "a.b_F206A.001.002",
+        "a_F206A_Mesh",
+        "a_F206A.007_b_F0000",
+        "a_f206a Model",
+    ] {
         assert_eq!(found(name), Some((0x206A, true)), "{name}");
     }
     assert_eq!(found("COL_1f.001"), Some((0x1F, false)));
-    for name in
-        ["COLOR_F041", "road_F00001", "roadF0000", "road_F0000_old", "road_F+001", "road_Fence", "COL_", "x_\u{e9}"]
-    {
+    for name in [
+        "COLOR_F041",
+        "road_F00001",
+        "roadF0000",
+        "Paint_Faded",
+        "Stone_Faced",
+        "Cube_Face2",
+        "COL_Bed",
+        "a_f206a_b",
+        "road_F+001",
+        "road_Fence",
+        "COL_",
+        "x_\u{e9}",
+    ] {
         assert_eq!(found(name), None, "{name}");
     }
+}
+
+#[test]
+fn a_function_runs_as_written_or_is_an_error() {
+    let value = |text: &str| FlagFile::read(text.as_bytes()).map(|file| file.for_name("x"));
+    let define = |name: &str, body: &str| format!("@function {name} # remark\n{body}\n@endfunction\n");
+    let own = define("f", "@return $1 # type\n> | $2 << 8") + &define("Wall", "@return f(12, $1 + base)");
+    assert_eq!(value(&format!("{own}@def BASE = 1\nx = wall(2)")), Ok(attribute(0x30C)));
+    assert_says(value(&format!("{own}x = f(1)")), &["line 8: ", "$2"]);
+
+    let branching = define("f", "@if $1\n@return 1\n@endif");
+    assert_eq!(value(&format!("{branching}x = 3")), Ok(attribute(3)));
+    assert_says(value(&format!("{branching}x = f(1,1)")), &["`@if $1`"]);
+    assert_says(value(&(define("g", "@return g()") + "x = g()")), &["not a value"]);
+    let doubling = (1..25).map(|level| define(&format!("g{level}"), &format!("@return g{0}() | g{0}()", level - 1)));
+    assert_says(value(&(define("g0", "@return 1") + &String::from_iter(doubling) + "x = g24()")), &["too many"]);
+    assert!(FlagFile::read(b"@def OTHER = 1").unwrap().warnings[0].contains("`OTHER` has no effect"));
+}
+
+#[test]
+fn a_pattern_searches_a_name_but_must_cover_an_attribute() {
+    let file = FlagFile::read(b"^a?c$ = 1\n0x0? = 2\n?3 = 3").unwrap();
+    assert_eq!(
+        ["abc", "abc d", "abcd", "zabc"].map(|name| file.for_name(name)),
+        [attribute(1), attribute(1), None, None]
+    );
+    assert_eq!((file.for_name("0x0003"), file.for_attribute(3)), (attribute(2), None));
 }

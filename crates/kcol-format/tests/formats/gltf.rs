@@ -52,7 +52,7 @@ fn read_bytes(bytes: &[u8]) -> Result<NamedTriangles, GltfError> {
 }
 
 /// Reads [`document`] with the member at each JSON pointer set.
-fn read_with(changes: &[(&str, Value)]) -> Result<NamedTriangles, GltfError> {
+pub fn read_with(changes: &[(&str, Value)]) -> Result<NamedTriangles, GltfError> {
     let mut document = document();
     for (pointer, value) in changes {
         let (parent, member) = pointer.rsplit_once('/').unwrap();
@@ -148,7 +148,8 @@ fn a_bad_document_is_named_with_its_cause() {
         ("/buffers/0/uri", json!("other.bin"), "`other.bin` cannot be read: no such file"),
         ("/buffers/0/uri", json!("/my data.bin"), "only a relative path"),
         ("/buffers/0/byteLength", json!(1u64 << 40), "2047 MiB"),
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco"),
+        ("/extensionsRequired", json!(["EXT_unknown"]), "EXT_unknown"),
+        ("/accessors/0/bufferView", json!(null), "no plain positions"),
         ("/asset/version", json!("1.0"), "not glTF 2.0"),
         ("/nodes", json!({}), "nodes is not an array"),
         ("/nodes/0/mesh", json!(0.5), "nodes[0].mesh is not an integer"),

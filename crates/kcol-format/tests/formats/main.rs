@@ -5,7 +5,10 @@ mod corrupt;
 mod flags;
 #[cfg(feature = "gltf")]
 mod gltf;
+#[cfg(feature = "gltf")]
+mod gltf_placement;
 mod kcl;
+mod kcl_offsets;
 mod kmp;
 mod made;
 mod mutation;

@@ -149,7 +149,6 @@ fn a_bad_line_is_named_with_its_cause() {
         ("f 1 2 4", "index 4, but there are only 3"),
         ("f 1 2 -4", "index -4"),
         ("f 1 2 99999999999", "index 99999999999"),
-        ("f 1 2", "at least 3 corners"),
         ("f 1 2 x/1", "`x/1`"),
         ("v 1 2", "needs 3 numbers"),
         ("v 1, 2, 3", "`1,`"),
@@ -179,4 +178,28 @@ fn only_a_concave_face_has_a_limit_on_corners() {
     assert_eq!(read(&face(&outline)).corners.len(), count - 2);
     outline[5][1] += 3.0;
     assert_says(obj::read(face(&outline).as_bytes()), &["4097 corners", "triangulate"]);
+}
+
+#[test]
+fn an_edge_is_skipped_with_a_warning() {
+    let model = read(&format!("{THREE}f 1 2\nf 1 2 3"));
+    assert_eq!(model.corners, [[Vec3::ZERO, Vec3::Z, Vec3::X]]);
+    assert!(model.warnings[0].starts_with("line 4: the face has fewer than 3 corners"));
+}
+
+#[test]
+fn a_face_that_is_not_flat_keeps_every_corner() {
+    // Seen from above, the raised corners are in line with their neighbours.
+    let pentagon = [[0, 0, 0], [0, 0, 100], [50, 20, 100], [100, 0, 100], [100, 0, 0]];
+    let notched =
+        [[0, 0, 0], [0, 9, 50], [0, 0, 100], [50, 9, 100], [100, 0, 100], [50, 0, 50], [100, 0, 0], [50, 9, 0]];
+    for (corners, area) in [(&pentagon[..], 10_000.0), (&notched[..], 7_500.0)] {
+        for start in 0..corners.len() {
+            let vertices: String = corners.iter().map(|[x, y, z]| format!("v {x} {y} {z}\n")).collect();
+            let indices = (0..corners.len()).map(|at| format!(" {}", (start + at) % corners.len() + 1));
+            let areas = areas(&read(&format!("{vertices}f{}", String::from_iter(indices))));
+            assert_eq!((areas.len(), areas.iter().sum::<f32>()), (corners.len() - 2, area));
+            assert!(areas.iter().all(|&area| area >= 0.0), "{areas:?}");
+        }
+    }
 }

@@ -71,6 +71,8 @@ class Mesh:
         *,
         dialect: str | None = None,
         flags: AnyPath | None = None,
+        prefer: str | None = None,
+        skip_unflagged: bool = False,
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
     ) -> "Mesh":
@@ -80,6 +82,8 @@ class Mesh:
             path: The file. One such as "track.szs/name.kcl" chooses a file in an archive.
             dialect: A KCL's dialect, such as "wii". By default its bytes tell.
             flags: A flag file. By default a model uses the one of the same name beside it, and a KCL uses none.
+            prefer: "group" or "material": which name wins where a face's names give different attributes.
+            skip_unflagged: Whether to leave out a model's faces that no name gives an attribute.
             thickness: As for `Mesh`. By default a KCL has its own.
             surfaces: As for `Mesh`.
 
@@ -88,7 +92,7 @@ class Mesh:
             ValueError: If it is damaged, or in no known format.
         """
         mesh = cls.__new__(cls)
-        mesh._prepare(_native.Source.open(path, dialect, flags), thickness, surfaces)
+        mesh._prepare(_native.Source.open(path, dialect, flags, prefer, skip_unflagged), thickness, surfaces)
         return mesh
 
     @classmethod
@@ -98,13 +102,15 @@ class Mesh:
         *,
         dialect: str | None = None,
         flags: AnyPath | None = None,
+        prefer: str | None = None,
+        skip_unflagged: bool = False,
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
     ) -> "Mesh":
         """Decode the contents of any file that `open` takes, with the same options."""
         data = data if isinstance(data, bytes) else memoryview(data).tobytes()
         mesh = cls.__new__(cls)
-        mesh._prepare(_native.Source.from_bytes(data, dialect, flags), thickness, surfaces)
+        mesh._prepare(_native.Source.from_bytes(data, dialect, flags, prefer, skip_unflagged), thickness, surfaces)
         return mesh
 
     def _prepare(self, source: _native.Source, thickness: float | None, surfaces: ByType | BySlope | None) -> None:

@@ -41,9 +41,13 @@ VERSION: str
 @final
 class Source:
     @staticmethod
-    def open(path: _Path, dialect: str | None, flags: _Path | None) -> Source: ...
+    def open(
+        path: _Path, dialect: str | None, flags: _Path | None, prefer: str | None, skip_unflagged: bool
+    ) -> Source: ...
     @staticmethod
-    def from_bytes(data: bytes, dialect: str | None, flags: _Path | None) -> Source: ...
+    def from_bytes(
+        data: bytes, dialect: str | None, flags: _Path | None, prefer: str | None = None, skip_unflagged: bool = False
+    ) -> Source: ...
     @staticmethod
     def from_arrays(
         vertices: _Floats, triangles: _Words | None, attributes: NDArray[np.uint16], wii_types: bool

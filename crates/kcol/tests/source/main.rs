@@ -1,6 +1,7 @@
 //! Opening files: paths, archives, flag files and routes.
 
 mod in_memory;
+mod names;
 
 use std::fs;
 use std::path::PathBuf;
@@ -55,7 +56,7 @@ fn the_first_rule_that_applies_gives_the_attribute() {
         ("b", "plain"),
     ];
     let faces = names.map(|(group, material)| format!("g {group}\nusemtl {material}\nf 1 2 3\n"));
-    save(&folder, "course.flag", "LISTED_* = 9\ndirt road = 0x0003\ndirt wall = 0x000C\nsky = -1");
+    save(&folder, "course.flag", "LISTED_F0001 = 9\ndirt road = 0x0003\ndirt wall = 0x000C\nsky = -1");
     let source = Source::open(save(&folder, "course.obj", VERTICES.to_owned() + &faces.concat())).unwrap();
 
     assert_eq!((attributes(&source), source.has_wii_types()), (vec![9, 3, 12, 2, 1, 0], true));
