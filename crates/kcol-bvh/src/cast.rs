@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
-use kcol_math::lanes::{append, count, first_lanes, lane_numbers, window};
+use kcol_math::lanes::{append, count, first_bits, first_lanes, lane_numbers, window};
 use kcol_math::{LANES, Sphere, Vec3A};
 
 use crate::binary::MAX_DEPTH;
@@ -12,13 +12,13 @@ use crate::{Bvh, Child, Node, PACKET_LEN, Pairs, TraversalScratch};
 
 /// Stack sizes for a typical course and for any tree. The stack is zeroed for each cast, so the small one is faster.
 const SMALL_STACK: usize = 64;
-const LARGE_STACK: usize = (LANES - 1) * MAX_DEPTH + 2 * LANES;
+pub(crate) const LARGE_STACK: usize = (LANES - 1) * MAX_DEPTH + 2 * LANES;
 
 /// Bounds the error of the slab test, as a fraction of the coordinates involved.
-const ROUNDING: f32 = 8.0 * f32::EPSILON;
+pub(crate) const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
 /// Clamps 1/dir, so that the slab test never computes 0 * inf. Instruction sets treat that NaN differently.
-const MIN_STEP: f32 = 1.0 / Sphere::LIMIT;
+pub(crate) const MIN_STEP: f32 = 1.0 / Sphere::LIMIT;
 
 /// A straight path, prepared for slab tests. On each axis, `coordinate * inv_dir + bias` is a fraction of the path.
 #[derive(Clone, Copy, Debug, Default)]
@@ -58,7 +58,7 @@ impl Segment {
 
     /// Which children it enters before `limit`, and the bits of the fraction at which it does.
     #[inline(always)]
-    fn clip<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (mask32x8<S>, i32x8<S>) {
+    pub(crate) fn clip<S: Simd>(&self, simd: S, node: &Node, limit: f32) -> (mask32x8<S>, i32x8<S>) {
         let (enters_x, leaves_x) = self.clip_axis(simd, node, 0);
         let (enters_y, leaves_y) = self.clip_axis(simd, node, 1);
         let (enters_z, leaves_z) = self.clip_axis(simd, node, 2);
@@ -75,11 +75,15 @@ pub struct SegmentPacket {
     pub segments: [Segment; PACKET_LEN],
     /// How many there are.
     pub len: usize,
+    /// The traversal is abandoned at a level in which they meet more nodes than this for each place in the packet.
+    pub max_width: usize,
 }
 
 impl QueryPacket for SegmentPacket {
-    // A packet traversal cannot stop at a first hit. For paths that cross this many nodes, stopping early is faster.
-    const MAX_STEPS: usize = 16 * PACKET_LEN;
+    #[inline(always)]
+    fn max_steps(&self) -> usize {
+        self.max_width * PACKET_LEN
+    }
 
     #[inline(always)]
     fn len(&self) -> usize {
@@ -106,11 +110,11 @@ impl Bvh {
     }
 
     /// Visits, at least once, every prism whose box the segment meets before a limit, which starts as 1, its whole
-    /// length. They come roughly the nearest first, a vector at a time, with the lanes that count.
+    /// length. They come roughly the nearest first, a vector at a time, with a bit for each lane that counts.
     ///
     /// `visit` returns the new limit, or a negative one to stop.
     #[inline(always)]
-    pub fn cast<S: Simd>(&self, simd: S, segment: &Segment, mut visit: impl FnMut(&[u32; LANES], mask32x8<S>) -> f32) {
+    pub fn cast<S: Simd>(&self, simd: S, segment: &Segment, mut visit: impl FnMut(&[u32; LANES], u8) -> f32) {
         let mut small;
         let mut large;
         let storage: &mut [u32] = if self.max_stack_len + LANES < SMALL_STACK {
@@ -140,7 +144,7 @@ impl Bvh {
                 // The spare lanes hold leftovers, which need not name a prism.
                 let lanes = first_lanes(simd, found);
                 let batch = lanes.select(u32x8::simd_from(simd, *window(&mut prisms, 0)), u32x8::splat(simd, 0));
-                limit = visit(&batch.into(), lanes);
+                limit = visit(&batch.into(), first_bits(found));
                 if limit < 0.0 {
                     return;
                 }

@@ -1,4 +1,4 @@
-//! The entry table, which lets a single box query skip the top of the tree.
+//! The entry table, which lets a single box or short ray skip the top of the tree.
 //!
 //! It is a cut through the tree of up to 64 children, with a bit for each. Every axis is divided into bins, and tables
 //! say which children start before each bin ends, and which end after it starts. So six loads do the work of the first
@@ -21,7 +21,9 @@ pub struct EntryTable {
     /// By axis and bin: the children that start in it or before, and those that end in it or after.
     tables: [[[u64; BINS]; 2]; 3],
     /// By bit. The root is last, and stands for all the others.
-    children: [Child; ROOT_BIT + 1],
+    pub(crate) children: [u32; ROOT_BIT + 1],
+    /// The bits of the children that are prisms.
+    pub(crate) prisms: u64,
 }
 
 const ROOT_BIT: usize = 63;
@@ -47,10 +49,11 @@ impl EntryTable {
         let bounds = if cut.is_empty() { Aabb::around(Vec3::ZERO, 1.0) } else { nodes[0].bounds() };
         let scale = BINS as f32 / Vec3A::from(bounds.size()).max(Vec3A::splat(1e-18));
         let tables = [[[0; BINS]; 2]; 3];
-        let children = [Child::ROOT; ROOT_BIT + 1];
-        let mut entry_table = Box::new(Self { origin: bounds.min.into(), scale, tables, children });
+        let children = [Child::ROOT.0; ROOT_BIT + 1];
+        let mut entry_table = Box::new(Self { origin: bounds.min.into(), scale, tables, children, prisms: 0 });
         for (bit, &(child, bounds)) in cut.iter().enumerate() {
-            entry_table.children[bit] = child;
+            entry_table.children[bit] = child.0;
+            entry_table.prisms |= u64::from(child.is_prism()) << bit;
             let first = entry_table.bins(bounds.min.into());
             let last = entry_table.bins(bounds.max.into());
             for (axis, [started, unfinished]) in entry_table.tables.iter_mut().enumerate() {
@@ -71,18 +74,24 @@ impl EntryTable {
         (place + (1 << 23) as f32).to_array().map(|sum| sum.to_bits() as usize % BINS)
     }
 
-    /// Where the traversal for a box starts: up to [`MAX_STARTS`] places. A prism among them may be a near miss.
+    /// A bit for each child whose bins overlap those of a box.
     #[inline(always)]
-    pub fn starts(&self, AabbA { min, max }: AabbA) -> impl Iterator<Item = Child> {
+    pub fn overlapping(&self, AabbA { min, max }: AabbA) -> u64 {
         let [x, y, z] = &self.tables;
         let first = self.bins(min);
         let last = self.bins(max);
-        let set = x[0][last[0]] & x[1][first[0]] & y[0][last[1]] & y[1][first[1]] & z[0][last[2]] & z[1][first[2]];
+        x[0][last[0]] & x[1][first[0]] & y[0][last[1]] & y[1][first[1]] & z[0][last[2]] & z[1][first[2]]
+    }
+
+    /// Where the traversal for a box starts: up to [`MAX_STARTS`] places. A prism among them may be a near miss.
+    #[inline(always)]
+    pub fn starts(&self, bounds: AabbA) -> impl Iterator<Item = Child> {
+        let set = self.overlapping(bounds);
         let mut rest = if set.count_ones() as usize > MAX_STARTS { 1 << ROOT_BIT } else { set };
         std::iter::from_fn(move || {
             let bit = (rest != 0).then(|| rest.trailing_zeros())?;
             rest &= rest - 1;
-            Some(self.children[bit as usize])
+            Some(Child(self.children[bit as usize]))
         })
     }
 }

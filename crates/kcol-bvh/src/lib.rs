@@ -10,10 +10,12 @@ mod box_packet;
 mod cast;
 mod collapse;
 mod entry_table;
+mod fan;
 mod nearest;
 mod overlap;
 mod packet;
 mod pairs;
+mod ray;
 mod stack;
 #[cfg(test)]
 mod tests;
@@ -22,11 +24,13 @@ mod validate;
 pub use box_packet::BoxPacket;
 pub use cast::{Segment, SegmentPacket};
 use entry_table::EntryTable;
+pub use fan::{FAN_VECTORS, Fan};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 use kcol_math::{Aabb, LANES, Vec3};
 pub use packet::TraversalScratch;
 pub use pairs::Pairs;
+pub use ray::{Ray, RayScratch};
 
 /// The most queries that share one traversal.
 pub const PACKET_LEN: usize = 64;

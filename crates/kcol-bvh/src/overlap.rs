@@ -23,7 +23,10 @@ impl Node {
 }
 
 impl QueryPacket for BoxPacket {
-    const MAX_STEPS: usize = usize::MAX;
+    #[inline(always)]
+    fn max_steps(&self) -> usize {
+        usize::MAX
+    }
 
     #[inline(always)]
     fn len(&self) -> usize {

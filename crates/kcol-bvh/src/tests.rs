@@ -80,11 +80,11 @@ fn cast_traversals_find_every_box_on_the_path() {
         let segment = Segment::with_step(from.into(), (to - from).into(), 3.0);
         let mut visited = Vec::new();
         dispatch!(Level::new(), simd => bvh.cast(simd, &segment, |prisms, lanes| {
-            visited.extend((0..8).filter(|lane| lanes.to_bitmask() >> lane & 1 == 1).map(|lane| prisms[lane]));
+            visited.extend((0..8).filter(|lane| lanes >> lane & 1 == 1).map(|lane| prisms[lane]));
             1.0
         }));
         let mut pairs = Pairs::default();
-        let packet = SegmentPacket { segments: [segment; PACKET_LEN], len: 1 };
+        let packet = SegmentPacket { segments: [segment; PACKET_LEN], len: 1, max_width: 16 };
         assert!(bvh.cast_packet(Level::new(), &packet, &mut TraversalScratch::default(), &mut pairs));
 
         let sphere_at = |step: u8| Aabb::around(from.lerp(to, f32::from(step) / 100.0), 3.0);

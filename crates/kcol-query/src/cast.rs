@@ -120,7 +120,7 @@ impl Cast {
     }
 
     /// Whether the sphere is valid both at its start and at its end.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
         let from = Vec3A::from(self.sphere.center);
         let to = Vec3A::from(self.end());
@@ -129,7 +129,7 @@ impl Cast {
     }
 
     /// The whole path, or `None` if the sphere or its end is not valid.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn path(&self) -> Option<Path> {
         self.is_valid().then(|| Path::new(self.sphere.center, self.end(), self.sphere.radius, self.two_sided))
     }
@@ -165,7 +165,7 @@ impl Cast {
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn end(&self) -> [f32; 3] {
         match self.end {
             End::Point(to) => to,

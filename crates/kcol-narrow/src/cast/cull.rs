@@ -6,7 +6,7 @@ use crate::default::MARGIN;
 use crate::{Fields, LocalTriangle, Real, V3};
 
 /// Bounds the error of an `f32` position in a local frame, as a fraction of the distances that led to it.
-const ROUNDING: f32 = 8.0 * f32::EPSILON;
+pub(super) const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
 /// A cast as [`may_hit`] reads it: its start and radius, then its step and whether it is two-sided.
 #[derive(Clone, Copy, Debug, Default)]

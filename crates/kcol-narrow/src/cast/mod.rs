@@ -1,10 +1,12 @@
 //! A ray or a moving sphere against one triangle.
 //!
-//! This works in `f64`: a cast can start very far from what it hits, and few triangles are tried for each.
+//! The exact test works in `f64`: a cast can start very far from what it hits, and few triangles are tried for each.
 
+mod crossing;
 mod cull;
 mod line;
 
+pub use crossing::Crossing;
 pub use cull::{PackedCast, may_hit};
 use kcol_math::DVec3;
 use line::Line;
@@ -56,35 +58,47 @@ impl Path {
     /// The fraction at which the path first meets the triangle.
     #[inline(always)]
     pub fn first_hit(&self, triangle: &LocalTriangle<f64>) -> Option<f64> {
-        let above = (self.from - triangle.origin).dot(triangle.normal);
-        let rise = self.step.dot(triangle.normal);
+        let (above, rise) = self.above_and_rise(triangle);
         if self.radius >= triangle.slack {
             return self.sweep(triangle, above, rise);
         }
         // A sphere that is thin enough for the gap between two triangles is also stopped as a ray is.
         let swept = if self.radius > 0.0 { self.sweep(triangle, above, rise) } else { None };
-        if swept.is_some() { swept } else { self.ray(triangle, above, rise) }
+        if swept.is_some() { swept } else { self.ray(triangle, rise) }
+    }
+
+    /// The fraction at which the centre crosses the triangle's plane.
+    #[inline(always)]
+    pub fn crossing(&self, triangle: &LocalTriangle<f64>) -> f64 {
+        let (above, rise) = self.above_and_rise(triangle);
+        // Adding zero turns -0 into 0.
+        -above / rise + 0.0
     }
 
     /// For a hit at `t`: the point touched, and the unit direction from there towards the centre.
-    #[inline]
+    #[inline(always)]
     pub fn describe(&self, triangle: &LocalTriangle<f64>, t: f64) -> (DVec3, DVec3) {
         let center = self.at(t);
         if self.radius >= triangle.slack {
             return (triangle.nearest(center), triangle.separation(center).1);
         }
         let normal = DVec3::from_array(triangle.normal.into());
-        let is_from_behind = self.two_sided && self.step.dot(triangle.normal) > 0.0;
-        let normal = if is_from_behind { -normal } else { normal };
+        let is_from_behind = self.two_sided & (self.step.dot(triangle.normal) > 0.0);
+        let normal = normal * std::hint::select_unpredictable(is_from_behind, -1.0, 1.0);
         (center - normal * self.radius, normal)
+    }
+
+    /// The start's height over the plane, and how much it gains on the way.
+    #[inline(always)]
+    fn above_and_rise(&self, triangle: &LocalTriangle<f64>) -> (f64, f64) {
+        ((self.from - triangle.origin).dot(triangle.normal), self.step.dot(triangle.normal))
     }
 
     /// A ray hits where it crosses the face, or else where it passes within the slack of an edge. Neighbours lie
     /// within each other's slack, so no ray slips between them.
     #[inline(always)]
-    fn ray(&self, triangle: &LocalTriangle<f64>, above: f64, rise: f64) -> Option<f64> {
-        // Adding zero turns -0 into 0.
-        let crossing = -above / rise + 0.0;
+    fn ray(&self, triangle: &LocalTriangle<f64>, rise: f64) -> Option<f64> {
+        let crossing = self.crossing(triangle);
         let t = Real::min(Real::max(crossing, 0.0), 1.0);
         let point = triangle.point_to_local(self.from + self.step * t);
         // While it is within the slack of the plane, a shallow ray travels far along it.

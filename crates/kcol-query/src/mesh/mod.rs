@@ -3,8 +3,6 @@
 mod bvh;
 mod cache;
 mod candidates;
-mod cast_all;
-mod cast_batch;
 mod casts;
 mod grid;
 mod nearest;

@@ -6,6 +6,7 @@ mod contacts;
 mod exact;
 mod game;
 mod meshes;
+mod rays;
 mod references;
 mod settings;
 mod slide;

@@ -132,7 +132,11 @@ fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
         let cast = cast.mask(Mask(rng.u32(..) | rng.u32(..)));
         if rng.bool() { cast.two_sided() } else { cast }
     };
-    let casts: Vec<Cast> = (0..count).map(cast).collect();
+    compare_casts(mesh, &(0..count).map(cast).collect::<Vec<_>>())
+}
+
+/// Checks every way to ask about these casts against trying every triangle, and returns how many hit.
+pub fn compare_casts(mesh: &Mesh, casts: &[Cast]) -> usize {
     let every_hit: Vec<_> = casts.iter().map(|&cast| reference::cast_all(mesh, cast)).collect();
     let expected: Vec<_> = every_hit.iter().map(|hits| hits.first().copied()).collect();
     let filter = |hit: &kcol::Hit| hit.prism % 3 != 1 && hit.normal[0] < 0.8;
@@ -141,8 +145,8 @@ fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
     let mut blocked = Vec::new();
     for set in InstructionSet::all() {
         let mesh = set.mesh(mesh.clone());
-        mesh.cast_batch(&casts, &mut hits);
-        mesh.is_blocked_batch(&casts, &mut blocked);
+        mesh.cast_batch(casts, &mut hits);
+        mesh.is_blocked_batch(casts, &mut blocked);
         for (index, &cast) in casts.iter().enumerate() {
             assert_eq!(mesh.cast(cast), expected[index], "{set:?}, {cast:?}");
             assert_eq!(hits[index], expected[index], "{set:?}, {cast:?} in a batch");

@@ -1,14 +1,10 @@
 //! Casts that look past their first hit: for every hit, or for the first that a filter accepts.
 
 use fearless_simd::dispatch;
-use fearless_simd::prelude::*;
-use kcol_math::LANES;
 use kcol_narrow::cast::Path;
 use kcol_threads::{Borrowed, ScratchSlot};
 
-use super::Mesh;
-use crate::pipeline::cull::cull_one_cast;
-use crate::{Cast, Hit};
+use crate::{Cast, Hit, Mesh};
 
 impl Mesh {
     /// Replaces `hits` with a hit for each triangle that the cast meets. The nearest is first, and the lowest prism
@@ -60,20 +56,15 @@ impl Mesh {
 
     /// Visits the fraction and prism of every hit up to a limit, at least once. `visit` returns the new limit.
     fn for_each_hit(&self, cast: &Cast, path: &Path, visit: &mut dyn FnMut(f64, u32) -> f64) {
-        let packed_cast = cast.packed_cast(path);
         let mut limit = 1.0;
-        dispatch!(self.store.level, simd => self.bvh.cast(
+        dispatch!(self.store.level, simd => self.for_each_candidate(
             simd,
-            &cast.segment(path),
+            cast,
+            path,
             #[inline(always)]
-            |prisms, lanes| {
-                let mut lanes = (lanes & cull_one_cast(simd, &self.store, &packed_cast, prisms)).to_bitmask();
-                while lanes != 0 {
-                    let prism = prisms[lanes.trailing_zeros() as usize % LANES];
-                    if let Some(t) = self.time_of_impact(path, cast.types(), prism) {
-                        limit = visit(t, prism);
-                    }
-                    lanes &= lanes - 1;
+            |prism| {
+                if let Some(t) = self.time_of_impact(path, cast.types(), prism) {
+                    limit = visit(t, prism);
                 }
                 limit as f32
             },

@@ -1,0 +1,61 @@
+//! Many casts at once, as fans, as packets or one by one.
+
+use kcol_bvh::PACKET_LEN;
+use kcol_narrow::cast::Path;
+use kcol_threads::{Borrowed, ScratchSlot};
+
+use super::fan::fan_len;
+use super::first_hit::FirstHit;
+use super::packet::Packet;
+use crate::{Cast, Hit, MIN_CASTS_PER_TASK, Mesh};
+
+/// Fewer casts than this are faster one by one.
+const MIN_PACKET_LEN: usize = 8;
+
+/// After a packet traversal has been abandoned, this many chunks go one by one before another is tried.
+const CHUNKS_BETWEEN_TRIES: usize = 8;
+
+impl Mesh {
+    /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
+    ///
+    /// Rays from one point are fastest if they come in a row, each next to one of a similar direction.
+    pub fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit>>) {
+        self.answer_batch::<false, _>(casts, hits, Self::cast, |cast, path, first| self.hit_of(cast, path, first));
+    }
+
+    /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
+    pub fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
+        self.answer_batch::<true, _>(casts, blocked, Self::is_blocked, |_, _, first| first.is_found());
+    }
+
+    /// Replaces `answers` with one for each cast: from `alone`, or from `describe` of its first hit or of `ANY` hit.
+    fn answer_batch<const ANY: bool, T: Clone + Default + Send>(
+        &self,
+        casts: &[Cast],
+        answers: &mut Vec<T>,
+        alone: impl Fn(&Self, Cast) -> T + Sync,
+        describe: impl Fn(&Cast, &Path, FirstHit) -> T + Sync,
+    ) {
+        thread_local!(static PACKET: ScratchSlot<Packet> = const { ScratchSlot::new(None) });
+        answers.resize(casts.len(), T::default());
+        let answer_part = |(mut casts, answers): (&[Cast], &mut [T])| {
+            let packet = &mut *Borrowed::from_slot(&PACKET);
+            let mut answers = answers.iter_mut();
+            let mut chunks_to_wait = 0;
+            while !casts.is_empty() {
+                let fan = fan_len(casts).filter(|&len| packet.search_fan::<ANY>(self, &casts[..len]));
+                let chunk;
+                (chunk, casts) = casts.split_at(fan.unwrap_or(casts.len().min(PACKET_LEN)));
+                let is_shared = fan.is_some()
+                    || (chunks_to_wait == 0 && chunk.len() >= MIN_PACKET_LEN && packet.search::<ANY>(self, chunk));
+                chunks_to_wait = if is_shared { 0 } else { (chunks_to_wait + 1) % CHUNKS_BETWEEN_TRIES };
+                let found = packet.paths.iter().zip(&packet.firsts);
+                for ((cast, (path, &first)), answer) in chunk.iter().zip(found).zip(&mut answers) {
+                    *answer = if is_shared { describe(cast, path, first) } else { alone(self, *cast) };
+                }
+            }
+        };
+        let len = kcol_threads::task_len(casts.len(), MIN_CASTS_PER_TASK).next_multiple_of(PACKET_LEN);
+        kcol_threads::for_each(casts.chunks(len).zip(answers.chunks_mut(len)), answer_part);
+    }
+}

@@ -1,0 +1,115 @@
+//! Rays and sweeps against a mesh.
+//!
+//! Every search culls in `f32` and takes a hit's fraction from the same `f64` code, so all of them give the same bits.
+
+mod all;
+mod batch;
+mod fan;
+mod first_hit;
+mod packet;
+mod ray;
+mod sweep;
+
+use fearless_simd::dispatch;
+use first_hit::FirstHit;
+use kcol_bvh::Segment;
+use kcol_math::{AabbA, Vec3A};
+use kcol_narrow::LocalTriangle;
+use kcol_narrow::cast::{PackedCast, Path};
+use ray::RaySearch;
+
+use super::Mesh;
+use crate::{Cast, Hit};
+
+impl Mesh {
+    /// The first thing that a ray or a moving sphere hits. The lowest prism wins a tie.
+    ///
+    /// ```
+    /// use kcol::{Cast, Mesh, Sphere};
+    ///
+    /// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
+    /// let ball = Sphere::new([100.0, 1005.0, 100.0], 5.0);
+    /// let hit = floor.cast(Cast::sweep(ball, [100.0, -995.0, 100.0])).expect("the floor is in the way");
+    /// assert_eq!((hit.t, hit.normal), (0.5, [0.0, 1.0, 0.0]));
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn cast(&self, cast: Cast) -> Option<Hit> {
+        let cast = &cast;
+        if cast.is_ray() {
+            return dispatch!(self.store.level, simd => {
+                let path = &self.path_of(cast)?;
+                self.hit_of(cast, path, RaySearch::<false> { mesh: self, cast, path }.run(simd))
+            });
+        }
+        let path = &self.path_of(cast)?;
+        self.hit_of(cast, path, self.search_sweep::<false>(cast, path))
+    }
+
+    /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
+    pub fn is_blocked(&self, cast: Cast) -> bool {
+        let cast = &cast;
+        if cast.is_ray() {
+            return dispatch!(self.store.level, simd => {
+                let Some(path) = &self.path_of(cast) else { return false };
+                RaySearch::<true> { mesh: self, cast, path }.run(simd).is_found()
+            });
+        }
+        self.path_of(cast).is_some_and(|path| self.search_sweep::<true>(cast, &path).is_found())
+    }
+
+    /// The path of a cast against this mesh, or `None` if the cast is not valid.
+    #[inline(always)]
+    pub(crate) fn path_of(&self, cast: &Cast) -> Option<Path> {
+        cast.path_within(&self.bounds)
+    }
+
+    #[inline(always)]
+    fn hit_of(&self, cast: &Cast, path: &Path, first: FirstHit) -> Option<Hit> {
+        if first.is_found() { Some(self.describe_hit(cast, path, first.t, first.prism)) } else { None }
+    }
+
+    #[inline(always)]
+    pub(crate) fn describe_hit(&self, cast: &Cast, path: &Path, t: f64, prism: u32) -> Hit {
+        let (point, normal) = path.describe(&LocalTriangle::of(&self.store.prisms()[prism as usize]), t);
+        // Adding zero turns -0 into 0.
+        let point = point.as_vec3().into();
+        let normal = (normal.as_vec3() + 0.0).into();
+        let (t, distance) = cast.progress(path, t);
+        Hit { prism, t, distance, point, normal, attribute: self.store.attributes()[prism as usize] }
+    }
+}
+
+/// A cast in the forms that culling reads, given its path against the mesh.
+impl Cast {
+    #[inline(always)]
+    fn is_ray(&self) -> bool {
+        self.sphere.radius == 0.0
+    }
+
+    /// A cast between points takes no detour through `f64`, for which the whole traversal would wait.
+    #[inline(always)]
+    fn step(&self, path: &Path) -> Vec3A {
+        match self.along() {
+            None => Vec3A::from(self.end()) - Vec3A::from(self.sphere.center),
+            Some(_) => path.step().as_vec3a(),
+        }
+    }
+
+    /// The box around the path of the centre. Rounding cannot take its end past the `f32` side of another box.
+    #[inline(always)]
+    fn center_bounds(&self, path: &Path) -> AabbA {
+        let from = Vec3A::from(self.sphere.center);
+        let to = if self.along().is_none() { self.end().into() } else { path.at(1.0).as_vec3a() };
+        AabbA { min: from.min(to), max: from.max(to) }
+    }
+
+    #[inline(always)]
+    fn segment(&self, path: &Path) -> Segment {
+        Segment::with_step(self.sphere.center.into(), self.step(path), self.sphere.radius)
+    }
+
+    #[inline(always)]
+    fn packed(&self, path: &Path) -> PackedCast {
+        PackedCast::new(self.sphere.center.into(), self.step(path).into(), self.sphere.radius, self.two_sided)
+    }
+}
