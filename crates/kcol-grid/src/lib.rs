@@ -105,7 +105,7 @@ impl PlaneGrid {
     fn point_of<S: Simd>(&self, simd: S, center: Vec3A) -> Option<UVec3> {
         let offset = (center - self.space.origin) * self.space.scale;
         let is_inside = (offset.cmpgt(Vec3A::NEG_ONE) & offset.cmplt(self.space.size)).all();
-        let whole: i32x4<S> = f32x4::simd_from(simd, glam::Vec4::from(offset.extend(0.0)).to_array()).to_int();
+        let whole: i32x4<S> = f32x4::simd_from(simd, offset.extend(0.0).to_array()).to_int();
         is_inside.then(|| UVec3::new(whole[0] as u32, whole[1] as u32, whole[2] as u32))
     }
 

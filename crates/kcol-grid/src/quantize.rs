@@ -1,8 +1,7 @@
 //! A prism's four planes in grid units, and their rounding to 8 bits.
 
-use glam::Vec4;
 use kcol_format::Cube;
-use kcol_math::{Plane, Vec3, Vec3A};
+use kcol_math::{Plane, Vec3, Vec3A, Vec4};
 
 use crate::block::{Block, NORMAL_SCALE, OFFSET_SCALE, STEPS_LOG2};
 use crate::{Margins, Space};

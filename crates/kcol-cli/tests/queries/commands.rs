@@ -12,7 +12,13 @@ fn json_of(line: &str, input: &str) -> Value {
 
 #[test]
 fn info_describes_a_model() {
-    let types = json!([{ "type": 0, "name": "road", "prisms": 2 }, { "type": 12, "name": "wall", "prisms": 1 }]);
+    let one_variant = |number: u8, name: &str, prisms: u8, variant: u8, variant_name: &str| {
+        let variants = json!([{ "variant": variant, "name": variant_name, "prisms": prisms }]);
+        json!({
+            "type": number, "name": name, "prisms": prisms, "variants": variants, "trickable": 0, "reject": 0, "soft": 0,
+        })
+    };
+    let types = [one_variant(0, "road", 2, 3, "smooth"), one_variant(12, "wall", 1, 0, "plain")];
     let expected = json!({
         "dialect": null, "models": 1, "prisms": 3, "degenerate": 0, "thickness": null, "sphere_radius": null,
         "min": [0.0, 0.0, 0.0], "max": [700.0, 700.0, 700.0], "types": types,

@@ -32,18 +32,6 @@ impl Mesh {
         contacts.expect_finished();
     }
 
-    /// As [`Self::group`], for each of the batch's groups with its own cache.
-    #[doc(hidden)]
-    pub fn groups(&self, batch: Batch<'_>, caches: &mut dyn Iterator<Item = &mut PrismCache>, contacts: &mut Contacts) {
-        let size = batch.group_size().unwrap_or(1);
-        let (all, ends) = contacts.begin(batch.len());
-        for ((first, ends), cache) in (0..).step_by(size).zip(ends.chunks_mut(size)).zip(caches) {
-            if let Items::Uniform(uniform) = batch.slice(first..first + ends.len()).items {
-                group::collide_groups(self, &uniform, size, &mut Some(cache), all, ends);
-            }
-        }
-    }
-
     /// What each sphere touches, in order of prism. For each sphere this is faster than
     /// [`Self::contacts`].
     ///

@@ -132,3 +132,26 @@ fn a_filled_cache_gives_what_a_group_in_a_batch_gives() {
     }
     assert!(count > 100);
 }
+
+/// The game's two ways of adding squares round differently, and its test for lying inside a bound uses the dot product.
+#[test]
+fn a_sphere_on_the_edge_of_the_bound_is_inside_by_the_dot_products_rounding() {
+    let rng = &mut Rng::with_seed(6);
+    let course = GameMesh::new(&built(&FLOOR, &[])).unwrap();
+    let bound = Sphere::new([200.0, 0.0, 200.0], 250.0);
+    let mut cache = GameCache::new();
+    // An empty cache hides the floor from just the spheres that are inside its bound.
+    course.fill_cache(&mut cache, bound, Mask::NONE);
+    let mut contacts = Contacts::new();
+    let mut disagreements = 0;
+    for _ in 0..20_000 {
+        let direction = Vec3::new(rng.f32() - 0.5, rng.f32() * 0.2, rng.f32() - 0.5).normalize();
+        let sphere = Sphere::new(Vec3::from(bound.center) + direction * 100.0, 150.0);
+        let [x, y, z] = (Vec3::from(bound.center) - Vec3::from(sphere.center)).to_array();
+        let is_inside = x.mul_add(x, y * y) + z * z < 10_000.0;
+        disagreements += usize::from(is_inside != (z.mul_add(z, x * x) + y * y < 10_000.0));
+        course.group(Batch::still(&[sphere]), &cache, &mut contacts);
+        assert_eq!(contacts.all().is_empty(), is_inside, "{sphere:?}");
+    }
+    assert!(disagreements > 100);
+}

@@ -163,7 +163,7 @@ proptest! {
     #![proptest_config(kcol_testkit::seeded(48))]
 
     #[test]
-    fn default_rules_equal_trying_every_prism(seed: u64, power in -3..=5, thickness in 0..3usize, clump in 1..24usize) {
+    fn default_rules_equal_trying_every_prism(seed: u64, power in -3..=5, thickness in 0..3usize, clump in 1..60usize) {
         let rng = &mut Rng::with_seed(seed);
         let scale = 10f32.powi(power);
         let mesh = thick(&heap(rng, scale), [0.0, 0.1, 2.0][thickness] * scale);
@@ -172,7 +172,7 @@ proptest! {
     }
 
     #[test]
-    fn game_rules_equal_their_plain_loop(seed: u64, clump in 1..24usize) {
+    fn game_rules_equal_their_plain_loop(seed: u64, clump in 1..60usize) {
         let rng = &mut Rng::with_seed(seed);
         let model = Mesh::new(&heap(rng, 400.0));
         let prisms = 0..model.prism_count() as u32;
