@@ -32,7 +32,7 @@ def test_a_bean_corner_has_its_name_and_a_move_that_hits_it() -> None:
     bean = report.findings[0]
     assert (bean.name, bean.floor) == ("cliff_F000C", 1)
     assert bean.radius is not None
-    assert bean.prism in model.contacts([*bean.position, bean.radius], "moving", previous=bean.previous).prism
+    assert bean.prism in model.contacts([*bean.position, bean.radius], "moving", bean.previous, game=True).prism
 
 
 def test_a_kmp_is_bytes_or_a_path(course: kcol.Mesh, tmp_path: Path) -> None:
