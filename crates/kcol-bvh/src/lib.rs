@@ -30,7 +30,7 @@ use fearless_simd::{mask32x8, u32x8};
 use kcol_math::{Aabb, LANES, Vec3};
 pub use packet::TraversalScratch;
 pub use pairs::Pairs;
-pub use ray::{Ray, RayScratch};
+pub use ray::{RayScratch, RayTraversal};
 
 /// The most queries that share one traversal.
 pub const PACKET_LEN: usize = 64;

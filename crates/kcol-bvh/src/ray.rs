@@ -26,21 +26,10 @@ const MAX_WIDTH: u32 = 24;
 const MAX_WIDTH_IN_LARGE_TREE: u32 = 5;
 const MIN_NODES_IN_LARGE_TREE: usize = 4096;
 
-/// Less than a vector is left over before a level adds its prisms. A power of two spares bounds checks.
+/// A level adds at most [`LEVEL_LEN`] prisms to fewer than as many. A power of two spares bounds checks.
 const MAX_PRISMS: usize = 2 * LEVEL_LEN;
 
-/// A ray, prepared for the traversal.
-#[derive(Clone, Copy, Debug)]
-pub struct Ray {
-    /// Its path.
-    pub segment: Segment,
-    /// The box around that.
-    pub bounds: AabbA,
-    /// Whether any hit will do, so that the order of the traversal matters little.
-    pub takes_any_hit: bool,
-}
-
-/// The lists of [`Bvh::cast_ray`], reused so that they need no clearing.
+/// The lists of a [`RayTraversal`], reused so that they need no clearing.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub struct RayScratch {
@@ -56,101 +45,119 @@ impl Default for RayScratch {
     }
 }
 
-struct Traversal<'a> {
-    segment: &'a Segment,
-    limit: f32,
+/// A traversal that can be paused to test the prisms that it has found.
+pub struct RayTraversal<'a, S> {
+    simd: S,
+    nodes: &'a [Node],
+    segment: Segment,
     scratch: &'a mut RayScratch,
-    /// How many prisms are waiting to be visited.
+    level: usize,
+    /// A bit for each child of this level that is a node to visit.
+    to_visit: u64,
+    /// A bit for each level with postponed children.
+    unfinished_levels: u32,
+    /// How many prisms are listed.
     found: usize,
 }
 
-impl Traversal<'_> {
-    /// Lists the prisms that the ray meets in `node`, and makes its children one row of a level. Returns that level's
-    /// bits for the nodes that the ray meets.
+impl<'a, S: Simd> RayTraversal<'a, S> {
+    /// Starts on a segment whose box is `bounds`: from the entry table if that is small, or else from the root.
     #[inline(always)]
-    fn test<S: Simd>(&mut self, simd: S, node: &Node, level: usize, row: usize) -> u64 {
-        let met = self.segment.clip(simd, node, self.limit).0.to_bitmask() as u8;
-        let (is_prism, indices) = Child::prisms_among(u32x8::simd_from(simd, node.children));
-        let is_prism = is_prism.to_bitmask() as u8;
-        *window(&mut self.scratch.children[level % MAX_LEVELS], row * LANES) = node.children;
-        *window(&mut self.scratch.prisms, self.found % MAX_PRISMS) = pack(indices, met & is_prism).into();
-        self.found += (met & is_prism).count_ones() as usize;
-        u64::from(met & !is_prism) << (row * LANES)
-    }
-
-    /// Fills level 0, from the entry table or else the root, and returns its nodes to visit.
-    #[inline(always)]
-    fn start<S: Simd>(&mut self, simd: S, bvh: &Bvh, bounds: AabbA) -> u64 {
+    pub fn new(simd: S, bvh: &'a Bvh, segment: Segment, bounds: AabbA, scratch: &'a mut RayScratch) -> Self {
+        let nodes = &bvh.nodes[..];
+        let mut traversal =
+            Self { simd, nodes, segment, scratch, level: 0, to_visit: 0, unfinished_levels: 0, found: 0 };
         let table = &bvh.entry_table;
         let starts = table.overlapping(bounds);
         if starts.count_ones() > MAX_STARTS {
-            return self.test(simd, &bvh.nodes[0], 0, 0);
+            traversal.to_visit = traversal.test(&nodes[0], 0, 0);
+            return traversal;
         }
-        self.scratch.children[0] = table.children;
+        traversal.scratch.children[0] = table.children;
+        traversal.to_visit = starts & !table.prisms;
         let mut prisms = starts & table.prisms;
         while prisms != 0 {
-            self.scratch.prisms[self.found % MAX_PRISMS] =
-                Child(table.children[prisms.trailing_zeros() as usize]).as_prism();
-            self.found += 1;
+            let child = Child(table.children[prisms.trailing_zeros() as usize]);
+            traversal.scratch.prisms[traversal.found % MAX_PRISMS] = child.as_prism();
+            traversal.found += 1;
             prisms &= prisms - 1;
         }
-        starts & !table.prisms
+        traversal
     }
-}
 
-impl Bvh {
-    /// As [`Self::cast`], in no useful order. If the ray crosses too much of the tree for that to be faster, this stops
-    /// short and returns false.
+    /// Lists every prism whose box the ray meets. Returns false if it is faster to go front to back.
     #[inline(always)]
-    pub fn cast_ray<S: Simd>(
-        &self,
-        simd: S,
-        ray: &Ray,
-        scratch: &mut RayScratch,
-        mut visit: impl FnMut(&[u32; LANES], u8) -> f32,
-    ) -> bool {
-        let nodes = &self.nodes[..];
-        let max_width = if nodes.len() < MIN_NODES_IN_LARGE_TREE { MAX_WIDTH } else { MAX_WIDTH_IN_LARGE_TREE };
-        let mut traversal = Traversal { segment: &ray.segment, limit: 1.0, scratch, found: 0 };
-        let mut to_visit = traversal.start(simd, self, ray.bounds);
-        let mut level = 0;
-        let mut unfinished_levels = 0u32;
-        loop {
-            while to_visit != 0 && traversal.found < LANES {
-                if level + 1 >= MAX_LEVELS || (!ray.takes_any_hit && to_visit.count_ones() > max_width) {
-                    return false;
-                }
-                let mut next = 0;
-                let mut row = 0;
-                while to_visit != 0 && row < LANES {
-                    let child = Child(traversal.scratch.children[level][to_visit.trailing_zeros() as usize]);
-                    next |= traversal.test(simd, &nodes[child.as_node()], level + 1, row);
-                    to_visit &= to_visit - 1;
-                    row += 1;
-                }
-                traversal.scratch.postponed[level] = to_visit;
-                unfinished_levels |= u32::from(to_visit != 0) << level;
-                level += 1;
-                to_visit = next;
-                if unfinished_levels != 0 && to_visit == 0 {
-                    level = unfinished_levels.ilog2() as usize;
-                    unfinished_levels ^= 1 << level;
-                    to_visit = traversal.scratch.postponed[level % MAX_LEVELS];
-                }
-            }
-
-            let Traversal { found, ref mut scratch, .. } = traversal;
-            if found == 0 {
-                return true;
-            }
-            // The spare lanes are read too, so they must name a prism.
-            *window(&mut scratch.prisms, found % MAX_PRISMS) = [0; LANES];
-            let rest = found.saturating_sub(LANES);
-            traversal.limit = visit(window(&mut scratch.prisms, rest % MAX_PRISMS), first_bits(found));
-            traversal.found = rest;
-            if traversal.limit < 0.0 {
-                return true;
+    pub fn find_all(&mut self) -> bool {
+        let max_width = if self.nodes.len() < MIN_NODES_IN_LARGE_TREE { MAX_WIDTH } else { MAX_WIDTH_IN_LARGE_TREE };
+        while self.to_visit != 0 {
+            if self.found >= LEVEL_LEN || self.to_visit.count_ones() > max_width || !self.descend() {
+                return false;
             }
         }
+        true
+    }
+
+    /// Goes on until a vector of prisms is listed, or no more are left. Returns false if the tree is too deep.
+    #[inline(always)]
+    pub fn find_some(&mut self) -> bool {
+        while self.to_visit != 0 && self.found < LANES {
+            if !self.descend() {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Takes up to a vector of prisms off the list, with a bit for each lane that counts. The others hold prism 0.
+    #[inline(always)]
+    pub fn take(&mut self) -> Option<(&[u32; LANES], u8)> {
+        if self.found == 0 {
+            return None;
+        }
+        *window(&mut self.scratch.prisms, self.found % MAX_PRISMS) = [0; LANES];
+        let lanes = first_bits(self.found);
+        self.found = self.found.saturating_sub(LANES);
+        Some((window(&mut self.scratch.prisms, self.found % MAX_PRISMS), lanes))
+    }
+
+    /// Tests up to [`LANES`] nodes of this level and moves to their children, unless the tree is too deep.
+    #[inline(always)]
+    fn descend(&mut self) -> bool {
+        let level = self.level;
+        if level >= MAX_LEVELS - 1 {
+            return false;
+        }
+        let mut next = 0;
+        let mut row = 0;
+        while self.to_visit != 0 && row < LANES {
+            let child = Child(self.scratch.children[level][self.to_visit.trailing_zeros() as usize]);
+            next |= self.test(&self.nodes[child.as_node()], level + 1, row);
+            self.to_visit &= self.to_visit - 1;
+            row += 1;
+        }
+        self.scratch.postponed[level] = self.to_visit;
+        self.unfinished_levels |= u32::from(self.to_visit != 0) << level;
+        self.level += 1;
+        self.to_visit = next;
+        if self.unfinished_levels != 0 && next == 0 {
+            self.level = self.unfinished_levels.ilog2() as usize;
+            self.unfinished_levels ^= 1 << self.level;
+            self.to_visit = self.scratch.postponed[self.level % MAX_LEVELS];
+        }
+        true
+    }
+
+    /// Lists the prisms that the ray meets in `node`, and makes its children one row of a level. Returns that level's
+    /// bits for the nodes that the ray meets.
+    #[inline(always)]
+    fn test(&mut self, node: &Node, level: usize, row: usize) -> u64 {
+        let met = self.segment.clip(self.simd, node, 1.0).0.to_bitmask() as u8;
+        let children = u32x8::simd_from(self.simd, node.children);
+        let is_prism = Child::prisms_among(children).0.to_bitmask() as u8;
+        let (_, prisms) = Child::prisms_among(pack(children, met & is_prism));
+        *window(&mut self.scratch.children[level], row * LANES) = node.children;
+        *window(&mut self.scratch.prisms, self.found % MAX_PRISMS) = prisms.into();
+        self.found += (met & is_prism).count_ones() as usize;
+        u64::from(met & !is_prism) << (row * LANES)
     }
 }

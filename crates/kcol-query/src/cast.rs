@@ -16,6 +16,9 @@ const MAX_LENGTH: f32 = 1e30;
 /// A cast that does not move hits nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
+// A caller copies a cast 16 bytes at a time, and a load that spans two such stores waits for all earlier work. In this
+// order no point spans two.
+#[repr(C)]
 pub struct Cast {
     pub(crate) sphere: Sphere,
     end: End,

@@ -99,6 +99,17 @@ fn rays_agree_where_they_cross_much_of_the_tree() {
 }
 
 #[test]
+fn rays_agree_in_a_tree_that_is_deep_and_narrow() {
+    // Each triangle dwarfs all the smaller ones, so the tree peels them off a few at a time.
+    let sizes = (0..400).map(|index| 1e-12 * 1.17f32.powi(index));
+    let nested: Vec<_> = sizes.map(|size| [[size, 0.0, 0.0], [size, size, 0.0], [size, 0.0, size]]).collect();
+    let mesh = Mesh::from_triangles(&nested, &[]).unwrap();
+    let through = |[[size, ..], ..]: [[f32; 3]; 3]| [1.1, 0.9].map(|x| [x * size, 0.2 * size, 0.2 * size]);
+    let casts: Vec<_> = nested.into_iter().map(through).map(|[from, to]| Cast::ray(from, to)).collect();
+    assert_eq!(compare_casts(&mesh, &casts), 400);
+}
+
+#[test]
 fn rays_agree_on_the_real_courses() {
     let Some(samples) = kcol_testkit::samples() else { return };
     for course in kcol_testkit::REAL_COURSES {

@@ -49,9 +49,13 @@ impl Mesh {
                 let is_shared = fan.is_some()
                     || (chunks_to_wait == 0 && chunk.len() >= MIN_PACKET_LEN && packet.search::<ANY>(self, chunk));
                 chunks_to_wait = if is_shared { 0 } else { (chunks_to_wait + 1) % CHUNKS_BETWEEN_TRIES };
-                let found = packet.paths.iter().zip(&packet.firsts);
-                for ((cast, (path, &first)), answer) in chunk.iter().zip(found).zip(&mut answers) {
-                    *answer = if is_shared { describe(cast, path, first) } else { alone(self, *cast) };
+                let jobs = chunk.iter().zip(&mut answers);
+                if is_shared {
+                    for ((cast, answer), (path, &first)) in jobs.zip(packet.paths.iter().zip(&packet.firsts)) {
+                        *answer = describe(cast, path, first);
+                    }
+                } else {
+                    jobs.for_each(|(&cast, answer)| *answer = alone(self, cast));
                 }
             }
         };

@@ -22,7 +22,7 @@ const MIN_MEAN_COSINE: f32 = 0.93;
 /// How many of the first casts could be a fan: they are rays from one point, with one mask.
 pub(super) fn fan_len(casts: &[Cast]) -> Option<usize> {
     let leader = casts.first().filter(|cast| cast.is_ray())?;
-    let follows = |cast: &&Cast| cast.sphere == leader.sphere && cast.types() == leader.types();
+    let follows = |cast: &&Cast| (cast.sphere == leader.sphere) & (cast.types() == leader.types());
     Some(casts.iter().take(PACKET_LEN).take_while(follows).count()).filter(|&len| len >= MIN_FAN_LEN)
 }
 

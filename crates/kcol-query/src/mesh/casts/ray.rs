@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
-use kcol_bvh::{Ray, RayScratch};
+use kcol_bvh::{RayScratch, RayTraversal};
 use kcol_math::LANES;
 use kcol_math::lanes::pick;
 use kcol_narrow::cast::{Crossing, PackedCast, Path};
@@ -24,27 +24,45 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
     pub fn run<S: Simd>(self, simd: S) -> FirstHit {
         thread_local!(static SCRATCH: ScratchSlot<RayScratch> = const { ScratchSlot::new(None) });
         let Self { mesh, cast, path } = self;
-        let ray = Ray { segment: cast.segment(path), bounds: cast.center_bounds(path), takes_any_hit: ANY };
+        let mut scratch = Borrowed::from_slot(&SCRATCH);
+        let mut traversal =
+            RayTraversal::new(simd, &mesh.bvh, cast.segment(path), cast.center_bounds(path), &mut scratch);
         let mut first = FirstHit::NONE;
-        let is_finished = mesh.bvh.cast_ray(
-            simd,
-            &ray,
-            &mut Borrowed::from_slot(&SCRATCH),
-            #[inline(always)]
-            |prisms, lanes| self.test(simd, prisms, lanes, &mut first),
-        );
-        if is_finished { first } else { self.run_front_to_back(first) }
+        if ANY {
+            while traversal.find_some() {
+                let Some((prisms, lanes)) = traversal.take() else { return first };
+                if self.test_out_of_line(simd, prisms, lanes, &mut first) < 0.0 {
+                    return first;
+                }
+            }
+        } else if traversal.find_all() {
+            while let Some((prisms, lanes)) = traversal.take() {
+                self.test(simd, prisms, lanes, &mut first);
+            }
+            return first;
+        }
+        self.run_front_to_back()
     }
 
     #[inline(never)]
-    fn run_front_to_back(self, mut first: FirstHit) -> FirstHit {
+    fn run_front_to_back(self) -> FirstHit {
+        let mut first = FirstHit::NONE;
         dispatch!(self.mesh.store.level, simd => self.mesh.bvh.cast(
             simd,
             &self.cast.segment(self.path),
             #[inline(always)]
-            |prisms, lanes| self.test(simd, prisms, lanes, &mut first),
+            |prisms, lanes| self.test_out_of_line(simd, prisms, lanes, &mut first),
         ));
         first
+    }
+
+    /// [`Self::test`] needs every register. Inlined into a traversal's loop, it would push that loop's values out to memory.
+    #[inline(never)]
+    fn test_out_of_line<S: Simd>(&self, simd: S, prisms: &[u32; LANES], lanes: u8, first: &mut FirstHit) -> f32 {
+        simd.vectorize(
+            #[inline(always)]
+            || self.test(simd, prisms, lanes, first),
+        )
     }
 
     /// Tests some lanes of a vector of prisms, and returns the traversal's new limit.
