@@ -161,6 +161,11 @@ impl Bvh {
         bvh
     }
 
+    /// Whether some prism has several boxes.
+    pub fn has_split_prisms(&self) -> bool {
+        self.has_split_prisms
+    }
+
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
         self.nodes.capacity() * size_of::<Node>() + size_of::<EntryTable>()

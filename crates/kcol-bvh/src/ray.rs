@@ -26,6 +26,9 @@ const MAX_WIDTH: u32 = 24;
 const MAX_WIDTH_IN_LARGE_TREE: u32 = 5;
 const MIN_NODES_IN_LARGE_TREE: usize = 4096;
 
+/// Where any hit will do, this many prisms are worth a test, although they do not fill a vector.
+const MIN_PRISMS_TO_PAUSE: usize = LANES / 2;
+
 /// A level adds at most [`LEVEL_LEN`] prisms to fewer than as many. A power of two spares bounds checks.
 const MAX_PRISMS: usize = 2 * LEVEL_LEN;
 
@@ -97,10 +100,10 @@ impl<'a, S: Simd> RayTraversal<'a, S> {
         true
     }
 
-    /// Goes on until a vector of prisms is listed, or no more are left. Returns false if the tree is too deep.
+    /// Goes on until a few prisms are listed, or no more are left. Returns false if the tree is too deep.
     #[inline(always)]
     pub fn find_some(&mut self) -> bool {
-        while self.to_visit != 0 && self.found < LANES {
+        while self.to_visit != 0 && self.found < MIN_PRISMS_TO_PAUSE {
             if !self.descend() {
                 return false;
             }

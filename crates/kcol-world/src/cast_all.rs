@@ -35,7 +35,8 @@ impl World {
     /// world.add_body(Body::new(&ball, [90.0, 0.0, 0.0]));
     ///
     /// let shot = Cast::ray_along([0.0; 3], [1.0, 0.0, 0.0], f32::INFINITY);
-    /// let hit = world.cast_where(shot, Targets::ALL, |hit| !matches!(hit.with, Part::Body { id, .. } if team.contains(&id)));
+    /// let is_friend = |part| matches!(part, Part::Body { id, .. } if team.contains(&id));
+    /// let hit = world.cast_where(shot, Targets::ALL, |hit| !is_friend(hit.with));
     /// assert_eq!(hit.map(|hit| hit.distance), Some(80.0));
     /// # Ok::<(), kcol::Error>(())
     /// ```

@@ -43,7 +43,7 @@ impl Mesh {
             let mut answers = answers.iter_mut();
             let mut chunks_to_wait = 0;
             while !casts.is_empty() {
-                let fan = fan_len(casts).filter(|&len| packet.search_fan::<ANY>(self, &casts[..len]));
+                let fan = fan_len(self, casts).filter(|&len| packet.search_fan::<ANY>(self, &casts[..len]));
                 let chunk;
                 (chunk, casts) = casts.split_at(fan.unwrap_or(casts.len().min(PACKET_LEN)));
                 let is_shared = fan.is_some()

@@ -20,7 +20,11 @@ const MIN_FAN_LEN: usize = 2 * LANES;
 const MIN_MEAN_COSINE: f32 = 0.93;
 
 /// How many of the first casts could be a fan: they are rays from one point, with one mask.
-pub(super) fn fan_len(casts: &[Cast]) -> Option<usize> {
+pub(super) fn fan_len(mesh: &Mesh, casts: &[Cast]) -> Option<usize> {
+    // Where thin triangles pile up, even neighbouring rays meet different ones.
+    if mesh.bvh.has_split_prisms() {
+        return None;
+    }
     let leader = casts.first().filter(|cast| cast.is_ray())?;
     let follows = |cast: &&Cast| (cast.sphere == leader.sphere) & (cast.types() == leader.types());
     Some(casts.iter().take(PACKET_LEN).take_while(follows).count()).filter(|&len| len >= MIN_FAN_LEN)

@@ -56,7 +56,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
         first
     }
 
-    /// [`Self::test`] needs every register. Inlined into a traversal's loop, it would push that loop's values out to memory.
+    /// [`Self::test`] needs every register. Inlined into a traversal, it would push the loop's values out to memory.
     #[inline(never)]
     fn test_out_of_line<S: Simd>(&self, simd: S, prisms: &[u32; LANES], lanes: u8, first: &mut FirstHit) -> f32 {
         simd.vectorize(
