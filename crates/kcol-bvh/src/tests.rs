@@ -1,7 +1,6 @@
 //! Every traversal against a plain loop over the boxes.
 
 use fastrand::Rng;
-use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use kcol_math::{Aabb, Vec3};
 
