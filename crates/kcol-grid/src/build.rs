@@ -6,14 +6,14 @@ use kcol_math::{UVec3, Vec3A};
 use crate::block::{BLOCK_LEN, Block, STEPS_LOG2};
 use crate::quantize::GridPlanes;
 use crate::survivors::MASKED_PRISMS;
-use crate::table::{Entry, Kind, Table, Tree};
+use crate::table::{Entry, Kind, Slot, Table, Tree};
 use crate::{Margins, PlaneGrid, Space};
 
 /// The longest axis of a grid, in units. An `f32` counts them exactly up to here.
 pub const MAX_SIZE: f32 = (1 << 24) as f32;
 
 /// A cell holds at most this many prisms. More make the place [`Kind::Crowded`].
-const MAX_CELL_PRISMS: usize = 512;
+const MAX_CELL_PRISMS: usize = Slot::MAX_CELL_BLOCKS * BLOCK_LEN;
 
 /// A grid may take this many bytes for each prism, or for [`MIN_BUDGET_PRISMS`] if that is more.
 const BYTES_PER_PRISM: usize = 420;
@@ -82,7 +82,7 @@ impl Builder<'_> {
             return Ok(Entry::default());
         }
         if prisms.len() > MAX_CELL_PRISMS {
-            return Ok(Entry { kind: Kind::Crowded, ..Entry::default() });
+            return Ok(Entry { slot: Slot::CROWDED, mask: 0 });
         }
         let frame_log2 = cube.size_log2.max(self.min_log2);
         let frame = Cube { min: cube.min >> frame_log2 << frame_log2, size_log2: frame_log2 };
@@ -98,14 +98,9 @@ impl Builder<'_> {
         if size_of_val(&*self.blocks) + size_of_val(&*self.prisms) > self.max_bytes {
             return Err(OverBudget);
         }
-        Ok(Entry {
-            mask: u64::MAX >> MASKED_PRISMS.saturating_sub(prisms.len()),
-            first: first as u32,
-            later_blocks: (self.blocks.len() - first - 1) as u8,
-            step_log2: (frame_log2 - STEPS_LOG2) as u8,
-            cube_bits: 0,
-            kind: if prisms.is_sorted_by(|a, b| a < b) { Kind::Sorted } else { Kind::Unsorted },
-        })
+        let kind = if prisms.is_sorted_by(|a, b| a < b) { Kind::Sorted } else { Kind::Unsorted };
+        let slot = Slot::cell(kind, frame_log2 - STEPS_LOG2, first..self.blocks.len());
+        Ok(Entry { slot, mask: u64::MAX >> MASKED_PRISMS.saturating_sub(prisms.len()) })
     }
 }
 

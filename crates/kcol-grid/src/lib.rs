@@ -64,6 +64,8 @@ struct Space {
 pub struct Location {
     point: UVec3,
     entry: Entry,
+    /// The side of the aligned cube around the point that has this entry, or 0.
+    side: u32,
 }
 
 impl PlaneGrid {
@@ -80,7 +82,7 @@ impl PlaneGrid {
     #[inline(always)]
     pub fn locate<S: Simd>(&self, simd: S, center: Vec3A) -> Location {
         match self.point_of(simd, center) {
-            Some(point) => Location { point, entry: self.table.find(point) },
+            Some(point) => self.find(point),
             None => Location::default(),
         }
     }
@@ -92,12 +94,16 @@ impl PlaneGrid {
             *location = Location::default();
             return true;
         };
-        let is_same = location.entry.covers_both(location.point, point);
-        if !is_same {
-            location.entry = self.table.find(point);
-        }
-        location.point = point;
+        let differences = location.point ^ point;
+        let is_same = (differences.x | differences.y | differences.z) < location.side;
+        *location = if is_same { Location { point, ..*location } } else { self.find(point) };
         is_same
+    }
+
+    #[inline(always)]
+    fn find(&self, point: UVec3) -> Location {
+        let (entry, size_log2) = self.table.find(point);
+        Location { point, entry, side: 1 << size_log2 }
     }
 
     /// Truncates towards zero, as the game does, so the unit below the origin is inside.

@@ -32,11 +32,11 @@ impl PlaneGrid {
     #[inline(always)]
     pub fn cull<S: Simd>(&self, simd: S, location: &Location, margins: Margins) -> Option<Survivors<'_, S>> {
         debug_assert!(margins.front <= self.margins.front);
-        let Location { point, entry } = *location;
-        if entry.kind == Kind::Crowded {
+        let Location { point, entry, .. } = *location;
+        if entry.slot.is(Kind::Crowded) {
             return None;
         }
-        let shift = u32::from(entry.step_log2);
+        let shift = entry.slot.step_log2();
         let lengths = Vec2::new(margins.front, margins.behind) * self.space.scale + Vec2::new(0.0, self.behind_padding);
         let per_unit = f32::from_bits(NORMAL_SCALE.to_bits() - (shift << 23));
         let limits = (lengths * per_unit + Vec2::new(1.0, MAX_UNDERESTIMATE + 1.0)).min(Vec2::splat(i16::MAX.into()));
@@ -45,8 +45,8 @@ impl PlaneGrid {
         let position = (point >> shift).to_array().map(|step| step as u8);
         let probe = Probe::new(simd, position, max_distance, !max_depth);
 
-        let first = entry.first as usize;
-        let blocks = &self.blocks[first..first + usize::from(entry.later_blocks) + 1];
+        let first = entry.slot.first_block();
+        let blocks = &self.blocks[first..first + entry.slot.later_blocks() + 1];
         let prisms = self.prisms_from(first);
         prefetch(prisms);
         // A small cell's last block is tested again, since a loop over its blocks would mispredict.
@@ -61,7 +61,7 @@ impl PlaneGrid {
             later_blocks: first + MASKED_BLOCKS..first + blocks.len(),
             grid: self,
             probe,
-            is_sorted: entry.kind != Kind::Unsorted,
+            is_sorted: entry.slot.is(Kind::Sorted),
         })
     }
 
@@ -69,7 +69,7 @@ impl PlaneGrid {
     #[inline(always)]
     pub fn prefetch(&self, Location { entry, .. }: &Location) {
         for index in 0..2 {
-            let block = entry.first as usize + index.min(entry.later_blocks.into());
+            let block = entry.slot.first_block() + index.min(entry.slot.later_blocks());
             prefetch::<Block>(self.blocks.as_ptr().wrapping_add(block));
         }
     }

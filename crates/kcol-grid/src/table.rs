@@ -1,47 +1,71 @@
 //! From a point to its cell: a dense table of root cubes, each of which links to a small table of its own.
 
+use std::ops::Range;
+
 use kcol_format::Cube;
 use kcol_math::UVec3;
 
 /// A linked table divides its cube by at most this many halvings. Smaller cells take a further link.
 const MAX_DEPTH: u32 = 2;
 
-/// What an [`Entry`] stands for.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// What a [`Slot`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     /// A cell whose prisms ascend.
-    #[default]
     Sorted,
     /// A cell whose prisms are in the order of an octree's list, which does not ascend.
     Unsorted,
     /// A place with too many prisms to index.
     Crowded,
-    /// A further table, to which `first` is the link.
+    /// A further table.
     Link,
 }
 
-/// One cube's part of a cell. The default is empty, and covers no point.
+/// A cell, or a link to a further table, packed so that the tables stay in the cache. The default is an empty cell.
+///
+/// From the lowest bit: 2 for the kind, and then either a [`Link`], or 5 for the step, 5 for the number of blocks
+/// and 20 for the first block.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Entry {
-    /// Which of the cell's first 64 prisms count in this cube. Several leaves of an octree can so share a cell.
-    pub mask: u64,
-    /// The cell's first block, and how many follow it.
-    pub first: u32,
-    pub later_blocks: u8,
+pub struct Slot(u32);
+
+impl Slot {
+    pub const CROWDED: Self = Self(Kind::Crowded as u32);
+    pub const MAX_CELL_BLOCKS: usize = 32;
+
+    pub fn cell(kind: Kind, step_log2: u32, blocks: Range<usize>) -> Self {
+        debug_assert!(step_log2 < 32 && (1..=Self::MAX_CELL_BLOCKS).contains(&blocks.len()) && blocks.start < 1 << 20);
+        Self(kind as u32 | step_log2 << 2 | (blocks.len() as u32 - 1) << 7 | (blocks.start as u32) << 12)
+    }
+
+    #[inline(always)]
+    pub fn is(self, kind: Kind) -> bool {
+        self.0 & 3 == kind as u32
+    }
+
     /// Log2 of the cell's step of quantisation.
-    pub step_log2: u8,
-    /// One more than log2 of this cube's side.
-    pub cube_bits: u8,
-    pub kind: Kind,
+    #[inline(always)]
+    pub fn step_log2(self) -> u32 {
+        self.0 >> 2 & 31
+    }
+
+    #[inline(always)]
+    pub fn first_block(self) -> usize {
+        (self.0 >> 12) as usize
+    }
+
+    /// How many blocks follow the first.
+    #[inline(always)]
+    pub fn later_blocks(self) -> usize {
+        (self.0 >> 7 & 31) as usize
+    }
 }
 
-impl Entry {
-    /// Whether `other` is in this entry's cube, given that `inside` is.
-    #[inline(always)]
-    pub fn covers_both(&self, inside: UVec3, other: UVec3) -> bool {
-        let differences = inside ^ other;
-        ((differences.x | differences.y | differences.z) << 1 | 1) >> self.cube_bits == 0
-    }
+/// One cube's part of a cell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Entry {
+    pub slot: Slot,
+    /// Which of the cell's first 64 prisms count in this cube. Several leaves of an octree can so share a cell.
+    pub mask: u64,
 }
 
 /// The cells of a cube while the grid is being built.
@@ -88,7 +112,9 @@ pub struct Table {
     root_log2: u32,
     root_counts: UVec3,
     roots: Vec<Link>,
-    entries: Vec<Entry>,
+    /// The two halves of each entry.
+    slots: Vec<Slot>,
+    masks: Vec<u64>,
 }
 
 impl Table {
@@ -96,10 +122,11 @@ impl Table {
     pub fn new(size: UVec3, root_log2: u32, trees: &[(Cube, Tree)]) -> Self {
         let root_counts = Self::root_counts(size, root_log2);
         let roots = vec![Link::default(); root_counts.element_product() as usize];
-        let empty_root = Entry { cube_bits: root_log2 as u8 + 1, ..Entry::default() };
-        let mut table = Self { root_log2, root_counts, roots, entries: vec![empty_root] };
+        // Empty roots all link to the first entry.
+        let mut table = Self { root_log2, root_counts, roots, slots: vec![Slot::default()], masks: vec![0] };
         trees.iter().for_each(|(cube, tree)| table.add_roots(*cube, tree));
-        table.entries.shrink_to_fit();
+        table.slots.shrink_to_fit();
+        table.masks.shrink_to_fit();
         table
     }
 
@@ -107,22 +134,24 @@ impl Table {
         ((size - 1) >> root_log2) + 1
     }
 
+    /// The entry for `point`, and log2 of the side of the cube around it that has the same entry.
     #[inline(always)]
-    pub fn find(&self, point: UVec3) -> Entry {
+    pub fn find(&self, point: UVec3) -> (Entry, u32) {
         let mut link = self.roots[self.root_index(point >> self.root_log2)];
         let mut size_log2 = self.root_log2;
         loop {
-            let entry = self.entries[link.index(point, size_log2)];
-            if entry.kind != Kind::Link {
-                return entry;
-            }
+            let index = link.index(point, size_log2);
+            let slot = self.slots[index];
             size_log2 -= link.depth();
-            link = Link(entry.first);
+            if !slot.is(Kind::Link) {
+                return (Entry { slot, mask: self.masks[index] }, size_log2);
+            }
+            link = Link(slot.0 >> 2);
         }
     }
 
     pub fn size_in_bytes(&self) -> usize {
-        size_of_val(&*self.roots) + size_of_val(&*self.entries)
+        size_of_val(&*self.roots) + size_of_val(&*self.slots) + size_of_val(&*self.masks)
     }
 
     #[inline(always)]
@@ -135,7 +164,7 @@ impl Table {
             Tree::Branch(children) if cube.size_log2 > self.root_log2 => {
                 return (0..).zip(children).for_each(|(octant, child)| self.add_roots(cube.child(octant), child));
             }
-            Tree::Leaf(Entry { mask: 0, kind: Kind::Sorted, .. }) => return,
+            Tree::Leaf(Entry { slot, mask: 0 }) if !slot.is(Kind::Crowded) => return,
             _ => self.add_table(cube, tree),
         };
         let first = cube.min >> self.root_log2;
@@ -151,29 +180,28 @@ impl Table {
     }
 
     fn add_table(&mut self, cube: Cube, tree: &Tree) -> Link {
-        let link = Link::new(self.entries.len(), tree.depth(MAX_DEPTH));
-        self.entries.resize(self.entries.len() + (1 << (3 * link.depth())), Entry::default());
-        self.fill(link, cube.size_log2, cube, cube.size_log2, tree);
+        let link = Link::new(self.slots.len(), tree.depth(MAX_DEPTH));
+        self.slots.resize(self.slots.len() + (1 << (3 * link.depth())), Slot::default());
+        self.masks.resize(self.slots.len(), 0);
+        self.fill(link, cube.size_log2, cube, tree);
         link
     }
 
-    /// Writes the entries within `cube` of the table at `link`. If `tree` is a leaf, `tree_log2` gives its own size.
-    fn fill(&mut self, link: Link, table_log2: u32, cube: Cube, tree_log2: u32, tree: &Tree) {
+    /// Writes the entries within `cube` of the table at `link`.
+    fn fill(&mut self, link: Link, table_log2: u32, cube: Cube, tree: &Tree) {
         if cube.size_log2 > table_log2 - link.depth() {
             for octant in 0..8 {
-                match tree {
-                    Tree::Leaf(_) => self.fill(link, table_log2, cube.child(octant), tree_log2, tree),
-                    Tree::Branch(children) => {
-                        self.fill(link, table_log2, cube.child(octant), tree_log2 - 1, &children[octant as usize])
-                    }
-                }
+                let child = if let Tree::Branch(children) = tree { &children[octant as usize] } else { tree };
+                self.fill(link, table_log2, cube.child(octant), child);
             }
             return;
         }
         let entry = match tree {
-            Tree::Leaf(entry) => Entry { cube_bits: tree_log2 as u8 + 1, ..*entry },
-            Tree::Branch(_) => Entry { first: self.add_table(cube, tree).0, kind: Kind::Link, ..Entry::default() },
+            Tree::Leaf(entry) => *entry,
+            Tree::Branch(_) => Entry { slot: Slot(Kind::Link as u32 | self.add_table(cube, tree).0 << 2), mask: 0 },
         };
-        self.entries[link.index(cube.min, table_log2)] = entry;
+        let index = link.index(cube.min, table_log2);
+        self.slots[index] = entry.slot;
+        self.masks[index] = entry.mask;
     }
 }

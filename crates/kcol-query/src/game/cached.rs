@@ -104,7 +104,7 @@ impl GameMesh {
                     let mode = map_mode!(mode, previous => transpose::splat(simd, previous));
                     rules.collide_faces_first(&transpose::loaded_prisms(simd, &vector.fields), center, radius, mode)
                 });
-                emit_lanes(&self.store, &result, &vector.prisms, vector.lanes, self.filter(query.mask), contacts);
+                emit_lanes::<_, _, 1>(&self.store, &result, &vector.prisms, vector.lanes, self.filter(query.mask), contacts);
             }
         });
     }

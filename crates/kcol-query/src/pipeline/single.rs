@@ -1,11 +1,11 @@
 //! One sphere, with eight prisms across the lanes. No list is kept between the stages.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8};
+use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_grid::{Margins, Survivors};
 use kcol_math::lanes::{first_bits, pick, window};
 use kcol_math::{LANES, Vec3A};
-use kcol_narrow::{Feature, Fields, PrismStore, RuleSet, TestResult, TypeFilter, map_mode, transpose};
+use kcol_narrow::{ContactMode, Feature, Fields, PrismStore, RuleSet, TestResult, TypeFilter, map_mode, transpose};
 
 use super::{Collider, ContactBuf, Scratch};
 use crate::Query;
@@ -26,7 +26,7 @@ pub fn collide_sphere<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, con
             let (prisms, len) = survivors.take();
             let fields = transpose::prisms(simd, pick(mesh.store().prisms(), &prisms));
             let result = collide_lanes(simd, rules, &fields, query);
-            emit_lanes(mesh.store(), &result, &prisms, first_bits(len), mesh.filter(query.mask), contacts);
+            emit_lanes::<_, _, 2>(mesh.store(), &result, &prisms, first_bits(len), mesh.filter(query.mask), contacts);
         }
     });
 }
@@ -49,7 +49,7 @@ pub fn cull_in_grid<'a, S: Simd, M: Collider>(
 
 /// The query's mode, with a bound on the length of its step. The true length would have to wait for a square root.
 #[inline(always)]
-pub fn step_bound(query: &Query) -> kcol_narrow::ContactMode<f32> {
+pub fn step_bound(query: &Query) -> ContactMode<f32> {
     map_mode!(query.mode, previous => (Vec3A::from(query.sphere.center) - Vec3A::from(previous)).abs().element_sum())
 }
 
@@ -67,7 +67,7 @@ fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, c
             let prisms = window(prisms, at);
             let fields = transpose::prisms(simd, pick(mesh.store().prisms(), prisms));
             let result = collide_lanes(simd, rules, &fields, query);
-            emit_lanes(mesh.store(), &result, prisms, first_bits(len - at), mesh.filter(query.mask), contacts);
+            emit_lanes::<_, _, 2>(mesh.store(), &result, prisms, first_bits(len - at), mesh.filter(query.mask), contacts);
         }
     });
     if !M::Rules::KEEPS_ORDER {
@@ -88,8 +88,10 @@ pub fn collide_lanes<S: Simd>(
 }
 
 /// Appends the contacts among `lanes` that the filter accepts.
+///
+/// The first `UNCONDITIONAL` are written whether or not there are that many, so that the usual count mispredicts no branch.
 #[inline(always)]
-pub fn emit_lanes<S: Simd, K: RuleSet>(
+pub fn emit_lanes<S: Simd, K: RuleSet, const UNCONDITIONAL: usize>(
     store: &PrismStore<K>,
     result: &TestResult<f32x8<S>>,
     prisms: &[u32; LANES],
@@ -97,24 +99,24 @@ pub fn emit_lanes<S: Simd, K: RuleSet>(
     filter: TypeFilter,
     contacts: &mut ContactBuf,
 ) {
-    let mut touching = result.touches.to_bitmask() as u8 & lanes;
+    let mut touching = result.touches.to_bitmask() as u32 & u32::from(lanes);
     let simd = result.depth.simd;
     let features = result.feature_codes();
-    let accepted_types = result.passing.select(
-        fearless_simd::u32x8::splat(simd, filter.mask & !filter.one_way),
-        fearless_simd::u32x8::splat(simd, filter.mask),
-    );
+    let accepted_types =
+        result.passing.select(u32x8::splat(simd, filter.mask & !filter.one_way), u32x8::splat(simd, filter.mask));
     let make_contact = store.contact_maker();
     let places = contacts.spare_vector();
     let mut len = 0;
-    while touching != 0 {
-        let lane = touching.trailing_zeros() as usize;
+    let mut unconditional = UNCONDITIONAL;
+    while unconditional > 0 || touching != 0 {
+        let lane = touching.trailing_zeros() as usize % LANES;
         let depth = K::final_depth(result.depth[lane], result.radicand[lane]);
         let contact = make_contact(prisms[lane], depth, Feature::from_code(features[lane]));
-        // A contact that the filter rejects is overwritten, which costs less than a branch.
+        // A contact that does not count is overwritten, which costs less than a branch.
         places[len % LANES] = contact;
-        len += (accepted_types[lane] >> (contact.attribute & 31) & 1) as usize;
-        touching &= touching - 1;
+        len += (accepted_types[lane] >> (contact.attribute & 31) & u32::from(touching != 0)) as usize;
+        touching &= touching.wrapping_sub(1);
+        unconditional = unconditional.saturating_sub(1);
     }
     contacts.keep(len);
 }

@@ -1,8 +1,8 @@
 //! A group's spheres transposed into lanes, and their bounds.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, i32x8, mask32x8, u32x8};
-use kcol_math::lanes::first_lanes;
+use fearless_simd::{f32x4, f32x8, mask32x8, u32x8};
+use kcol_math::lanes::lane_numbers;
 use kcol_math::{AabbA, LANES, PaddedBuf, Sphere, Vec3A, each_lane, each_of_four};
 use kcol_narrow::transpose::{self, eight, padded};
 use kcol_narrow::{ContactMode, V3, map_mode};
@@ -12,12 +12,12 @@ use crate::query::UniformBatch;
 
 /// Members are taken in blocks of this many vectors, which hold a kart. Loops of a fixed length cost less.
 pub const BLOCK_VECTORS: usize = 3;
-pub const BLOCK_SPHERES: usize = BLOCK_VECTORS * LANES;
+const BLOCK_SPHERES: usize = BLOCK_VECTORS * LANES;
 
 /// A group with a number beyond this is answered sphere by sphere, so that no sum here can overflow.
 const MAX_COORDINATE: f32 = Sphere::LIMIT / 8.0;
 
-/// In a block that is not full, the vectors overlap, and each ends with duplicates of the next one's members.
+/// The last vector ends at the group's last member. The first ones may overlap, and so end with duplicates.
 pub type MemberBlock = [Members; BLOCK_VECTORS];
 
 /// Eight consecutive members of a group.
@@ -27,16 +27,17 @@ pub struct Members {
     pub center: V3<[f32; LANES]>,
     pub previous: V3<[f32; LANES]>,
     pub radius: [f32; LANES],
-    distinct: [i32; LANES],
-    /// The index of the first within the block.
-    pub first: u8,
+    /// How many are not duplicates.
+    distinct: u32,
+    /// The index of the first within the group.
+    pub first: u32,
 }
 
 impl Members {
     /// The lanes that are not duplicates.
     #[inline(always)]
     pub fn distinct<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        mask32x8::from_vector(i32x8::simd_from(simd, self.distinct))
+        lane_numbers(simd).cast_signed().simd_lt(self.distinct.cast_signed())
     }
 }
 
@@ -70,30 +71,29 @@ impl<'a> Group<'a> {
         let zero = f32x8::splat(simd, 0.0);
         let mut extent =
             Extent { min: zero + f32::INFINITY, max: zero - f32::INFINITY, sum: zero, max_step: zero.to_bits() };
-        let mut first = 0;
+        let real_len = batch.spheres.len();
+        let mut spheres = batch.spheres.spheres;
+        let mut previous = if let ContactMode::Moving(previous) = batch.spheres.mode { Some(previous) } else { None };
+        let padding;
+        if real_len < LANES {
+            std::hint::cold_path();
+            padding = (padded(spheres), previous.map(padded));
+            spheres = &padding.0;
+            previous = padding.1.as_ref().map(|previous| &previous[..]);
+        }
+        let last_start = spheres.len() - LANES;
+        let previous = previous.map(|previous| &previous[..last_start + LANES]);
+        let mut lanes_left = count * BLOCK_SPHERES;
         for block in &mut *blocks {
-            let len = (batch.spheres.len() - first).min(BLOCK_SPHERES);
-            let mut spheres = &batch.spheres.spheres[first..][..len];
-            let mut previous = if let ContactMode::Moving(previous) = batch.spheres.mode {
-                Some(&previous[first..][..len])
-            } else {
-                None
-            };
-            let padding;
-            if len < LANES {
-                std::hint::cold_path();
-                padding = (padded(spheres), previous.map(padded));
-                spheres = &padding.0;
-                previous = padding.1.as_ref().map(|previous| &previous[..]);
-            }
-            let starts = [0, len.saturating_sub(2 * LANES), len.saturating_sub(LANES), len];
-            for (vector, members) in block.iter_mut().enumerate() {
-                let start = starts[vector];
-                members.first = start as u8;
-                members.distinct = first_lanes(simd, starts[vector + 1] - start).to_vector().into();
+            // Written out for each vector, since the compiler does not unroll a loop this long.
+            each_lane!(@ vector, {
+                let members = &mut block[vector];
+                let start = real_len.saturating_sub(lanes_left).min(last_start);
+                lanes_left -= LANES;
+                members.first = start as u32;
+                members.distinct = (real_len.saturating_sub(lanes_left) - start) as u32;
                 extent.add(eight(spheres, start), previous.map(|previous| eight(previous, start)), members);
-            }
-            first += len;
+            }, 0 1 2);
         }
 
         let (min_low, min_high) = extent.min.split();

@@ -10,7 +10,7 @@ use kcol_math::{LANES, PaddedBuf};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter, for_each_mode, map_mode, transpose};
 use kcol_threads::{Borrowed, ScratchSlot};
 pub(crate) use members::Group;
-use members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
+use members::{BLOCK_VECTORS, MemberBlock};
 use results::{ResultPage, Results};
 
 use super::{Collider, ContactBuf};
@@ -83,7 +83,6 @@ fn collide_group<S: Simd, M: Collider>(
     let filter = mesh.filter(batch.mask);
     let max_behind = f32x8::splat(simd, store.rules.max_behind(group.max_radius, group.mode));
     let pages = pages.ensure_len(BLOCK_VECTORS * candidates.len());
-    let mut first = 0;
     for block in group.blocks {
         let mut results = Results::new(simd, pages);
         for CandidateVector { prisms, lanes } in &*candidates {
@@ -93,9 +92,7 @@ fn collide_group<S: Simd, M: Collider>(
             for_each_mode!(group.mode, mode => collide_near(store, block, prisms, near, mode, filter, &mut results));
         }
         // Emit: each contact goes straight to its place.
-        let block_ends = &mut ends[first..];
-        results.emit::<M::Rules>(block, contacts, block_ends);
-        first += BLOCK_SPHERES;
+        results.emit::<M::Rules>(block, contacts, ends);
     }
     Some(())
 }

@@ -72,7 +72,7 @@ impl<'a, S: Simd> Results<'a, S> {
         self.len += 1;
     }
 
-    /// Appends the contacts, and writes where each member's stop at the start of `ends`.
+    /// Appends the contacts, and writes where each member's stop in the group's `ends`.
     ///
     /// The prisms were tried in order, so a contact's rank among its member's is already known.
     #[inline(always)]
@@ -86,7 +86,7 @@ impl<'a, S: Simd> Results<'a, S> {
             let sums = running_sums(counts, &mut total);
             *starts = (sums - counts).into();
             // A later vector overwrites the duplicates of the one before.
-            *window(padded_ends, members.first.into()) = (sums + before).into();
+            *window(padded_ends, members.first as usize) = (sums + before).into();
         }
         if ends.len() < LANES {
             ends.copy_from_slice(&short_ends[..ends.len()]);
