@@ -9,6 +9,9 @@ use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
 
+/// How many casts make one task, when all their hits are wanted.
+const CASTS_PER_TASK: usize = 64;
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct CastRequest<'py> {
@@ -30,6 +33,16 @@ impl CastRequest<'_> {
         batch: fn(&kcol::Mesh, &[Cast], &mut Vec<T>),
         columns: fn(&[T]) -> Columns,
     ) -> Result<Columns> {
+        self.with_casts(|casts, _| {
+            let mut answers = memory::with_capacity(casts.len())?;
+            batch(mesh, &casts, &mut answers);
+            drop(casts);
+            Ok(columns(&answers))
+        })
+    }
+
+    /// Gives the casts to `work`, within the executor that suits their number.
+    fn with_casts<T: Send>(&self, work: impl FnOnce(Vec<Cast>, Executor) -> Result<T> + Send) -> Result<T> {
         let ends: &[[f32; 3]] = rows(&self.ends)?;
         let count = ends.len();
         let two_sided = self.two_sided;
@@ -48,13 +61,7 @@ impl CastRequest<'_> {
             if two_sided { cast.two_sided() } else { cast }
         };
         let executor = Executor::of(count, MIN_CASTS_FOR_POOL);
-        executor.run(self.ends.py(), || {
-            let casts = executor.map(count, cast)?;
-            let mut answers = memory::with_capacity(count)?;
-            batch(mesh, &casts, &mut answers);
-            drop(casts);
-            Ok(columns(&answers))
-        })?
+        executor.run(self.ends.py(), || work(executor.map(count, cast)?, executor))?
     }
 }
 
@@ -111,16 +118,41 @@ pub fn cast(mesh: &Mesh, request: CastRequest<'_>) -> Result<Hits> {
 /// How many hits each cast has, and all of them in a row.
 #[pyfunction]
 pub fn cast_all(mesh: &Mesh, request: CastRequest<'_>) -> Result<(Column<usize>, Hits)> {
-    let batch = |mesh: &kcol::Mesh, casts: &[Cast], answers: &mut Vec<Vec<Hit>>| {
-        *answers = Executor::of(casts.len(), MIN_CASTS_FOR_POOL).map(casts.len(), |index| {
-            let mut hits = Vec::new();
-            mesh.cast_all(casts[index], &mut hits);
-            hits
-        });
-    };
-    request.answer(&mesh.default, batch, |answers| {
-        (Column::of(answers, Vec::len), Hits::of(answers.iter().flatten().copied().map(Some)))
+    request.with_casts(|casts, executor| {
+        let task = |index: usize| {
+            let first = index * CASTS_PER_TASK;
+            AllHits::of(&mesh.default, &casts[first..casts.len().min(first + CASTS_PER_TASK)])
+        };
+        let parts = executor.map(casts.len().div_ceil(CASTS_PER_TASK), task)?;
+        let parts = parts.into_iter().collect::<Result<Vec<AllHits>>>()?;
+        let mut counts = memory::with_capacity(casts.len())?;
+        let mut hits = memory::with_capacity(parts.iter().map(|part| part.hits.len()).sum())?;
+        for part in parts {
+            counts.extend(part.counts);
+            hits.extend(part.hits);
+        }
+        Ok((Column::of(counts, |count| count), Hits::of(hits.iter().copied().map(Some))))
     })
+}
+
+/// Every hit of some casts.
+struct AllHits {
+    counts: Vec<usize>,
+    hits: Vec<Hit>,
+}
+
+impl AllHits {
+    fn of(mesh: &kcol::Mesh, casts: &[Cast]) -> Result<Self> {
+        let mut all = Self { counts: memory::with_capacity(casts.len())?, hits: Vec::new() };
+        let mut scratch = Vec::new();
+        for &cast in casts {
+            mesh.cast_all(cast, &mut scratch);
+            all.counts.push(scratch.len());
+            all.hits.try_reserve(scratch.len())?;
+            all.hits.extend_from_slice(&scratch);
+        }
+        Ok(all)
+    }
 }
 
 #[pyfunction]
