@@ -43,34 +43,39 @@ pub struct Dynamics {
 impl Mover {
     /// Leaves any overlap, and moves towards `goal`, deflected by what it hits.
     ///
-    /// Every leg clips the move and the velocity that the body came with, and not what the leg before left of them.
-    /// Otherwise a body that is pressed into an obtuse corner would be sent along each wall in turn, for ever.
+    /// Every leg clips the move that the body came with, and not what the leg before left of it. Otherwise a body that
+    /// is pressed into an obtuse corner would be sent along each wall in turn, for ever.
     pub fn advance(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
         self.touched.iter_mut().for_each(|contact| contact.is_final = false);
         self.aim(scene, goal);
         self.push_out(scene);
         let mut wanted = goal - self.position;
-        let mut incoming = dynamics.velocity;
+        let incoming = dynamics.velocity;
         for _ in 0..MAX_LEGS {
             let mut step = self.manifold.clip(wanted);
             self.record_resisting(step, wanted, false);
-            dynamics.velocity = incoming;
-            if self.deflect(scene, step, dynamics) {
-                incoming = dynamics.velocity;
-                if dynamics.turns_move && !dynamics.is_wedged {
-                    let is_wall = |contact: &Contact| !scene.is_floor(contact);
-                    dynamics.later += dynamics.bounce * self.rebound(step, dynamics.later, is_wall, |_| 0.0);
-                    wanted = step + dynamics.bounce * self.rebound(step, wanted, is_wall, |_| 0.0);
-                    step = self.manifold.clip(wanted);
-                    self.heading = step;
-                }
+            if dynamics.bounce == 0.0 && dynamics.velocity != incoming {
+                // A floor at the start of a step cancels all its gravity, although the body may go on to climb a
+                // ramp. Clipping the first velocity instead charges for that climb.
+                let [first, latest] = [incoming, dynamics.velocity]
+                    .map(|velocity| self.clip_against(step, velocity, |_| true, |contact| scene.speed(contact)));
+                dynamics.velocity = if first.length_squared() < latest.length_squared() { first } else { latest };
+            }
+            if self.deflect(scene, step, dynamics) && dynamics.turns_move && !dynamics.is_wedged {
+                let is_wall = |contact: &Contact| !scene.is_floor(contact);
+                dynamics.later += dynamics.bounce * self.rebound(step, dynamics.later, is_wall, |_| 0.0);
+                wanted = step + dynamics.bounce * self.rebound(step, wanted, is_wall, |_| 0.0);
+                step = self.manifold.clip(wanted);
+                self.heading = step;
             }
             let is_free = step == goal - self.position;
             let fraction = self.travel(scene, step);
             if fraction == 1.0 && is_free {
                 self.position = goal;
             }
-            self.push_out(scene);
+            if step != DVec3::ZERO {
+                self.push_out(scene);
+            }
             if fraction == 1.0 {
                 break;
             }

@@ -64,19 +64,21 @@ impl Contact {
         self.gap + self.normal.dot(step) <= 2.0 * self.tolerance.contact
     }
 
-    /// Whether `point` is behind the plane or flush with it, allowing for a tilt of `slope`.
+    /// Whether `point` is behind the plane or flush with it.
     #[inline]
-    pub(crate) fn buries_point(&self, point: DVec3, slope: f64) -> bool {
-        let offset = point - self.point;
-        let excess = self.normal.dot(offset) - self.tolerance.seam;
-        excess <= 0.0 || excess * excess <= slope * slope * offset.length_squared()
+    pub(crate) fn buries_point(&self, point: DVec3) -> bool {
+        self.normal.dot(point - self.point) <= self.tolerance.seam
     }
 
-    /// Whether a hitbox that stays in front of the plane is safe from `obstacle`.
+    /// Whether all of `obstacle` is behind the plane or flush with it, so that the plane keeps the hitbox out of it.
     #[inline]
-    pub(crate) fn buries(&self, obstacle: &Obstacle, slope: f64) -> bool {
-        let reach = self.normal * obstacle.radius;
-        obstacle.corners.iter().all(|&corner| self.buries_point(corner + reach, slope))
+    pub(crate) fn buries(&self, obstacle: &Obstacle) -> bool {
+        obstacle.corners.iter().all(|&corner| {
+            let offset = corner - self.point;
+            let excess = self.normal.dot(offset) + obstacle.radius - self.tolerance.seam;
+            let is_tilt = excess * excess <= FLUSH_SLOPE * FLUSH_SLOPE * offset.length_squared();
+            excess <= 0.0 || (is_tilt && excess <= self.tolerance.far_seam)
+        })
     }
 
     /// If this contact and a later one are the two sides of an opening that is wide enough, the direction across it.

@@ -13,7 +13,7 @@ pub struct Hitbox {
 
 impl Hitbox {
     /// Nothing further from the centre than this many radii is a contact, under any [`Tolerance`].
-    pub(crate) const REACH: f64 = 1.07;
+    pub(crate) const REACH: f32 = 1.07;
 }
 
 /// The lengths that are too small to matter to one hitbox, from the least to the greatest.
@@ -25,6 +25,8 @@ pub(crate) struct Tolerance {
     pub graze: f64,
     /// Surfaces that are this close count as flush.
     pub seam: f64,
+    /// The most that a far corner of a flush surface may rise, through the tilt that rounding gives a plane.
+    pub far_seam: f64,
 }
 
 impl Tolerance {
@@ -36,6 +38,7 @@ impl Tolerance {
             contact: radius / 16384.0 + 0.5 * rounding,
             graze: radius / 2048.0 + 2.0 * rounding,
             seam: radius / 256.0 + 2.0 * rounding,
+            far_seam: radius / 16.0,
         }
     }
 

@@ -9,8 +9,8 @@
 //! 2. `half_spaces` finds the step nearest to the wanted one that all those planes allow.
 //! 3. `sweep` cuts the step short at the first obstacle that no plane stands for.
 //!
-//! An obstacle is convex, so it lies wholly behind its own plane, and no leg can pass through it. Everything is in
-//! scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
+//! An obstacle is convex, so it lies wholly behind its own plane, and no leg can pass through it. Everything but
+//! culling is in scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
 
 mod advance;
 mod contact;
@@ -18,7 +18,9 @@ mod half_spaces;
 mod hitbox;
 mod manifold;
 mod mover;
+mod nearby;
 mod obstacle;
+mod shape;
 mod sweep;
 
 pub use advance::{Dynamics, Response};

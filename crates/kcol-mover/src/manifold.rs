@@ -5,6 +5,8 @@ use kcol_math::DVec3;
 use crate::contact::{FLUSH_SLOPE, NEARLY_PARALLEL};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::hitbox::Tolerance;
+use crate::nearby::Nearby;
+use crate::shape::Shape;
 use crate::{Contact, Hitbox, Obstacle, Priority, Sides};
 
 /// How often the search for the least overlap halves its interval.
@@ -24,32 +26,30 @@ pub(crate) struct Manifold {
 
 impl Manifold {
     /// Finds the contacts of hitboxes that are at `position` and moving along `heading`.
-    pub fn update(&mut self, position: DVec3, heading: DVec3, hitboxes: &[Hitbox], obstacles: &[Obstacle]) {
+    pub fn update(&mut self, position: DVec3, heading: DVec3, shape: &Shape, nearby: &Nearby) {
         self.contacts.clear();
         self.near_rims.clear();
         self.rims.clear();
-        for (obstacle_index, obstacle) in (0..).zip(obstacles) {
-            let origin_height = obstacle.height_of(position);
-            if origin_height > obstacle.extent {
-                continue;
-            }
-            for (hitbox_index, hitbox) in (0..).zip(hitboxes) {
-                let height = origin_height + obstacle.normal.dot(hitbox.offset);
-                if height > hitbox.radius * Hitbox::REACH || !obstacle.faces(height) {
-                    continue;
+        let probe = shape.contact_probe(nearby.origin, position);
+        for (obstacle_index, obstacle, planes) in nearby.solids() {
+            shape.for_each_near(planes, &probe, |hitbox_index, hitbox| {
+                if !obstacle.faces(obstacle.height_of(position + hitbox.offset)) {
+                    return;
                 }
                 let mut contact = Contact::new(position, (hitbox_index, hitbox), (obstacle_index, obstacle));
                 if contact.gap > contact.tolerance.seam {
-                    continue;
+                    return;
                 }
                 if obstacle.sides == Sides::OneWay && obstacle.normal.dot(heading) > 0.0 {
                     contact.gap = contact.gap.max(0.0);
                 }
                 if contact.is_face { &mut self.contacts } else { &mut self.rims }.push(contact);
-            }
+            });
         }
-        self.add_rims(obstacles);
-        self.align_opposites(hitboxes);
+        if !self.rims.is_empty() {
+            self.add_rims(&nearby.obstacles);
+        }
+        self.align_opposites(&shape.hitboxes);
     }
 
     /// Takes the rims nearest first, after all faces, and drops each that is buried.
@@ -57,8 +57,9 @@ impl Manifold {
         self.rims.sort_unstable_by(|a, b| a.rank().total_cmp(&b.rank()).then(a.obstacle.cmp(&b.obstacle)));
         for mut rim in self.rims.iter().copied() {
             let obstacle = &obstacles[rim.obstacle as usize];
-            let mut taken = self.contacts.iter().filter(|contact| contact.hitbox == rim.hitbox);
-            if taken.clone().any(|contact| contact.buries(obstacle, FLUSH_SLOPE)) {
+            let mut over_it =
+                self.contacts.iter().filter(|taken| taken.hitbox == rim.hitbox && taken.buries_point(rim.point));
+            if over_it.clone().any(|taken| taken.buries(obstacle)) {
                 continue;
             }
             if rim.gap > 2.0 * rim.tolerance.contact {
@@ -66,7 +67,7 @@ impl Manifold {
                 continue;
             }
             // A gentle slope starts at this seam. Its rim would be a bump, so its face stands for it.
-            if rim.facing > NEARLY_PARALLEL && taken.any(|contact| contact.buries_point(rim.point, 0.0)) {
+            if rim.facing > NEARLY_PARALLEL && over_it.next().is_some() {
                 rim.normal = obstacle.normal;
             }
             self.contacts.push(rim);

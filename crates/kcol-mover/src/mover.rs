@@ -4,6 +4,8 @@ use kcol_math::{Aabb, DVec3};
 
 use crate::hitbox::Tolerance;
 use crate::manifold::Manifold;
+use crate::nearby::Nearby;
+use crate::shape::Shape;
 use crate::sweep::Leg;
 use crate::{Contact, Hitbox, Obstacle, Sides};
 
@@ -37,15 +39,9 @@ pub struct Mover {
     pub(crate) touched: Vec<Contact>,
     /// The direction of the move, which one-way faces depend on.
     pub(crate) heading: DVec3,
-    hitboxes: Vec<Hitbox>,
-    /// The corners of the box around the hitboxes, from the position.
-    shape_bounds: [DVec3; 2],
-    largest_radius: f64,
+    shape: Shape,
     max_leg: f64,
-    obstacles: Vec<Obstacle>,
-    sensors: Vec<Obstacle>,
-    /// The box that `obstacles` and `sensors` were gathered from.
-    gathered: Option<Aabb>,
+    nearby: Nearby,
     path: Vec<DVec3>,
     reuses: u64,
     gathers: u64,
@@ -64,16 +60,8 @@ impl Mover {
 
     /// Sets what is moved, and forgets the gathered obstacles. Call it before a move, and when the scene changes.
     pub fn set_hitboxes(&mut self, hitboxes: impl IntoIterator<Item = Hitbox>) {
-        self.hitboxes.clear();
-        self.hitboxes.extend(hitboxes);
-        self.shape_bounds = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        self.largest_radius = 0.0;
-        for &Hitbox { offset, radius } in &self.hitboxes {
-            let [min, max] = self.shape_bounds;
-            self.shape_bounds = [min.min(offset - radius * Hitbox::REACH), max.max(offset + radius * Hitbox::REACH)];
-            self.largest_radius = self.largest_radius.max(radius);
-        }
-        self.gathered = None;
+        self.shape.set(hitboxes);
+        self.nearby.bounds = None;
     }
 
     /// Where it is.
@@ -122,14 +110,14 @@ impl Mover {
                 return self.push_out(scene);
             }
             self.push_out(scene);
-            least_step = Tolerance::new(self.largest_radius, 0.0).contact;
+            least_step = Tolerance::new(self.shape.largest_radius, 0.0).contact;
         }
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
     pub fn surface(&mut self, scene: &mut dyn Scene, goal: DVec3) {
         self.aim(scene, goal);
-        for hitbox in &self.hitboxes {
+        for hitbox in &self.shape.hitboxes {
             let center = self.position + hitbox.offset;
             let tolerance = Tolerance::at(center, hitbox.radius);
             let depth_in = |obstacle: &Obstacle| {
@@ -137,7 +125,8 @@ impl Mover {
                 let is_near = obstacle.sides == Sides::Front && depth > 0.0 && depth < hitbox.radius;
                 (is_near && obstacle.separation(center, tolerance.graze).is_face).then_some((depth, obstacle.normal))
             };
-            let Some((depth, normal)) = self.obstacles.iter().filter_map(depth_in).min_by(|a, b| a.0.total_cmp(&b.0))
+            let Some((depth, normal)) =
+                self.nearby.obstacles.iter().filter_map(depth_in).min_by(|a, b| a.0.total_cmp(&b.0))
             else {
                 continue;
             };
@@ -145,7 +134,7 @@ impl Mover {
                 obstacle.faces(obstacle.height_of(center))
                     && obstacle.separation(center, tolerance.graze).distance <= depth + tolerance.contact
             };
-            if !self.obstacles.iter().any(is_as_near) {
+            if !self.nearby.obstacles.iter().any(is_as_near) {
                 self.position += normal * (depth + tolerance.contact);
             }
         }
@@ -153,28 +142,28 @@ impl Mover {
 
     /// Moves straight towards `goal`, and stops only for obstacles that are within `reach` of the hitboxes there.
     pub fn jump(&mut self, scene: &mut dyn Scene, goal: DVec3, reach: f64) {
-        self.gather(scene, self.bounds(goal, goal, reach));
-        let leg = Leg { start: self.position, step: goal - self.position, hitboxes: &self.hitboxes };
-        self.position += leg.step * leg.free_fraction(&self.obstacles, &[]);
+        self.gather(scene, self.shape.bounds(goal, goal, reach));
+        let leg = Leg { start: self.position, step: goal - self.position, shape: &self.shape };
+        self.position += leg.step * leg.free_fraction(&self.nearby, &[]);
     }
 
     /// Prepares for a move to `goal`, and gathers what its first leg may meet.
     pub(crate) fn aim(&mut self, scene: &mut dyn Scene, goal: DVec3) {
         self.heading = goal - self.position;
         let length = self.heading.length();
-        self.max_leg = (LEG_RADII * self.largest_radius).max(length / MAX_CUTS);
+        self.max_leg = (LEG_RADII * self.shape.largest_radius).max(length / MAX_CUTS);
         self.cover(scene, self.heading * (self.max_leg / length).min(1.0));
     }
 
     /// Leaves any overlap as far as there is room, and brings the manifold up to date.
     pub(crate) fn push_out(&mut self, scene: &mut dyn Scene) {
         for pushes in 0..=MAX_PUSHES {
-            self.manifold.update(self.position, self.heading, &self.hitboxes, &self.obstacles);
+            self.manifold.update(self.position, self.heading, &self.shape, &self.nearby);
             if pushes == MAX_PUSHES || !self.manifold.overlaps(|tolerance| tolerance.contact) {
                 return;
             }
-            let push = self.manifold.push(self.largest_radius);
-            if self.is_squeezed() && push.length() <= Tolerance::at(self.position, self.largest_radius).graze {
+            let push = self.manifold.push(self.shape.largest_radius);
+            if self.is_squeezed() && push.length() <= Tolerance::at(self.position, self.shape.largest_radius).graze {
                 return;
             }
             self.travel(scene, push);
@@ -186,10 +175,10 @@ impl Mover {
         let share = (self.max_leg / step.length()).min(1.0);
         let step = step * share;
         self.cover(scene, step);
-        let mut leg = Leg { start: self.position, step, hitboxes: &self.hitboxes };
-        let free = leg.free_fraction(&self.obstacles, &self.manifold.contacts);
+        let mut leg = Leg { start: self.position, step, shape: &self.shape };
+        let free = leg.free_fraction(&self.nearby, &self.manifold.contacts);
         leg.step *= free;
-        leg.sense(&self.sensors, |contact| record(&mut self.touched, contact));
+        leg.sense(&self.nearby.sensors, |contact| record(&mut self.touched, contact));
         self.position += leg.step;
         self.path.push(self.position);
         share * free
@@ -198,37 +187,22 @@ impl Mover {
     /// Makes sure that every obstacle along `step` has been gathered.
     fn cover(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let end = self.position + step;
-        if self.gathered.is_some_and(|gathered| gathered.contains(self.bounds(self.position, end, 0.0))) {
+        if self.nearby.bounds.is_some_and(|gathered| gathered.contains(self.shape.bounds(self.position, end, 0.0))) {
             self.reuses += 1;
         } else {
-            let margin = GATHER_MARGIN * (self.largest_radius + step.length());
-            self.gather(scene, self.bounds(self.position, end, margin));
+            let margin = GATHER_MARGIN * (self.shape.largest_radius + step.length());
+            self.gather(scene, self.shape.bounds(self.position, end, margin));
         }
     }
 
     fn gather(&mut self, scene: &mut dyn Scene, bounds: Aabb) {
-        self.gathered = Some(bounds);
         self.gathers += 1;
-        self.obstacles.clear();
-        self.sensors.clear();
-        scene.gather(bounds, &mut self.obstacles);
-        self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
-        for obstacle in &mut self.obstacles {
-            let extent = |hitbox: &Hitbox| hitbox.radius * Hitbox::REACH - obstacle.normal.dot(hitbox.offset);
-            obstacle.extent = self.hitboxes.iter().map(extent).fold(f64::MIN, |a, b| if a > b { a } else { b });
-        }
+        self.nearby.gather(scene, bounds, self.position);
         // The contacts' obstacles have new places in the list.
         for contact in &mut self.manifold.contacts {
-            let place = self.obstacles.iter().position(|obstacle| obstacle.id == contact.id);
+            let place = self.nearby.obstacles.iter().position(|obstacle| obstacle.id == contact.id);
             contact.obstacle = place.map_or(u32::MAX, |place| place as u32);
         }
-    }
-
-    /// A box around the hitboxes everywhere between two positions. Rounding to the nearest `f32` keeps the order of
-    /// numbers, so it cannot lose an overlap with a box of `f32`s.
-    fn bounds(&self, from: DVec3, to: DVec3, margin: f64) -> Aabb {
-        let [min, max] = self.shape_bounds;
-        Aabb { min: (from.min(to) + min - margin).as_vec3(), max: (from.max(to) + max + margin).as_vec3() }
     }
 }
 

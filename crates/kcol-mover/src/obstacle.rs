@@ -45,12 +45,12 @@ pub struct Obstacle {
     pub(crate) corners: [DVec3; 3],
     /// A ball has a normal of zero, so that no test against its plane culls it.
     pub(crate) normal: DVec3,
+    /// For each edge, a direction in the plane that points out of the triangle. It is as long as the edge.
+    pub(crate) outward: [DVec3; 3],
     /// A ball's radius.
     pub(crate) radius: f64,
     /// How far a triangle extends beyond its edges, within its plane.
     pub(crate) margin: f64,
-    /// How far the mover's hitboxes extend from its position towards the plane.
-    pub(crate) extent: f64,
     pub(crate) sides: Sides,
     pub(crate) id: ObstacleId,
 }
@@ -72,12 +72,22 @@ impl Obstacle {
     pub fn triangle([a, b, c]: [DVec3; 3], front: DVec3, margin: f64, sides: Sides, id: ObstacleId) -> Option<Self> {
         let normal = (b - a).cross(c - a).try_normalize()?;
         let (corners, normal) = if normal.dot(front) < 0.0 { ([a, c, b], -normal) } else { ([a, b, c], normal) };
-        Some(Self { corners, normal, radius: 0.0, margin, extent: 0.0, sides, id })
+        let [a, b, c] = corners;
+        let outward = [(b - a).cross(normal), (c - b).cross(normal), (a - c).cross(normal)];
+        Some(Self { corners, normal, outward, radius: 0.0, margin, sides, id })
     }
 
     /// A ball.
     pub fn ball(center: DVec3, radius: f64, id: ObstacleId) -> Self {
-        Self { corners: [center; 3], normal: DVec3::ZERO, radius, margin: 0.0, extent: 0.0, sides: Sides::Both, id }
+        Self {
+            corners: [center; 3],
+            normal: DVec3::ZERO,
+            outward: [DVec3::ZERO; 3],
+            radius,
+            margin: 0.0,
+            sides: Sides::Both,
+            id,
+        }
     }
 
     /// How far `point` is in front of the plane.
@@ -118,10 +128,10 @@ impl Obstacle {
         let [a, b, c] = self.corners;
         let mut nearest = DVec3::ZERO;
         let mut least = f64::INFINITY;
-        for (start, end) in [(a, b), (b, c), (c, a)] {
+        for ((start, end), outward) in [(a, b), (b, c), (c, a)].into_iter().zip(self.outward) {
             let edge = end - start;
             let from_start = point - start;
-            if edge.cross(from_start).dot(self.normal) < 0.0 {
+            if outward.dot(from_start) > 0.0 {
                 let offset = from_start - edge * (from_start.dot(edge) / edge.length_squared()).clamp(0.0, 1.0);
                 if offset.length_squared() < least {
                     least = offset.length_squared();

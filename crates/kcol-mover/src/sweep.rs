@@ -2,9 +2,10 @@
 
 use kcol_math::DVec3;
 
-use crate::contact::FLUSH_SLOPE;
 use crate::hitbox::Tolerance;
+use crate::nearby::Nearby;
 use crate::obstacle::Separation;
+use crate::shape::Shape;
 use crate::{Contact, Hitbox, Obstacle, Sides};
 
 /// Only a path that barely grazes a rim needs more than a few iterations.
@@ -15,33 +16,27 @@ const MAX_ITERATIONS: usize = 48;
 pub(crate) struct Leg<'a> {
     pub start: DVec3,
     pub step: DVec3,
-    pub hitboxes: &'a [Hitbox],
+    pub shape: &'a Shape,
 }
 
 impl Leg<'_> {
     /// The fraction of the step that is free. The step must keep in front of the planes of `contacts`.
-    pub fn free_fraction(&self, obstacles: &[Obstacle], contacts: &[Contact]) -> f64 {
+    pub fn free_fraction(&self, nearby: &Nearby, contacts: &[Contact]) -> f64 {
         let mut first = 1.0;
-        for (obstacle_index, obstacle) in (0..).zip(obstacles) {
-            let origin_height = obstacle.height_of(self.start);
-            let descent = (-obstacle.normal.dot(self.step)).max(0.0);
-            if origin_height - descent > obstacle.extent {
-                continue;
-            }
-            for (index, hitbox) in (0..).zip(self.hitboxes) {
-                let height = origin_height + obstacle.normal.dot(hitbox.offset);
+        let probe = self.shape.sweep_probe(nearby.origin, self.start, self.step);
+        for (obstacle_index, obstacle, planes) in nearby.solids() {
+            self.shape.for_each_near(planes, &probe, |index, hitbox| {
+                let height = obstacle.height_of(self.start + hitbox.offset);
+                let descent = (-obstacle.normal.dot(self.step)).max(0.0);
                 let graze = Tolerance::new(hitbox.radius, 0.0).graze;
                 if height - descent * first >= hitbox.radius - graze || !obstacle.faces(height) {
-                    continue;
+                    return;
                 }
-                // On a long leg, even a slight slope adds up to a deep overlap.
-                let slope = FLUSH_SLOPE.min(hitbox.radius / (32.0 * self.step.abs().element_sum()));
-                let stands_for_it =
-                    |contact: &Contact| contact.obstacle == obstacle_index || contact.buries(obstacle, slope);
+                let stands_for_it = |contact: &Contact| contact.obstacle == obstacle_index || contact.buries(obstacle);
                 if !contacts.iter().filter(|contact| contact.hitbox == index).any(stands_for_it) {
                     first = self.time_of_impact(hitbox, obstacle, first).unwrap_or(first);
                 }
-            }
+            });
         }
         first
     }
@@ -93,7 +88,7 @@ impl Leg<'_> {
         for (sensor_index, sensor) in (0..).zip(sensors) {
             debug_assert_eq!(sensor.sides, Sides::Neither);
             let rise = sensor.normal.dot(self.step);
-            for (index, hitbox) in (0..).zip(self.hitboxes) {
+            for (index, hitbox) in (0..).zip(&self.shape.hitboxes) {
                 let height = sensor.height_of(self.start + hitbox.offset);
                 if height + rise.min(0.0) < hitbox.radius
                     && height + rise.max(0.0) >= 0.0

@@ -16,7 +16,7 @@
 //! | find what spheres touch, in any mesh | [`Mesh::contacts`], [`Mesh::group`], [`Mesh::batch`] |
 //! | get Mario Kart Wii's own answers, to the bit | [`GameMesh`] |
 //! | simulate a kart, with the game's caches, log and moving objects | [`game`] |
-//! | turn contacts into one push | [`Mesh::response`] |
+//! | free a sphere from any mesh, or as Mario Kart does | [`Mesh::push_out`], [`Mesh::response`] |
 //! | look ahead, or move without tunnelling | [`Mesh::cast`], [`Mesh::slide`] |
 //! | run many bodies and moving platforms | [`world`], or [`broad`] on its own |
 //! | build, export and check KCL files | [`author`] |

@@ -48,9 +48,9 @@ pub struct Totals {
     pub contacts: u64,
     /// The broad phase's pairs in every frame.
     pub pairs: u64,
-    /// The tests against the course that the prism cache served.
+    /// The legs of moves that reused the prisms gathered before.
     pub cache_hits: u64,
-    /// Those that it did not.
+    /// Those that gathered anew.
     pub cache_misses: u64,
     /// The times that a body's centre crossed a solid face in its mask from the front, and ended the frame behind it.
     pub fell_through: u64,

@@ -118,6 +118,11 @@ impl Walk<'_> {
             let has_come_through = level.is_blocked(Cast::sweep(Sphere::new(from, 0.99 * radius), to).two_sided());
             if was_free && !outcome.squeezed && !has_come_through && !self.is_behind_a_face(from) {
                 assert!(from.distance(to) <= velocity.length() + radius / 100.0 + rounding, "thrown: {}", at());
+                // The step began with the velocity from before its gravity. A seam may lift the ball by a hundredth.
+                let kinetic = |velocity: Vec3| 0.5 * velocity.length_squared();
+                let gain =
+                    kinetic(world[id].velocity.into()) - kinetic(velocity + up * gravity) + gravity * up.dot(to - from);
+                assert!(gain <= gravity * (radius / 100.0 + rounding), "gains {gain} of energy: {}", at());
                 last_moves.rotate_left(1);
                 last_moves[3] = to - from;
                 let reverses =
