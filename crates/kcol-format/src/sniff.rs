@@ -25,7 +25,7 @@ impl Format {
             _ if archive::is_packed(data) => Some(Self::Packed),
             _ if data.starts_with(kmp::MAGIC) => Some(Self::Kmp),
             _ if data.starts_with(b"glTF") => Some(Self::Gltf),
-            _ => Self::of_text(text::trim(&text::decode_if_marked(data))),
+            _ => Self::of_text(text::trim(&text::plain(data)?)),
         }
     }
 
@@ -33,7 +33,6 @@ impl Format {
         let is_geometry = |(_, line): (usize, &[u8])| matches!(line, [b'v' | b'V' | b'f' | b'F', b' ' | b'\t', ..]);
         match text {
             [b'{', ..] => Some(Self::Gltf),
-            _ if text::is_binary(text) => None,
             _ => text::lines(text).any(is_geometry).then_some(Self::Obj),
         }
     }

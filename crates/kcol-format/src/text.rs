@@ -9,13 +9,22 @@ pub fn decode(data: &[u8]) -> Cow<'_, str> {
     UTF_8.decode(data).0
 }
 
-/// [`decode`] for OBJ and flag files, whose names may be in any encoding and must match byte for byte. A file with no
-/// byte order mark is therefore left as it is, and [`name`] decodes each name.
-pub(crate) fn decode_if_marked(data: &[u8]) -> Cow<'_, [u8]> {
-    match Encoding::for_bom(data) {
+/// The text of an OBJ or a flag file, without zero bytes, or `None` if the file is binary.
+///
+/// Names may be in any encoding and must match byte for byte. A file with no byte order mark is therefore not decoded,
+/// and [`name`] decodes each name. Zeros are padding, or the high bytes of UTF-16 that has no mark.
+pub(crate) fn plain(data: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let mut text = match Encoding::for_bom(data) {
         Some(_) => Cow::Owned(decode(data).into_owned().into_bytes()),
         None => Cow::Borrowed(data),
+    };
+    if is_binary(&text) {
+        return None;
     }
+    if memchr::memchr(0, &text).is_some() {
+        text.to_mut().retain(|&byte| byte != 0);
+    }
+    Some(text)
 }
 
 /// Decodes a name as UTF-8, or else as Windows-1252. That maps distinct bytes to distinct characters, so a name in any
@@ -24,9 +33,9 @@ pub(crate) fn name(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
 }
 
-/// Whether there is a zero byte near the start of `data`, other than padding.
-pub(crate) fn is_binary(data: &[u8]) -> bool {
-    trim(data).iter().take(256).any(|&byte| byte == 0)
+/// Whether there is a run of zero bytes near the start of `data`, other than padding.
+fn is_binary(data: &[u8]) -> bool {
+    trim(data).windows(2).take(256).any(|pair| pair == [0, 0])
 }
 
 /// The start of `bytes`, short and printable enough for a message.

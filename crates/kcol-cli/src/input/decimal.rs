@@ -1,7 +1,7 @@
 //! Numbers as spreadsheets write them, where a comma or a point may mark either decimals or thousands.
 
-/// Marks that can only group thousands.
-const THOUSANDS_SEPARATORS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}'];
+/// Marks that can only group thousands. The last is what a no-break space or an apostrophe in Windows-1252 decodes to.
+const THOUSANDS_SEPARATORS: [char; 7] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}', '\u{FFFD}'];
 
 /// What a file's numbers have shown about its two marks. It decides whether `1,234` is about one or about a thousand.
 #[derive(Default)]

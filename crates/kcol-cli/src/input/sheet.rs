@@ -75,14 +75,14 @@ pub fn read<T>(
     rows().with_context(|| kcol::printable(path))
 }
 
-/// The file's text, with every line ending as LF.
+/// The file's text, with every line ending as LF. Zeros are dropped: they are padding, or the high bytes of UTF-16.
 fn load(path: &Path) -> anyhow::Result<String> {
     let input: Box<dyn Read> = if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     input.take(MAX_SIZE + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_SIZE, "it is over 1 GiB, which is the limit; split it");
     ensure!(!bytes.starts_with(b"PK\x03\x04"), "it is a workbook or a zip archive; save the sheet as CSV");
-    Ok(kcol_format::text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(kcol_format::text::decode(&bytes).replace('\0', "").replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 impl Layout<'_> {

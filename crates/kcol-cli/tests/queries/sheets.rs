@@ -30,10 +30,26 @@ fn the_way_a_sheet_is_saved_changes_nothing() {
     let expected = query(CLEAN).unwrap();
     assert!(expected.contains("\n0,0,9.75,") && expected.contains("\n1,1,"), "{expected}");
     saved.iter().for_each(|sheet| assert_eq!(query(sheet).as_ref(), Ok(&expected), "{sheet:?}"));
-    assert_eq!(
-        query(format!("\u{FEFF}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
-        Ok(expected)
-    );
+}
+
+#[test]
+fn the_encoding_of_a_sheet_changes_nothing() {
+    let sheet = "H\u{F6}he;x;y;z;r\r\nB\u{F6}schung;100,5;1\u{A0}040,25;100;1\u{A0}050\r\n";
+    let utf16 =
+        |order: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{sheet}").encode_utf16().flat_map(order).collect();
+    let windows_1252 = sheet.chars().map(|letter| letter as u8).collect();
+    let saved: [Vec<u8>; 5] = [
+        windows_1252,
+        utf16(u16::to_le_bytes, "\u{FEFF}"),
+        utf16(u16::to_be_bytes, "\u{FEFF}"),
+        utf16(u16::to_le_bytes, ""),
+        utf16(u16::to_be_bytes, ""),
+    ];
+    let expected = query(sheet).unwrap();
+    assert!(expected.contains("\n0,0,9.75,"), "{expected}");
+    saved.iter().for_each(|bytes| assert_eq!(query(bytes).as_ref(), Ok(&expected), "{bytes:?}"));
+    // This byte is a dash in Windows-1252, so dropping it would change the sign.
+    assert!(query(b"x,y,z,r\n\x96100,2,3,4").unwrap_err().contains("is not a number"));
 }
 
 #[test]

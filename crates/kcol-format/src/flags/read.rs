@@ -12,10 +12,7 @@ const MAX_WARNINGS: usize = 10;
 impl FlagFile {
     /// Reads a flag file. Until it defines them itself, `f`, `a` and `i` have their usual meanings.
     pub fn read(data: &[u8]) -> Result<Self, FlagError> {
-        let text = text::decode_if_marked(data);
-        if text::is_binary(&text) {
-            return Err(FlagError { line: 1, fault: Fault::NotText });
-        }
+        let text = text::plain(data).ok_or(FlagError { line: 1, fault: Fault::NotText })?;
         let mut reader = Reader::default();
         let mut statements = statements(&text).into_iter();
         while let Some((line, statement)) = statements.next() {

@@ -41,7 +41,7 @@ pub enum ObjError {
     /// Nothing in the file is a surface.
     #[error("there are no faces (`f` lines); export the model again, with its meshes selected")]
     NoFaces,
-    /// The file is binary, or is UTF-16 with no byte order mark.
+    /// The file is binary.
     #[error("it has zero bytes, so it is not text; save it as UTF-8")]
     NotText,
 }
@@ -68,10 +68,7 @@ pub enum Fault {
 
 /// Reads an OBJ, and triangulates its polygons.
 pub fn read(data: &[u8]) -> Result<NamedTriangles, ObjError> {
-    let text = text::decode_if_marked(data);
-    if text::is_binary(&text) {
-        return Err(ObjError::NotText);
-    }
+    let text = text::plain(data).ok_or(ObjError::NotText)?;
     let mut reader = Reader::default();
     let mut lines = text::lines(&text);
     while let Some((number, line)) = lines.next() {

@@ -107,12 +107,11 @@ fn names_in_other_encodings_stay_apart() {
 }
 
 #[test]
-fn utf16_with_no_byte_order_mark_is_refused_rather_than_misread() {
-    for order in [u16::to_le_bytes, u16::to_be_bytes] {
-        let encode = |text: &str| text.encode_utf16().flat_map(order).collect::<Vec<_>>();
-        assert_says(obj::read(&encode("v 10 0 0\nv 0 10 0\nv 0 0 10\nf 1 2 3")), &["save it as UTF-8"]);
-        assert_says(kcol_format::flags::FlagFile::read(&encode("road = 3")), &["save it as UTF-8"]);
-    }
+fn a_binary_file_is_refused() {
+    let object_code = b"\x64\x86\x03\0\0\0\nv 1 2 3\n";
+    assert_eq!(kcol_format::Format::of(object_code), None);
+    assert_says(obj::read(object_code), &["not text"]);
+    assert_says(kcol_format::flags::FlagFile::read(object_code), &["not text"]);
 }
 
 #[test]
@@ -120,10 +119,12 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let utf16 =
         |order: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{SAMPLE}").encode_utf16().flat_map(order).collect();
     let replaced = |from: &str, to: &str| SAMPLE.replace(from, to).into_bytes();
-    let saved: [Vec<u8>; 13] = [
+    let saved: [Vec<u8>; 15] = [
         format!("\u{FEFF}{}", SAMPLE.split_once('\n').unwrap().1).into_bytes(),
         utf16(u16::to_le_bytes, "\u{FEFF}"),
         utf16(u16::to_be_bytes, "\u{FEFF}"),
+        utf16(u16::to_le_bytes, ""),
+        utf16(u16::to_be_bytes, ""),
         SAMPLE.chars().map(|letter| letter as u8).collect(),
         replaced("\n", "\r"),
         replaced("\n", " \r\n\r\n\t"),
