@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use kcol_encode::{VectorTable, Welder};
+use kcol_format::flags::Embedded;
 use kcol_math::{DVec3, Prism, Vec3};
 use kcol_source::{Content, Mask, Source};
 
@@ -47,12 +48,17 @@ impl<'a> Obj<'a> {
         (Self { source, mtl_name, vertices, triangles }, degenerate)
     }
 
+    /// A name that holds `attribute`. Where the digits spell a word, as in `_FADED`, a longer form marks them as hex.
     fn material(&self, attribute: u16) -> String {
-        if self.source.has_wii_types() {
-            format!("{}_F{attribute:04X}", Mask::type_name(attribute))
-        } else {
-            format!("COL_{attribute:04X}")
-        }
+        let type_name = Mask::type_name(attribute);
+        let [short, long] = match self.source.has_wii_types() {
+            true => [
+                format!("{type_name}_F{attribute:04X}"),
+                format!("{type_name}_{:02X}_F{attribute:04X}", attribute & 0x1F),
+            ],
+            false => [format!("COL_{attribute:04X}"), format!("COL_{attribute:05X}")],
+        };
+        if Embedded::in_name(&short).is_some() { short } else { long }
     }
 }
 
@@ -134,7 +140,7 @@ impl Mtl<'_> {
     pub fn is_exported(file: &[u8]) -> bool {
         let ends_in_attribute = |name: &str| {
             let stem = name.split_at_checked(name.len().saturating_sub(4)).map_or("", |(stem, _)| stem);
-            stem == "COL_" || stem.ends_with("_F")
+            matches!(stem, "COL_" | "COL_0") || stem.ends_with("_F")
         };
         String::from_utf8_lossy(file).lines().all(|line| match line.split_once(' ') {
             Some(("newmtl", name)) => ends_in_attribute(name),

@@ -1,9 +1,9 @@
 //! Attributes that are written in names, such as `road_F0060`.
 
-/// The ordinary words that are also hex numbers.
+/// The ordinary words that are also 16-bit hex numbers.
 const HEX_WORDS: &[&str] = &[
     "ace", "add", "bad", "bed", "bee", "cab", "dad", "babe", "bead", "beef", "cafe", "dead", "deaf", "deed", "face",
-    "fade", "feed", "faced", "faded",
+    "fade", "feed",
 ];
 
 /// An attribute that is written in a name.
@@ -70,8 +70,13 @@ fn flag_between(before: &str, after: &str) -> Option<u16> {
         next => !next.is_some_and(char::is_alphanumeric),
     };
     let is_confirmed = type_at_end(before) == Some(attribute & 0x1F);
-    let is_word = is_hex_word(flag.trim_end_matches(|letter: char| letter.is_ascii_digit()));
-    (stands_alone && (is_confirmed || !is_word)).then_some(attribute)
+    (stands_alone && (is_confirmed || !is_word(flag))).then_some(attribute)
+}
+
+/// Whether `flag`, which is `F` and four hex digits, is more likely a word: `Faded`, `FaceB`, `FEED2` or `Fab01`.
+fn is_word(flag: &str) -> bool {
+    let is_numbered_word = matches!(flag.as_bytes(), [_, b'a' | b'e', b'b'..=b'f', b'0'..=b'9', b'0'..=b'9']);
+    is_numbered_word || is_hex_word(&flag[..4])
 }
 
 fn collision_number(name: &str) -> Option<u16> {

@@ -33,6 +33,22 @@ fn an_export_builds_into_the_same_course() {
 }
 
 #[test]
+fn attributes_that_spell_words_survive_an_export() {
+    let attributes = [0xADED, 0xACED, 0xACE1, 0xEEDB, 0xAB01, 0xFACE, 0xBEEF, 0x0BAD];
+    let triangles = &hills(2, 300.0)[..attributes.len()];
+    for dialect in [Dialect::Wii, Dialect::Gc] {
+        let kcl = reopen(&author::build(&source(triangles, &attributes), &in_dialect(dialect)).unwrap());
+        let model = Source::from_bytes(author::export_text(&kcl, "m.mtl").obj.as_bytes()).unwrap();
+        assert!(
+            decode(&author::build(&model, &in_dialect(dialect)).unwrap())
+                .prisms()
+                .map(|prism| prism.attribute)
+                .eq(attributes)
+        );
+    }
+}
+
+#[test]
 fn the_first_and_the_last_prism_are_exported_and_a_degenerate_one_is_listed() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("three.obj");
