@@ -97,8 +97,9 @@ fn disagreement_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {
         true => format!("{} also has the number {}", describe(winner), value(loser)),
         false => format!("{} wins over {}", describe(winner), describe(loser)),
     });
-    (!pairs.is_empty())
-        .then(|| format!("names disagree: {}; rename one, or prefer the group or the material (--prefer)", list(cases)))
+    let can_prefer = pairs.iter().any(|(winner, loser)| winner.is_material() != loser.is_material());
+    let option = if can_prefer { ", or prefer the group or the material (--prefer)" } else { "" };
+    (!pairs.is_empty()).then(|| format!("names disagree: {}; correct the one that is wrong{option}", list(cases)))
 }
 
 fn inside_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {

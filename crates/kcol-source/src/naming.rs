@@ -63,6 +63,7 @@ impl Claim<'_> {
 }
 
 /// The claim that wins, and the strongest that disagrees with it.
+#[derive(Clone, Copy)]
 pub(crate) struct Choice<'a> {
     pub winner: Claim<'a>,
     pub loser: Option<Claim<'a>>,
@@ -72,8 +73,8 @@ pub(crate) struct Chooser<'a> {
     flags: Option<&'a FlagFile>,
     prefer: Option<Prefer>,
     is_named_by_material: bool,
-    /// For each parent, the strongest claim among it and the parents around it.
-    inherited: Vec<Option<Claim<'a>>>,
+    /// For each parent, the choice among it and the parents around it.
+    inherited: Vec<Option<Choice<'a>>>,
 }
 
 impl<'a> Chooser<'a> {
@@ -81,8 +82,9 @@ impl<'a> Chooser<'a> {
         let mut chooser =
             Self { flags, prefer, is_named_by_material: model.is_named_by_material, inherited: Vec::new() };
         for parent in &model.parents {
-            let claims = chooser.claims(&parent.name, Role::Parent).into_iter().chain(chooser.inherited(parent.parent));
-            chooser.inherited.push(claims.min_by_key(|claim| claim.rank));
+            let mut claims = chooser.claims(&parent.name, Role::Parent);
+            claims.extend(chooser.inherited(parent.parent));
+            chooser.inherited.push(chooser.choose_among(claims));
         }
         chooser
     }
@@ -99,6 +101,14 @@ impl<'a> Chooser<'a> {
         }
         claims.extend(part.group.split_whitespace().skip(1).flat_map(|word| self.claims(word, Role::Word)));
         claims.extend(self.inherited(part.parent));
+        // `*` is for the faces that no other entry names.
+        if claims.iter().any(|claim| claim.rank == Rank::ParentPattern) {
+            claims.retain(|claim| claim.rank != Rank::CatchAll);
+        }
+        self.choose_among(claims)
+    }
+
+    fn choose_among(&self, mut claims: Vec<Claim<'a>>) -> Option<Choice<'a>> {
         // The sort is stable, so of equal claims the one that was added first wins.
         claims.sort_by_key(|claim| {
             let is_passed_over = self.is_named_by_material && claim.is_pattern() && !claim.is_material();
@@ -120,8 +130,9 @@ impl<'a> Chooser<'a> {
             && self.prefer == Some(if claim.is_material() { Prefer::Material } else { Prefer::Group })
     }
 
-    fn inherited(&self, parent: Option<u32>) -> Option<Claim<'a>> {
-        self.inherited[parent? as usize]
+    fn inherited(&self, parent: Option<u32>) -> impl Iterator<Item = Claim<'a>> {
+        let choice = parent.and_then(|parent| self.inherited[parent as usize]);
+        choice.into_iter().flat_map(|choice| [Some(choice.winner), choice.loser]).flatten()
     }
 
     /// The flag file's entry for `name`, and the numbers in it unless that entry is meant to replace them.

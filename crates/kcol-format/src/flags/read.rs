@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::expression::{self, Scope, Variable, split_word};
-use super::{Embedded, Fault, Flag, FlagError, FlagFile, MAX_PATTERNS, wildcard};
+use super::{Embedded, Fault, Flag, FlagError, FlagFile, MAX_PATTERNS, Suffixes, wildcard};
 use crate::named::{LimitError, MAX_NAME};
 use crate::text;
 
@@ -140,6 +140,9 @@ impl Reader {
         for (name, variable) in unused {
             let fault = "has no effect, since no value uses it and the only options are HEX4 and HEX23; remove it";
             self.warn(variable.line, name.to_uppercase().as_bytes(), fault);
+        }
+        if self.file.names.is_empty() && self.file.suffixes == Suffixes::default() {
+            self.file.warnings.push("there are no entries; write one for each name, as `NAME = value`".to_owned());
         }
         self.file
     }

@@ -34,6 +34,11 @@ impl<'a> Json<'a> {
         self.optional(name)?.ok_or_else(|| self.error(format_args!("has no `{name}`")))
     }
 
+    /// This object's own name, if it has a valid one.
+    pub fn name(self) -> Option<&'a str> {
+        self.value.get("name")?.as_str()
+    }
+
     /// The elements of the array `name` in this object. An absent array is empty.
     pub fn list<T: FromJson<'a>>(self, name: &str) -> Result<Vec<T>> {
         Ok(self.optional(name)?.unwrap_or_default())

@@ -64,10 +64,9 @@ impl<'a, 'b> Primitive<'a, 'b> {
         if is_compressed && (positions.has_no_data() || indices.as_ref().is_some_and(Accessor::has_no_data)) {
             return Err(extensions::unsupported(extensions::DRACO));
         }
-        let material = match json.optional::<Json>("material")? {
-            Some(index) => index.resolve("materials")?.optional("name")?.unwrap_or(""),
-            None => "",
-        };
+        // The triangles do not need their material, so a faulty one counts as having no name.
+        let material =
+            json.optional::<Json>("material")?.and_then(|index| index.resolve("materials").ok()?.name()).unwrap_or("");
         let primitive = Self { json, attributes, buffers, topology, positions, indices, material };
         Ok((primitive.triangle_count() > 0).then_some(primitive))
     }

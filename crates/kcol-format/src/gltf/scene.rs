@@ -42,22 +42,18 @@ pub fn instances<'a>(root: Json<'a>, names: &mut PartTable) -> Result<Vec<Instan
         let transform = parent_transform * local_transform(node)?;
         let children = node_indices(node, "children")?;
         if !children.is_empty() {
-            let around_children = names.nest(name_of(node).unwrap_or(""), parent);
+            let around_children = names.nest(node.name().unwrap_or(""), parent);
             stack.extend(children.into_iter().rev().map(|child| (child, transform, around_children)));
         }
         if let Some(mesh_index) = node.optional::<Json>("mesh")? {
             let mesh = mesh_index.resolve("meshes")?;
-            let mesh_name = name_of(mesh).unwrap_or("");
-            let name = name_of(node).unwrap_or(mesh_name);
+            let mesh_name = mesh.name().unwrap_or("");
+            let name = node.name().unwrap_or(mesh_name);
             let parent = if name == mesh_name { parent } else { names.nest(mesh_name, parent) };
             instances.push(Instance { node, mesh, mesh_index: mesh_index.parse()?, name, parent, transform });
         }
     }
     Ok(instances)
-}
-
-fn name_of(owner: Json<'_>) -> Option<&str> {
-    owner.optional("name").ok().flatten()
 }
 
 /// Finds where any node is, since a skin's joints need not be in the scene.

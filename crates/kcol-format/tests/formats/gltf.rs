@@ -135,6 +135,12 @@ fn what_the_triangles_do_not_depend_on_is_not_read() {
 }
 
 #[test]
+fn a_missing_material_leaves_its_triangles_unnamed() {
+    let model = read_with(&[("/materials", json!([]))]).unwrap();
+    assert_eq!((model.corners.len(), model.parts[0].material.as_str()), (1, ""));
+}
+
+#[test]
 fn a_bad_document_is_named_with_its_cause() {
     let endless = json!([{ "componentType": 5126, "count": 4, "type": "VEC3" }, { "componentType": 5125, "count": 4e9 as u32, "type": "SCALAR" }]);
     let cases = [

@@ -100,3 +100,18 @@ fn a_flag_file_can_turn_on_other_endings() {
     check(&faces, "@def HEX4 = 1\n@def HEX23 = 1", &[0x20, 0x2C], &[]);
     check(&faces, "@def HEX4 = 0", &[0, 0], &["nothing gives an attribute"]);
 }
+
+#[test]
+fn a_pattern_for_a_parent_beats_the_entry_for_everything() {
+    check(&["g wall1;o Cube", "o wall2;g top", "o sky;g top"], "wall* = 12\n* = 3", &[12, 12, 3], &[]);
+}
+
+#[test]
+fn parents_that_disagree_are_reported() {
+    check(&["o wall_F000C_road_F0020;g top"], "", &[12], &["0x000C", "0x0020"]);
+}
+
+#[test]
+fn a_flag_file_with_no_entries_is_reported() {
+    check(&["g wall_F000C"], "# table", &[12], &["m.obj.flag: there are no entries"]);
+}
