@@ -81,7 +81,10 @@ fn has_padded_header(data: &[u8], layout: &Layout) -> bool {
 /// Whether the word after the shorter header is a sphere radius, rather than padding.
 fn has_plausible_radius(bytes: Bytes<'_>) -> bool {
     let radius = bytes.u32(model_header::RADIUS).unwrap_or(0);
+    let next_word = bytes.u32(model_header::RADIUS + 4).unwrap_or(0);
     match bytes.u32(model_header::THICKNESS).is_some_and(is_fixed_thickness) {
+        // Padding of zeros would go on, so a zero before a tool's signature is part of the header.
+        _ if radius == 0 => next_word != 0 && bytes.size(model_header::POSITIONS) > Some(model_header::RADIUS + 4),
         true => is_fixed_thickness(radius),
         false => (1e-3..1e6).contains(&f32::from_bits(radius)),
     }

@@ -42,6 +42,16 @@ fn sections_are_found_by_their_offsets() {
 }
 
 #[test]
+fn a_radius_of_zero_is_told_from_padding_by_what_follows_it() {
+    for (gap, asked) in [(&b"Utils\x01\x13\x06"[..], None), (&[0; 8], Some(Dialect::Wii))] {
+        let mut file = rearranged(Dialect::Wii, [0, 1, 2, 3], gap);
+        file[0x38..0x3C].fill(0);
+        let kcl = Kcl::read(&file, asked).unwrap();
+        assert_eq!((kcl.dialect, kcl.models[0].sphere_radius), (Dialect::Wii, Some(0.0)));
+    }
+}
+
+#[test]
 fn yaz1_is_read_and_other_compression_is_refused_by_name() {
     let kcl = made::bytes(Dialect::Wii);
     let yaz1 = [b"Yaz1", &pack::yaz0(&kcl)[4..]].concat();

@@ -140,6 +140,9 @@ fn every_layer_keeps_its_format_and_its_header() {
     assert_eq!([read(&new, "planet.carc/planet.kcl"), read(&new, "after")], [&[9; 500][..], b"kept"]);
     assert_eq!(replaced(&outer, "planet.carc/planet.kcl", b"old"), outer);
     assert!(replaced(&inner, "planet.kcl", b"new").starts_with(b"LZ77\x10"));
+
+    outer[3] = b'1';
+    assert_eq!(replaced(&outer, "planet.carc/planet.kcl", &[9; 500]), [b"Yaz1", &new[4..]].concat());
 }
 
 #[test]
