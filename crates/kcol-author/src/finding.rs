@@ -31,19 +31,19 @@ pub struct Finding {
 }
 
 /// The sorts of [`Finding`]. Each prints as its name in snake case, such as `face_down_road`, and
-/// parses from it. Those from `BeanCorner` on come only from [`check_play`](crate::check_play).
+/// parses from it. Those from `BeanCorner` to `MissingTarget` come only from [`check_play`](crate::check_play).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum FindingKind {
     /// A sphere hits the prism, but the game's look-up does not list it there.
     Hole,
-    /// The prism has no area, is not finite, or is so thin that the file's game switches it off.
+    /// The prism has no area, or is not finite.
     Degenerate,
     /// The game reports a contact with the prism from far beyond its tip.
     Phantom,
     /// The prism has a drivable type, but faces down.
     FaceDownRoad,
-    /// A leaf lists more prisms than the game's cache can hold, or a model is nested too deep.
+    /// A leaf lists more prisms than the game's cache can hold.
     CrowdedLeaf,
     /// An edge of this wall pokes through a road.
     ExposedWallEdge,
@@ -61,6 +61,10 @@ pub enum FindingKind {
     NoFloor,
     /// A checkpoint's respawn, or a cannon's target, is not in the KMP.
     MissingTarget,
+    /// The prism is so thin that the file's game switches it off on loading.
+    SwitchedOff,
+    /// The prism is the first of a model that is nested so deep that karts may fall through.
+    DeepModel,
 }
 
 /// How much a [`Finding`] matters. It prints as `error` or `warning`.
@@ -93,11 +97,13 @@ impl Finding {
 
 impl FindingKind {
     /// Every kind, starting with those that do a race most harm.
-    pub(crate) const BY_HARM: [Self; 13] = [
+    pub(crate) const BY_HARM: [Self; 15] = [
         Self::MissingTarget,
         Self::NoFloor,
         Self::BelowZero,
         Self::Hole,
+        Self::SwitchedOff,
+        Self::DeepModel,
         Self::BeanCorner,
         Self::OpenRim,
         Self::HorizontalWall,
@@ -125,6 +131,8 @@ impl FindingKind {
             Self::Sliver => "merge its vertices by distance, or run `kcol fix --drop-slivers`",
             Self::NoFloor => "move the points over the road in a KMP editor, or the road under the points",
             Self::MissingTarget => "add the target in a KMP editor, or name one that exists",
+            Self::SwitchedOff => "cut it into shorter triangles, until no angle is under 1 degree",
+            Self::DeepModel => "simplify the model there, or remove geometry that is far from the course",
         }
     }
 }
@@ -165,6 +173,8 @@ impl fmt::Display for FindingKind {
             Self::Sliver => "sliver",
             Self::NoFloor => "no_floor",
             Self::MissingTarget => "missing_target",
+            Self::SwitchedOff => "switched_off",
+            Self::DeepModel => "deep_model",
         })
     }
 }

@@ -14,21 +14,20 @@ const PARALLEL_TOLERANCE: f32 = 0.01;
 /// The most levels that the octree of models may have before karts are reported to fall through.
 pub(crate) const MAX_MODEL_DEPTH: usize = 3;
 
-/// The faults below as findings. A prism that is switched off is degenerate to that game, and a deep model is a leaf of
-/// the octree of models in a crowded place, so both have the cure and the kind of those.
+/// The faults below as findings.
 pub(crate) fn check(kcl: &Kcl) -> Vec<Finding> {
     let thin = switched_off(kcl).into_iter().map(|(index, corners)| {
         let message = format!(
-            "{} switches it off, as it has an angle under about 0.6 degrees, so cut it shorter if it is needed",
+            "{} switches it off, as it has an angle under about 0.6 degrees",
             game_that_switches_off(kcl.dialect).unwrap_or_default()
         );
         let centroid = corners.into_iter().sum::<DVec3>() / 3.0;
-        Finding::warning(FindingKind::Degenerate, index, centroid.as_vec3(), message)
+        Finding::warning(FindingKind::SwitchedOff, index, centroid.as_vec3(), message)
     });
     let deep = deep_models(kcl).into_iter().map(|DeepModel { depth, first_prism, prism }| {
         let message =
             format!("its model is nested {depth} levels deep, and karts may fall through beyond {MAX_MODEL_DEPTH}");
-        Finding::warning(FindingKind::CrowdedLeaf, first_prism, prism.corner, message)
+        Finding::warning(FindingKind::DeepModel, first_prism, prism.corner, message)
     });
     thin.chain(deep).collect()
 }

@@ -19,7 +19,7 @@ fn prisms_that_galaxy_and_odyssey_switch_off_are_reported() {
         let triangles = beam(width).map(|triangle| triangle.map(along_diagonal));
         let built = author::build(&source(&triangles, &[]), &in_dialect(dialect)).unwrap();
         let is_warned = built.warnings().iter().any(|warning| warning.contains("switches off 2 thin triangles (0, 1)"));
-        let found = findings(&reopen(&built), FindingKind::Degenerate);
+        let found = findings(&reopen(&built), FindingKind::SwitchedOff);
         assert_eq!((is_warned, found.len()), (count > 0, count), "{dialect} {width}");
         assert!(found.iter().all(|finding| finding.message.contains("switches it off")));
     }
@@ -46,7 +46,7 @@ fn check_counts_the_levels_of_models_and_survives_a_loop() {
         let mut bytes = kcl.write().unwrap();
         // The second key of the first block now leads back to that block.
         bytes[0x3C..0x40].fill(0);
-        assert_eq!(findings(&Source::from_bytes(&bytes).unwrap(), FindingKind::CrowdedLeaf).len(), count);
+        assert_eq!(findings(&Source::from_bytes(&bytes).unwrap(), FindingKind::DeepModel).len(), count);
     }
 }
 
