@@ -44,6 +44,6 @@ impl Built {
         let output = archive.output(&self.inputs, path)?;
         let bytes = archive.with_kcl(self.bytes())?;
         output.write(&bytes)?;
-        Ok(SavedArchive { size: bytes.len(), warnings: archive.warnings(self.bytes(), path) })
+        Ok(SavedArchive { size: bytes.len(), warnings: Vec::from_iter(archive.warning(self.bytes())) })
     }
 }

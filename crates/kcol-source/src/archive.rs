@@ -148,32 +148,31 @@ impl Archive {
     /// Checks that a job that read `inputs` may write a new version of this archive at `path`, which may be its own.
     #[doc(hidden)]
     pub fn output(&self, inputs: &Inputs, path: &Path) -> Result<Output> {
+        let own_extension = self.path().filter(|own| FileKind::Archive.is_named_by(own)).and_then(Path::extension);
+        if let Some(own) = own_extension.map(|own| own.to_string_lossy())
+            && FileKind::Archive.is_named_by(path)
+            && !has_extension(path, &own)
+        {
+            let message =
+                format!("this would keep the format and the compression of the .{own}; end the name in .{own}");
+            return Err(Error::bad_input(message).in_file(path));
+        }
         let others = self.inputs.files().iter().fold(inputs.clone(), |others, own| others.replacing(own));
         // Super Mario 64 DS compresses a KCL on its own, and still calls it `.kcl`.
         let is_lone_kcl = self.member.is_empty() && has_extension(path, "kcl");
         others.output(path, if is_lone_kcl { FileKind::Kcl } else { FileKind::Archive })
     }
 
-    /// What the author should know about putting `kcl` into this archive and saving that at `path`.
+    /// What the author should know about putting `kcl` into this archive.
     #[doc(hidden)]
-    pub fn warnings(&self, kcl: &[u8], path: &Path) -> Vec<String> {
-        let mut warnings = Vec::new();
-        if let Some(old) = self.old_header.filter(|&old| Some(old) != Header::of(kcl)) {
-            let radius = old.sphere_radius.map(|radius| format!(" and radius {radius}")).unwrap_or_default();
-            warnings.push(format!(
-                "the KCL that was replaced had thickness {}{radius}, unlike the new one; build with the same if the \
-                 game relies on it",
-                old.thickness
-            ));
-        }
-        let own_extension = self.path().filter(|own| FileKind::Archive.is_named_by(own)).and_then(Path::extension);
-        if let Some(own) = own_extension.map(|own| own.to_string_lossy())
-            && FileKind::Archive.is_named_by(path)
-            && !has_extension(path, &own)
-        {
-            warnings.push(format!("it keeps the format and the compression of the .{own}; end its name in that too"));
-        }
-        warnings
+    pub fn warning(&self, kcl: &[u8]) -> Option<String> {
+        let old = self.old_header.filter(|&old| Some(old) != Header::of(kcl))?;
+        let radius = old.sphere_radius.map(|radius| format!(" and radius {radius}")).unwrap_or_default();
+        Some(format!(
+            "the KCL that was replaced had thickness {}{radius}, unlike the new one; build with the same if the game \
+             relies on it",
+            old.thickness
+        ))
     }
 }
 

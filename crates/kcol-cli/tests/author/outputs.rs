@@ -94,7 +94,7 @@ fn a_kcl_is_rebuilt_in_place_under_any_name() {
 fn an_extension_never_names_another_format() {
     let folder = inputs();
     for (job, own, others) in [
-        ("build a.obj -o", "kcl", ["obj", "KMP", "Png", "flag"]),
+        ("build a.obj -o", "kcl", ["obj", "KMP", "txt", "flag"]),
         ("export c.kcl -o", "obj", ["glb", "GLTF", "mtl", "kcl"]),
         ("view c.kcl --size 64 -o", "png", ["svg", "JPG", "szs", "csv"]),
         ("race --frames 1 --picture", "png", ["svg", "gif", "kcl", "obj."]),
@@ -102,6 +102,10 @@ fn an_extension_never_names_another_format() {
         others.iter().for_each(|other| assert_refused(&folder, &format!("{job} x.{other}"), &format!("in .{own}")));
     }
     assert_refused(&folder, "build a.obj -o x.szs", "x.szs");
+    fs::copy(folder.path("track"), folder.path("track.arc")).unwrap();
+    assert_refused(&folder, "build track.arc -o x.szs", "in .arc");
+    #[cfg(unix)]
+    assert_refused(&folder, "build a.obj -o track.arc/course.kcl", "--into");
     for line in ["build a.obj -o X.KCL", "build a.obj -o x.kcl.tmp", "export c.kcl -o X.OBJ"] {
         folder.kcol(line, 0);
     }

@@ -28,6 +28,10 @@ impl Destination {
         let metadata = match fs::metadata(path) {
             Ok(metadata) => metadata,
             Err(error) if error.kind() == ErrorKind::NotFound => return new_file(path).map(Self::File),
+            Err(error) if error.kind() == ErrorKind::NotADirectory => {
+                let message = "it leads into a file; to replace the KCL in an archive, build into that (--into)";
+                return Err(io::Error::new(error.kind(), message));
+            }
             Err(error) => return Err(error),
         };
         if !metadata.is_file() && !metadata.is_dir() {

@@ -27,7 +27,7 @@ const KNOWN_EXTENSIONS: [&str; 6] = [
     "obj mtl gltf glb fbx dae stl ply blend 3ds 3mf max skp usd usda usdc usdz abc x3d wrl off dxf step",
     "png apng svg svgz jpg jpeg gif bmp tga tif tiff webp avif heic jxl ico ppm pgm exr dds psd pdf eps",
     "mp4 webm mov avi html htm",
-    "csv tsv json xml yaml yml toml xlsx xls ods npy npz f32 pkl pickle py rs js md",
+    "txt csv tsv json xml yaml yml toml xlsx xls ods npy npz f32 pkl pickle py rs js md",
 ];
 
 impl FileKind {
@@ -56,7 +56,7 @@ impl FileKind {
         match self {
             Self::Kcl => &["kcl"],
             Self::Archive => &["szs", "arc", "carc", "u8", "rarc", "sarc", "narc", "pack", "lz", "yaz0"],
-            Self::Obj => &["obj"],
+            Self::Obj => &["obj", "txt"],
             Self::Mtl => &["mtl"],
             Self::Png => &["png"],
         }
