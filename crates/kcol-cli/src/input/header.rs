@@ -65,6 +65,18 @@ impl<'a> Layout<'a> {
         bail!("line 1: there is no header and no row of numbers; start with the line {}", columns.required_header())
     }
 
+    /// In a file with no header, the line of a remark that lists the columns in other places than they are read from.
+    pub fn contradicting_remark(&self, preamble: &str) -> Option<usize> {
+        let required = &self.columns.names[..self.columns.required];
+        let contradicts = |line: &str| {
+            let cells = cells(line, self.separator);
+            let names_all = required.iter().all(|name| cells.iter().any(|cell| is_named(cell, name)));
+            names_all && !required.iter().zip(&cells).all(|(name, cell)| is_named(cell, name))
+        };
+        let lines = (1..).zip(preamble.lines());
+        lines.filter(|&(_, line)| !self.has_header && contradicts(line)).map(|(number, _)| number).last()
+    }
+
     fn of_header(columns: &'a Columns, separator: u8, header: &[String]) -> anyhow::Result<Self> {
         let index_of = |(column, name): (usize, &&str)| {
             let mut found = (0..header.len()).filter(|&index| is_named(&header[index], name));

@@ -24,10 +24,12 @@ impl Layout<'_> {
         let after_hash = first.strip_prefix('#')?;
         let is_first_read = self.indices.contains(&Some(0));
         let is_label = !is_first_read && after_hash.starts_with(|next: char| !next.is_whitespace());
+        let has_failed_cell = self.required_cells(record).any(could_be_failure);
         Some(match self.looks_like_row(record) {
-            true if is_label => Hashed::LabelledRow,
+            is_row if is_label && (is_row || has_failed_cell) => Hashed::LabelledRow,
             _ if has_failed(record) => Hashed::FailedRow,
             true => Hashed::RemarkLikeRow,
+            false if is_label && self.count_numbers(record) >= 2 => Hashed::RemarkLikeRow,
             false => Hashed::Remark,
         })
     }
@@ -40,9 +42,16 @@ impl Layout<'_> {
 
     /// Whether all the required columns hold numbers, but for one that a `#` may have spoilt or shifted.
     pub fn looks_like_row(&self, record: &StringRecord) -> bool {
+        self.count_numbers(record) + 1 >= self.columns.required
+    }
+
+    fn count_numbers(&self, record: &StringRecord) -> usize {
+        self.required_cells(record).filter(|cell| is_numeric(cell.trim_start_matches('#'))).count()
+    }
+
+    fn required_cells<'r>(&self, record: &'r StringRecord) -> impl Iterator<Item = &'r str> {
         let required = self.indices[..self.columns.required].iter().flatten();
-        let cells = required.filter_map(|&index| record.get(index)).map(trim_cell);
-        cells.filter(|cell| is_numeric(cell.trim_start_matches('#'))).count() + 1 >= self.columns.required
+        required.filter_map(|&index| record.get(index)).map(trim_cell)
     }
 }
 

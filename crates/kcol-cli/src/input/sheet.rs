@@ -51,25 +51,25 @@ pub fn read<T>(
     columns: &Columns,
     parse: impl Fn(&Row<'_>) -> anyhow::Result<T>,
 ) -> anyhow::Result<Vec<T>> {
+    let warn = |message: &str| output::warn(format_args!("{}: {message}", kcol::printable(path)));
     let rows = || {
         let text = load(path)?;
         let (layout, body) = Layout::find(&text, columns)?;
+        let preamble = &text[..text.len() - body.len()];
+        let known = columns.names.join(",");
         if !layout.ignored.is_empty() {
-            let ignored = layout.ignored.join("`, `");
-            let known = columns.names.join(",");
-            output::warn(format_args!(
-                "{}: ignoring `{ignored:.200}`; the columns read are {known}",
-                kcol::printable(path)
+            warn(&format!("ignoring `{:.200}`; the columns read are {known}", layout.ignored.join("`, `")));
+        }
+        if let Some(line) = layout.contradicting_remark(preamble) {
+            warn(&format!(
+                "line {line}: a remark is skipped, so the columns are {known}; if it is the header, remove the #"
             ));
         }
-        let preamble = &text[..text.len() - body.len()];
         let mut doubts = Doubts::default();
         layout.check_preamble(preamble, &mut doubts)?;
         let first_line = preamble.matches('\n').count() + 1;
         let rows = layout.rows(&with_separator(body, layout.separator), first_line, &mut doubts, parse)?;
-        for warning in doubts.warnings(rows.len()) {
-            output::warn(format_args!("{}: {warning}", kcol::printable(path)));
-        }
+        doubts.warnings(rows.len()).for_each(|warning| warn(&warning));
         anyhow::Ok(rows)
     };
     rows().with_context(|| kcol::printable(path))

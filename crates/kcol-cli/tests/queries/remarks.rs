@@ -21,6 +21,7 @@ fn labels_and_plain_remarks_need_no_word() {
         "id,x,y,z,r\n#1,9,30,9,50\n#2,9,20,9,50",
         "name;x;y;z;r\n#start;9;30,5;9;50\n# a remark\n#NV;9;20;9;50",
         "x,y,z,r\n#TODO\n#### lap 2 ####\n9,30,9,50\n#X,Y,Z,R\n########\n9,20,9,50\n# 2 karts, 3 laps",
+        "# x y z r px py pz\n9 30 9 50\n9 20 9 50 9 30 9",
         "# made in 2024 with 3 karts\n9 30 9 50\n9 20 9 50",
     ] {
         assert_eq!(answered(sheet), (2, String::new()), "{sheet}");
@@ -34,6 +35,8 @@ fn a_row_that_may_be_misjudged_is_named() {
         ("# 9 30 9 50\n9 20 9 50", 1, "line 1: a remark"),
         ("id,x,y,z,r\n# 1,9,30,9,50\n2,9,20,9,50", 1, "line 2: a remark"),
         ("id,x,y,z,r\n1,9,30,9,50\n#2,9,20,9,50", 2, "line 3: a row whose label starts with #"),
+        ("id,x,y,z,r\n#1,9,30,,\n#2,9,20,9,50", 1, "line 2: a remark"),
+        ("#,x,y,z,r,px,py\n1,9,30,9,50,9,40", 1, "line 1: a remark is skipped, so the columns are x,y,z"),
         ("a,9,30,9,50\nid,x,y,z,r\nb,9,20,9,50", 1, "line 1: a row of numbers above the header"),
         ("x,y,z,r,note\n9,30,9,50,\"\n9,20,9,50,\"\n9,10,9,50,", 2, "line 3: a row of numbers inside quotes"),
         ("x,y,z,r\n# from,\"here\n9,20,9,50\n# to here\"", 0, "line 3: a row of numbers inside quotes"),
@@ -51,6 +54,8 @@ fn a_failed_cell_is_an_error_in_any_language() {
                 let message = on_course("query --queries -", format!("{above}{row}\n9;30;9;50")).unwrap_err();
                 assert!(message.contains(line) && message.contains(cell), "{above}{row}: {message}");
             }
+            let message = on_course("query --queries -", format!("id;x;y;z;r\n#1;{row}")).unwrap_err();
+            assert!(message.contains("line 2") && message.contains(cell), "{row}: {message}");
         }
     }
 }
