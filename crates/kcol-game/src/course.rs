@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use kcol_math::Sphere;
-use kcol_query::{Contact, Contacts, GameCache, GameMesh};
+use kcol_query::{Contact, Contacts, GameMesh};
 use kcol_source::{Error, Mask, Result};
 use kcol_threads::{Borrowed, ScratchSlot};
 
+use crate::cache::Cache;
 use crate::search::{Search, Squares};
 use crate::tally::Tally;
-use crate::{Check, Collision, Log, Object, Pose, Square};
+use crate::{Check, Collision, Log, LogEntry, Object, Pose, Snapshot, Square};
 
 thread_local! {
     static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) };
@@ -30,7 +31,7 @@ struct Scratch {
 #[derive(Debug)]
 pub struct Course {
     shared: Arc<Shared>,
-    cache: GameCache,
+    cache: Cache,
     objects: Vec<Object>,
     search: Search,
     log: Log,
@@ -49,13 +50,14 @@ struct Shared {
 impl Course {
     /// A course with no objects, an empty cache and an empty log. It takes a [`GameMesh`], or an [`Arc`] of one.
     ///
-    /// Attributes have Mario Kart Wii's meanings here, whatever the mesh came from.
+    /// Floors, walls and solid types are Mario Kart Wii's here, whatever the mesh came from. Its one-way types apply
+    /// only on a mesh whose source has Wii types.
     pub fn new(mesh: impl Into<Arc<GameMesh>>) -> Self {
         let shared =
             Shared { mesh: mesh.into(), object_meshes: Vec::new(), squares: Squares::default(), level: Level::new() };
         Self {
             shared: Arc::new(shared),
-            cache: GameCache::new(),
+            cache: Cache::default(),
             objects: Vec::new(),
             search: Search::default(),
             log: Log::new(),
@@ -72,12 +74,16 @@ impl Course {
         }
         let mesh = mesh.into();
         let square = Square::around(&mesh, &pose, margin);
+        self.push_object(mesh, Object::new(pose, square));
+        Ok(self.objects.len() - 1)
+    }
+
+    fn push_object(&mut self, mesh: Arc<GameMesh>, object: Object) {
         let shared = Arc::make_mut(&mut self.shared);
         shared.object_meshes.push(mesh);
-        shared.squares.insert(square);
+        shared.squares.insert(object.square());
         self.search.make_room_for_object();
-        self.objects.push(Object::new(pose, square));
-        Ok(self.objects.len() - 1)
+        self.objects.push(object);
     }
 
     /// Moves an object. As in the game, the velocity counts at once, but the pose waits until a check reaches the
@@ -105,7 +111,7 @@ impl Course {
     /// radius, divided by the object's scale, exceeds the radius in that mesh's header.
     #[inline]
     pub fn fill_caches(&mut self, bound: Sphere, mask: Mask) {
-        self.shared.mesh.fill_cache(&mut self.cache, bound, mask);
+        self.cache.fill(&self.shared.mesh, bound, mask);
         self.search.run(&self.shared.squares, bound);
         if !self.search.found_nothing() {
             self.fill_object_caches(bound, mask);
@@ -116,7 +122,7 @@ impl Course {
         dispatch!(self.shared.level, _simd => {
             for &index in self.search.found() {
                 let Object { pose, cache, .. } = &mut self.objects[index];
-                self.shared.object_meshes[index].fill_cache(cache, pose.local_sphere(bound), mask);
+                cache.fill(&self.shared.object_meshes[index], pose.local_sphere(bound), mask);
             }
         });
     }
@@ -135,7 +141,7 @@ impl Course {
             self.search.run(&self.shared.squares, check.sphere);
         }
         let scratch = &mut *Borrowed::from_slot(&SCRATCH);
-        let cache = check.is_cached.then_some(&self.cache);
+        let cache = check.is_cached.then_some(&self.cache.contents);
         let contacts =
             self.shared.mesh.check_contacts(check.sphere, check.previous, check.mask, cache, &mut scratch.course);
         if contacts.is_empty() && self.search.found_nothing() {
@@ -161,7 +167,7 @@ impl Course {
                 object.apply_pending_pose();
                 let sphere = object.pose.local_sphere(check.sphere);
                 let previous = check.previous.map(#[inline(always)] |center| object.pose.local_point(center));
-                let cache = uses_object_caches.then_some(&object.cache);
+                let cache = uses_object_caches.then_some(&object.cache.contents);
                 let contacts = self.shared.object_meshes[index].check_contacts(sphere, previous, check.mask, cache, buffer);
                 if !contacts.is_empty() {
                     hits = true;
@@ -186,7 +192,39 @@ impl Course {
 
     /// The prisms in the course's own cache, in the order that they are tried.
     pub fn cached_prisms(&self) -> &[u32] {
-        self.cache.prisms()
+        self.cache.contents.prisms()
+    }
+
+    /// Its whole state but for the meshes. This serves the Python package, and is no promise.
+    #[doc(hidden)]
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            fill: self.cache.latest_fill,
+            objects: self.objects.iter().map(Object::snapshot).collect(),
+            search: self.search.snapshot(),
+            log: self.log.entries().iter().map(|entry| (entry.attribute, entry.depth)).collect(),
+        }
+    }
+
+    /// The reverse of [`Self::snapshot`], given the same meshes.
+    #[doc(hidden)]
+    pub fn restore(mesh: Arc<GameMesh>, object_meshes: Vec<Arc<GameMesh>>, snapshot: Snapshot) -> Result<Self> {
+        let damaged = || Error::bad_input("a stored course does not match its objects; store it again");
+        if object_meshes.len() != snapshot.objects.len() {
+            return Err(damaged());
+        }
+        let mut course = Self { cache: Cache::restore(&mesh, snapshot.fill), ..Self::new(mesh) };
+        for (mesh, object) in object_meshes.into_iter().zip(snapshot.objects) {
+            let object = Object::restore(&mesh, object);
+            course.push_object(mesh, object);
+        }
+        if let Some((sphere, found)) = snapshot.search {
+            course.search.restore(sphere, &found).ok_or_else(damaged)?;
+        }
+        for (attribute, depth) in snapshot.log {
+            course.log.push(LogEntry { attribute, depth });
+        }
+        Ok(course)
     }
 }
 

@@ -4,6 +4,7 @@
 //!
 //! The order of every operation matters, and so does which of them are fused.
 
+mod cache;
 mod check;
 mod collision;
 mod course;
@@ -11,6 +12,7 @@ mod log;
 mod object;
 mod pose;
 mod search;
+mod snapshot;
 mod tally;
 
 pub use check::Check;
@@ -20,3 +22,4 @@ pub use log::{Log, LogEntry};
 pub use object::Object;
 pub use pose::Pose;
 pub use search::Square;
+pub use snapshot::{ObjectSnapshot, Snapshot};

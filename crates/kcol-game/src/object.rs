@@ -1,8 +1,9 @@
 //! A mesh that moves on the course.
 
-use kcol_query::GameCache;
+use kcol_query::GameMesh;
 
-use crate::{Pose, Square};
+use crate::cache::Cache;
+use crate::{ObjectSnapshot, Pose, Square};
 
 /// The state of one mesh object on a [`Course`](crate::Course).
 #[derive(Debug)]
@@ -11,13 +12,13 @@ pub struct Object {
     /// The pose that it was last moved to, until a check reaches it.
     pub(crate) pending_pose: Option<Pose>,
     pub(crate) velocity: [f32; 3],
-    pub(crate) cache: GameCache,
+    pub(crate) cache: Cache,
     square: Square,
 }
 
 impl Object {
     pub(crate) fn new(pose: Pose, square: Square) -> Self {
-        Self { pose, pending_pose: None, velocity: [0.0; 3], cache: GameCache::new(), square }
+        Self { pose, pending_pose: None, velocity: [0.0; 3], cache: Cache::default(), square }
     }
 
     /// The square within which it is found.
@@ -27,7 +28,17 @@ impl Object {
 
     /// The prisms in its cache, in the order that they are tried.
     pub fn cached_prisms(&self) -> &[u32] {
-        self.cache.prisms()
+        self.cache.contents.prisms()
+    }
+
+    pub(crate) fn snapshot(&self) -> ObjectSnapshot {
+        let Self { pose, pending_pose, velocity, square: Square { center, half_width }, .. } = *self;
+        ObjectSnapshot { center, half_width, pose, pending_pose, velocity, fill: self.cache.latest_fill }
+    }
+
+    pub(crate) fn restore(mesh: &GameMesh, snapshot: ObjectSnapshot) -> Self {
+        let ObjectSnapshot { center, half_width, pose, pending_pose, velocity, fill } = snapshot;
+        Self { pose, pending_pose, velocity, cache: Cache::restore(mesh, fill), square: Square { center, half_width } }
     }
 
     #[inline]

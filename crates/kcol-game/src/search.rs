@@ -99,6 +99,20 @@ impl Search {
         self.count == 0
     }
 
+    /// Its sphere and the objects that it found, unless it has been forgotten.
+    pub fn snapshot(&self) -> Option<(Sphere, Vec<usize>)> {
+        self.sphere.map(|sphere| (sphere, self.found().to_vec()))
+    }
+
+    /// The reverse of [`Self::snapshot`]. It is `None` if the objects cannot be this course's.
+    pub fn restore(&mut self, sphere: Sphere, found: &[usize]) -> Option<()> {
+        let are_known = found.iter().all(|&object| object < self.slots.len());
+        self.slots.get_mut(..found.len()).filter(|_| are_known)?.copy_from_slice(found);
+        self.sphere = Some(sphere);
+        self.count = found.len();
+        Some(())
+    }
+
     /// Whether the objects found can serve for `sphere` too.
     #[inline]
     pub fn covers(&self, sphere: Sphere) -> bool {
