@@ -1,12 +1,25 @@
-//! NumPy arrays as slices, and vectors as NumPy arrays, with no copy either way.
+//! NumPy arrays as slices, and new arrays for results.
+
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+use std::{ptr, slice};
 
 use bytemuck::Pod;
-use kcol::Mask;
-use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyArrayMethods, PyReadonlyArrayDyn};
+use numpy::npyffi::{self, NPY_ARRAY_WRITEABLE, NpyTypes, PY_ARRAY_API};
+use numpy::prelude::*;
+use numpy::{Element, PyReadonlyArrayDyn, PyUntypedArray};
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
+use smallvec::SmallVec;
 
 use crate::error::{Error, Result};
-use crate::memory::{self, TryVec};
+use crate::reuse::{RecentArrays, fields};
+
+/// Fewer values than this are written in less time than it can take to get the GIL back.
+const MIN_VALUES_WITHOUT_GIL: usize = 1 << 16;
+
+/// The lengths of an array's axes.
+pub type Shape = SmallVec<[usize; 2]>;
 
 /// An argument: contiguous, in C order, and of any shape.
 pub type Array<'py, T> = PyReadonlyArrayDyn<'py, T>;
@@ -26,69 +39,97 @@ pub fn rows_exact<'a, Row: Pod, T: Element + Pod>(count: usize, array: &'a Array
     if rows.len() == count { Ok(rows) } else { Err(Error::value(format!("{} rows must be {count}", rows.len()))) }
 }
 
-/// The masks of some queries: one for all, or one for each.
-#[derive(Clone, Copy)]
-pub enum Masks<'a> {
-    Shared(Mask),
-    Each(&'a [u32]),
+/// What a result has for each query: a number, or a point, which adds a last axis to the array.
+///
+/// # Safety
+///
+/// It must be laid out as `ROW_LEN` of `Number`, or as one if that is `None`. `recent` must serve only
+/// arrays of that `Number`.
+pub unsafe trait Value: Send {
+    type Number: Element;
+    const ROW_LEN: Option<usize> = None;
+
+    fn recent() -> &'static RecentArrays;
 }
 
-impl<'a> Masks<'a> {
-    pub fn new(queries: usize, array: &'a Array<'_, u32>) -> Result<Self> {
-        match rows(array)? {
-            &[mask] => Ok(Self::Shared(Mask(mask))),
-            _ => rows_exact(queries, array).map(Self::Each),
+macro_rules! number_values {
+    ($($number:ty),*) => {$(
+        // SAFETY: it is that number, and the static is its own.
+        unsafe impl Value for $number {
+            type Number = Self;
+
+            fn recent() -> &'static RecentArrays {
+                static RECENT: RecentArrays = RecentArrays::new();
+                &RECENT
+            }
         }
-    }
+    )*};
+}
 
-    pub fn of(self, query: usize) -> Mask {
-        match self {
-            Self::Shared(mask) => mask,
-            Self::Each(masks) => Mask(masks[query]),
-        }
+number_values!(bool, u8, u16, i32, u32, isize, f32);
+
+// SAFETY: an array has no padding, and the static serves only rows of `f32`.
+unsafe impl<const N: usize> Value for [f32; N] {
+    type Number = f32;
+    const ROW_LEN: Option<usize> = Some(N);
+
+    fn recent() -> &'static RecentArrays {
+        static RECENT: RecentArrays = RecentArrays::new();
+        &RECENT
     }
 }
 
-/// Becomes an array of shape `(n,)`. It can be filled without the GIL, so a lack of memory is raised only as it
-/// becomes one.
-pub struct Column<T>(TryVec<T>);
+/// Stands for a point that is missing.
+pub const NO_POINT: [f32; 3] = [f32::NAN; 3];
 
-impl<T> Column<T> {
-    pub fn of<Row>(rows: impl IntoIterator<Item = Row>, value: impl FnMut(Row) -> T) -> Self {
-        Self(memory::collect(rows.into_iter().map(value)))
+/// A new array of this shape, with the value for each index in C order.
+pub fn array<'py, V: Value>(
+    py: Python<'py>,
+    shape: &[usize],
+    value: impl Fn(usize) -> V + Sync,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut axes: Shape = shape.iter().copied().collect();
+    axes.extend(V::ROW_LEN);
+    let array = V::recent().reuse_or(py, shape, &axes, || uninitialised::<V::Number>(py, &axes))?;
+    let len: usize = shape.iter().product();
+    if len > 0 {
+        // SAFETY: the array owns aligned, contiguous room for that many values, and nothing in Python can reach it yet.
+        let slots = unsafe { slice::from_raw_parts_mut((*fields(&array)).data.cast::<MaybeUninit<V>>(), len) };
+        let mut fill = || slots.iter_mut().enumerate().for_each(|(index, slot)| _ = slot.write(value(index)));
+        if len < MIN_VALUES_WITHOUT_GIL { fill() } else { py.detach(fill) }
     }
+    Ok(array.into_any())
 }
 
-impl<'py, T: Element> IntoPyObject<'py> for Column<T> {
-    type Target = PyArray1<T>;
-    type Output = Bound<'py, Self::Target>;
-    type Error = PyErr;
-
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        Ok(self.0.map_err(Error::from)?.into_pyarray(py))
-    }
+/// The `numpy` crate's own constructors panic if there is no memory.
+fn uninitialised<'py, T: Element>(py: Python<'py>, axes: &[usize]) -> PyResult<Bound<'py, PyUntypedArray>> {
+    // SAFETY: NumPy only reads the axes, and refuses too many or too long. It takes over the reference to the dtype,
+    // and returns a new reference to an array of that dtype, or null.
+    let array = unsafe {
+        let array = PY_ARRAY_API.PyArray_NewFromDescr(
+            py,
+            npyffi::get_type_object(py, NpyTypes::PyArray_Type),
+            T::get_dtype(py).into_dtype_ptr(),
+            axes.len() as c_int,
+            axes.as_ptr().cast_mut().cast(),
+            ptr::null_mut(),
+            ptr::null_mut(),
+            0,
+            ptr::null_mut(),
+        );
+        Bound::from_owned_ptr_or_err(py, array).map(|array| array.cast_into_unchecked())
+    };
+    array.map_err(
+        |error| if error.is_instance_of::<PyMemoryError>(py) { Error::too_many_answers().into() } else { error },
+    )
 }
 
-/// Becomes an array of shape `(n, 3)`.
-pub struct Points(TryVec<[f32; 3]>);
-
-impl Points {
-    /// A point that is missing becomes three NaNs.
-    pub fn of<Row>(rows: impl IntoIterator<Item = Row>, mut point: impl FnMut(Row) -> Option<[f32; 3]>) -> Self {
-        Self(memory::collect(rows.into_iter().map(|row| point(row).unwrap_or([f32::NAN; 3]))))
-    }
-}
-
-impl<'py> IntoPyObject<'py> for Points {
-    type Target = PyArray2<f32>;
-    type Output = Bound<'py, Self::Target>;
-    type Error = PyErr;
-
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        let points = self.0.map_err(Error::from)?;
-        let shape = [points.len(), 3];
-        points.into_flattened().into_pyarray(py).reshape(shape)
-    }
+/// Makes a new array read-only.
+pub fn read_only(array: Bound<'_, PyAny>) -> PyResult<Bound<'_, PyAny>> {
+    let fields = fields(array.cast()?);
+    // SAFETY: it is a live array, and this thread has the GIL. It is NumPy's `PyArray_CLEARFLAGS`.
+    unsafe { (*fields).flags &= !NPY_ARRAY_WRITEABLE };
+    Ok(array)
 }
 
 /// A prism's number, or -1. A mesh has far fewer than 2^31.

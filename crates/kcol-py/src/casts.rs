@@ -2,9 +2,12 @@
 
 use kcol::{Cast, Hit, Sphere};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
-use crate::arrays::{Array, Column, Masks, Points, prism_or_none, rows, rows_exact};
+use crate::arguments::{self, Floats, Masks, Numbers, optional};
+use crate::arrays::{NO_POINT, array, prism_or_none};
 use crate::error::Result;
+use crate::imports::{Class, Import};
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
@@ -12,160 +15,177 @@ use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
 /// How many casts make one task, when all their hits are wanted.
 const CASTS_PER_TASK: usize = 64;
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct CastRequest<'py> {
-    /// Whether the starts are points, not spheres.
-    rays: bool,
-    starts: Array<'py, f32>,
-    /// End points, or with `lengths`, directions.
-    ends: Array<'py, f32>,
-    lengths: Option<Array<'py, f32>>,
-    masks: Array<'py, u32>,
+static CONVERTER: Import = Import::new("kcol._requests", "casts");
+static ALL_HITS: Class = Class::new("kcol", "AllHits");
+static HITS: Class = Class::new("kcol", "Hits");
+static SLIDES: Class = Class::new("kcol", "Slides");
+
+/// The arguments of `Mesh.ray`, `Mesh.sweep` and the like.
+struct Request<'py> {
+    py: Python<'py>,
+    /// 3 if the starts are points, and 4 if they are spheres.
+    start_width: usize,
+    starts: Floats<'py>,
+    /// End points, or directions.
+    ends: Floats<'py>,
+    has_directions: bool,
+    /// Without them, casts in a direction have no end.
+    lengths: Option<Floats<'py>>,
+    masks: Masks<Numbers<'py, u32>>,
     two_sided: bool,
 }
 
-impl CastRequest<'_> {
-    /// Answers the casts with `batch`, and makes columns of the answers.
-    fn answer<T, Columns: Send>(
+impl<'py> Request<'py> {
+    fn read(arguments: &Bound<'py, PyTuple>) -> PyResult<Self> {
+        arguments::read(arguments, &CONVERTER, Self::read_plain)
+    }
+
+    fn read_plain(arguments: &Bound<'py, PyAny>) -> Option<Self> {
+        let [width, starts, end, direction, length, mask, two_sided] = arguments::unpack(arguments)?;
+        let start_width = width.extract().ok()?;
+        let starts = Floats::read_rows(&starts, start_width)?;
+        let has_one_each = |floats: &Floats<'_>| floats.shape == starts.shape;
+        let (ends, has_directions) = match (end.is_none(), direction.is_none(), length.is_none()) {
+            (false, true, true) => (end, false),
+            (true, false, _) => (direction, true),
+            _ => return None,
+        };
+        let ends = Floats::read_rows(&ends, 3).filter(has_one_each)?;
+        let lengths = optional(&length, |given| Floats::read(given).filter(has_one_each))?;
+        let masks = Masks::read(&mask, &starts.shape)?;
+        let two_sided = two_sided.is_truthy().ok()?;
+        Some(Self { py: arguments.py(), start_width, starts, ends, has_directions, lengths, masks, two_sided })
+    }
+
+    /// An answer for each cast, from `alone` if there is only one, and otherwise from `batch`.
+    fn answer<T: Send>(
         &self,
         mesh: &kcol::Mesh,
+        alone: fn(&kcol::Mesh, Cast) -> T,
         batch: fn(&kcol::Mesh, &[Cast], &mut Vec<T>),
-        columns: fn(&[T]) -> Columns,
-    ) -> Result<Columns> {
+    ) -> Result<Vec<T>> {
         self.with_casts(|casts, _| {
             let mut answers = memory::with_capacity(casts.len())?;
-            batch(mesh, &casts, &mut answers);
-            drop(casts);
-            Ok(columns(&answers))
+            match *casts {
+                [cast] => answers.push(alone(mesh, cast)),
+                _ => batch(mesh, casts, &mut answers),
+            }
+            Ok(answers)
         })
     }
 
     /// Gives the casts to `work`, within the executor that suits their number.
-    fn with_casts<T: Send>(&self, work: impl FnOnce(Vec<Cast>, Executor) -> Result<T> + Send) -> Result<T> {
-        let ends: &[[f32; 3]] = rows(&self.ends)?;
-        let count = ends.len();
-        let two_sided = self.two_sided;
-        let starts = match self.rays {
-            true => Starts::Points(rows_exact(count, &self.starts)?),
-            false => Starts::Spheres(rows_exact(count, &self.starts)?),
-        };
-        let lengths: Option<&[f32]> = self.lengths.as_ref().map(|lengths| rows_exact(count, lengths)).transpose()?;
-        let masks = Masks::new(count, &self.masks)?;
+    fn with_casts<T: Send>(&self, work: impl FnOnce(&[Cast], Executor) -> Result<T> + Send) -> Result<T> {
+        let Self { start_width, has_directions, two_sided, .. } = *self;
+        let starts: &[f32] = self.starts.rows();
+        let ends: &[[f32; 3]] = self.ends.rows();
+        let lengths: Option<&[f32]> = self.lengths.as_ref().map(Floats::rows);
+        let masks = self.masks.as_slice();
         let cast = |index: usize| {
-            let cast = match lengths {
-                Some(lengths) => Cast::sweep_along(starts.get(index), ends[index], lengths[index]),
-                None => Cast::sweep(starts.get(index), ends[index]),
+            let start = &starts[index * start_width..][..start_width];
+            let sphere = Sphere::new([start[0], start[1], start[2]], start.get(3).copied().unwrap_or(0.0));
+            let cast = if has_directions {
+                Cast::sweep_along(sphere, ends[index], lengths.map_or(f32::INFINITY, |lengths| lengths[index]))
+            } else {
+                Cast::sweep(sphere, ends[index])
             };
             let cast = cast.mask(masks.of(index));
             if two_sided { cast.two_sided() } else { cast }
         };
-        let executor = Executor::of(count, MIN_CASTS_FOR_POOL);
-        executor.run(self.ends.py(), || work(executor.map(count, cast)?, executor))?
+        let executor = Executor::of(ends.len(), MIN_CASTS_FOR_POOL);
+        executor.run(self.py, || work(&executor.map(ends.len(), cast)?, executor))?
     }
 }
 
-enum Starts<'a> {
-    Points(&'a [[f32; 3]]),
-    Spheres(&'a [Sphere]),
-}
-
-impl Starts<'_> {
-    fn get(&self, index: usize) -> Sphere {
-        match self {
-            Self::Points(points) => Sphere::new(points[index], 0.0),
-            Self::Spheres(spheres) => spheres[index],
-        }
-    }
-}
-
-#[derive(IntoPyObject)]
-pub struct Hits {
-    prism: Column<i32>,
-    t: Column<f32>,
-    distance: Column<f32>,
-    point: Points,
-    normal: Points,
-    attribute: Column<u16>,
-}
-
-impl Hits {
-    fn of(hits: impl Iterator<Item = Option<Hit>> + Clone) -> Self {
-        Self {
-            prism: Column::of(hits.clone(), |hit| prism_or_none(hit.map(|hit| hit.prism))),
-            t: Column::of(hits.clone(), |hit| hit.map_or(f32::NAN, |hit| hit.t)),
-            distance: Column::of(hits.clone(), |hit| hit.map_or(f32::NAN, |hit| hit.distance)),
-            point: Points::of(hits.clone(), |hit| Some(hit?.point)),
-            normal: Points::of(hits.clone(), |hit| Some(hit?.normal)),
-            attribute: Column::of(hits, |hit| hit.map_or(0, |hit| hit.attribute)),
-        }
-    }
-}
-
-#[derive(IntoPyObject)]
-pub struct Slides {
-    position: Points,
-    grounded: Column<bool>,
-    floor: Hits,
-    wall: Hits,
+/// The arrays of some hits: the prism, `t`, the point, the normal, the attribute and the distance.
+fn hit_arrays<'a, 'py>(
+    py: Python<'py>,
+    shape: &[usize],
+    hit: impl Fn(usize) -> Option<&'a Hit> + Sync,
+) -> PyResult<[Bound<'py, PyAny>; 6]> {
+    Ok([
+        array(py, shape, |index| prism_or_none(hit(index).map(|hit| hit.prism)))?,
+        array(py, shape, |index| hit(index).map_or(f32::NAN, |hit| hit.t))?,
+        array(py, shape, |index| hit(index).map_or(NO_POINT, |hit| hit.point))?,
+        array(py, shape, |index| hit(index).map_or(NO_POINT, |hit| hit.normal))?,
+        array(py, shape, |index| hit(index).map_or(0, |hit| hit.attribute))?,
+        array(py, shape, |index| hit(index).map_or(f32::NAN, |hit| hit.distance))?,
+    ])
 }
 
 #[pyfunction]
-pub fn cast(mesh: &Mesh, request: CastRequest<'_>) -> Result<Hits> {
-    request.answer(&mesh.default, kcol::Mesh::cast_batch, |hits| Hits::of(hits.iter().copied()))
+pub fn cast<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let request = Request::read(arguments)?;
+    let hits = request.answer(&mesh.default, kcol::Mesh::cast, kcol::Mesh::cast_batch)?;
+    Ok(HITS.dataclass(py, &hit_arrays(py, &request.starts.shape, |index| hits[index].as_ref())?)?)
 }
 
-/// How many hits each cast has, and all of them in a row.
 #[pyfunction]
-pub fn cast_all(mesh: &Mesh, request: CastRequest<'_>) -> Result<(Column<usize>, Hits)> {
-    request.with_casts(|casts, executor| {
+pub fn is_blocked<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let request = Request::read(arguments)?;
+    let blocked = request.answer(&mesh.default, kcol::Mesh::is_blocked, kcol::Mesh::is_blocked_batch)?;
+    Ok(array(py, &request.starts.shape, |index| blocked[index])?)
+}
+
+#[pyfunction]
+pub fn slide<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let request = Request::read(arguments)?;
+    let slides = request.answer(&mesh.default, kcol::Mesh::slide, kcol::Mesh::slide_batch)?;
+    let shape = &request.starts.shape;
+    let position = array(py, shape, |index| slides[index].position)?;
+    let grounded = array(py, shape, |index| slides[index].grounded)?;
+    let floor = HITS.dataclass(py, &hit_arrays(py, shape, |index| slides[index].floor.as_ref())?)?;
+    let wall = HITS.dataclass(py, &hit_arrays(py, shape, |index| slides[index].wall.as_ref())?)?;
+    Ok(SLIDES.dataclass(py, &[position, grounded, floor, wall])?)
+}
+
+#[pyfunction]
+pub fn cast_all<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let request = Request::read(arguments)?;
+    let all = request.with_casts(|casts, executor| {
         let task = |index: usize| {
             let first = index * CASTS_PER_TASK;
             AllHits::of(&mesh.default, &casts[first..casts.len().min(first + CASTS_PER_TASK)])
         };
-        let parts = executor.map(casts.len().div_ceil(CASTS_PER_TASK), task)?;
-        let parts = parts.into_iter().collect::<Result<Vec<AllHits>>>()?;
-        let mut counts = memory::with_capacity(casts.len())?;
-        let mut hits = memory::with_capacity(parts.iter().map(|part| part.hits.len()).sum())?;
-        for part in parts {
-            counts.extend(part.counts);
-            hits.extend(part.hits);
+        let mut all = AllHits::default();
+        for part in executor.map(casts.len().div_ceil(CASTS_PER_TASK), task)? {
+            let part = part?;
+            all.extend(&part.ends, &part.hits)?;
         }
-        Ok((Column::of(counts, |count| count), Hits::of(hits.iter().copied().map(Some))))
-    })
+        Ok(all)
+    })?;
+    let shape = PyTuple::new(py, &request.starts.shape)?.into_any();
+    let offset = |index: usize| index.checked_sub(1).map_or(0, |before| all.ends[before].cast_signed());
+    let offsets = array(py, &[all.ends.len() + 1], offset)?;
+    let [prism, t, point, normal, attribute, distance] =
+        hit_arrays(py, &[all.hits.len()], |index| all.hits.get(index))?;
+    Ok(ALL_HITS.dataclass(py, &[shape, offsets, prism, t, distance, point, normal, attribute])?)
 }
 
-/// Every hit of some casts.
+/// Every hit of some casts, in a row.
+#[derive(Default)]
 struct AllHits {
-    counts: Vec<usize>,
+    /// Where each cast's hits end.
+    ends: Vec<usize>,
     hits: Vec<Hit>,
 }
 
 impl AllHits {
     fn of(mesh: &kcol::Mesh, casts: &[Cast]) -> Result<Self> {
-        let mut all = Self { counts: memory::with_capacity(casts.len())?, hits: Vec::new() };
-        let mut scratch = Vec::new();
+        let mut all = Self::default();
+        let mut hits = Vec::new();
         for &cast in casts {
-            mesh.cast_all(cast, &mut scratch);
-            all.counts.push(scratch.len());
-            all.hits.try_reserve(scratch.len())?;
-            all.hits.extend_from_slice(&scratch);
+            mesh.cast_all(cast, &mut hits);
+            all.extend(&[hits.len()], &hits)?;
         }
         Ok(all)
     }
-}
 
-#[pyfunction]
-pub fn is_blocked(mesh: &Mesh, request: CastRequest<'_>) -> Result<Column<bool>> {
-    request.answer(&mesh.default, kcol::Mesh::is_blocked_batch, |blocked| Column::of(blocked, |&is_blocked| is_blocked))
-}
-
-#[pyfunction]
-pub fn slide(mesh: &Mesh, request: CastRequest<'_>) -> Result<Slides> {
-    request.answer(&mesh.default, kcol::Mesh::slide_batch, |slides| Slides {
-        position: Points::of(slides, |slide| Some(slide.position)),
-        grounded: Column::of(slides, |slide| slide.grounded),
-        floor: Hits::of(slides.iter().map(|slide| slide.floor)),
-        wall: Hits::of(slides.iter().map(|slide| slide.wall)),
-    })
+    fn extend(&mut self, ends: &[usize], hits: &[Hit]) -> Result<()> {
+        self.ends.try_reserve(ends.len())?;
+        self.hits.try_reserve(hits.len())?;
+        self.ends.extend(ends.iter().map(|end| self.hits.len() + end));
+        self.hits.extend_from_slice(hits);
+        Ok(())
+    }
 }

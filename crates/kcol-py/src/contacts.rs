@@ -1,4 +1,4 @@
-//! Returns contacts as NumPy arrays.
+//! Returns contacts as a `kcol.Contacts`.
 //!
 //! Copying a large batch's contacts, or writing them to fresh pages, would cost a good part of what finding them does.
 //! So its arrays are views of the engine's own buffer, which serves a later batch once the last view is gone.
@@ -6,12 +6,16 @@
 use std::mem::{self, offset_of};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use kcol::{Contact, Contacts, Feature};
+use kcol::{Contact, Contacts, Feature, GameCache};
 use numpy::ndarray::{ArrayView, ArrayView1, Dimension, Ix1, Ix2, ShapeBuilder};
 use numpy::{Element, PyArray, PyArrayMethods};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
-use crate::arrays::{Column, Points};
+use crate::arrays::{array, read_only};
+use crate::imports::Class;
+
+static CONTACTS: Class = Class::new("kcol", "Contacts");
 
 /// Fewer contacts than this are copied, so that a small result does not hold on to a large buffer.
 const MIN_CONTACTS_FOR_VIEWS: usize = 4096;
@@ -29,6 +33,8 @@ pub type Arrays<'py> = [Bound<'py, PyAny>; 6];
 pub struct Buffer {
     /// In a box, since it needs more alignment than a Python object has.
     pub contacts: Box<Contacts>,
+    /// Scratch for groups that come with a bounding sphere.
+    pub cache: GameCache,
     /// The largest number of contacts or spheres that it has held.
     peak_len: usize,
 }
@@ -69,20 +75,23 @@ impl Buffer {
     }
 }
 
-/// Copies contacts into new arrays.
+/// Copies contacts into new arrays. Views have to be read-only, so these are too.
 pub fn copies<'py>(py: Python<'py>, offsets: &[u32], all: &[Contact]) -> PyResult<Arrays<'py>> {
-    let columns = || {
-        (
-            Column::of(offsets, |&offset| offset),
-            Column::of(all, |contact| contact.prism),
-            Column::of(all, |contact| contact.depth),
-            Points::of(all, |contact| Some(contact.normal)),
-            Column::of(all, |contact| contact.attribute),
-            Column::of(all, |contact| contact.feature as u8),
-        )
-    };
-    let columns = if all.len() < MIN_CONTACTS_FOR_VIEWS { columns() } else { py.detach(columns) };
-    columns.into_pyobject(py)?.extract()
+    let shape = &[all.len()];
+    Ok([
+        read_only(array(py, &[offsets.len()], |index| offsets[index])?)?,
+        read_only(array(py, shape, |index| all[index].prism)?)?,
+        read_only(array(py, shape, |index| all[index].depth)?)?,
+        read_only(array(py, shape, |index| all[index].normal)?)?,
+        read_only(array(py, shape, |index| all[index].attribute)?)?,
+        read_only(array(py, shape, |index| all[index].feature as u8)?)?,
+    ])
+}
+
+/// The `kcol.Contacts` of queries that have this shape.
+pub fn dataclass<'py>(py: Python<'py>, shape: &[usize], arrays: Arrays<'py>) -> PyResult<Bound<'py, PyAny>> {
+    let [offsets, prism, depth, normal, attribute, feature] = arrays;
+    CONTACTS.dataclass(py, &[PyTuple::new(py, shape)?.into_any(), offsets, prism, depth, normal, attribute, feature])
 }
 
 /// The base object of the views of a buffer.

@@ -19,11 +19,15 @@ impl Error {
     pub fn memory(message: impl fmt::Display) -> Self {
         Self(PyMemoryError::new_err(message.to_string()))
     }
+
+    pub fn too_many_answers() -> Self {
+        Self::memory("there is not enough memory for the answers; put fewer queries in each call")
+    }
 }
 
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
-        Self::memory("there is not enough memory for the answers; put fewer queries in each call")
+        Self::too_many_answers()
     }
 }
 

@@ -1,73 +1,36 @@
-//! The game's collision layer. Each call is far shorter than releasing the GIL would be, so none does.
+//! The game's collision layer. Each call is about as short as releasing the GIL would be, so none does.
 
 use std::sync::Arc;
 
-use kcol::game::{Check, Deepest, Pose};
+use bytemuck::Pod;
+use kcol::game::{Check, Collision, Deepest, Pose};
 use kcol::{Mask, Sphere};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
+use crate::arguments::{self, Floats};
+use crate::arrays::array;
 use crate::error::{Error, Result};
+use crate::imports::{Class, Import};
 use crate::mesh::Mesh;
+use crate::snapshot::Snapshot;
 
-type Matrix = [[f32; 4]; 3];
-type Vector = (f32, f32, f32);
+static ONE_MASK: Import = Import::new("kcol._requests", "one_mask");
+static ONE_MATRIX: Import = Import::new("kcol._requests", "one_matrix");
+static ONE_ROW: Import = Import::new("kcol._requests", "one_row");
+
+static COLLISION: Class = Class::new("kcol.game", "Collision");
+static DEEPEST: Class = Class::new("kcol.game", "Deepest");
+static LOG_ENTRY: Class = Class::new("kcol.game", "LogEntry");
+static OBJECT: Class = Class::new("kcol.game", "Object");
+static RIDE: Class = Class::new("kcol.game", "Ride");
+static SOFT_WALL: Class = Class::new("kcol.game", "SoftWall");
+
+type Any<'py> = Bound<'py, PyAny>;
 
 /// It is boxed because Python does not align its objects enough for vector types.
 #[pyclass(module = "kcol._native")]
 pub struct Course(Box<kcol::game::Course>);
-
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Request {
-    sphere: [f32; 4],
-    previous: Option<[f32; 3]>,
-    mask: u32,
-    detail: String,
-    cached: bool,
-    logged: bool,
-    separate_soft_walls: bool,
-}
-
-#[derive(IntoPyObject)]
-struct Collision {
-    types: u32,
-    push: Vector,
-    floor: Option<(f32, Vector)>,
-    wall: Option<(f32, Vector)>,
-    crease: f32,
-    ride: Option<(f32, Vector)>,
-    soft_wall: Option<(f32, Vector, Vector)>,
-}
-
-fn sphere([x, y, z, radius]: [f32; 4]) -> Sphere {
-    Sphere::new([x, y, z], radius)
-}
-
-impl Request {
-    fn to_check(&self) -> Result<Check> {
-        let sphere = sphere(self.sphere);
-        let mut check = match self.detail.as_str() {
-            "full" => Check::full(sphere),
-            "push" => Check::push_only(sphere),
-            "types" => Check::types_only(sphere),
-            other => return Err(Error::value(format!(r#"detail is {other:?}; give "full", "push" or "types""#))),
-        };
-        if let Some(previous) = self.previous.filter(|center| !center.iter().all(|axis| axis.is_nan())) {
-            check = check.previous(previous);
-        }
-        if self.cached {
-            check = check.cached();
-        }
-        if self.logged {
-            check = check.logged();
-        }
-        if self.separate_soft_walls {
-            check = check.separate_soft_walls();
-        }
-        Ok(check.mask(Mask(self.mask)))
-    }
-}
 
 #[pymethods]
 impl Course {
@@ -80,15 +43,16 @@ impl Course {
         Self(self.0.clone())
     }
 
-    fn add_object(&mut self, py: Python<'_>, mesh: &Mesh, matrix: Matrix, scale: f32, margin: f32) -> Result<usize> {
-        let pose = Pose::new(matrix, scale)?;
-        Ok(self.0.add_object(Arc::clone(mesh.shared_game(py)?), pose, margin)?)
+    fn add_object(&mut self, mesh: &Mesh, matrix: &Any<'_>, scale: f32, margin: f32) -> Result<usize> {
+        let pose = read_pose(matrix, scale)?;
+        Ok(self.0.add_object(Arc::clone(mesh.shared_game(matrix.py())?), pose, margin)?)
     }
 
-    fn move_object(&mut self, index: isize, matrix: Matrix, scale: f32, velocity: [f32; 3]) -> Result<()> {
+    fn move_object(&mut self, index: isize, matrix: &Any<'_>, scale: f32, velocity: &Any<'_>) -> Result<()> {
         let known = usize::try_from(index).ok().filter(|&index| index < self.0.objects().len());
         let missing = || PyIndexError::new_err(format!("there is no object {index}; give what add_object returned"));
-        self.0.move_object(known.ok_or_else(missing)?, Pose::new(matrix, scale)?, velocity);
+        let velocity: [f32; 3] = read_row("velocity", velocity)?;
+        self.0.move_object(known.ok_or_else(missing)?, read_pose(matrix, scale)?, velocity);
         Ok(())
     }
 
@@ -96,45 +60,113 @@ impl Course {
         self.0.begin_frame();
     }
 
-    fn fill_caches(&mut self, bound: [f32; 4], mask: u32) {
-        self.0.fill_caches(sphere(bound), Mask(mask));
+    fn fill_caches(&mut self, bound: &Any<'_>, mask: &Any<'_>) -> PyResult<()> {
+        self.0.fill_caches(read_row("bound", bound)?, read_mask(mask)?);
+        Ok(())
     }
 
-    fn check(&mut self, request: Request) -> Result<Option<Collision>> {
-        let deepest = |deepest: Deepest| (deepest.depth, deepest.normal.into());
-        Ok(self.0.check(request.to_check()?).map(|collision| Collision {
-            types: collision.types.0,
-            push: collision.push.into(),
-            floor: collision.floor.map(deepest),
-            wall: collision.wall.map(deepest),
-            crease: collision.crease,
-            ride: collision.ride.map(|ride| (ride.depth, ride.velocity.into())),
-            soft_wall: collision.soft_wall.map(|soft| (soft.depth, soft.normal.into(), soft.push.into())),
-        }))
+    /// The options say whether it is cached, whether it is logged, and whether it separates soft walls.
+    fn check<'py>(
+        &mut self,
+        sphere: &Any<'py>,
+        previous: Option<&Any<'py>>,
+        mask: &Any<'py>,
+        detail: &str,
+        options: (Any<'py>, Any<'py>, Any<'py>),
+    ) -> Result<Option<Any<'py>>> {
+        let py = sphere.py();
+        let sphere: Sphere = read_row("sphere", sphere)?;
+        let mut check = match detail {
+            "full" => Check::full(sphere),
+            "push" => Check::push_only(sphere),
+            "types" => Check::types_only(sphere),
+            other => return Err(Error::value(format!(r#"detail is {other:?}; give "full", "push" or "types""#))),
+        };
+        let previous: Option<[f32; 3]> = previous.map(|previous| read_row("previous", previous)).transpose()?;
+        if let Some(previous) = previous.filter(|center| !center.iter().all(|axis| axis.is_nan())) {
+            check = check.previous(previous);
+        }
+        let (cached, logged, separate_soft_walls) = options;
+        if cached.is_truthy()? {
+            check = check.cached();
+        }
+        if logged.is_truthy()? {
+            check = check.logged();
+        }
+        if separate_soft_walls.is_truthy()? {
+            check = check.separate_soft_walls();
+        }
+        let collision = self.0.check(check.mask(read_mask(mask)?));
+        Ok(collision.map(|collision| collision_tuple(py, collision)).transpose()?)
     }
 
-    fn log(&self) -> Vec<(u16, f32)> {
-        self.0.log().entries().iter().map(|entry| (entry.attribute, entry.depth)).collect()
+    fn log<'py>(&self, py: Python<'py>) -> PyResult<Vec<Any<'py>>> {
+        self.0.log().entries().iter().map(|entry| LOG_ENTRY.named_tuple(py, (entry.attribute, entry.depth))).collect()
     }
 
-    fn deepest(&self, mask: u32) -> Option<usize> {
-        self.0.log().deepest(Mask(mask))
+    fn deepest(&self, mask: &Any<'_>) -> PyResult<Option<usize>> {
+        Ok(self.0.log().deepest(read_mask(mask)?))
     }
 
     fn cached_prisms(&self) -> &[u32] {
         self.0.cached_prisms()
     }
 
-    /// The centre and half width of each object's square, and the prisms in its cache.
-    fn objects(&self) -> Vec<((f32, f32), f32, &[u32])> {
-        let objects = self.0.objects().iter();
-        objects
-            .map(|object| (object.square().center.into(), object.square().half_width, object.cached_prisms()))
-            .collect()
+    fn objects<'py>(&self, py: Python<'py>) -> PyResult<Vec<Any<'py>>> {
+        let describe = |object: &kcol::game::Object| {
+            let square = object.square();
+            OBJECT.named_tuple(py, (<(f32, f32)>::from(square.center), square.half_width, object.cached_prisms()))
+        };
+        self.0.objects().iter().map(describe).collect()
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        self.0.snapshot().into()
+    }
+
+    #[staticmethod]
+    fn restore(py: Python<'_>, mesh: &Mesh, object_meshes: Vec<PyRef<'_, Mesh>>, snapshot: Snapshot) -> Result<Self> {
+        let shared = |mesh: &Mesh| mesh.shared_game(py).cloned();
+        let object_meshes = object_meshes.iter().map(|mesh| shared(mesh)).collect::<Result<_>>()?;
+        Ok(Self(Box::new(kcol::game::Course::restore(shared(mesh)?, object_meshes, snapshot.try_into()?)?)))
     }
 }
 
 #[pyfunction]
-pub fn inverse(matrix: Matrix) -> Result<Matrix> {
-    Ok(Pose::new(matrix, 1.0)?.inverse())
+pub fn inverse<'py>(matrix: &Any<'py>) -> Result<Any<'py>> {
+    let rows = read_pose(matrix, 1.0)?.inverse();
+    Ok(array(matrix.py(), &[rows.len()], |index| rows[index])?)
+}
+
+fn collision_tuple(py: Python<'_>, collision: Collision) -> PyResult<Any<'_>> {
+    let vector = <(f32, f32, f32)>::from;
+    let deepest = |deepest: Deepest| DEEPEST.named_tuple(py, (deepest.depth, vector(deepest.normal)));
+    let floor = collision.floor.map(deepest).transpose()?;
+    let wall = collision.wall.map(deepest).transpose()?;
+    let ride = collision.ride.map(|ride| RIDE.named_tuple(py, (ride.depth, vector(ride.velocity)))).transpose()?;
+    let soft_wall = collision.soft_wall.map(|soft| (soft.depth, vector(soft.normal), vector(soft.push)));
+    let soft_wall = soft_wall.map(|fields| SOFT_WALL.named_tuple(py, fields)).transpose()?;
+    COLLISION
+        .named_tuple(py, (collision.types.0, vector(collision.push), floor, wall, collision.crease, ride, soft_wall))
+}
+
+/// Reads one point or one sphere.
+fn read_row<Row: Pod>(name: &str, value: &Any<'_>) -> PyResult<Row> {
+    let width = size_of::<Row>() / size_of::<f32>();
+    let convert = || ONE_ROW.get(value.py())?.call1((name, value, width));
+    arguments::read_or_convert(value, convert, |value| {
+        Floats::read(value).filter(|floats| *floats.shape == [width]).map(|floats| floats.rows()[0])
+    })
+}
+
+fn read_pose(matrix: &Any<'_>, scale: f32) -> Result<Pose> {
+    let convert = || ONE_MATRIX.get(matrix.py())?.call1((matrix,));
+    let rows = arguments::read_or_convert(matrix, convert, |matrix| {
+        Floats::read(matrix).filter(|floats| *floats.shape == [3, 4]).map(|floats| floats.rows()[0])
+    })?;
+    Ok(Pose::new(rows, scale)?)
+}
+
+fn read_mask(value: &Any<'_>) -> PyResult<Mask> {
+    arguments::read_or_convert(value, || ONE_MASK.get(value.py())?.call1((value,)), arguments::mask)
 }

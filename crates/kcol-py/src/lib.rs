@@ -1,9 +1,11 @@
 //! `kcol._native`, the half of the Python package that calls the engine.
 //!
-//! The other half, in `python/kcol`, is the public one. It turns whatever users give into flat, contiguous arrays for
-//! these functions, and their columns into typed results. `python/kcol/_native.pyi` describes this module to mypy.
+//! The other half, in `python/kcol`, is the public one. It documents the calls, defines the classes of their results,
+//! and converts or refuses the arguments that this half cannot read. `python/kcol/_native.pyi` describes this module
+//! to mypy.
 
 mod archive;
+mod arguments;
 mod arrays;
 mod author;
 mod casts;
@@ -11,11 +13,14 @@ mod compare;
 mod contacts;
 mod error;
 mod game;
+mod imports;
 mod memory;
 mod mesh;
 mod nearest;
 mod play;
 mod response;
+mod reuse;
+mod snapshot;
 mod spheres;
 mod threads;
 
@@ -25,7 +30,7 @@ const _: () = {
     assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ViewOwner>() <= 8);
 };
 
-// The pool and the spare buffers are locked only under the GIL, so that no fork can copy a held lock.
+// The pool, the spare buffers and the recent arrays are locked only under the GIL, so that no fork can copy a held lock.
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     use pyo3::prelude::*;

@@ -11,13 +11,6 @@ pub fn with_capacity<T>(capacity: usize) -> TryVec<T> {
     Ok(vector)
 }
 
-/// Collects an iterator that knows its length.
-pub fn collect<T>(items: impl Iterator<Item = T>) -> TryVec<T> {
-    let mut vector = with_capacity(items.size_hint().0)?;
-    vector.extend(items);
-    Ok(vector)
-}
-
 /// Replaces the contents of `vector` with `items`.
 pub fn refill<T>(vector: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Result<(), TryReserveError> {
     vector.clear();

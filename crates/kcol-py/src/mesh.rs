@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock};
 use kcol::{Dialect, GameMesh, Mask, OpenOptions, Settings};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Column, Points, rows};
+use crate::arrays::{Array, NO_POINT, array, rows};
 use crate::error::Result;
+use crate::imports::get_or_make;
 use crate::threads::in_pool;
 
 #[pyclass(frozen, module = "kcol._native")]
@@ -92,8 +93,9 @@ impl Source {
     }
 
     /// A model's corners, those of degenerate triangles too.
-    fn corners(&self) -> Points {
-        Points::of(self.0.triangles().unwrap_or_default().as_flattened(), |&corner| Some(corner))
+    fn corners<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let corners = self.0.triangles().unwrap_or_default().as_flattened();
+        array(py, &[corners.len()], |index| corners[index])
     }
 
     /// The files that no output may replace, and whether a rebuilt KCL may replace the first.
@@ -173,16 +175,7 @@ impl Mesh {
 
     /// As [`Self::game`], for a course that keeps the mesh.
     pub fn shared_game(&self, py: Python<'_>) -> Result<&Arc<GameMesh>> {
-        if let Some(game) = self.game.get() {
-            return Ok(game);
-        }
-        // It is made outside the lock, which would stay held for ever in a child that another thread forked meanwhile.
-        let game = in_pool(py, || GameMesh::new(&self.source))??;
-        Ok(self.game.get_or_init(|| Arc::new(game)))
-    }
-
-    fn prisms(&self) -> std::ops::Range<u32> {
-        0..self.default.prism_count() as u32
+        get_or_make(&self.game, || Ok(Arc::new(in_pool(py, || GameMesh::new(&self.source))??)))
     }
 }
 
@@ -201,8 +194,8 @@ impl Mesh {
         self.default.prism_count()
     }
 
-    fn bounds(&self) -> Points {
-        Points::of(0..2, |end| Some(self.default.bounds()?[end]))
+    fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        array(py, &[2], |end| self.default.bounds().map_or(NO_POINT, |bounds| bounds[end]))
     }
 
     fn thickness(&self) -> f32 {
@@ -213,16 +206,17 @@ impl Mesh {
         self.default.surfaces().solid().0
     }
 
-    fn corners(&self, py: Python<'_>) -> Points {
-        let corners = |prism| self.default.face(prism).map_or([None; 3], |face| face.corners.map(Some));
-        py.detach(|| Points::of(self.prisms().flat_map(corners), |corner| corner))
+    /// Nine coordinates for each prism.
+    fn corners<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let corners = |prism| self.default.face(prism as u32).map_or([NO_POINT; 3], |face| face.corners);
+        array(py, &[self.prism_count()], |prism| -> [f32; 9] { bytemuck::cast(corners(prism)) })
     }
 
-    fn normals(&self, py: Python<'_>) -> Points {
-        py.detach(|| Points::of(self.prisms(), |prism| self.default.normal(prism)))
+    fn normals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        array(py, &[self.prism_count()], |prism| self.default.normal(prism as u32).unwrap_or(NO_POINT))
     }
 
-    fn attributes(&self) -> Column<u16> {
-        Column::of(self.prisms(), |prism| self.default.attribute(prism).unwrap_or_default())
+    fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        array(py, &[self.prism_count()], |prism| self.default.attribute(prism as u32).unwrap_or_default())
     }
 }

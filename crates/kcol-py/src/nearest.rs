@@ -1,41 +1,44 @@
 //! Nearest points.
 
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
-use crate::arrays::{Array, Column, Masks, Points, prism_or_none, rows, rows_exact};
+use crate::arguments::{self, Floats, Masks};
+use crate::arrays::{Array, NO_POINT, array, prism_or_none, rows, rows_exact};
 use crate::error::Result;
+use crate::imports::{Class, Import};
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL, MIN_SPHERES_FOR_POOL};
 
-#[derive(IntoPyObject)]
-pub struct Nearest {
-    prism: Column<i32>,
-    point: Points,
-    distance: Column<f32>,
-}
+static CONVERTER: Import = Import::new("kcol._requests", "nearest");
+static NEAREST: Class = Class::new("kcol", "Nearest");
 
 #[pyfunction]
-pub fn nearest(py: Python<'_>, mesh: &Mesh, points: Array<'_, f32>, masks: Array<'_, u32>) -> Result<Nearest> {
-    let points: &[[f32; 3]] = rows(&points)?;
-    let masks = Masks::new(points.len(), &masks)?;
+pub fn nearest<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let (masks, points) = arguments::read(arguments, &CONVERTER, |arguments| {
+        let [points, mask] = arguments::unpack(arguments)?;
+        let points = Floats::read_rows(&points, 3)?;
+        Some((Masks::read(&mask, &points.shape)?, points))
+    })?;
+    let shape = &points.shape;
+    let points: &[[f32; 3]] = points.rows();
+    let masks = masks.as_slice();
     let executor = Executor::of(points.len(), MIN_CASTS_FOR_POOL);
-    executor.run(py, || {
-        let found = executor.map(points.len(), |index| mesh.default.nearest(points[index], masks.of(index)))?;
-        Ok(Nearest {
-            prism: Column::of(&found, |nearest| prism_or_none(nearest.map(|nearest| nearest.prism))),
-            point: Points::of(&found, |nearest| nearest.map(|nearest| nearest.point)),
-            distance: Column::of(&found, |nearest| nearest.map_or(f32::NAN, |nearest| nearest.distance)),
-        })
-    })?
+    let nearest = |index: usize| mesh.default.nearest(points[index], masks.of(index));
+    let found = executor.run(py, || executor.map(points.len(), nearest))??;
+    let prism = array(py, shape, |index| prism_or_none(found[index].map(|nearest| nearest.prism)))?;
+    let point = array(py, shape, |index| found[index].map_or(NO_POINT, |nearest| nearest.point))?;
+    let distance = array(py, shape, |index| found[index].map_or(f32::NAN, |nearest| nearest.distance))?;
+    Ok(NEAREST.dataclass(py, &[prism, point, distance])?)
 }
 
 #[pyfunction]
-pub fn nearest_on(py: Python<'_>, mesh: &Mesh, prisms: Array<'_, u32>, points: Array<'_, f32>) -> Result<Points> {
+pub fn nearest_on<'py>(mesh: &Mesh, prisms: Array<'py, u32>, points: Array<'py, f32>) -> Result<Bound<'py, PyAny>> {
+    let py = points.py();
     let points: &[[f32; 3]] = rows(&points)?;
     let prisms: &[u32] = rows_exact(points.len(), &prisms)?;
     let executor = Executor::of(points.len(), MIN_SPHERES_FOR_POOL);
-    executor.run(py, || {
-        let found = executor.map(points.len(), |index| mesh.default.nearest_on(prisms[index], points[index]))?;
-        Ok(Points::of(found, |point| point))
-    })?
+    let nearest = |index: usize| mesh.default.nearest_on(prisms[index], points[index]).unwrap_or(NO_POINT);
+    let found = executor.run(py, || executor.map(points.len(), nearest))??;
+    Ok(array(py, &[found.len()], |index| found[index])?)
 }

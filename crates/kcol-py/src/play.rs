@@ -7,6 +7,7 @@ use kcol::author::{self, AttributeEdit, BeanCure, HorizontalWallCure, Kmp, PlayO
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
+use crate::archive::Target;
 use crate::author::{Built, Finding};
 use crate::error::{Error, Result};
 use crate::mesh::Source;
@@ -135,16 +136,15 @@ pub struct Fixed {
 pub fn fix(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: FixOptions) -> Result<Fixed> {
     let options = options.try_into()?;
     in_pool(py, || {
+        let target = Target::new(&source.0, path, None)?;
         let fixed = author::fix(&source.0, &options)?;
-        if let Some(path) = path {
-            fixed.built.save(path)?;
-        }
+        let archive_warnings = target.save(&fixed.built)?;
         Ok(Fixed {
             built: Built::from(&fixed.built),
             changes: fixed.changes.into_iter().map(|change| (change.action, change.prisms)).collect(),
             report: fixed.report.into(),
             added: fixed.added.into_iter().map(Finding::from).collect(),
-            warnings: fixed.warnings,
+            warnings: [fixed.warnings, archive_warnings].concat(),
         })
     })?
 }

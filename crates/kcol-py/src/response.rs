@@ -1,64 +1,67 @@
 //! What each sphere's contacts add up to.
 
 use kcol::{Contact, Response};
+use numpy::prelude::*;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
-use crate::arrays::{Array, Column, Points, prism_or_none, rows};
+use crate::arguments;
+use crate::arrays::{NO_POINT, array, prism_or_none};
 use crate::error::{Error, Result};
+use crate::imports::{Class, Import};
 use crate::memory;
 use crate::mesh::Mesh;
 
+static CONVERTER: Import = Import::new("kcol._requests", "response");
+static DEEPEST: Class = Class::new("kcol", "Deepest");
+static RESPONSES: Class = Class::new("kcol", "Responses");
+
 /// The arrays of a `kcol.Contacts`. They may be strided.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct ContactArrays<'py> {
-    offsets: Array<'py, u32>,
-    prism: PyReadonlyArray1<'py, u32>,
-    depth: PyReadonlyArray1<'py, f32>,
-    normal: PyReadonlyArray2<'py, f32>,
-    attribute: PyReadonlyArray1<'py, u16>,
-}
+struct ContactArrays<'py>(
+    PyReadonlyArray1<'py, u32>,
+    PyReadonlyArray1<'py, u32>,
+    PyReadonlyArray1<'py, f32>,
+    PyReadonlyArray2<'py, f32>,
+    PyReadonlyArray1<'py, u16>,
+);
 
-#[derive(IntoPyObject)]
-pub struct Responses {
-    push: Points,
-    types: Column<u32>,
-    floor: Deepest,
-    wall: Deepest,
-}
-
-#[derive(IntoPyObject)]
-struct Deepest {
-    prism: Column<i32>,
-    depth: Column<f32>,
-    normal: Points,
-    attribute: Column<u16>,
-}
-
-impl Deepest {
-    fn of(responses: &[Response], pick: impl Fn(&Response) -> Option<Contact>) -> Self {
-        let picked = || responses.iter().map(&pick);
-        Self {
-            prism: Column::of(picked(), |contact| prism_or_none(contact.map(|contact| contact.prism))),
-            depth: Column::of(picked(), |contact| contact.map_or(f32::NAN, |contact| contact.depth)),
-            normal: Points::of(picked(), |contact| Some(contact?.normal)),
-            attribute: Column::of(picked(), |contact| contact.map_or(0, |contact| contact.attribute)),
-        }
+impl<'py> ContactArrays<'py> {
+    fn read_plain(arrays: &Bound<'py, PyAny>) -> Option<Self> {
+        let arrays: Self = arrays.extract().ok()?;
+        let Self(offsets, prism, depth, normal, attribute) = &arrays;
+        let all =
+            [offsets.as_untyped(), prism.as_untyped(), depth.as_untyped(), normal.as_untyped(), attribute.as_untyped()];
+        all.iter().all(|array| array.is_aligned()).then_some(arrays)
     }
 }
 
 #[pyfunction]
-pub fn response(py: Python<'_>, mesh: &Mesh, contacts: ContactArrays<'_>) -> Result<Responses> {
-    let offsets: &[u32] = rows(&contacts.offsets)?;
-    let prism = contacts.prism.as_array();
-    let depth = contacts.depth.as_array();
-    let normal = contacts.normal.as_array();
-    let attribute = contacts.attribute.as_array();
+pub fn response<'py>(mesh: &Mesh, shape: Vec<usize>, arrays: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let py = arrays.py();
+    let responses = add_up(py, &mesh.default, &arguments::read(arrays, &CONVERTER, ContactArrays::read_plain)?)?;
+    if shape.iter().try_fold(1, |count: usize, &len| count.checked_mul(len)) != Some(responses.len()) {
+        return Err(mismatch());
+    }
+    let push = array(py, &shape, |index| responses[index].push)?;
+    let types = array(py, &shape, |index| responses[index].types.0)?;
+    let floor = deepest(py, &shape, |index| responses[index].floor)?;
+    let wall = deepest(py, &shape, |index| responses[index].wall)?;
+    Ok(RESPONSES.dataclass(py, &[push, types, floor, wall])?)
+}
+
+fn add_up(py: Python<'_>, mesh: &kcol::Mesh, arrays: &ContactArrays<'_>) -> Result<Vec<Response>> {
+    let ContactArrays(offsets, prism, depth, normal, attribute) = arrays;
+    let offsets = offsets.as_slice().map_err(|_| mismatch())?;
+    let prism = prism.as_array();
+    let depth = depth.as_array();
+    let normal = normal.as_array();
+    let attribute = attribute.as_array();
     let count = prism.len();
     let offsets_match = offsets.is_sorted() && offsets.last().is_some_and(|&end| end as usize == count);
     if !offsets_match || (depth.len(), normal.dim(), attribute.len()) != (count, (count, 3), count) {
-        return Err(Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned"));
+        return Err(mismatch());
     }
     let contact = |row: u32| {
         let row = row as usize;
@@ -74,13 +77,24 @@ pub fn response(py: Python<'_>, mesh: &Mesh, contacts: ContactArrays<'_>) -> Res
         let mut responses = memory::with_capacity(offsets.len() - 1)?;
         for ends in offsets.windows(2) {
             memory::refill(&mut scratch, (ends[0]..ends[1]).map(contact))?;
-            responses.push(mesh.default.response(&scratch));
+            responses.push(mesh.response(&scratch));
         }
-        Ok(Responses {
-            push: Points::of(&responses, |response| Some(response.push)),
-            types: Column::of(&responses, |response| response.types.0),
-            floor: Deepest::of(&responses, |response| response.floor),
-            wall: Deepest::of(&responses, |response| response.wall),
-        })
+        Ok(responses)
     })
+}
+
+fn mismatch() -> Error {
+    Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned")
+}
+
+fn deepest<'py>(
+    py: Python<'py>,
+    shape: &[usize],
+    contact: impl Fn(usize) -> Option<Contact> + Sync,
+) -> PyResult<Bound<'py, PyAny>> {
+    let prism = array(py, shape, |index| prism_or_none(contact(index).map(|contact| contact.prism)))?;
+    let depth = array(py, shape, |index| contact(index).map_or(f32::NAN, |contact| contact.depth))?;
+    let normal = array(py, shape, |index| contact(index).map_or(NO_POINT, |contact| contact.normal))?;
+    let attribute = array(py, shape, |index| contact(index).map_or(0, |contact| contact.attribute))?;
+    DEEPEST.dataclass(py, &[prism, depth, normal, attribute])
 }

@@ -1,14 +1,15 @@
 //! What spheres touch.
 
-use std::num::NonZeroUsize;
 use std::ops::Range;
 
 use kcol::{AnyMesh, Batch, Contact, Contacts, GameCache, GameMesh, Mask, Query, Sphere};
 use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyString, PyTuple};
 
-use crate::arrays::{Array, Masks, rows, rows_exact};
-use crate::contacts::{Arrays, Buffer, copies};
+use crate::arguments::{self, Floats, Masks, Numbers, optional};
+use crate::contacts::{Arrays, Buffer, copies, dataclass};
 use crate::error::{Error, Result};
+use crate::imports::Import;
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
@@ -16,35 +17,65 @@ use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
 /// About how many spheres make one task, when each group has its own cache.
 const SPHERES_PER_TASK: usize = 1024;
 
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct SphereRequest<'py> {
-    spheres: Array<'py, f32>,
+static CONVERTER: Import = Import::new("kcol._requests", "contacts");
+
+/// The arguments of `Mesh.contacts`.
+struct Request<'py> {
+    spheres: Floats<'py>,
     overlap: bool,
-    previous: Option<Array<'py, f32>>,
-    masks: Array<'py, u32>,
+    previous: Option<Floats<'py>>,
+    masks: Masks<Numbers<'py, u32>>,
     game: bool,
-    group: NonZeroUsize,
-    cache: Option<Array<'py, f32>>,
+    group_size: usize,
+    cache: Option<Floats<'py>>,
+}
+
+impl<'py> Request<'py> {
+    fn read_plain(arguments: &Bound<'py, PyAny>) -> Option<Self> {
+        let [spheres, rule, previous, mask, game, group, cache] = arguments::unpack(arguments)?;
+        let spheres = Floats::read_rows(&spheres, 4)?;
+        let count = spheres.rows::<Sphere>().len();
+        let previous = optional(&previous, |given| Floats::read_rows(given, 3).filter(|it| it.shape == spheres.shape))?;
+        let overlap = match (rule.cast::<PyString>().ok()?.to_str().ok()?, &previous) {
+            ("overlap", None) => true,
+            ("still", None) | ("moving", Some(_)) => false,
+            _ => return None,
+        };
+        let masks = Masks::read(&mask, &spheres.shape)?;
+        let game = game.is_truthy().ok()?;
+        let group: isize = group.cast_exact::<PyInt>().ok()?.extract().ok().filter(|&group| group >= 1)?;
+        let group_size = group.unsigned_abs().min(count.max(1));
+        let has_one_each = |bounds: &Floats<'_>| game && bounds.rows::<Sphere>().len() == count.div_ceil(group_size);
+        let cache = optional(&cache, |given| Floats::read_rows(given, 4).filter(has_one_each))?;
+        Some(Self { spheres, overlap, previous, masks, game, group_size, cache })
+    }
 }
 
 #[pyfunction]
-pub fn contacts<'py>(py: Python<'py>, mesh: &Mesh, request: SphereRequest<'py>) -> Result<Arrays<'py>> {
-    let spheres: &[Sphere] = rows(&request.spheres)?;
-    let count = spheres.len();
-    let group_size = request.group.get().min(count.max(1));
+pub fn contacts<'py>(mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+    let py = arguments.py();
+    let request = arguments::read(arguments, &CONVERTER, Request::read_plain)?;
+    Ok(dataclass(py, &request.spheres.shape, find_contacts(py, mesh, &request)?)?)
+}
+
+fn find_contacts<'py>(py: Python<'py>, mesh: &Mesh, request: &Request<'_>) -> Result<Arrays<'py>> {
     let queries = Queries {
-        spheres,
+        spheres: request.spheres.rows(),
         overlap: request.overlap,
-        previous: request.previous.as_ref().map(|previous| rows_exact(count, previous)).transpose()?,
-        masks: Masks::new(count, &request.masks)?,
+        previous: request.previous.as_ref().map(Floats::rows),
+        masks: request.masks.as_slice(),
     };
+    let count = queries.spheres.len();
+    let group_size = request.group_size;
     let executor = Executor::of(count, MIN_SPHERES_FOR_POOL);
 
-    if let (true, Some(bounds)) = (request.game, &request.cache) {
-        let mesh = mesh.game(py)?;
-        let bounds = rows_exact(count.div_ceil(group_size), bounds)?;
-        let groups = CachedGroups { mesh, queries, group_size, bounds };
+    if let Some(bounds) = &request.cache {
+        let groups = CachedGroups { mesh: mesh.game(py)?, queries, group_size, bounds: bounds.rows() };
+        if groups.bounds.len() == 1 && count <= SPHERES_PER_TASK {
+            let mut buffer = Buffer::take(py);
+            executor.run(py, || groups.query_only(&mut buffer))??;
+            return Ok(buffer.into_arrays(py)?);
+        }
         let joined = executor.run(py, || groups.query_all(executor))??;
         return Ok(copies(py, &joined.offsets, &joined.all)?);
     }
@@ -58,6 +89,10 @@ pub fn contacts<'py>(py: Python<'py>, mesh: &Mesh, request: SphereRequest<'py>) 
     }
     let mut buffer = Buffer::take(py);
     executor.run(py, || {
+        if count == 1 {
+            mesh.contacts(queries.query(0), &mut buffer.contacts);
+            return Ok(());
+        }
         let mut scratch = Vec::new();
         let batch = queries.batch(0..count, &mut scratch)?.groups_of(group_size);
         mesh.try_batch(batch, &mut buffer.contacts).map_err(Error::memory)
@@ -72,7 +107,7 @@ struct Queries<'a> {
     overlap: bool,
     /// A sphere with three NaNs here is still.
     previous: Option<&'a [[f32; 3]]>,
-    masks: Masks<'a>,
+    masks: Masks<&'a [u32]>,
 }
 
 impl<'a> Queries<'a> {
@@ -130,6 +165,22 @@ struct CachedGroups<'a> {
 }
 
 impl CachedGroups<'_> {
+    /// Answers a call that has one small group, which is one kart's, with no new buffers.
+    fn query_only(&self, buffer: &mut Buffer) -> Result<()> {
+        let members = self.fill_cache(0, &mut buffer.cache);
+        self.mesh.group(self.queries.batch(members, &mut Vec::new())?, &buffer.cache, &mut buffer.contacts);
+        Ok(())
+    }
+
+    /// Fills the cache for a group, and returns its spheres.
+    fn fill_cache(&self, group: usize, cache: &mut GameCache) -> Range<usize> {
+        let start = group * self.group_size;
+        let members = start..self.queries.spheres.len().min(start + self.group_size);
+        let mask = members.clone().fold(Mask::NONE, |mask, member| mask | self.queries.masks.of(member));
+        self.mesh.fill_cache(cache, self.bounds[group], mask);
+        members
+    }
+
     fn query_all(&self, executor: Executor) -> Result<JoinedContacts> {
         let groups = self.bounds.len();
         let per_task = SPHERES_PER_TASK.div_ceil(self.group_size);
@@ -148,10 +199,7 @@ impl CachedGroups<'_> {
         let mut cache = GameCache::new();
         let mut scratch = Vec::new();
         for group in groups {
-            let start = group * self.group_size;
-            let members = start..self.queries.spheres.len().min(start + self.group_size);
-            let mask = members.clone().fold(Mask::NONE, |mask, member| mask | self.queries.masks.of(member));
-            self.mesh.fill_cache(&mut cache, self.bounds[group], mask);
+            let members = self.fill_cache(group, &mut cache);
             // `group` cannot fail, so it is given only a bounded number of spheres at a time.
             for first in members.clone().step_by(SPHERES_PER_TASK) {
                 let part = first..members.end.min(first + SPHERES_PER_TASK);

@@ -43,11 +43,12 @@ def check(course: Course, letters: str, fields: list[str]) -> Iterator[Any]:
         yield from course.log if "l" in letters else ()
 
 
-def results(calls: Path, courses: Path) -> Iterator[list[Any]]:
-    """Make each call, and yield the fields of its row that are not empty."""
+def results(calls: Path, courses: Path, between: Callable[[Course], Course]) -> Iterator[list[Any]]:
+    """Make each call on what `between` makes of the course, and yield the fields of its row that are not empty."""
     first, *rows = [line.split(",") for line in calls.read_text().splitlines()]
     course = Course(kcol.Mesh.open(courses / first[1]))
     for call, *fields in rows:
+        course = between(course)
         if call == "frame":
             course.begin_frame()
         elif call == "add":
@@ -78,9 +79,9 @@ def recorded_numbers(row: str) -> list[float]:
     return [1, int(fields[1], 16), *floats(filter(None, fields[2:-1])), *entries]
 
 
-def assert_replays(stem: Path, courses: Path) -> None:
+def assert_replays(stem: Path, courses: Path, between: Callable[[Course], Course] = lambda course: course) -> None:
     recorded = stem.with_suffix(".results.csv").read_text().splitlines()
-    for found, row in zip(results(stem.with_suffix(".calls.csv"), courses), recorded, strict=True):
+    for found, row in zip(results(stem.with_suffix(".calls.csv"), courses, between), recorded, strict=True):
         numbers = np.hstack([[], *found]).astype(np.float32)
         assert numbers.tobytes() == np.array(recorded_numbers(row), np.float32).tobytes(), row
 
@@ -103,13 +104,58 @@ def test_a_copy_goes_its_own_way(corner: kcol.Mesh) -> None:
     assert course.log == []
 
 
-def test_a_collision_can_be_pickled_but_a_course_cannot(corner: kcol.Mesh) -> None:
-    course = Course(corner)
-    collision = course.check(BALL, [np.nan] * 3)
+def restored(course: Course) -> Course:
+    """Return what unpickling would, without the cost of preparing the meshes again."""
+    fork = Course.__new__(Course)
+    fork.__setstate__(course.__getstate__())
+    return fork
+
+
+def test_a_courses_pickle_has_its_whole_state() -> None:
+    assert_replays(ROOT / "data/demo", ROOT / "data", restored)
+
+
+class Race(Course):
+    """A user's own kind of course."""
+
+    laps: list[int]
+
+
+def test_pickles_and_deep_copies_keep_a_subclass_and_its_attributes(corner: kcol.Mesh) -> None:
+    race = Race(corner)
+    race.laps = [1]
+    race.add_object(corner, IDENTITY, margin=0)
+    race.fill_caches([100, 40, 100, 250])
+    collision = race.check(BALL, [np.nan] * 3, cached=True, logged=True)
     assert collision is not None
-    assert pickle.loads(pickle.dumps(collision)) == collision == course.check(BALL)
-    with pytest.raises(TypeError, match="send its meshes"):
-        pickle.dumps(course)
+    assert pickle.loads(pickle.dumps(collision)) == collision
+    for fork in pickle.loads(pickle.dumps(race)), copy.deepcopy(race):
+        assert (type(fork), fork.laps, fork.log, fork.objects) == (Race, [1], race.log, race.objects)
+        assert fork.laps is not race.laps
+        assert fork.check(BALL, cached=True) == collision
+
+
+def test_the_first_version_of_a_courses_pickle_is_read(corner: kcol.Mesh) -> None:
+    fill = [100.0, 40.0, 100.0, 250.0], 0xFFFFFFFF
+    level, raised = ([[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, 0.0]] for y in (0.0, 5.0))
+    square = {"center": [350.0, 350.0], "half_width": 350.0}
+    lift = {**square, "pose": (level, 1.0), "pending_pose": (raised, 1.0), "velocity": [0.0, 5.0, 0.0], "fill": fill}
+    state = {"version": 1, "meshes": (corner, corner), "attributes": {}, "fill": fill, "objects": [lift]}
+    state |= {"search": (fill[0], [0]), "log": [(12, 3.0)]}
+    course = Course.__new__(Course)
+    course.__setstate__(state)
+    assert (course.log, course.cached_prisms, course.objects) == ([(12, 3)], [0, 1], [((350, 350), 350, [0, 1])])
+    collision = course.check(BALL, cached=True)
+    assert collision is not None
+    assert collision.ride is not None
+    assert (round(collision.ride.depth), collision.ride.velocity) == (15, (0, 5, 0))
+
+    with pytest.raises(pickle.UnpicklingError, match="upgrade"):
+        course.__setstate__({**state, "version": 2})
+    damages: list[dict[str, Any]] = [{"search": (fill[0], [1])}, {"search": (fill[0], [0, 0])}, {"objects": []}]
+    for damage in damages:
+        with pytest.raises(ValueError, match="does not match"):
+            course.__setstate__({**state, **damage})
 
 
 def test_bad_arguments_are_named(corner: kcol.Mesh) -> None:

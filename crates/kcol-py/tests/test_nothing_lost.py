@@ -71,7 +71,9 @@ except MemoryError as error:
     "job",
     [
         "mesh.contacts(huge, 'overlap')",
+        "mesh.contacts(huge, 'overlap', mask=np.arange(len(huge)) | 0xFFFF0)",
         "mesh.ray(starts[..., :3], ends)",
+        "mesh.sweep_all(huge, [0, 0, 0], two_sided=True)",
         "mesh.slide(starts, ends)",
         "mesh.nearest(np.zeros((25_000_000, 3), np.float32))",
         "mesh.response(mesh.contacts(np.full((10_000_000, 4), -1, np.float32), 'still'))",

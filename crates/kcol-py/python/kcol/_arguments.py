@@ -1,5 +1,6 @@
 """Turns what users give into the contiguous arrays that the native module takes, or says what is wrong with it."""
 
+import functools
 import operator
 import sys
 from typing import Any, TypeAlias, TypeVar
@@ -14,6 +15,9 @@ Floats: TypeAlias = NDArray[np.float32]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 COLUMNS = {3: "x, y, z", 4: "x, y, z, radius"}
+
+# Parsing names takes longer than a query does, and a program uses only a few.
+parse_mask = functools.lru_cache(_native.parse_mask)
 
 
 def _numbers(name: str, value: ArrayLike, kinds: str, wanted: str) -> NDArray[Any]:
@@ -62,7 +66,7 @@ def integers(name: str, value: ArrayLike, dtype: type[Scalar], minimum: int = 0)
 def masks(value: ArrayLike, name: str = "mask") -> NDArray[np.uint32]:
     """Convert names, a number or an array of numbers."""
     if isinstance(value, str):
-        return np.array(_native.parse_mask(value), np.uint32)
+        return np.array(parse_mask(value), np.uint32)
     # Python's `~mask` is negative.
     return integers(name, value, np.uint32, minimum=-(2**32))
 
@@ -97,6 +101,6 @@ def broadcast_rows(rows: Floats, shape: Shape) -> Floats:
     return broadcast(rows, shape + rows.shape[-1:])
 
 
-def broadcast_masks(array: NDArray[np.uint32], shape: Shape) -> NDArray[np.uint32]:
+def broadcast_masks(array: NDArray[np.uint32], shape: Shape) -> NDArray[np.uint32] | int:
     """Repeat masks so that each query has one, unless there is one for all."""
-    return array if array.size == 1 else broadcast(array, shape)
+    return array.item() if array.size == 1 else broadcast(array, shape)

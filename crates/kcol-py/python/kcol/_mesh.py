@@ -10,19 +10,21 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _native, _play, _requests, _results, _surfaces
+from . import _arguments, _native, _play, _surfaces
 from ._arguments import Floats, Scalar
 from ._compare import Diff, TypeCount, make_diff, make_type_count
 from ._play import AttributeEdit, Fixed, PlayReport
 from ._reports import Built, Exported, Finding, Name
-from ._requests import Way
-from ._results import AllHits, Contacts, Deepest, Hits, Nearest, Responses, Slides, shaped
+from ._results import AllHits, Contacts, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 # Raise this whenever the state changes its meaning, and go on reading the older ones.
 PICKLE_VERSION = 1
+
+POINT_WIDTH = 3
+SPHERE_WIDTH = 4
 
 
 class _DefaultDialect(str):
@@ -210,17 +212,14 @@ class Mesh:
             cache: For the game's rules, the sphere that fills the cache for each group. By default it is the one
                 around the group.
         """
-        shape, request = _requests.contacts(spheres, rule, previous, mask, game, group, cache)
-        return _results.contacts(shape, _native.contacts(self._engine, request))
+        return _native.contacts(self._engine, (spheres, rule, previous, mask, game, group, cache))
 
     def response(self, contacts: Contacts) -> Responses:
         """Add each sphere's contacts up to one push, floor and wall."""
         if not isinstance(contacts, Contacts):
             raise TypeError(f"contacts must be what Mesh.contacts returned, but it is a {type(contacts).__name__}")
-        # Unpickled arrays may be unaligned.
-        names = "offsets", "prism", "depth", "normal", "attribute"
-        arrays = {name: np.require(getattr(contacts, name), requirements="A") for name in names}
-        return Responses(**shaped(contacts.shape, _native.response(self._engine, arrays), Deepest))
+        arrays = contacts.offsets, contacts.prism, contacts.depth, contacts.normal, contacts.attribute
+        return _native.response(self._engine, contacts.shape, arrays)
 
     def contact_points(self, contacts: Contacts, spheres: ArrayLike) -> Floats:
         """Find where each contact's sphere touches its triangle, given the spheres that were asked about."""
@@ -250,8 +249,7 @@ class Mesh:
             mask: The types that count.
             two_sided: Whether they hit the backs of faces too.
         """
-        shape, request = _requests.casts(start, Way(end, direction, length), mask, two_sided, rays=True)
-        return Hits(**shaped(shape, _native.cast(self._engine, request)))
+        return _native.cast(self._engine, (POINT_WIDTH, start, end, direction, length, mask, two_sided))
 
     def ray_all(
         self,
@@ -264,8 +262,7 @@ class Mesh:
         two_sided: bool = False,
     ) -> AllHits:
         """Find every triangle that each ray hits. The arguments are those of `ray`."""
-        shape, request = _requests.casts(start, Way(end, direction, length), mask, two_sided, rays=True)
-        return _results.all_hits(shape, *_native.cast_all(self._engine, request))
+        return _native.cast_all(self._engine, (POINT_WIDTH, start, end, direction, length, mask, two_sided))
 
     def is_blocked(
         self,
@@ -278,8 +275,7 @@ class Mesh:
         two_sided: bool = False,
     ) -> NDArray[np.bool_]:
         """Say whether `ray` would hit anything. This is faster, and is all that a line of sight needs."""
-        shape, request = _requests.casts(start, Way(end, direction, length), mask, two_sided, rays=True)
-        return _native.is_blocked(self._engine, request).reshape(shape)
+        return _native.is_blocked(self._engine, (POINT_WIDTH, start, end, direction, length, mask, two_sided))
 
     def sweep(
         self,
@@ -292,8 +288,7 @@ class Mesh:
         two_sided: bool = False,
     ) -> Hits:
         """Find the first hit of each sphere as its centre moves. The other arguments are those of `ray`."""
-        shape, request = _requests.casts(spheres, Way(end, direction, length), mask, two_sided, rays=False)
-        return Hits(**shaped(shape, _native.cast(self._engine, request)))
+        return _native.cast(self._engine, (SPHERE_WIDTH, spheres, end, direction, length, mask, two_sided))
 
     def sweep_all(
         self,
@@ -306,25 +301,18 @@ class Mesh:
         two_sided: bool = False,
     ) -> AllHits:
         """Find every triangle that each moving sphere hits. The arguments are those of `sweep`."""
-        shape, request = _requests.casts(spheres, Way(end, direction, length), mask, two_sided, rays=False)
-        return _results.all_hits(shape, *_native.cast_all(self._engine, request))
+        return _native.cast_all(self._engine, (SPHERE_WIDTH, spheres, end, direction, length, mask, two_sided))
 
     def slide(
         self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike | None = None, two_sided: bool = False
     ) -> Slides:
         """Move each sphere as near to its end as it can get by sliding. By default only solid types stop it."""
         mask = self._engine.solid() if mask is None else mask
-        shape, request = _requests.casts(spheres, Way(end), mask, two_sided, rays=False)
-        return Slides(**shaped(shape, _native.slide(self._engine, request)))
+        return _native.slide(self._engine, (SPHERE_WIDTH, spheres, end, None, None, mask, two_sided))
 
     def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
         """Find the point of the mesh that is nearest to each of these."""
-        points = _arguments.floats("points", points, 3)
-        masks = _arguments.masks(mask)
-        shape = _arguments.common_shape(points=points.shape[:-1], mask=masks.shape)
-        points = _arguments.broadcast_rows(points, shape)
-        masks = _arguments.broadcast_masks(masks, shape)
-        return Nearest(**shaped(shape, _native.nearest(self._engine, points, masks)))
+        return _native.nearest(self._engine, (points, mask))
 
     def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
         """Find the point of each prism's triangle that is nearest to a point, or NaN if there is no such triangle."""

@@ -1,11 +1,17 @@
-"""Checks the arguments of queries, and broadcasts them to one shape."""
+"""Converters for the native module, which calls one when it cannot read the arguments of a call as they are.
+
+Each says what is wrong with them, or returns them in the same order, converted and broadcast to one shape.
+"""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, TypeAlias
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import Shape, broadcast, broadcast_masks, broadcast_rows, common_shape, count, floats, lengths, masks
+from ._arguments import COLUMNS, broadcast, broadcast_masks, broadcast_rows, common_shape, count, floats, lengths, masks
+
+Arguments: TypeAlias = tuple[object, ...]
 
 RULES = ("overlap", "still", "moving")
 
@@ -18,8 +24,8 @@ def contacts(
     game: bool,
     group: int,
     cache: ArrayLike | None,
-) -> tuple[Shape, dict[str, Any]]:
-    """Return the shape of the queries, and the request for their contacts."""
+) -> Arguments:
+    """Convert the arguments of `Mesh.contacts`."""
     if not isinstance(rule, str) or rule not in RULES:
         raise ValueError(f"rule is {rule!r}; give 'overlap', 'still' or 'moving'")
     if (rule == "moving") != (previous is not None):
@@ -38,47 +44,70 @@ def contacts(
         raise ValueError(
             f"cache has {len(bounds)} sphere(s), but there are {groups} group(s) of {group}; give one each"
         )
-    return shape, {
-        "spheres": broadcast_rows(now, shape),
-        "overlap": rule == "overlap",
-        "previous": None if before is None else broadcast_rows(before, shape),
-        "masks": broadcast_masks(types, shape),
-        "game": bool(game),
-        "group": group,
-        "cache": bounds,
-    }
+    before = None if before is None else broadcast_rows(before, shape)
+    return broadcast_rows(now, shape), rule, before, broadcast_masks(types, shape), bool(game), group, bounds
 
 
-class Way(NamedTuple):
-    """Where casts go: to an end, or in a direction for a length."""
-
-    end: ArrayLike | None
-    direction: ArrayLike | None = None
-    length: ArrayLike | None = None
+def response(*arrays: NDArray[Any]) -> Arguments:
+    """Align the arrays of some contacts, which unpickled ones may not be."""
+    return tuple(np.require(array, requirements="A") for array in arrays)
 
 
-def casts(starts: ArrayLike, way: Way, mask: ArrayLike, two_sided: bool, *, rays: bool) -> tuple[Shape, dict[str, Any]]:
-    """Return the shape of the queries, and the request for rays from points or for sweeps of spheres."""
-    name, width = ("start", 3) if rays else ("spheres", 4)
+def casts(
+    width: int,
+    starts: ArrayLike,
+    end: ArrayLike | None,
+    direction: ArrayLike | None,
+    length: ArrayLike | None,
+    mask: ArrayLike,
+    two_sided: bool,
+) -> Arguments:
+    """Convert the arguments for rays from points, if `width` is 3, or for sweeps of spheres, if it is 4."""
+    name = "start" if width == 3 else "spheres"
     first = floats(name, starts, width)
     shapes = {name: first.shape[:-1]}
-    if way.end is not None and way.direction is None and way.length is None:
-        last = floats("end", way.end, 3)
-        length = None
+    if end is not None and direction is None and length is None:
+        last = floats("end", end, 3)
         shapes["end"] = last.shape[:-1]
-    elif way.end is None and way.direction is not None:
-        last = floats("direction", way.direction, 3)
-        length = lengths("length", math.inf if way.length is None else way.length)
-        shapes.update(direction=last.shape[:-1], length=length.shape)
+    elif end is None and direction is not None:
+        last = floats("direction", direction, 3)
+        shapes["direction"] = last.shape[:-1]
     else:
         raise TypeError("give either an end, or a direction and optionally a length")
+    reach = None if length is None else lengths("length", length)
     types = masks(mask)
-    shape = common_shape(**shapes, mask=types.shape)
-    return shape, {
-        "rays": rays,
-        "starts": broadcast_rows(first, shape),
-        "ends": broadcast_rows(last, shape),
-        "lengths": None if length is None else broadcast(length, shape),
-        "masks": broadcast_masks(types, shape),
-        "two_sided": bool(two_sided),
-    }
+    shape = common_shape(**shapes, length=() if reach is None else reach.shape, mask=types.shape)
+    last = broadcast_rows(last, shape)
+    way = (last, None, None) if direction is None else (None, last, None if reach is None else broadcast(reach, shape))
+    return width, broadcast_rows(first, shape), *way, broadcast_masks(types, shape), bool(two_sided)
+
+
+def nearest(points: ArrayLike, mask: ArrayLike) -> Arguments:
+    """Convert the arguments of `Mesh.nearest`."""
+    points = floats("points", points, 3)
+    types = masks(mask)
+    shape = common_shape(points=points.shape[:-1], mask=types.shape)
+    return broadcast_rows(points, shape), broadcast_masks(types, shape)
+
+
+def one_row(name: str, value: ArrayLike, width: int) -> ArrayLike:
+    """Convert one point or sphere for `game.Course`."""
+    array = floats(name, value, width)
+    if array.ndim != 1:
+        raise ValueError(f"{name} has shape {array.shape}; give only one {COLUMNS[width]}")
+    return array
+
+
+def one_matrix(value: ArrayLike) -> ArrayLike:
+    """Convert an object's matrix."""
+    if np.shape(value) != (3, 4):
+        raise ValueError(f"matrix has shape {np.shape(value)}; give 3 rows of 4, each ending with its translation")
+    return floats("matrix", value, 4)
+
+
+def one_mask(value: ArrayLike) -> int:
+    """Convert one mask for `game.Course`."""
+    mask = masks(value)
+    if mask.ndim != 0:
+        raise ValueError(f"mask has shape {mask.shape}; give one number, or names")
+    return int(mask)

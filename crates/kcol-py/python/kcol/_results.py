@@ -1,4 +1,7 @@
-"""What queries return. Below, `...` is the shape of the queries, which is `()` for a single one."""
+"""What queries return. Below, `...` is the shape of the queries, which is `()` for a single one.
+
+The native module makes these from their fields in order, without calling their constructors.
+"""
 
 import enum
 import operator
@@ -59,7 +62,10 @@ class Contacts:
             raise IndexError(f"there is no sphere {index} among these {spheres}")
         start, end = self.offsets[index % spheres :][:2]
         columns: list[NDArray[Any]] = [self.prism, self.depth, self.normal, self.attribute, self.feature]
-        return contacts((), [np.array([0, end - start], np.uint32), *(column[start:end] for column in columns)])
+        arrays = [np.array([0, end - start], np.uint32), *(column[start:end] for column in columns)]
+        for array in arrays:
+            array.setflags(write=False)
+        return Contacts((), *arrays)
 
     def __len__(self) -> int:
         return len(self.prism)
@@ -148,9 +154,10 @@ class AllHits:
         columns = {}
         for name, miss in misses.items():
             values = getattr(self, name)
-            columns[name] = np.full((len(self.offsets) - 1, *values.shape[1:]), miss, values.dtype)
-            columns[name][queries] = values[rows[firsts]]
-        return Hits(**shaped(self.shape, columns))
+            column = np.full((len(self.offsets) - 1, *values.shape[1:]), miss, values.dtype)
+            column[queries] = values[rows[firsts]]
+            columns[name] = column.reshape(self.shape + values.shape[1:])
+        return Hits(**columns)
 
     def __len__(self) -> int:
         return len(self.prism)
@@ -204,23 +211,3 @@ class Slides:
     """The nearest floor that it ends touching."""
     wall: Hits
     """The nearest wall that it ends touching."""
-
-
-def contacts(shape: Shape, arrays: list[NDArray[Any]]) -> Contacts:
-    """Wrap the arrays of some contacts. Large ones have to be read-only, so all are."""
-    for array in arrays:
-        array.setflags(write=False)
-    return Contacts(shape, *arrays)
-
-
-def all_hits(shape: Shape, counts: NDArray[np.uintp], columns: dict[str, Any]) -> AllHits:
-    """Wrap the columns of some hits, given how many each cast has."""
-    return AllHits(shape, np.insert(np.cumsum(counts, dtype=np.intp), 0, 0), **columns)
-
-
-def shaped(shape: Shape, columns: dict[str, Any], surface: type[Deepest] | type[Hits] = Hits) -> dict[str, Any]:
-    """Give the native module's columns the shape of the queries. A floor or a wall among them becomes a `surface`."""
-    return {
-        name: surface(**shaped(shape, column)) if isinstance(column, dict) else column.reshape(shape + column.shape[1:])
-        for name, column in columns.items()
-    }

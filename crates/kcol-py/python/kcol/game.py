@@ -3,17 +3,22 @@
 Input is rounded to float32, and every float that comes back is exactly a float32.
 """
 
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias
+import copy
+import pickle
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _native
+from . import _native
 from ._mesh import Mesh
 
 __all__ = ["Collision", "Course", "Deepest", "LogEntry", "Object", "Ride", "SoftWall", "inverse"]
 
 _Vector: TypeAlias = tuple[float, float, float]
+
+# Raise this whenever the state changes its meaning, and go on reading the older ones.
+_PICKLE_VERSION = 1
 
 
 class Deepest(NamedTuple):
@@ -79,23 +84,28 @@ class Course:
     """A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
 
     Each method takes one sphere or point, since each call can change the answers of the next. A mask is a number, or
-    names such as "road,wall". A matrix has three rows, each ending with its translation.
+    names such as "road,wall". A matrix has three rows, each ending with its translation. A course can be copied
+    and pickled with its whole state.
     """
 
     def __init__(self, mesh: Mesh) -> None:
         """Make a course with no objects, an empty cache and an empty log. A model is first built into a KCL."""
         self._state = _native.Course(_engine(mesh))
+        # The course's mesh and then each object's, for pickling.
+        self._meshes: tuple[Mesh, ...] = (mesh,)
 
     def add_object(self, mesh: Mesh, matrix: ArrayLike, *, margin: float, scale: float = 1.0) -> int:
         """Add an object with no velocity, and return its index.
 
         It will only ever be found within a square around this pose, so `margin` must allow for all its travel.
         """
-        return self._state.add_object(_engine(mesh), _matrix(matrix), scale, margin)
+        index = self._state.add_object(_engine(mesh), matrix, scale, margin)
+        self._meshes += (mesh,)
+        return index
 
     def move_object(self, index: int, matrix: ArrayLike, velocity: ArrayLike, *, scale: float = 1.0) -> None:
         """Move an object. The velocity counts at once, but the matrix and scale wait until a check reaches it."""
-        self._state.move_object(index, _matrix(matrix), scale, _one("velocity", velocity, 3))
+        self._state.move_object(index, matrix, scale, velocity)
 
     def begin_frame(self) -> None:
         """Begin a frame. This forgets which objects were nearby, and keeps the caches and the log."""
@@ -103,7 +113,7 @@ class Course:
 
     def fill_caches(self, bound: ArrayLike, mask: int | str = "all") -> None:
         """Fill the caches of the course and the nearby objects with the prisms that the sphere `bound` overlaps."""
-        self._state.fill_caches(_one("bound", bound, 4), _mask(mask))
+        self._state.fill_caches(bound, mask)
 
     def check(
         self,
@@ -127,31 +137,16 @@ class Course:
             logged: Whether to empty the log, and then write each contact to it.
             separate_soft_walls: Whether contacts whose attribute has bit 15 count only towards `soft_wall`.
         """
-        request = {
-            "sphere": _one("sphere", sphere, 4),
-            "previous": None if previous is None else _one("previous", previous, 3),
-            "mask": _mask(mask),
-            "detail": str(detail),
-            "cached": bool(cached),
-            "logged": bool(logged),
-            "separate_soft_walls": bool(separate_soft_walls),
-        }
-        fields = self._state.check(request)
-        if fields is None:
-            return None
-        for name, kind in ("floor", Deepest), ("wall", Deepest), ("ride", Ride), ("soft_wall", SoftWall):
-            if fields[name] is not None:
-                fields[name] = kind(*fields[name])
-        return Collision(**fields)
+        return self._state.check(sphere, previous, mask, detail, (cached, logged, separate_soft_walls))
 
     @property
     def log(self) -> list[LogEntry]:
         """The contacts of the latest logged check. Each one beyond 64 overwrote the last."""
-        return [LogEntry(*entry) for entry in self._state.log()]
+        return self._state.log()
 
     def deepest(self, mask: int | str) -> int | None:
         """Return the index of the log's deepest entry with a type in `mask`, if any. The first wins a tie."""
-        return self._state.deepest(_mask(mask))
+        return self._state.deepest(mask)
 
     @property
     def cached_prisms(self) -> list[int]:
@@ -161,7 +156,7 @@ class Course:
     @property
     def objects(self) -> list[Object]:
         """The objects, in the order that they were added."""
-        return [Object(*fields) for fields in self._state.objects()]
+        return self._state.objects()
 
     def copy(self) -> "Course":
         """Return a course in the same state. The two share only their meshes."""
@@ -173,40 +168,33 @@ class Course:
         return self.copy()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Course":
-        return self.copy()
+        fork = memo[id(self)] = self.copy()
+        fork.__dict__.update(copy.deepcopy(self._other_attributes(), memo))
+        return fork
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Course cannot be pickled; send its meshes, and make a Course in each process")
+    def __getstate__(self) -> dict[str, Any]:
+        state = {"version": _PICKLE_VERSION, "meshes": self._meshes, "attributes": self._other_attributes()}
+        return {**state, **self._state.snapshot()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["version"] > _PICKLE_VERSION:
+            raise pickle.UnpicklingError(f"a later kcol than this one, {_native.VERSION}, pickled this course; upgrade")
+        self.__dict__.update(state["attributes"])
+        self._meshes = state["meshes"]
+        course, *objects = map(_engine, self._meshes)
+        self._state = _native.Course.restore(course, objects, state)
+
+    def _other_attributes(self) -> dict[str, Any]:
+        """Return those that the user or a subclass has set."""
+        return {name: value for name, value in vars(self).items() if name not in ("_state", "_meshes")}
 
 
 def inverse(matrix: ArrayLike) -> NDArray[np.float32]:
     """Return the inverse of an object's matrix, with the game's rounding."""
-    return np.array(_native.inverse(_matrix(matrix)), np.float32)
+    return _native.inverse(matrix)
 
 
 def _engine(mesh: Mesh) -> _native.Mesh:
     if not isinstance(mesh, Mesh):
         raise TypeError(f"mesh must be a kcol.Mesh, but it is {mesh!r}; for a file, use Mesh.open")
     return mesh._engine
-
-
-def _one(name: str, value: ArrayLike, width: int) -> list[float]:
-    array = _arguments.floats(name, value, width)
-    if array.ndim != 1:
-        raise ValueError(f"{name} has shape {array.shape}; give only one {_arguments.COLUMNS[width]}")
-    numbers: list[float] = array.tolist()
-    return numbers
-
-
-def _matrix(value: ArrayLike) -> list[list[float]]:
-    if np.shape(value) != (3, 4):
-        raise ValueError(f"matrix has shape {np.shape(value)}; give 3 rows of 4, each ending with its translation")
-    rows: list[list[float]] = _arguments.floats("matrix", value, 4).tolist()
-    return rows
-
-
-def _mask(value: int | str) -> int:
-    mask = _arguments.masks(value)
-    if mask.ndim != 0:
-        raise ValueError(f"mask has shape {mask.shape}; give one number, or names")
-    return int(mask)
