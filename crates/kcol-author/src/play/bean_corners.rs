@@ -5,7 +5,7 @@
 //! driving a sphere over it under the game's rules.
 //!
 //! The face of a kerb or a cliff is left out. It has to be hard, to stop karts on the floor below, and the game's own
-//! courses leave it so.
+//! courses leave it so. So is the side of a ridge that is too narrow to drive on.
 
 use kcol_math::{Sphere, Vec3};
 use kcol_query::{Cast, Contacts, Face, GameMesh, Mesh, Query};
@@ -31,8 +31,12 @@ const SPACING: f32 = 150.0;
 const MAX_EDGE_SINE: f32 = 0.2;
 /// A wall that rises from a floor is a kerb up to this height. Above it, a kart that is knocked off a road loses much.
 const MAX_KERB_HEIGHT: f32 = 500.0;
+/// A floor that is narrower than this is a ridge, from which a kart slides off.
+const MIN_FLOOR_WIDTH: f32 = 200.0;
 /// The three off-road types. Races do not go along the top of a cliff that has one.
 const OFF_ROAD: Mask = Mask(0x0000_001C);
+/// A cliff's foot may be this far behind its top. Beyond that, the upper floor is a bridge.
+const MAX_OVERHANG: f32 = 1000.0;
 /// How far in front of a wall to look for the floor at its foot. The foot of a sloping cliff is far out.
 const FOOT_DISTANCES: [f32; 7] = [40.0, 100.0, 200.0, 400.0, 800.0, 1600.0, 3200.0];
 
@@ -52,13 +56,8 @@ pub(crate) fn walls(mesh: &Mesh, game: &GameMesh) -> Vec<u32> {
 /// Each move over the top of `wall` that hits it.
 fn catches<'a>(mesh: &'a Mesh, game: &'a GameMesh, wall: &'a Face) -> impl Iterator<Item = Finding> {
     let is_hard = WALLS.contains(wall.attribute) && wall.attribute & SOFT == 0;
-    let trial = (is_hard && wall.normal[1].abs() <= HORIZONTAL_Y).then(|| Trial::new(mesh, game, wall));
-    trial.into_iter().flat_map(|trial| {
-        let drive_over = move |top| INSETS.into_iter().find_map(|inset| trial.drive_over(top, inset));
-        let mut moves = trial.tops().filter_map(drive_over).peekable();
-        let floor = moves.peek().and_then(|first| mesh.face(first.floor?));
-        floor.is_some_and(|floor| !trial.is_barrier(&floor)).then_some(moves).into_iter().flatten()
-    })
+    let is_steep = wall.normal[1].abs() <= HORIZONTAL_Y;
+    (is_hard && is_steep).then(|| Trial::new(mesh, game, wall).catches()).flatten().into_iter().flatten()
 }
 
 /// A point that may be on top of a wall.
@@ -81,6 +80,14 @@ struct Trial<'a> {
 impl<'a> Trial<'a> {
     fn new(mesh: &'a Mesh, game: &'a GameMesh, wall: &'a Face) -> Self {
         Self { mesh, game, wall, front: Vec3::from(wall.normal).with_y(0.0).normalize() }
+    }
+
+    /// The moves that hit the wall, or `None` if there are none or it is a barrier.
+    fn catches(self) -> Option<impl Iterator<Item = Finding>> {
+        let drive_over = move |top| INSETS.into_iter().find_map(|inset| self.drive_over(top, inset));
+        let mut moves = self.tops().filter_map(drive_over).peekable();
+        let upper = self.mesh.face(moves.peek()?.floor?)?;
+        (self.is_under_seam(&upper) || !self.is_barrier(&upper)).then_some(moves)
     }
 
     /// Points along the upper edges, and beside each corner. Half of a quad has only a corner at the top.
@@ -114,7 +121,7 @@ impl<'a> Trial<'a> {
             .iter()
             .find(|contact| contact.prism == self.wall.prism)?
             .depth;
-        if depth < MIN_DEPTH || !self.is_open(previous, center, up) {
+        if depth < MIN_DEPTH || !self.is_open(previous, center, up) || self.is_ridge(on_floor, up) {
             return None;
         }
         let message =
@@ -138,15 +145,40 @@ impl<'a> Trial<'a> {
         ends_here && height(top.point).abs() < SINK && heights.iter().any(|&height| height < -SINK)
     }
 
-    /// Whether any part of the wall is a kerb or a cliff, between `upper` and a lower floor in front.
+    /// Whether the floor at `on_floor` ends too soon for a kart, either straight on or to both sides.
+    fn is_ridge(&self, on_floor: Vec3, up: Vec3) -> bool {
+        let ends_towards = |direction: Vec3| {
+            let point = on_floor + direction.reject_from_normalized(up) * MIN_FLOOR_WIDTH;
+            course::look_down(self.mesh, point, MIN_FLOOR_WIDTH, MIN_FLOOR_WIDTH, FLOORS).is_none()
+        };
+        let aside = self.front.cross(Vec3::Y);
+        ends_towards(-self.front) || (ends_towards(aside) && ends_towards(-aside))
+    }
+
+    /// Whether the road goes on in front of the whole wall, level with `upper`, as it does where two blocks meet.
+    fn is_under_seam(&self, upper: &Face) -> bool {
+        let rise = |edge: &usize| edge_normal(self.wall, *edge).y;
+        let top_edge = (0..3).max_by(|a, b| rise(a).total_cmp(&rise(b))).unwrap_or(0);
+        course::points_along(edge_ends(self.wall, top_edge), SPACING).all(|point| {
+            let ahead = point + self.front * FOOT_DISTANCES[0];
+            let level = ahead - Vec3::Y * height_above(upper, ahead) / upper.normal[1];
+            course::look_down(self.mesh, level, KART_RADIUS, SINK, FLOORS).is_some()
+        })
+    }
+
+    /// Whether any part of the wall is a kerb or a cliff, which stops karts on a floor that is lower than `upper`.
     fn is_barrier(&self, upper: &Face) -> bool {
         self.tops().any(|Top { point, .. }| {
             let Some(foot) = self.foot_of(point) else { return false };
             let height = -height_above(upper, foot);
             let kart = foot + Vec3::Y * KART_RADIUS.min(height / 2.0);
-            let towards_wall = Cast::ray(kart, point.with_y(kart.y) - self.front * KART_RADIUS).mask(WALLS);
+            let meets = |mask: Mask, behind_top: f32| {
+                self.mesh.is_blocked(Cast::ray(kart, point.with_y(kart.y) - self.front * behind_top).mask(mask))
+            };
             let is_cliff = height > KART_RADIUS && OFF_ROAD.contains(upper.attribute);
-            is_cliff || ((SINK..MAX_KERB_HEIGHT).contains(&height) && self.mesh.is_blocked(towards_wall))
+            let is_kerb = (SINK..MAX_KERB_HEIGHT).contains(&height);
+            // The ground often rises towards a cliff, so a floor counts there too.
+            (is_cliff && meets(OBSTACLES, MAX_OVERHANG)) || (is_kerb && meets(WALLS, KART_RADIUS))
         })
     }
 

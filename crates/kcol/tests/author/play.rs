@@ -7,6 +7,8 @@ use kcol::{GameMesh, Source};
 use crate::support::{ROAD, WALL, soup, source};
 use crate::track::{FALL_BOUNDARY, SOFT, Track, Y, assert_real_bean_corner, met, of_kind, sound_kmp};
 
+const OFF_ROAD: u16 = 0x03;
+
 fn count(track: &Track, kind: FindingKind) -> usize {
     of_kind(&track.check(None), kind).len()
 }
@@ -54,6 +56,31 @@ fn a_kerb_must_stay_hard_but_a_tall_or_hanging_wall_need_not() {
         count(&Track::sound().floor([0.0, 4000.0], floor, [-4000.0, 0.0], ROAD).rim_wall([foot, Y], WALL), BeanCorner)
     };
     assert_eq!([over_floor(900.0, 900.0), over_floor(200.0, 200.0), over_floor(700.0, 900.0)], [0, 2, 2]);
+}
+
+#[test]
+fn a_seam_between_blocks_that_stand_on_the_ground_is_no_kerb() {
+    let block = Track::sound().floor([-3e3, 7e3], 700.0, [-9e3, 9e3], OFF_ROAD).rim_wall([700.0, Y], WALL);
+    let butted = block.clone().floor([0.0, 4000.0], Y, [-6000.0, 0.0], ROAD);
+    for (track, expected) in [(block, 0), (butted, 2)] {
+        assert_eq!([count(&track, BeanCorner), count(&track.askew(70.0), BeanCorner)], [expected; 2]);
+    }
+}
+
+#[test]
+fn a_wall_under_off_road_is_a_cliff_only_if_it_goes_down_to_the_floor() {
+    let ground = Track::sound().floor([-3e3, 7e3], 200.0, [-9e3, 0.0], ROAD);
+    let verge = ground.floor([4000.0, 6000.0], Y, [0.0, 4000.0], OFF_ROAD);
+    let down_to = |foot: f32| count(&verge.clone().wall([6000.0, 0.0], [4000.0, 0.0], [foot, Y], WALL), BeanCorner);
+    assert_eq!([down_to(200.0), down_to(800.0)], [0, 2]);
+}
+
+#[test]
+fn the_side_of_a_ridge_is_no_bean_corner() {
+    let beam = |width: f32| Track::default().floor([0.0, 4000.0], Y, [0.0, width], ROAD).rim_wall([500.0, Y], WALL);
+    for (width, expected) in [(130.0, 0), (400.0, 2)] {
+        assert_eq!([count(&beam(width), BeanCorner), count(&beam(width).askew(70.0), BeanCorner)], [expected; 2]);
+    }
 }
 
 #[test]
@@ -139,6 +166,9 @@ fn a_finding_names_its_object_at_the_scale_of_the_build() {
     options.scale = 100.0;
     let report = author::check_play(&Source::from_bytes(obj.as_bytes()).unwrap(), &options).unwrap();
     assert_eq!(of_kind(&report, BeanCorner)[0].name.as_deref(), Some("cliff / rock_F000C"));
+    assert_eq!(report.warnings, [""; 0]);
+    let unscaled = author::check_play(&Source::from_bytes(obj.as_bytes()).unwrap(), &PlayOptions::default()).unwrap();
+    assert!(unscaled.warnings[0].contains("check with --scale 100"), "{unscaled:?}");
     assert!(author::check_play(&Track::sound().kcl(), &options).unwrap_err().to_string().contains("scale"));
 }
 

@@ -24,7 +24,7 @@ fn courses_that_play_well_have_next_to_nothing_that_a_kart_meets() {
         let Some(source) = open(name) else { return };
         let report = check(&source);
         let places = report.places.iter().filter(|place| place.is_reachable);
-        assert!(report.kmp.is_some() && places.count() <= 4, "{name}: {:?}", met(&report));
+        assert!(report.kmp.is_some() && places.count() <= 3, "{name}: {:?}", met(&report));
     }
 }
 
