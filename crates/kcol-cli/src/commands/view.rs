@@ -1,14 +1,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use kcol::author::{self, Finding, FindingKind, Severity};
+use kcol::author::{self, Finding, FindingKind, Place, PlayOptions, Severity};
 use kcol::{FileKind, Mesh, Source};
 use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
 use crate::input::FileArgs;
 use crate::output;
 
-/// Draw a map of a course, coloured by type, with the findings of `check` marked
+/// Draw a map of a course, coloured by type, and mark the findings that `check` prints
 #[derive(clap::Args)]
 pub struct Args {
     /// The PNG to write
@@ -20,6 +20,9 @@ pub struct Args {
     /// Leave the findings off
     #[arg(long)]
     no_findings: bool,
+    /// Mark every finding, also those that no kart can reach
+    #[arg(long, conflicts_with = "no_findings")]
+    all: bool,
     #[command(flatten)]
     input: FileArgs,
 }
@@ -28,13 +31,23 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.input.source()?;
         let picture = source.inputs().output(&self.output, FileKind::Png)?;
+        let findings = if self.no_findings { Vec::new() } else { self.findings(&source)? };
         output::with_spinner("drawing", || {
-            let findings = if self.no_findings { Vec::new() } else { author::check(&source)? };
             let mut map = course_map(&source, &Mesh::new(&source), self.size);
             mark(&mut map, &findings);
             picture.write(&map.to_png())
         })?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// The findings to mark, by severity and kind.
+    fn findings(&self, source: &Source) -> kcol::Result<Vec<Finding>> {
+        let report = output::with_spinner("checking", || author::check_play(source, &PlayOptions::default()))?;
+        let is_shown = |place: &Place| self.all || place.is_reachable || place.severity == Severity::Error;
+        let mut findings: Vec<_> =
+            report.places.into_iter().filter(is_shown).flat_map(|place| place.findings).collect();
+        findings.sort_by_key(|finding| (finding.severity, finding.kind));
+        Ok(findings)
     }
 }
 
@@ -64,6 +77,13 @@ fn style(finding: &Finding) -> (Symbol, Rgb) {
         FindingKind::FaceDownRoad => [0xFF, 0x9A, 0x2E],
         FindingKind::CrowdedLeaf => [0x6B, 0xFF, 0x6B],
         FindingKind::ExposedWallEdge => [0xFF, 0xF2, 0x4D],
+        FindingKind::BeanCorner => [0xFF, 0x4D, 0x4D],
+        FindingKind::HorizontalWall => [0xB9, 0x8C, 0xFF],
+        FindingKind::BelowZero => [0x4D, 0x8C, 0xFF],
+        FindingKind::OpenRim => [0xFF, 0xB3, 0xC7],
+        FindingKind::Sliver => [0xC8, 0xA0, 0x6E],
+        FindingKind::NoFloor => [0x00, 0xC8, 0xA0],
+        FindingKind::MissingTarget => [0xC6, 0xFF, 0x00],
         _ => [0xFF, 0xFF, 0xFF],
     };
     (symbol, color)
