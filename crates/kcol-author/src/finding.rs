@@ -14,7 +14,7 @@ pub struct Finding {
     pub kind: FindingKind,
     /// Whether it breaks the course.
     pub severity: Severity,
-    /// The prism, or in a model the triangle, counted from 0. For a fault in a KMP, it is the nearest floor.
+    /// The prism, or in a model the triangle, counted from 0. For a point of a KMP, it is the nearest floor.
     pub prism: u32,
     /// Where it is. If there is a radius, this is the centre of a sphere that shows it.
     pub position: [f32; 3],

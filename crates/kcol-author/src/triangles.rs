@@ -4,6 +4,7 @@ use kcol_math::{Prism, Vec3};
 use kcol_query::{Face, Mesh};
 use kcol_source::{Content, Source};
 
+use crate::play::course;
 use crate::{Finding, FindingKind, wall_edges};
 
 /// A road faces down if its normal's y is below this, which is 6 degrees past upright.
@@ -37,7 +38,7 @@ fn degenerate(source: &Source) -> Vec<Finding> {
 /// A face that points down is a road only by its type, so this finds nothing where floors are classified by slope.
 pub(crate) fn face_down_road(mesh: &Mesh, face: Face) -> Option<Finding> {
     let is_face_down = face.normal[1] < FACE_DOWN_Y && mesh.surfaces().is_floor(face.attribute, face.normal);
-    let centroid = face.corners.map(|corner| Vec3::from(corner) / 3.0).into_iter().sum();
+    let centroid = course::centroid(&face);
     is_face_down
         .then(|| Finding::warning(FindingKind::FaceDownRoad, face.prism, centroid, "it is a road, but faces down"))
 }

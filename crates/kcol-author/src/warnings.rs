@@ -24,7 +24,7 @@ pub(crate) fn of_build(assembly: &Assembly, source: &Source, options: &BuildOpti
         moved_corners(assembly, source, options),
         switched_off(assembly),
         deep_models(assembly),
-        in_metres(source, options),
+        unscaled_metres(source, options),
     ];
     warnings.into_iter().flatten().collect()
 }
@@ -84,12 +84,15 @@ fn deep_models(Assembly { kcl, .. }: &Assembly) -> Option<String> {
     ))
 }
 
-/// A hint for a Wii model that seems to be in metres. An author who gives a scale or a radius has thought about units.
-fn in_metres(source: &Source, options: &BuildOptions) -> Option<String> {
+/// An author who gives a scale or a radius has thought about units.
+fn unscaled_metres(source: &Source, options: &BuildOptions) -> Option<String> {
+    let has_wii_units = options.dialect == Dialect::Wii && options.scale == 1.0 && options.radius.is_none();
+    has_wii_units.then(|| in_metres(source, "build")).flatten()
+}
+
+/// A hint for a Wii model that seems to be in metres, which names the `command` to give a scale to.
+pub(crate) fn in_metres(source: &Source, command: &str) -> Option<String> {
     let Content::Triangles { corners, .. } = source.content() else { return None };
-    if options.dialect != Dialect::Wii || options.scale != 1.0 || options.radius.is_some() {
-        return None;
-    }
     let points = corners.as_flattened().iter().filter(|point| point.is_finite());
     let bounds = points.fold(Aabb { min: Vec3::MAX, max: Vec3::MIN }, |bounds, &point| Aabb {
         min: bounds.min.min(point),
@@ -101,7 +104,7 @@ fn in_metres(source: &Source, options: &BuildOptions) -> Option<String> {
     (width < KART_WIDTH || (width < MAX_WIDTH_IN_METRES && is_fine_grained())).then(|| {
         format!(
             "the model is only {width:.1} units wide, and Mario Kart Wii has about 100 to a metre; if it is in metres, \
-             build with --scale 100"
+             {command} with --scale 100"
         )
     })
 }

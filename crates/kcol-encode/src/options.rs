@@ -3,7 +3,7 @@
 use kcol_format::Layout;
 use kcol_math::Vec3;
 use kcol_octree::Margins;
-use kcol_source::{Dialect, Error, Result, Source};
+use kcol_source::{Archive, Dialect, Error, Result, Source};
 
 /// How to build a KCL. The defaults suit Mario Kart Wii.
 ///
@@ -75,6 +75,19 @@ impl Default for BuildOptions {
 }
 
 impl BuildOptions {
+    /// Prepares to build `source` into `archive`, by taking the dialect of the KCL that is there.
+    ///
+    /// It takes that KCL's thickness and radius too, unless they are set or `source` is a KCL of the same game. One
+    /// dialect can serve several games, so its usual numbers may not suit this one.
+    pub fn match_archive(&mut self, archive: &Archive, source: &Source) {
+        self.dialect = archive.dialect().unwrap_or(self.dialect);
+        if !self.is_for_game_of(source) {
+            let is_usable = |length: &f32| length.is_finite() && *length > 0.0;
+            self.thickness = self.thickness.or(archive.thickness().filter(is_usable));
+            self.radius = self.radius.or(archive.sphere_radius().filter(is_usable));
+        }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let refuse = |name: &str, value: f32, allowed: &str| {
             Err(Error::bad_input(format!("the {name} is {value}; give a finite number {allowed}")))

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kcol::author::{Archive, Built};
+use kcol::author::{Archive, BuildOptions, Built};
 use kcol::{Dialect, Source};
 use pyo3::prelude::*;
 
@@ -25,8 +25,14 @@ impl Target {
         Ok(Self { path, archive })
     }
 
-    pub fn choose_dialect(&self, asked: Option<Dialect>) -> kcol::Result<Option<Dialect>> {
-        self.archive.as_ref().map_or(Ok(asked), |archive| archive.choose_dialect(asked))
+    /// Sets the dialect that was `asked` for, and takes what the archive's KCL decides.
+    pub fn configure(&self, options: &mut BuildOptions, source: &Source, asked: Option<Dialect>) -> kcol::Result<()> {
+        options.dialect = asked.unwrap_or(options.dialect);
+        if let Some(archive) = &self.archive {
+            archive.check_dialect(asked)?;
+            options.match_archive(archive, source);
+        }
+        Ok(())
     }
 
     /// Saves `built`, and returns any warnings about that.

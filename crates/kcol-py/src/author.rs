@@ -76,7 +76,7 @@ pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Op
     let mut options: BuildOptions = options.try_into()?;
     in_pool(py, move || {
         let target = Target::new(&source.0, path, into)?;
-        options.dialect = target.choose_dialect(asked)?.unwrap_or(options.dialect);
+        target.configure(&mut options, &source.0, asked)?;
         let built = author::build(&source.0, &options)?;
         let archive_warnings = target.save(&built)?;
         Ok(Built { warnings: [built.warnings(), &archive_warnings].concat(), ..Built::from(&built) })

@@ -19,9 +19,10 @@ use crate::{Error, FileKind, Inputs, Output, Result};
 /// use kcol::author::{self, Archive, BuildOptions};
 ///
 /// let track = Archive::open("track.szs")?;
+/// let model = Source::open("course.obj")?;
 /// let mut options = BuildOptions::default();
-/// options.dialect = track.dialect().unwrap_or(options.dialect);
-/// let built = author::build(&Source::open("course.obj")?, &options)?;
+/// options.match_archive(&track, &model);
+/// let built = author::build(&model, &options)?;
 /// built.save_into(&track, "track.szs")?;
 /// // Or, with no files:
 /// let bytes = track.with_kcl(built.bytes())?;
@@ -117,20 +118,32 @@ impl Archive {
     /// If `kcl` is not a valid KCL of [the archive's dialect](Self::dialect), or the format cannot hold it.
     pub fn with_kcl(&self, kcl: &[u8]) -> Result<Vec<u8>> {
         let new = Kcl::read(kcl, None).map_err(|error| Error::bad_input(format!("the new KCL: {error}")))?;
-        self.choose_dialect(Some(new.dialect))?;
+        self.check_dialect(Some(new.dialect))?;
         archive::replace(&self.bytes, &self.location, kcl).map_err(|error| error_of(error).in_file(self.path()))
     }
 
-    /// The dialect to build in, given the one that the user asked for, if any.
+    /// Fails if the user asked for a dialect that is not the archive's.
     #[doc(hidden)]
-    pub fn choose_dialect(&self, asked: Option<Dialect>) -> Result<Option<Dialect>> {
+    pub fn check_dialect(&self, asked: Option<Dialect>) -> Result<()> {
         match (self.dialect, asked) {
             (Some(own), Some(asked)) if own != asked => Err(Error::bad_input(format!(
                 "its KCL is in the dialect {own}, so its game could not read one in {asked}; build in {own}"
             ))
             .in_file(self.path())),
-            _ => Ok(self.dialect.or(asked)),
+            _ => Ok(()),
         }
+    }
+
+    /// The thickness of the KCL that is there, unless that is damaged.
+    #[doc(hidden)]
+    pub fn thickness(&self) -> Option<f32> {
+        Some(self.old_header?.thickness)
+    }
+
+    /// Its sphere radius, if it has one.
+    #[doc(hidden)]
+    pub fn sphere_radius(&self) -> Option<f32> {
+        self.old_header?.sphere_radius
     }
 
     /// The archive's own file, without the path inside it.

@@ -23,6 +23,20 @@ pub struct Name {
     pub rule: NameRule,
 }
 
+impl Name {
+    /// Both names for a message, without control characters, which a terminal could take for commands.
+    #[doc(hidden)]
+    pub fn label(&self) -> Option<String> {
+        let label = match (self.group.as_str(), self.material.as_str()) {
+            ("", "") => return None,
+            ("", only) | (only, "") => only.to_owned(),
+            (group, material) if group == material => group.to_owned(),
+            (group, material) => format!("{group} / {material}"),
+        };
+        Some(label.replace(char::is_control, "?"))
+    }
+}
+
 /// Where a [`Name`]'s attribute came from. A group here is any name but the material's: an object, a group, a
 /// mesh or a parent node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

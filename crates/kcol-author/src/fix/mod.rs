@@ -73,7 +73,7 @@ pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
     if options.translation != [0.0; 3] && source.archive_origin().is_archive() {
         return Err(refuse(
             "only a bare KCL can be moved, since the archive's model and KMP would stay behind; \
-             take the KCL out with `kcol build ARCHIVE -o course.kcl`",
+             take the KCL out with `kcol fix ARCHIVE -o course.kcl`",
         ));
     }
 

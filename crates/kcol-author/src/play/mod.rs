@@ -15,6 +15,7 @@ use kcol_source::{Content, Dialect, Error, Kmp, Result, Source};
 pub use places::Place;
 use reach::Reach;
 
+use crate::warnings::in_metres;
 use crate::{Finding, check};
 
 /// How to check a course for play.
@@ -89,6 +90,9 @@ pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> 
         return Ok(PlayReport { places: places::group(judged.collect(), source, &mesh), kmp: None, warnings });
     }
 
+    if options.scale == 1.0 && source.prism_count() > 0 {
+        warnings.extend(in_metres(source, "check"));
+    }
     let own_kmp = || source.kmp().map_err(|error| warnings.push(format!("the KMP was not used: {error}"))).ok()?;
     let kmp = options.kmp.clone().or_else(own_kmp);
     let (reach, game) = kcol_threads::join(|| Reach::new(&mesh, kmp.as_ref()), || GameMesh::new(source));

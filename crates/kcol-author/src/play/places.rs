@@ -32,7 +32,7 @@ pub struct Place {
 pub(super) fn group(judged: Vec<Judged>, source: &Source, mesh: &Mesh) -> Vec<Place> {
     let mut classes: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
     for Judged { mut finding, is_reachable } in judged {
-        finding.name = source.name_of(finding.prism).filter(|_| is_in_prism(&finding, mesh)).and_then(label);
+        finding.name = source.name_of(finding.prism).filter(|_| is_in_prism(&finding, mesh)).and_then(Name::label);
         let harm = FindingKind::BY_HARM.iter().position(|&kind| kind == finding.kind);
         classes.entry((finding.severity, Reverse(is_reachable), harm)).or_default().push(finding);
     }
@@ -60,15 +60,6 @@ fn is_in_prism(finding: &Finding, mesh: &Mesh) -> bool {
             mesh.attribute(finding.prism).is_some_and(|attribute| CANNON_TRIGGER.contains(attribute))
         }
         _ => true,
-    }
-}
-
-fn label(name: &Name) -> Option<String> {
-    match (name.group.as_str(), name.material.as_str()) {
-        ("", "") => None,
-        ("", only) | (only, "") => Some(only.to_owned()),
-        (group, material) if group == material => Some(group.to_owned()),
-        (group, material) => Some(format!("{group} / {material}")),
     }
 }
 

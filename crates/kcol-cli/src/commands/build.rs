@@ -45,10 +45,10 @@ pub struct Args {
     /// The axis that points up in the model
     #[arg(long, value_name = "AXIS", ignore_case = true, default_value = "y")]
     up: Axis,
-    /// How far prisms extend behind their faces [default: the dialect's, or a KCL's own if the game stays the same]
+    /// How far prisms extend behind their faces [default: a KCL's own if the game stays the same, or the archive's, or the dialect's]
     #[arg(long, value_name = "N", value_parser = input::length)]
     thickness: Option<f32>,
-    /// The largest sphere that the game may ask about [default: the dialect's, or a KCL's own if the game stays the same]
+    /// The largest sphere that the game may ask about [default: as for the thickness]
     #[arg(long, value_name = "N", value_parser = input::length)]
     radius: Option<f32>,
     /// Split a cube that lists more prisms than this; fewer make a faster and larger file
@@ -93,25 +93,28 @@ impl Args {
         let path = self.output.as_deref().or(archive.as_ref().and_then(Archive::path)).context("give -o or --into")?;
         output::make_way_for(path);
         let mut options = self.options();
-        let dialect = archive.as_ref().map_or(Ok(self.dialect), |archive| archive.choose_dialect(self.dialect))?;
-        options.dialect = dialect.unwrap_or(options.dialect);
+        if let Some(archive) = &archive {
+            archive.check_dialect(self.dialect)?;
+            options.match_archive(archive, &source);
+        }
 
         let built = output::with_spinner("building", || author::build(&source, &options))?;
         let mut report = Report { source: &source, built: &built, dialect: options.dialect, path, archive: None };
         if let Some(archive) = &archive {
             let saved = output::with_spinner("packing", || built.save_into(archive, path))?;
-            warn_about(path, &saved.warnings);
+            output::warn_about(path, &saved.warnings);
             report.archive = Some((archive.member(), saved.size));
         } else {
             built.save(path)?;
         }
-        warn_about(&self.file, built.warnings());
+        output::warn_about(&self.file, built.warnings());
         if self.json { output::json(&report.json()) } else { report.print() }?;
         Ok(ExitCode::SUCCESS)
     }
 
     fn options(&self) -> BuildOptions {
         let mut options = BuildOptions::default();
+        options.dialect = self.dialect.unwrap_or(options.dialect);
         options.scale = self.scale;
         options.up = match self.up {
             Axis::Y => Up::Y,
@@ -126,14 +129,11 @@ impl Args {
     }
 }
 
-fn warn_about(path: &Path, warnings: &[String]) {
-    warnings.iter().for_each(|warning| output::warn(format_args!("{}: {warning}", kcol::printable(path))));
-}
-
 impl Report<'_> {
     fn print(&self) -> std::io::Result<()> {
         let Self { source, built, .. } = self;
         let has_wii_types = source.has_wii_types() && self.dialect == Dialect::Wii;
+        let label = |name: &Name| name.label().unwrap_or_else(|| "(no name)".to_owned());
         let rows: Vec<_> = source.names().iter().map(|name| (label(name), outcome(name, has_wii_types))).collect();
         output::fields(&rows.iter().map(|(label, outcome)| (label.as_str(), outcome.clone())).collect::<Vec<_>>())?;
 
@@ -173,17 +173,6 @@ impl Report<'_> {
             "archive": self.archive.map(|(member, size)| json!({ "member": member, "bytes": size })),
         })
     }
-}
-
-fn label(name: &Name) -> String {
-    let label = match (name.group.as_str(), name.material.as_str()) {
-        ("", "") => "(no name)".to_owned(),
-        ("", only) | (only, "") => only.to_owned(),
-        (group, material) if group == material => group.to_owned(),
-        (group, material) => format!("{group} / {material}"),
-    };
-    // Control characters in a name could be terminal escape sequences.
-    label.replace(char::is_control, "?")
 }
 
 fn outcome(name: &Name, has_wii_types: bool) -> String {

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use kcol::Prefer;
 use kcol::author::{self, FindingKind, Kmp, PlayOptions, Severity};
 
 use crate::input::FileArgs;
@@ -38,9 +39,7 @@ impl Args {
         options.kmp = self.kmp.as_ref().map(Kmp::open).transpose()?;
         options.scale = self.scale;
         let report = output::with_spinner("checking", || author::check_play(&source, &options))?;
-        for warning in &report.warnings {
-            output::warn(format_args!("{}: {warning}", kcol::printable(&self.input.file)));
-        }
+        output::warn_about(&self.input.file, &report.warnings);
         let printed = if self.json {
             output::json(&findings::to_json(&report))
         } else {
@@ -63,12 +62,18 @@ impl Args {
 
     /// The arguments with which `query` and `cast` open what was checked.
     fn query_input(&self) -> String {
+        // Those commands have no --scale, so they need the model as it is built.
         if self.scale != 1.0 {
             return "BUILT.kcl".to_owned();
         }
         let FileArgs { file, open } = &self.input;
         let dialect = open.dialect.map(|dialect| format!(" --dialect {dialect}"));
         let flags = open.flags.as_ref().map(|flags| format!(" --flags {}", findings::quoted(flags)));
-        format!("{}{}{}", findings::quoted(file), dialect.unwrap_or_default(), flags.unwrap_or_default())
+        let prefer = open.names.prefer.map(|prefer| match prefer {
+            Prefer::Group => " --prefer group".to_owned(),
+            _ => " --prefer material".to_owned(),
+        });
+        let skip = open.names.skip_unflagged.then(|| " --skip-unflagged".to_owned());
+        [Some(findings::quoted(file)), dialect, flags, prefer, skip].into_iter().flatten().collect()
     }
 }

@@ -73,9 +73,7 @@ impl Args {
         output::make_way_for(&self.output);
         let fixed = output::with_spinner("fixing", || author::fix(&source, &options))?;
         fixed.built.save(&self.output)?;
-        for warning in &fixed.warnings {
-            output::warn(format_args!("{}: {warning}", kcol::printable(&self.input.file)));
-        }
+        output::warn_about(&self.input.file, &fixed.warnings);
         let printed = if self.json { output::json(&to_json(&fixed)) } else { self.print(&fixed) };
         if fixed.report.findings().any(|finding| finding.severity == Severity::Error) {
             return Ok(ExitCode::FAILURE);

@@ -51,10 +51,10 @@ pub struct OpenArgs {
 pub struct NameArgs {
     /// Which name wins where a face's names give different attributes
     #[arg(long, value_name = "group|material")]
-    prefer: Option<Prefer>,
+    pub prefer: Option<Prefer>,
     /// Leave out a model's faces that no name gives an attribute
     #[arg(long)]
-    skip_unflagged: bool,
+    pub skip_unflagged: bool,
 }
 
 impl OpenArgs {

@@ -59,6 +59,11 @@ pub fn warn(message: impl Display) {
     note(format_args!("warning: {message}"));
 }
 
+/// Prints warnings about one file.
+pub fn warn_about(path: &Path, warnings: &[String]) {
+    warnings.iter().for_each(|warning| warn(format_args!("{}: {warning}", kcol::printable(path))));
+}
+
 /// Prints a message to standard error.
 pub fn note(message: impl Display) {
     // A failure to write to standard error cannot be reported.

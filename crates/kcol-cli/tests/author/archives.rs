@@ -45,6 +45,19 @@ fn a_build_replaces_one_kcl_in_the_dialect_that_was_there() {
 }
 
 #[test]
+fn a_model_takes_the_thickness_and_radius_that_were_there() {
+    let folder = Folder::with(&[("a.obj", COURSE)]);
+    folder.kcol("build a.obj -o deluxe.kcl --dialect switch --thickness 30 --radius 25", 0);
+    fs::write(folder.path("track.szs"), pack::yaz0(&folder.read("deluxe.kcl"))).unwrap();
+    folder.kcol("build a.obj -o own.kcl --dialect switch --thickness 7", 0);
+    for (input, expected) in [("a.obj", [30.0, 25.0]), ("a.obj --radius 9", [30.0, 9.0]), ("own.kcl", [7.0, 0.0])] {
+        folder.kcol(&format!("build {input} --into track.szs -o out.szs"), 0);
+        let info = folder.kcol("info out.szs --json", 0).json();
+        assert_eq!(["thickness", "sphere_radius"].map(|key| info[key].as_f64().unwrap()), expected, "{input}");
+    }
+}
+
+#[test]
 fn a_refused_build_changes_nothing() {
     let folder = model_and_track();
     fs::copy(folder.path("track.szs"), folder.path("other.szs")).unwrap();

@@ -19,7 +19,7 @@ fn good_and_broken() -> Folder {
 }
 
 /// How many pixels of the picture are within a shade of `color`.
-fn pixels_of(picture: &Pixmap, color: [u8; 3]) -> usize {
+pub fn pixels_of(picture: &Pixmap, color: [u8; 3]) -> usize {
     let (pixels, _) = picture.data().as_chunks::<4>();
     pixels.iter().filter(|pixel| (0..3).all(|channel| pixel[channel].abs_diff(color[channel]) < 4)).count()
 }

@@ -4,8 +4,10 @@ use std::fs;
 
 use kcol_testkit::kmp::KmpFile;
 use kcol_testkit::pack;
+use tiny_skia::Pixmap;
 
 use crate::Folder;
+use crate::inspect::pixels_of;
 
 /// A road with open rims and a bean corner, and high above it a wall that faces up.
 const TRACK: &str = "\
@@ -38,6 +40,29 @@ fn what_a_kart_meets_is_printed_with_a_command_that_shows_it_and_the_rest_is_cou
     let roof =
         json["findings"].as_array().unwrap().iter().find(|finding| finding["kind"] == "horizontal_wall").unwrap();
     assert!(roof["reachable"] == false && roof["name"] == "roof_F000C" && roof["place"].is_u64());
+}
+
+#[test]
+fn a_finding_is_safe_to_print_and_its_command_opens_the_model_in_the_same_way() {
+    let model = TRACK.replace("usemtl road", "usemtl tree\nf 7 9 8\nusemtl road").replace("cliff", "cli\x1Bff");
+    let folder = Folder::with(&[("a.obj", &model)]);
+    let report = folder.kcol("check a.obj --skip-unflagged --prefer material", 0).out;
+    assert!(report.contains("prism 2 (cli?ff_F000C)"), "{report}");
+    let command = report.lines().nth(2).unwrap().trim().strip_prefix("kcol ").unwrap();
+    assert!(command.starts_with("query a.obj --prefer material --skip-unflagged --game"), "{command}");
+    assert!(folder.kcol(&format!("{command} --format csv"), 0).out.contains("\n0,2,60"), "{command}");
+}
+
+#[test]
+fn a_map_marks_what_check_prints() {
+    let folder = built();
+    let marks = |option: &str| {
+        folder.kcol(&format!("view a.kcl -o map.png --size 200{option}"), 0);
+        let map = Pixmap::decode_png(&folder.read("map.png")).unwrap();
+        let [bean_corner, horizontal_wall] = [[0xFF, 0x4D, 0x4D], [0xB9, 0x8C, 0xFF]];
+        [bean_corner, horizontal_wall].map(|color| pixels_of(&map, color) > 0)
+    };
+    assert_eq!([marks(""), marks(" --all"), marks(" --no-findings")], [[true, false], [true, true], [false, false]]);
 }
 
 #[test]

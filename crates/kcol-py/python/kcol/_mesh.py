@@ -348,7 +348,8 @@ class Mesh:
             scale: What every coordinate is multiplied by.
             up: The axis that points up in the mesh. Within Blender it is "z".
             thickness: How far prisms extend behind their faces. By default a KCL rebuilt in its own dialect keeps its
-                own, as does a Mario Kart 8 file in its other dialect. Anything else gets the dialect's usual one.
+                own, as does a Mario Kart 8 file in its other dialect. Anything else gets that of the KCL that it
+                replaces in an archive, or else the dialect's usual one.
             radius: The largest sphere that the game may ask about. It defaults as the thickness does.
             leaf_size: The most prisms that a leaf should list. Fewer make look-ups faster and the file larger.
             tolerance: How far a corner may move so that prisms can share positions and normals.
