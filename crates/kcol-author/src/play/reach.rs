@@ -133,11 +133,17 @@ impl<'a> Reach<'a> {
         if !(is_flat_wall || course::is_drivable(hit.attribute, hit.normal)) || is_known(hit.point[1]) {
             return None;
         }
-        // The kart follows its own floor, and not the line to the new one, which could pass over the face of a step.
-        let end = level.with_y(hit.point[1].clamp(level.y, ahead.y));
-        let lift = Vec3::Y * KART_HEIGHT;
-        let node = Node { point: level.with_y(hit.point[1]), normal: hit.normal.into(), is_on_grid: true, older: None };
-        (!course::is_kart_stopped(self.mesh, from.point + lift, end + lift)).then_some(node)
+        let is_stopped = |end_y: f32| {
+            let lift = Vec3::Y * KART_HEIGHT;
+            course::is_kart_stopped(self.mesh, from.point + lift, level.with_y(end_y) + lift)
+        };
+        // Both ways must be clear. The line to a higher floor could pass over the face of a step, and the kart's own
+        // floor could lead under a fence that stands on the higher one.
+        let floor_y = hit.point[1];
+        if is_stopped(floor_y.clamp(level.y, ahead.y)) || (floor_y > ahead.y && is_stopped(floor_y)) {
+            return None;
+        }
+        Some(Node { point: level.with_y(floor_y), normal: hit.normal.into(), is_on_grid: true, older: None })
     }
 
     fn add(&mut self, cell: [i32; 2], node: Node) {

@@ -149,6 +149,15 @@ fn a_fault_beyond_a_fence_is_reached_only_by_a_route_that_goes_there() {
 }
 
 #[test]
+fn a_kart_does_not_get_under_a_fence_on_higher_ground() {
+    let ledge = Track::sound().floor([-1e3, 5e3], Y + 180.0, [19_900.0, 24_000.0], ROAD);
+    let open = ledge.floor([-1e3, 5e3], Y + 180.0, [24_000.0, 26_000.0], WALL);
+    let fenced = open.clone().wall([5e3, 19_900.0], [-1e3, 19_900.0], [Y + 180.0, Y + 900.0], WALL);
+    let is_met = |track: Track| met(&track.check(Some(&sound_kmp()))).contains(&HorizontalWall);
+    assert_eq!([is_met(open), is_met(fenced)], [true, false]);
+}
+
+#[test]
 fn the_plain_check_keeps_its_kinds_and_play_adds_only_warnings() {
     let track = Track::bare().rim_wall([500.0, Y], WALL).floor([4000.0, 0.0], 900.0, [0.0, 900.0], ROAD);
     let plain = author::check(&track.kcl()).unwrap();
