@@ -1,6 +1,7 @@
 //! What a kart asks.
 
 use kcol_math::Sphere;
+use kcol_query::Query;
 use kcol_source::Mask;
 
 /// A question for [`Course::check`](crate::Course::check): a sphere, how much of an answer is wanted, and how to get it.
@@ -92,5 +93,15 @@ impl Check {
     #[inline]
     pub fn separate_soft_walls(self) -> Self {
         Self { separates_soft_walls: true, ..self }
+    }
+
+    /// The question that it puts to a mesh.
+    #[inline(always)]
+    pub(crate) fn query(&self) -> Query {
+        let query = match self.previous {
+            Some(previous) => Query::moving(self.sphere, previous),
+            None => Query::still(self.sphere),
+        };
+        query.mask(self.mask)
     }
 }

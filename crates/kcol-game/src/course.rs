@@ -4,25 +4,13 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
 use kcol_math::Sphere;
-use kcol_query::{Contact, Contacts, GameMesh};
+use kcol_query::GameMesh;
 use kcol_source::{Error, Mask, Result};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::cache::Cache;
 use crate::search::{Search, Squares};
-use crate::tally::Tally;
+use crate::tally::{Solid, Tally};
 use crate::{Check, Collision, Log, LogEntry, Object, Pose, Snapshot, Square};
-
-thread_local! {
-    static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) };
-}
-
-/// The buffers of a check. They belong to the thread, so that a fork of a course neither copies nor grows them.
-#[derive(Default)]
-struct Scratch {
-    course: Contacts,
-    object: Contacts,
-}
 
 /// A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
 ///
@@ -112,7 +100,7 @@ impl Course {
     #[inline]
     pub fn fill_caches(&mut self, bound: Sphere, mask: Mask) {
         self.cache.fill(&self.shared.mesh, bound, mask);
-        self.search.run(&self.shared.squares, bound);
+        self.search.run_for_fill(&self.shared.squares, bound);
         if !self.search.found_nothing() {
             self.fill_object_caches(bound, mask);
         }
@@ -136,45 +124,44 @@ impl Course {
         if check.is_logged {
             self.log.clear();
         }
-        let reuses_search = check.is_cached && self.search.covers(check.sphere);
-        if !reuses_search {
-            self.search.run(&self.shared.squares, check.sphere);
-        }
-        let scratch = &mut *Borrowed::from_slot(&SCRATCH);
-        let cache = check.is_cached.then_some(&self.cache.contents);
-        let contacts =
-            self.shared.mesh.check_contacts(check.sphere, check.previous, check.mask, cache, &mut scratch.course);
-        if contacts.is_empty() && self.search.found_nothing() {
+        // Most of a kart's checks end here. The copy lets the rest of `check` stay in registers.
+        let sphere = check.sphere;
+        if check.is_cached && self.search.is_empty_fill() && self.cache.contents.rules_out(self.shared.level, &sphere) {
             return None;
         }
-        self.finish_check(&check, contacts, reuses_search, &mut scratch.object)
+        self.collide(&{ check })
     }
 
-    /// Adds up the course's contacts and the nearby objects'. After a new search the game ignores the objects' caches.
-    fn finish_check(
-        &mut self,
-        check: &Check,
-        course_contacts: &[Contact],
-        uses_object_caches: bool,
-        buffer: &mut Contacts,
-    ) -> Option<Collision> {
-        dispatch!(self.shared.level, _simd => {
-            let mut hits = !course_contacts.is_empty();
-            let mut tally = Tally::new(check, &mut self.log);
-            tally.add_course(course_contacts);
-            for &index in self.search.found() {
-                let object = &mut self.objects[index];
+    #[inline(never)]
+    fn collide(&mut self, check: &Check) -> Option<Collision> {
+        dispatch!(self.shared.level, simd => {
+            let Self { shared, cache, objects, search, log } = self;
+            let reuses_search = check.is_cached && search.covers(check.sphere);
+            if !reuses_search {
+                search.run(&shared.squares, check.sphere);
+            }
+            let mut tally = Tally::new(check, log);
+            let cache = check.is_cached.then_some(&cache.contents);
+            shared.mesh.visit_check_contacts_with(simd, &check.query(), cache, #[inline(always)] |contact| {
+                tally.add_course_contact(contact);
+            });
+            for &index in search.found() {
+                let object = &mut objects[index];
                 object.apply_pending_pose();
                 let sphere = object.pose.local_sphere(check.sphere);
                 let previous = check.previous.map(#[inline(always)] |center| object.pose.local_point(center));
-                let cache = uses_object_caches.then_some(&object.cache.contents);
-                let contacts = self.shared.object_meshes[index].check_contacts(sphere, previous, check.mask, cache, buffer);
-                if !contacts.is_empty() {
-                    hits = true;
-                    tally.add_object(contacts, object);
+                let query = Check { sphere, previous, ..*check }.query();
+                // After a new search the game ignores the objects' caches.
+                let cache = reuses_search.then_some(&object.cache.contents);
+                let mut solid = None;
+                shared.object_meshes[index].visit_check_contacts(&query, cache, #[inline(always)] |contact| {
+                    tally.add_contact(contact, Some(&object.pose), solid.get_or_insert(Solid::default()));
+                });
+                if let Some(solid) = &solid {
+                    tally.add_object(solid, object);
                 }
             }
-            if hits { Some(tally.finish()) } else { None }
+            tally.finish()
         })
     }
 

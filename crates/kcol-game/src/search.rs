@@ -77,6 +77,8 @@ pub(crate) struct Search {
     /// It has a slot for every object, so that no search allocates. The first `count` are the objects found.
     slots: Vec<usize>,
     count: usize,
+    /// Whether it was that of the latest fill, and found nothing.
+    is_empty_fill: bool,
 }
 
 impl Search {
@@ -87,6 +89,7 @@ impl Search {
     #[inline]
     pub fn forget(&mut self) {
         self.sphere = None;
+        self.is_empty_fill = false;
     }
 
     #[inline]
@@ -138,6 +141,20 @@ impl Search {
         }
         self.sphere = Some(sphere);
         self.count = count;
+        self.is_empty_fill = false;
+    }
+
+    /// As [`Self::run`], for the bounding sphere of a fill.
+    #[inline]
+    pub fn run_for_fill(&mut self, squares: &Squares, bound: Sphere) {
+        self.run(squares, bound);
+        self.is_empty_fill = self.found_nothing();
+    }
+
+    /// If so, a cached check inside the fill's bounding sphere needs no new search, and meets no object.
+    #[inline]
+    pub fn is_empty_fill(&self) -> bool {
+        self.is_empty_fill
     }
 }
 
@@ -151,5 +168,6 @@ impl Clone for Search {
         self.sphere = source.sphere;
         self.slots.clone_from(&source.slots);
         self.count = source.count;
+        self.is_empty_fill = source.is_empty_fill;
     }
 }

@@ -17,6 +17,7 @@ const SOFT_WALL: u16 = 1 << 15;
 pub(crate) struct Tally<'a> {
     check: &'a Check,
     log: &'a mut Log,
+    is_hit: bool,
     types: Mask,
     solid: Solid,
     ride: Option<Ride>,
@@ -30,6 +31,7 @@ impl<'a> Tally<'a> {
         Self {
             check,
             log,
+            is_hit: false,
             types: Mask::NONE,
             solid: Solid::default(),
             ride: None,
@@ -38,20 +40,54 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Adds the course's own contacts, which come before any object's.
+    /// Adds one of the course's own contacts, which come before any object's.
     #[inline(always)]
-    pub fn add_course(&mut self, contacts: &[Contact]) {
-        self.solid = self.add_mesh(contacts, None);
+    pub fn add_course_contact(&mut self, contact: Contact) {
+        let mut solid = self.solid;
+        self.add_contact(contact, None, &mut solid);
+        self.solid = solid;
     }
 
-    /// Adds the contacts of an object that was touched. They are in the frame and the units of its mesh.
+    /// Adds a contact's type, log entry or soft wall. If it is solid, it goes into `solid`, which is in the frame of
+    /// its mesh. `pose` is that of its object.
     #[inline(always)]
-    pub fn add_object(&mut self, contacts: &[Contact], object: &Object) {
-        let local = self.add_mesh(contacts, Some(&object.pose));
+    pub fn add_contact(
+        &mut self,
+        Contact { attribute, depth, normal, .. }: Contact,
+        pose: Option<&Pose>,
+        solid: &mut Solid,
+    ) {
+        self.is_hit = true;
+        let detail = self.check.detail;
+        let depth = depth * pose.filter(|_| detail != Detail::Types).map_or(1.0, Pose::scale);
+        let normal = Vec3::from(normal);
+        if self.check.separates_soft_walls && attribute & SOFT_WALL != 0 {
+            if detail != Detail::Types {
+                let normal = pose.map_or(normal, |pose| pose.to_course.transform_vector_unfused(normal));
+                self.soft_pushes.add(normal * depth);
+                keep_deeper(&mut self.soft_wall, depth, normal);
+            }
+            return;
+        }
+        self.types |= Mask::of(attribute);
+        if self.check.is_logged {
+            self.log.push(LogEntry { attribute, depth });
+        }
+        if detail != Detail::Types && Mask::SOLID.contains(attribute) {
+            solid.pushes.add(normal * depth);
+        }
+        if detail == Detail::Full {
+            solid.add_floor_or_wall(attribute, depth, normal);
+        }
+    }
+
+    /// Adds the solid contacts of an object that was touched.
+    #[inline(always)]
+    pub fn add_object(&mut self, local: &Solid, object: &Object) {
         if self.check.detail == Detail::Types {
             return;
         }
-        self.solid.merge(&local, &object.pose.to_course);
+        self.solid.merge(local, &object.pose.to_course);
         if let Some(Deepest { depth, .. }) = local.floor
             && self.ride.is_none_or(|ride| depth > ride.depth)
         {
@@ -59,49 +95,26 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Adds one mesh's types, log entries and soft walls, and returns its solid contacts in its own frame.
     #[inline(always)]
-    fn add_mesh(&mut self, contacts: &[Contact], pose: Option<&Pose>) -> Solid {
-        let detail = self.check.detail;
-        let scale = pose.filter(|_| detail != Detail::Types).map_or(1.0, Pose::scale);
-        let mut solid = Solid::default();
-        for &Contact { attribute, depth, normal, .. } in contacts {
-            let depth = depth * scale;
-            let normal = Vec3::from(normal);
-            if self.check.separates_soft_walls && attribute & SOFT_WALL != 0 {
-                if detail != Detail::Types {
-                    let normal = pose.map_or(normal, |pose| pose.to_course.transform_vector_unfused(normal));
-                    self.soft_pushes.add(normal * depth);
-                    keep_deeper(&mut self.soft_wall, depth, normal);
-                }
-                continue;
-            }
-            self.types |= Mask::of(attribute);
-            if self.check.is_logged {
-                self.log.push(LogEntry { attribute, depth });
-            }
-            if detail != Detail::Types && Mask::SOLID.contains(attribute) {
-                solid.pushes.add(normal * depth);
-            }
-            if detail == Detail::Full {
-                solid.add_floor_or_wall(attribute, depth, normal);
-            }
-        }
-        solid
-    }
-
-    #[inline(always)]
-    pub fn finish(self) -> Collision {
+    pub fn finish(self) -> Option<Collision> {
         let Solid { pushes, floor, wall, crease } = self.solid;
         let soft_wall =
             self.soft_wall.map(|Deepest { depth, normal }| SoftWall { depth, normal, push: self.soft_pushes.sum() });
-        Collision { types: self.types, push: pushes.sum(), floor, wall, crease, ride: self.ride, soft_wall }
+        self.is_hit.then_some(Collision {
+            types: self.types,
+            push: pushes.sum(),
+            floor,
+            wall,
+            crease,
+            ride: self.ride,
+            soft_wall,
+        })
     }
 }
 
 /// What solid contacts add up to.
 #[derive(Clone, Copy, Default)]
-struct Solid {
+pub(crate) struct Solid {
     pushes: PushBox,
     floor: Option<Deepest>,
     wall: Option<Deepest>,

@@ -103,6 +103,19 @@ impl<R: Real> TestResult<R> {
 }
 
 impl<S: Simd> TestResult<f32x8<S>> {
+    /// The result in one lane.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> TestResult<f32> {
+        TestResult {
+            touches: self.touches.to_bitmask() >> lane & 1 == 1,
+            depth: self.depth[lane],
+            radicand: self.radicand[lane],
+            on_face: self.on_face.to_bitmask() >> lane & 1 == 1,
+            on_corner: self.on_corner.to_bitmask() >> lane & 1 == 1,
+            passing: self.passing.to_bitmask() >> lane & 1 == 1,
+        }
+    }
+
     /// Each lane's [`Feature`], as its discriminant.
     #[inline(always)]
     pub fn feature_codes(&self) -> u32x8<S> {
@@ -112,11 +125,16 @@ impl<S: Simd> TestResult<f32x8<S>> {
 }
 
 impl TestResult<f32> {
+    #[inline(always)]
     pub(crate) fn penetration<K: RuleSet>(&self, is_one_way: bool) -> Option<Penetration> {
-        let rim = if self.on_corner { Feature::Corner } else { Feature::Edge };
-        let feature = if self.on_face { Feature::Face } else { rim };
-        (self.touches && !(is_one_way && self.passing))
-            .then_some(Penetration { depth: K::final_depth(self.depth, self.radicand), feature })
+        if !self.touches || is_one_way && self.passing {
+            return None;
+        }
+        if self.on_face {
+            return Some(Penetration { depth: self.depth, feature: Feature::Face });
+        }
+        let feature = if self.on_corner { Feature::Corner } else { Feature::Edge };
+        Some(Penetration { depth: K::final_depth(self.depth, self.radicand), feature })
     }
 }
 

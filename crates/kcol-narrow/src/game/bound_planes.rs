@@ -3,7 +3,7 @@ use fearless_simd::prelude::*;
 use kcol_math::{LANES, Sphere, each_of_four};
 
 use super::{Edge, POINT_RADIUS, PlaneDistances};
-use crate::{Fields, transpose};
+use crate::{Fields, V3, transpose};
 
 /// Eight prisms' planes, each moved outward for rounding. They cull the spheres inside a bound in few instructions.
 #[derive(Clone, Copy, Debug)]
@@ -33,13 +33,12 @@ impl BoundPlanes {
 
     /// A bit for each prism that a sphere inside the bound may touch.
     #[inline(always)]
-    pub fn near<S: Simd>(&self, simd: S, sphere: &Sphere) -> u8 {
-        let center = transpose::splat(simd, sphere.center);
-        let planes = transpose::loaded_prisms(simd, &self.planes);
+    pub fn near<S: Simd>(&self, center: V3<f32x8<S>>, radius: f32x8<S>) -> u8 {
+        let planes = transpose::loaded_prisms(radius.simd, &self.planes);
         let [a, b, c, d] = each_of_four!(at => {
             let [x, y, z, distance] = planes[at];
             x.mul_add(center.x, y.mul_add(center.y, z.mul_add(center.z, distance)))
         });
-        !(a.max(b).max(c.max(d)).simd_gt(sphere.radius).to_bitmask() as u8)
+        !(a.max(b).max(c.max(d)).simd_gt(radius).to_bitmask() as u8)
     }
 }

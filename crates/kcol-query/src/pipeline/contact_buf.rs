@@ -47,6 +47,12 @@ impl ContactBuf {
         self.is_out_of_memory = true;
     }
 
+    #[inline(always)]
+    pub fn push(&mut self, contact: Contact) {
+        self.contacts.ensure_len(self.len + 1)[self.len] = contact;
+        self.len += 1;
+    }
+
     /// A vector's worth of places after the contacts. They count once [`Self::keep`] says so.
     #[inline(always)]
     pub fn spare_vector(&mut self) -> &mut [Contact; LANES] {

@@ -26,7 +26,7 @@ pub fn collide_sphere<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, con
             let (prisms, len) = survivors.take();
             let fields = transpose::prisms(simd, pick(mesh.store().prisms(), &prisms));
             let result = collide_lanes(simd, rules, &fields, query);
-            emit_lanes::<_, _, 2>(mesh.store(), &result, &prisms, first_bits(len), mesh.filter(query.mask), contacts);
+            emit_lanes(mesh.store(), &result, &prisms, first_bits(len), mesh.filter(query.mask), contacts);
         }
     });
 }
@@ -67,7 +67,7 @@ fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, c
             let prisms = window(prisms, at);
             let fields = transpose::prisms(simd, pick(mesh.store().prisms(), prisms));
             let result = collide_lanes(simd, rules, &fields, query);
-            emit_lanes::<_, _, 2>(mesh.store(), &result, prisms, first_bits(len - at), mesh.filter(query.mask), contacts);
+            emit_lanes(mesh.store(), &result, prisms, first_bits(len - at), mesh.filter(query.mask), contacts);
         }
     });
     if !M::Rules::KEEPS_ORDER {
@@ -88,10 +88,8 @@ pub fn collide_lanes<S: Simd>(
 }
 
 /// Appends the contacts among `lanes` that the filter accepts.
-///
-/// The first `UNCONDITIONAL` are written whether or not there are that many, so that the usual count mispredicts no branch.
 #[inline(always)]
-pub fn emit_lanes<S: Simd, K: RuleSet, const UNCONDITIONAL: usize>(
+fn emit_lanes<S: Simd, K: RuleSet>(
     store: &PrismStore<K>,
     result: &TestResult<f32x8<S>>,
     prisms: &[u32; LANES],
@@ -107,7 +105,8 @@ pub fn emit_lanes<S: Simd, K: RuleSet, const UNCONDITIONAL: usize>(
     let make_contact = store.contact_maker();
     let places = contacts.spare_vector();
     let mut len = 0;
-    let mut unconditional = UNCONDITIONAL;
+    // Two are written whether or not there are that many, so that the usual counts mispredict no branch.
+    let mut unconditional = 2u32;
     while unconditional > 0 || touching != 0 {
         let lane = touching.trailing_zeros() as usize % LANES;
         let depth = K::final_depth(result.depth[lane], result.radicand[lane]);
