@@ -1,6 +1,7 @@
 //! Every fast path gives exactly what its slow reference gives.
 
 use fastrand::Rng;
+use kcol::game::{Check, Course, Log};
 use kcol::reference::{self, InstructionSet};
 use kcol::{
     AnyMesh, Batch, Cast, Contact, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere,
@@ -92,6 +93,7 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
         }
     }
     check_game_cache(&mesh, probes, clump);
+    check_cached_checks(&mesh, probes, clump);
     check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
     count
 }
@@ -114,6 +116,34 @@ fn check_game_cache(mesh: &GameMesh, probes: &Probes, clump: usize) {
                     bits(reference::game_group(&mesh, batch, bound, probes.mask)),
                     "{set:?}"
                 );
+            }
+        }
+    }
+}
+
+/// Checks that a cached check of the game's layer logs the reference's contacts.
+fn check_cached_checks(mesh: &GameMesh, probes: &Probes, clump: usize) {
+    let mut course = Course::new(mesh.clone());
+    for first in (0..probes.spheres.len()).step_by(clump) {
+        let bound = Sphere::new(probes.spheres[first].center, [250.0, 140.0][first / clump % 2]);
+        course.fill_caches(bound, probes.mask);
+        // A check has no test for points, and takes an infinite previous centre for none.
+        let is_alike =
+            |&index: &usize| probes.spheres[index].radius > 0.0 && probes.previous[index][1] != f32::INFINITY;
+        for index in (first..first + clump).filter(is_alike) {
+            let still = Check::full(probes.spheres[index]).mask(probes.mask).cached().logged();
+            let [_, still_batch, moving_batch] = probes.batches(index..index + 1);
+            for (check, batch) in [(still, still_batch), (still.previous(probes.previous[index]), moving_batch)] {
+                let mut expected = reference::game_group(mesh, batch, bound, probes.mask).concat();
+                if course.cached_prisms().is_empty() {
+                    expected.clear();
+                }
+                assert_eq!(course.check(check).is_some(), !expected.is_empty());
+                let logged: Vec<_> = course.log().entries().iter().map(|it| (it.attribute, it.depth)).collect();
+                let expected: Vec<_> = expected.iter().map(|it| (it.attribute, it.depth)).collect();
+                // A full log overwrites its last entry.
+                let kept = expected.len().min(Log::MAX_ENTRIES - 1);
+                assert_eq!((&logged[..kept], logged.last()), (&expected[..kept], expected.last()));
             }
         }
     }
