@@ -13,7 +13,7 @@ use std::ops::RangeInclusive;
 use kcol::{Face, Mesh};
 use legend::Legend;
 pub use legend::Symbol;
-use palette::Palette;
+pub use palette::Palette;
 use tiny_skia::{Color, LineCap, LineJoin, Paint, PathBuilder, Pixmap, PixmapPaint, Stroke, Transform};
 use viewport::Viewport;
 

@@ -11,6 +11,7 @@ const DISTINCT: [u16; 16] = [0, 12, 3, 11, 6, 16, 5, 4, 26, 8, 17, 13, 2, 19, 7,
 const FLOOR: u16 = 0;
 const WALL: u16 = 12;
 
+/// The colours of one mesh's faces.
 pub enum Palette {
     /// By Mario Kart Wii type. It holds the types in use.
     Types(Vec<u16>),
@@ -21,6 +22,7 @@ pub enum Palette {
 }
 
 impl Palette {
+    /// Chooses how to colour `mesh`.
     pub fn new(mesh: &Mesh, has_wii_types: bool) -> Self {
         let bits = if has_wii_types { 31 } else { u16::MAX };
         let in_use: BTreeSet<u16> = mesh.faces().map(|face| face.attribute & bits).collect();
@@ -31,14 +33,25 @@ impl Palette {
         }
     }
 
+    /// Whether faces are coloured by Mario Kart Wii type.
     pub fn is_by_type(&self) -> bool {
         matches!(self, Self::Types(_))
     }
 
+    /// The index in [`Self::legend_entries`] for a face of the mesh.
+    pub fn entry_of(&self, attribute: u16, normal: [f32; 3]) -> usize {
+        match self {
+            Self::Types(in_use) => in_use.binary_search(&(attribute & 31)).unwrap_or(0),
+            Self::Attributes(in_use) => in_use.binary_search(&attribute).unwrap_or(0),
+            Self::Slope(surfaces) => usize::from(!surfaces.is_floor(attribute, normal)),
+        }
+    }
+
+    /// The colour of a face of the mesh.
     pub fn color(&self, attribute: u16, normal: [f32; 3]) -> Rgb {
         author::color(match self {
             Self::Types(_) => attribute,
-            Self::Attributes(in_use) => DISTINCT[in_use.binary_search(&attribute).unwrap_or(0)],
+            Self::Attributes(_) => DISTINCT[self.entry_of(attribute, normal)],
             Self::Slope(surfaces) if surfaces.is_floor(attribute, normal) => FLOOR,
             Self::Slope(_) => WALL,
         })

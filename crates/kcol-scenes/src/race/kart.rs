@@ -6,7 +6,7 @@ use kcol::world::{Body, BodyId, Shape, World};
 use kcol::{Cast, Sphere};
 
 use super::track::{SpawnPoint, Track, horizontal};
-use super::{integrate, layers, rotation};
+use super::{Controls, integrate, layers, rotation};
 use crate::course::types::*;
 use crate::workload::kart_shape;
 
@@ -19,6 +19,8 @@ const ACCELERATION: f32 = 1.5;
 const BRAKING: f32 = 3.0;
 /// The tangent of the most that the heading turns in a frame.
 const STEERING: f32 = 0.06;
+/// The same for a player, whose keys can only steer fully.
+const PLAYER_STEERING: f32 = 0.025;
 /// The share of a sideways slide that is gone after a frame, on the road and on ice.
 const GRIP: f32 = 0.25;
 const ICE_GRIP: f32 = 0.04;
@@ -47,6 +49,8 @@ pub(super) struct Kart {
     boost: u32,
     /// The waypoints passed, less those that it was put back beyond.
     pub waypoints_passed: usize,
+    /// The input, while a player drives it.
+    pub controls: Option<Controls>,
 }
 
 pub(super) fn shape(scale: f32) -> Shape {
@@ -84,6 +88,7 @@ impl Kart {
             frames_on_goal: 0,
             boost: 0,
             waypoints_passed: 0,
+            controls: None,
         };
         kart.move_to(world, track, track.spawn_point(-gap * slot.index as f32, lane, rng));
         kart
@@ -123,7 +128,8 @@ impl Kart {
         let body = &mut world[self.id];
         let position = Vec3::from(body.position);
         let mut velocity = Vec3::from(body.velocity);
-        self.frames_on_goal += 1;
+        // A player may stand still without being put back.
+        self.frames_on_goal += u32::from(self.controls.is_none());
         self.boost = self.boost.saturating_sub(1);
         if track.has_lap() {
             self.follow_lap(track, position, rng);
@@ -135,6 +141,7 @@ impl Kart {
         let right = self.heading.cross(Vec3::Y);
         let alignment = wanted.dot(self.heading);
         let turn = if alignment > 0.0 { wanted.dot(right) } else { 1f32.copysign(wanted.dot(right)) };
+        let turn = self.controls.map_or(turn, |controls| controls.steering * PLAYER_STEERING);
         self.heading = horizontal(self.heading + right * turn.clamp(-STEERING, STEERING));
         let ground = floor.map(|floor| Vec3::from(floor.normal)).filter(|normal| normal.y > 0.3);
         self.up =
@@ -143,7 +150,8 @@ impl Kart {
         if let (Some(floor), Some(normal)) = (floor, ground) {
             let kind = if track.has_wii_types { floor.attribute & 31 } else { ROAD };
             // The driver slows down for a sharp turn.
-            let speed = self.speed_on(kind) * alignment.max(0.3) * track.scale;
+            let throttle = self.controls.map_or(alignment.max(0.3), |controls| controls.throttle);
+            let speed = self.speed_on(kind) * throttle * track.scale;
             let forward = self.heading.reject_from_normalized(normal).normalize_or_zero();
             let right = forward.cross(normal);
             let gain = (speed - velocity.dot(forward)).clamp(-BRAKING * track.scale, ACCELERATION * track.scale);

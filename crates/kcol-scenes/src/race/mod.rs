@@ -2,6 +2,7 @@
 
 mod item;
 mod kart;
+mod live;
 mod platform;
 mod track;
 mod tunnelling;
@@ -13,6 +14,7 @@ use glam::{Mat3, Quat, Vec3};
 use item::Item;
 use kart::{GridSlot, Kart};
 use kcol::world::{self, Body, BodyId, Event, Shape, World};
+pub use live::{Controls, Pose};
 use platform::Platform;
 pub use track::Track;
 use tunnelling::TunnellingCheck;

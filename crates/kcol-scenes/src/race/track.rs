@@ -82,7 +82,7 @@ impl Track {
     }
 
     /// Takes `lap` as the way round, unless it is mostly off the road, as a route made for another course would be.
-    fn with_lap(self, mut lap: Vec<Waypoint>) -> Self {
+    pub fn with_lap(self, mut lap: Vec<Waypoint>) -> Self {
         lap.retain(|point| Sphere::new(point.position, point.half_width).is_valid());
         lap.dedup_by_key(|point| point.position);
         let on_road = lap.iter().filter(|point| self.ground(point.position.into()).is_some()).count();
