@@ -1,0 +1,48 @@
+//! Casts and slides: reading their arguments, and laying out their answers.
+
+use js_sys::Object;
+use kcol::{Cast, Hit, Slide, Sphere};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use crate::js::{self, MaskOption, Result, object};
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CastOptions {
+    mask: Option<MaskOption>,
+    two_sided: Option<bool>,
+}
+
+pub fn read(spheres: &[f32], targets: &[f32], options: Option<Object>) -> Result<Vec<Cast>> {
+    let CastOptions { mask, two_sided } = js::options(options)?;
+    let mask = mask.map(|mask| mask.to_mask()).transpose()?;
+    let spheres: &[Sphere] = js::rows("spheres", spheres)?;
+    let targets: &[[f32; 3]] = js::exact_rows("targets", targets, spheres.len())?;
+    let cast = |(&sphere, &target)| {
+        let cast = Cast::sweep(sphere, target);
+        let cast = mask.map_or(cast, |mask| cast.mask(mask));
+        if two_sided == Some(true) { cast.two_sided() } else { cast }
+    };
+    Ok(spheres.iter().zip(targets).map(cast).collect())
+}
+
+pub fn hits(hits: impl Iterator<Item = Option<Hit>> + Clone) -> JsValue {
+    let hits = || hits.clone();
+    object! {
+        prisms: hits().map(|hit| hit.map_or(-1, |hit| hit.prism.cast_signed())).collect::<Vec<_>>(),
+        t: hits().map(|hit| hit.map_or(f32::INFINITY, |hit| hit.t)).collect::<Vec<_>>(),
+        points: hits().flat_map(|hit| hit.map_or([0.0; 3], |hit| hit.point)).collect::<Vec<_>>(),
+        normals: hits().flat_map(|hit| hit.map_or([0.0; 3], |hit| hit.normal)).collect::<Vec<_>>(),
+        attributes: hits().map(|hit| hit.map_or(0, |hit| hit.attribute)).collect::<Vec<_>>(),
+    }
+}
+
+pub fn slides(slides: &[Slide]) -> JsValue {
+    object! {
+        positions: slides.iter().flat_map(|slide| slide.position).collect::<Vec<_>>(),
+        grounded: slides.iter().map(|slide| u8::from(slide.grounded)).collect::<Vec<_>>(),
+        floors: hits(slides.iter().map(|slide| slide.floor)),
+        walls: hits(slides.iter().map(|slide| slide.wall)),
+    }
+}

@@ -1,0 +1,130 @@
+export type Vector = [x: number, y: number, z: number];
+
+/** A game's variant of KCL. */
+export type Dialect = "wii" | "gc" | "3ds" | "ds" | "gc-le" | "sm64ds" | "switch" | "wiiu";
+
+/** A set of the 32 types: a number with a bit for each, or names such as `"road,wall"`, `"floors"` or `"kart"`. */
+export type Mask = number | string;
+
+export interface OpenOptions {
+  /** The dialect of a KCL. By default it is detected from the bytes. */
+  dialect?: Dialect;
+  /** The name of a flag file among the files. By default a model uses the `.flag` file of its own name. */
+  flags?: string;
+  /** Which name wins where a model's names disagree. By default a fixed order decides, with a warning. */
+  prefer?: "group" | "material";
+  /** Whether to leave out a model's faces that no name gives an attribute. By default they get 0. */
+  skipUnflagged?: boolean;
+}
+
+export interface MeshOptions {
+  /** How far each prism extends behind its face. A KCL has its own, and any other mesh has 0. */
+  thickness?: number;
+}
+
+export interface Faces {
+  /** Each face's index in the source. */
+  prisms: Uint32Array;
+  /** Nine numbers for each face, counter-clockwise seen from the front. */
+  corners: Float32Array;
+  /** Three numbers for each face. */
+  normals: Float32Array;
+  attributes: Uint16Array;
+}
+
+export type Rule = "overlap" | "still" | "moving";
+
+export interface ContactOptions {
+  /** What counts as a contact. The default is `"moving"` if `previous` is given, and otherwise `"still"`. */
+  rule?: Rule;
+  /** Each sphere's previous centre, for the moving rule. */
+  previous?: Float32Array;
+  /** The types to test. The default is all. */
+  mask?: Mask;
+  /** Says that each run of this many spheres lies close together, as a kart's do, and can share one search. */
+  groupSize?: number;
+}
+
+export interface GameContactOptions extends ContactOptions {
+  /** For each group, the sphere that the game's cache is filled for. With no `groupSize` there is one group. */
+  bounds?: Float32Array;
+}
+
+export interface Contacts {
+  /** Sphere `i` has the contacts from `offsets[i]` up to `offsets[i + 1]`. */
+  offsets: Uint32Array;
+  /** Three numbers for each sphere: the move that frees it from its solid contacts. */
+  pushes: Float32Array;
+  prisms: Uint32Array;
+  /** How far the sphere must move along the normal to come free. */
+  depths: Float32Array;
+  /** Three numbers for each contact: the face's normal, at an edge or a corner too. */
+  normals: Float32Array;
+  attributes: Uint16Array;
+  /** 0 for a face, 1 for an edge and 2 for a corner. */
+  features: Uint8Array;
+}
+
+export interface CastOptions {
+  /** The types to test. */
+  mask?: Mask;
+  /** Whether the backs of triangles are hit too. */
+  twoSided?: boolean;
+}
+
+/** One entry for each cast. A miss has the prism -1, a `t` of infinity, and zeros for the rest. */
+export interface Hits {
+  prisms: Int32Array;
+  /** The time of impact, as a fraction of the way. */
+  t: Float32Array;
+  /** Three numbers for each cast. */
+  points: Float32Array;
+  /** Three numbers for each cast. */
+  normals: Float32Array;
+  attributes: Uint16Array;
+}
+
+export interface Slides {
+  /** Three numbers for each sphere: where its centre ends. */
+  positions: Float32Array;
+  /** 1 for a sphere that ends on a floor, and otherwise 0. */
+  grounded: Uint8Array;
+  /** The floor that each sphere ends on. */
+  floors: Hits;
+  /** The wall that each sphere ends against. */
+  walls: Hits;
+}
+
+/** The options of `kcol build`, with the same defaults. */
+export interface BuildOptions {
+  dialect?: Dialect;
+  scale?: number;
+  up?: "y" | "z";
+  thickness?: number;
+  radius?: number;
+  leafSize?: number;
+  tolerance?: number;
+  lowerWalls?: number;
+}
+
+export interface Built {
+  /** The KCL file. */
+  bytes: Uint8Array<ArrayBuffer>;
+  prismCount: number;
+  /** What the author should know, a sentence each. */
+  warnings: string[];
+}
+
+export interface Finding {
+  /** Such as `"hole"` or `"face_down_road"`. */
+  kind: string;
+  severity: "error" | "warning";
+  prism: number;
+  /** Where it is. If there is a `radius`, this is the centre of a sphere that shows it. */
+  position: Vector;
+  radius: number | undefined;
+  /** That sphere's previous centre, if it takes the moving rule to show it. */
+  previous: Vector | undefined;
+  message: string;
+  cure: string;
+}

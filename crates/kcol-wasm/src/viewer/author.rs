@@ -1,0 +1,113 @@
+//! Checking a course for play, fixing it, and putting the result back into its archive.
+
+use js_sys::Object;
+use kcol::author::{self, Archive, BeanCure, FixOptions, HorizontalWallCure, Kmp, PlayOptions, Pose, Waypoint};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use super::course::Course;
+use crate::author::finding;
+use crate::js::{Result, array, object};
+
+/// The distance that the track-making tools lower walls by.
+const USUAL_LOWERING: f32 = 30.0;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum BeanChoice {
+    Keep,
+    Soften,
+    Lower,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum WallChoice {
+    Keep,
+    Road,
+    Drop,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cures {
+    bean_corners: BeanChoice,
+    horizontal_walls: WallChoice,
+    drop_slivers: bool,
+    drop_undersides: bool,
+    raise: f32,
+}
+
+#[wasm_bindgen]
+impl Course {
+    /// Where its KMP puts karts. A KMP that cannot be read is a warning of the check.
+    #[wasm_bindgen(unchecked_return_type = "KmpData | undefined")]
+    pub fn kmp(&self) -> JsValue {
+        self.kmp.clone().or_else(|| self.source.kmp().ok()?).as_ref().map(describe_kmp).into()
+    }
+
+    /// What `kcol check` finds.
+    #[wasm_bindgen(unchecked_return_type = "Report")]
+    pub fn check(&self) -> Result<JsValue> {
+        let mut options = PlayOptions::default();
+        options.kmp = self.kmp.clone();
+        let report = author::check_play(&self.source, &options)?;
+        let places = report.places.iter().map(|place| {
+            object! { isReachable: place.is_reachable, findings: array(place.findings.iter().map(play_finding)) }
+        });
+        Ok(object! { places: array(places), warnings: array(&report.warnings) })
+    }
+
+    /// What `kcol fix` makes of it.
+    #[wasm_bindgen(unchecked_return_type = "Fixed")]
+    pub fn fix(&self, #[wasm_bindgen(unchecked_param_type = "Cures")] cures: Object) -> Result<JsValue> {
+        let cures: Cures = serde_wasm_bindgen::from_value(cures.into())?;
+        let mut options = FixOptions::default();
+        options.bean_corners = match cures.bean_corners {
+            BeanChoice::Soften => BeanCure::Soften,
+            BeanChoice::Lower => BeanCure::Lower(USUAL_LOWERING),
+            BeanChoice::Keep => BeanCure::Keep,
+        };
+        options.horizontal_walls = match cures.horizontal_walls {
+            WallChoice::Drop => HorizontalWallCure::Drop,
+            WallChoice::Road => HorizontalWallCure::Road,
+            WallChoice::Keep => HorizontalWallCure::Keep,
+        };
+        options.drop_slivers = cures.drop_slivers;
+        options.drop_undersides = cures.drop_undersides;
+        options.translation = [0.0, cures.raise, 0.0];
+        options.kmp = self.kmp.clone();
+        let fixed = author::fix(&self.source, &options)?;
+        let changes =
+            fixed.changes.iter().map(|change| object! { action: &change.action, prisms: change.prisms.len() });
+        Ok(object! {
+            bytes: fixed.built.bytes().to_vec(),
+            changes: array(changes),
+            added: array(fixed.added.iter().map(play_finding)),
+            warnings: array(&fixed.warnings),
+        })
+    }
+}
+
+/// The archive `name` with `kcl` in place of the KCL at `path`.
+#[wasm_bindgen(js_name = replaceKcl, unchecked_return_type = "Uint8Array<ArrayBuffer>")]
+pub fn replace_kcl(path: &str, name: &str, archive: &[u8], kcl: &[u8]) -> Result<Vec<u8>> {
+    Ok(Archive::from_files(path, &[(name, archive)])?.with_kcl(kcl)?)
+}
+
+fn play_finding(found: &author::Finding) -> JsValue {
+    let more = object! { floor: found.floor, name: found.name.as_deref() };
+    Object::assign(finding(found).unchecked_ref::<Object>(), more.unchecked_ref::<Object>()).into()
+}
+
+fn describe_kmp(kmp: &Kmp) -> JsValue {
+    let pose = |pose: &Pose| object! { position: array(pose.position), yaw: pose.rotation[1] };
+    let waypoint = |point: &Waypoint| object! { position: array(point.position), next: array(point.next.clone()) };
+    object! {
+        starts: array(kmp.starts().iter().map(pose)),
+        respawns: array(kmp.respawns().iter().map(pose)),
+        cannonTargets: array(kmp.cannon_targets().iter().map(pose)),
+        enemyRoute: array(kmp.enemy_route().iter().map(waypoint)),
+        itemRoute: array(kmp.item_route().iter().map(waypoint)),
+    }
+}

@@ -1,0 +1,113 @@
+//! A course as the viewer draws it.
+
+use std::path::Path;
+
+use js_sys::Array;
+use kcol::author::{self, Kmp, TypeCount};
+use kcol::{Cast, Face, Mask, Mesh, Route};
+use kcol_format::archive::{self, ArchiveError};
+use kcol_map::Palette;
+use wasm_bindgen::prelude::*;
+
+use super::probe::GameRules;
+use crate::js::{self, Result, array, object};
+use crate::mesh;
+use crate::source::Source;
+
+/// How many hidden faces a pick looks through, and the share of its ray that it skips after each.
+const MAX_HIDDEN_HITS: usize = 256;
+const SKIP: f32 = 1e-6;
+
+/// An open course.
+#[wasm_bindgen]
+pub struct Course {
+    pub(super) source: kcol::Source,
+    pub(super) mesh: Mesh,
+    /// It is prepared when the probe first needs it, since for a model that takes a build.
+    pub(super) game: Option<GameRules>,
+    /// A KMP that the user gave, which comes before one in the archive.
+    pub(super) kmp: Option<Kmp>,
+    /// The lap for the race. Without one, karts wander.
+    pub(super) route: Option<Route>,
+    palette: Palette,
+}
+
+#[wasm_bindgen]
+impl Course {
+    /// Prepares `source`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(source: &Source) -> Course {
+        let mesh = Mesh::new(&source.0);
+        let palette = Palette::new(&mesh, source.0.has_wii_types());
+        Self { source: source.0.clone(), mesh, game: None, kmp: None, route: source.0.route().ok().flatten(), palette }
+    }
+
+    /// Takes the KMP file `name` in place of the course's own.
+    #[wasm_bindgen(js_name = setKmp)]
+    pub fn set_kmp(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        self.kmp = Some(Kmp::from_bytes(bytes).map_err(|error| error.in_file(Path::new(name)))?);
+        self.route = Route::from_bytes(bytes).ok();
+        Ok(())
+    }
+
+    /// Its faces, their colours and its header.
+    #[wasm_bindgen(unchecked_return_type = "CourseData")]
+    pub fn describe(&self) -> JsValue {
+        let faces: Vec<Face> = self.mesh.faces().collect();
+        let entries = faces.iter().map(|face| self.palette.entry_of(face.attribute, face.normal) as u8);
+        let types = author::count_types(&self.source);
+        let legend = self.palette.legend_entries().into_iter();
+        object! {
+            path: self.source.path().map(|path| path.display().to_string()),
+            dialect: self.source.dialect().map(|dialect| dialect.to_string()),
+            prismCount: self.source.prism_count(),
+            sphereRadius: self.source.sphere_radius().filter(|&radius| radius > 0.0),
+            warnings: array(self.source.warnings()),
+            types: self.source.has_wii_types().then(|| array(types.iter().map(describe_type))),
+            legend: array(legend.map(|(color, label)| object! { color: array(color), label: label })),
+            faces: mesh::faces(&faces),
+            entries: entries.collect::<Vec<_>>(),
+        }
+    }
+
+    /// The first face that can be seen along `segment`, which is two points. `hidden` has entries of the legend.
+    #[wasm_bindgen(unchecked_return_type = "Picked | undefined")]
+    pub fn pick(&self, segment: &[f32], hidden: &[u8], shows_backs: bool) -> Result<JsValue> {
+        let ends: &[[f32; 3]] = js::exact_rows("segment", segment, 2)?;
+        let is_hidden = |entry: usize| hidden.contains(&(entry as u8));
+        // A mask also finds a face that lies in a hidden one's plane, but it serves only a legend of types.
+        let is_shown = |&kind: &u16| !self.palette.is_by_type() || !is_hidden(self.palette.entry_of(kind, [0.0; 3]));
+        let mask = (0..32).filter(is_shown).fold(Mask::NONE, |mask, kind| mask | Mask::of(kind));
+        let mut from = ends[0];
+        for _ in 0..MAX_HIDDEN_HITS {
+            let ray = Cast::ray(from, ends[1]).mask(mask);
+            let Some(hit) = self.mesh.cast(if shows_backs { ray.two_sided() } else { ray }) else { break };
+            let normal = self.mesh.normal(hit.prism).unwrap_or(hit.normal);
+            if !is_hidden(self.palette.entry_of(hit.attribute, normal)) {
+                return Ok(object! { prism: hit.prism, point: array(hit.point), normal: array(normal) });
+            }
+            from = std::array::from_fn(|axis| hit.point[axis] + (ends[1][axis] - ends[0][axis]) * SKIP);
+        }
+        Ok(JsValue::UNDEFINED)
+    }
+}
+
+fn describe_type(count: &TypeCount) -> JsValue {
+    let variants = count.variants.iter().map(|variant| object! { number: variant.number, name: variant.name });
+    object! { number: count.number, name: count.name, variants: array(variants) }
+}
+
+/// Whether the file is compressed, or is an archive.
+#[wasm_bindgen(js_name = isArchive)]
+pub fn is_archive(bytes: &[u8]) -> bool {
+    archive::is_packed(bytes)
+}
+
+/// The KCLs to choose from, if the file is an archive in which none stands out as the course.
+#[wasm_bindgen(js_name = archiveChoices, unchecked_return_type = "string[]")]
+pub fn archive_choices(name: &str, bytes: &[u8]) -> Array {
+    match archive::unpack(bytes, name, "") {
+        Err(ArchiveError::Several(choices)) => array(choices.0),
+        _ => Array::new(),
+    }
+}

@@ -1,0 +1,115 @@
+export interface CourseData {
+  /** The file's name, with the name inside the archive if it came from one. */
+  path: string;
+  dialect: Dialect | undefined;
+  prismCount: number;
+  sphereRadius: number | undefined;
+  warnings: string[];
+  /** The types and variants in use, if the attributes are Mario Kart Wii's. */
+  types: { number: number; name: string; variants: { number: number; name: string | undefined }[] }[] | undefined;
+  legend: { color: Vector; label: string }[];
+  /** In order of prism. */
+  faces: Faces;
+  /** Each face's entry in the legend. */
+  entries: Uint8Array;
+}
+
+export interface Picked {
+  prism: number;
+  point: Vector;
+  normal: Vector;
+}
+
+export interface Probed {
+  contacts: {
+    prism: number;
+    depth: number;
+    normal: Vector;
+    attribute: number;
+    feature: "face" | "edge" | "corner";
+    /** The triangle's nearest point. The game can touch a degenerate prism, which has none. */
+    point: Vector | undefined;
+  }[];
+  push: Vector;
+  /** The leaf of each model that holds the centre, if there is an octree. A file's only model has no number. */
+  leaves: { model: number | undefined; min: Vector; max: Vector; prisms: number[] }[] | undefined;
+}
+
+export interface RaceData {
+  karts: number;
+  /** The course's length for one of Mario Kart Wii's units. */
+  scale: number;
+  hasLap: boolean;
+  platform: Faces;
+}
+
+export interface RaceFrame {
+  /** Seven numbers for each: a position and a quaternion. */
+  karts: Float32Array;
+  platforms: Float32Array;
+  /** Three numbers for each. They are a shell, a banana and an item box in turn. */
+  items: Float32Array;
+  /** The collision time of each frame that was just run, and the contacts in all of those. */
+  collisionMs: Float64Array;
+  contacts: number;
+  /** Totals since the start. */
+  frames: number;
+  respawns: number;
+  fellThrough: number;
+}
+
+export interface KmpPose {
+  position: Vector;
+  /** Its turn about y, in degrees. At 0 it faces +z. */
+  yaw: number;
+}
+
+export interface KmpWaypoint {
+  position: Vector;
+  /** The indices of the points that follow it. */
+  next: number[];
+}
+
+export interface KmpData {
+  starts: KmpPose[];
+  respawns: KmpPose[];
+  cannonTargets: KmpPose[];
+  enemyRoute: KmpWaypoint[];
+  itemRoute: KmpWaypoint[];
+}
+
+export interface PlayFinding extends Finding {
+  /** The floor that a bean corner hangs from. */
+  floor: number | undefined;
+  /** The model's object and material. */
+  name: string | undefined;
+}
+
+/** Findings of one kind that are next to each other. The first is the best to show. */
+export interface Place {
+  isReachable: boolean;
+  findings: [PlayFinding, ...PlayFinding[]];
+}
+
+export interface Report {
+  /** In the order in which an author should look at them. */
+  places: Place[];
+  warnings: string[];
+}
+
+export interface Cures {
+  beanCorners: "soften" | "lower" | "keep";
+  horizontalWalls: "keep" | "drop" | "road";
+  dropSlivers: boolean;
+  dropUndersides: boolean;
+  raise: number;
+}
+
+export interface Fixed {
+  bytes: Uint8Array<ArrayBuffer>;
+  /** What was done, and to how many prisms. */
+  changes: { action: string; prisms: number }[];
+  /** The findings that the course did not have before. */
+  added: PlayFinding[];
+  warnings: string[];
+}
