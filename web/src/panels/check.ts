@@ -1,0 +1,153 @@
+import { Box3, type Vector2, Vector3 } from "three";
+
+import type { Place, PlayFinding, Report } from "#engine";
+
+import { type OpenCourse, toVector3 } from "../course";
+import { Engine } from "../engine/engine";
+import { Overlay, themeColor } from "../scene/overlay";
+import { button, element, fill, input, node, plural, sentence } from "../ui/dom";
+import { Progress, messageOf } from "../ui/notices";
+import type { Viewer } from "../viewer";
+import type { FaceCard } from "./face";
+import { PlaceList, isPressing } from "./place-list";
+import type { Probe } from "./probe";
+
+/** The least and the most distance from which a place is shown, in Mario Kart Wii's units. */
+const MIN_DISTANCE = 2200;
+const MAX_DISTANCE = 20_000;
+const MARKER_SIZE = 15;
+
+const positionOf = ({ findings }: Place): Vector3 => toVector3(findings[0].position);
+
+/** Checks each course in a worker of its own, and shows what is found, in a list and on the course. */
+export class CheckPanel {
+  private readonly markers: Overlay;
+  private readonly highlight: Overlay;
+  private readonly list: PlaceList;
+  private report: Report | undefined;
+  private listed: Place[] = [];
+  private stop: (() => void) | undefined;
+
+  constructor(
+    private readonly viewer: Viewer,
+    faceCard: FaceCard,
+    probe: Probe,
+  ) {
+    this.markers = new Overlay(viewer.stage);
+    this.highlight = new Overlay(viewer.stage);
+    this.list = new PlaceList(node("check-list"), {
+      show: (place, finding) => this.show(place, finding),
+      inspect: ({ prism }) => faceCard.select(prism),
+      probe: ({ position, radius, previous }) =>
+        probe.reproduce(toVector3(position), radius ?? 0, previous && toVector3(previous)),
+    });
+    const showOverlays = () => (this.markers.isVisible = this.highlight.isVisible = this.isActive);
+    showOverlays();
+    viewer.tabs.onChange(showOverlays);
+    viewer.onCourse((course) => void this.check(course));
+    input("check-all").onchange = () => this.fillList();
+    button("check-again").onclick = () => viewer.course && void this.check(viewer.course);
+    viewer.keys.on("n", () => {
+      viewer.tabs.select("check");
+      this.list.chooseNext();
+    });
+  }
+
+  private get isActive(): boolean {
+    return this.viewer.tabs.current === "check";
+  }
+
+  /** Chooses the place whose marker is at a point of the window, and returns whether there is one. */
+  chooseMarkerAt(point: Vector2): boolean {
+    const distance = (place: Place) => this.viewer.stage.toWindow(positionOf(place))?.distanceTo(point) ?? Infinity;
+    const near = this.isActive ? this.listed.filter((place) => distance(place) < MARKER_SIZE / 1.5) : [];
+    const [nearest] = near.sort((a, b) => distance(a) - distance(b));
+    if (nearest) this.list.choose(nearest);
+    return nearest !== undefined;
+  }
+
+  private async check(course: OpenCourse): Promise<void> {
+    this.stop?.();
+    const engine = new Engine();
+    const stop = (this.stop = () => {
+      engine.close();
+      progress.end();
+    });
+    const progress = new Progress(2, () => {
+      stop();
+      this.setStatus("The check was cancelled.", true);
+    });
+    this.report = undefined;
+    this.fillList();
+    this.setStatus("Checking…", false);
+    try {
+      progress.step("Preparing the check");
+      await engine.open(course.files);
+      progress.step(`Checking ${course.data.path}`);
+      this.report = await engine.api.check();
+      this.fillList();
+    } catch (error) {
+      this.setStatus(messageOf(error), true);
+    }
+    stop();
+  }
+
+  private setStatus(text: string, offersRetry: boolean): void {
+    node("check-summary").textContent = text;
+    button("check-again").hidden = !offersRetry;
+  }
+
+  private fillList(): void {
+    const { places = [], warnings = [] } = this.report ?? {};
+    const pressing = places.filter(isPressing);
+    const errors = places.filter(({ findings }) => findings[0].severity === "error");
+    const others = places.length - pressing.length;
+    this.listed = input("check-all").checked ? places : pressing;
+    this.list.fill(this.listed);
+    this.highlight.clear();
+    this.markers.clear();
+    const mark = (color: string, size: number, isOfSort: (place: Place) => boolean) =>
+      this.markers.dots(this.listed.filter(isOfSort).map(positionOf), themeColor(color), size);
+    mark("muted", MARKER_SIZE - 6, (place) => !isPressing(place));
+    mark("warning", MARKER_SIZE, (place) => isPressing(place) && place.findings[0].severity === "warning");
+    mark("error", MARKER_SIZE, ({ findings }) => findings[0].severity === "error");
+
+    const badge = node("check-badge");
+    badge.hidden = pressing.length === 0;
+    badge.textContent = pressing.length > 99 ? "99+" : String(pressing.length);
+    badge.className = errors.length > 0 ? "badge error" : "badge warning";
+    node("check-others").hidden = others === 0;
+    node("check-others-label").textContent = `List the ${plural(others, "place")} where no kart goes`;
+    fill(
+      node("check-warnings"),
+      ...warnings.map((warning) => element("p", { className: "warning" }, ...sentence(warning))),
+    );
+    if (!this.report) return;
+    const withErrors = errors.length > 0 ? `${errors.length} with errors` : "none with an error";
+    const found = `${plural(pressing.length, "place")} to look at, ${withErrors}. Choose one to fly there.`;
+    const clean = others > 0 ? "Nothing is wrong where karts go." : "Nothing was found wrong.";
+    this.setStatus(pressing.length > 0 ? found : clean, false);
+  }
+
+  private show(place: Place, finding: PlayFinding): void {
+    const { course, camera } = this.viewer;
+    if (!course) return;
+    const color = themeColor(finding.severity);
+    const center = toVector3(finding.position);
+    const others = place.findings.filter((other) => other !== finding).map(({ prism }) => prism);
+    const faces = course.faces([finding.prism]);
+    this.highlight.clear();
+    this.highlight.faces(course.faces(others), color, { opacity: 0.14, width: 1 });
+    this.highlight.faces(course.faces(finding.floor === undefined ? [] : [finding.floor]), themeColor("leaf"));
+    this.highlight.faces(faces, color, { opacity: 0.45, width: 2.5 });
+    if (finding.radius) this.highlight.sphere(center, finding.radius, themeColor("selected"));
+    if (finding.previous) {
+      this.highlight.arrow(toVector3(finding.previous), center, themeColor("push"), (finding.radius ?? 0) / 2);
+    }
+    const around = new Box3().setFromPoints([center, ...faces.flatMap((face) => face.corners)]);
+    // A sphere is what there is to see, however large the face is.
+    const wanted = finding.radius ? 16 * finding.radius : 2 * around.getSize(new Vector3()).length();
+    const least = (finding.radius ? MIN_DISTANCE / 2 : MIN_DISTANCE) * course.scale;
+    camera.flyTo(camera.closeUp(center, Math.min(Math.max(wanted, least), MAX_DISTANCE * course.scale)));
+  }
+}

@@ -1,0 +1,107 @@
+import type { Place, PlayFinding } from "#engine";
+
+import { toVector3 } from "../course";
+import { capitalized, coordinates, count, element, fill, plural, sentence, span } from "../ui/dom";
+
+export interface FindingActions {
+  show: (place: Place, finding: PlayFinding) => void;
+  inspect: (finding: PlayFinding) => void;
+  probe: (finding: PlayFinding) => void;
+}
+
+/** Whether the place is listed by default, as `kcol check` prints it by default. */
+export const isPressing = ({ isReachable, findings }: Place): boolean =>
+  isReachable || findings[0].severity === "error";
+
+export const kindInWords = (kind: string): string => kind.replaceAll("_", " ");
+
+/** The check's places, under a heading for each kind. The chosen one opens to show its findings one by one. */
+export class PlaceList {
+  private readonly rows = new Map<Place, HTMLButtonElement>();
+  private readonly detail = element("div", { className: "finding" });
+  private chosen: Place | undefined;
+
+  constructor(
+    private readonly container: HTMLElement,
+    private readonly actions: FindingActions,
+  ) {
+    container.onkeydown = (event) => {
+      const step = Number(event.key === "ArrowDown") - Number(event.key === "ArrowUp");
+      if (step === 0) return;
+      event.preventDefault();
+      this.chooseNext(step);
+    };
+  }
+
+  fill(places: Place[]): void {
+    this.rows.clear();
+    this.chosen = undefined;
+    const groups = new Map<string, [Place, ...Place[]]>();
+    for (const place of places) {
+      const key = [place.findings[0].kind, place.findings[0].severity, place.isReachable].join();
+      if (!groups.get(key)?.push(place)) groups.set(key, [place]);
+    }
+    fill(this.container, ...[...groups.values()].map((group) => this.section(group, groups.size === 1)));
+  }
+
+  chooseNext(step = 1): void {
+    const places = [...this.rows.keys()];
+    const index = this.chosen ? places.indexOf(this.chosen) + step : 0;
+    const place = places.at(index % places.length);
+    if (place) this.choose(place);
+  }
+
+  choose(place: Place): void {
+    const row = this.rows.get(place);
+    if (!row) return;
+    if (this.chosen) this.rows.get(this.chosen)?.removeAttribute("aria-current");
+    this.chosen = place;
+    row.ariaCurrent = "true";
+    row.closest("details")?.setAttribute("open", "");
+    row.after(this.detail);
+    this.showFinding(place, 0);
+    row.focus();
+    this.detail.scrollIntoView({ block: "nearest" });
+  }
+
+  private section(places: [Place, ...Place[]], open: boolean): HTMLElement {
+    const { kind, severity } = places[0].findings[0];
+    const mark = span(`mark ${isPressing(places[0]) ? severity : "unreached"}`);
+    const title = span("name", capitalized(kindInWords(kind)), severity === "error" && span("error", " error"));
+    const summary = element("summary", {}, mark, title, span("muted", plural(places.length, "place")));
+    const section = element("details", { open }, summary);
+    for (const place of places) {
+      const [first] = place.findings;
+      const where = span("name", first.name ?? coordinates(toVector3(first.position), 0));
+      const size = span("muted", plural(place.findings.length, "finding"));
+      const row = element("button", { className: "place", onclick: () => this.choose(place) }, where, size);
+      this.rows.set(place, row);
+      section.append(row);
+    }
+    return section;
+  }
+
+  private showFinding(place: Place, index: number): void {
+    const { findings } = place;
+    const finding = findings[index] ?? findings[0];
+    const action = (label: string, onclick: () => void) => element("button", { onclick }, label);
+    const next = action(`${count(index + 1)} of ${count(findings.length)} ›`, () => {
+      this.showFinding(place, (index + 1) % findings.length);
+      this.detail.querySelector<HTMLElement>(".row button:last-child")?.focus();
+    });
+    next.title = "Show the next finding of this place";
+    fill(
+      this.detail,
+      element("p", {}, ...sentence(finding.message)),
+      element("p", { className: "muted" }, ...sentence(finding.cure)),
+      element(
+        "div",
+        { className: "row" },
+        action(`Prism ${finding.prism}`, () => this.actions.inspect(finding)),
+        finding.radius !== undefined && action("Probe it", () => this.actions.probe(finding)),
+        findings.length > 1 && next,
+      ),
+    );
+    this.actions.show(place, finding);
+  }
+}

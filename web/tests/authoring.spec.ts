@@ -1,0 +1,55 @@
+import { expect } from "@playwright/test";
+
+import { Mesh, Source, check } from "../kcol/dist/node.js";
+import { MODEL, archive, kcl, kclWithHoles, kmp } from "./courses";
+import { download, open, pickFiles, picture, showTab, test } from "./page";
+
+const SOFT_WALL = 0x800c;
+
+test("choosing a place flies there, and the probe repeats its fault", async ({ page }) => {
+  await open(page, { "a.kcl": kcl(), "a.kmp": kmp() });
+  await showTab(page, "Check");
+  await expect(page.locator("summary", { hasText: "No floor" })).toBeVisible();
+  const before = await picture(page);
+  const beans = page.locator("details", { hasText: "Bean corner" });
+  await beans.locator("summary").click();
+  await beans.locator(".place").first().click();
+  expect(await picture(page)).not.toBe(before);
+
+  await page.getByRole("button", { name: "Probe it" }).click();
+  await expect(page.getByLabel("The game's")).toBeChecked();
+  await expect(page.locator("#probe-answer table")).toContainText("wall");
+});
+
+test("a fix mends an archive, which downloads whole or as its KCL", async ({ page }) => {
+  await open(page, { "track.arc": archive({ "course.kcl": kclWithHoles(), "course.kmp": kmp() }) });
+  const list = page.locator("#check-list");
+  await expect(list).toContainText(/Hole error.*Bean corner/);
+  await showTab(page, "Fix");
+  await page.getByRole("button", { name: "Apply fix" }).click();
+  await expect(page.locator("#fix-changes")).toContainText("Softened bean corners");
+  await expect(list).toContainText("No floor");
+  await expect(list).not.toContainText(/Hole|Bean corner/);
+
+  const packed = await download(page, "track.arc");
+  expect(packed.includes(kmp())).toBe(true);
+  expect(packed.includes(await download(page, "course.kcl"))).toBe(true);
+  const fixed = Source.open("track.arc", { "track.arc": packed });
+  expect(check(fixed).filter(({ kind }) => kind === "hole")).toEqual([]);
+  expect([...new Mesh(fixed).faces().attributes]).toContain(SOFT_WALL);
+
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(list).toContainText("Hole error");
+});
+
+test("a model builds to the library's own bytes, which can still be downloaded after a KMP is added", async ({
+  page,
+}) => {
+  await open(page, { "model.obj": MODEL });
+  await showTab(page, "Fix");
+  await page.getByRole("button", { name: "Build KCL" }).click();
+  await expect(page.locator("#course-name")).toHaveText("model.kcl");
+  await pickFiles(page, { "a.kmp": kmp() });
+  await expect(page.locator("#kmp")).toBeVisible();
+  expect((await download(page, "model.kcl")).equals(kcl())).toBe(true);
+});

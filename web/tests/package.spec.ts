@@ -1,0 +1,88 @@
+import { execFileSync, execSync } from "node:child_process";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { expect, test } from "@playwright/test";
+
+import { GameMesh, Mesh, type OpenOptions, Source, build, check, init } from "../kcol/dist/node.js";
+
+const inWeb = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+const floats = (...numbers: number[]) => new Float32Array(numbers);
+const FLOOR = floats(0, 0, 0, 0, 0, 700, 700, 0, 0);
+
+test.beforeAll(() => init());
+
+test("the packed package has types, and runs the manual's examples outside the checkout", () => {
+  const folder = mkdtempSync(join(tmpdir(), "kcol-"));
+  const shell = (command: string) => execSync(command, { cwd: folder, encoding: "utf8" }).trim();
+  const node = (...args: string[]) => execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
+  try {
+    writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
+    shell(`npm install --offline --no-audit --no-fund ./${shell(`npm pack --silent "${inWeb("kcol")}"`)}`);
+    copyFileSync(inWeb("../data/demo.obj"), join(folder, "course.obj"));
+    const manual = readFileSync(inWeb("../docs/javascript.md"), "utf8");
+    const examples = [...manual.matchAll(/```ts\r?\n(.*?)```/gs)].map(([, code = ""], index) => {
+      writeFileSync(join(folder, `${index}.ts`), code);
+      return `${index}.ts`;
+    });
+    const types = ["--types", "node", "--typeRoots", inWeb("node_modules/@types")];
+    node(inWeb("node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", ...types, ...examples);
+
+    expect(examples).toHaveLength(2);
+    expect(node("0.js")).toBe("0,10,0\n0.25\n300,50,100 1\n");
+    node("1.js");
+    expect(readFileSync(join(folder, "course.kcl")).equals(readFileSync(inWeb("../data/demo.kcl")))).toBe(true);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});
+
+test("indexed triangles, attributes, masks and thickness reach the engine", () => {
+  const source = Source.fromTriangles(FLOOR, new Uint16Array([0, 1, 2]), [0x0c]);
+  const sunk = floats(100, -80, 100, 50);
+  expect(new Mesh(source).contacts(sunk).prisms).toHaveLength(0);
+  const mesh = new Mesh(source, { thickness: 300 });
+  expect(mesh.contacts(sunk, { mask: (1 << 31) | (1 << 0x0c) }).depths).toEqual(floats(130));
+  expect(mesh.contacts(sunk, { mask: "road" }).offsets).toEqual(new Uint32Array([0, 0]));
+  expect(mesh.cast(sunk, floats(100, -900, 100))).toMatchObject({ prisms: new Int32Array([-1]), t: floats(Infinity) });
+  expect(mesh.faces().attributes).toEqual(new Uint16Array([0x0c]));
+});
+
+test("a model is opened with its options", () => {
+  const text = "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\ng a_F0003\nusemtl b_F000C\nf 1 2 3";
+  const files = { "a.obj": new TextEncoder().encode(text) };
+  const attributes = (options: OpenOptions) => [...new Mesh(Source.open("a.obj", files, options)).faces().attributes];
+  expect(attributes({ prefer: "material" })).toEqual([0, 0x0c]);
+  expect(attributes({ prefer: "group", skipUnflagged: true })).toEqual([3]);
+});
+
+test("a build takes its options, and a check finds a degenerate triangle", () => {
+  const source = Source.fromTriangles(floats(...FLOOR, ...floats(1, 2, 3, 1, 2, 3, 1, 2, 3)));
+  expect(check(source)).toMatchObject([{ kind: "degenerate", severity: "warning", prism: 1, position: [1, 2, 3] }]);
+  const built = Source.open("a.kcl", { "a.kcl": build(source, { dialect: "3ds", scale: 2 }).bytes.buffer });
+  expect(built.dialect).toBe("3ds");
+  expect(Math.max(...new Mesh(built).faces().corners)).toBeCloseTo(1400);
+});
+
+test("bad input throws an error that says what is wrong, and the mesh still works", () => {
+  const source = Source.fromTriangles(FLOOR);
+  const mesh = new Mesh(source);
+  const ball = floats(100, 40, 100, 50);
+  expect(() => Source.open("a.kcl", { "a.kcl": new Uint8Array(9) })).toThrow(/^a\.kcl: /);
+  expect(() => Source.open("a.kcl", {})).toThrow("no file of this name");
+  expect(() => Source.open("a.obj", { "a.obj": "v 0 0 0" as never })).toThrow("give a Uint8Array");
+  expect(() => Source.fromTriangles(FLOOR, [0, 1, 3])).toThrow("uses vertex 3");
+  expect(() => mesh.contacts(floats(1, 2, 3))).toThrow("`spheres` has 3 numbers; give a multiple of 4");
+  expect(() => mesh.contacts(ball, { rule: "moving" })).toThrow("previous");
+  expect(() => mesh.contacts(ball, { rule: "rolling" as never })).toThrow("rolling");
+  expect(() => mesh.contacts(ball, { mask: "lava" })).toThrow("`lava` is no mask");
+  expect(() => mesh.contacts(ball, { groupSize: 0 })).toThrow("groupSize");
+  expect(() => mesh.slide(ball, floats())).toThrow("`targets` has 0 numbers; give 3");
+  expect(() => new GameMesh(source).contacts(ball, { bounds: floats(1) })).toThrow("`bounds`");
+  expect(() => build(source, { scale: 0 })).toThrow("scale");
+  expect(mesh.contacts(floats()).offsets).toEqual(new Uint32Array([0]));
+  expect(mesh.contacts(floats(NaN, 0, 0, 1, ...ball)).offsets).toEqual(new Uint32Array([0, 0, 1]));
+  mesh.free();
+});
