@@ -1,7 +1,13 @@
-//! With the `jolt` feature, compiles the few calls into Jolt that `joltc-sys` lacks.
+//! With the `jolt` feature, compiles the few calls into Jolt that `joltc-sys` lacks. With the `embree` feature, tells
+//! the linker where that library is.
 
 fn main() {
     println!("cargo::rerun-if-changed=src/peers/jolt.cpp");
+    println!("cargo::rerun-if-env-changed=EMBREE_DIR");
+    if let Some(prefix) = std::env::var("EMBREE_DIR").ok().filter(|_| cfg!(feature = "embree")) {
+        println!("cargo::rustc-link-search={prefix}/lib");
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{prefix}/lib");
+    }
     #[cfg(feature = "jolt")]
     jolt::compile();
 }

@@ -6,7 +6,6 @@
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use kcol_benches::rows::CASTS;
 use kcol_benches::{Course, QueryCounts, Row, Side, ensure_agreement};
 
 fn queries(criterion: &mut Criterion) {
@@ -20,11 +19,12 @@ fn queries(criterion: &mut Criterion) {
 
 fn compare(criterion: &mut Criterion, course: &str, mut row: Row<'_>) {
     let result = row.time(1);
-    let unit = if row.family == CASTS { "hits" } else { "contacts" };
-    let mut group = criterion.benchmark_group(format!("{}/{course}/{}", row.family, row.name));
+    let unit = row.family.counted();
+    let mut group = criterion.benchmark_group(format!("{}/{course}/{}", row.family.heading(), row.name));
     group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(result.kcol.queries as u64));
-    for (Side { name, pass, .. }, timing) in row.sides.iter_mut().zip(result.timings()) {
-        let id = BenchmarkId::new(name.as_str(), format!("{} {unit}", timing.found));
+    for (Side { name, method, pass, .. }, timing) in row.sides.iter_mut().zip(result.timings()) {
+        let name = method.map_or(name.clone(), |method| format!("{name}, {method}"));
+        let id = BenchmarkId::new(name, format!("{} {unit}", timing.found));
         group.bench_function(id, |bencher| bencher.iter(&mut *pass));
     }
     ensure_agreement(&[(course, vec![result])]).unwrap();

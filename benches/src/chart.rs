@@ -1,11 +1,12 @@
-//! A bar chart of kcol's speed-ups, as SVG: a panel for each course, and a bar for each row and peer.
+//! A bar chart of kcol's speed-ups for one call at a time, as SVG.
+//!
+//! It has a panel for each course, and a bar for each row and peer.
 
-use crate::RowResult;
-use crate::rows::THREADS;
 use crate::table::distinct;
+use crate::{Family, RowResult};
 
 const MARGIN: f64 = 16.0;
-const ROW_NAME_WIDTH: f64 = 170.0;
+const ROW_NAME_WIDTH: f64 = 220.0;
 const PEER_NAME_WIDTH: f64 = 60.0;
 const PANEL_WIDTH: f64 = 280.0;
 /// The width kept after the longest bar, for its figure.
@@ -16,19 +17,21 @@ const ROW_GAP: f64 = 10.0;
 const PANELS_LEFT: f64 = MARGIN + ROW_NAME_WIDTH + PEER_NAME_WIDTH;
 
 /// Okabe and Ito's palette, which colour-blind readers can tell apart.
-const COLORS: [&str; 4] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7"];
+const COLORS: [&str; 5] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"];
 
 /// The chart draws its own background, since the page around it may not follow the system's dark mode.
 const STYLE: &str = "text { font: 12px sans-serif; fill: #1f2328 } .heading { font-size: 13px; font-weight: bold } \
     .page { fill: #fff } line { stroke: #1f2328; stroke-dasharray: 3 3 } \
     @media (prefers-color-scheme: dark) { text { fill: #e6edf3 } .page { fill: #0d1117 } line { stroke: #e6edf3 } }";
 
-const TITLE: &str = "kcol's speed-up over each peer (dashed: equal)";
+const TITLE: &str = "kcol's speed-up over each peer, one call at a time (dashed: equal)";
 
 /// Draws each course's results under its name.
 pub fn svg(courses: &[(&str, Vec<RowResult>)]) -> String {
-    let row_results =
-        || courses.iter().flat_map(|(_, row_results)| row_results).filter(|result| result.family != THREADS);
+    let is_drawn = |result: &&RowResult| {
+        matches!(result.family, Family::SphereCalls | Family::CastCalls | Family::Walks) && !result.peers.is_empty()
+    };
+    let row_results = || courses.iter().flat_map(|(_, row_results)| row_results).filter(is_drawn);
     let pairs = || row_results().flat_map(|result| result.peers.iter().map(move |peer| (result, peer)));
     let peers = distinct(pairs().map(|(_, peer)| peer.side.as_str()));
     let greatest = pairs().map(|(result, peer)| result.speed_up(peer)).fold(1.0, f64::max);
@@ -37,7 +40,7 @@ pub fn svg(courses: &[(&str, Vec<RowResult>)]) -> String {
 
     let mut shapes = vec![text("heading", MARGIN, MARGIN + 12.0, TITLE)];
     let mut top = HEADING_HEIGHT;
-    for row in distinct(row_results().map(|result| result.name)) {
+    for row in distinct(row_results().map(|result| result.name.as_str())) {
         shapes.push(text("row", MARGIN, top + 11.0, row));
         for (&side, color) in peers.iter().zip(COLORS.iter().cycle()) {
             let bars = panels().filter_map(|(left, (_, row_results))| {

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use kcol::author::{self, BuildOptions};
-use kcol::reference::InstructionSet;
 use kcol::{Dialect, GameMesh, Mesh, Source};
 use kcol_format::{Kcl, archive};
+use kcol_scenes::workload::calls::FILL_RADIUS;
 
 use crate::peers::{self, Original, Peer};
-use crate::{Queries, QueryCounts, table};
+use crate::{Queries, QueryCounts};
 
 /// The usual header of a Mario Kart Wii course.
 const WII_RADIUS: f32 = 250.0;
@@ -35,6 +35,8 @@ pub struct Game {
     pub mesh: GameMesh,
     /// KCol's own algorithm.
     pub original: Original,
+    /// The radius that the game's sequence fills its cache with.
+    pub fill_radius: f32,
 }
 
 impl Course {
@@ -49,22 +51,13 @@ impl Course {
         Self::new(&name, &Source::open(path)?, counts, seed).with_context(|| path.display().to_string())
     }
 
-    /// A Markdown heading for its tables.
-    pub fn heading(&self) -> String {
-        format!(
-            "### {}: {} prisms, {}",
-            self.name,
-            table::count(self.mesh.prism_count()),
-            InstructionSet::all()[0].name
-        )
-    }
-
     fn new(name: &str, source: &Source, counts: QueryCounts, seed: u64) -> Result<Self> {
         let mesh = Mesh::new(source);
         let queries = Queries::new(&mesh, counts, seed).context("there is no sound triangle; see `kcol check`")?;
         let game = Game::new(source, queries.scale)
             .inspect_err(|error| eprintln!("{name}: KCol and the game's rules are left out: {error:#}"));
-        Ok(Self { name: name.to_owned(), peers: peers::for_triangles(&mesh)?, mesh, queries, game: game.ok() })
+        let peers = peers::for_triangles(&mesh, queries.scale)?;
+        Ok(Self { name: name.to_owned(), peers, mesh, queries, game: game.ok() })
     }
 }
 
@@ -82,7 +75,8 @@ impl Game {
             }
         };
         let model = Kcl::read(&bytes, None)?.models.swap_remove(0);
-        Ok(Self { mesh: GameMesh::new(&Source::from_bytes(&bytes)?)?, original: Original::new(model) })
+        let mesh = GameMesh::new(&Source::from_bytes(&bytes)?)?;
+        Ok(Self { mesh, original: Original::new(model), fill_radius: FILL_RADIUS * scale })
     }
 }
 

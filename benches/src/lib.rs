@@ -2,7 +2,9 @@
 //!
 //! | command, after `cargo run --release -p kcol-benches --bin` | shows |
 //! | --- | --- |
-//! | `compare` | kcol beside KCol's own algorithm and parry, and with features, Jolt and Embree |
+//! | `compare` | kcol beside KCol's own algorithm and parry, and with features, Jolt, Embree and rapier |
+//! | `frames`, with the feature `rapier` | a whole frame of many karts beside rapier's collision pipeline |
+//! | `broad` | the broad phase beside parry's tree |
 //! | `scaling` | how cost grows with the mesh and the radius |
 //! | `ablation` | what the index, grouping, batching and SIMD each contribute |
 //!
@@ -11,15 +13,15 @@
 
 pub mod chart;
 mod course;
+pub mod frames;
 pub mod meshes;
-pub mod passes;
 pub mod peers;
-mod queries;
 pub mod rows;
 pub mod table;
 mod timing;
 
 pub use course::{Course, CourseArgs, Game};
-pub use queries::{Queries, QueryCounts, Segment};
-pub use rows::Row;
-pub use timing::{Pass, RowResult, Side, Timing, ensure_agreement, time_interleaved, timed};
+pub use kcol_scenes::workload::calls::Pass;
+pub use kcol_scenes::workload::{Queries, QueryCounts, Segment};
+pub use rows::{Family, Row};
+pub use timing::{RowResult, Side, Timing, ensure_agreement, time_interleaved, timed};

@@ -49,6 +49,11 @@ pub fn figure(value: f64) -> String {
     }
 }
 
+/// kcol's speed-up over a peer. It is bold where the peer wins.
+pub fn speed_up(value: f64) -> String {
+    if value < 0.995 { format!("**{}**", ratio(value)) } else { ratio(value) }
+}
+
 /// A ratio, such as `4.20x`.
 pub fn ratio(value: f64) -> String {
     figure(value) + "x"

@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-/// Runs all of a side's queries once, and returns how many contacts or hits they found.
-pub type Pass<'a> = Box<dyn FnMut() -> usize + 'a>;
+use crate::{Family, Pass};
 
 /// One way to do some work.
 pub struct Side<'a> {
     /// Who does it.
     pub name: String,
-    /// The spheres or casts in a pass.
+    /// Which of that engine's ways this is, if it has several.
+    pub method: Option<&'static str>,
+    /// The spheres, casts or moves in a pass.
     pub queries: usize,
     /// The work.
     pub pass: Pass<'a>,
@@ -23,7 +24,7 @@ pub struct Side<'a> {
 impl<'a> Side<'a> {
     /// A side that answers `queries` spheres or casts in each `pass`.
     pub fn new(name: impl Into<String>, queries: usize, pass: impl FnMut() -> usize + 'a) -> Self {
-        Self { name: name.into(), queries, pass: Box::new(pass), uses_threads: false }
+        Self { name: name.into(), method: None, queries, pass: Box::new(pass), uses_threads: false }
     }
 
     /// Times one pass. The thread's own clock stops while another program has the core. Without it, a busy machine
@@ -40,9 +41,11 @@ impl<'a> Side<'a> {
 pub struct Timing {
     /// The side's name.
     pub side: String,
-    /// Nanoseconds for each sphere or cast.
+    /// The side's method.
+    pub method: Option<&'static str>,
+    /// Nanoseconds for each query.
     pub ns: f64,
-    /// The spheres or casts.
+    /// The spheres, casts or moves.
     pub queries: usize,
     /// The contacts or hits.
     pub found: usize,
@@ -59,9 +62,9 @@ impl Timing {
 #[derive(Clone, Debug)]
 pub struct RowResult {
     /// The row's name.
-    pub name: &'static str,
-    /// The heading that it goes under.
-    pub family: &'static str,
+    pub name: String,
+    /// The table that it goes in.
+    pub family: Family,
     /// kcol's own.
     pub kcol: Timing,
     /// Those that it is compared with.
@@ -76,6 +79,9 @@ impl RowResult {
     /// meets a rim from behind.
     pub const RELATIVE_TOLERANCE: f64 = 0.005;
 
+    /// The same for walks. Each controller has its own gap and its own idea of a floor, and so takes its own path.
+    pub const WALK_TOLERANCE: f64 = 0.1;
+
     /// Added to the relative tolerance, so that a small count can differ too.
     pub const ABSOLUTE_TOLERANCE: usize = 2;
 
@@ -89,15 +95,16 @@ impl RowResult {
         [&self.kcol].into_iter().chain(&self.peers)
     }
 
-    /// The peer with this name.
+    /// The fastest method of the peer with this name.
     pub fn peer(&self, side: &str) -> Option<&Timing> {
-        self.peers.iter().find(|peer| peer.side == side)
+        self.peers.iter().filter(|peer| peer.side == side).min_by(|a, b| a.ns.total_cmp(&b.ns))
     }
 
     /// A sentence for each peer whose count is beyond the tolerance.
     pub fn disagreements(&self) -> impl Iterator<Item = String> + '_ {
         let ours = self.kcol.found;
-        let allowed = (ours as f64 * Self::RELATIVE_TOLERANCE) as usize + Self::ABSOLUTE_TOLERANCE;
+        let tolerance = if self.family == Family::Walks { Self::WALK_TOLERANCE } else { Self::RELATIVE_TOLERANCE };
+        let allowed = (ours as f64 * tolerance) as usize + Self::ABSOLUTE_TOLERANCE;
         self.peers.iter().filter(move |peer| peer.found.abs_diff(ours) > allowed).map(move |peer| {
             format!("{}: {} finds {} and kcol {ours}, over {allowed} apart", self.name, peer.side, peer.found)
         })
@@ -116,7 +123,13 @@ pub fn ensure_agreement(courses: &[(&str, Vec<RowResult>)]) -> anyhow::Result<()
 
 /// Each side's best of `rounds` passes. The passes are interleaved, so that noise affects all sides alike.
 pub fn time_interleaved(sides: &mut [Side<'_>], rounds: u32) -> Vec<Timing> {
-    let untimed = |side: &Side<'_>| Timing { side: side.name.clone(), ns: f64::MAX, queries: side.queries, found: 0 };
+    let untimed = |side: &Side<'_>| Timing {
+        side: side.name.clone(),
+        method: side.method,
+        ns: f64::MAX,
+        queries: side.queries,
+        found: 0,
+    };
     let mut timings: Vec<_> = sides.iter().map(untimed).collect();
     for _ in 0..rounds {
         for (side, timing) in sides.iter_mut().zip(&mut timings) {

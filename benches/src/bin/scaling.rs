@@ -5,15 +5,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use kcol::{Contacts, GameMesh, Mesh, Query, Source, Sphere};
+use kcol::{AnyMesh, Contacts, GameMesh, Mesh, Query, Source, Sphere};
 use kcol_benches::meshes::{self, Triangles};
 use kcol_benches::peers::Parry;
-use kcol_benches::rows::{CASTS, SPHERES};
-use kcol_benches::table::{Table, count, figure, ratio};
+use kcol_benches::table::{Table, count, figure, speed_up};
 use kcol_benches::{Course, Queries, QueryCounts, RowResult, ensure_agreement, timed};
 
-/// The rows of the comparison that each mesh gets.
-const ROWS: [&str; 6] = ["scattered spheres", "karts", "downward rays", "long rays", "short sweeps", "long sweeps"];
+/// The rows of the comparison that each mesh gets by default.
+const WORK: &str = "one kart,one sphere,one downward ray,scattered spheres,short sweeps";
 
 /// The short edge of a typical triangle of road, and the mean radius of a scattered sphere.
 const ROAD_EDGE: f32 = 1000.0;
@@ -24,9 +23,9 @@ const RAMP_WIDTH: f32 = 50_000.0;
 
 /// Time kcol and parry on generated meshes of many sizes and shapes, and print Markdown tables
 ///
-/// A cell gives kcol's speed-up over parry, and kcol's nanoseconds and contacts or hits for one query. Queries run on
-/// one thread, and their counts must agree as in `compare`. The time to first query runs from triangles in memory, or
-/// from a file's name, to the first answer; there kcol may use every thread.
+/// A cell gives kcol's nanoseconds and contacts or hits for one query, and its speed-up over parry. Queries run on one
+/// thread, and their counts must agree as in `compare`. The second table has the time from triangles in memory, or from
+/// a file's name, to the first answer.
 #[derive(Parser)]
 struct Args {
     /// Courses whose size and time to first query are wanted too
@@ -35,6 +34,9 @@ struct Args {
     /// Run only the meshes whose name has one of these in it, as in `--only radius,stadium`
     #[arg(long, value_name = "WORDS", value_delimiter = ',')]
     only: Vec<String>,
+    /// The rows of `compare` to time on each mesh
+    #[arg(long, value_name = "ROWS", value_delimiter = ',', default_value = WORK)]
+    work: Vec<String>,
     /// The passes that each side makes, of which the best counts
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -80,15 +82,14 @@ impl Scene {
     }
 
     /// Makes the mesh, and notes what that cost.
-    fn course(&self, costs: &mut Table) -> Result<Course> {
+    fn course(&self, costs: &mut Table, rounds: u32) -> Result<Course> {
         let prepare =
             |triangles: &[_]| Source::from_triangles(triangles, &[]).map(|it| Mesh::new(&it.with_wii_types()));
         let (part, others) = (self.make)();
         let triangles = [&part[..], &others].concat();
-        let (time, mesh) = timed(|| prepare(&triangles).inspect(query_once));
-        let (parry_time, parry) = timed(|| Parry::new(&triangles));
-        let mesh = mesh?;
-        costs.add(&self.name, cost_figures(&mesh, time, parry_time));
+        let (times, mesh) = time_preparation(rounds, || prepare(&triangles))?;
+        let (parry_time, parry) = best_of(rounds, || Parry::new(&triangles));
+        costs.add(&self.name, cost_figures(mesh.prism_count(), mesh.size_in_bytes(), times, Some(parry_time)));
 
         let part = if others.is_empty() { &mesh } else { &prepare(&part)? };
         let queries = Queries::on_part(&mesh, part, QueryCounts::STANDARD.divided_by(self.query_divisor), 1);
@@ -98,66 +99,69 @@ impl Scene {
 }
 
 fn main() -> Result<()> {
-    let Args { paths, only, rounds } = Args::parse();
+    let Args { paths, only, work, rounds } = Args::parse();
     let mut scenes = Scene::all();
     let names = scenes.iter().map(|scene| scene.name.as_str()).collect::<Vec<_>>().join("; ");
     scenes.retain(|scene| only.is_empty() || only.iter().any(|word| scene.name.contains(word)));
     ensure!(!scenes.is_empty(), "--only matches no mesh; the meshes are: {names}");
-    if !paths.is_empty() {
-        println!("{}", opening_table(&paths, rounds)?);
-    }
 
-    let mut costs = Table::new(["mesh", "prisms", "bytes a prism", "ms to first query", "parry's ms"]);
+    let mut costs = Table::new(["prepared", "prisms", "MB", "ms", "ms on one thread", "parry's ms"]);
+    paths.iter().try_for_each(|path| add_course_costs(&mut costs, path, rounds))?;
+    let mut queries = Table::new(["mesh"].into_iter().chain(work.iter().map(String::as_str)));
     let mut results = Vec::new();
     for scene in &scenes {
-        let course = scene.course(&mut costs)?;
-        let rows = course.rows().into_iter().filter(|row| ROWS.contains(&row.name));
-        results.push((scene.name.as_str(), rows.map(|mut row| row.time(rounds)).collect()));
+        let course = scene.course(&mut costs, rounds)?;
+        let mut rows = course.rows();
+        let time = |name: &String| {
+            let row = rows.iter_mut().find(|row| row.name == *name);
+            Ok(row
+                .with_context(|| format!("--work names `{name}`, which is no row of `compare` for parry"))?
+                .time(rounds))
+        };
+        let row_results = work.iter().map(time).collect::<Result<Vec<_>>>()?;
+        queries.add(&scene.name, row_results.iter().map(query_cell));
+        results.push((scene.name.as_str(), row_results));
     }
-    println!("{costs}\n{}\n{}", query_table(&results, SPHERES), query_table(&results, CASTS));
+    println!("{queries}\n{costs}");
     ensure_agreement(&results)
 }
 
-fn query_once(mesh: &Mesh) {
-    mesh.contacts(Query::still(Sphere::new([0.0; 3], MEAN_RADIUS)), &mut Contacts::new());
+fn query_cell(result: &RowResult) -> String {
+    let beside_parry = result.peers.first().map(|parry| format!(", {}", speed_up(result.speed_up(parry))));
+    format!(
+        "{} ({}){}",
+        figure(result.kcol.ns),
+        figure(result.kcol.found_per_query()),
+        beside_parry.unwrap_or_default()
+    )
 }
 
-fn cost_figures(mesh: &Mesh, time: Duration, other_time: Duration) -> [String; 4] {
-    let bytes = mesh.size_in_bytes() as f64 / mesh.prism_count() as f64;
-    let [ms, other_ms] = [time, other_time].map(|time| figure(time.as_secs_f64() * 1e3));
-    [count(mesh.prism_count()), figure(bytes), ms, other_ms]
+fn add_course_costs(costs: &mut Table, path: &Path, rounds: u32) -> Result<()> {
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let (times, mesh) = time_preparation(rounds, || Mesh::open(path))?;
+    let triangles: Vec<_> = mesh.faces().map(|face| face.corners).collect();
+    let (parry_time, _) = best_of(rounds, || Parry::new(&triangles));
+    costs.add(&name, cost_figures(mesh.prism_count(), mesh.size_in_bytes(), times, Some(parry_time)));
+    let (times, game) = time_preparation(rounds, || GameMesh::open(path))?;
+    costs.add(&format!("game: {name}"), cost_figures(mesh.prism_count(), game.size_in_bytes(), times, None));
+    Ok(())
 }
 
-fn opening_table(paths: &[PathBuf], rounds: u32) -> Result<Table> {
-    fn best<T>(rounds: u32, path: &Path, open: impl Fn(&Path) -> kcol::Result<T>) -> Result<(Duration, T)> {
-        let (time, opened) =
-            (0..rounds).map(|_| timed(|| open(path))).min_by_key(|&(time, _)| time).context("no round")?;
-        Ok((time, opened?))
-    }
-    let mut table = Table::new(["course", "prisms", "bytes a prism", "ms to first query", "ms to open as a GameMesh"]);
-    for path in paths {
-        let (time, mesh) = best(rounds, path, |path| Mesh::open(path).inspect(query_once))?;
-        let (game_time, _) = best(rounds, path, |path| GameMesh::open(path))?;
-        table.add(&path.file_name().unwrap_or_default().to_string_lossy(), cost_figures(&mesh, time, game_time));
-    }
-    Ok(table)
-}
-
-fn query_table(results: &[(&str, Vec<RowResult>)], family: &str) -> Table {
-    let columns: Vec<_> = results[0].1.iter().filter(|it| it.family == family).map(|it| it.name).collect();
-    let cell = |result: &RowResult| {
-        let ns = result.kcol.ns;
-        let found = result.kcol.found_per_query();
-        let found = match family {
-            SPHERES => format!("{} contacts, {} ns each", figure(found), figure(ns / found)),
-            _ => format!("{:.0}% hit", 100.0 * found),
-        };
-        format!("**{}** {} ns ({found})", ratio(result.speed_up(&result.peers[0])), figure(ns))
+/// The time to the first answer with every thread, and with one.
+fn time_preparation<M: AnyMesh>(rounds: u32, prepare: impl Fn() -> kcol::Result<M>) -> Result<([Duration; 2], M)> {
+    let answer_once = |mesh: &M| {
+        mesh.contacts(Query::still(Sphere::new([0.0; 3], MEAN_RADIUS)), &mut Contacts::new());
     };
-    let mut table = Table::new(["beside parry"].iter().chain(&columns).copied());
-    for (name, row_results) in results {
-        let result = |&column| row_results.iter().find(|result| result.name == column);
-        table.add(name, columns.iter().map(|column| result(column).map(cell).unwrap_or_default()));
-    }
-    table
+    let (on_one_thread, _) = best_of(rounds, || kcol::on_this_thread(|| prepare().inspect(answer_once)));
+    let (on_all_threads, mesh) = best_of(rounds, || prepare().inspect(answer_once));
+    Ok(([on_all_threads, on_one_thread], mesh?))
+}
+
+fn best_of<T>(rounds: u32, work: impl Fn() -> T) -> (Duration, T) {
+    (0..rounds).map(|_| timed(&work)).min_by_key(|&(time, _)| time).expect("there is a round")
+}
+
+fn cost_figures(prisms: usize, bytes: usize, times: [Duration; 2], parry_time: Option<Duration>) -> [String; 5] {
+    let ms = |time: Duration| figure(time.as_secs_f64() * 1e3);
+    [count(prisms), figure(bytes as f64 / 1e6), ms(times[0]), ms(times[1]), parry_time.map(ms).unwrap_or_default()]
 }

@@ -9,8 +9,9 @@ use glam::Vec3;
 use kcol::Sphere;
 use kcol_math::Aabb;
 use kcol_scenes::workload::KART_SPHERES;
+use kcol_scenes::workload::calls::each_cast;
 
-use super::{Peer, Work, each_cast};
+use super::{Peer, Work};
 use crate::{Pass, Segment};
 
 unsafe extern "C" {
@@ -83,12 +84,12 @@ impl Peer for Jolt {
 
     fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>> {
         match work {
-            Work::Scattered(spheres) => Some(Box::new(|| spheres.iter().map(|sphere| self.contacts(sphere)).sum())),
-            Work::Karts(spheres) => {
-                Some(Box::new(|| spheres.as_chunks().0.iter().map(|kart| self.kart_contacts(kart)).sum()))
+            Work::Scattered(moves) => Some(Box::new(|| moves.spheres.iter().map(|sphere| self.contacts(sphere)).sum())),
+            Work::Karts(moves) => {
+                Some(Box::new(|| moves.spheres.as_chunks().0.iter().map(|kart| self.kart_contacts(kart)).sum()))
             }
             Work::Sweeps(sweeps) => Some(each_cast(sweeps, |sweep| self.sweep(sweep))),
-            Work::Rays(_) | Work::SightLines(_) => None,
+            Work::Sequence(..) | Work::Rays(_) | Work::Walks(_) => None,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The other engines, each used the fastest way that gives kcol's answer.
 //!
 //! A sphere's contacts are the triangles that it touches from the front, which is kcol's moving rule with a zero
-//! step. Casts hit fronts only. A peer computes each depth or fraction but, unlike kcol, stores nothing.
+//! step. Casts hit fronts only, unless they are two-sided. A peer computes each depth or fraction but, unlike kcol,
+//! stores nothing.
 
 #[cfg(feature = "embree")]
 mod embree;
@@ -9,28 +10,69 @@ mod embree;
 mod jolt;
 mod original;
 mod parry;
+#[cfg(feature = "rapier")]
+mod rapier;
 
-use std::hint::black_box;
-
+#[cfg(feature = "embree")]
+pub use embree::Embree;
+use glam::Vec3;
 use kcol::{Mesh, Sphere};
+use kcol_math::Aabb;
+use kcol_scenes::workload::Moves;
+use kcol_scenes::workload::calls::WALK_MOVES;
 pub use original::Original;
 pub use parry::Parry;
+#[cfg(feature = "rapier")]
+pub use rapier::{RapierController, RapierPipeline};
 
 use crate::{Pass, Segment};
 
 /// Queries of one kind.
 #[derive(Clone, Copy)]
 pub enum Work<'a> {
-    /// Every contact of unrelated spheres.
-    Scattered(&'a [Sphere]),
+    /// Every contact of unrelated spheres. Only KCol reads the steps.
+    Scattered(&'a Moves),
     /// Every contact of spheres that come a kart at a time.
-    Karts(&'a [Sphere]),
-    /// Each ray's first hit.
-    Rays(&'a [Segment]),
-    /// Whether each ray hits anything.
-    SightLines(&'a [Segment]),
+    Karts(&'a Moves),
+    /// The same, by the game's sequence, with a fill of this radius.
+    Sequence(&'a Moves, f32),
+    /// Rays, or lines of sight.
+    Rays(Rays<'a>),
     /// Each moving sphere's first hit.
     Sweeps(&'a [Segment]),
+    /// The moves that end on a floor, in the walk that each of these first moves begins.
+    Walks(&'a [Segment]),
+}
+
+impl Work<'_> {
+    /// The number of spheres, casts or moves.
+    pub fn queries(&self) -> usize {
+        match self {
+            Self::Scattered(moves) | Self::Karts(moves) | Self::Sequence(moves, _) => moves.count(),
+            Self::Rays(Rays { segments, .. }) | Self::Sweeps(segments) => segments.len(),
+            Self::Walks(walks) => walks.len() * WALK_MOVES,
+        }
+    }
+}
+
+/// Rays, and what is asked of them.
+#[derive(Clone, Copy)]
+pub struct Rays<'a> {
+    /// The rays.
+    pub segments: &'a [Segment],
+    /// Whether any hit will do, as for a line of sight. Otherwise the first is wanted.
+    pub any_hit: bool,
+    /// Whether the backs of triangles are hit too.
+    pub two_sided: bool,
+    /// Whether one call may take many rays.
+    pub batched: bool,
+}
+
+impl<'a> Rays<'a> {
+    /// The first front that each ray hits, one ray a call.
+    pub fn new(segments: &'a [Segment]) -> Self {
+        Self { segments, any_hit: false, two_sided: false, batched: false }
+    }
 }
 
 /// An engine that holds a course.
@@ -40,21 +82,33 @@ pub trait Peer {
 
     /// Its way to do `work`, or `None` if it is not measured on that kind.
     fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>>;
+
+    /// Any further ways to do `work`, each with its name. All are timed, and the fastest counts.
+    fn other_passes<'a>(&'a self, _work: Work<'a>) -> Vec<(&'static str, Pass<'a>)> {
+        Vec::new()
+    }
 }
 
-/// The peers that take plain triangles, as far as the features allow.
-pub(crate) fn for_triangles(mesh: &Mesh) -> anyhow::Result<Vec<Box<dyn Peer>>> {
+/// The peers that take plain triangles, as far as the features allow. `scale` is that of the queries.
+pub(crate) fn for_triangles(mesh: &Mesh, scale: f32) -> anyhow::Result<Vec<Box<dyn Peer>>> {
     let triangles: Vec<_> = mesh.faces().map(|face| face.corners).collect();
+    #[cfg(not(feature = "rapier"))]
+    let _ = scale;
     Ok(vec![
         Box::new(Parry::new(&triangles)),
         #[cfg(feature = "jolt")]
         Box::new(jolt::Jolt::new(&triangles)?),
         #[cfg(feature = "embree")]
-        Box::new(embree::Embree::new(&triangles)?),
+        Box::new(Embree::new(&triangles)?),
+        #[cfg(feature = "rapier")]
+        Box::new(RapierController::new(mesh, scale)?),
     ])
 }
 
-/// A pass that counts the segments that hit, and keeps the compiler from dropping what is known of each hit.
-pub(crate) fn each_cast<'a, T>(segments: &'a [Segment], cast: impl Fn(&Segment) -> Option<T> + 'a) -> Pass<'a> {
-    Box::new(move || segments.iter().filter_map(&cast).map(black_box).count())
+/// A sphere that strictly contains a kart's spheres.
+#[inline(always)]
+fn bounding_sphere(kart: &[Sphere]) -> Sphere {
+    let middle = Aabb::of_points(kart.iter().map(|sphere| Vec3::from(sphere.center))).center();
+    let extents = kart.iter().map(|sphere| middle.distance(sphere.center.into()) + sphere.radius);
+    Sphere::new(middle, extents.fold(0.0, f32::max) + 1.0)
 }

@@ -10,11 +10,11 @@ use glam::Vec3;
 use kcol::{Mask, Sphere};
 use kcol_format::{Model, PrismRecord};
 use kcol_math::console;
-use kcol_scenes::workload::KART_SPHERES;
+use kcol_scenes::workload::calls::fill_bound;
+use kcol_scenes::workload::{KART_SPHERES, Moves};
 
-use super::{Peer, Work};
+use super::{Peer, Work, bounding_sphere};
 use crate::Pass;
-use crate::queries::bounding_sphere;
 
 /// The game's algorithm over a KCL's own tables, for spheres and karts that fit within the header's radius.
 pub struct Original {
@@ -45,47 +45,69 @@ impl Original {
     }
 
     /// Counts contacts with no octree.
-    pub fn every_prism(&self, spheres: &[Sphere]) -> usize {
+    pub fn every_prism(&self, moves: &Moves) -> usize {
         let all: Vec<u16> = (0..self.model.prisms.len() as u16).collect();
-        dispatch!(self.level, _ => self.each_sphere(spheres, Some(&all)))
+        dispatch!(self.level, _ => self.each_sphere(&moves.spheres, &moves.previous, #[inline(always)] |_| &all))
     }
 
     /// Counts contacts with a look-up for each sphere.
-    pub fn scattered(&self, spheres: &[Sphere]) -> usize {
-        dispatch!(self.level, _ => self.each_sphere(spheres, None))
+    pub fn scattered(&self, moves: &Moves) -> usize {
+        let octree = &self.model.octree;
+        dispatch!(self.level, _ => {
+            self.each_sphere(&moves.spheres, &moves.previous, #[inline(always)] |query| octree.leaf_at(query.center))
+        })
     }
 
-    /// Counts contacts with a look-up for each kart, through the prism cache.
-    pub fn karts(&self, spheres: &[Sphere]) -> usize {
-        dispatch!(self.level, _ => self.each_kart(spheres))
-    }
-
-    #[inline(always)]
-    fn each_kart(&self, spheres: &[Sphere]) -> usize {
-        let mut found = 0;
+    /// Counts contacts with a look-up for each kart, through a prism cache that just holds the kart.
+    pub fn karts(&self, moves: &Moves) -> usize {
         let mut cache = Vec::new();
-        for kart in spheres.chunks(KART_SPHERES) {
-            let around = SphereQuery::new(bounding_sphere(kart), None);
-            cache.clear();
-            for &prism in self.model.octree.leaf_at(around.center) {
-                if self.depth(prism, around).is_some() {
-                    cache.push(prism);
-                }
-            }
-            found += self.each_sphere(kart, Some(&cache));
-        }
+        let mut found = 0;
+        dispatch!(self.level, _ => for (kart, previous) in moves.groups(KART_SPHERES) {
+            self.fill(&mut cache, bounding_sphere(kart));
+            found += self.each_sphere(kart, previous, #[inline(always)] |_| &cache);
+        });
         found
     }
 
-    /// Tries the `listed` prisms, or else each sphere's own leaf.
-    #[inline(always)]
-    fn each_sphere(&self, spheres: &[Sphere], listed: Option<&[u16]>) -> usize {
-        // kcol is not compiled for a zero step either.
+    /// Counts contacts as the game asks for them: one fill, and then each sphere from the cache if it is inside.
+    pub fn sequence(&self, moves: &Moves, fill_radius: f32) -> usize {
+        let mut cache = Vec::new();
         let mut found = 0;
-        let step = black_box(Vec3::ZERO);
-        for &sphere in spheres {
-            let query = SphereQuery::new(sphere, Some(step));
-            for &prism in listed.unwrap_or_else(|| self.model.octree.leaf_at(query.center)) {
+        dispatch!(self.level, _ => for (kart, previous) in moves.groups(KART_SPHERES) {
+            let bound = fill_bound(kart, fill_radius);
+            self.fill(&mut cache, bound);
+            found += self.each_sphere(kart, previous, #[inline(always)] |query| {
+                let offset = query.center - Vec3::from(bound.center);
+                let room = bound.radius - query.radius;
+                if dot(offset, offset) < room * room { &cache } else { self.model.octree.leaf_at(query.center) }
+            });
+        });
+        found
+    }
+
+    #[inline(always)]
+    fn fill(&self, cache: &mut Vec<u16>, bound: Sphere) {
+        let query = SphereQuery::new(bound, None);
+        cache.clear();
+        for &prism in self.model.octree.leaf_at(query.center) {
+            if self.depth(prism, query).is_some() {
+                cache.push(prism);
+            }
+        }
+    }
+
+    /// Tries each sphere against the prisms that `candidates` gives for it.
+    #[inline(always)]
+    fn each_sphere<'a>(
+        &self,
+        spheres: &[Sphere],
+        previous: &[[f32; 3]],
+        candidates: impl Fn(&SphereQuery) -> &'a [u16],
+    ) -> usize {
+        let mut found = 0;
+        for (&sphere, &previous) in spheres.iter().zip(previous) {
+            let query = SphereQuery::new(sphere, Some(Vec3::from(sphere.center) - Vec3::from(previous)));
+            for &prism in candidates(&query) {
                 if let Some(depth) = self.depth(prism, query) {
                     black_box(depth);
                     found += 1;
@@ -143,8 +165,9 @@ impl Peer for Original {
 
     fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>> {
         match work {
-            Work::Scattered(spheres) => Some(Box::new(|| self.scattered(spheres))),
-            Work::Karts(spheres) => Some(Box::new(|| self.karts(spheres))),
+            Work::Scattered(moves) => Some(Box::new(|| self.scattered(moves))),
+            Work::Karts(moves) => Some(Box::new(|| self.karts(moves))),
+            Work::Sequence(moves, fill_radius) => Some(Box::new(move || self.sequence(moves, fill_radius))),
             _ => None,
         }
     }

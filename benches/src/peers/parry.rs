@@ -8,6 +8,7 @@ use std::hint::black_box;
 use glam::Vec3A;
 use kcol::Sphere;
 use kcol_scenes::workload::KART_SPHERES;
+use kcol_scenes::workload::calls::each_cast;
 use parry3d::bounding_volume::{Aabb, BoundingVolume};
 use parry3d::math::{Pose, Vector};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode};
@@ -15,8 +16,7 @@ use parry3d::query::details::local_ray_intersection_with_triangle;
 use parry3d::query::{PointQuery, Ray, Sweep, SweepToiStatus, ToiProxy, sweep_time_of_impact};
 use parry3d::shape::Triangle;
 
-use super::{Peer, Work, each_cast};
-use crate::queries::bounding_sphere;
+use super::{Peer, Rays, Work, bounding_sphere};
 use crate::{Pass, Segment};
 
 /// The tolerance of a sweep's time of impact, as a fraction of the radius.
@@ -157,12 +157,15 @@ impl Peer for Parry {
 
     fn pass<'a>(&'a self, work: Work<'a>) -> Option<Pass<'a>> {
         Some(match work {
-            Work::Scattered(spheres) => Box::new(|| spheres.iter().map(|sphere| self.sphere_contacts(sphere)).sum()),
-            Work::Karts(spheres) => {
-                Box::new(|| spheres.chunks(KART_SPHERES).map(|kart| self.kart_contacts(kart)).sum())
+            Work::Scattered(moves) => {
+                Box::new(|| moves.spheres.iter().map(|sphere| self.sphere_contacts(sphere)).sum())
             }
-            Work::Rays(rays) => each_cast(rays, |ray| self.ray(ray)),
-            Work::SightLines(rays) => each_cast(rays, |ray| self.blocker(ray)),
+            Work::Karts(moves) => {
+                Box::new(|| moves.spheres.chunks(KART_SPHERES).map(|kart| self.kart_contacts(kart)).sum())
+            }
+            Work::Rays(Rays { two_sided: true, .. }) | Work::Sequence(..) | Work::Walks(_) => return None,
+            Work::Rays(Rays { segments, any_hit: false, .. }) => each_cast(segments, |ray| self.ray(ray)),
+            Work::Rays(Rays { segments, any_hit: true, .. }) => each_cast(segments, |ray| self.blocker(ray)),
             Work::Sweeps(sweeps) => each_cast(sweeps, |sweep| self.sweep(sweep)),
         })
     }

@@ -1,4 +1,4 @@
-//! The demo course, the maze and the race of kcol.
+//! The demo course, the maze, the race and the benchmarks' queries of kcol.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 

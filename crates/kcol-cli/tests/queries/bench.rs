@@ -48,6 +48,28 @@ fn with_no_queries_it_makes_both_workloads_and_times_the_twin() {
         workloads.iter().all(|each| each["contacts"].as_u64() > Some(10_000) && each["twin_ns_per_sphere"].is_number())
     );
     assert_eq!(report["hash"], workloads[0]["hash"]);
+
+    let calls = report["calls"].as_array().unwrap();
+    let names: Vec<_> = calls.iter().map(|each| each["call"].as_str().unwrap()).collect();
+    assert_eq!(names, ["kart", "kart", "sphere", "sphere", "downward ray", "long ray", "slide"]);
+    assert!(calls.iter().all(|each| each["found"].as_u64() > Some(1000) && each["ns_per_query"].is_number()));
+    assert_eq!([&calls[0]["step"], &calls[1]["step"]], ["real", "zero"]);
+    assert_eq!([&calls[3]["found"], &calls[1]["found"]], [&workloads[0]["contacts"], &workloads[1]["contacts"]]);
+}
+
+#[test]
+fn every_way_of_calling_finds_the_batchs_contacts() {
+    let column = bytes((0..1003).map(|step| [200.0, (step % 100) as f32, 200.0, 50.0]));
+    for (options, expected) in [
+        ("", &["sphere"][..]),
+        ("--group 20", &["kart", "sphere"]),
+        ("--game --group 20", &["kart", "sphere", "fill, then checks", "fill, then groups"]),
+    ] {
+        let report: Value = serde_json::from_str(&bench(options, &column).unwrap()).unwrap();
+        let calls = report["calls"].as_array().unwrap();
+        assert_eq!(calls.iter().map(|each| each["call"].as_str().unwrap()).collect::<Vec<_>>(), expected);
+        assert!(calls.iter().all(|each| each["found"] == 503 && each["found"] == report["contacts"]), "{report}");
+    }
 }
 
 #[test]

@@ -154,6 +154,11 @@ impl Race {
         &self.track
     }
 
+    /// The world that it runs in.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
     /// What has happened so far.
     pub fn totals(&self) -> &Totals {
         &self.totals

@@ -3,8 +3,19 @@
 use fastrand::Rng;
 use glam::Vec3;
 use kcol::{Cast, Contacts, Mesh, Query, Sphere};
-use kcol_math::Aabb;
-use kcol_scenes::workload::{KART_SPHERES, KARTS, Workloads};
+
+use super::calls::WALK_MOVES;
+use super::{KART_SPHERES, KARTS, Moves, Workloads};
+
+/// The rays in a fan: eight rows of eight.
+pub const FAN_RAYS: usize = 64;
+/// The angle between a fan's neighbouring rays, in radians.
+const FAN_PITCH: f32 = 0.04;
+const FAN_RAY: f32 = 10_000.0;
+
+/// How far a walking ball goes ahead, and is pulled down, in one move.
+const WALK_STEP: f32 = 30.0;
+const WALK_FALL: f32 = 10.0;
 
 /// How far above a scattered sphere's centre a downward ray or a line of sight starts.
 const EYE_HEIGHT: f32 = 100.0;
@@ -47,7 +58,7 @@ impl Segment {
 pub struct QueryCounts {
     /// Frames of twelve karts. There are as many scattered spheres as these have spheres.
     pub frames: usize,
-    /// Rays or sweeps.
+    /// Rays, sweeps or the moves of walks.
     pub casts: usize,
 }
 
@@ -65,20 +76,28 @@ impl QueryCounts {
 pub struct Queries {
     /// The mesh's length for one unit of Mario Kart Wii.
     pub scale: f32,
-    /// Unrelated spheres.
-    pub scattered: Vec<Sphere>,
-    /// Frames of karts.
-    pub karts: Vec<Sphere>,
+    /// Unrelated spheres, with zero steps.
+    pub scattered: Moves,
+    /// The same, with a kart's step.
+    pub moving_scattered: Moves,
+    /// Frames of karts, with zero steps.
+    pub karts: Moves,
+    /// The same, with their steps.
+    pub moving_karts: Moves,
     /// Straight down, from just above a floor.
     pub downward_rays: Vec<Segment>,
     /// From near a floor in any direction, as long as the diagonal of the mesh's box.
     pub long_rays: Vec<Segment>,
     /// From above one floor to above another.
     pub sight_lines: Vec<Segment>,
+    /// Runs of [`FAN_RAYS`] rays from above a floor, like a driver's sensors.
+    pub fans: Vec<Segment>,
     /// In any direction. Engines treat a sphere that starts in contact differently, so these start clear.
     pub short_sweeps: Vec<Segment>,
     /// From the same starts.
     pub long_sweeps: Vec<Segment>,
+    /// The first move of each [walk](super::calls::walk), from the same starts.
+    pub walks: Vec<Segment>,
 }
 
 impl Queries {
@@ -91,11 +110,11 @@ impl Queries {
     pub fn on_part(mesh: &Mesh, part: &Mesh, counts: QueryCounts, seed: u64) -> Option<Self> {
         let mut workloads = Workloads::new(part, seed)?;
         let scale = workloads.scale();
-        let scattered = workloads.scattered(counts.frames * KARTS * KART_SPHERES);
-        let karts = workloads.karts(counts.frames);
+        let moving_scattered = workloads.scattered(counts.frames * KARTS * KART_SPHERES);
+        let moving_karts = workloads.karts(counts.frames);
 
         let mut contacts = Contacts::new();
-        let mut starts = workloads.scattered(counts.casts * TRIES_PER_CLEAR_SPHERE).into_iter();
+        let mut starts = workloads.scattered(counts.casts * TRIES_PER_CLEAR_SPHERE).spheres.into_iter();
         let is_clear = |sphere: &Sphere| mesh.contacts(Query::overlap(*sphere), &mut contacts).is_empty();
         let points: Vec<_> = starts.by_ref().take(counts.casts).map(|sphere| Sphere::new(sphere.center, 0.0)).collect();
         let clear: Vec<_> = starts.filter(is_clear).take(counts.casts).collect();
@@ -104,15 +123,25 @@ impl Queries {
         let ray = |(from, to)| Segment { from, to, radius: 0.0 };
         let [low, high] = mesh.bounds()?.map(Vec3::from);
         let mut rng = Rng::with_seed(!seed);
+        let first_move = |ball: &Sphere, forward: Vec3| {
+            let from = Vec3::from(ball.center);
+            Segment { from, to: from + (forward * WALK_STEP - Vec3::Y * WALK_FALL) * scale, radius: ball.radius }
+        };
+        let fan_eyes = eyes().take(counts.casts.div_ceil(FAN_RAYS));
+        let walkers = clear.iter().take(counts.casts.div_ceil(WALK_MOVES));
         Some(Self {
             scale,
-            scattered,
-            karts,
+            scattered: Moves::at_rest(moving_scattered.spheres.clone()),
+            moving_scattered,
+            karts: Moves::at_rest(moving_karts.spheres.clone()),
+            moving_karts,
             downward_rays: eyes().map(|eye| ray((eye, eye - Vec3::Y * DOWNWARD_RAY * scale))).collect(),
             long_rays: in_random_directions(&points, low.distance(high), &mut rng),
             sight_lines: eyes().zip(eyes().cycle().skip(1)).map(ray).collect(),
             short_sweeps: in_random_directions(&clear, SHORT_SWEEP * scale, &mut rng),
             long_sweeps: in_random_directions(&clear, LONG_SWEEP * scale, &mut rng),
+            fans: fan_eyes.flat_map(|eye| fan(eye, level_direction(&mut rng), FAN_RAY * scale)).collect(),
+            walks: walkers.map(|ball| first_move(ball, level_direction(&mut rng))).collect(),
         })
     }
 }
@@ -129,10 +158,19 @@ fn in_random_directions(spheres: &[Sphere], length: f32, rng: &mut Rng) -> Vec<S
     from_each.map(|(from, radius)| Segment { from, to: from + direction() * length, radius }).collect()
 }
 
-/// A sphere that strictly contains a kart's spheres, to fill the game's cache with.
-#[inline(always)]
-pub(crate) fn bounding_sphere(kart: &[Sphere]) -> Sphere {
-    let middle = Aabb::of_points(kart.iter().map(|sphere| sphere.center.into())).center();
-    let extents = kart.iter().map(|sphere| middle.distance(sphere.center.into()) + sphere.radius);
-    Sphere::new(middle, extents.fold(0.0, f32::max) + 1.0)
+/// A random horizontal unit vector.
+fn level_direction(rng: &mut Rng) -> Vec3 {
+    let (sine, cosine) = libm::sincosf(rng.f32() * std::f32::consts::TAU);
+    Vec3::new(cosine, 0.0, sine)
+}
+
+/// A square of rays from one eye, that looks ahead and down. They are in Morton order, so that any packet is a tile.
+fn fan(eye: Vec3, forward: Vec3, length: f32) -> impl Iterator<Item = Segment> {
+    let even_bits = |index: usize| (index & 1 | index >> 1 & 2 | index >> 2 & 4) as f32;
+    (0..FAN_RAYS).map(move |index| {
+        let across = (even_bits(index) - 3.5) * FAN_PITCH;
+        let down = even_bits(index >> 1) * FAN_PITCH;
+        let direction = forward + forward.cross(Vec3::Y) * across - Vec3::Y * down;
+        Segment { from: eye, to: eye + direction.normalize() * length, radius: 0.0 }
+    })
 }

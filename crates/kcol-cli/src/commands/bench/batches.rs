@@ -1,25 +1,22 @@
-//! Timing one workload, and checking its contacts.
-
-use std::hint::black_box;
-use std::time::Instant;
+//! Timing one batch, and checking its contacts.
 
 use anyhow::ensure;
-use kcol::{AnyMesh, Batch, Contact, Contacts, Sphere};
+use kcol::{AnyMesh, Batch, Contact, Contacts};
+use kcol_scenes::workload::Moves;
 use serde_json::{Value, json};
 
-const PASSES: usize = 5;
+use super::{PASSES, rounded, timed};
 
-pub struct Workload {
+pub struct Workload<'a> {
     pub name: &'static str,
-    pub spheres: Vec<Sphere>,
+    pub moves: &'a Moves,
     pub group: usize,
 }
 
-impl Workload {
+impl Workload<'_> {
     /// Times `mesh`. With a `reference`, it times that too and checks that the two agree.
     pub fn time(&self, mesh: &dyn AnyMesh, reference: Option<&Reference<'_>>) -> anyhow::Result<Timing> {
-        let Self { name, ref spheres, group } = *self;
-        let previous: Vec<_> = spheres.iter().map(|sphere| sphere.center).collect();
+        let Self { name, moves: Moves { spheres, previous }, group } = *self;
         let first = |count: usize| Batch::moving(&spheres[..count], &previous[..count]).groups_of(group);
         let mut contacts = Contacts::new();
         let mut ns = f64::INFINITY;
@@ -49,13 +46,6 @@ pub struct Reference<'a> {
     pub max_spheres: usize,
 }
 
-/// The nanoseconds that `work` takes for each of `spheres`, and its result.
-fn timed<T>(spheres: usize, work: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let result = black_box(work());
-    (start.elapsed().as_secs_f64() * 1e9 / spheres as f64, result)
-}
-
 /// FNV-1a over each contact's query, prism and depth, as little-endian 32-bit words.
 fn hash<'a>(contacts: impl Iterator<Item = &'a [Contact]>) -> u64 {
     let words = (0..).zip(contacts).flat_map(|(query, contacts)| {
@@ -78,7 +68,6 @@ pub struct Timing {
 
 impl Timing {
     pub fn json(&self) -> Value {
-        let rounded = |ns: f64| (ns * 100.0).round() / 100.0;
         json!({
             "workload": self.name,
             "spheres": self.spheres,
