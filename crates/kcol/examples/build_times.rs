@@ -1,4 +1,4 @@
-//! Times building and checking, as the best of five runs.
+//! Times building and checking, as the best of five runs, and prints a Markdown table.
 //!
 //! With no arguments it builds generated hills of growing size. Given KCL files, it exports each, and then times
 //! reading that OBJ and building it. The rebuilt files are left in the temporary folder.
@@ -24,24 +24,29 @@ const HILLS: [(Dialect, usize); 4] =
 fn main() -> Result<()> {
     let files: Vec<_> = env::args_os().skip(1).collect();
     if files.is_empty() {
+        println!(
+            "| hills | triangles | build, ms | memory, MB | tolerance used |\n| --- | ---: | ---: | ---: | ---: |"
+        );
         return HILLS.into_iter().try_for_each(|(dialect, triangles)| time_hills(dialect, triangles));
     }
+    println!(
+        "| course | triangles | build, ms | size | check of the original, ms |\n| --- | ---: | ---: | ---: | ---: |"
+    );
     files.iter().try_for_each(|file| time_course(file.as_ref()))
 }
 
 fn time_course(path: &Path) -> Result<()> {
     let original = Source::open(path)?;
-    let obj = env::temp_dir().join(format!("rebuilt-{}.obj", path.file_stem().unwrap_or_default().display()));
+    let name = path.file_stem().unwrap_or_default().display();
+    let obj = env::temp_dir().join(format!("rebuilt-{name}.obj"));
     author::export(&original, &obj)?;
     let (built, build_ms) = best_of_five(|| author::build(&Source::open(&obj)?, &BuildOptions::default()))?;
-    let (findings, check_ms) = best_of_five(|| author::check(&original))?;
+    let (_, check_ms) = best_of_five(|| author::check(&original))?;
     let rebuilt = obj.with_extension("kcl");
     built.save(&rebuilt)?;
 
-    let (bytes, original_bytes) = (built.bytes().len(), fs::metadata(path)?.len());
-    println!("{}: {} prisms", rebuilt.display(), built.prism_count());
-    println!("  build {build_ms:.0} ms, {bytes} bytes, {:.2} of the original", bytes as f64 / original_bytes as f64);
-    println!("  check of the original {check_ms:.0} ms, {} findings", findings.len());
+    let size = built.bytes().len() as f64 / fs::metadata(path)?.len() as f64;
+    println!("| {name} | {} | {build_ms:.0} | {size:.2} | {check_ms:.0} |", built.prism_count());
     Ok(())
 }
 
@@ -50,9 +55,8 @@ fn time_hills(dialect: Dialect, triangles: usize) -> Result<()> {
     let mut options = BuildOptions::default();
     options.dialect = dialect;
     let (built, ms) = best_of_five(|| author::build(&source, &options))?;
-    let memory = peak_megabytes().map_or(String::new(), |peak| format!(", peak memory {peak:.0} MB"));
-    let (bytes, tolerance) = (built.bytes().len(), built.tolerance());
-    println!("{dialect:4} {triangles:9} triangles: {ms:6.0} ms, {bytes:9} bytes, tolerance {tolerance}{memory}");
+    let memory = peak_megabytes().map_or(String::new(), |peak| format!("{peak:.0}"));
+    println!("| `{dialect}` | {triangles} | {ms:.0} | {memory} | {} |", built.tolerance());
     Ok(())
 }
 
