@@ -14,6 +14,9 @@ use kcol_benches::{Course, Queries, QueryCounts, RowResult, ensure_agreement, ti
 /// The rows of the comparison that each mesh gets by default.
 const WORK: &str = "one kart,one sphere,one downward ray,scattered spheres,short sweeps";
 
+/// The meshes whose preparation is shown. The others cost what a terrain of their size does.
+const COSTED_MESHES: [&str; 2] = ["terrain", "thin"];
+
 /// The short edge of a typical triangle of road, and the mean radius of a scattered sphere.
 const ROAD_EDGE: f32 = 1000.0;
 const MEAN_RADIUS: f32 = 55.0;
@@ -89,7 +92,9 @@ impl Scene {
         let triangles = [&part[..], &others].concat();
         let (times, mesh) = time_preparation(rounds, || prepare(&triangles))?;
         let (parry_time, parry) = best_of(rounds, || Parry::new(&triangles));
-        costs.add(&self.name, cost_figures(mesh.prism_count(), mesh.size_in_bytes(), times, Some(parry_time)));
+        if COSTED_MESHES.iter().any(|start| self.name.starts_with(start)) {
+            costs.add(&self.name, cost_figures(mesh.prism_count(), mesh.size_in_bytes(), times, Some(parry_time)));
+        }
 
         let part = if others.is_empty() { &mesh } else { &prepare(&part)? };
         let queries = Queries::on_part(&mesh, part, QueryCounts::STANDARD.divided_by(self.query_divisor), 1);
