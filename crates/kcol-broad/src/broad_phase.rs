@@ -140,6 +140,13 @@ impl BroadPhase {
         self.query(bounds, mask, ids, |tight| tight.overlaps(bounds));
     }
 
+    /// As [`Self::in_box`], for only the boxes that `keep` accepts.
+    #[doc(hidden)]
+    pub fn in_box_where(&self, bounds: Bounds, mask: u32, ids: &mut Vec<u32>, keep: impl Fn(Aabb) -> bool) {
+        let bounds = bounds.aabb();
+        self.query(bounds, mask, ids, |tight| tight.overlaps(bounds) && keep(tight));
+    }
+
     /// Replaces `ids` with those of the boxes that touch `sphere` and are on a layer in `mask`, in ascending order.
     ///
     /// A sphere that is not finite, or has a negative radius, touches nothing.

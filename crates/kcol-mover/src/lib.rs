@@ -20,6 +20,7 @@ mod manifold;
 mod mover;
 mod nearby;
 mod obstacle;
+mod region;
 mod shape;
 mod sweep;
 
@@ -28,3 +29,4 @@ pub use contact::Contact;
 pub use hitbox::Hitbox;
 pub use mover::{Mover, Scene};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};
+pub use region::Region;

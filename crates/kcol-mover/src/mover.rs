@@ -5,9 +5,10 @@ use kcol_math::{Aabb, DVec3};
 use crate::hitbox::Tolerance;
 use crate::manifold::Manifold;
 use crate::nearby::Nearby;
+use crate::region::Coverage;
 use crate::shape::Shape;
 use crate::sweep::Leg;
-use crate::{Contact, Hitbox, Obstacle, Sides};
+use crate::{Contact, Hitbox, Obstacle, Region, Sides};
 
 /// The most pushes to leave an overlap.
 const MAX_PUSHES: usize = 12;
@@ -22,12 +23,17 @@ const LEG_RADII: f64 = 16.0;
 const MAX_CUTS: f64 = 32.0;
 
 /// Obstacles are gathered this far around a leg, as a fraction of its length and the radius, to serve the next legs.
-const GATHER_MARGIN: f64 = 0.125;
+const GATHER_MARGIN: f64 = 1.0 / 16.0;
 
 /// Where obstacles come from.
 pub trait Scene {
-    /// Adds every obstacle that reaches into `bounds`, in an order that depends on nothing else. It may add more.
+    /// Adds every obstacle that reaches into `bounds`, in one fixed order. It may add more, which changes no move.
     fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>);
+
+    /// As [`Self::gather`], but it may leave out what is outside the region's sphere.
+    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+        self.gather(region.bounds, obstacles);
+    }
 }
 
 /// Moves hitboxes through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
@@ -61,7 +67,7 @@ impl Mover {
     /// Sets what is moved, and forgets the gathered obstacles. Call it before a move, and when the scene changes.
     pub fn set_hitboxes(&mut self, hitboxes: impl IntoIterator<Item = Hitbox>) {
         self.shape.set(hitboxes);
-        self.nearby.bounds = None;
+        self.nearby.coverage = None;
     }
 
     /// Where it is.
@@ -116,8 +122,9 @@ impl Mover {
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
     pub fn surface(&mut self, scene: &mut dyn Scene, goal: DVec3) {
-        self.aim(scene, goal);
-        for hitbox in &self.shape.hitboxes {
+        for index in 0..self.shape.hitboxes.len() {
+            self.aim(scene, goal);
+            let hitbox = self.shape.hitboxes[index];
             let center = self.position + hitbox.offset;
             let tolerance = Tolerance::at(center, hitbox.radius);
             let depth_in = |obstacle: &Obstacle| {
@@ -142,7 +149,12 @@ impl Mover {
 
     /// Moves straight towards `goal`, and stops only for obstacles that are within `reach` of the hitboxes there.
     pub fn jump(&mut self, scene: &mut dyn Scene, goal: DVec3, reach: f64) {
-        self.gather(scene, self.shape.bounds(goal, goal, reach));
+        self.gather(scene, Coverage::of_step(goal, DVec3::ZERO, reach, 0.0));
+        // A scene may add more than it is asked for, and that must not decide what stops the move.
+        let is_near = |obstacle: &Obstacle, hitbox: &Hitbox| {
+            obstacle.separation(goal + hitbox.offset, 0.0).distance <= hitbox.radius + reach
+        };
+        self.nearby.retain(|obstacle| self.shape.hitboxes.iter().any(|hitbox| is_near(obstacle, hitbox)));
         let leg = Leg { start: self.position, step: goal - self.position, shape: &self.shape };
         self.position += leg.step * leg.free_fraction(&self.nearby, &[]);
     }
@@ -187,17 +199,19 @@ impl Mover {
     /// Makes sure that every obstacle along `step` has been gathered.
     fn cover(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let end = self.position + step;
-        if self.nearby.bounds.is_some_and(|gathered| gathered.contains(self.shape.bounds(self.position, end, 0.0))) {
+        let covers = |coverage: &Coverage| coverage.contains(self.position) & coverage.contains(end);
+        if self.nearby.coverage.as_ref().is_some_and(covers) {
             self.reuses += 1;
         } else {
-            let margin = GATHER_MARGIN * (self.shape.largest_radius + step.length());
-            self.gather(scene, self.shape.bounds(self.position, end, margin));
+            let radius = self.shape.largest_radius;
+            let margin = GATHER_MARGIN * (radius + step.length());
+            self.gather(scene, Coverage::of_step(self.position, step, margin, radius));
         }
     }
 
-    fn gather(&mut self, scene: &mut dyn Scene, bounds: Aabb) {
+    fn gather(&mut self, scene: &mut dyn Scene, coverage: Coverage) {
         self.gathers += 1;
-        self.nearby.gather(scene, bounds, self.position);
+        self.nearby.gather(scene, &self.shape, coverage);
         // The contacts' obstacles have new places in the list.
         for contact in &mut self.manifold.contacts {
             let place = self.nearby.obstacles.iter().position(|obstacle| obstacle.id == contact.id);

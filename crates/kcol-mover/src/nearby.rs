@@ -1,14 +1,15 @@
 //! The obstacles that have been gathered around a move.
 
-use kcol_math::{Aabb, DVec3};
+use kcol_math::DVec3;
 
-use crate::shape::CullPlanes;
+use crate::region::Coverage;
+use crate::shape::{CullPlanes, Shape};
 use crate::{Obstacle, Scene, Sides};
 
 #[derive(Default)]
 pub(crate) struct Nearby {
-    /// The box that they were gathered from, unless the scene has changed since.
-    pub bounds: Option<Aabb>,
+    /// The positions that they were gathered for, unless the scene has changed since.
+    pub coverage: Option<Coverage>,
     /// The point that culling measures from. It is near the move, so that `f32` is precise enough.
     pub origin: DVec3,
     /// Those that stop the mover.
@@ -19,15 +20,29 @@ pub(crate) struct Nearby {
 }
 
 impl Nearby {
-    pub fn gather(&mut self, scene: &mut dyn Scene, bounds: Aabb, origin: DVec3) {
-        self.bounds = Some(bounds);
-        self.origin = origin;
+    pub fn gather(&mut self, scene: &mut dyn Scene, shape: &Shape, coverage: Coverage) {
+        self.coverage = Some(coverage);
+        self.origin = coverage.center;
         self.obstacles.clear();
         self.sensors.clear();
+        scene.gather_region(&shape.region(&coverage), &mut self.obstacles);
+        if self.obstacles.iter().any(|obstacle| obstacle.sides == Sides::Neither) {
+            self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
+        }
+        self.make_planes();
+    }
+
+    /// Drops some obstacles. What is left serves no later leg.
+    pub fn retain(&mut self, keep: impl Fn(&Obstacle) -> bool) {
+        self.coverage = None;
+        self.obstacles.retain(keep);
+        self.make_planes();
+    }
+
+    #[inline]
+    fn make_planes(&mut self) {
         self.planes.clear();
-        scene.gather(bounds, &mut self.obstacles);
-        self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
-        self.planes.extend(self.obstacles.iter().map(|obstacle| CullPlanes::new(obstacle, origin)));
+        self.planes.extend(self.obstacles.iter().map(|obstacle| CullPlanes::new(obstacle, self.origin)));
     }
 
     /// Each of `obstacles`, with its index and its planes.

@@ -4,7 +4,8 @@ use glam::Vec4;
 use kcol_math::{Aabb, DVec3, Vec3};
 
 use crate::hitbox::Tolerance;
-use crate::{Hitbox, Obstacle};
+use crate::region::Coverage;
+use crate::{Hitbox, Obstacle, Region};
 
 /// Bounds the error of culling in `f32`, as a fraction of the lengths involved.
 const CULL_ROUNDING: f32 = 2e-6;
@@ -90,12 +91,15 @@ impl Shape {
         self.corners = [min - rounding, max + rounding].map(|corner| corner.truncate().as_dvec3());
     }
 
-    /// A box around the hitboxes everywhere between two positions. Rounding to the nearest `f32` keeps the order of
-    /// numbers, so it cannot lose an overlap with a box of `f32`s.
+    /// Holds every contact that the hitboxes can have at a covered position. Rounding to the nearest `f32` keeps the
+    /// order of numbers, so the box cannot lose an overlap with a box of `f32`s.
     #[inline]
-    pub fn bounds(&self, from: DVec3, to: DVec3, margin: f64) -> Aabb {
+    pub fn region(&self, &Coverage { center, half_size, radius }: &Coverage) -> Region {
         let [min, max] = self.corners;
-        Aabb { min: (from.min(to) + min - margin).as_vec3(), max: (from.max(to) + max + margin).as_vec3() }
+        let bounds = Aabb { min: (center - half_size + min).as_vec3(), max: (center + half_size + max).as_vec3() };
+        let beyond_hitboxes = f64::from(Hitbox::REACH - 1.0) * self.largest_radius;
+        let reach = f64::from(self.bounding_radius * (1.0 + CULL_ROUNDING)) + beyond_hitboxes;
+        Region { bounds, center, radius: radius + reach }
     }
 
     /// Finds the pairs that may have a contact at `position`.
@@ -136,8 +140,12 @@ impl Shape {
             let mut near = 0;
             for (shift, &[x, y, z, radius]) in (0..).step_by(4).zip(group) {
                 let distance = |plane: usize| x * nx[plane] + y * ny[plane] + z * nz[plane] + least[plane];
-                let farthest = distance(0).max(distance(1)).max(distance(2).max(distance(3)));
-                near |= farthest.cmple(radius).bitmask() << shift;
+                let height = distance(0);
+                // Most of a body's hitboxes are well clear of the face.
+                if height.cmple(radius).any() {
+                    let farthest = height.max(distance(1)).max(distance(2).max(distance(3)));
+                    near |= farthest.cmple(radius).bitmask() << shift;
+                }
             }
             while near != 0 {
                 let index = first + near.trailing_zeros();

@@ -5,13 +5,15 @@
 use fearless_simd::Level;
 use kcol_bvh::Pairs;
 use kcol_math::{Aabb, Vec3};
+use kcol_mover::{Mover, Obstacle, Scene};
 use kcol_narrow::game::is_inside;
 use kcol_narrow::{ContactMode, V3};
 
 use crate::game::cache::CAPACITY;
 use crate::game::candidates::BOUND_PADDING;
 use crate::pipeline::Collider;
-use crate::{Batch, Cast, Contact, GameMesh, Hit, Mask, Mesh, Query, Sphere};
+use crate::slide::Selection;
+use crate::{Batch, Cast, Contact, GameMesh, Hit, Mask, Mesh, Query, Slide, Sphere};
 
 /// Each sphere's contacts, from trying every prism in turn.
 pub fn contacts(mesh: &Mesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
@@ -99,6 +101,19 @@ fn bound_of(group: &[Query]) -> Option<Sphere> {
     let farthest = |query: &Query| (V3::from(query.sphere.center) - V3::from(center)).length() + query.sphere.radius;
     let radius = group.iter().map(farthest).fold(0.0, f32::max) + BOUND_PADDING;
     group.iter().all(|query| query.mode.is_valid_for(query.sphere)).then(|| Sphere::new(center, radius))
+}
+
+/// A slide whose mover is handed every triangle.
+pub fn slide(mesh: &Mesh, cast: Cast) -> Slide {
+    struct Everything<'a>(&'a Mesh, Selection);
+
+    impl Scene for Everything<'_> {
+        fn gather(&mut self, _: Aabb, obstacles: &mut Vec<Obstacle>) {
+            self.0.faces().for_each(|face| self.0.add_obstacle(face.prism, self.1, |corner| corner, obstacles));
+        }
+    }
+
+    mesh.slide_in(&mut Mover::default(), &mut Everything(mesh, Selection::for_slide(cast, mesh.surfaces())), cast)
 }
 
 /// An instruction set that this processor has.

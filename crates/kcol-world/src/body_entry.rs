@@ -36,6 +36,8 @@ pub(crate) struct BodyState {
     pub start: Vec3,
     /// The object that it stands on, directly or on top of other bodies.
     pub carrier: Option<ObjectId>,
+    /// Whether it has been added or teleported since the last step, or the course has been replaced.
+    pub is_newly_placed: bool,
     /// Whether it was grounded or wedged after the step before.
     pub was_supported: bool,
     /// See [`kcol_mover::Dynamics::is_wedged`].
@@ -62,6 +64,7 @@ impl BodyEntry {
         let Body { position, rotation: orientation, .. } = self.body;
         let rotation = rotation_matrix(orientation);
         self.state = BodyState { start: position.into(), orientation, rotation, ..BodyState::default() };
+        self.state.is_newly_placed = true;
         self.outcome.clear();
         self.path.clear();
         self.place(position.into());

@@ -1,11 +1,12 @@
 //! Rays and sweeps against a whole world.
 
 use kcol_broad::Bounds;
-use kcol_math::Vec3;
+use kcol_math::Aabb;
 use kcol_query::{Cast, MIN_CASTS_PER_TASK};
 use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::body_entry::BodyEntry;
+use crate::path_bounds::PathBounds;
 use crate::static_geometry::MeshInstance;
 use crate::{BodyId, Kind, Part, World};
 
@@ -90,7 +91,7 @@ impl World {
     /// The first thing that a ray or a moving sphere hits. The cast's mask of types applies to every mesh.
     pub fn cast(&self, cast: Cast, targets: Targets) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        self.for_each_target(path_bounds(cast), targets, |target| {
+        self.for_each_target_along(cast, targets, |target| {
             first = target.cast(cast).filter(|hit| hit.is_before(first, &cast)).or(first);
         });
         first
@@ -99,7 +100,7 @@ impl World {
     /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
     pub fn is_blocked(&self, cast: Cast, targets: Targets) -> bool {
         let mut is_blocked = false;
-        self.for_each_target(path_bounds(cast), targets, |target| is_blocked = is_blocked || target.blocks(cast));
+        self.for_each_target_along(cast, targets, |target| is_blocked = is_blocked || target.blocks(cast));
         is_blocked
     }
 
@@ -114,13 +115,29 @@ impl World {
     }
 
     /// Visits the course, then the objects near `bounds`, then the bodies.
-    pub(crate) fn for_each_target(&self, bounds: Bounds, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
+    pub(crate) fn for_each_target(&self, bounds: Bounds, targets: Targets, visit: impl FnMut(Target<'_>)) {
+        self.for_each_target_where(bounds, |_| true, targets, visit);
+    }
+
+    /// As [`Self::for_each_target`], for what is near a cast's path.
+    pub(crate) fn for_each_target_along(&self, cast: Cast, targets: Targets, visit: impl FnMut(Target<'_>)) {
+        let path = PathBounds::of(cast);
+        self.for_each_target_where(path.bounds, |other| path.may_meet(other), targets, visit);
+    }
+
+    fn for_each_target_where(
+        &self,
+        bounds: Bounds,
+        may_meet: impl Fn(Aabb) -> bool,
+        targets: Targets,
+        mut visit: impl FnMut(Target<'_>),
+    ) {
         thread_local!(static NEAR: ScratchSlot<Vec<u32>> = const { ScratchSlot::new(None) });
         let mut near = Borrowed::from_slot(&NEAR);
-        self.geometry.objects_on(bounds, targets.objects, &mut near);
+        self.geometry.objects_on(bounds, targets.objects, &mut near, &may_meet);
         self.geometry.instances(&near).for_each(|instance| visit(Target::Mesh(instance)));
         if targets.bodies != 0 {
-            self.bodies.broad.in_box(bounds, targets.bodies, &mut near);
+            self.bodies.broad.in_box_where(bounds, targets.bodies, &mut near, &may_meet);
             let (keys, entries) = self.bodies.as_slices();
             for (id, entry) in near.iter().map(|&index| (BodyId(keys[index as usize]), &entries[index as usize])) {
                 if entry.body.kind != Kind::Trigger && Some(id) != targets.except {
@@ -129,13 +146,6 @@ impl World {
             }
         }
     }
-}
-
-pub(crate) fn path_bounds(cast: Cast) -> Bounds {
-    let sphere = cast.sphere();
-    let from = Vec3::from(sphere.center);
-    let to = Vec3::from(cast.end());
-    Bounds::new(from.min(to) - sphere.radius, from.max(to) + sphere.radius)
 }
 
 /// One thing that a cast is tested against.

@@ -25,6 +25,7 @@ mod object_entry;
 mod outcome;
 mod overlaps;
 mod pairs;
+mod path_bounds;
 mod placement;
 mod scene;
 mod slide;

@@ -38,6 +38,7 @@ impl BodyMover {
         let carrier = state.carrier.take().and_then(|id| geometry.carrier_index(id));
         let turn =
             [std::mem::replace(&mut state.orientation, entry.body.rotation), entry.body.rotation].map(unit_rotation);
+        let is_newly_placed = std::mem::take(&mut state.is_newly_placed) || !is_valid(state.position);
         state.start = if is_valid(state.position) { state.position } else { goal };
         state.rotation = rotation_matrix(entry.body.rotation);
         state.velocity = entry.body.velocity.into();
@@ -55,6 +56,11 @@ impl BodyMover {
         let start = wide(entry.state.start);
         let Plan { substeps, discrete_reach } = plan(entry, &mut scene, turn);
         mover.start(start);
+        if is_newly_placed {
+            scene.time = Some(0.0);
+            mover.set_hitboxes(hitboxes(entry, turn[0]));
+            mover.surface(&mut scene, start);
+        }
         dynamics.later = wide(goal) - start;
         for substep in 1..=substeps {
             let [before, now] = [substep - 1, substep].map(|done| f64::from(done) / f64::from(substeps));

@@ -2,8 +2,8 @@
 
 use glam::DMat3;
 use kcol_broad::{Bounds, Layers};
-use kcol_math::{Aabb, DVec3, Vec3};
-use kcol_mover::{Obstacle, Priority};
+use kcol_math::{DVec3, Vec3};
+use kcol_mover::{Obstacle, Priority, Region};
 use kcol_query::slide::{GatherScratch, Selection};
 
 use crate::Object;
@@ -84,11 +84,11 @@ impl ObjectEntry {
         to.to_world(from.to_local(point)) - point
     }
 
-    /// Adds its selected triangles within `bounds`, as they are at a fraction `time` of its move.
+    /// Adds its selected triangles within `region`, as they are at a fraction `time` of its move.
     pub fn gather(
         &self,
         time: f64,
-        bounds: Aabb,
+        region: &Region,
         selection: Selection,
         scratch: &mut GatherScratch,
         obstacles: &mut Vec<Obstacle>,
@@ -98,7 +98,7 @@ impl ObjectEntry {
         let radius = selection.radius / placement.scale as f32;
         let selection = Selection { radius, priority: Priority::Object, ..selection };
         let place = |corner: DVec3| matrix * corner + placement.position;
-        self.object.mesh.gather_obstacles(placement.bounds_to_local(bounds), selection, place, scratch, obstacles);
+        self.object.mesh.gather_obstacles(&placement.region_to_local(region), selection, place, scratch, obstacles);
     }
 }
 

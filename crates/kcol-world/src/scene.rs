@@ -2,7 +2,7 @@
 
 use kcol_broad::{Bounds, Layers};
 use kcol_math::{Aabb, DVec3};
-use kcol_mover::{Contact, Obstacle, Priority, Response, Scene};
+use kcol_mover::{Contact, Obstacle, Priority, Region, Response, Scene};
 use kcol_query::slide::{self, GatherScratch, Selection};
 use kcol_source::Mask;
 
@@ -32,6 +32,10 @@ pub(crate) struct BodyScene<'a> {
 
 impl Scene for BodyScene<'_> {
     fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
+        self.gather_region(&bounds.into(), obstacles);
+    }
+
+    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
         let SceneScratch { gather, near } = self.scratch;
         let course = &self.geometry.course;
         let selection = Selection {
@@ -42,13 +46,13 @@ impl Scene for BodyScene<'_> {
             priority: Priority::Course,
             owner: 0,
         };
-        course.gather_obstacles(bounds, selection, |corner| corner, gather, obstacles);
-        self.geometry.find_objects(Bounds::new(bounds.min, bounds.max), self.layers, near);
+        course.gather_obstacles(region, selection, |corner| corner, gather, obstacles);
+        self.geometry.find_objects(Bounds::new(region.bounds.min, region.bounds.max), self.layers, near);
         for &owner in near.iter() {
             let entry = &self.geometry.objects.values()[owner as usize];
             if self.time.is_some() || !entry.is_moving() {
                 let selection = Selection { solid: entry.object.mesh.surfaces().solid(), owner, ..selection };
-                entry.gather(self.time.unwrap_or(1.0), bounds, selection, gather, obstacles);
+                entry.gather(self.time.unwrap_or(1.0), region, selection, gather, obstacles);
             }
         }
     }

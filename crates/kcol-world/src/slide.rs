@@ -2,7 +2,7 @@
 
 use kcol_broad::Bounds;
 use kcol_math::{Aabb, Sphere};
-use kcol_mover::{Contact, Mover, Obstacle, ObstacleId, Priority, Scene};
+use kcol_mover::{Contact, Mover, Obstacle, ObstacleId, Priority, Region, Scene};
 use kcol_query::slide::{self, GatherScratch, Selection};
 use kcol_query::{Cast, MIN_CASTS_PER_TASK};
 use kcol_threads::{Borrowed, ScratchSlot};
@@ -79,15 +79,20 @@ struct SlideScene<'a> {
 
 impl Scene for SlideScene<'_> {
     fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
+        self.gather_region(&bounds.into(), obstacles);
+    }
+
+    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
         let World { geometry, bodies, .. } = self.world;
-        self.world.for_each_target(Bounds::new(bounds.min, bounds.max), self.targets, |target| match target {
+        let bounds = Bounds::new(region.bounds.min, region.bounds.max);
+        self.world.for_each_target(bounds, self.targets, |target| match target {
             Target::Mesh(instance) => {
                 let selection = Selection::for_slide(self.cast, instance.mesh.surfaces());
                 let Some((id, entry)) = instance.object else {
-                    return instance.mesh.gather_obstacles(bounds, selection, |corner| corner, self.scratch, obstacles);
+                    return instance.mesh.gather_obstacles(region, selection, |corner| corner, self.scratch, obstacles);
                 };
                 let owner = geometry.objects.index_of(id.0).expect("a target exists") as u32;
-                entry.gather(1.0, bounds, Selection { owner, ..selection }, self.scratch, obstacles);
+                entry.gather(1.0, region, Selection { owner, ..selection }, self.scratch, obstacles);
             }
             Target::Body(id, entry) => {
                 let owner = bodies.index_of(id.0).expect("a target exists") as u32;

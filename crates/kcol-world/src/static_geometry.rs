@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kcol_broad::{Bounds, Layers};
-use kcol_math::{DVec3, Vec3};
+use kcol_math::{Aabb, DVec3, Vec3};
 use kcol_mover::{ObstacleId, Priority};
 use kcol_query::Mesh;
 use kcol_source::Surfaces;
@@ -119,11 +119,12 @@ impl StaticGeometry {
         Part::Object { id: ObjectId(self.objects.as_slices().0[id.owner as usize]), prism: id.index }
     }
 
-    /// Replaces `near` with the indices of the objects within `bounds` that are on a layer in `mask`.
+    /// Replaces `near` with the indices of the objects within `bounds` that are on a layer in `mask`. It may
+    /// leave out those whose boxes `may_meet` rejects.
     #[inline]
-    pub fn objects_on(&self, bounds: Bounds, mask: u32, near: &mut Vec<u32>) {
+    pub fn objects_on(&self, bounds: Bounds, mask: u32, near: &mut Vec<u32>, may_meet: impl Fn(Aabb) -> bool) {
         if self.objects.len() > MAX_SCANNED_OBJECTS {
-            return self.objects.broad.in_box(bounds, mask, near);
+            return self.objects.broad.in_box_where(bounds, mask, near, may_meet);
         }
         near.clear();
         for (index, entry) in (0..).zip(self.objects.values()) {
@@ -139,7 +140,7 @@ impl StaticGeometry {
     /// Replaces `near` with the indices of the objects within `bounds` that a body with `layers` collides with.
     #[inline]
     pub fn find_objects(&self, bounds: Bounds, layers: Layers, near: &mut Vec<u32>) {
-        self.objects_on(bounds, layers.mask, near);
+        self.objects_on(bounds, layers.mask, near, |_| true);
         near.retain(|&index| layers.meets(self.objects.values()[index as usize].layers));
     }
 

@@ -38,6 +38,7 @@ impl World {
 
     /// Replaces the course, and returns the old one. The next step pushes out the bodies that overlap the new one.
     pub fn set_course(&mut self, course: impl Into<Arc<Mesh>>) -> Arc<Mesh> {
+        self.bodies.as_mut_slices().1.iter_mut().for_each(|entry| entry.state.is_newly_placed = true);
         std::mem::replace(&mut self.geometry.course, course.into())
     }
 

@@ -98,6 +98,11 @@ fn up_and_the_steepest_slope_choose_the_floors() {
     assert_eq!(floor_and_wall("--up 1,1,0 --max-slope 40")[0], None);
     assert_eq!(floor_and_wall("--max-slope 91")[1], None);
 
+    let is_floor = |options: &str| {
+        json_of(&format!("cast --queries - --format json {options}"), "300,40,300,0,300,-40,300")[0]["floor"].as_bool()
+    };
+    assert_eq!(["--two-sided", "--up y", "--up x"].map(is_floor), [None, Some(true), Some(false)]);
+
     let to_the_wall = "200,200,200,50,-100,200,200";
     assert_eq!(json_of("slide --queries - --format json", to_the_wall)[0]["grounded"], false);
     assert_eq!(json_of("slide --queries - --format json --up x", to_the_wall)[0]["grounded"], true);

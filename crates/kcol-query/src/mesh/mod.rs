@@ -6,6 +6,7 @@ mod candidates;
 mod casts;
 mod grid;
 mod nearest;
+mod obstacles;
 mod prepare;
 mod slide;
 mod spheres;
@@ -77,6 +78,8 @@ pub struct Mesh {
     grid: Option<PlaneGrid>,
     triangles: Vec<[Vec3; 3]>,
     bounds: Aabb,
+    /// The widest crack that the file's precision can leave between two triangles.
+    max_slack: f32,
     surfaces: Surfaces,
     /// Lets a cache tell whose prisms it holds.
     identity: u64,

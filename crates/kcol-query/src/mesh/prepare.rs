@@ -56,10 +56,12 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let extrude = |prism: u32, bounds| LocalTriangle::of(&packed[prism as usize]).extrude(bounds, thickness);
     let thick_bvh = (thickness > 0.0).then(|| bvh.refitted(extrude));
     let valid = packed.iter().zip(&triangles).filter(|(slot, _)| !slot.is_degenerate());
+    let max_slack = valid.clone().map(|(slot, _)| slot.slack()).fold(0.0, f32::max);
     let bounds = Aabb::of_points(valid.flat_map(|(_, &corners)| corners));
     let grid = build_grid(source, &packed, &triangles, thickness);
     let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
-    Mesh { store, bvh, thick_bvh, grid, triangles, bounds, surfaces, identity: MESHES.fetch_add(1, Ordering::Relaxed) }
+    let identity = MESHES.fetch_add(1, Ordering::Relaxed);
+    Mesh { store, bvh, thick_bvh, grid, triangles, bounds, max_slack, surfaces, identity }
 }
 
 fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {

@@ -1,7 +1,7 @@
-//! Sliding against a mesh, and handing its triangles to the mover.
+//! Sliding against a mesh.
 
-use kcol_math::{Aabb, DVec3, Vec3};
-use kcol_mover::{Mover, Obstacle, ObstacleId, Scene, Sides};
+use kcol_math::Aabb;
+use kcol_mover::{Mover, Obstacle, Region, Scene};
 use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::Mesh;
@@ -27,7 +27,13 @@ impl Mesh {
         let mut borrowed = Borrowed::from_slot(&SCRATCH);
         let (mover, scratch) = &mut *borrowed;
         let mut scene = MeshScene { mesh: self, selection: Selection::for_slide(cast, &self.surfaces), scratch };
-        if !slide::run(mover, &mut scene, cast) {
+        self.slide_in(mover, &mut scene, cast)
+    }
+
+    /// As [`Self::slide`], with `scene` handing over this mesh's triangles.
+    #[inline]
+    pub(crate) fn slide_in(&self, mover: &mut Mover, scene: &mut dyn Scene, cast: Cast) -> Slide {
+        if !slide::run(mover, scene, cast) {
             return Slide { position: cast.sphere.center, grounded: false, floor: None, wall: None, squeezed: false };
         }
         let floor = slide::nearest(mover, |contact| slide::is_floor(&self.surfaces, contact)).map(slide::hit);
@@ -56,48 +62,6 @@ impl Mesh {
     pub fn slide_batch(&self, casts: &[Cast], slides: &mut Vec<Slide>) {
         kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast));
     }
-
-    /// Adds the selected triangles whose boxes overlap `bounds`, with their corners moved by `place`.
-    #[doc(hidden)]
-    #[inline]
-    pub fn gather_obstacles(
-        &self,
-        bounds: Aabb,
-        selection: Selection,
-        place: impl Fn(DVec3) -> DVec3,
-        scratch: &mut GatherScratch,
-        obstacles: &mut Vec<Obstacle>,
-    ) {
-        for &prism in self.prisms_in(bounds, scratch) {
-            let attribute = self.store.attributes()[prism as usize];
-            if !selection.types.contains(attribute) {
-                continue;
-            }
-            let sides = match () {
-                () if !selection.solid.contains(attribute) => Sides::Neither,
-                () if selection.two_sided => Sides::Both,
-                () if self.surfaces.one_way().contains(attribute) => Sides::OneWay,
-                () => Sides::Front,
-            };
-            let packed = &self.store.prisms()[prism as usize];
-            let [a, b, c] = self.triangles[prism as usize];
-            let corners = [place(a.as_dvec3()), place(b.as_dvec3()), place(c.as_dvec3())];
-            let front = place(a.as_dvec3() + Vec3::from(packed.normal()).as_dvec3()) - corners[0];
-            // Only a sphere that is thin enough for the crack between two triangles needs it closed.
-            let margin =
-                if selection.radius < packed.slack() { f64::from(packed.slack()) * front.length() } else { 0.0 };
-            let id = ObstacleId { priority: selection.priority, owner: selection.owner, index: prism, attribute };
-            obstacles.extend(Obstacle::triangle(corners, front, margin, sides, id));
-        }
-    }
-
-    fn prisms_in<'a>(&self, bounds: Aabb, GatherScratch { traversal, pairs }: &'a mut GatherScratch) -> &'a [u32] {
-        pairs.clear();
-        if bounds.overlaps(self.bounds) {
-            self.bvh.overlaps_one(self.store.level, bounds.into(), 0, traversal, pairs);
-        }
-        pairs.prisms()
-    }
 }
 
 struct MeshScene<'a> {
@@ -108,6 +72,10 @@ struct MeshScene<'a> {
 
 impl Scene for MeshScene<'_> {
     fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
-        self.mesh.gather_obstacles(bounds, self.selection, |corner| corner, self.scratch, obstacles);
+        self.gather_region(&bounds.into(), obstacles);
+    }
+
+    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+        self.mesh.gather_obstacles(region, self.selection, |corner| corner, self.scratch, obstacles);
     }
 }

@@ -1,9 +1,13 @@
 //! Move and slide.
 
+use fastrand::Rng;
+use kcol::reference::{self, InstructionSet};
 use kcol::{Cast, Mask, Mesh, Slide, Source, Sphere};
 use kcol_math::Vec3;
 
-use crate::meshes::{FLOOR, Triangle, assert_near, both_forms, quad, room_corner};
+use crate::meshes::{
+    FLOOR, Triangle, assert_near, both_forms, heap, jitter, on_surface, quad, room_corner, wii_samples,
+};
 
 fn slide(mesh: &Mesh, from: [f32; 3], to: [f32; 3]) -> Slide {
     mesh.slide(Cast::sweep(Sphere::new(from, 50.0), to))
@@ -16,6 +20,37 @@ fn strip(profile: &[[f32; 2]]) -> Vec<Triangle> {
         quad([[x, y, -500.0], [x, y, 500.0], [next_x, next_y, 500.0], [next_x, next_y, -500.0]])
     };
     profile.windows(2).flat_map(panel).collect()
+}
+
+/// Compares slides with the reference on every instruction set, and returns how many ended touching something.
+fn check_against_reference(mesh: &Mesh, rng: &mut Rng, scale: f32, count: usize) -> usize {
+    let mut random_cast = || {
+        let radius = scale * [0.0, 1e-4, 0.2, 1.0, 6.0][rng.usize(..5)];
+        let start = on_surface(mesh, rng) + jitter(rng) * 2.0 * scale;
+        let cast = Cast::sweep(Sphere::new(start, radius), start + jitter(rng) * scale * [1.0, 20.0][rng.usize(..2)]);
+        if rng.bool() { cast.two_sided() } else { cast }
+    };
+    let casts = Vec::from_iter((0..count).map(|_| random_cast()));
+    let expected = Vec::from_iter(casts.iter().map(|&cast| reference::slide(mesh, cast)));
+    for set in InstructionSet::all() {
+        let mesh = set.mesh(mesh.clone());
+        for (&cast, &expected) in casts.iter().zip(&expected) {
+            assert_eq!(mesh.slide(cast), expected, "{cast:?} on {set:?}");
+        }
+    }
+    expected.iter().filter(|slide| slide.grounded || slide.wall.is_some()).count()
+}
+
+#[test]
+fn it_ends_where_a_mover_that_is_handed_every_triangle_does() {
+    let mut rng = Rng::with_seed(4);
+    for scale in [0.01, 1.0, 125.0] {
+        let mesh = Mesh::new(&heap(&mut rng, scale));
+        assert!(check_against_reference(&mesh, &mut rng, scale / 10.0, 200) > 10);
+    }
+    for (name, source) in wii_samples() {
+        assert!(check_against_reference(&Mesh::new(&source), &mut rng, 50.0, 30) > 0, "{name}");
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bodies;
 mod casts;
 mod corners;
+mod limits;
 mod meshes;
 mod objects;
 mod queries;

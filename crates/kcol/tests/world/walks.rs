@@ -1,9 +1,9 @@
-//! Bodies that walk, jump and fall at random, on random levels and on real ones.
+//! Bodies and sliding spheres that walk, jump and fall at random, on random levels and on real ones.
 //!
 //! `KCOL_WALK_ROUNDS` multiplies the number of walks, for a long run.
 
 use fastrand::Rng;
-use kcol::world::{Body, Motion, Object, Shape, World};
+use kcol::world::{Body, Motion, Object, Shape, Targets, World};
 use kcol::{Cast, Mesh, Sphere};
 use kcol_math::{DVec3, Quat, Vec3};
 
@@ -17,7 +17,7 @@ fn rounds() -> u64 {
 }
 
 /// A walled yard of tiles, with boxes, ramps and wedges on a grid, so that many are flush, and others turned anyhow.
-fn random_level(rng: &mut Rng) -> Vec<Vec<Triangle>> {
+pub fn random_level(rng: &mut Rng) -> Vec<Vec<Triangle>> {
     let tile = |at: i32| Vec3::new((at / 4 - 2) as f32 * 300.0, -100.0, (at % 4 - 2) as f32 * 300.0);
     let mut parts =
         Vec::from_iter((0..16).map(|at| block(tile(at).into(), (tile(at) + Vec3::new(300.0, 100.0, 300.0)).into())));
@@ -75,8 +75,92 @@ impl Walk<'_> {
         self.level.surfaces().solid() & !self.level.surfaces().one_way()
     }
 
-    /// Checks every frame, and returns how many had a contact.
+    /// Checks that a sphere's centre has crossed no face, and that the sphere ends clear unless it is squeezed.
+    fn check_move(&self, from: Vec3, to: Vec3, is_squeezed: bool, at: impl Fn() -> String) {
+        let hit = self.level.cast(Cast::ray(from, to).mask(self.stoppers()));
+        let has_crossed = hit.is_some_and(|hit| crosses(self.level.triangle(hit.prism).unwrap(), from, to));
+        assert!(!has_crossed, "crossed: {}", at());
+        let rounding = 2.0 * f32::EPSILON * to.abs().max_element();
+        assert!(is_squeezed || self.depth(to) <= self.radius / 100.0 + rounding, "deep: {}", at());
+    }
+
+    /// A level direction, of a length up to 1.
+    fn random_heading(&self, rng: &mut Rng) -> Vec3 {
+        (Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5).reject_from(self.up).normalize() * rng.f32()
+    }
+
+    /// Walks a ball, a sliding sphere and a turning body, and returns how many of all their frames had a contact.
     fn run(&self, world: &mut World, rng: &mut Rng, name: &str) -> usize {
+        self.run_ball(world, rng, name) + self.run_slide(world, rng, name) + self.run_turning(world, rng, name)
+    }
+
+    fn run_slide(&self, world: &World, rng: &mut Rng, name: &str) -> usize {
+        let Self { radius, up, .. } = *self;
+        let mut from = Vec3::from(world.push_out(Sphere::new(self.start, radius), Targets::MESHES).position);
+        let mut heading = Vec3::ZERO;
+        let mut fall = 0.0;
+        let mut touching = 0;
+        for frame in 0..FRAMES {
+            if frame % 50 == 0 {
+                heading = self.random_heading(rng);
+                fall -= 0.5 * rng.f32();
+            }
+            fall += 0.026;
+            let step = (heading - up * fall).clamp_length_max(1.0) * radius;
+            let slide = world.slide(Cast::sweep(Sphere::new(from, radius), from + step), Targets::MESHES);
+            let at = || format!("{name}, frame {frame}, radius {radius}, sliding from {from} by {step}: {slide:#?}");
+            self.check_move(from, slide.position.into(), slide.squeezed, at);
+            from = slide.position.into();
+            fall = if slide.grounded { 0.0 } else { fall };
+            touching += usize::from(slide.grounded || slide.wall.is_some());
+        }
+        touching
+    }
+
+    /// A bouncing body of three hitboxes, which tumbles as it goes.
+    fn run_turning(&self, world: &mut World, rng: &mut Rng, name: &str) -> usize {
+        let Self { radius, up, .. } = *self;
+        let offsets = [Vec3::X, Vec3::NEG_X, Vec3::Z].map(|offset| offset * 0.9 * radius);
+        let mut body = Body::new(&Shape::new(&offsets.map(|offset| Sphere::new(offset, radius))).unwrap(), self.start);
+        body.motion = self.motion;
+        body.bounce = [0.0, rng.f32()][rng.usize(..2)];
+        let id = world.add_body(body);
+        world.step();
+        let centers = |body: &Body| offsets.map(|at| Vec3::from(body.position) + Quat::from_array(body.rotation) * at);
+        let mut heading = Vec3::ZERO;
+        let mut spin = Quat::IDENTITY;
+        let mut touching = 0;
+        for frame in 0..FRAMES {
+            if frame % 50 == 0 {
+                heading = self.random_heading(rng) * radius;
+                spin = Quat::from_scaled_axis((Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5) * 0.3 * rng.f32());
+            }
+            let before = world[id].clone();
+            let velocity = heading + Vec3::from(before.velocity).project_onto(up) - up * 0.026 * radius;
+            let velocity = velocity.clamp_length_max(0.7 * radius);
+            world[id].velocity = velocity.into();
+            world[id].position = (Vec3::from(before.position) + velocity).into();
+            world[id].rotation = (spin * Quat::from_array(before.rotation)).normalize().to_array();
+            world.step();
+
+            let outcome = world.outcome(id).unwrap();
+            let after = &world[id];
+            let at =
+                || format!("{name}, frame {frame}, turning from {before:?} at {velocity} to {after:?}: {outcome:?}");
+            // A hitbox that comes through the back of a face is pushed out at the front, by no straight path.
+            let is_coming_through = centers(&before).into_iter().any(|center| self.is_behind_a_face(center));
+            for (from, to) in centers(&before).into_iter().zip(centers(after)) {
+                let from = if is_coming_through { to } else { from };
+                self.check_move(from, to, outcome.squeezed, at);
+            }
+            assert!(Vec3::from(after.velocity).length() <= velocity.length() * 1.00001, "faster: {}", at());
+            touching += usize::from(!outcome.contacts.is_empty());
+        }
+        world.remove_body(id);
+        touching
+    }
+
+    fn run_ball(&self, world: &mut World, rng: &mut Rng, name: &str) -> usize {
         let Self { level, radius, up, .. } = *self;
         let gravity = 0.026 * radius;
         let mut body = Body::new(&Shape::ball(radius).unwrap(), self.start);
@@ -106,13 +190,7 @@ impl Walk<'_> {
             let at =
                 || format!("{name}, frame {frame}, radius {radius}, from {from} at {velocity} to {to}: {outcome:#?}");
             let rounding = 2.0 * f32::EPSILON * to.abs().max_element();
-            let crossed = level.cast(Cast::ray(from, to).mask(self.stoppers()));
-            assert!(
-                !crossed.is_some_and(|hit| crosses(level.triangle(hit.prism).unwrap(), from, to)),
-                "crossed: {}",
-                at()
-            );
-            assert!(outcome.squeezed || self.depth(to) <= radius / 100.0 + rounding, "deep: {}", at());
+            self.check_move(from, to, outcome.squeezed, at);
             assert!(Vec3::from(world[id].velocity).length() <= velocity.length() * 1.00001, "faster: {}", at());
             // A ball that comes through the back of a face is pushed out at the front, which is a move of its own.
             let has_come_through = level.is_blocked(Cast::sweep(Sphere::new(from, 0.99 * radius), to).two_sided());
@@ -159,7 +237,38 @@ fn walks_on_random_levels_stay_sound() {
             touching += walk.run(&mut stage.world, &mut rng, &format!("seed {seed}"));
         }
     }
-    assert!(touching as u64 > 48 * rounds() * 2 * FRAMES as u64, "{touching}");
+    assert!(touching as u64 > 48 * rounds() * 6 * FRAMES as u64, "{touching}");
+}
+
+#[test]
+fn balls_stay_in_a_level_that_moves_and_turns() {
+    for (seed, setting) in (0..12 * rounds()).zip(Vec::from_iter(settings()).into_iter().cycle()) {
+        let mut rng = Rng::with_seed(seed);
+        let triangles = random_level(&mut rng).concat();
+        let level = settings().next().unwrap().mesh(&triangles);
+        let mut stage = setting.stage(&[]);
+        let yard = stage.add_object(&triangles, 0, Vec3::ZERO);
+        let ball = stage.add_ball(40.0, [0.0, 900.0, 0.0]);
+        let walk = Walk { level: &level, radius: 40.0, up: Vec3::Y, start: Vec3::ZERO, motion: setting.motion };
+        let sway = Vec3::new(rng.f32(), 0.05 * rng.f32(), rng.f32()) * 2000.0;
+        let rate = 0.1 * rng.f32();
+        let mut heading = Vec3::ZERO;
+        for frame in 1..=FRAMES {
+            if frame % 50 == 0 {
+                heading = walk.random_heading(&mut rng) * 40.0;
+            }
+            let [before, place] = [frame - 1, frame].map(|frame| sway * (0.05 * frame as f32).sin());
+            stage.move_object(yard, place, place - before);
+            stage.turn_object(yard, rate * frame as f32, rate);
+            stage.set_velocity(ball, heading.with_y(stage.velocity(ball).y.clamp(-38.0, 20.0)));
+            stage.step(GRAVITY);
+
+            let center = Quat::from_rotation_y(-rate * frame as f32) * (stage.position(ball) - place);
+            let at = || format!("seed {seed}, frame {frame}, at {center}: {:?}", stage.world.outcome(ball));
+            assert!(center.y > 39.0 && center.with_y(0.0).abs().max_element() < 561.0, "outside: {}", at());
+            walk.check_move(center, center, stage.world.outcome(ball).unwrap().squeezed, at);
+        }
+    }
 }
 
 #[test]
@@ -179,6 +288,6 @@ fn walks_on_real_levels_stay_sound() {
             let walk = Walk { level: &level, radius, up: Vec3::Y, start, motion: MOTIONS[seed as usize % 3] };
             touching += walk.run(&mut world, &mut rng, &format!("{name}, seed {seed}"));
         }
-        assert!(touching as u64 > 45 * rounds() * FRAMES as u64 / 5, "{name}: {touching}");
+        assert!(touching as u64 > 45 * rounds() * FRAMES as u64 / 2, "{name}: {touching}");
     }
 }
