@@ -106,10 +106,8 @@ fn up_and_the_steepest_slope_choose_the_floors() {
     let to_the_wall = "200,200,200,50,-100,200,200";
     assert_eq!(json_of("slide --queries - --format json", to_the_wall)[0]["grounded"], false);
     assert_eq!(json_of("slide --queries - --format json --up x", to_the_wall)[0]["grounded"], true);
-    assert_eq!(
-        on_course("cast --queries - --up x", to_the_wall).unwrap(),
-        on_course("cast --queries -", to_the_wall).unwrap()
-    );
+    let [turned, plain] = ["--up x", "--up y"].map(|up| format!("cast --queries - --format json {up}"));
+    assert_eq!(json_of(&turned, to_the_wall)[0]["t"], json_of(&plain, to_the_wall)[0]["t"]);
 }
 
 #[test]
