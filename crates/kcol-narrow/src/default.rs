@@ -94,8 +94,12 @@ impl RuleSet for DefaultRules {
 
     #[inline(always)]
     fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag {
-        let above = LocalTriangle::from_fields(prism).point_to_local(center).z;
-        above.lt(radius) & (-max_behind).le(above)
+        let triangle = LocalTriangle::from_fields(prism);
+        let above = triangle.point_to_local(center).z;
+        // A height is rounded in proportion to the triangle's length, so a short step can seem to sink farther than
+        // it went.
+        let rounding = triangle.snap * radius.splat_like(8.0);
+        above.lt(radius) & (-max_behind - rounding).le(above)
     }
 
     #[inline(always)]

@@ -192,7 +192,7 @@ pub trait RuleSet: Copy {
     /// be and still touch it, rounding aside. The mode holds a bound on the length of its step.
     fn plane_margins<R: Real>(&self, radius: R, mode: ContactMode<R>) -> [R; 2];
 
-    /// How far behind a face that can be for any sphere up to this radius, rounding included.
+    /// How far behind a face that can be for any sphere up to this radius, as [`Self::is_near_plane`] takes it.
     fn max_behind(&self, radius: f32, mode: ContactMode<f32>) -> f32;
 
     /// The radius within which a sphere's candidates must be gathered. The mode holds the length of its step.

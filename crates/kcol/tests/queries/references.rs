@@ -6,6 +6,7 @@ use kcol::reference::{self, InstructionSet};
 use kcol::{
     AnyMesh, Batch, Cast, Contact, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere,
 };
+use kcol_format::Kcl;
 use kcol_math::Vec3;
 use proptest::prelude::*;
 
@@ -214,6 +215,26 @@ proptest! {
     }
 
     #[test]
+    fn every_path_agrees_on_a_file_with_unsound_numbers(seed: u64, clump in 1..30usize) {
+        let rng = &mut Rng::with_seed(seed);
+        let model = heap(rng, 400.0);
+        prop_assume!(model.prism_count() > 20);
+        let mut kcl = Kcl::read(kcol::author::build(&model, &Default::default()).unwrap().bytes(), None).unwrap();
+        let stored = &mut kcl.models[0];
+        stored.thickness = [300.0, 1.0, 1e5][rng.usize(..3)];
+        stored.sphere_radius = Some([250.0, 250.0, 30.0, 5000.0][rng.usize(..4)]);
+        for factor in [0.0, 0.05, 0.9, 1.004, 1.02, 3.0, -1.0, 1e20] {
+            let normal = rng.usize(..stored.normals.len());
+            stored.normals[normal] *= factor;
+            let prism = rng.usize(..stored.prisms.len());
+            stored.prisms[prism].height *= factor;
+        }
+        let source = Source::from_bytes(&kcl.write().unwrap()).unwrap();
+        let probes = Probes::new(&Mesh::new(&model), rng, 90.0, [150 / clump, clump]);
+        prop_assume!(check_game(&source, &probes, clump) + check_default(&Mesh::new(&source), &probes, clump) > 0);
+    }
+
+    #[test]
     fn casts_equal_trying_every_triangle(seed: u64, power in -3..=5) {
         let rng = &mut Rng::with_seed(seed);
         let scale = 10f32.powi(power);
@@ -252,6 +273,36 @@ fn every_path_agrees_on_a_fan_of_needles() {
     assert!(mesh.size_in_bytes() > 600 * 1000, "the needles are sliced");
     assert!(check_default(&mesh, &Probes::new(&mesh, rng, 30.0, [40, 5]), 5) > 500);
     assert!(check_casts(&mesh, rng, 1000.0, 600) > 100);
+}
+
+#[test]
+fn every_path_agrees_where_a_step_is_shorter_than_the_rounding_of_a_height() {
+    // The origin is in the middle of the slope, so positions there are far finer than their offsets from its corners.
+    let slope = [[5000.0, -3000.0, 4500.0], [-700.0, 4000.0, -9000.0], [-4300.0, -1000.0, 4500.0]];
+    let mesh = thick(&Source::from_triangles(&[slope; 9], &[]).unwrap(), 300.0);
+    let step = Vec3::from(mesh.normal(0).unwrap()) * -3e-5;
+    let rng = &mut Rng::with_seed(12);
+    let starts: Vec<Vec3> = (0..1500).flat_map(|_| [jitter(rng) * 1e-3; 2]).collect();
+    let probes = Probes {
+        spheres: starts.iter().map(|&start| Sphere::new(start + step, 0.0)).collect(),
+        previous: starts.iter().map(|start| start.to_array()).collect(),
+        mask: Mask::ALL,
+    };
+    let moving = reference::contacts(&mesh, probes.all()[2]);
+    assert!(moving.iter().flatten().any(|contact| contact.depth > 2.0 * step.length()));
+    check_default(&mesh, &probes, 2);
+}
+
+#[test]
+fn a_group_that_covers_a_large_mesh_touches_all_of_it() {
+    let tile = |x: f32, z: f32| [[x, 0.0, z], [x, 0.0, z + 1.0], [x + 1.0, 0.0, z]];
+    let tiles: Vec<_> = (0..36_000u16).map(|index| tile((index % 200).into(), (index / 200).into())).collect();
+    let mesh = Mesh::from_triangles(&tiles, &[]).unwrap();
+    let spheres = [10.0, 20.0].map(|y| Sphere::new([100.0, y, 100.0], 500.0));
+    let mut contacts = Contacts::new();
+    mesh.group(Batch::overlap(&spheres), &mut PrismCache::new(), &mut contacts);
+    assert_eq!(contacts.offsets(), [0, 36_000, 72_000]);
+    assert!(bits(contacts.iter()) == bits(reference::contacts(&mesh, Batch::overlap(&spheres))));
 }
 
 #[test]

@@ -16,6 +16,9 @@ use results::{ResultPage, Results};
 use super::{Collider, ContactBuf};
 use crate::query::UniformBatch;
 
+/// A group with more vectors of candidates than this is answered sphere by sphere. Each vector takes 4 kB of scratch.
+const MAX_CANDIDATE_VECTORS: usize = 4096;
+
 /// Eight prisms, with a bit for each that a group may touch.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CandidateVector {
@@ -78,6 +81,9 @@ fn collide_group<S: Simd, M: Collider>(
     let group = Group::load(simd, batch, blocks)?;
     candidates.clear();
     mesh.gather_group(simd, &group, cache, candidates)?;
+    if candidates.len() > MAX_CANDIDATE_VECTORS {
+        return None;
+    }
 
     let store = mesh.store();
     let filter = mesh.filter(batch.mask);
