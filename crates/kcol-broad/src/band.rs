@@ -1,9 +1,9 @@
 //! Sweep and prune along Z, over the boxes that overlap one interval of X.
 
 use fearless_simd::prelude::*;
-use kcol_math::Aabb;
+use kcol_math::{Aabb, LANES};
 
-use crate::columns::{Columns, LANES, UNROLL, WideAabb, window};
+use crate::columns::{Columns, UNROLL, WideAabb, window};
 use crate::proxy::Proxy;
 use crate::retain_branchless;
 

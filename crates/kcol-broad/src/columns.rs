@@ -2,11 +2,10 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
-use kcol_math::Aabb;
+use kcol_math::{Aabb, LANES};
 
 use crate::proxy::Proxy;
 
-pub const LANES: usize = 8;
 /// How many vectors the sweep tests between two checks of its exit condition.
 pub const UNROLL: usize = 4;
 /// Every column ends with this many NaNs, so that an unrolled load can start at any box.

@@ -35,7 +35,8 @@ pub use ray::{RayScratch, RayTraversal};
 /// The most queries that share one traversal.
 pub const PACKET_LEN: usize = 64;
 
-/// A child as a node names it: a later node or a prism. Its low bits are clear, so that a packet traversal can keep a query's index there.
+/// A child as a node names it: a later node or a prism. Its low bits are clear, so that a packet traversal can
+/// keep a query's index there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Child(u32);
 
@@ -128,7 +129,8 @@ impl Bvh {
     /// The most prisms in a tree, counting each box of a split one.
     pub const MAX_PRISMS: usize = 1 << (31 - Child::SHIFT);
 
-    /// Builds the tree of prisms and their finite boxes. A prism may come several times in a row, with a box for each part of it.
+    /// Builds the tree of prisms and their finite boxes. A prism may come several times in a row, with a box for
+    /// each part of it.
     pub fn new(boxes: &[(u32, Aabb)]) -> Self {
         assert!(boxes.len() <= Self::MAX_PRISMS);
         let (nodes, max_stack_len) = collapse::collapse(&binary::build(boxes));

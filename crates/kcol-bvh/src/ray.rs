@@ -11,7 +11,7 @@ use kcol_math::{AabbA, LANES};
 
 use crate::{Bvh, Child, Node, Segment};
 
-/// The children of up to [`LANES`] nodes, with a bit of a `u64` for each.
+/// A level holds the children of up to [`LANES`] nodes, so that a `u64` has a bit for each.
 const LEVEL_LEN: usize = LANES * LANES;
 
 /// The traversal is abandoned below this depth.

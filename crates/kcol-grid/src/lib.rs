@@ -2,9 +2,9 @@
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
-//! A BVH traversal waits for one node after another. Here two table reads find the cell that holds a sphere's centre.
-//! The cell lists every prism within the grid's [`Margins`] of it, each as its face plane and three edge planes in
-//! 8 bits, rounded outward. Up to 64 prisms are then culled without a branch.
+//! A BVH traversal waits for one node after another. Here, as a rule, two table reads find the cell that holds a
+//! sphere's centre. The cell lists every prism within the grid's [`PlaneMargins`] of it, each as its face plane and
+//! three edge planes in 8 bits, rounded outward. One vector then culls 16 prisms.
 //!
 //! Both rule sets reject a sphere that is over a radius outside any of those planes, so both can use the grid. Culling
 //! by planes also keeps the game's phantom contacts, which lie outside a triangle's box.
@@ -28,7 +28,7 @@ use table::{Entry, Table};
 
 /// How far from a prism the centre of a sphere can be, if it touches the prism.
 #[derive(Clone, Copy, Debug)]
-pub struct Margins {
+pub struct PlaneMargins {
     /// Outside each edge plane, and in front of the face.
     pub front: f32,
     /// Behind the face.
@@ -40,7 +40,7 @@ pub struct Margins {
 pub struct PlaneGrid {
     space: Space,
     /// The largest that a query may have.
-    margins: Margins,
+    margins: PlaneMargins,
     /// Twice the most that any plane was moved outward for rounding, in grid units.
     behind_padding: f32,
     table: Table,
@@ -64,7 +64,7 @@ struct Space {
 pub struct Location {
     point: UVec3,
     entry: Entry,
-    /// The side of the aligned cube around the point that has this entry, or 0.
+    /// The side of the aligned cube around the point that has this entry. It is 0 outside the grid.
     side: u32,
 }
 
@@ -72,7 +72,7 @@ impl PlaneGrid {
     /// The most prisms that a grid can index.
     pub const MAX_PRISMS: usize = 1 << 16;
 
-    /// The largest [`Margins::front`] that a query may have.
+    /// The largest [`PlaneMargins::front`] that a query may have.
     #[inline(always)]
     pub fn max_radius(&self) -> f32 {
         self.margins.front

@@ -4,9 +4,9 @@ use fearless_simd::prelude::*;
 use kcol_math::lanes::prefetch;
 use kcol_math::{LANES, Vec2, each_lane};
 
-use crate::block::{BLOCK_LEN, Block, MAX_UNDERESTIMATE, NORMAL_SCALE, Probe};
+use crate::block::{BLOCK_LEN, Block, MAX_UNDERESTIMATE, NORMAL_SCALE, QuantizedSphere};
 use crate::table::Kind;
-use crate::{Location, Margins, PlaneGrid};
+use crate::{Location, PlaneGrid, PlaneMargins};
 
 /// This many prisms are culled at once, and a cell's mask has a bit for each.
 pub const MASKED_PRISMS: usize = u64::BITS as usize;
@@ -17,10 +17,10 @@ pub struct Survivors<'a, S: Simd> {
     /// A bit for each of `prisms` that is left.
     mask: u64,
     prisms: &'a [u16; MASKED_PRISMS],
-    /// In a crowded cell, the blocks that are not culled yet.
+    /// In a cell of over [`MASKED_PRISMS`], the blocks that are not culled yet.
     later_blocks: std::ops::Range<usize>,
     grid: &'a PlaneGrid,
-    probe: Probe<S>,
+    sphere: QuantizedSphere<S>,
     /// Whether the prisms ascend. If not, one may come twice.
     pub is_sorted: bool,
 }
@@ -30,7 +30,7 @@ impl PlaneGrid {
     ///
     /// The margins are not negative, and are within the grid's own.
     #[inline(always)]
-    pub fn cull<S: Simd>(&self, simd: S, location: &Location, margins: Margins) -> Option<Survivors<'_, S>> {
+    pub fn cull<S: Simd>(&self, simd: S, location: &Location, margins: PlaneMargins) -> Option<Survivors<'_, S>> {
         debug_assert!(margins.front <= self.margins.front);
         let Location { point, entry, .. } = *location;
         if entry.slot.is(Kind::Crowded) {
@@ -38,12 +38,13 @@ impl PlaneGrid {
         }
         let shift = entry.slot.step_log2();
         let lengths = Vec2::new(margins.front, margins.behind) * self.space.scale + Vec2::new(0.0, self.behind_padding);
+        // The normal's scale over the length of a step, by a subtraction in the exponent.
         let per_unit = f32::from_bits(NORMAL_SCALE.to_bits() - (shift << 23));
         let limits = (lengths * per_unit + Vec2::new(1.0, MAX_UNDERESTIMATE + 1.0)).min(Vec2::splat(i16::MAX.into()));
         // Adding 2^23 leaves a small number, rounded, in the low bits.
         let [max_distance, max_depth] = (limits + (1 << 23) as f32).to_array().map(|sum| sum.to_bits() as i16);
         let position = (point >> shift).to_array().map(|step| step as u8);
-        let probe = Probe::new(simd, position, max_distance, !max_depth);
+        let sphere = QuantizedSphere::new(simd, position, max_distance, !max_depth);
 
         let first = entry.slot.first_block();
         let blocks = &self.blocks[first..first + entry.slot.later_blocks() + 1];
@@ -51,16 +52,16 @@ impl PlaneGrid {
         prefetch(prisms);
         // A small cell's last block is tested again, since a loop over its blocks would mispredict.
         let last = blocks.len() - 1;
-        let mut misses = probe.misses(&blocks[0]) | probe.misses(&blocks[last.min(1)]) << BLOCK_LEN;
+        let mut misses = sphere.misses(&blocks[0]) | sphere.misses(&blocks[last.min(1)]) << BLOCK_LEN;
         if last > 1 {
-            misses |= (probe.misses(&blocks[2]) | probe.misses(&blocks[last.min(3)]) << BLOCK_LEN) << (2 * BLOCK_LEN);
+            misses |= (sphere.misses(&blocks[2]) | sphere.misses(&blocks[last.min(3)]) << BLOCK_LEN) << (2 * BLOCK_LEN);
         }
         Some(Survivors {
             mask: entry.mask & !misses,
             prisms,
             later_blocks: first + MASKED_BLOCKS..first + blocks.len(),
             grid: self,
-            probe,
+            sphere,
             is_sorted: entry.slot.is(Kind::Sorted),
         })
     }
@@ -86,7 +87,7 @@ impl<S: Simd> Survivors<'_, S> {
     pub fn any(&mut self) -> bool {
         while self.mask == 0 {
             let Some(block) = self.later_blocks.next() else { return false };
-            self.mask = !self.probe.misses(&self.grid.blocks[block]) & ((1 << BLOCK_LEN) - 1);
+            self.mask = !self.sphere.misses(&self.grid.blocks[block]) & ((1 << BLOCK_LEN) - 1);
             self.prisms = self.grid.prisms_from(block);
         }
         true

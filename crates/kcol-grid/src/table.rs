@@ -64,7 +64,7 @@ impl Slot {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entry {
     pub slot: Slot,
-    /// Which of the cell's first 64 prisms count in this cube. Several leaves of an octree can so share a cell.
+    /// Which of the cell's first 64 prisms count in this cube. This lets several leaves of an octree share a cell.
     pub mask: u64,
 }
 

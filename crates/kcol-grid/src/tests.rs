@@ -5,9 +5,9 @@ use fearless_simd::{Level, dispatch};
 use kcol_format::{Grid, Node, Octree};
 use kcol_math::{Aabb, Plane, Prism, Vec3};
 
-use crate::{Margins, PlaneGrid};
+use crate::{PlaneGrid, PlaneMargins};
 
-const MARGINS: Margins = Margins { front: 250.0, behind: 550.0 };
+const MARGINS: PlaneMargins = PlaneMargins { front: 250.0, behind: 550.0 };
 
 fn jitter(rng: &mut Rng) -> Vec3 {
     Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0
@@ -23,12 +23,12 @@ fn triangles(rng: &mut Rng, count: usize) -> Vec<Prism> {
     (0..count).filter_map(triangle).collect()
 }
 
-fn is_within(planes: &[Plane; 4], center: Vec3, margins: Margins) -> bool {
+fn is_within(planes: &[Plane; 4], center: Vec3, margins: PlaneMargins) -> bool {
     let distances = planes.map(|plane| plane.normal.dot(center.as_dvec3() - plane.point) - plane.offset);
     distances.iter().all(|&distance| distance <= margins.front.into()) && -distances[0] <= margins.behind.into()
 }
 
-fn survivors(grid: &PlaneGrid, center: Vec3, margins: Margins) -> Option<Vec<u32>> {
+fn survivors(grid: &PlaneGrid, center: Vec3, margins: PlaneMargins) -> Option<Vec<u32>> {
     dispatch!(Level::new(), simd => {
         let mut survivors = grid.cull(simd, &grid.locate(simd, center.into()), margins)?;
         let mut all = Vec::new();
@@ -41,12 +41,12 @@ fn survivors(grid: &PlaneGrid, center: Vec3, margins: Margins) -> Option<Vec<u32
 }
 
 /// Checks that `expected` prisms survive in their order, and that few others do.
-fn check(grid: &PlaneGrid, prisms: &[Prism], rng: &mut Rng, expected: impl Fn(Vec3, Margins) -> Vec<u32>) {
+fn check(grid: &PlaneGrid, prisms: &[Prism], rng: &mut Rng, expected: impl Fn(Vec3, PlaneMargins) -> Vec<u32>) {
     let mut needed = 0;
     let mut kept = 0;
     for _ in 0..3000 {
         let center = prisms[rng.usize(..prisms.len())].corner + jitter(rng) * 400.0;
-        let margins = Margins { front: MARGINS.front * rng.f32(), behind: MARGINS.behind * rng.f32() };
+        let margins = PlaneMargins { front: MARGINS.front * rng.f32(), behind: MARGINS.behind * rng.f32() };
         let Some(found) = survivors(grid, center, margins) else { continue };
         let expected = expected(center, margins);
         assert_eq!(found.iter().copied().filter(|prism| expected.contains(prism)).collect::<Vec<_>>(), expected);

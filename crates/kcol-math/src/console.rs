@@ -33,9 +33,9 @@ const RECIPROCAL_ESTIMATE: [(u32, u32); 32] = [
 /// It is 0 for anything that is not positive, NaN included.
 #[inline]
 pub fn sqrt(x: f32) -> f32 {
-    let wide = f64::from(x);
-    let exponent = wide.to_bits() >> 52 & 0x7FF;
-    let fraction = wide.to_bits() & ((1 << 52) - 1);
+    let double = f64::from(x);
+    let exponent = double.to_bits() >> 52 & 0x7FF;
+    let fraction = double.to_bits() & ((1 << 52) - 1);
     let (base, slope) = ROOT_ESTIMATE[((exponent & 1) << 4 | fraction >> 48) as usize];
     let estimate_fraction = u64::from(base) - u64::from(slope) * (fraction >> 37 & 0x7FF);
     let estimate_bits = (3068 - exponent) >> 1 << 52 | estimate_fraction << 26;
@@ -45,7 +45,7 @@ pub fn sqrt(x: f32) -> f32 {
 
     let square = (estimate * shortened) as f32;
     let half = (estimate * 0.5) as f32;
-    let correction = (3.0 - f64::from(square) * wide) as f32;
+    let correction = (3.0 - f64::from(square) * double) as f32;
     if x > 0.0 { x * (half * correction) } else { 0.0 }
 }
 

@@ -6,8 +6,8 @@ use fearless_simd::{mask32x8, u32x8};
 /// The number of lanes in a vector.
 pub const LANES: usize = 8;
 
-/// `[a, b, ...]`, with an item for each lane. The closure of `array::map` is not always inlined, and then loses the
-/// instruction set.
+/// An array with an item for each lane. It replaces `array::map`, whose closure is not always inlined, and is then
+/// compiled without the instruction set that its caller chose.
 #[macro_export]
 macro_rules! each_lane {
     ($lane:ident => $value:expr) => {
@@ -58,7 +58,7 @@ pub fn window<T>(items: &mut [T], at: usize) -> &mut [T; LANES] {
     (&mut items[at..at + LANES]).try_into().expect("the range is a vector long")
 }
 
-/// For each set of lanes, their numbers, and then zeros.
+/// For each bit mask, the numbers of its set lanes, padded with zeros.
 #[cfg(target_arch = "x86_64")]
 static SET_LANES: [[u8; LANES]; 1 << LANES] = {
     let mut table = [[0; LANES]; 1 << LANES];
@@ -122,7 +122,7 @@ pub fn prefetch<T>(item: *const T) {
     let _ = item;
 }
 
-/// Each lane's sum with the lanes before it and with `total`, which is the same in every lane and then grows by them all.
+/// The inclusive prefix sums of `values`, starting from `total`. That is the same in every lane, and gains their sum.
 #[inline(always)]
 pub fn running_sums<S: Simd>(values: u32x8<S>, total: &mut u32x8<S>) -> u32x8<S> {
     let zero = u32x8::splat(values.simd, 0);

@@ -1,4 +1,4 @@
-//! BoxPacket, spheres, prisms and the console's arithmetic for kcol.
+//! Boxes, spheres, prisms and the console's arithmetic for kcol.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 

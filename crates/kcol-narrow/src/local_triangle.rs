@@ -166,11 +166,11 @@ impl LocalTriangle<f64> {
     #[inline(always)]
     pub fn of(packed: &PackedPrism) -> Self {
         #[inline(always)]
-        fn widen([x, y, z, w]: [f32; 4]) -> [f64; 4] {
+        fn to_f64([x, y, z, w]: [f32; 4]) -> [f64; 4] {
             [x.into(), y.into(), z.into(), w.into()]
         }
         let [a, b, c, d] = packed.0;
-        Self::from_fields(&[widen(a), widen(b), widen(c), widen(d)])
+        Self::from_fields(&[to_f64(a), to_f64(b), to_f64(c), to_f64(d)])
     }
 
     /// The length of the triangle's longest edge, and its height over that edge.

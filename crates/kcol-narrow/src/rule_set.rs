@@ -83,7 +83,7 @@ pub struct TestResult<R: Real> {
     pub touches: R::Flag,
     /// With `radicand`, it gives the penetration depth along the face's normal. See [`RuleSet::final_depth`].
     pub depth: R,
-    /// What the depth still lacks the square root of.
+    /// The number whose square root is yet to be added to the depth.
     pub radicand: R,
     /// Whether the centre projects inside the triangle.
     pub on_face: R::Flag,
@@ -182,7 +182,8 @@ pub trait RuleSet: Copy {
         if Self::DEFERS_SQRT { kcol_math::console::sqrt(radicand) + depth } else { depth }
     }
 
-    /// The culling test. It is cheaper, and is true at least wherever [`Self::collide`] finds a contact.
+    /// The culling test, which is cheaper. Given at least the [`Self::cull_radius`], it is true wherever
+    /// [`Self::collide`] finds a contact.
     fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<()>) -> R::Flag;
 
     /// Whether a sphere is close enough to a prism's plane to touch it. `max_behind` is from [`Self::max_behind`].

@@ -60,7 +60,7 @@ fn assert_lanes_match_scalars<K: RuleSet>(rules: K, prism: PackedPrism) {
         let faces_first = rules.collide_faces_first(&prism.0, center.into(), 25.0, mode.map(Into::into));
         assert_eq!(faces_first.penetration::<K>(true), scalar.penetration::<K>(true));
         assert_eq!(touches.then_some(depth), scalar.touches.then_some(scalar.depth));
-        // Only the overlap mode's culling test is meant to hold for a centre that is deep behind the face.
+        // The moving mode would need its cull radius, which covers a centre that is deep behind the face.
         assert!(!touches || rules.may_touch(&prism.0, center.into(), 25.0, ContactMode::Overlap));
         contacts += usize::from(touches);
     }

@@ -60,8 +60,8 @@ pub fn splat<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> V3<f32x8<S>> {
 
 /// One prism in every lane.
 #[inline(always)]
-pub fn splat_prism<S: Simd>(simd: S, record: &PackedPrism) -> Fields<f32x8<S>> {
-    each_of_four!(row => each_of_four!(column => f32x8::splat(simd, record.0[row][column])))
+pub fn splat_prism<S: Simd>(simd: S, prism: &PackedPrism) -> Fields<f32x8<S>> {
+    each_of_four!(row => each_of_four!(column => f32x8::splat(simd, prism.0[row][column])))
 }
 
 /// One row in every lane.

@@ -1,6 +1,7 @@
-//! Questions about what lies ahead.
+//! Ray casts and sphere sweeps.
 
-use kcol_math::{Aabb, DVec3, Vec3, Vec3A};
+use kcol_math::{Aabb, DVec3, Vec3};
+use kcol_narrow::ContactMode;
 use kcol_narrow::cast::{Path, approach};
 
 use crate::{Hit, Impact, Mask, Sphere};
@@ -125,10 +126,7 @@ impl Cast {
     /// Whether the sphere is valid both at its start and at its end.
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
-        let from = Vec3A::from(self.sphere.center);
-        let to = Vec3A::from(self.end());
-        let limit = Vec3A::splat(Sphere::LIMIT);
-        (from.abs().cmple(limit) & to.abs().cmple(limit)).all() && (0.0..=Sphere::LIMIT).contains(&self.sphere.radius)
+        ContactMode::Moving(self.end()).is_valid_for(self.sphere)
     }
 
     /// The whole path, or `None` if the sphere or its end is not valid.

@@ -1,4 +1,4 @@
-//! Questions about spheres.
+//! Sphere queries, alone and in batches.
 
 use std::ops::Range;
 
@@ -126,8 +126,11 @@ impl<'a> Batch<'a> {
     /// On a [`Mesh`](crate::Mesh) this changes only the speed. On a [`GameMesh`](crate::GameMesh) each group goes
     /// through the game's cache, filled for the sphere around the group.
     #[inline]
-    pub fn groups_of(self, size: usize) -> Self {
-        self.with_group_size((size > 1).then_some(size))
+    pub fn groups_of(mut self, size: usize) -> Self {
+        if let Items::Uniform(uniform) = &mut self.items {
+            uniform.group_size = (size > 1).then_some(size);
+        }
+        self
     }
 
     /// Stays on the calling thread. Otherwise a large batch is spread over the current rayon pool.
@@ -153,14 +156,6 @@ impl<'a> Batch<'a> {
     #[inline]
     pub(crate) fn group_size(&self) -> Option<usize> {
         if let Items::Uniform(uniform) = self.items { uniform.group_size } else { None }
-    }
-
-    #[inline]
-    pub(crate) fn with_group_size(mut self, group_size: Option<usize>) -> Self {
-        if let Items::Uniform(uniform) = &mut self.items {
-            uniform.group_size = group_size;
-        }
-        self
     }
 
     pub(crate) fn slice(mut self, range: Range<usize>) -> Self {

@@ -1,4 +1,5 @@
-//! A ray against a triangle in `f32` lanes, with bounds on the rounding. Few rays are left in doubt.
+//! A ray against a triangle in `f32` lanes, with bounds on the rounding. Only the rays that those bounds cannot decide
+//! need the exact test.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
@@ -30,15 +31,15 @@ impl<S: Simd> Crossing<S> {
         let error = (start.l1_norm() + length).mul_add(ROUNDING, triangle.snap * 4.0);
         let tolerance = triangle.slack.mul_add(1.0 + MARGIN, error);
 
-        // The ray is within the tolerance of the plane for `spread` on either side of `t`.
+        // The ray is within the tolerance of the plane for `t_margin` on either side of `t`.
         let above = dot(start, triangle.normal);
         let rise = dot(step, triangle.normal);
         let inv_fall = f32x8::splat(x.simd, -1.0) / rise;
         let t = above * inv_fall;
-        let spread = tolerance * inv_fall.abs();
-        let earliest = t - spread;
-        let latest = t + spread;
-        let margin = (length * (1.0 + MARGIN)).mul_add(spread, tolerance);
+        let t_margin = tolerance * inv_fall.abs();
+        let earliest = t - t_margin;
+        let latest = t + t_margin;
+        let margin = (length * (1.0 + MARGIN)).mul_add(t_margin, tolerance);
 
         // The start and the step are projected apart, so that only the last operation waits for the division.
         let across_axis = triangle.normal.cross(triangle.base);
@@ -50,15 +51,15 @@ impl<S: Simd> Crossing<S> {
         let right_margin = margin * (triangle.height + triangle.right);
         let left_margin = margin * (triangle.height + triangle.left);
 
-        // A NaN passes none of these comparisons, and so is left in doubt.
+        // A NaN passes none of these comparisons, and so goes on to the exact test.
         let is_beside =
             across.simd_lt(-margin) | inside_right.simd_lt(-right_margin) | inside_left.simd_lt(-left_margin);
-        let is_out_of_reach = latest.simd_lt(0.0) | above.abs().simd_gt(rise.abs() + tolerance);
+        let misses_plane = latest.simd_lt(0.0) | above.abs().simd_gt(rise.abs() + tolerance);
         let is_from_behind = two_sided.simd_eq(0.0) & rise.simd_gt(error);
         let is_inside = across.simd_gt(margin) & inside_right.simd_gt(right_margin) & inside_left.simd_gt(left_margin);
         let is_on_the_way = earliest.simd_gt(0.0) & latest.simd_lt(1.0);
         Self {
-            may_hit: !(is_beside | is_out_of_reach | is_from_behind),
+            may_hit: !(is_beside | misses_plane | is_from_behind),
             is_sure: is_inside & is_on_the_way & !is_from_behind,
             earliest,
             latest,
@@ -66,7 +67,7 @@ impl<S: Simd> Crossing<S> {
     }
 }
 
-/// Fused where the processor can. That changes only which rays are left in doubt.
+/// Fused where the processor can. That changes only which rays need the exact test.
 #[inline(always)]
 fn dot<S: Simd>(a: V3<f32x8<S>>, b: V3<f32x8<S>>) -> f32x8<S> {
     a.x.mul_add(b.x, a.y.mul_add(b.y, a.z * b.z))

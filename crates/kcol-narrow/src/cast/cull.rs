@@ -32,7 +32,8 @@ pub fn may_hit<R: Real>(prism: &Fields<R>, [x, y, z, radius]: [R; 4], [dx, dy, d
     let error = (start.l1_norm() + step.l1_norm()) * x.splat_like(ROUNDING) + triangle.snap * x.splat_like(4.0);
     let margin = radius * x.splat_like(1.0 + MARGIN) + triangle.slack * x.splat_like(1.0 + MARGIN) + error;
 
-    // The height above the plane, with its sign chosen so that it decreases. The lower limit on the step keeps the fractions finite.
+    // The height above the plane, with its sign chosen so that it decreases. The lower limit on the step keeps the
+    // fractions finite.
     let above = R::select(step.z.lt(zero), start.z, -start.z);
     let inv_dir = one / step.z.abs().max(error * x.splat_like(0.125));
     let enters = ((above - margin) * inv_dir).max(zero);

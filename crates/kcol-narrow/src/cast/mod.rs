@@ -27,8 +27,8 @@ impl Path {
     /// The path of a sphere's centre. A radius of 0 makes it a ray.
     #[inline(always)]
     pub fn new(from: [f32; 3], to: [f32; 3], radius: f32, two_sided: bool) -> Self {
-        let wide = |[x, y, z]: [f32; 3]| V3 { x: f64::from(x), y: f64::from(y), z: f64::from(z) };
-        Self { from: wide(from), step: wide(to) - wide(from), radius: radius.into(), two_sided }
+        let to_f64 = |[x, y, z]: [f32; 3]| V3 { x: f64::from(x), y: f64::from(y), z: f64::from(z) };
+        Self { from: to_f64(from), step: to_f64(to) - to_f64(from), radius: radius.into(), two_sided }
     }
 
     /// As [`Self::new`], for an end that an `f32` cannot hold.

@@ -5,7 +5,7 @@ use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use kcol_bvh::Pairs;
 use kcol_format::{Kcl, Octree};
-use kcol_grid::{Margins, PlaneGrid};
+use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_math::{Aabb, Vec3};
 use kcol_narrow::game::lies_inside;
 use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, transpose};
@@ -90,7 +90,7 @@ pub(super) fn build_grid(kcl: &Kcl, rules: GameRules) -> Option<PlaneGrid> {
     let [model] = &kcl.models[..] else { return None };
     let [front, behind] = rules.plane_margins(model.radius_limit()?.max(1.0), ContactMode::Overlap);
     let planes: Vec<_> = kcl.prisms().map(|prism| prism.planes()).collect();
-    PlaneGrid::from_octree(&model.octree, &planes, Margins { front, behind })
+    PlaneGrid::from_octree(&model.octree, &planes, PlaneMargins { front, behind })
 }
 
 impl Collider for GameMesh {
@@ -151,7 +151,8 @@ impl Collider for GameMesh {
         if bound.radius > self.max_group_radius() {
             return None;
         }
-        // This is a fill that keeps nothing for later. A list that may repeat or overflow takes a real one.
+        // This finds what `fill_cache` would, without storing it. Only a list that may repeat a prism or overflow the
+        // cache needs the real fill.
         match cull_in_grid(simd, self, self.store.rules, &Query::overlap(bound)) {
             Some(mut survivors) if survivors.is_sorted && survivors.max_len() <= CAPACITY => {
                 while survivors.any() {

@@ -1,7 +1,7 @@
 //! The boxes that a mesh's BVH is built from.
 //!
-//! A long, thin, slanting triangle has a box that is nearly all empty. Many side by side, as in a fan or a boardwalk,
-//! would make every query there try them all. In such a mesh they go into the BVH as slices.
+//! A long, thin, slanting triangle has a box that is nearly all empty. Many side by side, as in a triangle fan or a
+//! boardwalk, would make every query there try them all. In such a mesh they go into the BVH as slices.
 
 use fearless_simd::Level;
 use kcol_bvh::{Bvh, Pairs, TraversalScratch};
@@ -16,7 +16,7 @@ const MAX_BOXES_PER_SAMPLE: usize = 16;
 
 const MAX_SLICES: f64 = 128.0;
 
-/// Slicing adds at limit this many boxes, or as many as there are triangles.
+/// Slicing adds at most this many boxes, or as many as there are triangles if that is more.
 const MAX_ADDED: usize = 1 << 18;
 
 pub(super) fn build_bvh(packed: &[PackedPrism], triangles: &[[Vec3; 3]]) -> Bvh {
@@ -54,8 +54,7 @@ fn is_crowded(bvh: &Bvh, mut samples: impl ExactSizeIterator<Item = Vec3>) -> bo
 
 /// How many cuts would bring the area of a triangle's boxes down to a few times its own.
 fn cuts_wanted(local: &LocalTriangle<f64>, bounds: Aabb) -> f64 {
-    let size = bounds.size().as_dvec3();
     let (length, height) = local.size();
-    let box_area = size.x * (size.y + size.z) + size.y * size.z;
+    let box_area = AabbA::from(bounds).half_area();
     (box_area / (4.0 * length * height)).min(MAX_SLICES - 1.0).floor()
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 use kcol_bvh::Bvh;
-use kcol_grid::{Margins, PlaneGrid};
+use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_math::{AabbA, LANES};
 use kcol_narrow::transpose::padded;
 use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
@@ -70,7 +70,8 @@ impl Collider for Mesh {
                 None => grid.locate(simd, group.center()),
             };
             let [_, behind] = self.store.rules.plane_margins(0.0, group.mode);
-            if let Some(mut survivors) = grid.cull(simd, &location, Margins { front: radius, behind: radius + behind })
+            if let Some(mut survivors) =
+                grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius + behind })
             {
                 while survivors.any() {
                     candidates.push(CandidateVector::first(survivors.take()));

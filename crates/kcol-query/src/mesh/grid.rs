@@ -1,6 +1,6 @@
 //! The grid that serves a mesh's small spheres.
 
-use kcol_grid::{Margins, PlaneGrid};
+use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_math::Vec3;
 use kcol_narrow::{LocalTriangle, PackedPrism};
 
@@ -39,7 +39,7 @@ pub(super) fn build_grid(
     let prisms: Vec<_> = triangles().zip(corners).map(describe).collect();
     // Queries pad their radius for rounding.
     let front = radius * 1.01;
-    PlaneGrid::from_boxes(&prisms, Margins { front, behind: front + thickness * 1.01 })
+    PlaneGrid::from_boxes(&prisms, PlaneMargins { front, behind: front + thickness * 1.01 })
 }
 
 fn median(mut lengths: Vec<f32>) -> Option<f32> {

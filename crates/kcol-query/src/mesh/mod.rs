@@ -183,7 +183,7 @@ impl Mesh {
     }
 
     pub(crate) fn local_triangle(&self, prism: u32) -> Option<LocalTriangle<f64>> {
-        self.store.prisms().get(prism as usize).filter(|record| !record.is_degenerate()).map(LocalTriangle::of)
+        self.store.prisms().get(prism as usize).filter(|packed| !packed.is_degenerate()).map(LocalTriangle::of)
     }
 }
 

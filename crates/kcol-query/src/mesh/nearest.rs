@@ -29,14 +29,14 @@ impl Mesh {
     ///
     /// It is `None` if there is no such prism, it is degenerate, or the position is not finite.
     pub fn nearest_on(&self, prism: u32, position: impl Into<[f32; 3]>) -> Option<[f32; 3]> {
-        Some(self.local_triangle(prism)?.nearest(wide(position.into())?).as_vec3().into())
+        Some(self.local_triangle(prism)?.nearest(valid_f64(position.into())?).as_vec3().into())
     }
 
     /// The point of any triangle with a type in `mask` that is nearest to `position`. The lowest prism wins a tie.
     ///
     /// It is `None` if there is no such triangle, or the position is not finite.
     pub fn nearest(&self, position: impl Into<[f32; 3]>, mask: Mask) -> Option<Nearest> {
-        let position = wide(position.into())?;
+        let position = valid_f64(position.into())?;
         let mut least = (f64::INFINITY, u32::MAX);
         let mut best = None;
         self.bvh.nearest(position, f64::INFINITY, |prism| {
@@ -54,6 +54,6 @@ impl Mesh {
     }
 }
 
-fn wide(position: [f32; 3]) -> Option<DVec3> {
+fn valid_f64(position: [f32; 3]) -> Option<DVec3> {
     Sphere::new(position, 0.0).is_valid().then(|| Vec3::from(position).as_dvec3())
 }

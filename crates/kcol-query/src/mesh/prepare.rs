@@ -65,10 +65,10 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
 }
 
 fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {
-    let wide @ [a, b, c] = corners.map(|corner| corner.as_dvec3());
+    let corners_f64 @ [a, b, c] = corners.map(|corner| corner.as_dvec3());
     // Adding zero turns -0 into 0.
     let normal = (b - a).cross(c - a).try_normalize()?.as_vec3() + 0.0;
-    Some((LocalTriangle::encode(wide, normal, |_| 0.0)?, corners))
+    Some((LocalTriangle::encode(corners_f64, normal, |_| 0.0)?, corners))
 }
 
 fn from_prism(prism: &Prism, precision: Precision) -> Option<Prepared> {
@@ -87,7 +87,7 @@ struct Precision {
 impl Precision {
     fn of(kcl: &Kcl) -> Self {
         let layout = Layout::of(kcl.dialect);
-        // Rounding shows in how far normals are from unit. A high quantile is blind to a few that are plain wrong.
+        // Rounding shows in how far normals are from unit. The 90th percentile ignores a few that are simply wrong.
         let normals = kcl.models.iter().flat_map(|model| &model.normals);
         let mut errors: Vec<f32> = normals.map(|normal| (normal.length_squared() - 1.0).abs() / 2.0).collect();
         let quantile = errors.len() * 9 / 10;

@@ -30,7 +30,8 @@ impl<S: Simd> SphereLanes<S> {
         Self { center, radius, mode }
     }
 
-    /// [`Spheres::get`]'s test. It compares bits, among which infinity, NaN and negative radii are all very large.
+    /// [`ContactMode::is_valid_for`], in lanes. It compares bits, among which infinity, NaN and negative radii
+    /// are all very large.
     #[inline(always)]
     pub fn is_valid(&self) -> mask32x8<S> {
         #[inline(always)]

@@ -12,22 +12,22 @@ use kcol_narrow::{ContactMode, PrismStore, RuleSet, TestResult, TypeFilter, for_
 
 use super::Spheres;
 use super::compactor::Compactor;
-use super::hits::Hits;
+use super::pair_results::PairResults;
 
 /// How many vectors of pairs are transposed before any is tested. A single loop that did both would be too long for
 /// the processor to overlap its iterations.
 const TRANSPOSED_VECTORS: usize = 8;
 
-/// Keeps exactly the pairs that touch, and records their depths and features in `hits`.
+/// Keeps exactly the pairs that touch, and records their depths and features in `results`.
 pub fn collide_pairs<K: RuleSet>(
     store: &PrismStore<K>,
     spheres: Spheres<'_>,
     filter: TypeFilter,
     pairs: &mut Pairs,
-    hits: &mut Hits,
+    results: &mut PairResults,
 ) {
     dispatch!(store.level, simd => for_each_mode!(spheres.mode, mode => {
-        collide_pairs_with(simd, store, Spheres { mode, ..spheres }, filter, pairs, hits);
+        collide_pairs_with(simd, store, Spheres { mode, ..spheres }, filter, pairs, results);
     }));
 }
 
@@ -38,13 +38,13 @@ fn collide_pairs_with<S: Simd, K: RuleSet>(
     batch: Spheres<'_>,
     filter: TypeFilter,
     pairs: &mut Pairs,
-    hits: &mut Hits,
+    results: &mut PairResults,
 ) {
-    let mut columns = hits.found.columns::<K>(pairs.len() + LANES);
+    let mut columns = results.penetrations.columns::<K>(pairs.len() + LANES);
     let mut compactor = Compactor::new(pairs);
     let rules = store.rules;
     let packed = store.prisms();
-    let transposed = &mut hits.transposed.ensure_len(TRANSPOSED_VECTORS)[..TRANSPOSED_VECTORS];
+    let transposed = &mut results.transposed.ensure_len(TRANSPOSED_VECTORS)[..TRANSPOSED_VECTORS];
     while compactor.peek().is_some() {
         let mut vectors = 0;
         for (lanes, (queries, prisms)) in transposed.iter_mut().zip(compactor.ahead()) {

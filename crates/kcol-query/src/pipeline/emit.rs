@@ -8,7 +8,7 @@ use kcol_math::{LANES, PaddedBuf};
 use kcol_narrow::{Contact, PrismStore, RuleSet};
 
 use super::ContactBuf;
-use super::hits::Hits;
+use super::pair_results::PairResults;
 
 /// Adds the contacts of `pairs` to `output`, and writes in `ends` where each sphere's stop.
 ///
@@ -17,11 +17,11 @@ pub fn emit<K: RuleSet>(
     store: &PrismStore<K>,
     pairs: &Pairs,
     needs_ranking: bool,
-    hits: &mut Hits,
+    results: &mut PairResults,
     output: &mut ContactBuf,
     ends: &mut [u32],
 ) {
-    dispatch!(store.level, simd => emit_with(simd, store, pairs, needs_ranking, hits, output, ends));
+    dispatch!(store.level, simd => emit_with(simd, store, pairs, needs_ranking, results, output, ends));
 }
 
 #[inline(always)]
@@ -30,23 +30,23 @@ fn emit_with<S: Simd, K: RuleSet>(
     store: &PrismStore<K>,
     pairs: &Pairs,
     needs_ranking: bool,
-    hits: &mut Hits,
+    results: &mut PairResults,
     output: &mut ContactBuf,
     ends: &mut [u32],
 ) {
     let len = pairs.len();
     let spheres = pairs.queries();
     let prisms = pairs.prisms();
-    let places = &mut hits.places.ensure_len(len)[..len];
-    let starts = count_by_sphere(simd, spheres, ends.len(), places, &mut hits.starts);
+    let places = &mut results.places.ensure_len(len)[..len];
+    let starts = count_by_sphere(simd, spheres, ends.len(), places, &mut results.starts);
     let before = output.as_slice().len() as u32;
     ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
     places.iter_mut().zip(spheres).for_each(|(place, &sphere)| *place += starts[sphere as usize]);
-    let has_long_list = needs_ranking && rank_by_prism(simd, pairs, starts, places, &mut hits.prisms);
+    let has_long_list = needs_ranking && rank_by_prism(simd, pairs, starts, places, &mut results.prisms);
 
     let Some(contacts) = output.try_grow(len) else { return };
     let make_contact = store.contact_maker();
-    for ((&place, &prism), (depth, feature)) in places.iter().zip(prisms).zip(hits.found.penetrations::<K>(len)) {
+    for ((&place, &prism), (depth, feature)) in places.iter().zip(prisms).zip(results.penetrations.iter::<K>(len)) {
         contacts[place as usize] = make_contact(prism, depth, feature);
     }
     if has_long_list {
@@ -54,8 +54,8 @@ fn emit_with<S: Simd, K: RuleSet>(
     }
 }
 
-/// Puts each sphere's places in order of prism. One comparison ranks a hit among a vector's worth, where a sort would
-/// mispredict. Returns whether some sphere has more hits than that, and is left unsorted.
+/// Puts each sphere's places in order of prism. One comparison ranks a contact among a vector's worth, where a sort
+/// would mispredict. Returns whether some sphere has more contacts than that, and is left unsorted.
 #[inline(always)]
 fn rank_by_prism<S: Simd>(
     simd: S,
@@ -81,8 +81,8 @@ fn rank_by_prism<S: Simd>(
     has_long_list
 }
 
-/// The first half of a counting sort. Gives each hit its place among its sphere's, and returns where each of `count`
-/// spheres' hits start, and then where they all end.
+/// The first half of a counting sort. Gives each contact its place among its sphere's, and returns where each of
+/// `count` spheres' contacts start, and then where they all end.
 #[inline(always)]
 fn count_by_sphere<'a, S: Simd>(
     simd: S,

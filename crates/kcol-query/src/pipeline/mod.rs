@@ -16,7 +16,7 @@ mod contact_buf;
 pub(crate) mod cull;
 mod emit;
 pub(crate) mod group;
-mod hits;
+mod pair_results;
 mod parallel;
 pub(crate) mod scattered;
 pub(crate) mod single;
@@ -25,11 +25,11 @@ mod spheres;
 pub(crate) use contact_buf::ContactBuf;
 use fearless_simd::Simd;
 use group::{CandidateVector, Group};
-use hits::Hits;
 use kcol_bvh::{BoxPacket, PACKET_LEN, Pairs, TraversalScratch};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter};
 use kcol_threads::{Borrowed, ScratchSlot};
+use pair_results::PairResults;
 pub(crate) use parallel::collide_in_parallel;
 pub(crate) use spheres::Spheres;
 
@@ -83,7 +83,7 @@ pub(crate) trait Collider: Sync {
 pub(crate) struct Scratch {
     /// Pairs of a query and a prism.
     pub pairs: Pairs,
-    hits: Hits,
+    results: PairResults,
     pub boxes: BoxPacket,
     pub traversal: TraversalScratch,
     /// Prisms from several octree leaves, while their duplicates are removed.

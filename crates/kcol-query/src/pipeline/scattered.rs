@@ -5,7 +5,7 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use kcol_bvh::{PACKET_LEN, Pairs};
-use kcol_grid::{Location, Margins, PlaneGrid};
+use kcol_grid::{Location, PlaneGrid, PlaneMargins};
 use kcol_math::LANES;
 use kcol_math::lanes::window;
 use kcol_narrow::RuleSet;
@@ -28,7 +28,7 @@ pub fn collide_spheres<M: Collider>(mesh: &M, batch: UniformBatch<'_>, contacts:
         // Gather and cull, in the grid where it serves.
         let unserved = match mesh.grid() {
             Some(grid) => {
-                dispatch!(store.level, simd => cull_in_grid(simd, store.rules, grid, spheres, &mut scratch.pairs))
+                dispatch!(store.level, simd => cull_each_in_grid(simd, store.rules, grid, spheres, &mut scratch.pairs))
             }
             None => u64::MAX >> (PACKET_LEN - spheres.len()),
         };
@@ -37,11 +37,11 @@ pub fn collide_spheres<M: Collider>(mesh: &M, batch: UniformBatch<'_>, contacts:
         }
 
         // Collide: the exact test leaves in `pairs` only those that touch.
-        collide::collide_pairs(store, spheres, mesh.filter(batch.mask), &mut scratch.pairs, &mut scratch.hits);
+        collide::collide_pairs(store, spheres, mesh.filter(batch.mask), &mut scratch.pairs, &mut scratch.results);
 
         // Emit: write the contacts in order of sphere.
         let needs_ranking = unserved != 0 && !M::Rules::KEEPS_ORDER;
-        emit::emit(store, &scratch.pairs, needs_ranking, &mut scratch.hits, contacts, ends);
+        emit::emit(store, &scratch.pairs, needs_ranking, &mut scratch.results, contacts, ends);
         if contacts.is_out_of_memory() {
             return;
         }
@@ -50,7 +50,7 @@ pub fn collide_spheres<M: Collider>(mesh: &M, batch: UniformBatch<'_>, contacts:
 
 /// Adds each sphere's surviving prisms to `pairs`. Returns a bit for each valid sphere that the grid cannot serve.
 #[inline(always)]
-fn cull_in_grid<S: Simd>(
+fn cull_each_in_grid<S: Simd>(
     simd: S,
     rules: impl RuleSet,
     grid: &PlaneGrid,
@@ -85,7 +85,7 @@ fn cull_in_grid<S: Simd>(
         waiting &= waiting - 1;
         grid.prefetch(&locations[index + PREFETCH_DISTANCE]);
         let Some(mut survivors) =
-            grid.cull(simd, &locations[index], Margins { front: fronts[index], behind: behinds[index] })
+            grid.cull(simd, &locations[index], PlaneMargins { front: fronts[index], behind: behinds[index] })
         else {
             unserved |= 1 << index;
             continue;

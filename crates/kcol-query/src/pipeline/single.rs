@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
-use kcol_grid::{Margins, Survivors};
+use kcol_grid::{PlaneMargins, Survivors};
 use kcol_math::lanes::{first_bits, pick, window};
 use kcol_math::{LANES, Vec3A};
 use kcol_narrow::{ContactMode, Feature, Fields, PrismStore, RuleSet, TestResult, TypeFilter, map_mode, transpose};
@@ -44,7 +44,7 @@ pub fn cull_in_grid<'a, S: Simd, M: Collider>(
     if front > grid.max_radius() {
         return None;
     }
-    grid.cull(simd, &grid.locate(simd, query.sphere.center.into()), Margins { front, behind })
+    grid.cull(simd, &grid.locate(simd, query.sphere.center.into()), PlaneMargins { front, behind })
 }
 
 /// The query's mode, with a bound on the length of its step. The true length would have to wait for a square root.

@@ -16,7 +16,7 @@ use crate::{Cast, Mesh};
 /// Fewer rays than this are faster in a packet of unrelated casts.
 const MIN_FAN_LEN: usize = 2 * LANES;
 
-/// So are rays that spread more: this is the mean cosine between each ray and the middle one of its vector.
+/// So are rays that diverge more: this is the mean cosine between each ray and the middle one of its vector.
 const MIN_MEAN_COSINE: f32 = 0.93;
 
 /// How many of the first casts could be a fan: they are rays from one point, with one mask.
@@ -30,7 +30,7 @@ pub(super) fn fan_len(mesh: &Mesh, casts: &[Cast]) -> Option<usize> {
     Some(casts.iter().take(PACKET_LEN).take_while(follows).count()).filter(|&len| len >= MIN_FAN_LEN)
 }
 
-/// For each ray of a vector, the sure hit that is surely before its other sure hits.
+/// For each ray of a vector, the first of its certain hits so far, and a lower bound on the fraction there.
 #[derive(Clone, Copy)]
 struct SureHits<S: Simd> {
     prisms: u32x8<S>,
@@ -38,7 +38,7 @@ struct SureHits<S: Simd> {
 }
 
 impl Packet {
-    /// As [`Self::search`], for as many casts as [`fan_len`] gave. Returns false if they spread too much, or if one is
+    /// As [`Self::search`], for as many casts as [`fan_len`] gave. Returns false if they diverge too much, or if one is
     /// not valid.
     pub(super) fn search_fan<const ANY: bool>(&mut self, mesh: &Mesh, casts: &[Cast]) -> bool {
         for (index, cast) in (0..PACKET_LEN).zip(casts) {
@@ -88,13 +88,13 @@ impl Packet {
                 sure.earliest = is_first.select(crossing.earliest, sure.earliest);
                 *limits = is_first.select(if ANY { -one } else { crossing.latest.min(*limits) }, *limits);
 
-                let mut doubtful = (may_be_first & !is_first).to_bitmask();
-                while doubtful != 0 {
-                    let lane = doubtful.trailing_zeros() as usize;
+                let mut undecided = (may_be_first & !is_first).to_bitmask();
+                while undecided != 0 {
+                    let lane = undecided.trailing_zeros() as usize;
                     let index = vector * LANES + lane;
-                    self.firsts[index] = self.firsts[index].with_doubtful(mesh, &self.paths[index], types, prism);
+                    self.firsts[index] = self.firsts[index].with_exact_test(mesh, &self.paths[index], types, prism);
                     limits[lane] = limits[lane].min(self.firsts[index].limit::<ANY>());
-                    doubtful &= doubtful - 1;
+                    undecided &= undecided - 1;
                 }
             },
         );

@@ -45,10 +45,10 @@ impl FirstHit {
         }
     }
 
-    /// As [`Self::consider`], for the rare ray that `f32` leaves in doubt. It is kept out of the loops that call it.
+    /// As [`Self::consider`], for the rare ray that `f32` cannot decide. It is kept out of the loops that call it.
     #[cold]
     #[inline(never)]
-    pub fn with_doubtful(mut self, mesh: &Mesh, path: &Path, mask: Mask, prism: u32) -> Self {
+    pub fn with_exact_test(mut self, mesh: &Mesh, path: &Path, mask: Mask, prism: u32) -> Self {
         self.consider(mesh, path, mask, prism);
         self
     }

@@ -86,7 +86,7 @@ impl Cast {
         self.sphere.radius == 0.0
     }
 
-    /// A cast between points takes no detour through `f64`, for which the whole traversal would wait.
+    /// A cast between points subtracts them in `f32`, so that the traversal need not wait for the path in `f64`.
     #[inline(always)]
     fn step(&self, path: &Path) -> Vec3A {
         match self.along() {
@@ -95,7 +95,7 @@ impl Cast {
         }
     }
 
-    /// The box around the path of the centre. Rounding cannot take its end past the `f32` side of another box.
+    /// The box around the path of the centre. Rounding is monotonic, so it overlaps every box that the path meets.
     #[inline(always)]
     fn center_bounds(&self, path: &Path) -> AabbA {
         let from = Vec3A::from(self.sphere.center);

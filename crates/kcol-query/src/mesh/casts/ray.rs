@@ -94,7 +94,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
             if sure >> lane & 1 != 0 {
                 first.add_sure::<ANY>(mesh, path, prisms[lane]);
             } else {
-                *first = first.with_doubtful(mesh, path, cast.types(), prisms[lane]);
+                *first = first.with_exact_test(mesh, path, cast.types(), prisms[lane]);
             }
             lanes &= lanes - 1;
         }

@@ -17,7 +17,8 @@ const BLOCK_SPHERES: usize = BLOCK_VECTORS * LANES;
 /// A group with a number beyond this is answered sphere by sphere, so that no sum here can overflow.
 const MAX_COORDINATE: f32 = Sphere::LIMIT / 8.0;
 
-/// The last vector ends at the group's last member. The first ones may overlap, and so end with duplicates.
+/// Blocks are filled from the back, so that no load passes the group's last member. In the first block, a vector that
+/// is not full ends with duplicates of the next one's members.
 pub type MemberBlock = [Members; BLOCK_VECTORS];
 
 /// Eight consecutive members of a group.

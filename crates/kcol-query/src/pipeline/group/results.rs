@@ -40,7 +40,7 @@ pub struct Results<'a, S: Simd> {
     pub simd: S,
     pages: &'a mut [ResultPage],
     len: usize,
-    /// Those of the last page.
+    /// A copy of the last page's `touches`.
     touches: u64,
     /// Each member's contacts so far.
     counts: [u32x8<S>; BLOCK_VECTORS],
