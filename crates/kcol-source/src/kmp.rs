@@ -6,17 +6,28 @@ use kcol_format::archive::{self, Unpacked};
 use kcol_format::kmp::{Checkpoint, Pose, Sections, Waypoint};
 
 use crate::archive::error_of;
-use crate::{Error, Result, route};
+use crate::{Error, Inputs, Result, route};
 
 /// The starts, routes, checkpoints, respawns and cannon targets of a Mario Kart Wii course, in the file's order.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Kmp(Sections);
+#[derive(Clone, Debug)]
+pub struct Kmp {
+    sections: Sections,
+    inputs: Inputs,
+}
+
+impl PartialEq for Kmp {
+    fn eq(&self, other: &Self) -> bool {
+        self.sections == other.sections
+    }
+}
 
 impl Kmp {
     /// Reads a KMP file, or the course's one in an archive. [`Source::kmp`](crate::Source::kmp) finds
     /// the one that goes with a course.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        route::open(path.as_ref(), Self::from_bytes)
+        let mut kmp = route::open(path.as_ref(), Self::from_bytes)?;
+        kmp.inputs.add(path.as_ref());
+        Ok(kmp)
     }
 
     /// Decodes the bytes of a KMP file, or of an archive that holds one beside its course's KCL.
@@ -28,41 +39,47 @@ impl Kmp {
             Some(Unpacked { route: Some(kmp), .. }) => &kmp.data,
             Some(_) => return Err(Error::bad_file("the archive has no KMP beside its KCL; give a course.kmp")),
         };
-        Sections::read(bytes).map(Self).map_err(Error::bad_file)
+        Ok(Self { sections: Sections::read(bytes).map_err(Error::bad_file)?, inputs: Inputs::default() })
     }
 
     /// The front of a race's grid, or each player's start in a battle.
     pub fn starts(&self) -> &[Pose] {
-        &self.0.starts
+        &self.sections.starts
     }
 
     /// The points that computer drivers follow, with every branch.
     pub fn enemy_route(&self) -> &[Waypoint] {
-        &self.0.enemy_route
+        &self.sections.enemy_route
     }
 
     /// The points that shells and Bullet Bills follow.
     pub fn item_route(&self) -> &[Waypoint] {
-        &self.0.item_route
+        &self.sections.item_route
     }
 
     /// The checkpoints.
     pub fn checkpoints(&self) -> &[Checkpoint] {
-        &self.0.checkpoints
+        &self.sections.checkpoints
     }
 
     /// Where karts are put back after a fall.
     pub fn respawns(&self) -> &[Pose] {
-        &self.0.respawns
+        &self.sections.respawns
     }
 
     /// Where cannons shoot karts to. A cannon trigger's variant is an index into these.
     pub fn cannon_targets(&self) -> &[Pose] {
-        &self.0.cannon_targets
+        &self.sections.cannon_targets
     }
 
     #[doc(hidden)]
     pub fn sections(&self) -> &Sections {
-        &self.0
+        &self.sections
+    }
+
+    /// The file that it was read from, which no output may replace.
+    #[doc(hidden)]
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
     }
 }

@@ -101,6 +101,10 @@ pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
         (built, result) = draft.build()?;
     }
 
+    if let Some(kmp) = &options.kmp {
+        built.inputs.extend(kmp.inputs());
+    }
+
     let play = PlayOptions { kmp: options.kmp.clone(), ..PlayOptions::default() };
     let report = check_play(&result, &play)?;
     // An octree that is too large to check is one of the things that a fix mends.

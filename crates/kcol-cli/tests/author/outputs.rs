@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
+use kcol_testkit::kmp::KmpFile;
 use kcol_testkit::pack;
 
 use crate::{COURSE, Folder};
@@ -24,6 +25,7 @@ fn inputs() -> Folder {
         ("course", folder.read("c.kcl")),
         ("track", pack::u8_archive(".", &[("course.kcl", &folder.read("c.kcl"))])),
         ("route", pack::kmp(lap[0], &lap, &[[0, 3, 0]])),
+        ("kmp", KmpFile::default().bytes()),
         ("corners.bin", corners.concat()),
     ] {
         fs::write(folder.path(name), bytes).unwrap();
@@ -54,6 +56,7 @@ fn no_output_replaces_an_input_under_any_name() {
         ("build g.gltf -o", "corners.bin"),
         ("export course -o", "course"),
         ("export track/course.kcl -o", "track"),
+        ("fix course --kmp kmp -o", "kmp"),
         ("view track -o", "track"),
         ("view a.obj --flags flags -o", "flags"),
         ("race course --karts 1 --items 0 --frames 1 --picture", "course"),
