@@ -41,8 +41,8 @@ impl Course {
     /// Floors, walls and solid types are Mario Kart Wii's here, whatever the mesh came from. Its one-way types apply
     /// only on a mesh whose source has Wii types.
     pub fn new(mesh: impl Into<Arc<GameMesh>>) -> Self {
-        let shared =
-            Shared { mesh: mesh.into(), object_meshes: Vec::new(), squares: Squares::default(), level: Level::new() };
+        let mesh = mesh.into();
+        let shared = Shared { level: mesh.level(), mesh, object_meshes: Vec::new(), squares: Squares::default() };
         Self {
             shared: Arc::new(shared),
             cache: Cache::default(),
@@ -126,7 +126,8 @@ impl Course {
         }
         // Most of a kart's checks end here. The copy lets the rest of `check` stay in registers.
         let sphere = check.sphere;
-        if check.is_cached && self.search.is_empty_fill() && self.cache.contents.rules_out(self.shared.level, &sphere) {
+        if check.is_cached && self.search.is_empty_fill() && self.cache.contents.is_clear_of(self.shared.level, &sphere)
+        {
             return None;
         }
         self.collide(&{ check })

@@ -64,11 +64,13 @@ fn time_hills(dialect: Dialect, triangles: usize) -> Result<()> {
 fn hills(triangles: usize) -> Vec<[[f32; 3]; 3]> {
     let side = (triangles / 2).isqrt() + 1;
     let point = |x: usize, z: usize| {
-        let (x, z) = (x as f32, z as f32);
+        let x = x as f32;
+        let z = z as f32;
         [400.0 * x, 800.0 * (x / 7.0).sin() * (z / 9.0).cos(), 400.0 * z]
     };
     let halves = |square: usize| {
-        let (x, z) = (square % side, square / side);
+        let x = square % side;
+        let z = square / side;
         [[point(x, z), point(x, z + 1), point(x + 1, z)], [point(x + 1, z + 1), point(x + 1, z), point(x, z + 1)]]
     };
     (0..).flat_map(halves).take(triangles).collect()

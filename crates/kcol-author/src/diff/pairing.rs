@@ -26,17 +26,17 @@ pub struct Pairing<'a> {
     pub added: Vec<&'a Triangle>,
 }
 
-/// Where a pass looks for a triangle's partner: among those whose key is within its reach of its own key plus `shift`.
+/// Where a pass looks for a triangle's partner: among those whose key is within its radius of its own key plus `shift`.
 #[derive(Clone, Copy)]
 struct Search {
     key: fn(&Triangle) -> DVec3,
-    reach: fn(&Triangle) -> f64,
+    radius: fn(&Triangle) -> f64,
     shift: DVec3,
 }
 
-const SAME_PLACE: Search = Search { key: |it| it.centroid, reach: |it| it.slack, shift: DVec3::ZERO };
-const NEARBY: Search = Search { reach: |it| it.longest_edge, ..SAME_PLACE };
-const SAME_SIZE: Search = Search { key: Triangle::size, reach: |it| 4.0 * it.slack, shift: DVec3::ZERO };
+const SAME_PLACE: Search = Search { key: |it| it.centroid, radius: |it| it.slack, shift: DVec3::ZERO };
+const NEARBY: Search = Search { radius: |it| it.longest_edge, ..SAME_PLACE };
+const SAME_SIZE: Search = Search { key: Triangle::size, radius: |it| 4.0 * it.slack, shift: DVec3::ZERO };
 
 /// Pairs the triangles of two courses, each sorted by [`Triangle::order`].
 pub fn pair_up<'a>(old: &'a [Triangle], new: &'a [Triangle]) -> Pairing<'a> {
@@ -123,17 +123,17 @@ impl<'t> Sweep<'t> {
         Self { triangles, search, sorted }
     }
 
-    /// The closest free triangle within reach that is `alike`.
+    /// The closest free triangle within the search radius that is `alike`.
     fn closest(&self, old: &Triangle, alike: &impl Fn(&Triangle, &Triangle) -> bool) -> Option<Candidate> {
         let key = (self.search.key)(old) + self.search.shift;
-        let reach = (self.search.reach)(old);
+        let radius = (self.search.radius)(old);
         let middle = place(key);
-        let is_within_reach = |entry: &&(i64, usize)| entry.0.abs_diff(middle) as f64 <= reach / SWEEP_STEP + 2.0;
-        let above = self.sorted.range((middle, 0)..).take_while(is_within_reach).take(MAX_CANDIDATES);
-        let below = self.sorted.range(..(middle, 0)).rev().take_while(is_within_reach).take(MAX_CANDIDATES);
+        let is_in_range = |entry: &&(i64, usize)| entry.0.abs_diff(middle) as f64 <= radius / SWEEP_STEP + 2.0;
+        let above = self.sorted.range((middle, 0)..).take_while(is_in_range).take(MAX_CANDIDATES);
+        let below = self.sorted.range(..(middle, 0)).rev().take_while(is_in_range).take(MAX_CANDIDATES);
         let candidate = |&entry: &(i64, usize)| {
             let new = self.triangles[entry.1];
-            let is_match = (self.search.key)(new).distance_squared(key) <= reach * reach && alike(old, new);
+            let is_match = (self.search.key)(new).distance_squared(key) <= radius * radius && alike(old, new);
             is_match.then(|| Candidate { entry, distance: old.distances_to(old.counterparts_in(new)).iter().sum() })
         };
         above.chain(below).filter_map(candidate).min_by(|a, b| a.distance.total_cmp(&b.distance))

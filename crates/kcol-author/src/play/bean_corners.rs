@@ -11,7 +11,7 @@ use kcol_math::{Sphere, Vec3};
 use kcol_query::{Cast, Contacts, Face, GameMesh, Mesh, Query};
 use kcol_source::Mask;
 
-use super::Judged;
+use super::Occurrence;
 use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, SOFT, WALLS};
 use super::reach::Reach;
 use crate::wall_edges::{edge_ends, edge_normal, height_above};
@@ -41,10 +41,11 @@ const MAX_OVERHANG: f32 = 1000.0;
 const FOOT_DISTANCES: [f32; 7] = [40.0, 100.0, 200.0, 400.0, 800.0, 1600.0, 3200.0];
 
 /// One finding for each wall that is a bean corner, at a point that a kart can reach if there is one.
-pub(super) fn check(reach: &Reach<'_>, game: &GameMesh) -> Vec<Judged> {
+pub(super) fn check(reach: &Reach<'_>, game: &GameMesh) -> Vec<Occurrence> {
     course::for_each_face(reach.mesh, |wall| {
-        let judge = |finding: Finding| Judged { is_reachable: reach.includes(finding.position.into()), finding };
-        super::reachable_or_first(catches(reach.mesh, game, wall).map(judge))
+        let with_reachability =
+            |finding: Finding| Occurrence { is_reachable: reach.includes(finding.position.into()), finding };
+        super::reachable_or_first(catches(reach.mesh, game, wall).map(with_reachability))
     })
 }
 

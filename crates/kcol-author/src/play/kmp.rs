@@ -6,7 +6,7 @@ use kcol_source::{Checkpoint, Kmp, Mask, Pose, Waypoint};
 
 use super::course::{self, CANNON_TRIGGER, FLOORS, OUT_OF_BOUNDS};
 use super::reach::Reach;
-use super::{Judged, faces, spawns};
+use super::{Occurrence, faces, spawns};
 use crate::{Finding, FindingKind};
 
 /// The game puts a starting kart on a floor that is within this distance.
@@ -26,7 +26,7 @@ const MAX_JUMP_POINTS: usize = 3;
 /// The last of those can be this far from the first.
 const MAX_JUMP_LENGTH: f32 = 5000.0;
 
-pub(super) fn check(reach: &Reach<'_>, kmp: &Kmp) -> Vec<Judged> {
+pub(super) fn check(reach: &Reach<'_>, kmp: &Kmp) -> Vec<Occurrence> {
     let mesh = reach.mesh;
     let checkpoints = kmp.checkpoints().iter().enumerate();
     let mut findings: Vec<Finding> =
@@ -35,10 +35,11 @@ pub(super) fn check(reach: &Reach<'_>, kmp: &Kmp) -> Vec<Judged> {
     findings.extend(stretches(mesh, kmp.enemy_route(), "enemy"));
     findings.extend(stretches(mesh, kmp.item_route(), "item"));
 
-    let mut judged: Vec<Judged> = findings.into_iter().map(|finding| Judged { finding, is_reachable: true }).collect();
-    judged.extend(respawns(mesh, kmp));
-    judged.extend(course::for_each_face(mesh, |face| missing_cannon_target(reach, kmp, face)));
-    judged
+    let mut occurrences: Vec<Occurrence> =
+        findings.into_iter().map(|finding| Occurrence { finding, is_reachable: true }).collect();
+    occurrences.extend(respawns(mesh, kmp));
+    occurrences.extend(course::for_each_face(mesh, |face| missing_cannon_target(reach, kmp, face)));
+    occurrences
 }
 
 /// Whether the first thing that a falling kart meets is a floor that it can race on.
@@ -74,7 +75,7 @@ fn starts(mesh: &Mesh, kmp: &Kmp) -> Vec<Finding> {
     used.filter_map(check).collect()
 }
 
-fn respawns(mesh: &Mesh, kmp: &Kmp) -> impl Iterator<Item = Judged> {
+fn respawns(mesh: &Mesh, kmp: &Kmp) -> impl Iterator<Item = Occurrence> {
     kmp.respawns().iter().enumerate().filter_map(|(index, pose)| {
         let is_sound = |place| has_floor(mesh, place, RESPAWN_ABOVE, RESPAWN_BELOW);
         let finding = unsound_places(mesh, &format!("respawn {index}"), &spawns::respawn(pose), is_sound)?;
@@ -82,7 +83,7 @@ fn respawns(mesh: &Mesh, kmp: &Kmp) -> impl Iterator<Item = Judged> {
         let names_it = |line: &Checkpoint| usize::from(line.respawn) == index;
         let is_used =
             kmp.checkpoints().is_empty() || (index <= u8::MAX.into() && kmp.checkpoints().iter().any(names_it));
-        Some(Judged { finding, is_reachable: is_used })
+        Some(Occurrence { finding, is_reachable: is_used })
     })
 }
 
@@ -144,12 +145,12 @@ fn missing_respawn(mesh: &Mesh, kmp: &Kmp, index: usize, line: &Checkpoint) -> O
     Some(near_floor(mesh, FindingKind::MissingTarget, floor.map_or(middle, |hit| hit.point.into()).round(), message))
 }
 
-fn missing_cannon_target(reach: &Reach<'_>, kmp: &Kmp, face: &Face) -> Option<Judged> {
+fn missing_cannon_target(reach: &Reach<'_>, kmp: &Kmp, face: &Face) -> Option<Occurrence> {
     let target = usize::from(face.attribute >> 5 & 7);
     let count = kmp.cannon_targets().len();
     (CANNON_TRIGGER.contains(face.attribute) && target >= count).then(|| {
         let message = format!("this cannon trigger names target {target}, but the KMP has {count}");
         // Karts often fly into a trigger, so one that is far from any floor still counts.
-        Judged { is_reachable: true, ..faces::on_face(reach, face, FindingKind::MissingTarget, message) }
+        Occurrence { is_reachable: true, ..faces::on_face(reach, face, FindingKind::MissingTarget, message) }
     })
 }

@@ -54,7 +54,7 @@ impl PlayReport {
 }
 
 /// A finding, and whether a kart can meet it.
-struct Judged {
+struct Occurrence {
     finding: Finding,
     is_reachable: bool,
 }
@@ -86,8 +86,8 @@ pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> 
         if options.kmp.is_some() || source.dialect().is_none() {
             warnings.push("it was not checked for play, since it does not have Mario Kart Wii's attributes".to_owned());
         }
-        let judged = findings.into_iter().map(|finding| Judged { finding, is_reachable: true });
-        return Ok(PlayReport { places: places::group(judged.collect(), source, &mesh), kmp: None, warnings });
+        let occurrences = findings.into_iter().map(|finding| Occurrence { finding, is_reachable: true });
+        return Ok(PlayReport { places: places::group(occurrences.collect(), source, &mesh), kmp: None, warnings });
     }
 
     if options.scale == 1.0 && source.prism_count() > 0 {
@@ -98,13 +98,13 @@ pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> 
     let (reach, game) = kcol_threads::join(|| Reach::new(&mesh, kmp.as_ref()), || GameMesh::new(source));
     let game = game.map_err(|error| warnings.push(format!("bean corners were not looked for: {error}"))).ok();
 
-    let judge = |finding| relevance::judge(finding, &reach, game.as_ref());
-    let mut judged: Vec<Judged> = findings.into_iter().map(judge).collect();
-    judged.extend(game.iter().flat_map(|game| bean_corners::check(&reach, game)));
-    judged.extend(faces::check(&reach));
-    judged.extend(open_rims::check(&reach));
-    judged.extend(kmp.iter().flat_map(|kmp| kmp::check(&reach, kmp)));
-    Ok(PlayReport { places: places::group(judged, source, &mesh), kmp, warnings })
+    let with_reachability = |finding| relevance::with_reachability(finding, &reach, game.as_ref());
+    let mut occurrences: Vec<Occurrence> = findings.into_iter().map(with_reachability).collect();
+    occurrences.extend(game.iter().flat_map(|game| bean_corners::check(&reach, game)));
+    occurrences.extend(faces::check(&reach));
+    occurrences.extend(open_rims::check(&reach));
+    occurrences.extend(kmp.iter().flat_map(|kmp| kmp::check(&reach, kmp)));
+    Ok(PlayReport { places: places::group(occurrences, source, &mesh), kmp, warnings })
 }
 
 /// Whether the types and the units are those of Mario Kart Wii.
@@ -126,7 +126,7 @@ fn scaled(source: &Source, scale: f32) -> Result<Source> {
 }
 
 /// Of several ways to show one fault, the first that a kart can reach, or else the first.
-fn reachable_or_first(mut candidates: impl Iterator<Item = Judged>) -> Option<Judged> {
+fn reachable_or_first(mut candidates: impl Iterator<Item = Occurrence>) -> Option<Occurrence> {
     let first = candidates.next()?;
     if first.is_reachable { Some(first) } else { candidates.find(|other| other.is_reachable).or(Some(first)) }
 }

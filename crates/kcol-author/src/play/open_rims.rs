@@ -3,7 +3,7 @@
 use kcol_math::{Sphere, Vec3};
 use kcol_query::{Cast, Face, Mesh};
 
-use super::Judged;
+use super::Occurrence;
 use super::course::{self, CANNON_TRIGGER, KART_HEIGHT, KART_RADIUS, OBSTACLES, WALLS};
 use super::reach::Reach;
 use crate::wall_edges::{edge_ends, edge_normal};
@@ -21,7 +21,7 @@ const MAX_WALL_GAP: f32 = 150.0;
 const MAX_FENCE_DISTANCE: f32 = 5000.0;
 
 /// One finding for each floor with an open rim, at a point that a kart can reach if there is one.
-pub(super) fn check(reach: &Reach<'_>) -> Vec<Judged> {
+pub(super) fn check(reach: &Reach<'_>) -> Vec<Occurrence> {
     course::for_each_face(reach.mesh, |face| {
         let edges = (0..3).filter(|_| course::is_drivable(face.attribute, face.normal));
         super::reachable_or_first(edges.flat_map(|edge| {
@@ -32,7 +32,7 @@ pub(super) fn check(reach: &Reach<'_>) -> Vec<Judged> {
     })
 }
 
-fn drive_off(reach: &Reach<'_>, face: &Face, on_edge: Vec3, outward: Vec3) -> Option<Judged> {
+fn drive_off(reach: &Reach<'_>, face: &Face, on_edge: Vec3, outward: Vec3) -> Option<Occurrence> {
     let mesh = reach.mesh;
     let over_edge = on_edge + Vec3::Y * KART_HEIGHT;
     let level = outward.with_y(0.0).normalize_or_zero();
@@ -54,7 +54,7 @@ fn drive_off(reach: &Reach<'_>, face: &Face, on_edge: Vec3, outward: Vec3) -> Op
     }
     let finding =
         Finding::warning(FindingKind::OpenRim, face.prism, outside, "a kart that drives off here has nothing below it");
-    Some(Judged { finding: Finding { radius: Some(KART_RADIUS), ..finding }, is_reachable })
+    Some(Occurrence { finding: Finding { radius: Some(KART_RADIUS), ..finding }, is_reachable })
 }
 
 /// Whether a kart that falls from `center` meets anything.

@@ -8,7 +8,7 @@ use kcol_query::Mesh;
 use kcol_source::{Name, Source};
 use rustc_hash::FxHashMap;
 
-use super::Judged;
+use super::Occurrence;
 use super::course::CANNON_TRIGGER;
 use crate::{Finding, FindingKind, Severity};
 
@@ -29,9 +29,9 @@ pub struct Place {
     pub findings: Vec<Finding>,
 }
 
-pub(super) fn group(judged: Vec<Judged>, source: &Source, mesh: &Mesh) -> Vec<Place> {
+pub(super) fn group(occurrences: Vec<Occurrence>, source: &Source, mesh: &Mesh) -> Vec<Place> {
     let mut classes: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
-    for Judged { mut finding, is_reachable } in judged {
+    for Occurrence { mut finding, is_reachable } in occurrences {
         finding.name = source.name_of(finding.prism).filter(|_| is_in_prism(&finding, mesh)).and_then(Name::label);
         let harm = FindingKind::BY_HARM.iter().position(|&kind| kind == finding.kind);
         classes.entry((finding.severity, Reverse(is_reachable), harm)).or_default().push(finding);

@@ -3,7 +3,7 @@
 use kcol_math::{Sphere, Vec3};
 use kcol_query::{Contact, Contacts, Face, GameMesh, Query};
 
-use super::Judged;
+use super::Occurrence;
 use super::course::{self, FLOORS, KART_RADIUS, OBSTACLES, SOFT, WALLS};
 use super::reach::Reach;
 use crate::{Finding, FindingKind, Severity};
@@ -13,7 +13,7 @@ const ALIKE_COS: f32 = 0.7;
 /// A road is overhead if its normal's y is below this. One that leans less may be the lip of a half-pipe.
 const CEILING_Y: f32 = -0.5;
 
-pub(super) fn judge(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>) -> Judged {
+pub(super) fn with_reachability(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>) -> Occurrence {
     let position = Vec3::from(finding.position);
     let face = reach.mesh.face(finding.prism);
     let is_touched = || face.is_some_and(|face| reach.points_on(&face).next().is_some());
@@ -34,7 +34,7 @@ pub(super) fn judge(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>
         FindingKind::CrowdedLeaf => reach.includes(position) || is_touched(),
         _ => false,
     };
-    Judged { finding, is_reachable }
+    Occurrence { finding, is_reachable }
 }
 
 /// Whether a floor meets an exposed edge, which is then the top of a kerb. The road under it is at least 0.5 away.

@@ -23,7 +23,7 @@ impl GameMesh {
     pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
         if let Items::Uniform(UniformBatch { spheres: Spheres { spheres: [sphere], .. }, .. }) = batch.items {
             let (all, ends) = contacts.begin(1);
-            if !cache.rules_out(self.store.level, sphere) {
+            if !cache.is_clear_of(self.store.level, sphere) {
                 self.collide_cached(self.store.rules, &batch.query(0), cache, all);
             }
             ends[0] = all.as_slice().len() as u32;
@@ -44,7 +44,7 @@ impl GameMesh {
         contacts.clear();
         match cache {
             None => self.collide_uncached(self.sphere_rules(), query, contacts),
-            Some(cache) if cache.vectors.is_empty() || cache.rules_out(self.store.level, &query.sphere) => {}
+            Some(cache) if cache.vectors.is_empty() || cache.is_clear_of(self.store.level, &query.sphere) => {}
             Some(cache) => self.collide_cached(self.sphere_rules(), query, cache, contacts),
         }
         for &contact in contacts.as_slice() {
@@ -153,7 +153,7 @@ impl GameCache {
     /// is a short call of its own.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn rules_out(&self, level: Level, sphere: &Sphere) -> bool {
+    pub fn is_clear_of(&self, level: Level, sphere: &Sphere) -> bool {
         dispatch!(level, simd => {
             let Some(bound) = &self.bound else { return false };
             // The numbers are loaded one by one, since a wider load would stall on a sphere that was just written.

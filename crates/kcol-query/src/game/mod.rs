@@ -114,6 +114,12 @@ impl GameMesh {
             .map(|(prism, &attribute)| GameRules::decode(prism, attribute))
     }
 
+    /// The instruction set that its queries run on.
+    #[doc(hidden)]
+    pub fn level(&self) -> fearless_simd::Level {
+        self.store.level
+    }
+
     /// The bytes that its prisms and indexes hold.
     #[doc(hidden)]
     pub fn size_in_bytes(&self) -> usize {

@@ -94,7 +94,9 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
         }
     }
     check_game_cache(&mesh, probes, clump);
-    check_cached_checks(&mesh, probes, clump);
+    for set in InstructionSet::all() {
+        check_cached_checks(&set.game_mesh(mesh.clone()), probes, clump);
+    }
     check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
     count
 }

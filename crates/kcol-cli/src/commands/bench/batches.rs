@@ -31,7 +31,7 @@ impl Workload<'_> {
             let count = reference.max_spheres.clamp(1, spheres.len());
             let (ns, expected) = timed(count, || (reference.contacts)(first(count)));
             let differs = expected.iter().zip(contacts.iter()).position(|(expected, actual)| expected != actual);
-            ensure!(differs.is_none(), "the slow twin disagrees at {name} sphere {differs:?}; this is a bug in kcol");
+            ensure!(differs.is_none(), "the reference disagrees at {name} sphere {differs:?}; this is a bug in kcol");
             reference_ns = Some(ns);
         }
         let hash = hash(contacts.iter());
@@ -39,7 +39,7 @@ impl Workload<'_> {
     }
 }
 
-/// The plain slow implementation of a mesh's queries. The output calls it the slow twin.
+/// The plain slow implementation of a mesh's queries.
 pub struct Reference<'a> {
     pub contacts: &'a (dyn Fn(Batch<'_>) -> Vec<Vec<Contact>> + Sync),
     /// It is run on only this many spheres of a workload.

@@ -30,7 +30,7 @@ const MAX_REFERENCE_TESTS: usize = 20_000_000;
 ///
 /// It shows one call at a time, as a game or a simulator makes them, and then whole batches. Spheres use the moving
 /// rule, and every contact is computed and stored. Each time is the best of five passes. Without --queries it makes its
-/// own spheres, rays and walks, and also times the slow twin, a plain loop that must give the batches' answers.
+/// own spheres, rays and walks, and also times the reference, a plain loop that must give the batches' answers.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  kcol bench\n  kcol bench course.kcl --game\n  \
                         kcol bench course.kcl --queries karts.f32 --group 20 --json")]
@@ -130,7 +130,7 @@ impl Args {
         let threads = if self.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", self.threads) };
         output::line(format_args!("{course}: {prisms} prisms, {rules} rules, {simd}, {threads}\n"))?;
         calls::print_table(calls)?;
-        let heading = if self.game { "  slow twin (the leaf's prisms)" } else { "  slow twin (every prism)" };
+        let heading = if self.game { "  reference (the leaf's prisms)" } else { "  reference (every prism)" };
         let heading = if self.queries.is_some() { "" } else { heading };
         output::line(format_args!("\nbatch        spheres   contacts  hash              ns a sphere{heading}"))?;
         for Timing { name, spheres, contacts, hash, ns, reference_ns, .. } in timings {
