@@ -14,11 +14,8 @@ fn every_peer_counts_what_kcol_counts() {
     assert!(course.game.is_some());
     for result in course.rows().into_iter().map(|mut row| row.time(1)) {
         assert!(result.kcol.found_per_query() > 0.1, "{result:?}");
-        let has_peer = match result.name.as_str() {
-            "one slide" => cfg!(feature = "rapier"),
-            "two-sided lines of sight" => cfg!(feature = "embree"),
-            _ => true,
-        };
+        let needs = [("one slide", cfg!(feature = "rapier")), ("two-sided lines of sight", cfg!(feature = "embree"))];
+        let has_peer = !needs.contains(&(result.name.as_str(), false));
         assert_eq!(!result.peers.is_empty(), has_peer, "{result:?}");
         assert_eq!(result.disagreements().next(), None);
         if result.name.starts_with("game") {
