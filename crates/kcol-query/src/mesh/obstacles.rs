@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_bvh::Pairs;
-use kcol_grid::{Margins, Survivors};
+use kcol_grid::{PlaneMargins, Survivors};
 use kcol_math::lanes::{first_bits, pack, pick};
 use kcol_math::{DVec3, Vec3};
 use kcol_mover::{Obstacle, ObstacleId, Region, Sides};
@@ -93,7 +93,7 @@ impl Mesh {
         let Some(grid) = self.grid.as_ref().filter(|grid| radius <= grid.max_radius()) else { return false };
         dispatch!(self.store.level, simd => {
             let location = grid.locate(simd, sphere.center.into());
-            let Some(survivors) = grid.cull(simd, &location, Margins { front: radius, behind: radius }) else {
+            let Some(survivors) = grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius }) else {
                 return false;
             };
             self.keep_touching(simd, survivors, sphere, pairs);
