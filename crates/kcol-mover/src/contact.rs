@@ -46,7 +46,7 @@ impl Contact {
         Self {
             id: obstacle.1.id,
             hitbox: hitbox.0,
-            point: center - separation.normal * separation.distance,
+            point: center + obstacle.1.half_axis * separation.along - separation.normal * separation.distance,
             normal: separation.normal,
             facing: separation.normal.dot(obstacle.1.normal),
             gap: separation.distance - radius,

@@ -13,7 +13,9 @@
 //! culling is in scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
 
 mod advance;
+mod capsule;
 mod contact;
+mod drawn_out;
 mod half_spaces;
 mod hitbox;
 mod manifold;
@@ -23,10 +25,13 @@ mod obstacle;
 mod region;
 mod shape;
 mod sweep;
+mod walk;
 
 pub use advance::{Dynamics, Response};
+pub use capsule::Capsule;
 pub use contact::Contact;
 pub use hitbox::Hitbox;
 pub use mover::{Mover, Scene};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};
 pub use region::Region;
+pub use walk::{Gait, Stance, Walker};

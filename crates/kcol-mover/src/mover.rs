@@ -45,10 +45,10 @@ pub struct Mover {
     pub(crate) touched: Vec<Contact>,
     /// The direction of the move, which one-way faces depend on.
     pub(crate) heading: DVec3,
-    shape: Shape,
+    pub(crate) shape: Shape,
     max_leg: f64,
-    nearby: Nearby,
-    path: Vec<DVec3>,
+    pub(crate) nearby: Nearby,
+    pub(crate) path: Vec<DVec3>,
     reuses: u64,
     gathers: u64,
 }
@@ -170,7 +170,7 @@ impl Mover {
     /// Leaves any overlap as far as there is room, and brings the manifold up to date.
     pub(crate) fn push_out(&mut self, scene: &mut dyn Scene) {
         for pushes in 0..=MAX_PUSHES {
-            self.manifold.update(self.position, self.heading, &self.shape, &self.nearby);
+            self.update_manifold();
             if pushes == MAX_PUSHES || !self.manifold.overlaps(|tolerance| tolerance.contact) {
                 return;
             }
@@ -180,6 +180,10 @@ impl Mover {
             }
             self.travel(scene, push);
         }
+    }
+
+    pub(crate) fn update_manifold(&mut self) {
+        self.manifold.update(self.position, self.heading, &self.shape, &self.nearby);
     }
 
     /// Moves along `step`, which the manifold allows, until something else is in the way. Returns the fraction moved.
@@ -197,7 +201,7 @@ impl Mover {
     }
 
     /// Makes sure that every obstacle along `step` has been gathered.
-    fn cover(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    pub(crate) fn cover(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let end = self.position + step;
         let covers = |coverage: &Coverage| coverage.contains(self.position) & coverage.contains(end);
         if self.nearby.coverage.as_ref().is_some_and(covers) {

@@ -51,6 +51,10 @@ pub struct Obstacle {
     pub(crate) radius: f64,
     /// How far a triangle extends beyond its edges, within its plane.
     pub(crate) margin: f64,
+    /// Half the axis of a capsule that it has been drawn out along, or else zero.
+    pub(crate) half_axis: DVec3,
+    /// How far that brings it out from its plane, on each side.
+    pub(crate) half_thickness: f64,
     pub(crate) sides: Sides,
     pub(crate) id: ObstacleId,
 }
@@ -63,6 +67,8 @@ pub(crate) struct Separation {
     pub normal: DVec3,
     /// Whether the nearest point is inside a triangle, and not on its rim.
     pub is_face: bool,
+    /// Where on a capsule's axis it is measured from, from -1 to 1.
+    pub along: f64,
 }
 
 impl Obstacle {
@@ -74,7 +80,17 @@ impl Obstacle {
         let (corners, normal) = if normal.dot(front) < 0.0 { ([a, c, b], -normal) } else { ([a, b, c], normal) };
         let [a, b, c] = corners;
         let outward = [(b - a).cross(normal), (c - b).cross(normal), (a - c).cross(normal)];
-        Some(Self { corners, normal, outward, radius: 0.0, margin, sides, id })
+        Some(Self {
+            corners,
+            normal,
+            outward,
+            radius: 0.0,
+            margin,
+            half_axis: DVec3::ZERO,
+            half_thickness: 0.0,
+            sides,
+            id,
+        })
     }
 
     /// A ball.
@@ -85,15 +101,17 @@ impl Obstacle {
             outward: [DVec3::ZERO; 3],
             radius,
             margin: 0.0,
+            half_axis: DVec3::ZERO,
+            half_thickness: 0.0,
             sides: Sides::Both,
             id,
         }
     }
 
-    /// How far `point` is in front of the plane.
+    /// How far `point`, or all of a capsule's axis around it, is in front of the plane.
     #[inline]
     pub(crate) fn height_of(&self, point: DVec3) -> f64 {
-        self.normal.dot(point - self.corners[0])
+        self.normal.dot(point - self.corners[0]) - self.half_thickness
     }
 
     /// Whether it can stop a centre that is `height` in front of its plane.
@@ -105,21 +123,31 @@ impl Obstacle {
     /// Where `point` is from it. A point within `snap` of being over a triangle counts as over it.
     #[inline]
     pub(crate) fn separation(&self, point: DVec3, snap: f64) -> Separation {
+        if self.half_axis == DVec3::ZERO {
+            self.point_separation(point, snap)
+        } else {
+            self.axis_separation(point, snap)
+        }
+    }
+
+    /// As [`Self::separation`], as if it were not drawn out.
+    #[inline]
+    pub(crate) fn point_separation(&self, point: DVec3, snap: f64) -> Separation {
         if self.radius > 0.0 {
             let offset = point - self.corners[0];
             let normal = offset.normalize_or(DVec3::Y);
-            return Separation { distance: offset.length() - self.radius, normal, is_face: false };
+            return Separation { distance: offset.length() - self.radius, normal, is_face: false, along: 0.0 };
         }
-        let height = self.height_of(point);
+        let height = self.normal.dot(point - self.corners[0]);
         let beside = self.offset_from_outline(point - self.normal * height);
         if beside.length_squared() <= (snap + self.margin) * (snap + self.margin) {
             let normal = if height < 0.0 { -self.normal } else { self.normal };
-            return Separation { distance: height.abs(), normal, is_face: true };
+            return Separation { distance: height.abs(), normal, is_face: true, along: 0.0 };
         }
         let beside = if self.margin > 0.0 { beside * (1.0 - self.margin / beside.length()) } else { beside };
         let offset = beside + self.normal * height;
         let distance = offset.length();
-        Separation { distance, normal: offset * distance.recip(), is_face: false }
+        Separation { distance, normal: offset * distance.recip(), is_face: false, along: 0.0 }
     }
 
     /// The offset of a point of the plane from the nearest point of the triangle.

@@ -30,6 +30,8 @@ pub(crate) struct CullPlanes {
     normals: [Vec4; 3],
     /// How far the origin of culling is outside each.
     distances: Vec4,
+    /// How far behind the face plane a drawn-out obstacle extends.
+    thickness: f32,
 }
 
 /// A straight move, or a position, from the origin of culling.
@@ -48,11 +50,13 @@ impl CullPlanes {
         }
         let edge = |index: usize| {
             let normal = obstacle.outward[index].normalize();
-            normal.as_vec3().extend((normal.dot(origin - obstacle.corners[index]) - obstacle.margin) as f32)
+            let margin = obstacle.margin + normal.dot(obstacle.half_axis).abs();
+            normal.as_vec3().extend((normal.dot(origin - obstacle.corners[index]) - margin) as f32)
         };
         let face = obstacle.normal.as_vec3().extend(obstacle.height_of(origin) as f32);
         let columns = glam::Mat4::from_cols(face, edge(0), edge(1), edge(2)).transpose();
-        Self { normals: [columns.x_axis, columns.y_axis, columns.z_axis], distances: columns.w_axis }
+        let thickness = 2.0 * obstacle.half_thickness as f32;
+        Self { normals: [columns.x_axis, columns.y_axis, columns.z_axis], distances: columns.w_axis, thickness }
     }
 
     #[inline(always)]
@@ -128,7 +132,7 @@ impl Shape {
     pub fn for_each_near(&self, planes: &CullPlanes, probe: &Probe, mut visit: impl FnMut(u32, &Hitbox)) {
         let [from, to] = [planes.distances_of(probe.ends[0]), planes.distances_of(probe.ends[1])];
         let least = from.min(to) - probe.margins;
-        let depth = -from.x.max(to.x) - probe.margins.y;
+        let depth = -from.x.max(to.x) - probe.margins.y - planes.thickness;
         if least.cmpgt(Vec4::splat(self.bounding_radius)).any() | (depth > self.bounding_radius) {
             return;
         }

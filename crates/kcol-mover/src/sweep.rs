@@ -42,7 +42,7 @@ impl Leg<'_> {
     }
 
     /// When a hitbox touches an obstacle before `limit`, unless it only grazes it.
-    fn time_of_impact(&self, hitbox: &Hitbox, obstacle: &Obstacle, limit: f64) -> Option<f64> {
+    pub fn time_of_impact(&self, hitbox: &Hitbox, obstacle: &Obstacle, limit: f64) -> Option<f64> {
         let (t, separation) = self.approach(hitbox, obstacle, hitbox.radius, [0.0, limit])?;
         let graze = Tolerance::along(separation.normal, self.start + self.step * t, hitbox.radius).graze;
         let deeper = separation.distance.min(hitbox.radius) - graze;
@@ -91,7 +91,7 @@ impl Leg<'_> {
             for (index, hitbox) in (0..).zip(&self.shape.hitboxes) {
                 let height = sensor.height_of(self.start + hitbox.offset);
                 if height + rise.min(0.0) < hitbox.radius
-                    && height + rise.max(0.0) >= 0.0
+                    && height + 2.0 * sensor.half_thickness + rise.max(0.0) >= 0.0
                     && let Some((t, _)) = self.approach(hitbox, sensor, hitbox.radius, [0.0, 1.0])
                 {
                     let contact = Contact::new(self.start + self.step * t, (index, hitbox), (sensor_index, sensor));

@@ -3,7 +3,9 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod any_mesh;
+mod capsule;
 mod cast;
+mod character;
 mod contacts;
 mod game;
 mod hit;
@@ -15,7 +17,9 @@ mod response;
 pub mod slide;
 
 pub use any_mesh::AnyMesh;
+pub use capsule::{Capsule, Overlap};
 pub use cast::{Cast, MIN_CASTS_PER_TASK};
+pub use character::Character;
 pub use contacts::Contacts;
 pub use game::{GameCache, GameMesh};
 pub use hit::{Hit, Impact};

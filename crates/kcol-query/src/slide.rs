@@ -44,11 +44,15 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// These types of a course, all of them solid.
+    pub(crate) fn of_types(types: Mask, radius: f32) -> Self {
+        Self { types, solid: types, two_sided: false, radius, priority: Priority::Course, owner: 0 }
+    }
+
     /// What stops a sliding sphere on a course: the cast's mask, or else the solid types.
     pub fn for_slide(cast: Cast, surfaces: &Surfaces) -> Self {
         let types = cast.mask.unwrap_or(surfaces.solid());
-        let radius = cast.sphere.radius;
-        Self { types, solid: types, two_sided: cast.two_sided, radius, priority: Priority::Course, owner: 0 }
+        Self { two_sided: cast.two_sided, ..Self::of_types(types, cast.sphere.radius) }
     }
 }
 

@@ -23,6 +23,10 @@ impl Surfaces {
     pub const MARIO_KART_WII: Self =
         Self::by_type(Mask::FLOOR, Mask::WALL).with_solid(Mask::SOLID).with_one_way(Mask::ONE_WAY);
 
+    /// The steepest floor, in degrees, where nothing says otherwise.
+    #[doc(hidden)]
+    pub const DEFAULT_SLOPE: f32 = 50.0;
+
     /// Floors and walls are identified by their types. Everything is solid, and nothing is one-way.
     pub const fn by_type(floor: Mask, wall: Mask) -> Self {
         Self { classifier: Classifier::ByType { floor, wall }, solid: Mask::ALL, one_way: Mask::NONE }
@@ -85,13 +89,22 @@ impl Surfaces {
 
     #[doc(hidden)]
     pub fn of(source: &Source) -> Self {
-        if source.has_wii_types() { Self::MARIO_KART_WII } else { Self::by_slope(Vec3::Y, 50.0) }
+        if source.has_wii_types() { Self::MARIO_KART_WII } else { Self::by_slope(Vec3::Y, Self::DEFAULT_SLOPE) }
     }
 
     /// The direction that slopes are measured from, unless floors go by type.
     #[doc(hidden)]
     pub fn slope_up(&self) -> Option<Vec3> {
         if let Classifier::BySlope { up, .. } = self.classifier { Some(up) } else { None }
+    }
+
+    /// The cosine of the steepest floor. If floors go by type, it is that of the default slope.
+    #[doc(hidden)]
+    pub fn slope_cos(&self) -> f32 {
+        match self.classifier {
+            Classifier::BySlope { min_cos, .. } => min_cos,
+            Classifier::ByType { .. } => Self::by_slope(Vec3::Y, Self::DEFAULT_SLOPE).slope_cos(),
+        }
     }
 
     /// The same, with any slopes measured from the unit direction `up`.

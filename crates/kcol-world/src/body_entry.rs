@@ -6,6 +6,7 @@ use kcol_broad::{Bounds, Layers};
 use kcol_math::{Aabb, Mat3, Sphere, Vec3};
 
 use crate::arena::Bounded;
+use crate::character::CharacterEntry;
 use crate::object::{EMPTY_BOUNDS, rotation_matrix};
 use crate::{Body, Motion, ObjectId, Outcome};
 
@@ -21,6 +22,7 @@ pub(crate) struct BodyEntry {
     pub hitboxes: Vec<Sphere>,
     /// The end of each leg of a continuous body's move, if there were several.
     pub path: Vec<Vec3>,
+    pub character: Option<Box<CharacterEntry>>,
 }
 
 /// The part of a [`BodyEntry`] that is plain numbers.
@@ -54,7 +56,8 @@ pub(crate) struct BodyState {
 impl BodyEntry {
     pub fn new(body: Body) -> Self {
         let state = BodyState::default();
-        let mut entry = Self { body, outcome: Outcome::default(), state, hitboxes: Vec::new(), path: Vec::new() };
+        let mut entry =
+            Self { body, outcome: Outcome::default(), state, hitboxes: Vec::new(), path: Vec::new(), character: None };
         entry.reset();
         entry
     }
@@ -68,6 +71,7 @@ impl BodyEntry {
         self.outcome.clear();
         self.path.clear();
         self.place(position.into());
+        self.place_character();
         self.update_bounds();
     }
 
@@ -141,18 +145,19 @@ impl Bounded for BodyEntry {
 
 impl Clone for BodyEntry {
     fn clone(&self) -> Self {
-        let Self { body, outcome, state, hitboxes, path } = self;
+        let Self { body, outcome, state, hitboxes, path, character } = self;
         Self {
             body: body.clone(),
             outcome: outcome.clone(),
             state: *state,
             hitboxes: hitboxes.clone(),
             path: path.clone(),
+            character: character.clone(),
         }
     }
 
     /// Keeps the buffers, which a derived one would not.
-    fn clone_from(&mut self, Self { body, outcome, state, hitboxes, path }: &Self) {
+    fn clone_from(&mut self, Self { body, outcome, state, hitboxes, path, character }: &Self) {
         let mut contacts = std::mem::take(&mut self.outcome.contacts);
         contacts.clone_from(&outcome.contacts);
         self.outcome = Outcome { contacts, ..*outcome };
@@ -160,5 +165,6 @@ impl Clone for BodyEntry {
         self.state = *state;
         self.hitboxes.clone_from(hitboxes);
         self.path.clone_from(path);
+        self.character.clone_from(character);
     }
 }

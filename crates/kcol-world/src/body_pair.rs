@@ -4,6 +4,7 @@ use kcol_math::{Sphere, Vec3};
 use kcol_query::Cast;
 
 use crate::body_entry::BodyEntry;
+use crate::character::collide_character;
 use crate::hitbox_search::{HitboxOverlap, HitboxSearch, PlacedShape};
 
 /// The contact between two bodies that overlap or are within their skin of each other.
@@ -27,6 +28,9 @@ pub(crate) fn collide_bodies(
     search: &mut HitboxSearch,
 ) -> Option<BodyPair> {
     let [a, b] = bodies.map(|body| &entries[body as usize]);
+    if a.character.is_some() || b.character.is_some() {
+        return collide_character(entries, bodies);
+    }
     if (a.is_continuous() || b.is_continuous())
         && let Some(pair) = first_impact(a, b, bodies)
     {
@@ -82,7 +86,7 @@ fn separating_normal(a: &BodyEntry, b: &BodyEntry, overlap: HitboxOverlap) -> Op
 }
 
 /// A horizontal direction that differs from pair to pair, so that bodies at one point scatter and do not form a line.
-fn arbitrary_normal([first, second]: [u32; 2], up: Vec3) -> Vec3 {
+pub(crate) fn arbitrary_normal([first, second]: [u32; 2], up: Vec3) -> Vec3 {
     let hash = (u64::from(first) << 32 | u64::from(second)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let [.., x, z] = hash.to_le_bytes();
     let (across, along) = up.any_orthonormal_pair();

@@ -7,6 +7,7 @@ use kcol_query::slide;
 use kcol_source::Mask;
 
 use crate::body_entry::BodyEntry;
+use crate::character::CharacterMover;
 use crate::object::rotation_matrix;
 use crate::outcome::keep_deepest;
 use crate::placement::{turn_between, unit_rotation, wide};
@@ -27,11 +28,13 @@ const MAX_OBJECT_SUBSTEPS: f64 = 64.0;
 pub(crate) struct BodyMover {
     mover: Mover,
     scratch: SceneScratch,
+    characters: CharacterMover,
 }
 
 impl BodyMover {
     /// Begins a body's step: carries it, turns it, and takes it towards where the caller has put it.
     pub fn move_body(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
+        entry.take_character_changes(geometry);
         let goal = Vec3::from(entry.body.position);
         let is_valid = |position: Vec3| Sphere::new(position, 0.0).is_valid();
         let state = &mut entry.state;
@@ -48,6 +51,9 @@ impl BodyMover {
         entry.path.clear();
         if entry.body.kind == Kind::Trigger || !is_valid(goal) {
             return entry.place(goal);
+        }
+        if entry.character.is_some() {
+            return self.characters.walk(entry, geometry, carrier);
         }
 
         let mover = &mut self.mover;
@@ -90,7 +96,9 @@ impl BodyMover {
 
     /// Ends a body's step: moves it by the solver's correction, and hands the results to the caller.
     pub fn apply_correction(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
-        if entry.state.correction != Vec3::ZERO && entry.state.correction.is_finite() {
+        if entry.character.is_some() {
+            self.characters.apply_correction(entry, geometry);
+        } else if entry.state.correction != Vec3::ZERO && entry.state.correction.is_finite() {
             let carrier = entry.state.carrier.and_then(|id| geometry.carrier_index(id));
             let mut scene = scene_for(entry, geometry, &mut self.scratch, carrier);
             let mut dynamics = Dynamics { turns_move: false, ..dynamics_of(entry, geometry) };
@@ -112,14 +120,14 @@ impl BodyMover {
 }
 
 /// How one body's step is carried out.
-struct Plan {
-    substeps: u32,
+pub(crate) struct Plan {
+    pub substeps: u32,
     /// How far behind a face a discrete body's centre may end, and still be stopped by it.
     discrete_reach: f64,
 }
 
 /// Cuts a step so that neither the body's rotation nor an object's move can take a centre through a face.
-fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, [from, to]: [DQuat; 2]) -> Plan {
+pub(crate) fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, [from, to]: [DQuat; 2]) -> Plan {
     let BodyScene { geometry, carrier, .. } = *scene;
     let shape = &entry.body.shape;
     let ends = [wide(entry.state.start), wide(entry.body.position)];
@@ -146,7 +154,7 @@ fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, [from, to]: [DQuat; 2]) ->
     Plan { substeps: (for_turn + for_objects) as u32 + 1, discrete_reach: thickness.max(shape.largest_radius).into() }
 }
 
-fn scene_for<'a>(
+pub(crate) fn scene_for<'a>(
     BodyEntry { body, .. }: &BodyEntry,
     geometry: &'a StaticGeometry,
     scratch: &'a mut SceneScratch,

@@ -61,7 +61,7 @@ impl World {
         kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast, targets));
     }
 
-    fn part(&self, id: ObstacleId) -> Part {
+    pub(crate) fn part(&self, id: ObstacleId) -> Part {
         match id.priority {
             Priority::Body => Part::Body { id: BodyId(self.bodies.as_slices().0[id.owner as usize]), hitbox: id.index },
             Priority::Course | Priority::Object => self.geometry.part(id),
@@ -70,11 +70,11 @@ impl World {
 }
 
 /// What a sliding sphere can hit in a world.
-struct SlideScene<'a> {
-    world: &'a World,
-    cast: Cast,
-    targets: Targets,
-    scratch: &'a mut GatherScratch,
+pub(crate) struct SlideScene<'a> {
+    pub world: &'a World,
+    pub cast: Cast,
+    pub targets: Targets,
+    pub scratch: &'a mut GatherScratch,
 }
 
 impl Scene for SlideScene<'_> {

@@ -18,6 +18,7 @@
 //! | simulate a kart, with the game's caches, log and moving objects | [`game`] |
 //! | free a sphere from any mesh, or as Mario Kart does | [`Mesh::push_out`], [`Mesh::response`] |
 //! | look ahead, or move without tunnelling | [`Mesh::cast`], [`Mesh::slide`] |
+//! | walk, climb stairs and jump | [`Character`] |
 //! | run many bodies and moving platforms | [`world`], or [`broad`] on its own |
 //! | build, export and check KCL files | [`author`] |
 //!
@@ -32,8 +33,8 @@ pub mod world;
 
 pub use kcol_math::Sphere;
 pub use kcol_query::{
-    AnyMesh, Batch, Cast, Contact, Contacts, Face, Feature, GameCache, GameMesh, Hit, Impact, Mesh, Nearest,
-    PrismCache, Query, Response, Settings, Slide,
+    AnyMesh, Batch, Capsule, Cast, Character, Contact, Contacts, Face, Feature, GameCache, GameMesh, Hit, Impact, Mesh,
+    Nearest, Overlap, PrismCache, Query, Response, Settings, Slide,
 };
 /// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.
 #[doc(hidden)]
@@ -52,6 +53,7 @@ pub use kcol_threads::on_this_thread;
 #[doc = include_str!("../../../docs/queries.md")]
 #[doc = include_str!("../../../docs/simulators.md")]
 #[doc = include_str!("../../../docs/world.md")]
+#[doc = include_str!("../../../docs/character.md")]
 #[doc = include_str!("../../../docs/play.md")]
 #[doc = include_str!("../../../docs/broad-phase.md")]
 struct Manual;

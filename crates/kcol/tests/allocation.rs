@@ -170,6 +170,28 @@ fn a_warm_rollback_allocates_nothing() {
 }
 
 #[test]
+fn a_warm_character_walks_and_rolls_back_without_allocating() {
+    let mut world = World::new(Mesh::new(&tiles()));
+    let mut alone = kcol::Character::new(100.0, 400.0, [100.0, 10.0, 900.0]).unwrap();
+    let id = world.add_character(alone.clone());
+    world.step();
+    let saved = world.clone();
+    let mut play = || {
+        world.clone_from(&saved);
+        alone.position = world[id].position;
+        for _ in 0..20 {
+            alone.walk(world.course(), [30.0, -30.0, 0.0]);
+            world[id].position[0] += 30.0;
+            world[id].position[1] -= 30.0;
+            world.step();
+        }
+        [alone.is_grounded(), world.character(id).unwrap().is_grounded()]
+    };
+    play();
+    assert_eq!(count_allocations(play), ([true; 2], 0));
+}
+
+#[test]
 fn warm_checks_and_forks_allocate_nothing() {
     let mesh = std::sync::Arc::new(GameMesh::new(&tiles()).unwrap());
     let lifted = |y: f32| Pose::new([[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, 0.0]], 1.0).unwrap();

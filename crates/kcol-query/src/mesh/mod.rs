@@ -20,6 +20,7 @@ use kcol_grid::PlaneGrid;
 use kcol_math::{Aabb, Vec3};
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
 pub use nearest::Nearest;
+pub(crate) use slide::MeshScene;
 
 use crate::{Contact, Error, Response, Result, Source, Sphere, Surfaces};
 

@@ -64,10 +64,10 @@ impl Mesh {
     }
 }
 
-struct MeshScene<'a> {
-    mesh: &'a Mesh,
-    selection: Selection,
-    scratch: &'a mut GatherScratch,
+pub(crate) struct MeshScene<'a> {
+    pub mesh: &'a Mesh,
+    pub selection: Selection,
+    pub scratch: &'a mut GatherScratch,
 }
 
 impl Scene for MeshScene<'_> {

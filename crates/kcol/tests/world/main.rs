@@ -2,6 +2,7 @@
 
 mod bodies;
 mod casts;
+mod character;
 mod corners;
 mod limits;
 mod meshes;

@@ -1,0 +1,144 @@
+//! A move over the ground.
+
+use kcol_math::DVec3;
+
+use super::footing::Footing;
+use super::ground::Ground;
+use super::{MAX_LEGS, Walker};
+use crate::Scene;
+use crate::half_spaces::{HalfSpace, nearest_within};
+
+/// The solver counts a rise as this many times shorter than it is. Floors then lift a move, and do not turn or slow it.
+const RISE_DISCOUNT: f64 = 1024.0;
+
+/// In a trough, a move may run into the sides by this fraction of its length. The trough may bend or level off, and
+/// rounding alone would otherwise close it.
+const TROUGH_SLACK: f64 = 0.1;
+
+/// A step is not taken if what is overhead leaves less than this of the lift.
+const MIN_LIFT_SHARE: f64 = 0.7;
+
+/// The ground is followed down no gradient steeper than this, except along a face.
+const MAX_SNAP_GRADIENT: f64 = 3.0;
+
+impl Walker {
+    /// Moves by the horizontal vector `across`, up any steps, and then down to the ground if it is near.
+    pub(super) fn stride(&mut self, scene: &mut dyn Scene, across: DVec3) {
+        let start = self.mover.position;
+        let before = self.mark();
+        let first_ground = self.ground;
+        let mut wanted = across;
+        let mut lifted = 0.0;
+        self.is_step_blocked = false;
+        self.sort_contacts(scene);
+        for _ in 0..MAX_LEGS {
+            self.follow_floor(wanted);
+            let step = self.clip_over_ground(wanted);
+            if let Some((lift, top)) = self.lift_for(step) {
+                let step = self.slide_along_held(self.gait.up * lift);
+                self.is_step_blocked = step.dot(self.gait.up) < MIN_LIFT_SHARE * lift;
+                if !self.is_step_blocked {
+                    self.ground = Some(top);
+                    lifted += lift * self.go(scene, step);
+                }
+                continue;
+            }
+            if step.length_squared() <= self.least_step * self.least_step {
+                break;
+            }
+            let fraction = self.go(scene, step);
+            if fraction == 1.0 {
+                break;
+            }
+            wanted *= 1.0 - fraction;
+        }
+        let descent = across.length() * self.gait.max_gradient().min(MAX_SNAP_GRADIENT);
+        self.snap(scene, start, across, lifted + descent + self.gait.step_height);
+        // In a corner of curved surfaces, a stride can overshoot and the next come back, for ever. No such cycle is
+        // possible if every stride gains something in the wanted direction.
+        let has_lost_way = (self.mover.position - start).dot(across) < -self.least_step * across.length();
+        if has_lost_way && first_ground.is_some() && self.ground.is_some() {
+            self.ground = first_ground;
+            self.rewind(scene, before);
+        }
+    }
+
+    /// Takes as the ground the floor that lifts a move along `across` most.
+    fn follow_floor(&mut self, across: DVec3) {
+        let up = self.gait.up;
+        let floors = self.held.iter().filter_map(|(contact, footing)| match footing {
+            Footing::Floor(ground) => Some((-contact.normal.dot(across) / contact.normal.dot(up), *ground)),
+            Footing::Step(_) | Footing::Wall => None,
+        });
+        if let Some((_, ground)) = floors.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            self.ground = Some(ground);
+        }
+    }
+
+    /// The step over the ground whose horizontal part is nearest to `across`. Steps are left out, unless one is blocked.
+    ///
+    /// The unknowns are that horizontal part, and how far the step rises from the ground's plane. Only floors may
+    /// be answered by rising, so a steep face acts as a vertical wall along the line where it meets the ground.
+    pub(super) fn clip_over_ground(&mut self, across: DVec3) -> DVec3 {
+        let up = self.gait.up;
+        let gradient = self.ground.map_or(DVec3::ZERO, |ground| ground.gradient);
+        let is_trough = self.ground.is_some_and(|ground| ground.is_trough);
+        self.spaces.clear();
+        let mut add = |normal: DVec3, min: f64| {
+            // The ground's own plane leaves only rounding, which has no direction.
+            if normal.length_squared() > f64::EPSILON {
+                self.spaces.push(HalfSpace { normal: normal.normalize(), min });
+            }
+        };
+        for (contact, footing) in &self.held {
+            let rise = contact.normal.dot(up);
+            let upright = contact.normal + (gradient - up) * rise;
+            let slanting = upright + up * (rise * RISE_DISCOUNT);
+            match footing {
+                Footing::Step(_) if !self.is_step_blocked => {}
+                Footing::Floor(_) => add(slanting, 0.0),
+                _ if rise <= 0.0 => add(slanting, 0.0),
+                _ if is_trough => {
+                    add(slanting, 0.0);
+                    add(upright, -TROUGH_SLACK * rise * across.length());
+                }
+                _ => add(upright, 0.0),
+            }
+        }
+        add(up, 0.0);
+        let nearest = nearest_within(&self.spaces, across).unwrap_or_default();
+        let level = self.gait.level(nearest);
+        level + up * (gradient.dot(level) + nearest.dot(up).max(0.0) * RISE_DISCOUNT)
+    }
+
+    /// How far the capsule must rise for `step` to clear the steps that it is against, and the top of the one that
+    /// needs most.
+    fn lift_for(&self, step: DVec3) -> Option<(f64, Ground)> {
+        let up = self.gait.up;
+        let lifts = self.held.iter().filter_map(|(contact, footing)| {
+            let Footing::Step(top) = footing else { return None };
+            let depth = -contact.normal.dot(step);
+            // A lift that left the contact within its tolerance would only be asked for again.
+            let clearance = 4.0 * contact.tolerance.contact;
+            let to_top = (top.surface.point - self.feet()).dot(up).max(0.0) + clearance;
+            let over_plane = depth.max(clearance) / contact.normal.dot(up).max(f64::EPSILON);
+            (depth > self.least_step && !self.is_step_blocked).then_some((over_plane.min(to_top), *top))
+        });
+        lifts.max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Ends a stride from `start`: brings the character down by up to `reach`, if that puts it on the ground.
+    fn snap(&mut self, scene: &mut dyn Scene, start: DVec3, across: DVec3, reach: f64) {
+        let mark = self.mark();
+        let flush = self.tolerance().seam;
+        let mut ground = self.fall(scene, reach + flush, Some(start));
+        // Sliding off an edge on the way down must not add to its speed.
+        if self.gait.level(self.mover.position - start).length() > across.length() + flush {
+            ground = None;
+        }
+        self.ground = ground;
+        if ground.is_none() {
+            self.rewind(scene, mark);
+        }
+    }
+}
