@@ -47,7 +47,7 @@ impl Mover {
     /// is pressed into an obtuse corner would be sent along each wall in turn, for ever.
     pub fn advance(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
         self.touched.iter_mut().for_each(|contact| contact.is_final = false);
-        self.aim(scene, goal);
+        self.prepare_move(scene, goal);
         self.push_out(scene);
         let mut wanted = goal - self.position;
         let incoming = dynamics.velocity;

@@ -2,7 +2,7 @@
 
 use kcol_math::DVec3;
 
-use crate::drawn_out::DrawnOut;
+use crate::extruded::Extruded;
 use crate::hitbox::Tolerance;
 use crate::sweep::Leg;
 use crate::{Contact, Hitbox, Mover, Obstacle, Scene};
@@ -25,7 +25,7 @@ pub struct Capsule {
 }
 
 impl Capsule {
-    /// The sphere that stands for it among drawn-out obstacles.
+    /// The sphere that stands for it among extruded obstacles.
     pub(crate) fn hitbox(&self) -> Hitbox {
         Hitbox { offset: DVec3::ZERO, radius: self.radius }
     }
@@ -42,7 +42,7 @@ impl Mover {
         let mut fits = true;
         self.for_each_overlap(scene, larger, |obstacle, contact| {
             let old_gap =
-                obstacle.drawn_out(smaller.half_axis).separation(smaller.middle, 0.0).distance - smaller.radius;
+                obstacle.extruded(smaller.half_axis).separation(smaller.middle, 0.0).distance - smaller.radius;
             fits &= contact.gap >= old_gap.min(0.0) - contact.tolerance.graze;
         });
         fits
@@ -51,7 +51,7 @@ impl Mover {
     fn for_each_overlap(&mut self, scene: &mut dyn Scene, capsule: Capsule, mut visit: impl FnMut(&Obstacle, Contact)) {
         self.start(capsule.middle);
         self.set_hitboxes([capsule.hitbox()]);
-        self.cover(&mut DrawnOut { plain: scene, half_axis: capsule.half_axis }, DVec3::ZERO);
+        self.ensure_gathered(&mut Extruded { plain: scene, half_axis: capsule.half_axis }, DVec3::ZERO);
         for (index, obstacle) in (0..).zip(&self.nearby.obstacles) {
             let contact = Contact::new(capsule.middle, (0, &capsule.hitbox()), (index, obstacle));
             if contact.gap < 0.0 && obstacle.faces(obstacle.height_of(capsule.middle)) {
@@ -62,14 +62,14 @@ impl Mover {
 
     /// The fraction of `step` at which a capsule first hits something, and the contact there.
     pub fn cast_capsule(&mut self, scene: &mut dyn Scene, capsule: Capsule, step: DVec3) -> Option<(f64, Contact)> {
-        let scene = &mut DrawnOut { plain: scene, half_axis: capsule.half_axis };
+        let scene = &mut Extruded { plain: scene, half_axis: capsule.half_axis };
         let leg_length = LEG_SIZES * (capsule.radius + capsule.half_axis.length());
         let legs = (step.length() / leg_length).ceil().min(MAX_LEGS);
         self.start(capsule.middle);
         self.set_hitboxes([capsule.hitbox()]);
         (0..legs as u32).map(f64::from).find_map(|done| {
             self.position = capsule.middle + step * (done / legs);
-            self.cover(scene, step / legs);
+            self.ensure_gathered(scene, step / legs);
             // The sweep runs on to its very end, since whether it only grazes a rim may depend on a later leg.
             let share = 1.0 - done / legs;
             let (t, contact) = self.first_hit(capsule.hitbox(), step * share, 1.0 / (legs - done))?;

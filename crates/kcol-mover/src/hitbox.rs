@@ -13,7 +13,7 @@ pub struct Hitbox {
 
 impl Hitbox {
     /// Nothing further from the centre than this many radii is a contact, under any [`Tolerance`].
-    pub(crate) const REACH: f32 = 1.07;
+    pub(crate) const MAX_CONTACT_RADII: f32 = 1.07;
 }
 
 /// The lengths that are too small to matter to one hitbox, from the least to the greatest.

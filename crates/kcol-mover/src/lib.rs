@@ -15,7 +15,7 @@
 mod advance;
 mod capsule;
 mod contact;
-mod drawn_out;
+mod extruded;
 mod half_spaces;
 mod hitbox;
 mod manifold;

@@ -1,6 +1,6 @@
 //! The mover's state, and the moves that need no velocity: pushing out and sliding.
 
-use kcol_math::{Aabb, DVec3};
+use kcol_math::DVec3;
 
 use crate::hitbox::Tolerance;
 use crate::manifold::Manifold;
@@ -27,13 +27,8 @@ const GATHER_MARGIN: f64 = 1.0 / 16.0;
 
 /// Where obstacles come from.
 pub trait Scene {
-    /// Adds every obstacle that reaches into `bounds`, in one fixed order. It may add more, which changes no move.
-    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>);
-
-    /// As [`Self::gather`], but it may leave out what is outside the region's sphere.
-    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
-        self.gather(region.bounds, obstacles);
-    }
+    /// Adds every obstacle that reaches into `region`, in one fixed order. It may add more, which changes no move.
+    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>);
 }
 
 /// Moves hitboxes through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
@@ -102,7 +97,7 @@ impl Mover {
 
     /// Leaves any overlap, and then gets as near to `goal` as it can by sliding along what it meets.
     pub fn slide(&mut self, scene: &mut dyn Scene, goal: DVec3) {
-        self.aim(scene, goal);
+        self.prepare_move(scene, goal);
         self.push_out(scene);
         let mut least_step = 0.0;
         for _ in 0..MAX_SLIDE_LEGS {
@@ -121,9 +116,9 @@ impl Mover {
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
-    pub fn surface(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+    pub fn lift_to_front(&mut self, scene: &mut dyn Scene, goal: DVec3) {
         for index in 0..self.shape.hitboxes.len() {
-            self.aim(scene, goal);
+            self.prepare_move(scene, goal);
             let hitbox = self.shape.hitboxes[index];
             let center = self.position + hitbox.offset;
             let tolerance = Tolerance::at(center, hitbox.radius);
@@ -160,11 +155,11 @@ impl Mover {
     }
 
     /// Prepares for a move to `goal`, and gathers what its first leg may meet.
-    pub(crate) fn aim(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+    pub(crate) fn prepare_move(&mut self, scene: &mut dyn Scene, goal: DVec3) {
         self.heading = goal - self.position;
         let length = self.heading.length();
         self.max_leg = (LEG_RADII * self.shape.largest_radius).max(length / MAX_CUTS);
-        self.cover(scene, self.heading * (self.max_leg / length).min(1.0));
+        self.ensure_gathered(scene, self.heading * (self.max_leg / length).min(1.0));
     }
 
     /// Leaves any overlap as far as there is room, and brings the manifold up to date.
@@ -190,7 +185,7 @@ impl Mover {
     pub(crate) fn travel(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
         let share = (self.max_leg / step.length()).min(1.0);
         let step = step * share;
-        self.cover(scene, step);
+        self.ensure_gathered(scene, step);
         let mut leg = Leg { start: self.position, step, shape: &self.shape };
         let free = leg.free_fraction(&self.nearby, &self.manifold.contacts);
         leg.step *= free;
@@ -201,7 +196,7 @@ impl Mover {
     }
 
     /// Makes sure that every obstacle along `step` has been gathered.
-    pub(crate) fn cover(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    pub(crate) fn ensure_gathered(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let end = self.position + step;
         let covers = |coverage: &Coverage| coverage.contains(self.position) & coverage.contains(end);
         if self.nearby.coverage.as_ref().is_some_and(covers) {

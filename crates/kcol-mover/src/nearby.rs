@@ -25,7 +25,7 @@ impl Nearby {
         self.origin = coverage.center;
         self.obstacles.clear();
         self.sensors.clear();
-        scene.gather_region(&shape.region(&coverage), &mut self.obstacles);
+        scene.gather(&shape.region(&coverage), &mut self.obstacles);
         if self.obstacles.iter().any(|obstacle| obstacle.sides == Sides::Neither) {
             self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
         }

@@ -51,7 +51,7 @@ pub struct Obstacle {
     pub(crate) radius: f64,
     /// How far a triangle extends beyond its edges, within its plane.
     pub(crate) margin: f64,
-    /// Half the axis of a capsule that it has been drawn out along, or else zero.
+    /// Half the axis of a capsule that it has been extruded along, or else zero.
     pub(crate) half_axis: DVec3,
     /// How far that brings it out from its plane, on each side.
     pub(crate) half_thickness: f64,
@@ -130,7 +130,7 @@ impl Obstacle {
         }
     }
 
-    /// As [`Self::separation`], as if it were not drawn out.
+    /// As [`Self::separation`], as if it were not extruded.
     #[inline]
     pub(crate) fn point_separation(&self, point: DVec3, snap: f64) -> Separation {
         if self.radius > 0.0 {

@@ -30,7 +30,7 @@ pub(crate) struct CullPlanes {
     normals: [Vec4; 3],
     /// How far the origin of culling is outside each.
     distances: Vec4,
-    /// How far behind the face plane a drawn-out obstacle extends.
+    /// How far behind the face plane an extruded obstacle extends.
     thickness: f32,
 }
 
@@ -78,7 +78,7 @@ impl Shape {
             let mut row = |lane: usize| {
                 let Hitbox { offset, radius } = four[lane.min(four.len() - 1)];
                 let row = offset.as_vec3().extend(radius as f32);
-                let reach = Vec3::splat(row.w * Hitbox::REACH).extend(0.0);
+                let reach = Vec3::splat(row.w * Hitbox::MAX_CONTACT_RADII).extend(0.0);
                 min = min.min(row - reach);
                 max = max.max(row + reach);
                 row
@@ -101,7 +101,7 @@ impl Shape {
     pub fn region(&self, &Coverage { center, half_size, radius }: &Coverage) -> Region {
         let [min, max] = self.corners;
         let bounds = Aabb { min: (center - half_size + min).as_vec3(), max: (center + half_size + max).as_vec3() };
-        let beyond_hitboxes = f64::from(Hitbox::REACH - 1.0) * self.largest_radius;
+        let beyond_hitboxes = f64::from(Hitbox::MAX_CONTACT_RADII - 1.0) * self.largest_radius;
         let reach = f64::from(self.bounding_radius * (1.0 + CULL_ROUNDING)) + beyond_hitboxes;
         Region { bounds, center, radius: radius + reach }
     }

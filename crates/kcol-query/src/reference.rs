@@ -5,7 +5,7 @@
 use fearless_simd::Level;
 use kcol_bvh::Pairs;
 use kcol_math::{Aabb, Vec3};
-use kcol_mover::{Mover, Obstacle, Scene};
+use kcol_mover::{Mover, Obstacle, Region, Scene};
 use kcol_narrow::game::is_inside;
 use kcol_narrow::{ContactMode, V3};
 
@@ -108,7 +108,7 @@ pub fn slide(mesh: &Mesh, cast: Cast) -> Slide {
     struct Everything<'a>(&'a Mesh, Selection);
 
     impl Scene for Everything<'_> {
-        fn gather(&mut self, _: Aabb, obstacles: &mut Vec<Obstacle>) {
+        fn gather(&mut self, _: &Region, obstacles: &mut Vec<Obstacle>) {
             self.0.faces().for_each(|face| self.0.add_obstacle(face.prism, self.1, |corner| corner, obstacles));
         }
     }

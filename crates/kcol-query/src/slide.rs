@@ -75,7 +75,7 @@ pub fn run(mover: &mut Mover, scene: &mut dyn Scene, cast: Cast) -> bool {
     let least_radius = (2.0 * f64::from(f32::EPSILON) * coordinates.max_element()).max(f32::MIN_POSITIVE.into());
     mover.start(start);
     mover.set_hitboxes([Hitbox { offset: DVec3::ZERO, radius: least_radius.max(cast.sphere.radius.into()) }]);
-    mover.surface(scene, goal);
+    mover.lift_to_front(scene, goal);
     mover.slide(scene, goal);
     true
 }

@@ -20,6 +20,25 @@ pub(crate) struct BodyPair {
     pub depth: f32,
 }
 
+impl BodyPair {
+    /// The point of contact on each body's surface.
+    pub fn points(&self, entries: &[BodyEntry]) -> [Vec3; 2] {
+        let hitbox = |side: usize| entries[self.bodies[side] as usize].hitboxes[self.hitboxes[side] as usize];
+        [(0, -self.normal), (1, self.normal)].map(|(side, outward)| {
+            let entry = &entries[self.bodies[side] as usize];
+            let mut center = Vec3::from(hitbox(side).center);
+            // A character's hitboxes lie along its capsule's axis, and it can be touched at any height.
+            if let (Some(_), [first, .., last]) = (&entry.character, &entry.hitboxes[..]) {
+                let start = Vec3::from(first.center);
+                let axis = Vec3::from(last.center) - start;
+                let along = (Vec3::from(hitbox(1 - side).center) - start).dot(axis);
+                center = start + axis * (along / axis.length_squared().max(f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+            }
+            center + outward * hitbox(side).radius
+        })
+    }
+}
+
 /// The contact between two bodies: at their time of impact if either is continuous, or else at their deepest overlap.
 pub(crate) fn collide_bodies(
     entries: &[BodyEntry],
@@ -43,7 +62,7 @@ pub(crate) fn collide_bodies(
 }
 
 /// Whether a body overlaps a trigger, or, if either is continuous, has met it anywhere on its path.
-pub(crate) fn sets_off(body: &BodyEntry, trigger: &BodyEntry, search: &mut HitboxSearch) -> bool {
+pub(crate) fn meets_trigger(body: &BodyEntry, trigger: &BodyEntry, search: &mut HitboxSearch) -> bool {
     if search.deepest(placed_shape(body), placed_shape(trigger), 0.0).is_some() {
         return true;
     }

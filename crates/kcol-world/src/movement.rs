@@ -65,7 +65,7 @@ impl BodyMover {
         if is_newly_placed {
             scene.time = Some(0.0);
             mover.set_hitboxes(hitboxes(entry, turn[0]));
-            mover.surface(&mut scene, start);
+            mover.lift_to_front(&mut scene, start);
         }
         dynamics.later = wide(goal) - start;
         for substep in 1..=substeps {
@@ -198,6 +198,7 @@ fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynam
             with: geometry.part(contact.id),
             hitbox: contact.hitbox,
             depth: contact.depth as f32,
+            point: contact.point.as_vec3().into(),
             // Adding zero turns -0 into 0.
             normal: (contact.normal.as_vec3() + 0.0).into(),
             attribute: contact.id.attribute,

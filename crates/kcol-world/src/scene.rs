@@ -1,7 +1,7 @@
 //! The course and the objects, as the mover sees them during one body's step.
 
 use kcol_broad::{Bounds, Layers};
-use kcol_math::{Aabb, DVec3};
+use kcol_math::DVec3;
 use kcol_mover::{Contact, Obstacle, Priority, Region, Response, Scene};
 use kcol_query::slide::{self, GatherScratch, Selection};
 use kcol_source::Mask;
@@ -31,11 +31,7 @@ pub(crate) struct BodyScene<'a> {
 }
 
 impl Scene for BodyScene<'_> {
-    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
-        self.gather_region(&bounds.into(), obstacles);
-    }
-
-    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
         let SceneScratch { gather, near } = self.scratch;
         let course = &self.geometry.course;
         let selection = Selection {

@@ -1,7 +1,7 @@
 //! Sliding against a whole world.
 
 use kcol_broad::Bounds;
-use kcol_math::{Aabb, Sphere};
+use kcol_math::Sphere;
 use kcol_mover::{Contact, Mover, Obstacle, ObstacleId, Priority, Region, Scene};
 use kcol_query::slide::{self, GatherScratch, Selection};
 use kcol_query::{Cast, MIN_CASTS_PER_TASK};
@@ -78,11 +78,7 @@ pub(crate) struct SlideScene<'a> {
 }
 
 impl Scene for SlideScene<'_> {
-    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
-        self.gather_region(&bounds.into(), obstacles);
-    }
-
-    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
         let World { geometry, bodies, .. } = self.world;
         let bounds = Bounds::new(region.bounds.min, region.bounds.max);
         self.world.for_each_target(bounds, self.targets, |target| match target {

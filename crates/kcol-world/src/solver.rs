@@ -173,10 +173,12 @@ impl Constraint {
     fn report(&self, keys: &[DefaultKey], entries: &mut [BodyEntry]) {
         let BodyPair { bodies, hitboxes, normal, .. } = self.pair;
         let [first, second] = bodies.map(|body| body as usize);
+        let points = self.pair.points(entries);
         let touch = |side: usize, normal: Vec3| Touch {
             with: Part::Body { id: BodyId(keys[bodies[1 - side] as usize]), hitbox: hitboxes[1 - side] },
             hitbox: hitboxes[side],
             depth: self.reported_depth,
+            point: points[1 - side].into(),
             normal: normal.into(),
             attribute: 0,
         };

@@ -4,7 +4,7 @@ use kcol_math::Vec3;
 use slotmap::DefaultKey;
 
 use crate::body_entry::BodyEntry;
-use crate::body_pair::{BodyPair, collide_bodies, sets_off};
+use crate::body_pair::{BodyPair, collide_bodies, meets_trigger};
 use crate::hitbox_search::HitboxSearch;
 use crate::movement::BodyMover;
 use crate::pairs::PairFinder;
@@ -166,7 +166,7 @@ impl TaskScratch {
                 _ => continue,
             };
             let [trigger, body] = trigger_and_body.map(|index| &entries[index as usize]);
-            if sets_off(body, trigger, &mut self.search) {
+            if meets_trigger(body, trigger, &mut self.search) {
                 self.trigger_overlaps.push(trigger_and_body);
             }
         }

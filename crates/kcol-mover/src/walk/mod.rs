@@ -18,7 +18,7 @@ use ground::Ground;
 use kcol_math::DVec3;
 use probe::Probe;
 
-use crate::drawn_out::DrawnOut;
+use crate::extruded::Extruded;
 use crate::half_spaces::HalfSpace;
 use crate::hitbox::Tolerance;
 use crate::{Capsule, Contact, Mover, Scene};
@@ -92,7 +92,7 @@ impl Walker {
     /// Slides by `step` without walking, as when a platform carries it.
     pub fn carry(&mut self, scene: &mut dyn Scene, step: DVec3) {
         self.mover.set_hitboxes([self.capsule.hitbox()]);
-        self.mover.slide(&mut self.drawn_out(scene), self.mover.position + step);
+        self.mover.slide(&mut self.extruded(scene), self.mover.position + step);
     }
 
     /// Leaves any overlap, and then moves by `step` as far as it can.
@@ -211,9 +211,9 @@ impl Walker {
 
     /// Prepares for a move by `step`, and frees the capsule as far as there is room.
     fn leave_overlaps(&mut self, scene: &mut dyn Scene, step: DVec3) {
-        let scene = &mut self.drawn_out(scene);
+        let scene = &mut self.extruded(scene);
         let Self { mover, gait, .. } = self;
-        mover.aim(scene, mover.position + step);
+        mover.prepare_move(scene, mover.position + step);
         mover.update_manifold();
         if !mover.manifold.overlaps(|tolerance| tolerance.contact) {
             return;
@@ -229,7 +229,7 @@ impl Walker {
             let depth = -face.height_of(mover.position);
             if depth < gait.radius {
                 mover.position += face.normal * (depth + nearest.tolerance.contact);
-                mover.aim(scene, mover.position + step);
+                mover.prepare_move(scene, mover.position + step);
                 mover.update_manifold();
             }
         }
@@ -250,9 +250,9 @@ impl Walker {
             let closing = -contact.normal.dot(step);
             if closing * share > contact.gap { contact.gap / closing } else { share }
         });
-        let drawn_out = &mut self.drawn_out(scene);
-        let fraction = share * self.mover.travel(drawn_out, step * share);
-        self.mover.push_out(drawn_out);
+        let extruded = &mut self.extruded(scene);
+        let fraction = share * self.mover.travel(extruded, step * share);
+        self.mover.push_out(extruded);
         self.sort_contacts(scene);
         fraction
     }
@@ -265,7 +265,7 @@ impl Walker {
         self.mover.position = mark.position;
         self.mover.touched.truncate(mark.touched);
         self.mover.path.truncate(mark.legs);
-        self.mover.cover(&mut self.drawn_out(scene), DVec3::ZERO);
+        self.mover.ensure_gathered(&mut self.extruded(scene), DVec3::ZERO);
         self.mover.update_manifold();
         self.sort_contacts(scene);
     }
@@ -274,7 +274,7 @@ impl Walker {
         Tolerance::along(self.gait.up, self.mover.position, self.gait.radius)
     }
 
-    fn drawn_out<'a>(&self, plain: &'a mut dyn Scene) -> DrawnOut<'a> {
-        DrawnOut { plain, half_axis: self.capsule.half_axis }
+    fn extruded<'a>(&self, plain: &'a mut dyn Scene) -> Extruded<'a> {
+        Extruded { plain, half_axis: self.capsule.half_axis }
     }
 }

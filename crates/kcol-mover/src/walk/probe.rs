@@ -46,7 +46,7 @@ impl Probe {
         let mut point = contact.point;
         for _ in 0..MAX_CLIMBS {
             let above = point + lift;
-            self.cover(scene, gait, [above, point], 1.125 * tread);
+            self.ensure_gathered(scene, gait, [above, point], 1.125 * tread);
             let Nearest { triangle, distance, direction, normal } = self.nearest(above, gait, contact)?;
             let is_face = gait.is_walkable(normal);
             let is_under = direction.distance(gait.up) <= 2.0 * STAND_OFF;
@@ -78,7 +78,7 @@ impl Probe {
         [0.5 * MIN_TREAD / outward.length().max(0.5), 1.0].into_iter().any(|radii| {
             let from = contact.point + outward * (radii * gait.radius);
             let to = from - gait.up * (gait.step_height + gait.radius);
-            self.cover(scene, gait, [from, to], contact.tolerance.seam);
+            self.ensure_gathered(scene, gait, [from, to], contact.tolerance.seam);
             self.floor_under(from, gait, contact).is_some_and(|floor| {
                 (floor.point - to).dot(gait.up) >= 0.0
                     && rise_from(&floor, top, gait.up) <= gait.step_height + contact.tolerance.seam
@@ -88,7 +88,7 @@ impl Probe {
 
     /// Whether a face that is too steep meets the point of `contact`. If none does, the point is only a bump in a floor.
     pub fn has_riser(&mut self, scene: &mut dyn Scene, gait: &Gait, contact: &Contact) -> bool {
-        self.cover(scene, gait, [contact.point; 2], contact.tolerance.seam);
+        self.ensure_gathered(scene, gait, [contact.point; 2], contact.tolerance.seam);
         self.triangles.iter().any(|triangle| {
             !(gait.is_walkable(triangle.normal) || gait.is_walkable(-triangle.normal))
                 && triangle.point_separation(contact.point, 0.0).distance <= contact.tolerance.seam
@@ -137,7 +137,7 @@ impl Probe {
     }
 
     /// Makes sure that every triangle within `margin` of a line has been gathered.
-    fn cover(&mut self, scene: &mut dyn Scene, gait: &Gait, [from, to]: [DVec3; 2], margin: f64) {
+    fn ensure_gathered(&mut self, scene: &mut dyn Scene, gait: &Gait, [from, to]: [DVec3; 2], margin: f64) {
         let around = |from: DVec3, to: DVec3, margin: f64| Aabb {
             min: (from.min(to) - margin).as_vec3(),
             max: (from.max(to) + margin).as_vec3(),
@@ -150,7 +150,7 @@ impl Probe {
         let bounds = around(from, to, margin).union(around(from, from - below, 2.5 * MIN_TREAD * gait.radius));
         self.bounds = Some(bounds);
         self.triangles.clear();
-        scene.gather(bounds, &mut self.triangles);
+        scene.gather(&bounds.into(), &mut self.triangles);
     }
 }
 

@@ -1,6 +1,5 @@
 //! Sliding against a mesh.
 
-use kcol_math::Aabb;
 use kcol_mover::{Mover, Obstacle, Region, Scene};
 use kcol_threads::{Borrowed, ScratchSlot};
 
@@ -71,11 +70,7 @@ pub(crate) struct MeshScene<'a> {
 }
 
 impl Scene for MeshScene<'_> {
-    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
-        self.gather_region(&bounds.into(), obstacles);
-    }
-
-    fn gather_region(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
         self.mesh.gather_obstacles(region, self.selection, |corner| corner, self.scratch, obstacles);
     }
 }

@@ -7,8 +7,8 @@ mod pair;
 mod walking;
 
 use kcol_broad::Bounds;
-use kcol_math::{Aabb, Sphere, Vec3};
-use kcol_mover::{Gait, Obstacle, ObstacleId, Priority, Scene};
+use kcol_math::{Sphere, Vec3};
+use kcol_mover::{Gait, Obstacle, ObstacleId, Priority, Region, Scene};
 use kcol_query::Character;
 use kcol_source::{Result, Surfaces};
 use kcol_threads::{Borrowed, ScratchSlot};
@@ -172,10 +172,10 @@ struct Surroundings<'a> {
 }
 
 impl Scene for Surroundings<'_> {
-    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
-        self.meshes.gather(bounds, obstacles);
+    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+        self.meshes.gather(region, obstacles);
         let targets = Targets::on_layers(0, self.body.layers.mask).except(self.id);
-        self.world.for_each_target(Bounds::new(bounds.min, bounds.max), targets, |target| {
+        self.world.for_each_target(Bounds::new(region.bounds.min, region.bounds.max), targets, |target| {
             if let Target::Body(id, other) = target
                 && [self.body.kind, other.body.kind] == [Kind::Solid; 2]
                 && self.body.layers.meets(other.body.layers)

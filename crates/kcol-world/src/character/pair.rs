@@ -12,7 +12,7 @@ const MAX_ITERATIONS: usize = 24;
 /// A gap below this fraction of the two radii is contact.
 const CONTACT: f64 = 1e-4;
 
-/// The capsule that a character's middle has to stay out of: a hitbox, drawn out along the character's axis and grown
+/// The capsule that a character's middle has to stay out of: a hitbox, extruded along the character's axis and grown
 /// by its radius.
 struct Keepout {
     middle: DVec3,

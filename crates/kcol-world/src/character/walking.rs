@@ -99,6 +99,7 @@ fn report(entry: &mut BodyEntry, walker: &mut Walker, geometry: &StaticGeometry)
         with: geometry.part(contact.id),
         hitbox: 0,
         depth: contact.depth as f32,
+        point: contact.point.as_vec3().into(),
         // Adding zero turns -0 into 0.
         normal: (contact.normal.as_vec3() + 0.0).into(),
         attribute: contact.id.attribute,

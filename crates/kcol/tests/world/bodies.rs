@@ -151,3 +151,17 @@ fn ids_outlive_the_removal_of_other_bodies() {
     world.step();
     assert_eq!(world.outcome(second).unwrap().contacts[0].with, Part::Body { id: third, hitbox: 0 });
 }
+
+#[test]
+fn a_touch_gives_its_point_on_the_other_surface() {
+    let mut world = World::new(floor());
+    let ball = Shape::ball(50.0).unwrap();
+    let [left, right] = [0.0, 90.0].map(|x| world.add_body(Body::new(&ball, [x, 50.0, 0.0])));
+    world.step();
+    for (id, x, on_other) in [(left, 0.0, 40.0), (right, 90.0, 50.0)] {
+        let outcome = world.outcome(id).unwrap();
+        let with_body = outcome.contacts.iter().find(|touch| matches!(touch.with, Part::Body { .. })).unwrap();
+        assert_near(with_body.point, [on_other, 50.0, 0.0]);
+        assert_near(outcome.floor.unwrap().point, [x, 0.0, 0.0]);
+    }
+}

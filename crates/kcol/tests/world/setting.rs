@@ -11,7 +11,7 @@ pub type Triangle = [Vec3; 3];
 /// The gravity of Mario Kart Wii, in units a step.
 pub const GRAVITY: f32 = 1.3;
 
-/// A closed solid: a convex outline in x and y, counter-clockwise, drawn out between two values of z.
+/// A closed solid: a convex outline in x and y, counter-clockwise, extruded between two values of z.
 pub fn solid(outline: &[[f32; 2]], [back, front]: [f32; 2]) -> Vec<Triangle> {
     let at = |index: usize, z: f32| Vec3::new(outline[index % outline.len()][0], outline[index % outline.len()][1], z);
     let sides = (0..outline.len()).flat_map(|i| {

@@ -1,28 +1,29 @@
-//! Obstacles drawn out along a capsule's axis. A sphere against them is the capsule against the plain ones.
+//! Obstacles extruded along a capsule's axis. A sphere against them is the capsule against the plain ones.
 
 use kcol_math::{Aabb, DVec3};
 
 use crate::obstacle::Separation;
-use crate::{Obstacle, Scene, Sides};
+use crate::{Obstacle, Region, Scene, Sides};
 
 /// A scene as the middle of a capsule meets it.
 ///
 /// Faces stop a capsule from both sides, unless they are one-way. If they did not, its head could enter a floor from
 /// below, and the whole capsule would then be pushed out on top.
-pub(crate) struct DrawnOut<'a> {
+pub(crate) struct Extruded<'a> {
     pub plain: &'a mut dyn Scene,
     pub half_axis: DVec3,
 }
 
-impl Scene for DrawnOut<'_> {
-    fn gather(&mut self, bounds: Aabb, obstacles: &mut Vec<Obstacle>) {
+impl Scene for Extruded<'_> {
+    fn gather(&mut self, &Region { bounds, center, radius }: &Region, obstacles: &mut Vec<Obstacle>) {
         let first = obstacles.len();
         // The box was rounded to the nearest `f32` before it is grown.
         let rounding = f32::EPSILON * bounds.min.abs().max(bounds.max.abs());
         let growth = self.half_axis.abs().as_vec3() + rounding;
-        self.plain.gather(Aabb { min: bounds.min - growth, max: bounds.max + growth }, obstacles);
+        let bounds = Aabb { min: bounds.min - growth, max: bounds.max + growth };
+        self.plain.gather(&Region { bounds, center, radius: radius + self.half_axis.length() }, obstacles);
         for obstacle in &mut obstacles[first..] {
-            *obstacle = obstacle.drawn_out(self.half_axis);
+            *obstacle = obstacle.extruded(self.half_axis);
             if obstacle.sides == Sides::Front {
                 obstacle.sides = Sides::Both;
             }
@@ -32,7 +33,7 @@ impl Scene for DrawnOut<'_> {
 
 impl Obstacle {
     #[inline]
-    pub(crate) fn drawn_out(self, half_axis: DVec3) -> Self {
+    pub(crate) fn extruded(self, half_axis: DVec3) -> Self {
         Self { half_axis, half_thickness: self.normal.dot(half_axis).abs(), ..self }
     }
 
@@ -122,7 +123,7 @@ mod tests {
             };
             let corners = [random(), random(), random()];
             let Some(triangle) = Obstacle::triangle(corners, DVec3::Y, 0.0, Sides::Both, id) else { continue };
-            let obstacle = triangle.drawn_out(random());
+            let obstacle = triangle.extruded(random());
             let middle = random();
             let fast = obstacle.separation(middle, 1e-12);
             let slow = reference(&obstacle, middle);
