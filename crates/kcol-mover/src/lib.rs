@@ -34,4 +34,4 @@ pub use hitbox::Hitbox;
 pub use mover::{Mover, Scene};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};
 pub use region::Region;
-pub use walk::{Gait, Stance, Walker};
+pub use walk::{Stance, WalkSettings, Walker};

@@ -1,7 +1,7 @@
 //! A character that walks.
 
 use kcol_math::{DVec3, Sphere, Vec3};
-use kcol_mover::{Gait, Mover, Scene, Stance, Walker};
+use kcol_mover::{Mover, Scene, Stance, WalkSettings, Walker};
 use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::mesh::MeshScene;
@@ -34,7 +34,7 @@ pub struct Character {
     /// Its feet, which are the capsule's lowest point. Setting this teleports it.
     pub position: [f32; 3],
     /// Its velocity in any unit of time. A move clips it against what it ends touching, and never moves by it.
-    /// On the ground it is horizontal.
+    /// On the ground it is horizontal. In the air, no contact slows its fall or speeds its rise.
     pub velocity: [f32; 3],
     /// The highest step that it takes, up or down: three quarters of its radius by default.
     pub step_height: f32,
@@ -99,7 +99,7 @@ impl Character {
         }
         let mut borrowed = Borrowed::from_slot(&SCRATCH);
         let (walker, scratch) = &mut *borrowed;
-        walker.start(self.gait(mesh.surfaces()), wide(self.position), self.stance());
+        walker.start(self.settings(mesh.surfaces()), wide(self.position), self.stance());
         walker.walk(&mut self.scene(mesh, scratch), wide(displacement));
         self.hits.clear();
         self.finish_move(walker);
@@ -129,7 +129,7 @@ impl Character {
     }
 
     /// What it stands on. At the edge of a step this is the tread. Between steep faces it is one of them, with the
-    /// normal along which they hold it up together.
+    /// normal along which they hold it up together. On a body in a world, its prism and attribute are 0.
     pub fn floor(&self) -> Option<Hit> {
         self.floor
     }
@@ -163,13 +163,13 @@ impl Character {
 /// What a world needs to move a character.
 #[doc(hidden)]
 impl Character {
-    /// Its measurements. What it leaves open, or has set to nonsense, comes from `surfaces`.
-    pub fn gait(&self, surfaces: &Surfaces) -> Gait {
+    /// Its size and limits. An up or a slope that is unset or not valid comes from `surfaces`.
+    pub fn settings(&self, surfaces: &Surfaces) -> WalkSettings {
         let own_up = self.up.and_then(|up| wide(up).try_normalize());
         let own_slope = self.max_slope.filter(|degrees| !degrees.is_nan());
         let by_slope = |degrees: f32| Surfaces::by_slope(Vec3::Y, degrees.clamp(0.0, MAX_SLOPE));
         let slope_cos = own_slope.map_or(*surfaces, by_slope).slope_cos();
-        Gait {
+        WalkSettings {
             up: own_up.unwrap_or_else(|| wide(surfaces.slope_up().unwrap_or(Vec3::Y)).normalize()),
             radius: self.radius.into(),
             height: self.height.into(),
@@ -178,10 +178,12 @@ impl Character {
         }
     }
 
+    /// How the last move left it, unless it has been teleported since.
     pub fn stance(&self) -> Stance {
         if self.left_at == Some(self.position) { self.stance } else { Stance::Placed }
     }
 
+    /// Forgets the hits of earlier moves.
     pub fn clear_hits(&mut self) {
         self.hits.clear();
     }
@@ -210,11 +212,13 @@ impl Character {
         self.floor = self.floor.or(floor);
     }
 
+    /// As [`Self::set_height`], in any scene.
     pub fn set_height_in(&mut self, scene: &mut dyn Scene, surfaces: &Surfaces, height: f32) -> Result<bool> {
         thread_local!(static MOVER: ScratchSlot<Mover> = const { ScratchSlot::new(None) });
         check_height(self.radius, height)?;
-        let gait = self.gait(surfaces);
-        let [old, new] = [gait, Gait { height: height.into(), ..gait }].map(|gait| gait.capsule(wide(self.position)));
+        let settings = self.settings(surfaces);
+        let [old, new] = [settings, WalkSettings { height: height.into(), ..settings }]
+            .map(|settings| settings.capsule(wide(self.position)));
         let fits =
             height <= self.height || !is_valid(self.position) || Borrowed::from_slot(&MOVER).has_room(scene, old, new);
         if fits {

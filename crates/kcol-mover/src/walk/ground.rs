@@ -2,7 +2,7 @@
 
 use kcol_math::DVec3;
 
-use super::Gait;
+use super::WalkSettings;
 use crate::Contact;
 
 /// A surface that holds a character up.
@@ -18,8 +18,12 @@ pub(super) struct Ground {
 
 impl Ground {
     /// A face that the capsule rests on.
-    pub fn face(surface: Contact, gait: &Gait) -> Self {
-        Self { surface, gradient: -gait.level(surface.normal) / surface.normal.dot(gait.up), is_trough: false }
+    pub fn face(surface: Contact, settings: &WalkSettings) -> Self {
+        Self {
+            surface,
+            gradient: -settings.horizontal(surface.normal) / surface.normal.dot(settings.up),
+            is_trough: false,
+        }
     }
 
     /// The top of an edge that the capsule rests on. It rolls over that, and follows no plane.

@@ -4,19 +4,21 @@
 //!
 //! - `footing` sorts the contacts into floors, steps and walls, with `probe` to look at the shape of a step.
 //! - `stride` moves a character that is on the ground, and `air` moves one that is not.
+//! - `report` says what the move ended against.
 
 mod air;
 mod footing;
-mod gait;
 mod ground;
 mod probe;
+mod report;
+mod settings;
 mod stride;
 
 use footing::Footing;
-pub use gait::Gait;
 use ground::Ground;
 use kcol_math::DVec3;
 use probe::Probe;
+pub use settings::WalkSettings;
 
 use crate::extruded::Extruded;
 use crate::half_spaces::HalfSpace;
@@ -55,7 +57,7 @@ pub enum Stance {
 pub struct Walker {
     mover: Mover,
     probe: Probe,
-    gait: Gait,
+    settings: WalkSettings,
     /// Where the feet and the capsule were at the start.
     first_feet: DVec3,
     capsule: Capsule,
@@ -64,8 +66,8 @@ pub struct Walker {
     /// What it stands on. During a stride, this is what it last stood on or is stepping up to.
     ground: Option<Ground>,
     /// What the capsule is against.
-    held: Vec<(Contact, Footing)>,
-    /// Whether the last stride had no headroom for a step.
+    contacts: Vec<(Contact, Footing)>,
+    /// Whether the last stride met a step that it could not take, as for lack of headroom.
     is_step_blocked: bool,
     /// Scratch space.
     spaces: Vec<HalfSpace>,
@@ -80,11 +82,11 @@ struct Mark {
 
 impl Walker {
     /// Begins a frame, which may have several moves.
-    pub fn start(&mut self, gait: Gait, feet: DVec3, stance: Stance) {
-        self.gait = gait;
+    pub fn start(&mut self, settings: WalkSettings, feet: DVec3, stance: Stance) {
+        self.settings = settings;
         self.first_feet = feet;
-        self.capsule = gait.capsule(feet);
-        self.least_step = LEAST_STEP_RADII * gait.radius;
+        self.capsule = settings.capsule(feet);
+        self.least_step = LEAST_STEP_RADII * settings.radius;
         self.stance = stance;
         self.mover.start(self.capsule.middle);
     }
@@ -97,8 +99,8 @@ impl Walker {
 
     /// Leaves any overlap, and then moves by `step` as far as it can.
     pub fn walk(&mut self, scene: &mut dyn Scene, step: DVec3) {
-        let across = self.gait.level(step);
-        let drop = (-step.dot(self.gait.up)).max(0.0);
+        let across = self.settings.horizontal(step);
+        let drop = (-step.dot(self.settings.up)).max(0.0);
         let was_grounded = self.stance == Stance::Grounded;
         self.probe.bounds = None;
         self.ground = None;
@@ -106,12 +108,17 @@ impl Walker {
         self.mover.set_hitboxes([self.capsule.hitbox()]);
         self.leave_overlaps(scene, step);
         self.sort_contacts(scene);
-        let ground = self.near_floor().filter(|_| was_grounded).or_else(|| self.find_ground(scene, was_grounded));
+        let ground = if was_grounded {
+            self.near_floor().or_else(|| self.find_ground(scene, true)).or_else(|| self.resume_step(scene))
+        } else {
+            self.find_ground(scene, false)
+        };
         self.land(ground, step);
         // A floor that has sunk or tilted since the last move is looked for as it is after a stride.
         let mut has_lost_ground = was_grounded && ground.is_none() && !self.is_jump(step, DVec3::ZERO);
 
-        let stride_share = 1.0 / (across.length() / (STRIDE_RADII * self.gait.radius)).ceil().clamp(1.0, MAX_STRIDES);
+        let stride_share =
+            1.0 / (across.length() / (STRIDE_RADII * self.settings.radius)).ceil().clamp(1.0, MAX_STRIDES);
         let mut left = 1.0;
         for _ in 0..2 * MAX_STRIDES as usize + MAX_LEGS {
             let mut share = stride_share.min(left);
@@ -123,12 +130,12 @@ impl Walker {
                 if self.ground.is_none() {
                     self.ground = self.fall(scene, drop * share, None);
                 }
-            } else if self.held.is_empty() {
-                share = left * self.go(scene, step * left);
+            } else if self.contacts.is_empty() {
+                share = left * self.advance(scene, step * left);
                 let ground = self.find_ground(scene, false);
                 self.land(ground, step);
             } else {
-                let ground = self.brush(scene, step * share);
+                let ground = self.slide_in_air(scene, step * share);
                 self.land(ground, step);
             }
             left -= share;
@@ -145,59 +152,6 @@ impl Walker {
         self.first_feet + (self.mover.position - self.capsule.middle)
     }
 
-    /// What it stands on, with the normal of the surface and not of the contact.
-    pub fn floor(&self) -> Option<Contact> {
-        self.ground.map(|ground| ground.surface)
-    }
-
-    /// The walls that it ends against.
-    pub fn walls(&self) -> impl Iterator<Item = &Contact> {
-        self.obstructions().filter(|contact| !self.gait.is_walkable(-contact.normal))
-    }
-
-    /// The ceiling that it ends against. A ceiling is what would be a floor upside down.
-    pub fn ceiling(&self) -> Option<&Contact> {
-        self.obstructions().find(|contact| self.gait.is_walkable(-contact.normal))
-    }
-
-    /// Everything that it has touched since [`Self::start`], once each.
-    pub fn touched(&self) -> &[Contact] {
-        self.mover.touched()
-    }
-
-    /// Where its feet were at the end of each leg since [`Self::start`].
-    pub fn path(&self) -> impl ExactSizeIterator<Item = DVec3> {
-        self.mover.path().iter().map(|&middle| self.first_feet + (middle - self.capsule.middle))
-    }
-
-    /// Whether it is left overlapping something, for lack of room.
-    pub fn is_squeezed(&self) -> bool {
-        self.mover.is_squeezed()
-    }
-
-    /// What is left of a velocity against the contacts that it ends with. On the ground, that is horizontal.
-    pub fn clip_velocity(&mut self, velocity: DVec3) -> DVec3 {
-        if self.held.is_empty() || !velocity.is_finite() {
-            return velocity;
-        }
-        if self.ground.is_some() {
-            let clipped = self.clip_over_ground(self.gait.level(velocity));
-            return self.gait.level(clipped);
-        }
-        let fall = self.gait.up * velocity.dot(self.gait.up).min(0.0);
-        let without_fall = self.clip_in_air(velocity - fall);
-        self.slide_along_held(without_fall + fall)
-    }
-
-    fn obstructions(&self) -> impl Iterator<Item = &Contact> {
-        let obstructs = |footing: &Footing| match footing {
-            Footing::Floor(_) => false,
-            Footing::Step(_) => self.is_step_blocked || self.ground.is_none(),
-            Footing::Wall => true,
-        };
-        self.held.iter().filter(move |(_, footing)| obstructs(footing)).map(|(contact, _)| contact)
-    }
-
     /// Stands on `ground`, unless `step` jumps off it.
     fn land(&mut self, ground: Option<Ground>, step: DVec3) {
         self.ground = ground.filter(|ground| !self.is_jump(step, ground.gradient));
@@ -205,14 +159,14 @@ impl Walker {
 
     /// Whether `step` rises, and by more than ground of this gradient does.
     fn is_jump(&self, step: DVec3, gradient: DVec3) -> bool {
-        let rise = step.dot(self.gait.up) - gradient.dot(step).max(0.0);
+        let rise = step.dot(self.settings.up) - gradient.dot(step).max(0.0);
         rise > 0.0 && rise > MIN_JUMP_GRADIENT * step.length() + 2.0 * self.tolerance().contact
     }
 
     /// Prepares for a move by `step`, and frees the capsule as far as there is room.
     fn leave_overlaps(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let scene = &mut self.extruded(scene);
-        let Self { mover, gait, .. } = self;
+        let Self { mover, settings, .. } = self;
         mover.prepare_move(scene, mover.position + step);
         mover.update_manifold();
         if !mover.manifold.overlaps(|tolerance| tolerance.contact) {
@@ -227,26 +181,26 @@ impl Walker {
         {
             let face = mover.nearby.obstacles[nearest.obstacle as usize];
             let depth = -face.height_of(mover.position);
-            if depth < gait.radius {
+            if depth < settings.radius {
                 mover.position += face.normal * (depth + nearest.tolerance.contact);
                 mover.prepare_move(scene, mover.position + step);
                 mover.update_manifold();
             }
         }
         // A floor lifts it straight up. A push along the normal would move it downhill.
-        let floors = mover.manifold.contacts.iter().filter(|contact| gait.is_walkable(contact.normal));
-        let lift = floors.fold(0.0, |lift, floor| f64::max(lift, -floor.gap / floor.normal.dot(gait.up)));
-        let lift = mover.manifold.clip(gait.up * lift);
+        let floors = mover.manifold.contacts.iter().filter(|contact| settings.is_walkable(contact.normal));
+        let lift = floors.fold(0.0, |lift, floor| f64::max(lift, -floor.gap / floor.normal.dot(settings.up)));
+        let lift = mover.manifold.clip(settings.up * lift);
         mover.travel(scene, lift);
         mover.push_out(scene);
     }
 
     /// Moves along `step`, which goes into nothing that it is against, until it meets something else. Returns the
     /// fraction moved.
-    fn go(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
+    fn advance(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
         // The mover leaves a face that is almost touched to its caller.
-        let almost_held = self.mover.manifold.contacts.iter().filter(|contact| !contact.holds_after(DVec3::ZERO));
-        let share = almost_held.fold(1.0, |share, contact| {
+        let almost_touched = self.mover.manifold.contacts.iter().filter(|contact| !contact.holds_after(DVec3::ZERO));
+        let share = almost_touched.fold(1.0, |share, contact| {
             let closing = -contact.normal.dot(step);
             if closing * share > contact.gap { contact.gap / closing } else { share }
         });
@@ -271,7 +225,7 @@ impl Walker {
     }
 
     fn tolerance(&self) -> Tolerance {
-        Tolerance::along(self.gait.up, self.mover.position, self.gait.radius)
+        Tolerance::along(self.settings.up, self.mover.position, self.settings.radius)
     }
 
     fn extruded<'a>(&self, plain: &'a mut dyn Scene) -> Extruded<'a> {

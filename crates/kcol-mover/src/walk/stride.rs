@@ -24,49 +24,61 @@ const MAX_SNAP_GRADIENT: f64 = 3.0;
 impl Walker {
     /// Moves by the horizontal vector `across`, up any steps, and then down to the ground if it is near.
     pub(super) fn stride(&mut self, scene: &mut dyn Scene, across: DVec3) {
+        self.is_step_blocked = false;
+        let is_step = |(_, footing): &(_, Footing)| matches!(footing, Footing::Step(_));
+        if !self.try_stride(scene, across) && self.contacts.iter().any(is_step) {
+            // The step leads nowhere, so the character slides along it as along a wall.
+            self.is_step_blocked = true;
+            self.try_stride(scene, across);
+        }
+    }
+
+    /// Takes a stride. If that ends further back than it began, it is undone and this returns `false`.
+    fn try_stride(&mut self, scene: &mut dyn Scene, across: DVec3) -> bool {
         let start = self.mover.position;
         let before = self.mark();
         let first_ground = self.ground;
         let mut wanted = across;
         let mut lifted = 0.0;
-        self.is_step_blocked = false;
         self.sort_contacts(scene);
         for _ in 0..MAX_LEGS {
             self.follow_floor(wanted);
             let step = self.clip_over_ground(wanted);
             if let Some((lift, top)) = self.lift_for(step) {
-                let step = self.slide_along_held(self.gait.up * lift);
-                self.is_step_blocked = step.dot(self.gait.up) < MIN_LIFT_SHARE * lift;
+                let step = self.slide_along_contacts(self.settings.up * lift);
+                self.is_step_blocked = step.dot(self.settings.up) < MIN_LIFT_SHARE * lift;
                 if !self.is_step_blocked {
                     self.ground = Some(top);
-                    lifted += lift * self.go(scene, step);
+                    lifted += lift * self.advance(scene, step);
                 }
                 continue;
             }
             if step.length_squared() <= self.least_step * self.least_step {
                 break;
             }
-            let fraction = self.go(scene, step);
+            let fraction = self.advance(scene, step);
             if fraction == 1.0 {
                 break;
             }
             wanted *= 1.0 - fraction;
         }
-        let descent = across.length() * self.gait.max_gradient().min(MAX_SNAP_GRADIENT);
-        self.snap(scene, start, across, lifted + descent + self.gait.step_height);
+        let descent = across.length() * self.settings.max_gradient().min(MAX_SNAP_GRADIENT);
+        self.snap(scene, start, across, lifted + descent + self.settings.step_height);
         // In a corner of curved surfaces, a stride can overshoot and the next come back, for ever. No such cycle is
         // possible if every stride gains something in the wanted direction.
-        let has_lost_way = (self.mover.position - start).dot(across) < -self.least_step * across.length();
-        if has_lost_way && first_ground.is_some() && self.ground.is_some() {
+        let has_gone_back = (self.mover.position - start).dot(across) < -self.least_step * across.length();
+        if has_gone_back && first_ground.is_some() && self.ground.is_some() {
             self.ground = first_ground;
             self.rewind(scene, before);
+            return false;
         }
+        true
     }
 
     /// Takes as the ground the floor that lifts a move along `across` most.
     fn follow_floor(&mut self, across: DVec3) {
-        let up = self.gait.up;
-        let floors = self.held.iter().filter_map(|(contact, footing)| match footing {
+        let up = self.settings.up;
+        let floors = self.contacts.iter().filter_map(|(contact, footing)| match footing {
             Footing::Floor(ground) => Some((-contact.normal.dot(across) / contact.normal.dot(up), *ground)),
             Footing::Step(_) | Footing::Wall => None,
         });
@@ -75,12 +87,12 @@ impl Walker {
         }
     }
 
-    /// The step over the ground whose horizontal part is nearest to `across`. Steps are left out, unless one is blocked.
+    /// The move over the ground whose horizontal part is nearest to `across`. Only a blocked step limits it.
     ///
-    /// The unknowns are that horizontal part, and how far the step rises from the ground's plane. Only floors may
-    /// be answered by rising, so a steep face acts as a vertical wall along the line where it meets the ground.
+    /// The unknowns are that horizontal part, and how far the move rises from the ground's plane. Only a floor can
+    /// make it rise, so a steep face acts as a vertical wall along the line where it meets the ground.
     pub(super) fn clip_over_ground(&mut self, across: DVec3) -> DVec3 {
-        let up = self.gait.up;
+        let up = self.settings.up;
         let gradient = self.ground.map_or(DVec3::ZERO, |ground| ground.gradient);
         let is_trough = self.ground.is_some_and(|ground| ground.is_trough);
         self.spaces.clear();
@@ -90,7 +102,7 @@ impl Walker {
                 self.spaces.push(HalfSpace { normal: normal.normalize(), min });
             }
         };
-        for (contact, footing) in &self.held {
+        for (contact, footing) in &self.contacts {
             let rise = contact.normal.dot(up);
             let upright = contact.normal + (gradient - up) * rise;
             let slanting = upright + up * (rise * RISE_DISCOUNT);
@@ -107,15 +119,15 @@ impl Walker {
         }
         add(up, 0.0);
         let nearest = nearest_within(&self.spaces, across).unwrap_or_default();
-        let level = self.gait.level(nearest);
-        level + up * (gradient.dot(level) + nearest.dot(up).max(0.0) * RISE_DISCOUNT)
+        let horizontal = self.settings.horizontal(nearest);
+        horizontal + up * (gradient.dot(horizontal) + nearest.dot(up).max(0.0) * RISE_DISCOUNT)
     }
 
     /// How far the capsule must rise for `step` to clear the steps that it is against, and the top of the one that
     /// needs most.
     fn lift_for(&self, step: DVec3) -> Option<(f64, Ground)> {
-        let up = self.gait.up;
-        let lifts = self.held.iter().filter_map(|(contact, footing)| {
+        let up = self.settings.up;
+        let lifts = self.contacts.iter().filter_map(|(contact, footing)| {
             let Footing::Step(top) = footing else { return None };
             let depth = -contact.normal.dot(step);
             // A lift that left the contact within its tolerance would only be asked for again.
@@ -132,8 +144,10 @@ impl Walker {
         let mark = self.mark();
         let flush = self.tolerance().seam;
         let mut ground = self.fall(scene, reach + flush, Some(start));
-        // Sliding off an edge on the way down must not add to its speed.
-        if self.gait.level(self.mover.position - start).length() > across.length() + flush {
+        let moved = self.settings.horizontal(self.mover.position - start);
+        let has_slipped_back = (mark.position - start).dot(self.settings.up) > flush && moved.dot(across) < 0.0;
+        // Sliding off an edge on the way down must not add to its speed. A failed climb is for the caller to undo.
+        if moved.length() > across.length() + flush && !has_slipped_back {
             ground = None;
         }
         self.ground = ground;

@@ -8,7 +8,7 @@ mod walking;
 
 use kcol_broad::Bounds;
 use kcol_math::{Sphere, Vec3};
-use kcol_mover::{Gait, Obstacle, ObstacleId, Priority, Region, Scene};
+use kcol_mover::{Obstacle, ObstacleId, Priority, Region, Scene, WalkSettings};
 use kcol_query::Character;
 use kcol_source::{Result, Surfaces};
 use kcol_threads::{Borrowed, ScratchSlot};
@@ -32,8 +32,8 @@ const MAX_HITBOXES: f64 = 256.0;
 /// What a body has in addition if it is a character.
 pub(crate) struct CharacterEntry {
     pub character: Character,
-    /// The measurements that its hitboxes were made for.
-    pub gait: Gait,
+    /// The settings that its hitboxes were made for.
+    pub settings: WalkSettings,
 }
 
 impl World {
@@ -55,10 +55,10 @@ impl World {
     /// # Ok::<(), kcol::Error>(())
     /// ```
     pub fn add_character(&mut self, character: Character) -> BodyId {
-        let gait = character.gait(&slopes(&self.geometry));
-        let body = Body::new(&shape_of(&gait), character.position);
+        let settings = character.settings(&slopes(&self.geometry));
+        let body = Body::new(&shape_of(&settings), character.position);
         let mut entry = BodyEntry::new(Body { velocity: character.velocity, motion: Motion::Swept, ..body });
-        entry.character = Some(Box::new(CharacterEntry { character, gait }));
+        entry.character = Some(Box::new(CharacterEntry { character, settings }));
         entry.place_character();
         BodyId(self.bodies.insert(entry))
     }
@@ -69,6 +69,7 @@ impl World {
     }
 
     /// A character to change. If its position or velocity is changed, the next step gives that to its body first.
+    /// A velocity moves nothing, so to jump, raise the body's `position` too.
     pub fn character_mut(&mut self, id: BodyId) -> Option<&mut Character> {
         Some(&mut self.bodies.get_mut(id.0)?.character.as_mut()?.character)
     }
@@ -88,7 +89,7 @@ impl World {
 
         let entry = &mut self.bodies.as_mut_slices().1[index];
         entry.character = Some(own);
-        entry.update_gait(&self.geometry);
+        entry.update_settings(&self.geometry);
         entry.place(entry.state.position);
         entry.update_bounds();
         self.bodies.update_proxy(index);
@@ -119,29 +120,30 @@ impl BodyEntry {
             self.state.carrier = None;
             self.body.position = (self.state.position + if pending.is_finite() { pending } else { Vec3::ZERO }).into();
         }
-        self.update_gait(geometry);
+        self.update_settings(geometry);
     }
 
-    fn update_gait(&mut self, geometry: &StaticGeometry) {
+    fn update_settings(&mut self, geometry: &StaticGeometry) {
         let Some(own) = &mut self.character else { return };
-        let gait = own.character.gait(&slopes(geometry));
-        let has_new_shape = (gait.up, gait.radius, gait.height) != (own.gait.up, own.gait.radius, own.gait.height);
+        let settings = own.character.settings(&slopes(geometry));
+        let has_new_shape = (settings.up, settings.radius, settings.height)
+            != (own.settings.up, own.settings.radius, own.settings.height);
         if has_new_shape {
-            self.body.shape = shape_of(&gait);
+            self.body.shape = shape_of(&settings);
         }
-        own.gait = gait;
+        own.settings = settings;
     }
 }
 
 impl Clone for CharacterEntry {
     fn clone(&self) -> Self {
-        Self { character: self.character.clone(), gait: self.gait }
+        Self { character: self.character.clone(), settings: self.settings }
     }
 
     /// Keeps the buffers, which a derived one would not.
     fn clone_from(&mut self, source: &Self) {
         self.character.clone_from(&source.character);
-        self.gait = source.gait;
+        self.settings = source.settings;
     }
 }
 
@@ -153,12 +155,12 @@ fn slopes(geometry: &StaticGeometry) -> Surfaces {
     by_slope.with_slope_up(geometry.up())
 }
 
-fn shape_of(gait: &Gait) -> Shape {
-    let axis = gait.height - 2.0 * gait.radius;
-    let gaps = (axis / (HITBOX_SPACING * gait.radius)).ceil().min(MAX_HITBOXES - 1.0);
+fn shape_of(settings: &WalkSettings) -> Shape {
+    let axis = settings.height - 2.0 * settings.radius;
+    let gaps = (axis / (HITBOX_SPACING * settings.radius)).ceil().min(MAX_HITBOXES - 1.0);
     let hitbox = |index: u32| {
-        let height = gait.radius + axis * f64::from(index) / gaps.max(1.0);
-        Sphere::new((gait.up * height).as_vec3(), gait.radius as f32)
+        let height = settings.radius + axis * f64::from(index) / gaps.max(1.0);
+        Sphere::new((settings.up * height).as_vec3(), settings.radius as f32)
     };
     Shape::new(&Vec::from_iter((0..=gaps as u32).map(hitbox))).expect("a character's size has been checked")
 }

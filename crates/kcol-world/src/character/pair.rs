@@ -14,14 +14,14 @@ const CONTACT: f64 = 1e-4;
 
 /// The capsule that a character's middle has to stay out of: a hitbox, extruded along the character's axis and grown
 /// by its radius.
-struct Keepout {
+struct MinkowskiSum {
     middle: DVec3,
     half_axis: DVec3,
     radius: f64,
 }
 
-/// A contact with a [`Keepout`].
-struct Meeting {
+/// A contact with a [`MinkowskiSum`].
+struct Impact {
     /// The time of impact, or infinity if they are only near at the end.
     t: f64,
     normal: DVec3,
@@ -34,51 +34,51 @@ pub(crate) fn collide_character(entries: &[BodyEntry], mut bodies: [u32; 2]) -> 
         bodies.reverse();
     }
     let [a, b] = bodies.map(|body| &entries[body as usize]);
-    let gait = a.character.as_ref()?.gait;
-    let capsule = gait.capsule(wide(a.state.position));
+    let settings = a.character.as_ref()?.settings;
+    let capsule = settings.capsule(wide(a.state.position));
     let relative = wide(a.state.position - a.state.start) - wide(b.state.position - b.state.start);
     let step = if a.is_continuous() || b.is_continuous() { relative } else { DVec3::ZERO };
     let meet = |middle: DVec3, half_axis: DVec3, radius: f64| {
-        let keepout = Keepout { middle, half_axis: half_axis + capsule.half_axis, radius: radius + gait.radius };
-        keepout.meeting(capsule.middle, step)
+        let sum = MinkowskiSum { middle, half_axis: half_axis + capsule.half_axis, radius: radius + settings.radius };
+        sum.impact(capsule.middle, step)
     };
-    let (hitbox, meeting) = match b.character.as_ref().filter(|other| other.gait.up == gait.up) {
+    let (hitbox, impact) = match b.character.as_ref().filter(|other| other.settings.up == settings.up) {
         Some(other) => {
-            let other = other.gait.capsule(wide(b.state.position));
+            let other = other.settings.capsule(wide(b.state.position));
             (0, meet(other.middle, other.half_axis, other.radius))
         }
         None => {
             let meet_sphere = |hitbox: &Sphere| meet(wide(hitbox.center), DVec3::ZERO, hitbox.radius.into());
-            let meetings = (0..).zip(b.hitboxes.iter().map(meet_sphere));
-            meetings.min_by(|(_, a), (_, b)| a.t.total_cmp(&b.t).then(b.depth.total_cmp(&a.depth)))?
+            let impacts = (0..).zip(b.hitboxes.iter().map(meet_sphere));
+            impacts.min_by(|(_, a), (_, b)| a.t.total_cmp(&b.t).then(b.depth.total_cmp(&a.depth)))?
         }
     };
-    let is_near = meeting.depth > -f64::from(a.skin().max(b.skin()));
+    let is_near = impact.depth > -f64::from(a.skin().max(b.skin()));
     if !is_near {
         return None;
     }
-    let normal = match meeting.normal {
-        DVec3::ZERO => wide(arbitrary_normal(bodies, gait.up.as_vec3())),
+    let normal = match impact.normal {
+        DVec3::ZERO => wide(arbitrary_normal(bodies, settings.up.as_vec3())),
         normal => push_direction(a, normal).or_else(|| push_direction(b, -normal).map(|push| -push)).unwrap_or(normal),
     };
-    let depth = if meeting.normal == DVec3::ZERO { meeting.depth } else { meeting.depth / normal.dot(meeting.normal) };
+    let depth = if impact.normal == DVec3::ZERO { impact.depth } else { impact.depth / normal.dot(impact.normal) };
     Some(BodyPair { bodies, hitboxes: [0, hitbox], normal: normal.as_vec3(), depth: depth as f32 })
 }
 
 /// How a character is pushed by a contact from below, if not along `normal`. As with meshes, what is gentle enough to
 /// stand on does not move it sideways, and what is steeper does not lift it off the ground.
 fn push_direction(entry: &BodyEntry, normal: DVec3) -> Option<DVec3> {
-    let gait = entry.character.as_ref()?.gait;
-    if gait.is_walkable(normal) {
-        return Some(gait.up);
+    let settings = entry.character.as_ref()?.settings;
+    if settings.is_walkable(normal) {
+        return Some(settings.up);
     }
-    (normal.dot(gait.up) > 0.0 && entry.outcome.is_grounded()).then(|| gait.level(normal).normalize())
+    (normal.dot(settings.up) > 0.0 && entry.outcome.is_grounded()).then(|| settings.horizontal(normal).normalize())
 }
 
-impl Keepout {
+impl MinkowskiSum {
     /// The contact of a point that has moved by `step` to `end`. The normal is the one at the time of impact, and the
     /// depth is how far the point went on along it afterwards.
-    fn meeting(&self, end: DVec3, step: DVec3) -> Meeting {
+    fn impact(&self, end: DVec3, step: DVec3) -> Impact {
         let mut t = 0.0;
         // This is conservative advancement. The distance is convex in time, so Newton's method never overshoots.
         for _ in 0..MAX_ITERATIONS {
@@ -88,12 +88,12 @@ impl Keepout {
                 break;
             }
             if gap <= CONTACT * self.radius {
-                return Meeting { t, normal, depth: closing * (1.0 - t) - gap };
+                return Impact { t, normal, depth: closing * (1.0 - t) - gap };
             }
             t += gap / closing;
         }
         let (normal, gap) = self.separation(end);
-        Meeting { t: f64::INFINITY, normal, depth: -gap }
+        Impact { t: f64::INFINITY, normal, depth: -gap }
     }
 
     /// The direction from the axis to `point`, which is zero on the axis, and the gap between `point` and the surface.

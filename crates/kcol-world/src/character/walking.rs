@@ -27,7 +27,7 @@ impl CharacterMover {
         let walker = &mut self.walker;
         own.character.clear_hits();
         own.character.position = entry.state.start.into();
-        walker.start(own.gait, wide(entry.state.start), own.character.stance());
+        walker.start(own.settings, wide(entry.state.start), own.character.stance());
         entry.state.rotation = Mat3::IDENTITY;
 
         let mut scene = scene_of(entry, geometry, &mut self.scratch, carrier);
@@ -52,11 +52,11 @@ impl CharacterMover {
     /// Walks a character by the solver's correction, and stands it on any body that holds it up.
     pub fn apply_correction(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
         let Some(own) = &entry.character else { return };
-        let up = own.gait.up.as_vec3();
+        let up = own.settings.up.as_vec3();
         if entry.state.correction != Vec3::ZERO && entry.state.correction.is_finite() {
             let before = entry.state.position;
             let carrier = entry.state.carrier;
-            self.walker.start(own.gait, wide(before), own.character.stance());
+            self.walker.start(own.settings, wide(before), own.character.stance());
             self.walker.walk(&mut scene_of(entry, geometry, &mut self.scratch, None), wide(entry.state.correction));
             report(entry, &mut self.walker, geometry);
             entry.state.correction = entry.state.position - before;

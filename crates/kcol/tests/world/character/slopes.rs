@@ -127,3 +127,41 @@ fn it_never_passes_through_a_sheet_at_any_speed_from_either_side() {
         }
     }
 }
+
+#[test]
+fn a_slide_down_a_steep_face_gathers_speed() {
+    for (setting, degrees) in settings().flat_map(|setting| [51.0f32, 70.0].map(|slope| (setting, slope))) {
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        let start = 19.0 * sine / cosine + 0.4 / cosine - 0.4;
+        let mut player = Player::new(setting, &[ramp(degrees, 20.0)], [19.0, start, 0.0]);
+        assert_eq!(player.run([0.0; 2], 60), 60);
+        // This is how far a body with no friction descends in a second.
+        let expected = 0.5 * GRAVITY * sine * sine;
+        let descent = start - player.feet().y;
+        assert!((descent / expected - 1.0).abs() < 0.05, "{descent} on {degrees} in {setting:?}");
+    }
+}
+
+#[test]
+fn it_does_not_climb_and_slip_back_in_turn_on_rough_terrain() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let heights = Vec::from_iter((0..24 * 24).map(|_| 2.5 * rng.f32()));
+    let corner = |x: usize, z: usize| Vec3::new(x as f32, heights[24 * x + z], z as f32);
+    let cell = |x, z| {
+        [[corner(x, z), corner(x, z + 1), corner(x + 1, z)], [corner(x + 1, z), corner(x, z + 1), corner(x + 1, z + 1)]]
+    };
+    let terrain = Vec::from_iter((0..23 * 23).flat_map(|index| cell(index / 23, index % 23)));
+    let mut player = Player::new(settings().next().unwrap(), &[terrain], Vec3::ZERO);
+    let turns_back = |a: Vec3, b: Vec3| a.length().min(b.length()) > 0.01 && a.angle_between(b) > 2.5;
+    for run in 0..600 {
+        player.hero = Character::new(0.6, 2.4, [8.0 + 8.0 * rng.f32(), 2.5, 8.0 + 8.0 * rng.f32()]).unwrap();
+        let (sine, cosine) = (rng.f32() * std::f32::consts::TAU).sin_cos();
+        let mut moves = [Vec3::ZERO; 4];
+        for _ in 0..80 {
+            let before = player.feet();
+            player.frame([5.0 * cosine, 5.0 * sine]);
+            moves = [moves[1], moves[2], moves[3], player.feet() - before];
+            assert!(!moves.windows(2).all(|pair| turns_back(pair[0], pair[1])), "run {run}: {moves:?}");
+        }
+    }
+}

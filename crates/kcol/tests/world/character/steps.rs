@@ -132,3 +132,60 @@ fn it_takes_a_step_only_where_it_has_headroom() {
         }
     }
 }
+
+#[test]
+fn it_keeps_to_stairs_with_nosings_or_open_risers_at_an_angle() {
+    for (setting, speed) in settings().flat_map(|setting| [1.5, 12.0].map(|speed| (setting, speed))) {
+        for (rise, tread, thickness) in [(0.18, 0.28, 0.18), (0.2, 0.13, 0.03), (0.25, 0.15, 0.03)] {
+            let board = |index: f32| {
+                let end = if index == 10.0 { 50.0 } else { tread * index };
+                block([tread * (index - 1.0) - 0.03, rise * index - thickness, -50.0], [end, rise * index, 50.0])
+            };
+            let boards = Vec::from_iter((1..=10u8).flat_map(|index| board(index.into())));
+            let mut player = Player::new(setting, &[ground(), boards], [-1.0, 0.0, 0.0]);
+            let case = format!("{rise} by {tread} at {speed} in {setting:?}");
+            for (direction, end) in [(1.0, 10.0 * rise), (-1.0, 0.0)] {
+                assert_eq!(player.run([direction * speed, speed], frames_for(2.0 + 10.0 * tread, speed)), 0, "{case}");
+                assert!((player.feet().y - end).abs() < 2e-3, "{} on {case}", player.feet());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_jump_that_clips_a_ledge_gains_no_upward_speed() {
+    for (setting, distance) in settings().flat_map(|setting| (0..20u8).map(move |tenths| (setting, tenths))) {
+        let mut player = Player::new(setting, &[ground(), step(0.5)], [-0.5 - 0.1 * f32::from(distance), 0.0, 0.0]);
+        player.jump(7.0);
+        for _ in 0..15 {
+            let before = player.velocity().y;
+            player.frame([15.0, 0.0]);
+            assert!(player.velocity().y < before.max(0.0) + 1e-3, "{} in {setting:?}", player.velocity());
+        }
+    }
+}
+
+#[test]
+fn it_falls_off_the_side_of_a_ramp_that_it_is_climbing() {
+    for (setting, limit) in settings().flat_map(|setting| [0.05, 0.3].map(|limit| (setting, limit))) {
+        for drift in [0.1, 0.3, 1.0] {
+            let mut player = Player::new(setting, &[ground(), ramp(35.0, 50.0)], [4.0, 3.0, 49.9]);
+            player.hero.step_height = limit * setting.scale;
+            player.run([0.0; 2], 20);
+            player.run([4.0, drift], 480);
+            assert!(player.feet().y < 2e-3, "{} at {drift} with {limit} in {setting:?}", player.feet());
+        }
+    }
+}
+
+#[test]
+fn it_stays_on_the_ground_where_a_step_runs_into_a_wall() {
+    let Some(samples) = kcol_testkit::samples() else { return };
+    let level = Mesh::open(samples.join("levels/dungeon.obj")).unwrap();
+    let mut hero = Character::new(0.4, 1.8, [-14.587_726, 0.533_852_8, 3.816_436_8]).unwrap();
+    hero.walk(&level, [-0.013, -0.017, 0.0105]);
+    for frame in 0..10 {
+        assert!(hero.is_grounded(), "{:?} in frame {frame}", hero.position);
+        hero.walk(&level, [-0.013, -0.0056, 0.0105]);
+    }
+}

@@ -1,4 +1,4 @@
-//! A character's measurements.
+//! A character's size and limits.
 
 use kcol_math::DVec3;
 
@@ -9,7 +9,7 @@ const SLOPE_ROUNDING: f64 = 2e-5;
 
 /// A character's shape, and what it can walk on.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Gait {
+pub struct WalkSettings {
     /// The unit direction from its feet to its head.
     pub up: DVec3,
     /// Its radius, which is above 0.
@@ -22,7 +22,7 @@ pub struct Gait {
     pub slope_cos: f64,
 }
 
-impl Gait {
+impl WalkSettings {
     /// Its capsule, with its lowest point at `feet`.
     pub fn capsule(&self, feet: DVec3) -> Capsule {
         let half_height = 0.5 * self.height;
@@ -32,7 +32,7 @@ impl Gait {
 
     /// The horizontal part of `vector`.
     #[inline]
-    pub fn level(&self, vector: DVec3) -> DVec3 {
+    pub fn horizontal(&self, vector: DVec3) -> DVec3 {
         vector - self.up * vector.dot(self.up)
     }
 

@@ -1,0 +1,66 @@
+//! What a move tells its caller.
+
+use kcol_math::DVec3;
+
+use super::Walker;
+use super::footing::Footing;
+use crate::Contact;
+
+impl Walker {
+    /// What it stands on, with the normal of the surface and not of the contact.
+    pub fn floor(&self) -> Option<Contact> {
+        self.ground.map(|ground| ground.surface)
+    }
+
+    /// The walls that it ends against.
+    pub fn walls(&self) -> impl Iterator<Item = &Contact> {
+        self.obstructions().filter(|contact| !self.settings.is_walkable(-contact.normal))
+    }
+
+    /// The ceiling that it ends against. A ceiling is what would be a floor upside down.
+    pub fn ceiling(&self) -> Option<&Contact> {
+        self.obstructions().find(|contact| self.settings.is_walkable(-contact.normal))
+    }
+
+    /// Everything that it has touched since [`Self::start`], once each.
+    pub fn touched(&self) -> &[Contact] {
+        self.mover.touched()
+    }
+
+    /// Where its feet were at the end of each leg since [`Self::start`].
+    pub fn path(&self) -> impl ExactSizeIterator<Item = DVec3> {
+        self.mover.path().iter().map(|&middle| self.first_feet + (middle - self.capsule.middle))
+    }
+
+    /// Whether it is left overlapping something, for lack of room.
+    pub fn is_squeezed(&self) -> bool {
+        self.mover.is_squeezed()
+    }
+
+    /// What is left of a velocity against the contacts that it ends with. On the ground, that is horizontal. In the
+    /// air, no contact slows its fall or speeds its rise.
+    pub fn clip_velocity(&mut self, velocity: DVec3) -> DVec3 {
+        if self.contacts.is_empty() || !velocity.is_finite() {
+            return velocity;
+        }
+        if self.ground.is_some() {
+            let clipped = self.clip_over_ground(self.settings.horizontal(velocity));
+            return self.settings.horizontal(clipped);
+        }
+        // A game sets the horizontal velocity anew in each frame. If contacts traded speed between that and the
+        // vertical, a slide would lose its speed in every frame, and a jump that clips a ledge would gain some.
+        let up = self.settings.up;
+        let rise = velocity.dot(up);
+        let clipped = self.clip_in_air(velocity - up * rise.min(0.0));
+        self.settings.horizontal(clipped) + up * clipped.dot(up).min(rise)
+    }
+
+    fn obstructions(&self) -> impl Iterator<Item = &Contact> {
+        let obstructs = |footing: &Footing| match footing {
+            Footing::Floor(_) => false,
+            Footing::Step(_) => self.is_step_blocked || self.ground.is_none(),
+            Footing::Wall => true,
+        };
+        self.contacts.iter().filter(move |(_, footing)| obstructs(footing)).map(|(contact, _)| contact)
+    }
+}
