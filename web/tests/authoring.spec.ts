@@ -17,7 +17,7 @@ test("choosing a place flies there, and the probe repeats its fault", async ({ p
   expect(await picture(page)).not.toBe(before);
 
   await page.getByRole("button", { name: "Probe it" }).click();
-  await expect(page.getByLabel("The game's")).toBeChecked();
+  await expect(page.getByRole("radio", { name: "The game's" })).toBeChecked();
   await expect(page.locator("#probe-answer table")).toContainText("wall");
 });
 

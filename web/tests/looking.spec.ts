@@ -66,7 +66,7 @@ test("the probe shows contacts, the push and the leaf under either rule set", as
   await expect(answer).toContainText(/Leaf of side \d+It lists \d prism/);
   await expect(answer.locator(".chips .touched")).toHaveText(["0"]);
 
-  await page.getByLabel("The game's").check();
+  await page.getByRole("radio", { name: "The game's" }).check();
   await expect(answer).toContainText("The game shrinks the radius to 250");
   await expect(answer).toContainText("Push0, 210, 0");
   await page.keyboard.press("Escape");
