@@ -1,4 +1,4 @@
-//! Judges a controller by the path that it took. It uses only rays and nearest points, which no controller here does.
+//! Finds the faults in the path that a controller took. It uses only rays and nearest points, as no controller does.
 
 use glam::{Quat, Vec3};
 use kcol::{Cast, Mesh};
