@@ -124,7 +124,8 @@ impl Course {
         if check.is_logged {
             self.log.clear();
         }
-        // Most of a kart's checks end here. The copy lets the rest of `check` stay in registers.
+        // Most of a kart's checks end here. Both calls borrow a copy, since borrowing `check` itself would make every
+        // check write all of it to memory first.
         let sphere = check.sphere;
         if check.is_cached && self.search.is_empty_fill() && self.cache.contents.is_clear_of(self.shared.level, &sphere)
         {

@@ -13,7 +13,7 @@ use crate::outcome::keep_deepest;
 use crate::placement::{turn_between, unit_rotation, wide};
 use crate::scene::{BodyScene, SceneScratch};
 use crate::static_geometry::StaticGeometry;
-use crate::{Kind, Part, Touch};
+use crate::{Kind, Part};
 
 /// In one substep, turning and moving objects bring a face at most this many radii nearer to a hitbox. It is below 1,
 /// so the centre stays in front of the face.
@@ -194,15 +194,7 @@ fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynam
     let reported = outcome.contacts.len();
     for contact in mover.touched() {
         let surfaces = geometry.surfaces_of(contact.id);
-        let touch = Touch {
-            with: geometry.part(contact.id),
-            hitbox: contact.hitbox,
-            depth: contact.depth as f32,
-            point: contact.point.as_vec3().into(),
-            // Adding zero turns -0 into 0.
-            normal: (contact.normal.as_vec3() + 0.0).into(),
-            attribute: contact.id.attribute,
-        };
+        let touch = geometry.touch(contact);
         // A push from another body meets the same floor again.
         if !outcome.contacts[..reported]
             .iter()

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use kcol_broad::{Bounds, Layers};
 use kcol_math::{Aabb, DVec3, Vec3};
-use kcol_mover::{ObstacleId, Priority};
+use kcol_mover::{Contact, ObstacleId, Priority};
 use kcol_query::Mesh;
 use kcol_source::Surfaces;
 
 use crate::arena::Arena;
 use crate::object_entry::ObjectEntry;
-use crate::{Object, ObjectId, Part};
+use crate::{Object, ObjectId, Part, Touch};
 
 /// Up to this many objects, trying every box is quicker than asking the broad phase.
 const MAX_SCANNED_OBJECTS: usize = 8;
@@ -108,6 +108,20 @@ impl StaticGeometry {
         let up = self.up();
         // Where nothing has chosen the world's up, a mesh that was given one keeps it.
         if self.chosen_up.is_none() && up == Vec3::Y { *mesh.surfaces() } else { mesh.surfaces().with_slope_up(up) }
+    }
+
+    /// The mover's contact with the course or an object, as an outcome reports it.
+    #[inline]
+    pub fn touch(&self, contact: &Contact) -> Touch {
+        Touch {
+            with: self.part(contact.id),
+            hitbox: contact.hitbox,
+            depth: contact.depth as f32,
+            point: contact.point.as_vec3().into(),
+            // Adding zero turns -0 into 0.
+            normal: (contact.normal.as_vec3() + 0.0).into(),
+            attribute: contact.id.attribute,
+        }
     }
 
     /// The prism that an obstacle of the course or of an object is.
