@@ -1,6 +1,6 @@
 //! The first step of a build: a binary tree by the binned surface area heuristic (SAH), with one prism in each leaf.
 
-use kcol_math::{Aabb, AabbA, Vec3A};
+use kcol_math::{Aabb, AabbA, LANES, Vec3A};
 
 /// Below this depth, every split halves its prisms. It bounds the depth whatever the mesh.
 const MAX_SAH_DEPTH: usize = 40;
@@ -29,6 +29,7 @@ impl Item {
 #[derive(Clone, Copy)]
 pub struct BinaryNode {
     pub bounds: Aabb,
+    /// Its area, as a fraction of the root's.
     pub area: f32,
     pub kind: Kind,
 }
@@ -59,7 +60,8 @@ fn fill(items: &mut [Item], nodes: &mut [BinaryNode], depth: usize, root_area: f
         (item.bounds, Kind::Prism(item.prism))
     } else {
         let is_large = items.len() >= MIN_PARALLEL_PRISMS;
-        let cut = if items.len() > 2 && depth < MAX_SAH_DEPTH { split(items) } else { None };
+        // Prisms that fit in one wide node nearly always end up in one, however they are divided.
+        let cut = if items.len() > LANES && depth < MAX_SAH_DEPTH { split(items) } else { None };
         let (left, right) = items.split_at_mut(cut.unwrap_or(items.len() / 2));
         let (left_nodes, right_nodes) = nodes[1..].split_at_mut(2 * left.len() - 1);
         let kind = Kind::Branch { right: left_nodes.len() as u32 + 1 };
@@ -122,9 +124,9 @@ impl Bin {
         Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
     }
 
-    /// NaN if it is empty.
+    /// NaN if it is empty. Half of the cost goes by whole wide nodes, which favours cuts that fill them.
     fn cost(self) -> f64 {
-        self.bounds.half_area() * f64::from(self.count)
+        self.bounds.half_area() * f64::from(self.count + self.count.next_multiple_of(LANES as u32))
     }
 }
 

@@ -1,8 +1,9 @@
 //! The second step of a build: the binary tree's nodes are collapsed into wide ones.
 //!
-//! A wide node costs one test however full it is, so the best choice is the one whose nodes have the least area in
-//! all. Dynamic programming finds it, as in Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs
-//! Through Compressed Wide BVHs" (2017).
+//! A wide node costs one test however full it is, so the best choice is the one whose nodes the fewest queries meet.
+//! Dynamic programming finds it, as in Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
+//! Compressed Wide BVHs" (2017). There a node's cost is its area, which suits a ray from afar. Here its share of the
+//! prisms counts as much, since most queries start beside one. That keeps the tree shallow where prisms are small.
 
 use kcol_math::LANES;
 
@@ -19,7 +20,7 @@ pub fn collapse(binary: &[BinaryNode]) -> (Vec<Node>, usize) {
         return (vec![Node::EMPTY], 0);
     }
     let mut collapser = Collapser { binary, plans: vec![[0; LANES]; binary.len()], nodes: Vec::new() };
-    collapser.plan(0);
+    collapser.plan(0, binary.len());
     let max_stack_len = collapser.make_node(0);
     collapser.nodes.shrink_to_fit();
     (collapser.nodes, max_stack_len)
@@ -32,19 +33,19 @@ struct Collapser<'a> {
 }
 
 impl Collapser<'_> {
-    /// Plans the tree under `at`, and returns its least cost when given each number of lanes, from 1.
-    fn plan(&mut self, at: usize) -> [f32; LANES - 1] {
+    /// Plans the tree of `len` nodes under `at`, and returns its least cost when given each number of lanes, from 1.
+    fn plan(&mut self, at: usize, len: usize) -> [f32; LANES - 1] {
         let Kind::Branch { right } = self.binary[at].kind else { return [0.0; LANES - 1] };
-        let left = self.plan(at + 1);
-        let right = self.plan(at + right as usize);
+        let left = self.plan(at + 1, right as usize - 1);
+        let right = self.plan(at + right as usize, len - right as usize);
         let share = |lanes: usize| {
             let choices = (1..lanes).map(|to_left| (left[to_left - 1] + right[lanes - to_left - 1], to_left as u8));
             choices.fold((f32::INFINITY, 1), |best, choice| if choice.0 < best.0 { choice } else { best })
         };
         let (children_cost, to_left) = share(LANES);
         self.plans[at][LANES - 1] = to_left;
-        // Without a minimum cost, a node too small to measure would be free, and might be left nearly empty.
-        let mut costs = [self.binary[at].area.max(f32::MIN_POSITIVE) + children_cost; LANES - 1];
+        let own_cost = self.binary[at].area + len as f32 / self.binary.len() as f32;
+        let mut costs = [own_cost + children_cost; LANES - 1];
         for lanes in 2..LANES {
             let (cost, to_left) = share(lanes);
             if cost <= costs[0] {
