@@ -1,5 +1,6 @@
 //! The grid that serves a mesh's small spheres.
 
+use kcol_bvh::Bvh;
 use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_math::Vec3;
 use kcol_narrow::{LocalTriangle, PackedPrism};
@@ -18,11 +19,16 @@ const MIN_PRISMS: usize = 9;
 /// A larger mesh goes without a grid, which would take longer to build than the BVH and outgrow the caches.
 const MAX_PRISMS: usize = 40_000;
 
+/// A needle is this many times as long as it is wide, and narrower than the grid's radius. It lies in many cells, and
+/// each of them lists many needles.
+const NEEDLE_ASPECT: f64 = 32.0;
+
 pub(super) fn build_grid(
     source: &Source,
     packed: &[PackedPrism],
     corners: &[[Vec3; 3]],
     thickness: f32,
+    bvh: &Bvh,
 ) -> Option<PlaneGrid> {
     if !(MIN_PRISMS..=MAX_PRISMS).contains(&packed.len()) {
         return None;
@@ -33,6 +39,12 @@ pub(super) fn build_grid(
         None if source.has_wii_types() => WII_RADIUS,
         None => RADIUS_PER_LENGTH * median(triangles().flatten().map(|triangle| triangle.size().0 as f32).collect())?,
     };
+    // Needles that the BVH did not have to slice have tight boxes, which cull better than such cells.
+    let is_needle = |&(length, height): &(f64, f64)| length > NEEDLE_ASPECT * height && height < radius.into();
+    let needles = triangles().flatten().map(|triangle| triangle.size()).filter(is_needle).count();
+    if needles > packed.len() / 2 && !bvh.has_split_prisms() {
+        return None;
+    }
     let describe = |(triangle, &corners): (Option<LocalTriangle<f64>>, _)| {
         triangle.map(|triangle| (triangle.planes(), triangle.extrude(triangle.bounds(corners), thickness)))
     };

@@ -58,7 +58,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let valid = packed.iter().zip(&triangles).filter(|(slot, _)| !slot.is_degenerate());
     let max_slack = valid.clone().map(|(slot, _)| slot.slack()).fold(0.0, f32::max);
     let bounds = Aabb::of_points(valid.flat_map(|(_, &corners)| corners));
-    let grid = build_grid(source, &packed, &triangles, thickness);
+    let grid = build_grid(source, &packed, &triangles, thickness, &bvh);
     let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
     let identity = MESHES.fetch_add(1, Ordering::Relaxed);
     Mesh { store, bvh, thick_bvh, grid, triangles, bounds, max_slack, surfaces, identity }
