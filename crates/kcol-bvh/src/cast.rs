@@ -20,6 +20,9 @@ pub(crate) const ROUNDING: f32 = 8.0 * f32::EPSILON;
 /// Clamps 1/dir, so that the slab test never computes 0 * inf. Instruction sets treat that NaN differently.
 pub(crate) const MIN_STEP: f32 = 1.0 / Sphere::LIMIT;
 
+/// A breadth-first traversal cannot stop at a hit. Casts that meet this many nodes in one level are faster one by one.
+const MAX_WIDTH: usize = 16;
+
 /// A straight path, prepared for slab tests. On each axis, `coordinate * inv_dir + bias` is a fraction of the path.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Segment {
@@ -75,14 +78,12 @@ pub struct SegmentPacket {
     pub segments: [Segment; PACKET_LEN],
     /// How many there are.
     pub len: usize,
-    /// The traversal is abandoned at a level in which they meet more nodes than this for each place in the packet.
-    pub max_width: usize,
 }
 
 impl QueryPacket for SegmentPacket {
     #[inline(always)]
     fn max_steps(&self) -> usize {
-        self.max_width * PACKET_LEN
+        MAX_WIDTH * PACKET_LEN
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
+use kcol_math::lanes::count;
 use kcol_math::{LANES, Vec3A};
 
 use crate::cast::{LARGE_STACK, MIN_STEP, ROUNDING};
@@ -14,6 +15,13 @@ use crate::{Bvh, Child, Node, PACKET_LEN};
 
 /// The most vectors of rays in a fan.
 pub const FAN_VECTORS: usize = PACKET_LEN / LANES;
+
+/// A vector's test against a box pays if this many rays meet the box. Fewer do where boxes are smaller than the gaps
+/// between rays.
+const MIN_RAYS_PER_TEST: usize = 2;
+
+/// A fan is abandoned once it has made this many more tests than have paid.
+const FREE_TESTS: usize = 100;
 
 /// Rays from one point, prepared for slab tests.
 pub struct Fan<S: Simd> {
@@ -93,9 +101,9 @@ impl<S: Simd> Fan<S> {
         ((enters.simd_le(leaves) & !is_unused).to_bitmask() as u8, enters.into())
     }
 
-    /// Those of `vectors` in which some ray meets one child before its limit.
+    /// Those of `vectors` in which some ray meets one child before its limit, and how many rays do.
     #[inline(always)]
-    fn clip_rays(&self, node: &Node, lane: usize, mut vectors: u8, limits: &[f32x8<S>; FAN_VECTORS]) -> u8 {
+    fn clip_rays(&self, node: &Node, lane: usize, mut vectors: u8, limits: &[f32x8<S>; FAN_VECTORS]) -> (u8, usize) {
         let simd = limits[0].simd;
         let mut offsets = [[limits[0]; 2]; 3];
         for (axis, offsets) in offsets.iter_mut().enumerate() {
@@ -103,6 +111,7 @@ impl<S: Simd> Fan<S> {
             offsets[1] = f32x8::splat(simd, node.planes[axis][1][lane]) - self.origins[axis][1];
         }
         let mut met = 0;
+        let mut rays = 0;
         while vectors != 0 {
             let vector = vectors.trailing_zeros() as usize;
             let mut enters = f32x8::splat(simd, 0.0);
@@ -111,16 +120,20 @@ impl<S: Simd> Fan<S> {
                 enters = enters.max((low * inv_dir).min(high * inv_dir));
                 leaves = leaves.min((low * inv_dir).max(high * inv_dir));
             }
-            met |= u8::from(enters.simd_le(leaves).any_true()) << vector;
+            let count = count(enters.simd_le(leaves));
+            met |= u8::from(count != 0) << vector;
+            rays += count;
             vectors &= vectors - 1;
         }
-        met
+        (met, rays)
     }
 }
 
 impl Bvh {
     /// Visits each prism with each vector in which some ray meets the prism's box before its limit, roughly the nearest
     /// first. `visit` takes the prism and the vector's index, and may lower that vector's limits.
+    ///
+    /// Stops short and returns false if the rays share so few boxes that they are faster apart.
     #[inline(always)]
     pub fn cast_fan<S: Simd>(
         &self,
@@ -128,12 +141,17 @@ impl Bvh {
         fan: &Fan<S>,
         limits: &mut [f32x8<S>; FAN_VECTORS],
         mut visit: impl FnMut(u32, usize, &mut f32x8<S>),
-    ) {
+    ) -> bool {
         // Each entry is a node, and the vectors that reached it.
         let mut stack = [(Child::ROOT, 0); LARGE_STACK];
         stack[0].1 = fan.vectors;
         let mut len = 1;
+        let mut tests = 0;
+        let mut rays_met = 0;
         while len > 0 {
+            if tests > FREE_TESTS + rays_met / MIN_RAYS_PER_TEST {
+                return false;
+            }
             len -= 1;
             let (parent, vectors) = stack[len];
             let node = &self.nodes[parent.as_node()];
@@ -144,7 +162,9 @@ impl Bvh {
                 let lane = lanes.trailing_zeros() as usize;
                 lanes &= lanes - 1;
                 let child = Child(node.children[lane]);
-                let mut met = fan.clip_rays(node, lane, vectors, limits);
+                let (mut met, rays) = fan.clip_rays(node, lane, vectors, limits);
+                tests += vectors.count_ones() as usize;
+                rays_met += rays;
                 if child.is_prism() {
                     while met != 0 {
                         let vector = met.trailing_zeros() as usize;
@@ -163,5 +183,6 @@ impl Bvh {
                 stack.swap(nearest, len - 1);
             }
         }
+        true
     }
 }

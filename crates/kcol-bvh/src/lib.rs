@@ -5,6 +5,7 @@
 //! A node holds the boxes of up to eight children, each another node or one prism, so one vector tests them all. The
 //! same tree serves spheres, rays and sweeps, at any radius and scale.
 
+mod any_hit;
 mod binary;
 mod box_packet;
 mod cast;
@@ -21,6 +22,7 @@ mod stack;
 mod tests;
 mod validate;
 
+pub use any_hit::AnyHitTraversal;
 pub use box_packet::BoxPacket;
 pub use cast::{Segment, SegmentPacket};
 use entry_table::EntryTable;

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use fearless_simd::{Level, dispatch};
 use kcol_math::{Aabb, Vec3};
 
-use crate::{BoxPacket, Bvh, PACKET_LEN, Pairs, Segment, SegmentPacket, TraversalScratch};
+use crate::{AnyHitTraversal, BoxPacket, Bvh, PACKET_LEN, Pairs, Segment, SegmentPacket, TraversalScratch};
 
 fn point(rng: &mut Rng) -> Vec3 {
     Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 100.0
@@ -33,6 +33,15 @@ fn prisms_of(pairs: &Pairs, query: usize) -> Vec<u32> {
     let mut prisms: Vec<u32> = own.map(|(_, &prism)| prism).collect();
     prisms.sort_unstable();
     prisms
+}
+
+fn prisms_on_path(bvh: &Bvh, segment: &Segment) -> Vec<u32> {
+    let mut visited = Vec::new();
+    dispatch!(Level::new(), simd => bvh.cast(simd, segment, |prisms, lanes| {
+        visited.extend((0..8).filter(|lane| lanes >> lane & 1 == 1).map(|lane| prisms[lane]));
+        1.0
+    }));
+    visited
 }
 
 #[test]
@@ -77,18 +86,41 @@ fn cast_traversals_find_every_box_on_the_path() {
         let from = point(rng);
         let to = point(rng) - 20.0;
         let segment = Segment::with_step(from.into(), (to - from).into(), 3.0);
-        let mut visited = Vec::new();
-        dispatch!(Level::new(), simd => bvh.cast(simd, &segment, |prisms, lanes| {
-            visited.extend((0..8).filter(|lane| lanes >> lane & 1 == 1).map(|lane| prisms[lane]));
-            1.0
-        }));
+        let visited = prisms_on_path(bvh, &segment);
         let mut pairs = Pairs::default();
-        let packet = SegmentPacket { segments: [segment; PACKET_LEN], len: 1, max_width: 16 };
+        let packet = SegmentPacket { segments: [segment; PACKET_LEN], len: 1 };
         assert!(bvh.cast_packet(Level::new(), &packet, &mut TraversalScratch::default(), &mut pairs));
 
         let sphere_at = |step: u8| Aabb::around(from.lerp(to, f32::from(step) / 100.0), 3.0);
         for prism in prisms_where(boxes, |bounds| (0..=100).any(|step| bounds.overlaps(sphere_at(step)))) {
             assert!(visited.contains(&prism) && pairs.prisms().contains(&prism));
+        }
+    });
+}
+
+#[test]
+fn the_any_hit_traversal_finds_what_one_cast_finds_until_it_is_stopped() {
+    for_each_tree(|_, bvh, rng| {
+        let segments =
+            [(); PACKET_LEN].map(|()| Segment::with_step(point(rng).into(), (point(rng) - 50.0).into(), 1.0));
+        let packet = SegmentPacket { segments, len: rng.usize(1..=PACKET_LEN) };
+        let to_stop = rng.u64(..);
+        let mut scratch = TraversalScratch::default();
+        let mut traversal = AnyHitTraversal::new(bvh, packet.len, &mut scratch);
+        let mut found = vec![Vec::new(); PACKET_LEN];
+        let mut pairs = Pairs::default();
+        let mut stopped = 0;
+        while traversal.find_some(Level::new(), &packet, &mut pairs) {
+            assert!(pairs.queries().iter().all(|&query| (query as usize) < packet.len && stopped >> query & 1 == 0));
+            (0..PACKET_LEN).for_each(|query| found[query].extend(prisms_of(&pairs, query)));
+            stopped = to_stop;
+            traversal.stop(stopped);
+        }
+        for query in (0..packet.len).filter(|query| to_stop >> query & 1 == 0) {
+            let mut expected = prisms_on_path(bvh, &segments[query]);
+            expected.sort_unstable();
+            found[query].sort_unstable();
+            assert_eq!(found[query], expected);
         }
     });
 }

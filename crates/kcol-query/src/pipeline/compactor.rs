@@ -30,6 +30,12 @@ impl<'a> Compactor<'a> {
         if self.at < self.len { Some((window(self.queries, self.at), window(self.prisms, self.at))) } else { None }
     }
 
+    /// The queries of that vector, which may be marked before they are kept.
+    #[inline(always)]
+    pub fn queries(&mut self) -> &mut [u32; LANES] {
+        window(self.queries, self.at)
+    }
+
     /// The prisms of that vector.
     #[inline(always)]
     pub fn prisms(&mut self) -> &[u32; LANES] {

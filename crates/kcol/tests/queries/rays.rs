@@ -99,6 +99,20 @@ fn rays_agree_where_they_cross_much_of_the_tree() {
 }
 
 #[test]
+fn fans_agree_where_the_triangles_are_smaller_than_the_gaps_between_rays() {
+    let at = |x: i32, z: i32| [x as f32, ((x * z) % 3) as f32 * 0.1, z as f32];
+    let cells = (0..1600).map(|cell| (cell / 40, cell % 40));
+    let tiles: Vec<_> =
+        cells.flat_map(|(x, z)| quad([at(x, z), at(x, z + 1), at(x + 1, z + 1), at(x + 1, z)])).collect();
+    let mesh = Mesh::from_triangles(&tiles, &[]).unwrap();
+    let rng = &mut Rng::with_seed(4);
+    // There are enough for a fan to be tried again after the first is abandoned.
+    let targets = (0..640).map(|_| Vec3::new(20.0, -1.0, 20.0) + jitter(rng) * Vec3::new(22.0, 0.0, 22.0));
+    let casts: Vec<_> = targets.map(|target| Cast::ray([20.0, 150.0, 20.0], target)).collect();
+    assert!(compare_casts(&mesh, &casts) > 400);
+}
+
+#[test]
 fn rays_agree_in_a_tree_that_is_deep_and_narrow() {
     // Each triangle dwarfs all the smaller ones, so the tree peels them off a few at a time.
     let sizes = (0..400).map(|index| 1e-12 * 1.17f32.powi(index));

@@ -12,8 +12,23 @@ use crate::{Cast, Hit, MIN_CASTS_PER_TASK, Mesh};
 /// Fewer casts than this are faster one by one.
 const MIN_PACKET_LEN: usize = 8;
 
-/// After a packet traversal has been abandoned, this many chunks go one by one before another is tried.
+/// After a shared traversal has been abandoned, this many chunks go without it before it is tried again.
 const CHUNKS_BETWEEN_TRIES: usize = 8;
+
+/// Spaces out the tries of a search that keeps failing.
+#[derive(Default)]
+struct Backoff {
+    chunks_to_wait: usize,
+}
+
+impl Backoff {
+    /// Whether it was time to try `search`, and that succeeded.
+    fn attempt(&mut self, search: impl FnOnce() -> bool) -> bool {
+        let has_succeeded = self.chunks_to_wait == 0 && search();
+        self.chunks_to_wait = if has_succeeded { 0 } else { (self.chunks_to_wait + 1) % CHUNKS_BETWEEN_TRIES };
+        has_succeeded
+    }
+}
 
 impl Mesh {
     /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
@@ -41,14 +56,15 @@ impl Mesh {
         let answer_part = |(mut casts, answers): (&[Cast], &mut [T])| {
             let packet = &mut *Borrowed::from_slot(&PACKET);
             let mut answers = answers.iter_mut();
-            let mut chunks_to_wait = 0;
+            let mut fans = Backoff::default();
+            let mut packets = Backoff::default();
             while !casts.is_empty() {
-                let fan = fan_len(self, casts).filter(|&len| packet.search_fan::<ANY>(self, &casts[..len]));
+                let fan =
+                    fan_len(self, casts).filter(|&len| fans.attempt(|| packet.search_fan::<ANY>(self, &casts[..len])));
                 let chunk;
                 (chunk, casts) = casts.split_at(fan.unwrap_or(casts.len().min(PACKET_LEN)));
                 let is_shared = fan.is_some()
-                    || (chunks_to_wait == 0 && chunk.len() >= MIN_PACKET_LEN && packet.search::<ANY>(self, chunk));
-                chunks_to_wait = if is_shared { 0 } else { (chunks_to_wait + 1) % CHUNKS_BETWEEN_TRIES };
+                    || (chunk.len() >= MIN_PACKET_LEN && packets.attempt(|| packet.search::<ANY>(self, chunk)));
                 let jobs = chunk.iter().zip(&mut answers);
                 if is_shared {
                     for ((cast, answer), (path, &first)) in jobs.zip(packet.paths.iter().zip(&packet.firsts)) {

@@ -26,7 +26,7 @@ pub(super) fn fan_len(mesh: &Mesh, casts: &[Cast]) -> Option<usize> {
         return None;
     }
     let leader = casts.first().filter(|cast| cast.is_ray())?;
-    let follows = |cast: &&Cast| (cast.sphere == leader.sphere) & (cast.types() == leader.types());
+    let follows = |cast: &&Cast| (cast.sphere() == leader.sphere()) & (cast.types() == leader.types());
     Some(casts.iter().take(PACKET_LEN).take_while(follows).count()).filter(|&len| len >= MIN_FAN_LEN)
 }
 
@@ -38,8 +38,8 @@ struct SureHits<S: Simd> {
 }
 
 impl Packet {
-    /// As [`Self::search`], for as many casts as [`fan_len`] gave. Returns false if they diverge too much, or if one is
-    /// not valid.
+    /// As [`Self::search`], for as many casts as [`fan_len`] gave. Returns false if they diverge too much for the mesh,
+    /// or if one is not valid.
     pub(super) fn search_fan<const ANY: bool>(&mut self, mesh: &Mesh, casts: &[Cast]) -> bool {
         for (index, cast) in (0..PACKET_LEN).zip(casts) {
             let Some(path) = mesh.path_of(cast) else { return false };
@@ -70,9 +70,9 @@ impl Packet {
         let start = transpose::splat_row(simd, self.packed[0].0[0]);
         let none = SureHits { prisms: u32x8::splat(simd, FirstHit::NONE.prism), earliest: one + one };
         let mut sure_hits = [none; FAN_VECTORS];
-        mesh.bvh.cast_fan(
+        let is_finished = mesh.bvh.cast_fan(
             simd,
-            &Fan::new(simd, casts[0].sphere.center.into(), &steps[..vectors]),
+            &Fan::new(simd, casts[0].sphere().center.into(), &steps[..vectors]),
             &mut limits,
             #[inline(always)]
             |prism, vector, limits| {
@@ -98,6 +98,9 @@ impl Packet {
                 }
             },
         );
+        if !is_finished {
+            return false;
+        }
 
         for (index, (first, path)) in self.firsts[..casts.len()].iter_mut().zip(&self.paths).enumerate() {
             let prism = sure_hits[index / LANES].prisms[index % LANES];
