@@ -1,14 +1,18 @@
-//! The entry table, which lets a single box or short ray skip the top of the tree.
+//! The entry table, which lets a single box or ray skip the top of the tree.
 //!
 //! It is a cut through the tree of up to 64 children, with a bit for each. Every axis is divided into bins, and tables
-//! say which children start before each bin ends, and which end after it starts. So six loads do the work of the first
-//! two levels, for a box of any size.
+//! say which children have started by each bin, and which have ended before it. So six loads do the work of the first
+//! two levels, for a box of any size. A long ray tests all of their boxes, which takes no branch.
 
+use fearless_simd::prelude::*;
 use kcol_math::{Aabb, AabbA, LANES, Vec3, Vec3A};
 
-use crate::{Child, Node};
+use crate::{Child, Node, Segment};
 
 const BINS: usize = 128;
+
+/// A `u64` has a bit for each child.
+const MAX_CHILDREN: usize = LANES * LANES;
 
 /// A box that leads to more children than this starts at the root. It is large, or the bins are too coarse there.
 const MAX_STARTS: usize = LANES;
@@ -18,15 +22,13 @@ pub struct EntryTable {
     origin: Vec3A,
     /// Bins for each unit of length.
     scale: Vec3A,
-    /// By axis and bin: the children that start in it or before, and those that end in it or after.
+    /// By axis and bin: the children that start in it or before, and those that end before it.
     tables: [[[u64; BINS]; 2]; 3],
-    /// By bit. The root is last, and stands for all the others.
-    pub(crate) children: [u32; ROOT_BIT + 1],
+    /// The children and their boxes, in the order of their bits.
+    pub(crate) rows: [Node; LANES],
     /// The bits of the children that are prisms.
     pub(crate) prisms: u64,
 }
-
-const ROOT_BIT: usize = 63;
 
 impl EntryTable {
     pub fn new(nodes: &[Node]) -> Box<Self> {
@@ -36,7 +38,7 @@ impl EntryTable {
         let mut cut: Vec<(Child, Aabb)> = children_of(Child::ROOT).collect();
         // The largest node is opened first, since the most queries would have met it.
         loop {
-            let fits = |child: Child| !child.is_prism() && cut.len() - 1 + children_of(child).count() <= ROOT_BIT;
+            let fits = |child: Child| !child.is_prism() && cut.len() - 1 + children_of(child).count() <= MAX_CHILDREN;
             let size = |at: &usize| cut[*at].1.size().element_sum();
             let Some(at) = (0..cut.len()).filter(|&at| fits(cut[at].0)).max_by(|a, b| size(a).total_cmp(&size(b)))
             else {
@@ -49,18 +51,16 @@ impl EntryTable {
         let bounds = if cut.is_empty() { Aabb::around(Vec3::ZERO, 1.0) } else { nodes[0].bounds() };
         let scale = BINS as f32 / Vec3A::from(bounds.size()).max(Vec3A::splat(1e-18));
         let tables = [[[0; BINS]; 2]; 3];
-        let children = [Child::ROOT.0; ROOT_BIT + 1];
-        let mut entry_table = Box::new(Self { origin: bounds.min.into(), scale, tables, children, prisms: 0 });
+        let rows = [Node::EMPTY; LANES];
+        let mut entry_table = Box::new(Self { origin: bounds.min.into(), scale, tables, rows, prisms: 0 });
         for (bit, &(child, bounds)) in cut.iter().enumerate() {
-            entry_table.children[bit] = child.0;
+            entry_table.rows[bit / LANES].children[bit % LANES] = child.0;
+            entry_table.rows[bit / LANES].set_bounds(bit % LANES, bounds);
             entry_table.prisms |= u64::from(child.is_prism()) << bit;
             let first = entry_table.bins(bounds.min.into());
             let last = entry_table.bins(bounds.max.into());
-            for (axis, [started, unfinished]) in entry_table.tables.iter_mut().enumerate() {
-                started[first[axis]..]
-                    .iter_mut()
-                    .chain(&mut unfinished[..=last[axis]])
-                    .for_each(|set| *set |= 1 << bit);
+            for (axis, [started, ended]) in entry_table.tables.iter_mut().enumerate() {
+                started[first[axis]..].iter_mut().chain(&mut ended[last[axis] + 1..]).for_each(|set| *set |= 1 << bit);
             }
         }
         entry_table
@@ -80,18 +80,37 @@ impl EntryTable {
         let [x, y, z] = &self.tables;
         let first = self.bins(min);
         let last = self.bins(max);
-        x[0][last[0]] & x[1][first[0]] & y[0][last[1]] & y[1][first[1]] & z[0][last[2]] & z[1][first[2]]
+        // With one operator throughout, the compiler joins the loads into a gather, which is several times slower.
+        x[0][last[0]] & y[0][last[1]] & z[0][last[2]] & !(x[1][first[0]] | y[1][first[1]] | z[1][first[2]])
+    }
+
+    /// A bit for each child whose box a segment meets.
+    #[inline(always)]
+    pub fn met_by<S: Simd>(&self, simd: S, segment: &Segment) -> u64 {
+        let mut met = 0;
+        for (index, row) in self.rows.iter().enumerate() {
+            met |= segment.clip(simd, row, 1.0).0.to_bitmask() << (index * LANES);
+        }
+        met
+    }
+
+    /// The child whose bit is the lowest in `set`.
+    #[inline(always)]
+    pub fn first_of(&self, set: u64) -> Child {
+        let bit = set.trailing_zeros() as usize % MAX_CHILDREN;
+        Child(self.rows[bit / LANES].children[bit % LANES])
     }
 
     /// Where the traversal for a box starts: up to [`MAX_STARTS`] places. A prism among them may be a near miss.
     #[inline(always)]
     pub fn starts(&self, bounds: AabbA) -> impl Iterator<Item = Child> {
         let set = self.overlapping(bounds);
-        let mut rest = if set.count_ones() as usize > MAX_STARTS { 1 << ROOT_BIT } else { set };
+        let is_wide = set.count_ones() as usize > MAX_STARTS;
+        let mut rest = if is_wide { 1 } else { set };
         std::iter::from_fn(move || {
-            let bit = (rest != 0).then(|| rest.trailing_zeros())?;
+            let child = (rest != 0).then(|| if is_wide { Child::ROOT } else { self.first_of(rest) })?;
             rest &= rest - 1;
-            Some(Child(self.children[bit as usize]))
+            Some(child)
         })
     }
 }

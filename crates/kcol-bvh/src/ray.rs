@@ -17,8 +17,8 @@ const LEVEL_LEN: usize = LANES * LANES;
 /// The traversal is abandoned below this depth.
 const MAX_LEVELS: usize = 16;
 
-/// A ray whose box leads to more of the entry table's children than this starts at the root.
-const MAX_STARTS: u32 = 6;
+/// A ray whose box leads to more of the entry table's children than this is tested against their boxes.
+const MAX_STARTS: u32 = 4;
 
 /// With this many nodes to visit in one level, it is faster to go front to back and stop at the first hit.
 const MAX_WIDTH: u32 = 24;
@@ -64,28 +64,24 @@ pub struct RayTraversal<'a, S> {
 }
 
 impl<'a, S: Simd> RayTraversal<'a, S> {
-    /// Starts on a segment whose box is `bounds`: from the entry table if that is small, or else from the root.
+    /// Starts from the entry table, on a segment whose box is `bounds`.
     #[inline(always)]
     pub fn new(simd: S, bvh: &'a Bvh, segment: Segment, bounds: AabbA, scratch: &'a mut RayScratch) -> Self {
-        let nodes = &bvh.nodes[..];
-        let mut traversal =
-            Self { simd, nodes, segment, scratch, level: 0, to_visit: 0, unfinished_levels: 0, found: 0 };
         let table = &bvh.entry_table;
-        let starts = table.overlapping(bounds);
-        if starts.count_ones() > MAX_STARTS {
-            traversal.to_visit = traversal.test(&nodes[0], 0, 0);
-            return traversal;
+        let near = table.overlapping(bounds);
+        let starts = if near.count_ones() > MAX_STARTS { table.met_by(simd, &segment) } else { near };
+        for (children, row) in scratch.children[0].as_chunks_mut().0.iter_mut().zip(&table.rows) {
+            *children = row.children;
         }
-        traversal.scratch.children[0] = table.children;
-        traversal.to_visit = starts & !table.prisms;
+        let mut found = 0;
         let mut prisms = starts & table.prisms;
         while prisms != 0 {
-            let child = Child(table.children[prisms.trailing_zeros() as usize]);
-            traversal.scratch.prisms[traversal.found % MAX_PRISMS] = child.as_prism();
-            traversal.found += 1;
+            scratch.prisms[found % MAX_PRISMS] = table.first_of(prisms).as_prism();
+            found += 1;
             prisms &= prisms - 1;
         }
-        traversal
+        let to_visit = starts & !table.prisms;
+        Self { simd, nodes: &bvh.nodes, segment, scratch, level: 0, to_visit, unfinished_levels: 0, found }
     }
 
     /// Lists every prism whose box the ray meets. Returns false if it is faster to go front to back.

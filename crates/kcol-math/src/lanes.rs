@@ -79,8 +79,9 @@ static SET_LANES: [[u8; LANES]; 1 << LANES] = {
 /// The lanes of `values` whose bits are set in `keep`, packed to the front. The other lanes mean nothing.
 #[inline(always)]
 pub fn pack<S: Simd>(values: u32x8<S>, keep: u8) -> u32x8<S> {
+    // AVX-512 has an instruction for this.
     #[cfg(target_arch = "x86_64")]
-    if let Some(avx2) = values.simd.level().as_avx2() {
+    if let (Some(avx2), None) = (values.simd.level().as_avx2(), values.simd.level().as_avx512()) {
         return permute(avx2, values.into(), &SET_LANES[usize::from(keep)]).simd_into(values.simd);
     }
     values.compress(mask32x8::from_bitmask(values.simd, keep.into()))

@@ -1,6 +1,6 @@
 //! Ray casts and sphere sweeps.
 
-use kcol_math::{Aabb, DVec3, Vec3};
+use kcol_math::{Aabb, DVec3, Vec3, Vec4};
 use kcol_narrow::ContactMode;
 use kcol_narrow::cast::{Path, approach};
 
@@ -17,25 +17,15 @@ const MAX_LENGTH: f32 = 1e30;
 /// A cast that does not move hits nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-// A caller copies a cast 16 bytes at a time, and a load that spans two such stores waits for all earlier work. In this
-// order no point spans two.
-#[repr(C)]
 pub struct Cast {
-    pub(crate) sphere: Sphere,
-    end: End,
+    /// The centre and the radius. As a vector it is written by one store. A load that spanned two of a caller's stores
+    /// would wait for all earlier work, the last cast included.
+    start: Vec4,
+    /// The end point, or else a direction and a length. Rounding those to a point would change the direction.
+    end: Vec4,
+    is_by_direction: bool,
     pub(crate) mask: Option<Mask>,
     pub(crate) two_sided: bool,
-}
-
-/// Where a cast ends.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum End {
-    Point([f32; 3]),
-    /// Kept as it was given, since rounding the end point to `f32` would change the direction.
-    Along {
-        direction: [f32; 3],
-        length: f32,
-    },
 }
 
 impl Cast {
@@ -49,7 +39,9 @@ impl Cast {
     /// it starts by touching and then slides along or leaves. With a radius of 0 it is a ray.
     #[inline]
     pub fn sweep(sphere: Sphere, to: impl Into<[f32; 3]>) -> Self {
-        Self { sphere, end: End::Point(to.into()), mask: None, two_sided: false }
+        let start = Vec3::from(sphere.center).extend(sphere.radius);
+        let end = Vec3::from(to.into()).extend(0.0);
+        Self { start, end, is_by_direction: false, mask: None, two_sided: false }
     }
 
     /// A ray that goes `length` in a direction, which need not be a unit vector. The length may be infinite.
@@ -70,7 +62,8 @@ impl Cast {
     /// A sphere that moves as [`Self::ray_along`] says. [`Self::meets`] and sliding need a finite length.
     #[inline]
     pub fn sweep_along(sphere: Sphere, direction: impl Into<[f32; 3]>, length: f32) -> Self {
-        Self { sphere, end: End::Along { direction: direction.into(), length }, mask: None, two_sided: false }
+        let end = Vec3::from(direction.into()).extend(length);
+        Self { end, is_by_direction: true, ..Self::sweep(sphere, sphere.center) }
     }
 
     /// Meets only these types.
@@ -126,13 +119,13 @@ impl Cast {
     /// Whether the sphere is valid both at its start and at its end.
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
-        ContactMode::Moving(self.end()).is_valid_for(self.sphere)
+        ContactMode::Moving(self.end()).is_valid_for(self.sphere())
     }
 
     /// The whole path, or `None` if the sphere or its end is not valid.
     #[inline(always)]
     pub(crate) fn path(&self) -> Option<Path> {
-        self.is_valid().then(|| Path::new(self.sphere.center, self.end(), self.sphere.radius, self.two_sided))
+        self.is_valid().then(|| Path::new(self.sphere().center, self.end(), self.sphere().radius, self.two_sided))
     }
 
     /// The path against what is inside `bounds`, or `None` if the cast is not valid.
@@ -140,72 +133,64 @@ impl Cast {
     /// A cast by direction ends once it is well past the box, because every margin for rounding grows with the length.
     #[inline(always)]
     pub(crate) fn path_within(&self, bounds: &Aabb) -> Option<Path> {
-        let End::Along { direction, length } = self.end else { return self.path() };
-        let from = Vec3::from(self.sphere.center).as_dvec3();
+        let Some((direction, length)) = self.along() else { return self.path() };
+        let from = Vec3::from(self.sphere().center).as_dvec3();
         let farthest = (bounds.min.as_dvec3() - from).abs().max((bounds.max.as_dvec3() - from).abs()).length();
-        let step = step_along(direction, length, 2.0 * (farthest + f64::from(self.sphere.radius)));
-        let is_valid = self.sphere.is_valid() && step.is_finite() && !bounds.is_empty();
-        is_valid.then(|| Path::with_step(self.sphere.center, step, self.sphere.radius, self.two_sided))
+        let step = step_along(direction, length, 2.0 * (farthest + f64::from(self.sphere().radius)));
+        let is_valid = self.sphere().is_valid() && step.is_finite() && !bounds.is_empty();
+        is_valid.then(|| Path::with_step(self.sphere().center, step, self.sphere().radius, self.two_sided))
     }
 
     /// The fraction of the whole cast, and the distance, at `t` on its path.
     #[inline(always)]
     pub(crate) fn progress(&self, path: &Path, t: f64) -> (f32, f32) {
         let distance = t * path.step().length();
-        let fraction = match self.end {
-            End::Point(_) => t,
-            End::Along { length, .. } => distance / f64::from(length),
-        };
+        let fraction = self.along().map_or(t, |(_, length)| distance / f64::from(length));
         (fraction as f32, distance as f32)
     }
 
     #[doc(hidden)]
     #[inline]
     pub fn sphere(&self) -> Sphere {
-        self.sphere
+        Sphere::new(self.start.truncate(), self.start.w)
     }
 
     #[doc(hidden)]
     #[inline(always)]
     pub fn end(&self) -> [f32; 3] {
-        match self.end {
-            End::Point(to) => to,
-            End::Along { direction, length } => {
-                let step = step_along(direction, length, MAX_LENGTH.into());
-                (Vec3::from(self.sphere.center).as_dvec3() + step).as_vec3().into()
-            }
-        }
+        let Some((direction, length)) = self.along() else { return self.end.truncate().into() };
+        let step = step_along(direction, length, MAX_LENGTH.into());
+        (self.start.truncate().as_dvec3() + step).as_vec3().into()
     }
 
     /// Its direction and length, if it was given by them.
     #[doc(hidden)]
     #[inline]
     pub fn along(&self) -> Option<(Vec3, f32)> {
-        let End::Along { direction, length } = self.end else { return None };
-        Some((direction.into(), length))
+        self.is_by_direction.then(|| (self.end.truncate(), self.end.w))
     }
 
     /// The same options, for another sphere and path.
     #[doc(hidden)]
     #[inline]
     pub fn redirected(self, sphere: Sphere, to: Vec3) -> Self {
-        Self { sphere, end: End::Point(to.into()), ..self }
+        Self { mask: self.mask, two_sided: self.two_sided, ..Self::sweep(sphere, to) }
     }
 
     /// As [`Self::redirected`], by direction.
     #[doc(hidden)]
     #[inline]
     pub fn redirected_along(self, sphere: Sphere, direction: Vec3, length: f32) -> Self {
-        Self { sphere, end: End::Along { direction: direction.into(), length }, ..self }
+        Self { mask: self.mask, two_sided: self.two_sided, ..Self::sweep_along(sphere, direction, length) }
     }
 }
 
 /// The step in `direction` of `length`, or of `max_length` if that is less. It is NaN if the direction is zero or the
 /// length is not 0 or more.
 #[inline]
-fn step_along(direction: [f32; 3], length: f32, max_length: f64) -> DVec3 {
+fn step_along(direction: Vec3, length: f32, max_length: f64) -> DVec3 {
     let length = if length >= 0.0 { f64::from(length).min(max_length) } else { f64::NAN };
-    let direction = Vec3::from(direction).as_dvec3();
+    let direction = direction.as_dvec3();
     direction * (length / direction.length())
 }
 

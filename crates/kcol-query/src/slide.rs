@@ -52,7 +52,7 @@ impl Selection {
     /// What stops a sliding sphere on a course: the cast's mask, or else the solid types.
     pub fn for_slide(cast: Cast, surfaces: &Surfaces) -> Self {
         let types = cast.mask.unwrap_or(surfaces.solid());
-        Self { two_sided: cast.two_sided, ..Self::of_types(types, cast.sphere.radius) }
+        Self { two_sided: cast.two_sided, ..Self::of_types(types, cast.sphere().radius) }
     }
 }
 
@@ -68,13 +68,13 @@ pub fn run(mover: &mut Mover, scene: &mut dyn Scene, cast: Cast) -> bool {
     if !cast.is_valid() {
         return false;
     }
-    let start = Vec3::from(cast.sphere.center).as_dvec3();
+    let start = Vec3::from(cast.sphere().center).as_dvec3();
     let goal = Vec3::from(cast.end()).as_dvec3();
     // Rounding the result must not put the centre behind a face, so even a point keeps a little away.
-    let coordinates = if cast.sphere.radius > 0.0 { start.abs() } else { start.abs().max(goal.abs()) };
+    let coordinates = if cast.sphere().radius > 0.0 { start.abs() } else { start.abs().max(goal.abs()) };
     let least_radius = (2.0 * f64::from(f32::EPSILON) * coordinates.max_element()).max(f32::MIN_POSITIVE.into());
     mover.start(start);
-    mover.set_hitboxes([Hitbox { offset: DVec3::ZERO, radius: least_radius.max(cast.sphere.radius.into()) }]);
+    mover.set_hitboxes([Hitbox { offset: DVec3::ZERO, radius: least_radius.max(cast.sphere().radius.into()) }]);
     mover.lift_to_front(scene, goal);
     mover.slide(scene, goal);
     true

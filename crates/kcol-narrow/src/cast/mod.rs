@@ -8,11 +8,11 @@ mod line;
 
 pub use crossing::Crossing;
 pub use cull::{PackedCast, may_hit};
-use kcol_math::DVec3;
+use kcol_math::{DVec3, Vec3};
 use line::Line;
 pub use line::approach;
 
-use crate::{LocalTriangle, Real, V3};
+use crate::{LocalTriangle, PackedPrism, Real, V3};
 
 /// A sphere, or a point, that moves along a straight line as a fraction `t` goes from 0 to 1.
 #[derive(Clone, Copy, Debug)]
@@ -77,15 +77,22 @@ impl Path {
 
     /// For a hit at `t`: the point touched, and the unit direction from there towards the centre.
     #[inline(always)]
-    pub fn describe(&self, triangle: &LocalTriangle<f64>, t: f64) -> (DVec3, DVec3) {
-        let center = self.at(t);
-        if self.radius >= triangle.slack {
-            return (triangle.nearest(center), triangle.separation(center).1);
+    pub fn describe(&self, prism: &PackedPrism, t: f64) -> (DVec3, DVec3) {
+        if self.radius >= prism.slack().into() {
+            return self.describe_sweep(prism, t);
         }
-        let normal = DVec3::from_array(triangle.normal.into());
-        let is_from_behind = self.two_sided & (self.step.dot(triangle.normal) > 0.0);
+        let normal = Vec3::from(prism.normal()).as_dvec3();
+        let is_from_behind = self.two_sided & (self.step.dot(normal.to_array().into()) > 0.0);
         let normal = normal * std::hint::select_unpredictable(is_from_behind, -1.0, 1.0);
-        (center - normal * self.radius, normal)
+        (self.at(t) - normal * self.radius, normal)
+    }
+
+    /// Out of line, so that a ray does not wait for the whole triangle to be converted.
+    #[inline(never)]
+    fn describe_sweep(&self, prism: &PackedPrism, t: f64) -> (DVec3, DVec3) {
+        let triangle = LocalTriangle::of(prism);
+        let center = self.at(t);
+        (triangle.nearest(center), triangle.separation(center).1)
     }
 
     /// The start's height over the plane, and how much it gains on the way.

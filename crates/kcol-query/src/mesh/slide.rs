@@ -33,7 +33,7 @@ impl Mesh {
     #[inline]
     pub(crate) fn slide_in(&self, mover: &mut Mover, scene: &mut dyn Scene, cast: Cast) -> Slide {
         if !slide::run(mover, scene, cast) {
-            return Slide { position: cast.sphere.center, grounded: false, floor: None, wall: None, squeezed: false };
+            return Slide { position: cast.sphere().center, grounded: false, floor: None, wall: None, squeezed: false };
         }
         let floor = slide::nearest(mover, |contact| slide::is_floor(&self.surfaces, contact)).map(slide::hit);
         let wall = slide::nearest(mover, |contact| slide::is_wall(&self.surfaces, contact)).map(slide::hit);

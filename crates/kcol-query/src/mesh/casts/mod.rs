@@ -14,7 +14,6 @@ use fearless_simd::dispatch;
 use first_hit::FirstHit;
 use kcol_bvh::Segment;
 use kcol_math::{AabbA, Vec3A};
-use kcol_narrow::LocalTriangle;
 use kcol_narrow::cast::{PackedCast, Path};
 use ray::RaySearch;
 
@@ -70,7 +69,7 @@ impl Mesh {
 
     #[inline(always)]
     pub(crate) fn describe_hit(&self, cast: &Cast, path: &Path, t: f64, prism: u32) -> Hit {
-        let (point, normal) = path.describe(&LocalTriangle::of(&self.store.prisms()[prism as usize]), t);
+        let (point, normal) = path.describe(&self.store.prisms()[prism as usize], t);
         // Adding zero turns -0 into 0.
         let point = point.as_vec3().into();
         let normal = (normal.as_vec3() + 0.0).into();
@@ -83,14 +82,14 @@ impl Mesh {
 impl Cast {
     #[inline(always)]
     fn is_ray(&self) -> bool {
-        self.sphere.radius == 0.0
+        self.sphere().radius == 0.0
     }
 
     /// A cast between points subtracts them in `f32`, so that the traversal need not wait for the path in `f64`.
     #[inline(always)]
     fn step(&self, path: &Path) -> Vec3A {
         match self.along() {
-            None => Vec3A::from(self.end()) - Vec3A::from(self.sphere.center),
+            None => Vec3A::from(self.end()) - Vec3A::from(self.sphere().center),
             Some(_) => path.step().as_vec3a(),
         }
     }
@@ -98,18 +97,18 @@ impl Cast {
     /// The box around the path of the centre. Rounding is monotonic, so it overlaps every box that the path meets.
     #[inline(always)]
     fn center_bounds(&self, path: &Path) -> AabbA {
-        let from = Vec3A::from(self.sphere.center);
+        let from = Vec3A::from(self.sphere().center);
         let to = if self.along().is_none() { self.end().into() } else { path.at(1.0).as_vec3a() };
         AabbA { min: from.min(to), max: from.max(to) }
     }
 
     #[inline(always)]
     fn segment(&self, path: &Path) -> Segment {
-        Segment::with_step(self.sphere.center.into(), self.step(path), self.sphere.radius)
+        Segment::with_step(self.sphere().center.into(), self.step(path), self.sphere().radius)
     }
 
     #[inline(always)]
     fn packed(&self, path: &Path) -> PackedCast {
-        PackedCast::new(self.sphere.center.into(), self.step(path).into(), self.sphere.radius, self.two_sided)
+        PackedCast::new(self.sphere().center.into(), self.step(path).into(), self.sphere().radius, self.two_sided)
     }
 }
