@@ -1,6 +1,6 @@
 //! The game's broad phase, which finds the objects near a sphere by their squares in x and z.
 
-use kcol_math::{Prism, Sphere, Vec3, console};
+use kcol_math::{Prism, Sphere, Vec3, Vec3A, console};
 use kcol_query::GameMesh;
 
 use crate::Pose;
@@ -23,14 +23,14 @@ pub struct Square {
 impl Square {
     /// The game transforms only two corners of the mesh's box, so a rotated object can stick out of its square.
     pub(crate) fn around(mesh: &GameMesh, pose: &Pose, margin: f32) -> Self {
-        let mut min = Vec3::splat(EMPTY_BOX_EXTENT);
+        let mut min = Vec3A::splat(EMPTY_BOX_EXTENT);
         let mut max = -min;
-        for corner in mesh.prisms().flat_map(corners) {
+        for corner in mesh.prisms().flat_map(corners).map(Vec3A::from) {
             min = console::min(min, corner);
             max = console::max(max, corner);
         }
-        let first = pose.to_course.transform_point(min * pose.scale());
-        let last = pose.to_course.transform_point(max * pose.scale());
+        let first = pose.to_course.transform_point(Vec3::from(min) * pose.scale());
+        let last = pose.to_course.transform_point(Vec3::from(max) * pose.scale());
         let center = (last + first) * 0.5;
         let size = (last - first).abs();
         Self { center: [center.x, center.z], half_width: size.x.max(size.z) * 0.5 + margin }

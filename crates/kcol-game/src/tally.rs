@@ -1,8 +1,9 @@
 //! Adds the contacts of a check up to a collision.
 //!
-//! Everything here is inlined, so that a fused multiply-add is one instruction in a caller that has it.
+//! Everything here is inlined, so that a fused multiply-add is one instruction in a caller that has it, and so that
+//! what a check does not ask for costs nothing.
 
-use kcol_math::{Vec3, console};
+use kcol_math::{Vec3, Vec3A, console};
 use kcol_query::Contact;
 use kcol_source::Mask;
 
@@ -64,7 +65,7 @@ impl<'a> Tally<'a> {
         if self.check.separates_soft_walls && attribute & SOFT_WALL != 0 {
             if detail != Detail::Types {
                 let normal = pose.map_or(normal, |pose| pose.to_course.transform_vector_unfused(normal));
-                self.soft_pushes.add(normal * depth);
+                self.soft_pushes.add(normal, depth);
                 keep_deeper(&mut self.soft_wall, depth, normal);
             }
             return;
@@ -74,7 +75,7 @@ impl<'a> Tally<'a> {
             self.log.push(LogEntry { attribute, depth });
         }
         if detail != Detail::Types && Mask::SOLID.contains(attribute) {
-            solid.pushes.add(normal * depth);
+            solid.pushes.add(normal, depth);
         }
         if detail == Detail::Full {
             solid.add_floor_or_wall(attribute, depth, normal);
@@ -139,8 +140,8 @@ impl Solid {
     #[inline(always)]
     fn merge(&mut self, local: &Self, to_course: &Matrix) {
         // The game turns only two corners of the box, so on a rotated object the push is not that of the turned normals.
-        let first = to_course.transform_vector(local.pushes.min);
-        let last = to_course.transform_vector(local.pushes.max);
+        let first = to_course.transform_vector(local.pushes.min.into()).into();
+        let last = to_course.transform_vector(local.pushes.max.into()).into();
         self.pushes.min = console::min(self.pushes.min, console::min(first, last));
         self.pushes.max = console::max(self.pushes.max, console::max(first, last));
         if let Some(floor) = local.floor {
@@ -163,13 +164,14 @@ fn keep_deeper(deepest: &mut Option<Deepest>, depth: f32, normal: Vec3) {
 /// The box around the origin and some pushes.
 #[derive(Clone, Copy, Default)]
 struct PushBox {
-    min: Vec3,
-    max: Vec3,
+    min: Vec3A,
+    max: Vec3A,
 }
 
 impl PushBox {
     #[inline(always)]
-    fn add(&mut self, push: Vec3) {
+    fn add(&mut self, normal: Vec3, depth: f32) {
+        let push = Vec3A::from(normal) * depth;
         self.min = console::min(self.min, push);
         self.max = console::max(self.max, push);
     }

@@ -1,6 +1,6 @@
 //! The Wii's arithmetic, where it differs from the usual in its last bits or in the sign of a zero.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 /// The processor's table for `frsqrte`: the base and slope of each straight piece of its estimate.
 #[rustfmt::skip]
@@ -64,16 +64,14 @@ pub fn recip(x: f32) -> Option<f32> {
 
 /// The game's minimum on each axis. A tie between zeros takes the sign of `new`.
 #[inline(always)]
-pub fn min(old: Vec3, new: Vec3) -> Vec3 {
-    let lesser = |old: f32, new: f32| if old < new { old } else { new };
-    Vec3::new(lesser(old.x, new.x), lesser(old.y, new.y), lesser(old.z, new.z))
+pub fn min(old: Vec3A, new: Vec3A) -> Vec3A {
+    Vec3A::select(old.cmplt(new), old, new)
 }
 
 /// The game's maximum on each axis. A tie between zeros takes the sign of `new`.
 #[inline(always)]
-pub fn max(old: Vec3, new: Vec3) -> Vec3 {
-    let greater = |old: f32, new: f32| if old > new { old } else { new };
-    Vec3::new(greater(old.x, new.x), greater(old.y, new.y), greater(old.z, new.z))
+pub fn max(old: Vec3A, new: Vec3A) -> Vec3A {
+    Vec3A::select(old.cmpgt(new), old, new)
 }
 
 /// The dot product, as the processor's paired-single instructions round it.
@@ -97,7 +95,7 @@ mod tests {
 
     #[test]
     fn a_tie_between_zeros_takes_the_new_sign() {
-        let old = Vec3::new(0.0, -0.0, 0.0);
+        let old = Vec3A::new(0.0, -0.0, 0.0);
         for result in [min(old, -old), max(old, -old)] {
             assert_eq!(result.is_negative_bitmask(), 0b101);
         }

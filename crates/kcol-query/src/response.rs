@@ -1,6 +1,6 @@
 //! The one push, floor and wall that some contacts add up to.
 
-use kcol_math::{Vec3, console};
+use kcol_math::{Vec3A, console};
 
 use crate::{Contact, Mask, Surfaces};
 
@@ -22,15 +22,15 @@ pub struct Response {
 impl Response {
     #[inline]
     pub(crate) fn of(contacts: &[Contact], surfaces: &Surfaces) -> Self {
-        let mut min_push = Vec3::ZERO;
-        let mut max_push = Vec3::ZERO;
+        let mut min_push = Vec3A::ZERO;
+        let mut max_push = Vec3A::ZERO;
         let mut types = Mask::NONE;
         let mut floor = None;
         let mut wall = None;
         for contact in contacts {
             types |= Mask::of(contact.attribute);
             if surfaces.solid().contains(contact.attribute) {
-                let push = Vec3::from(contact.normal) * contact.depth;
+                let push = Vec3A::from(contact.normal) * contact.depth;
                 min_push = console::min(min_push, push);
                 max_push = console::max(max_push, push);
             }
