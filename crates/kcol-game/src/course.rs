@@ -119,24 +119,32 @@ impl Course {
     ///
     /// It hits if any of them gave a contact, even a soft or a non-solid one. It allocates nothing, once this thread's
     /// scratch has grown to fit.
-    #[inline]
+    #[inline(always)]
     pub fn check(&mut self, check: Check) -> Option<Collision> {
         if check.is_logged {
             self.log.clear();
         }
-        // Most of a kart's checks end here. Both calls borrow a copy, since borrowing `check` itself would make every
-        // check write all of it to memory first.
-        let sphere = check.sphere;
-        if check.is_cached && self.search.is_empty_fill() && self.cache.contents.is_clear_of(self.shared.level, &sphere)
+        // Nearly all of a kart's checks end here. A sphere inside the fill's bound needs no new search for objects.
+        if check.is_cached
+            && self.search.is_empty_fill()
+            && let Some(nearby) = self.cache.contents.nearby(check.sphere)
         {
-            return None;
+            if nearby.is_empty() {
+                return None;
+            }
+            if nearby.are_few() {
+                let mut tally = Tally::new(&check, &mut self.log);
+                self.shared.mesh.visit_nearby(check.query(), nearby, |contact| tally.add_course_contact(contact));
+                return tally.finish();
+            }
         }
+        // This borrows a copy, since borrowing `check` itself would make every check write all of it to memory first.
         self.collide(&{ check })
     }
 
     #[inline(never)]
     fn collide(&mut self, check: &Check) -> Option<Collision> {
-        dispatch!(self.shared.level, simd => {
+        dispatch!(self.shared.level, _simd => {
             let Self { shared, cache, objects, search, log } = self;
             let reuses_search = check.is_cached && search.covers(check.sphere);
             if !reuses_search {
@@ -144,7 +152,7 @@ impl Course {
             }
             let mut tally = Tally::new(check, log);
             let cache = check.is_cached.then_some(&cache.contents);
-            shared.mesh.visit_check_contacts_with(simd, &check.query(), cache, #[inline(always)] |contact| {
+            shared.mesh.visit_check_contacts(&check.query(), cache, #[inline(always)] |contact| {
                 tally.add_course_contact(contact);
             });
             for &index in search.found() {

@@ -27,11 +27,8 @@ impl Feature {
     #[inline(always)]
     #[doc(hidden)]
     pub const fn from_code(code: u32) -> Self {
-        match code {
-            0 => Self::Face,
-            1 => Self::Edge,
-            _ => Self::Corner,
-        }
+        const FEATURES: &[Feature; 4] = &[Feature::Face, Feature::Edge, Feature::Corner, Feature::Corner];
+        FEATURES[code as usize % FEATURES.len()]
     }
 }
 

@@ -32,6 +32,7 @@ fn positive<R: Real>(depth: R) -> R {
 
 impl RuleSet for DefaultRules {
     const KEEPS_ORDER: bool = false;
+    const HAS_SLOW_RIM: bool = false;
     const DEFERS_SQRT: bool = false;
 
     #[inline(always)]
@@ -93,7 +94,7 @@ impl RuleSet for DefaultRules {
     }
 
     #[inline(always)]
-    fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag {
+    fn is_near_planes<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag {
         let triangle = LocalTriangle::from_fields(prism);
         let above = triangle.point_to_local(center).z;
         // A height is rounded in proportion to the triangle's length, so a short step can seem to sink farther than
@@ -105,11 +106,6 @@ impl RuleSet for DefaultRules {
     #[inline(always)]
     fn plane_margins<R: Real>(&self, radius: R, mode: ContactMode<R>) -> [R; 2] {
         [radius, self.cull_radius(radius, mode).max(radius.splat_like(self.thickness_for(mode)))]
-    }
-
-    #[inline(always)]
-    fn max_behind(&self, radius: f32, mode: ContactMode<f32>) -> f32 {
-        self.plane_margins(radius, mode)[1]
     }
 
     #[inline(always)]

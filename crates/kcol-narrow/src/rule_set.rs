@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
-use kcol_math::{Sphere, Vec3A};
+use kcol_math::{Sphere, Vec3A, Vec4};
 
 use crate::{Feature, Penetration, Real, V3};
 
@@ -49,14 +49,17 @@ impl<P> ContactMode<P> {
     }
 }
 
-impl ContactMode<[f32; 3]> {
+impl<P: Into<Vec3A>> ContactMode<P> {
     /// Whether a sphere is valid, and its previous centre too.
     #[inline(always)]
     pub fn is_valid_for(self, sphere: Sphere) -> bool {
-        let limit = Vec3A::splat(Sphere::LIMIT);
-        let previous = if let Self::Moving(previous) = self { previous } else { sphere.center };
-        let are_in_range = Vec3A::from(sphere.center).abs().cmple(limit) & Vec3A::from(previous).abs().cmple(limit);
-        are_in_range.all() & (0.0..=Sphere::LIMIT).contains(&sphere.radius)
+        let highest = Vec4::splat(Sphere::LIMIT);
+        let numbers = Vec4::from_array(bytemuck::cast(sphere));
+        let is_valid = (numbers.cmpge((-highest).with_w(0.0)) & numbers.cmple(highest)).all();
+        match self {
+            Self::Moving(previous) => is_valid && previous.into().abs().cmple(Vec3A::splat(Sphere::LIMIT)).all(),
+            _ => is_valid,
+        }
     }
 }
 
@@ -103,19 +106,6 @@ impl<R: Real> TestResult<R> {
 }
 
 impl<S: Simd> TestResult<f32x8<S>> {
-    /// The result in one lane.
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> TestResult<f32> {
-        TestResult {
-            touches: self.touches.to_bitmask() >> lane & 1 == 1,
-            depth: self.depth[lane],
-            radicand: self.radicand[lane],
-            on_face: self.on_face.to_bitmask() >> lane & 1 == 1,
-            on_corner: self.on_corner.to_bitmask() >> lane & 1 == 1,
-            passing: self.passing.to_bitmask() >> lane & 1 == 1,
-        }
-    }
-
     /// Each lane's [`Feature`], as its discriminant.
     #[inline(always)]
     pub fn feature_codes(&self) -> u32x8<S> {
@@ -125,10 +115,18 @@ impl<S: Simd> TestResult<f32x8<S>> {
 }
 
 impl TestResult<f32> {
+    /// The contact that was found, if any, with a prism that may be of a one-way type.
     #[inline(always)]
-    pub(crate) fn penetration<K: RuleSet>(&self, is_one_way: bool) -> Option<Penetration> {
-        if !self.touches || is_one_way && self.passing {
+    pub fn penetration<K: RuleSet>(&self, is_one_way: bool) -> Option<Penetration> {
+        if !self.touches {
             return None;
+        }
+        if is_one_way {
+            // This lets the compiler skip the work for `passing` on every other type.
+            std::hint::cold_path();
+            if self.passing {
+                return None;
+            }
         }
         if self.on_face {
             return Some(Penetration { depth: self.depth, feature: Feature::Face });
@@ -173,6 +171,10 @@ pub trait RuleSet: Copy {
         self.test::<R, true>(prism, center, radius, mode)
     }
 
+    /// Whether the rim takes so long that a lone sphere gains from [`Self::collide_faces_first`], though its branch is
+    /// often mispredicted.
+    const HAS_SLOW_RIM: bool;
+
     /// Whether [`TestResult::radicand`] is ever other than 0.
     const DEFERS_SQRT: bool;
 
@@ -186,15 +188,13 @@ pub trait RuleSet: Copy {
     /// [`Self::collide`] finds a contact.
     fn may_touch<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<()>) -> R::Flag;
 
-    /// Whether a sphere is close enough to a prism's plane to touch it. `max_behind` is from [`Self::max_behind`].
-    fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag;
+    /// The cheapest cull: whether a sphere is close enough to some of a prism's planes to touch it. `max_behind` is at
+    /// least the second of its [`Self::plane_margins`].
+    fn is_near_planes<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag;
 
     /// How far outside a prism's face plane and edge planes, and then how far behind its face, the centre of a sphere can
     /// be and still touch it, rounding aside. The mode holds a bound on the length of its step.
     fn plane_margins<R: Real>(&self, radius: R, mode: ContactMode<R>) -> [R; 2];
-
-    /// How far behind a face that can be for any sphere up to this radius, as [`Self::is_near_plane`] takes it.
-    fn max_behind(&self, radius: f32, mode: ContactMode<f32>) -> f32;
 
     /// The radius within which a sphere's candidates must be gathered. The mode holds the length of its step.
     fn cull_radius<R: Real>(&self, radius: R, mode: ContactMode<R>) -> R;

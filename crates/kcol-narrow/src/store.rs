@@ -2,7 +2,7 @@ use fearless_simd::Level;
 use kcol_math::Sphere;
 
 use crate::rule_set::Fields;
-use crate::{Contact, ContactMode, Feature, Penetration, RuleSet, TestResult, TypeFilter};
+use crate::{Contact, ContactMode, Feature, Penetration, RuleSet, TypeFilter};
 
 /// One prism's numbers, filling one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -79,12 +79,6 @@ impl<K: RuleSet> PrismStore<K> {
     ) -> Option<Contact> {
         let fields = &self.prisms[prism as usize].0;
         let result = rules.collide(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
-        self.contact_of(prism, &result, filter)
-    }
-
-    /// The contact that a prism's test found, if there is one and the filter accepts it.
-    #[inline(always)]
-    pub fn contact_of(&self, prism: u32, result: &TestResult<f32>, filter: TypeFilter) -> Option<Contact> {
         let Penetration { depth, feature } = result.penetration::<K>(self.has_type(prism, filter.one_way))?;
         self.has_type(prism, filter.mask).then(|| self.contact_maker()(prism, depth, feature))
     }

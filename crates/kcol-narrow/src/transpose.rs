@@ -10,7 +10,7 @@ use crate::{PackedPrism, V3};
 /// The eight items from `start` on.
 #[inline(always)]
 pub fn eight<T>(items: &[T], start: usize) -> &[T; LANES] {
-    items[start..].first_chunk().expect("eight items are left")
+    items.get(start..start + LANES).and_then(<[T]>::first_chunk).expect("eight items are left")
 }
 
 /// Up to eight items, with the last one repeated to make eight.
@@ -39,11 +39,17 @@ pub fn points<S: Simd>(simd: S, points: [&[f32; 3]; LANES]) -> V3<f32x8<S>> {
     V3 { x, y, z }
 }
 
-/// Eight points in a row, as rows whose last number means nothing. Each but the last takes one load.
+/// Eight points in a row, which take fewer loads.
 #[inline(always)]
-pub fn consecutive(points: &[[f32; 3]; LANES]) -> [[f32; 4]; LANES] {
+pub fn consecutive<S: Simd>(simd: S, points: &[[f32; 3]; LANES]) -> V3<f32x8<S>> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return loaded(simd, consecutive_avx2(avx2, bytemuck::cast_ref(points)).into());
+    }
     let numbers = points.as_flattened();
-    each_lane!(lane => numbers[3 * lane..].first_chunk().copied().unwrap_or(as_row(&points[lane])))
+    let rows = each_lane!(lane => numbers[3 * lane..].first_chunk().copied().unwrap_or(as_row(&points[lane])));
+    let [x, y, z, _] = transpose(simd, rows);
+    V3 { x, y, z }
 }
 
 #[inline(always)]
@@ -140,6 +146,26 @@ fearless_simd::kernel!(
             _mm256_shuffle_ps::<0xEE>(xy_ab, xy_cd),
             _mm256_shuffle_ps::<0x44>(zw_ab, zw_cd),
             _mm256_shuffle_ps::<0xEE>(zw_ab, zw_cd),
+        ])
+    }
+);
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn consecutive_avx2(avx2: Avx2, rows: &[[f32; 4]; 6]) -> [[f32; LANES]; 3] {
+        use std::arch::x86_64::{__m128, _mm256_set_m128, _mm256_shuffle_ps};
+        let [a, b, c, d, e, f]: [__m128; 6] = bytemuck::cast(*rows);
+        // Each half of these three vectors holds four points.
+        let xyzx = _mm256_set_m128(d, a);
+        let yzxy = _mm256_set_m128(e, b);
+        let zxyz = _mm256_set_m128(f, c);
+        let first_yz = _mm256_shuffle_ps::<0x49>(xyzx, yzxy);
+        let last_xy = _mm256_shuffle_ps::<0x9E>(yzxy, zxyz);
+        bytemuck::cast([
+            _mm256_shuffle_ps::<0x8C>(xyzx, last_xy),
+            _mm256_shuffle_ps::<0xD8>(first_yz, last_xy),
+            _mm256_shuffle_ps::<0xCD>(first_yz, zxyz),
         ])
     }
 );

@@ -4,7 +4,7 @@
 
 mod bound_planes;
 
-pub use bound_planes::BoundPlanes;
+pub use bound_planes::{BoundPlanes, InsideBound};
 use kcol_math::{Prism, Sphere, Vec3, console};
 
 use crate::rule_set::{Fields, TestResult};
@@ -43,7 +43,7 @@ pub fn is_inside(sphere: Sphere, bound: Sphere) -> bool {
 pub fn lies_inside<R: Real>(center: V3<R>, radius: R, Sphere { center: [x, y, z], radius: bound }: Sphere) -> R::Flag {
     let middle = V3 { x: radius.splat_like(x), y: radius.splat_like(y), z: radius.splat_like(z) };
     let clearance = radius.splat_like(bound) - radius;
-    let offset = middle - center;
+    let offset = center - middle;
     radius.splat_like(0.0).le(clearance) & dot(offset, offset).lt(clearance * clearance)
 }
 
@@ -177,7 +177,7 @@ impl GameRules {
     /// The radius that the game tests with, and whether the sphere is a point.
     #[inline(always)]
     fn effective<R: Real>(&self, radius: R) -> (R, R::Flag) {
-        let is_point = radius.le(radius.splat_like(if self.has_points { 0.0 } else { -1.0 }));
+        let is_point = if self.has_points { radius.le(radius.splat_like(0.0)) } else { radius.all_false() };
         let shrunk = radius.min(radius.splat_like(self.max_radius));
         (R::select(is_point, radius.splat_like(POINT_RADIUS), shrunk), is_point)
     }
@@ -201,6 +201,7 @@ impl GameRules {
 
 impl RuleSet for GameRules {
     const KEEPS_ORDER: bool = true;
+    const HAS_SLOW_RIM: bool = true;
     const DEFERS_SQRT: bool = true;
 
     #[inline(always)]
@@ -254,9 +255,11 @@ impl RuleSet for GameRules {
     }
 
     #[inline(always)]
-    fn is_near_plane<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, max_behind: R) -> R::Flag {
-        let above = PlaneDistances::new(prism, center).above;
-        above.le(radius + radius.splat_like(POINT_RADIUS)) & (-max_behind).le(above)
+    fn is_near_planes<R: Real>(prism: &Fields<R>, center: V3<R>, radius: R, _: R) -> R::Flag {
+        let PlaneDistances { above, ca, ab, bc, .. } = PlaneDistances::new(prism, center);
+        // These are the very distances that `is_near` compares, with a radius that is no larger than this one.
+        // Nothing touches a prism that gives a NaN, so `max` may keep it or lose it.
+        above.max(ca.outside).max(ab.outside.max(bc.outside)).lt(radius + radius.splat_like(POINT_RADIUS))
     }
 
     #[inline(always)]
@@ -270,12 +273,6 @@ impl RuleSet for GameRules {
             }
             _ => [radius, thickness],
         }
-    }
-
-    #[inline(always)]
-    fn max_behind(&self, radius: f32, _: ContactMode<f32>) -> f32 {
-        // Twice what is needed, so that rounding cannot matter.
-        2.0 * (self.thickness.abs() + radius + POINT_RADIUS)
     }
 
     #[inline(always)]

@@ -1,16 +1,17 @@
 //! The game's prism cache.
 
-use crate::pipeline::group::CandidateVector;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
-use kcol_math::LANES;
+use fearless_simd::{dispatch, u32x8};
 use kcol_math::lanes::{first_bits, pack, pick, window};
-use kcol_narrow::game::BoundPlanes;
-use kcol_narrow::{Fields, GameRules, transpose};
+use kcol_math::{LANES, Vec4};
+use kcol_narrow::game::{BoundPlanes, InsideBound};
+use kcol_narrow::{ContactMode, GameRules, RuleSet, transpose};
 
 use super::GameMesh;
+use super::nearby::{Nearby, Quad};
+use crate::pipeline::bounds::SphereLanes;
 use crate::pipeline::collide::filter_contacts;
-use crate::pipeline::single::{collide_lanes, cull_in_grid};
+use crate::pipeline::single::cull_in_grid;
 use crate::pipeline::{Collider, Scratch};
 use crate::{Mask, Query, Sphere};
 
@@ -18,37 +19,33 @@ use crate::{Mask, Query, Sphere};
 pub(crate) const CAPACITY: usize = 255;
 
 /// The prisms that the game has gathered around a kart. See [`GameMesh::fill_cache`].
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct GameCache {
-    pub(super) bound: Option<Sphere>,
+    /// The centre and radius of the sphere that it was filled for, or NaN if it serves no sphere.
+    bound: Vec4,
     /// That of the mesh that filled it. No prism's index is beyond it.
     pub(super) mesh_prisms: usize,
     prisms: Vec<u32>,
-    /// The same prisms, kept transposed so that each sphere only has to load them.
-    pub(super) vectors: Vec<CachedVector>,
+    /// The same prisms, with planes to cull them by.
+    quads: Vec<Quad>,
 }
 
-/// Eight prisms that were tried for a cache.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(32))]
-pub(super) struct CachedVector {
-    pub planes: BoundPlanes,
-    pub fields: Fields<[f32; LANES]>,
-    pub prisms: [u32; LANES],
-    /// A bit for each that the cache holds.
-    pub lanes: u8,
+impl Default for GameCache {
+    fn default() -> Self {
+        Self { bound: Vec4::NAN, mesh_prisms: 0, prisms: Vec::new(), quads: Vec::new() }
+    }
 }
 
 impl Clone for GameCache {
     fn clone(&self) -> Self {
-        Self { prisms: self.prisms.clone(), vectors: self.vectors.clone(), ..*self }
+        Self { prisms: self.prisms.clone(), quads: self.quads.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.bound = source.bound;
         self.mesh_prisms = source.mesh_prisms;
         self.prisms.clone_from(&source.prisms);
-        self.vectors.clone_from(&source.vectors);
+        self.quads.clone_from(&source.quads);
     }
 }
 
@@ -65,40 +62,65 @@ impl GameCache {
     }
 
     #[inline(always)]
-    pub(super) fn append_to(&self, candidates: &mut Vec<CandidateVector>) {
-        candidates
-            .extend(self.vectors.iter().map(|vector| CandidateVector { prisms: vector.prisms, lanes: vector.lanes }));
+    pub(super) fn bound(&self) -> Sphere {
+        bytemuck::cast(self.bound.to_array())
+    }
+
+    /// The prisms that a sphere may touch. It is `None` if the sphere is not well inside the bound, or if the cache is
+    /// very full.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn nearby(&self, sphere: Sphere) -> Option<Nearby<'_>> {
+        Nearby::new(&self.quads, InsideBound::new(sphere, self.bound)?)
     }
 
     /// Adds those of the first `len` prisms that the bound overlaps.
     #[inline(always)]
     fn add_overlapped<S: Simd>(&mut self, simd: S, mesh: &GameMesh, bound: &Query, prisms: &[u32; LANES], len: usize) {
-        let (fields, overlapped) = mesh.overlapped(simd, bound.sphere, bound.mask, prisms);
-        let lanes = overlapped & first_bits(len);
-        if lanes == 0 {
+        let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
+        let SphereLanes { center, radius, .. } = SphereLanes::splat(simd, bound);
+        let result = mesh.sphere_rules().collide(&fields, center, radius, ContactMode::Overlap);
+        let overlapped = filter_contacts(mesh.store.attributes(), &result, prisms, mesh.filter(bound.mask));
+        let keep = overlapped.to_bitmask() as u8 & first_bits(len);
+        if keep == 0 {
             return;
         }
-        let planes = BoundPlanes::new(simd, &fields, bound.sphere);
-        self.vectors.push(CachedVector { planes, fields: transpose::stored_prisms(fields), prisms: *prisms, lanes });
-        let kept = self.prisms.len() + lanes.count_ones() as usize;
-        self.prisms.extend_from_slice(&<[u32; LANES]>::from(pack(u32x8::simd_from(simd, *prisms), lanes)));
-        self.prisms.truncate(kept);
+        let count = keep.count_ones() as usize;
+        let kept = pack(u32x8::simd_from(simd, *prisms), keep);
+        let [low_planes, high_planes] = BoundPlanes::new(simd, &fields, keep, bound.sphere);
+        let (low, high) = kept.split();
+        self.quads.push(Quad {
+            planes: low_planes,
+            prisms: low.into(),
+            lanes: first_bits(count.min(BoundPlanes::LEN)),
+        });
+        if count > BoundPlanes::LEN {
+            self.quads.push(Quad {
+                planes: high_planes,
+                prisms: high.into(),
+                lanes: first_bits(count - BoundPlanes::LEN),
+            });
+        }
+        // A whole vector is copied, since a copy of varying length would be a call.
+        let total = self.prisms.len() + count;
+        self.prisms.extend_from_slice(&<[u32; LANES]>::from(kept));
+        self.prisms.truncate(total);
     }
 
     /// Keeps the first [`CAPACITY`] different prisms.
     #[cold]
     fn drop_repeats_and_overflow(&mut self) {
         self.prisms.clear();
-        for vector in &mut self.vectors {
-            for (lane, &prism) in vector.prisms.iter().enumerate() {
-                if vector.lanes >> lane & 1 == 1 && self.prisms.len() < CAPACITY && !self.prisms.contains(&prism) {
+        for quad in &mut self.quads {
+            for (lane, &prism) in quad.prisms.iter().enumerate() {
+                if quad.lanes >> lane & 1 == 1 && self.prisms.len() < CAPACITY && !self.prisms.contains(&prism) {
                     self.prisms.push(prism);
                 } else {
-                    vector.lanes &= !(1 << lane);
+                    quad.lanes &= !(1 << lane);
                 }
             }
         }
-        self.vectors.retain(|vector| vector.lanes != 0);
+        self.quads.retain(|quad| quad.lanes != 0);
     }
 }
 
@@ -107,19 +129,27 @@ impl GameMesh {
     /// overlaps.
     ///
     /// If `bound` is larger than the header's radius, the cache serves no sphere.
+    #[inline]
     pub fn fill_cache(&self, cache: &mut GameCache, bound: Sphere, mask: Mask) {
+        // Stored here as a whole vector. The callee would stall if it loaded one from numbers that were just stored apart.
+        cache.bound = Vec4::from_array(bytemuck::cast(bound));
+        self.fill(cache, mask);
+    }
+
+    /// Fills a cache for the bound that it holds.
+    #[inline(never)]
+    fn fill(&self, cache: &mut GameCache, mask: Mask) {
         cache.prisms.clear();
-        cache.vectors.clear();
+        cache.quads.clear();
         cache.mesh_prisms = self.store.prisms().len();
-        cache.bound = (bound.is_valid() && bound.radius <= self.store.rules.max_radius).then_some(bound);
-        if cache.bound.is_none() {
-            return;
-        }
         let is_sorted = dispatch!(self.store.level, simd => {
-            let bound = Query::overlap(bound).mask(mask);
-            let Some(mut survivors) = cull_in_grid(simd, self, self.sphere_rules(), &bound) else {
-                return self.fill_without_grid(cache, &bound);
-            };
+            let bound = Query::overlap(cache.bound()).mask(mask);
+            if !bound.sphere.is_valid() || bound.sphere.radius > self.store.rules.max_radius {
+                cache.bound = Vec4::NAN;
+                return true;
+            }
+            let survivors = cull_in_grid(simd, self, self.sphere_rules(), bound.sphere, ContactMode::Overlap);
+            let Some(mut survivors) = survivors else { return self.fill_without_grid(cache, mask) };
             while survivors.any() {
                 let (prisms, len) = survivors.take();
                 cache.add_overlapped(simd, self, &bound, &prisms, len);
@@ -131,23 +161,10 @@ impl GameMesh {
         }
     }
 
-    /// Eight prisms transposed, and a bit for each that has a type in `mask` and that `bound` overlaps.
-    #[inline(always)]
-    pub(super) fn overlapped<S: Simd>(
-        &self,
-        simd: S,
-        bound: Sphere,
-        mask: Mask,
-        prisms: &[u32; LANES],
-    ) -> (Fields<f32x8<S>>, u8) {
-        let fields = transpose::prisms(simd, pick(self.store.prisms(), prisms));
-        let result = collide_lanes(simd, self.sphere_rules(), &fields, &Query::overlap(bound));
-        (fields, filter_contacts(self.store.attributes(), &result, prisms, self.filter(mask)).to_bitmask() as u8)
-    }
-
     /// Returns whether the prisms ascend.
     #[inline(never)]
-    fn fill_without_grid(&self, cache: &mut GameCache, bound: &Query) -> bool {
+    fn fill_without_grid(&self, cache: &mut GameCache, mask: Mask) -> bool {
+        let bound = &Query::overlap(cache.bound()).mask(mask);
         let scratch = &mut *Scratch::borrow();
         scratch.pairs.clear();
         dispatch!(self.store.level, simd => {

@@ -1,15 +1,25 @@
 //! Queries through a filled cache.
+//!
+//! The cull of a lone sphere is inlined into the caller. Most of a kart's spheres are near no prism, and so need no
+//! call at all. One that is near a few tries each without vectors, and any other tries them in lanes.
 
-use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8};
+use fearless_simd::dispatch;
+use kcol_math::{Vec3A, Vec4};
 use kcol_narrow::game::is_inside;
-use kcol_narrow::{GameRules, RuleSet, V3, for_each_mode, map_mode, transpose};
+use kcol_narrow::{ContactMode, GameRules, PackedPrism, Penetration, RuleSet, for_each_mode};
 use kcol_threads::{Borrowed, ScratchSlot};
 
+use super::nearby::Nearby;
 use super::{GameCache, GameMesh};
-use crate::pipeline::{Collider, ContactBuf, Spheres, group};
-use crate::query::{Items, UniformBatch};
+use crate::pipeline::{ContactBuf, group, single};
+use crate::query::Items;
 use crate::{Batch, Contact, Contacts, Query, Sphere};
+
+/// A query's numbers as whole vectors. The callee would stall if it loaded two together that were just stored apart.
+struct VectorQuery {
+    sphere: Vec4,
+    mode: ContactMode<Vec3A>,
+}
 
 impl GameMesh {
     /// What each sphere touches, on this thread. One that is strictly inside the cache's bound tries the cached
@@ -21,11 +31,9 @@ impl GameMesh {
     /// The cache must have been filled by this mesh. Another's gives answers that mean nothing.
     #[inline(always)]
     pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
-        if let Items::Uniform(UniformBatch { spheres: Spheres { spheres: [sphere], .. }, .. }) = batch.items {
+        if batch.len() == 1 {
             let (all, ends) = contacts.begin(1);
-            if !cache.is_clear_of(self.store.level, sphere) {
-                self.collide_cached(self.store.rules, &batch.query(0), cache, all);
-            }
+            self.collide_cached(batch.query(0), cache, all);
             ends[0] = all.as_slice().len() as u32;
         } else {
             self.collide_cached_batch(batch, cache, contacts);
@@ -39,34 +47,37 @@ impl GameMesh {
     #[doc(hidden)]
     #[inline(always)]
     pub fn visit_check_contacts(&self, query: &Query, cache: Option<&GameCache>, mut visit: impl FnMut(Contact)) {
+        if let Some(cache) = cache {
+            match cache.nearby(query.sphere) {
+                Some(nearby) if nearby.are_few() => return self.visit_nearby(*query, nearby, visit),
+                _ if cache.prisms().is_empty() => return,
+                _ => {}
+            }
+        }
         thread_local!(static SCRATCH: ScratchSlot<ContactBuf> = const { ScratchSlot::new(None) });
         let contacts = &mut *Borrowed::from_slot(&SCRATCH);
         contacts.clear();
         match cache {
+            Some(cache) => self.collide_cached_in_lanes(self.sphere_rules(), query, cache, contacts),
             None => self.collide_uncached(self.sphere_rules(), query, contacts),
-            Some(cache) if cache.vectors.is_empty() || cache.is_clear_of(self.store.level, &query.sphere) => {}
-            Some(cache) => self.collide_cached(self.sphere_rules(), query, cache, contacts),
         }
         for &contact in contacts.as_slice() {
             visit(contact);
         }
     }
 
-    /// As [`Self::visit_check_contacts`], but the test of the cached prisms is inlined and needs no scratch.
+    /// Visits the contacts of one of the game's checks with the prisms that its cache has nearby.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn visit_check_contacts_with<S: Simd>(
-        &self,
-        simd: S,
-        query: &Query,
-        cache: Option<&GameCache>,
-        visit: impl FnMut(Contact),
-    ) {
-        match cache {
-            Some(cache) if self.is_served_by(cache, query) => {
-                self.visit_cached(simd, self.sphere_rules(), query, cache, visit)
+    pub fn visit_nearby(&self, query: Query, nearby: Nearby<'_>, mut visit: impl FnMut(Contact)) {
+        let numbers =
+            VectorQuery { sphere: Vec4::from_array(bytemuck::cast(query.sphere)), mode: query.mode.map(Vec3A::from) };
+        for prism in nearby {
+            if let Some(Penetration { depth, feature }) = self.penetration(&numbers, prism)
+                && self.store.has_type(prism, query.mask.0)
+            {
+                visit(self.store.contact_maker()(prism, depth, feature));
             }
-            _ => self.visit_check_contacts(query, cache, visit),
         }
     }
 
@@ -87,7 +98,7 @@ impl GameMesh {
         ends: &mut [u32],
     ) {
         for (index, end) in ends.iter_mut().enumerate() {
-            self.collide_cached(self.store.rules, &batch.query(index), cache, contacts);
+            self.collide_cached(batch.query(index), cache, contacts);
             *end = contacts.as_slice().len() as u32;
         }
     }
@@ -95,82 +106,51 @@ impl GameMesh {
     /// The cache's bound, unless it was filled by a mesh whose prisms cannot be this one's.
     #[inline(always)]
     pub(super) fn bound_of(&self, cache: &GameCache) -> Option<Sphere> {
-        cache.bound.filter(|_| cache.mesh_prisms <= self.store.prisms().len())
+        (cache.mesh_prisms <= self.store.prisms().len()).then(|| cache.bound())
     }
 
+    /// Appends one query's contacts.
     #[inline(always)]
-    fn is_served_by(&self, cache: &GameCache, query: &Query) -> bool {
-        matches!(self.bound_of(cache), Some(bound) if is_inside(query.sphere, bound))
+    fn collide_cached(&self, query: Query, cache: &GameCache, contacts: &mut ContactBuf) {
+        match cache.nearby(query.sphere) {
+            Some(nearby) if nearby.is_empty() => {}
+            // Only a point gets a test other than a check's.
+            Some(nearby) if nearby.are_few() && query.sphere.radius > 0.0 => {
+                self.visit_nearby(query, nearby, |contact| contacts.push(contact));
+            }
+            // This borrows a copy, since borrowing `query` itself would make every call write it to memory first.
+            _ => self.collide_cached_in_lanes(self.store.rules, &{ query }, cache, contacts),
+        }
     }
 
     #[inline(never)]
-    fn collide_cached(&self, rules: GameRules, query: &Query, cache: &GameCache, contacts: &mut ContactBuf) {
-        dispatch!(self.store.level, simd => {
-            if self.is_served_by(cache, query) {
-                self.visit_cached(simd, rules, query, cache, #[inline(always)] |contact| contacts.push(contact));
-            } else {
-                self.collide_uncached(rules, query, contacts);
-            }
-        });
-    }
-
-    /// Visits the contacts of a sphere that is inside the cache's bound.
-    #[inline(always)]
-    fn visit_cached<S: Simd>(
-        &self,
-        simd: S,
-        rules: GameRules,
-        query: &Query,
-        cache: &GameCache,
-        mut visit: impl FnMut(Contact),
-    ) {
-        if !query.mode.is_valid_for(query.sphere) {
-            return;
-        }
-        let filter = self.filter(query.mask);
-        for vector in &cache.vectors {
-            let prisms = transpose::loaded_prisms(simd, &vector.fields);
-            let center = transpose::splat(simd, query.sphere.center);
-            let radius = f32x8::splat(simd, query.sphere.radius);
-            let result = for_each_mode!(query.mode, mode => {
-                let mode = map_mode!(mode, previous => transpose::splat(simd, previous));
-                rules.collide_faces_first(&prisms, center, radius, mode)
-            });
-            let mut touching = result.touches.to_bitmask() as u8 & vector.lanes;
-            while touching != 0 {
-                let lane = touching.trailing_zeros() as usize;
-                touching &= touching - 1;
-                if let Some(contact) = self.store.contact_of(vector.prisms[lane], &result.lane(lane), filter) {
-                    visit(contact);
-                }
-            }
+    fn collide_cached_in_lanes(&self, rules: GameRules, query: &Query, cache: &GameCache, contacts: &mut ContactBuf) {
+        let Some(bound) = self.bound_of(cache) else { return self.collide_uncached(rules, query, contacts) };
+        if let Some(nearby) = cache.nearby(query.sphere) {
+            let mut list = [0; Nearby::MAX_PRISMS];
+            let len = list.iter_mut().zip(nearby).map(|(place, prism)| *place = prism).count();
+            single::collide_listed(self, rules, query, &list[..len], contacts);
+        } else if dispatch!(self.store.level, _simd => is_inside(query.sphere, bound)) {
+            single::collide_listed(self, rules, query, cache.prisms(), contacts);
+        } else {
+            self.collide_uncached(rules, query, contacts);
         }
     }
-}
 
-impl GameCache {
-    /// Whether a sphere is certainly inside the bound, and clear of every cached prism. Most of a kart's are, so this
-    /// is a short call of its own.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn is_clear_of(&self, level: Level, sphere: &Sphere) -> bool {
-        dispatch!(level, simd => {
-            let Some(bound) = &self.bound else { return false };
-            // The numbers are loaded one by one, since a wider load would stall on a sphere that was just written.
-            let center = transpose::splat(simd, sphere.center);
-            let radius = f32x8::splat(simd, sphere.radius);
-            // A little stricter than the game's test, and in fewer instructions.
-            let V3 { x, y, z } = center - transpose::splat(simd, bound.center);
-            let distance_sq = x.mul_add(x, y.mul_add(y, z.mul_add(z, 1e-30)));
-            let clearance = ((f32x8::splat(simd, bound.radius) - radius) * 0.999).max(0.0);
-            if !distance_sq.simd_lt(clearance * clearance).any_true() {
-                return false;
+    /// The exact test of a check against one prism, whatever its mask.
+    #[inline(never)]
+    fn penetration(&self, query: &VectorQuery, prism: u32) -> Option<Penetration> {
+        // Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
+        dispatch!(self.store.level, _simd => for_each_mode!(query.mode, mode => {
+            let sphere: Sphere = bytemuck::cast(query.sphere.to_array());
+            if !mode.is_valid_for(sphere) {
+                return None;
             }
-            let mut near = 0;
-            for vector in &self.vectors {
-                near |= vector.planes.near(center, radius) & vector.lanes;
-            }
-            near == 0
-        })
+            // Another mesh's cache can name any prism.
+            let PackedPrism(fields) = self.store.prisms().get(prism as usize)?;
+            let mode = mode.map(|previous| previous.to_array().into());
+            let result = self.sphere_rules().collide_faces_first(fields, sphere.center.into(), sphere.radius, mode);
+            result.penetration::<GameRules>(self.store.has_type(prism, self.surfaces.one_way().0))
+        }))
     }
 }

@@ -12,7 +12,7 @@ use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, trans
 use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::{GameCache, GameMesh};
-use crate::pipeline::group::{CandidateVector, Group};
+use crate::pipeline::group::{Candidates, Group};
 use crate::pipeline::single::cull_in_grid;
 use crate::pipeline::{Collider, ContactBuf, Scratch, Spheres, cull, scattered};
 use crate::query::{Items, UniformBatch};
@@ -77,11 +77,11 @@ impl GameMesh {
 
     /// Appends what a cache filled for `bound` would hold.
     #[inline(never)]
-    fn gather_through_fill(&self, bound: Sphere, mask: Mask, candidates: &mut Vec<CandidateVector>) {
+    fn gather_through_fill(&self, bound: Sphere, mask: Mask, list: &mut Vec<u32>) {
         thread_local!(static CACHE: ScratchSlot<GameCache> = const { ScratchSlot::new(None) });
         let cache = &mut *Borrowed::from_slot(&CACHE);
         self.fill_cache(cache, bound, mask);
-        cache.append_to(candidates);
+        list.extend_from_slice(cache.prisms());
     }
 }
 
@@ -129,13 +129,13 @@ impl Collider for GameMesh {
     }
 
     #[inline(always)]
-    fn gather_group<S: Simd>(
+    fn gather_group<'a, S: Simd>(
         &self,
         simd: S,
         group: &Group<'_>,
-        cache: &mut Option<&GameCache>,
-        candidates: &mut Vec<CandidateVector>,
-    ) -> Option<()> {
+        cache: &'a mut Option<&GameCache>,
+        list: &'a mut Vec<u32>,
+    ) -> Option<Candidates<'a>> {
         if let Some(cache) = cache {
             let bound = self.bound_of(cache)?;
             let mut are_inside = mask32x8::splat(simd, true);
@@ -145,25 +145,29 @@ impl Collider for GameMesh {
                         lies_inside(transpose::loaded(simd, members.center), members.radius.simd_into(simd), bound);
                 }
             }
-            return are_inside.all_true().then(|| cache.append_to(candidates));
+            return are_inside.all_true().then_some(Candidates::new(cache.prisms()));
         }
         let bound = Sphere::new(group.center(), group.radius(simd) + BOUND_PADDING);
         if bound.radius > self.max_group_radius() {
             return None;
         }
-        // This finds what `fill_cache` would, without storing it. Only a list that may repeat a prism or overflow the
-        // cache needs the real fill.
-        match cull_in_grid(simd, self, self.store.rules, &Query::overlap(bound)) {
-            Some(mut survivors) if survivors.is_sorted && survivors.max_len() <= CAPACITY => {
-                while survivors.any() {
-                    let CandidateVector { prisms, lanes } = CandidateVector::first(survivors.take());
-                    let (_, overlapped) = self.overlapped(simd, bound, group.mask, &prisms);
-                    candidates.push(CandidateVector { prisms, lanes: lanes & overlapped });
-                }
+        // Of the prisms that a fill would keep, only those that a member may touch are needed. A moving member that is
+        // not a point is behind such a face by no more than its step, and the bound's centre is within the bound's
+        // radius of the member. So faces that are farther in front of that centre are culled too.
+        let mode = match group.mode {
+            ContactMode::Moving(step) if group.min_radius > 0.0 => ContactMode::Moving(step + bound.radius),
+            _ => ContactMode::Overlap,
+        };
+        // Only a list that may repeat a prism or overflow the cache needs the real fill.
+        match cull_in_grid(simd, self, self.sphere_rules(), bound, mode) {
+            Some(survivors) if survivors.is_sorted && survivors.max_len() <= CAPACITY => {
+                Some(Candidates { must_overlap: Some(bound), ..Candidates::from_grid(&self.store, survivors, list) })
             }
-            _ => self.gather_through_fill(bound, group.mask, candidates),
+            _ => {
+                self.gather_through_fill(bound, group.mask, list);
+                Some(Candidates::new(list))
+            }
         }
-        Some(())
     }
 
     fn collide_members(

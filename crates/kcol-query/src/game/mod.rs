@@ -3,6 +3,7 @@
 pub(crate) mod cache;
 mod cached;
 pub(crate) mod candidates;
+mod nearby;
 
 use std::fmt;
 use std::path::Path;

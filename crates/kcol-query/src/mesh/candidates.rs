@@ -3,13 +3,11 @@
 use fearless_simd::Simd;
 use kcol_bvh::Bvh;
 use kcol_grid::{PlaneGrid, PlaneMargins};
-use kcol_math::{AabbA, LANES};
-use kcol_narrow::transpose::padded;
+use kcol_math::AabbA;
 use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
 
 use super::{Mesh, PrismCache};
-use crate::pipeline::group::{CandidateVector, Group};
-use crate::pipeline::single::step_bound;
+use crate::pipeline::group::{Candidates, Group};
 use crate::pipeline::{Collider, Scratch, Spheres, bounds, cull};
 use crate::{Mask, Query, Sphere};
 
@@ -38,7 +36,8 @@ impl Collider for Mesh {
 
     #[inline(always)]
     fn gather_one<S: Simd>(&self, simd: S, query: &Query, scratch: &mut Scratch) {
-        let radius = self.store.rules.cull_radius(query.sphere.radius, step_bound(query));
+        let radius =
+            self.store.rules.cull_radius(query.sphere.radius, bounds::SphereLanes::splat(simd, query).step_bound());
         let bounds = AabbA::around(query.sphere.center.into(), radius);
         self.bvh_for(query.mode).0.overlaps_one_with(simd, bounds, 0, &mut scratch.traversal, &mut scratch.pairs);
     }
@@ -55,13 +54,13 @@ impl Collider for Mesh {
     }
 
     #[inline(always)]
-    fn gather_group<S: Simd>(
+    fn gather_group<'a, S: Simd>(
         &self,
         simd: S,
         group: &Group<'_>,
-        cache: &mut Option<&mut PrismCache>,
-        candidates: &mut Vec<CandidateVector>,
-    ) -> Option<()> {
+        cache: &'a mut Option<&mut PrismCache>,
+        list: &'a mut Vec<u32>,
+    ) -> Option<Candidates<'a>> {
         // Padded for its own rounding.
         let radius = self.store.rules.cull_radius(group.radius(simd), ContactMode::Still);
         if let Some(grid) = self.grid.as_ref().filter(|grid| radius <= grid.max_radius()) {
@@ -70,16 +69,13 @@ impl Collider for Mesh {
                 None => grid.locate(simd, group.center()),
             };
             let [_, behind] = self.store.rules.plane_margins(0.0, group.mode);
-            if let Some(mut survivors) =
-                grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius + behind })
+            if let Some(survivors) = grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius + behind })
             {
-                while survivors.any() {
-                    candidates.push(CandidateVector::first(survivors.take()));
-                }
-                return Some(());
+                return Some(Candidates::from_grid(&self.store, survivors, list));
             }
         }
-        self.gather_group_from_bvh(group, radius, cache.as_deref_mut(), candidates)
+        self.gather_group_from_bvh(*group, radius, cache.as_deref_mut(), list)?;
+        Some(Candidates::new(list))
     }
 }
 
@@ -97,10 +93,10 @@ impl Mesh {
     #[inline(never)]
     fn gather_group_from_bvh(
         &self,
-        group: &Group<'_>,
+        group: Group<'_>,
         radius: f32,
         cache: Option<&mut PrismCache>,
-        candidates: &mut Vec<CandidateVector>,
+        list: &mut Vec<u32>,
     ) -> Option<()> {
         let Scratch { traversal, pairs, .. } = &mut *Scratch::borrow();
         pairs.clear();
@@ -125,8 +121,7 @@ impl Mesh {
         if !is_cached {
             pairs.sort_prisms();
         }
-        candidates
-            .extend(pairs.prisms().chunks(LANES).map(|prisms| CandidateVector::first((padded(prisms), prisms.len()))));
+        list.extend_from_slice(pairs.prisms());
         Some(())
     }
 }

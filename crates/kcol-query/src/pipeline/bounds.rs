@@ -8,8 +8,9 @@ use kcol_math::{LANES, Sphere, each_lane};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, V3, map_mode, transpose};
 
 use super::Spheres;
+use crate::Query;
 
-/// Eight consecutive spheres, and their mode.
+/// A sphere in each lane, and their mode.
 pub(crate) struct SphereLanes<S: Simd> {
     pub center: V3<f32x8<S>>,
     pub radius: f32x8<S>,
@@ -23,11 +24,26 @@ impl<S: Simd> SphereLanes<S> {
         let mut spare = None;
         let spheres = first_eight(&batch.spheres[at..], &mut spare);
         let (center, radius) = transpose::spheres(simd, each_lane!(lane => &spheres[lane]));
-        let mode = map_mode!(batch.mode, previous => {
-            let [x, y, z, _] = transpose::transpose(simd, transpose::consecutive(first_eight(&previous[at..], &mut None)));
-            V3 { x, y, z }
-        });
+        let mode =
+            map_mode!(batch.mode, previous => transpose::consecutive(simd, first_eight(&previous[at..], &mut None)));
         Self { center, radius, mode }
+    }
+
+    /// One query in every lane. Its numbers are loaded one by one, since a wider load would stall on a query that was
+    /// just written.
+    #[inline(always)]
+    pub fn splat(simd: S, query: &Query) -> Self {
+        Self {
+            center: transpose::splat(simd, query.sphere.center),
+            radius: f32x8::splat(simd, query.sphere.radius),
+            mode: map_mode!(query.mode, previous => transpose::splat(simd, previous)),
+        }
+    }
+
+    /// The mode, with a bound on the length of the first lane's step. The true length would wait for a square root.
+    #[inline(always)]
+    pub fn step_bound(&self) -> ContactMode<f32> {
+        map_mode!(self.mode, previous => (self.center - previous).l1_norm()[0])
     }
 
     /// [`ContactMode::is_valid_for`], in lanes. It compares bits, among which infinity, NaN and negative radii
@@ -47,7 +63,7 @@ impl<S: Simd> SphereLanes<S> {
 
 /// The first eight items. Where there are fewer, they are padded in `spare`.
 #[inline(always)]
-fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
+pub fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
     items.first_chunk().unwrap_or_else(|| spare.insert(transpose::padded(items)))
 }
 

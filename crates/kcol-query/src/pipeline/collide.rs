@@ -81,6 +81,17 @@ pub fn filter_contacts<S: Simd>(
     if filter.mask == u32::MAX && !result.passing.any_true() {
         return result.touches;
     }
+    filter_by_type(attributes, result, prisms, filter)
+}
+
+/// As [`filter_contacts`], with no branch.
+#[inline(always)]
+pub fn filter_by_type<S: Simd>(
+    attributes: &[u16],
+    result: &TestResult<f32x8<S>>,
+    prisms: &[u32; LANES],
+    filter: TypeFilter,
+) -> mask32x8<S> {
     let simd = result.depth.simd;
     let attributes = pick(attributes, prisms);
     let (low, high) = u16x8::simd_from(simd, each_lane!(lane => *attributes[lane])).widen();

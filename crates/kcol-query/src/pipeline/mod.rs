@@ -24,7 +24,7 @@ mod spheres;
 
 pub(crate) use contact_buf::ContactBuf;
 use fearless_simd::Simd;
-use group::{CandidateVector, Group};
+use group::{Candidates, Group};
 use kcol_bvh::{BoxPacket, PACKET_LEN, Pairs, TraversalScratch};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter};
@@ -55,14 +55,14 @@ pub(crate) trait Collider: Sync {
     /// Likewise for each of up to [`PACKET_LEN`] spheres whose bit is set in `wanted`.
     fn gather_each(&self, spheres: Spheres<'_>, wanted: u64, scratch: &mut Scratch);
 
-    /// Appends the prisms that a group may touch, in the order of their contacts, unless one look-up cannot serve it.
-    fn gather_group<S: Simd>(
+    /// The prisms that a group may touch, unless one look-up cannot serve it. `list` is empty scratch.
+    fn gather_group<'a, S: Simd>(
         &self,
         simd: S,
         group: &Group<'_>,
-        cache: &mut Self::Cache<'_>,
-        candidates: &mut Vec<CandidateVector>,
-    ) -> Option<()>;
+        cache: &'a mut Self::Cache<'_>,
+        list: &'a mut Vec<u32>,
+    ) -> Option<Candidates<'a>>;
 
     /// Answers the members of such a group on their own.
     fn collide_members(

@@ -1,121 +1,120 @@
 //! One sphere, with eight prisms across the lanes. No list is kept between the stages.
 
+use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_grid::{PlaneMargins, Survivors};
-use kcol_math::lanes::{first_bits, pick, window};
-use kcol_math::{LANES, Vec3A};
-use kcol_narrow::{ContactMode, Feature, Fields, PrismStore, RuleSet, TestResult, TypeFilter, map_mode, transpose};
+use kcol_math::LANES;
+use kcol_math::lanes::{first_bits, pick};
+use kcol_narrow::{ContactMode, Feature, PrismStore, RuleSet, TypeFilter, transpose};
 
+use super::bounds::{SphereLanes, first_eight};
+use super::collide::filter_by_type;
 use super::{Collider, ContactBuf, Scratch};
-use crate::Query;
+use crate::{Query, Sphere};
 
 /// Appends one query's contacts.
 #[inline(always)]
 pub fn collide_sphere<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, contacts: &mut ContactBuf) {
     dispatch!(mesh.store().level, simd => {
-        if !query.mode.is_valid_for(query.sphere) {
+        let sphere = SphereLanes::splat(simd, query);
+        if !sphere.is_valid().all_true() {
             return;
         }
         // Gather and cull.
-        let Some(mut survivors) = cull_in_grid(simd, mesh, rules, query) else {
+        let Some(mut survivors) = cull_in_grid(simd, mesh, rules, query.sphere, sphere.step_bound()) else {
             return collide_without_grid(mesh, rules, query, contacts);
         };
         while survivors.any() {
-            // Collide and emit.
             let (prisms, len) = survivors.take();
-            let fields = transpose::prisms(simd, pick(mesh.store().prisms(), &prisms));
-            let result = collide_lanes(simd, rules, &fields, query);
-            emit_lanes(mesh.store(), &result, &prisms, first_bits(len), mesh.filter(query.mask), contacts);
+            collide_vector(mesh.store(), rules, &sphere, mesh.filter(query.mask), &prisms, len, contacts);
         }
     });
 }
 
-/// The prisms of the grid that a valid query may touch, or `None` if the grid cannot serve it.
+/// Appends one query's contacts with the listed prisms, in their order.
+#[inline(never)]
+pub fn collide_listed<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, list: &[u32], contacts: &mut ContactBuf) {
+    dispatch!(mesh.store().level, simd => {
+        let sphere = SphereLanes::splat(simd, query);
+        if !sphere.is_valid().all_true() {
+            return;
+        }
+        for prisms in list.chunks(LANES) {
+            let filter = mesh.filter(query.mask);
+            collide_vector(mesh.store(), rules, &sphere, filter, first_eight(prisms, &mut None), prisms.len(), contacts);
+        }
+    });
+}
+
+/// The prisms of the grid that a valid sphere may touch, or `None` if the grid cannot serve it. The mode holds a bound
+/// on the length of its step.
 #[inline(always)]
 pub fn cull_in_grid<'a, S: Simd, M: Collider>(
     simd: S,
     mesh: &'a M,
     rules: M::Rules,
-    query: &Query,
+    sphere: Sphere,
+    mode: ContactMode<f32>,
 ) -> Option<Survivors<'a, S>> {
     let grid = mesh.grid()?;
-    let [front, behind] = rules.plane_margins(query.sphere.radius, step_bound(query));
+    let [front, behind] = rules.plane_margins(sphere.radius, mode);
     if front > grid.max_radius() {
         return None;
     }
-    grid.cull(simd, &grid.locate(simd, query.sphere.center.into()), PlaneMargins { front, behind })
-}
-
-/// The query's mode, with a bound on the length of its step. The true length would have to wait for a square root.
-#[inline(always)]
-pub fn step_bound(query: &Query) -> ContactMode<f32> {
-    map_mode!(query.mode, previous => (Vec3A::from(query.sphere.center) - Vec3A::from(previous)).abs().element_sum())
+    grid.cull(simd, &grid.locate(simd, sphere.center.into()), PlaneMargins { front, behind })
 }
 
 #[inline(never)]
 fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, contacts: &mut ContactBuf) {
     let scratch = &mut *Scratch::borrow();
     let before = contacts.as_slice().len();
-    dispatch!(mesh.store().level, simd => {
-        scratch.pairs.clear();
-        mesh.gather_one(simd, query, scratch);
-        let len = scratch.pairs.len();
-        let (_, prisms) = scratch.pairs.columns(LANES);
-        *window(prisms, len) = [0; LANES];
-        for at in (0..len).step_by(LANES) {
-            let prisms = window(prisms, at);
-            let fields = transpose::prisms(simd, pick(mesh.store().prisms(), prisms));
-            let result = collide_lanes(simd, rules, &fields, query);
-            emit_lanes(mesh.store(), &result, prisms, first_bits(len - at), mesh.filter(query.mask), contacts);
-        }
-    });
+    scratch.pairs.clear();
+    dispatch!(mesh.store().level, simd => mesh.gather_one(simd, query, scratch));
+    collide_listed(mesh, rules, query, scratch.pairs.prisms(), contacts);
     if !M::Rules::KEEPS_ORDER {
         contacts.sort_from(before);
     }
 }
 
-/// The exact test of one sphere against a prism in each lane.
+/// Appends a sphere's contacts with the first `len` of `prisms`.
 #[inline(always)]
-pub fn collide_lanes<S: Simd>(
-    simd: S,
-    rules: impl RuleSet,
-    prisms: &Fields<f32x8<S>>,
-    query: &Query,
-) -> TestResult<f32x8<S>> {
-    let mode = map_mode!(query.mode, previous => transpose::splat(simd, previous));
-    rules.collide(prisms, transpose::splat(simd, query.sphere.center), f32x8::splat(simd, query.sphere.radius), mode)
-}
-
-/// Appends the contacts among `lanes` that the filter accepts.
-#[inline(always)]
-fn emit_lanes<S: Simd, K: RuleSet>(
+fn collide_vector<S: Simd, K: RuleSet>(
     store: &PrismStore<K>,
-    result: &TestResult<f32x8<S>>,
-    prisms: &[u32; LANES],
-    lanes: u8,
+    rules: K,
+    &SphereLanes { center, radius, mode }: &SphereLanes<S>,
     filter: TypeFilter,
+    prisms: &[u32; LANES],
+    len: usize,
     contacts: &mut ContactBuf,
 ) {
-    let mut touching = result.touches.to_bitmask() as u32 & u32::from(lanes);
-    let simd = result.depth.simd;
+    // Collide.
+    let fields = transpose::prisms(radius.simd, pick(store.prisms(), prisms));
+    let result = if K::HAS_SLOW_RIM {
+        rules.collide_faces_first(&fields, center, radius, mode)
+    } else {
+        rules.collide(&fields, center, radius, mode)
+    };
+    let attributes = &store.attributes()[..store.prisms().len()];
+    let touching = filter_by_type(attributes, &result, prisms, filter).to_bitmask() as u8 & first_bits(len);
+
+    // Emit. Two are written whether or not there are that many, so that the usual counts mispredict no branch.
+    let count = touching.count_ones() as usize;
     let features = result.feature_codes();
-    let accepted_types =
-        result.passing.select(u32x8::splat(simd, filter.mask & !filter.one_way), u32x8::splat(simd, filter.mask));
     let make_contact = store.contact_maker();
     let places = contacts.spare_vector();
-    let mut len = 0;
-    // Two are written whether or not there are that many, so that the usual counts mispredict no branch.
-    let mut unconditional = 2u32;
-    while unconditional > 0 || touching != 0 {
-        let lane = touching.trailing_zeros() as usize % LANES;
-        let depth = K::final_depth(result.depth[lane], result.radicand[lane]);
-        let contact = make_contact(prisms[lane], depth, Feature::from_code(features[lane]));
-        // A contact that does not count is overwritten, which costs less than a branch.
-        places[len % LANES] = contact;
-        len += (accepted_types[lane] >> (contact.attribute & 31) & u32::from(touching != 0)) as usize;
-        touching &= touching.wrapping_sub(1);
-        unconditional = unconditional.saturating_sub(1);
+    let mut unwritten = touching;
+    for place in &mut places[..count.max(2)] {
+        let lane = unwritten.trailing_zeros() as usize % LANES;
+        *place = make_contact(prisms[lane], result.depth[lane], Feature::from_code(features[lane]));
+        unwritten &= unwritten.wrapping_sub(1);
     }
-    contacts.keep(len);
+    // The square roots come last, since a contact with a face has none.
+    let mut on_rims = if K::DEFERS_SQRT { touching & !result.on_face.to_bitmask() as u8 } else { 0 };
+    while on_rims != 0 {
+        let lane = on_rims.trailing_zeros() as usize;
+        let place = (touching & first_bits(lane)).count_ones() as usize;
+        places[place % LANES].depth = K::final_depth(result.depth[lane], result.radicand[lane]);
+        on_rims &= on_rims - 1;
+    }
+    contacts.keep(count);
 }

@@ -11,7 +11,7 @@ use kcol_math::Vec3;
 use proptest::prelude::*;
 
 use crate::exact::wide;
-use crate::meshes::{Probes, built, heap, jitter, on_surface, thick, wii_samples};
+use crate::meshes::{FLOOR, Probes, built, heap, jitter, on_surface, thick, wii_samples};
 
 type Bits = Vec<Vec<(u32, u32, [u32; 3], u16, kcol::Feature)>>;
 
@@ -275,6 +275,57 @@ fn every_path_agrees_on_a_fan_of_needles() {
     assert!(mesh.size_in_bytes() > 600 * 1000, "the needles are sliced");
     assert!(check_default(&mesh, &Probes::new(&mesh, rng, 30.0, [40, 5]), 5) > 500);
     assert!(check_casts(&mesh, rng, 1000.0, 600) > 100);
+}
+
+#[test]
+fn a_group_misses_the_phantom_contacts_that_its_bound_misses() {
+    let rng = &mut Rng::with_seed(13);
+    let needle = |index: u8| {
+        let base = Vec3::X * 5000.0 * f32::from(index);
+        let middle = base.lerp(base + Vec3::Z * 600.0, [0.5, 1.0][usize::from(index % 2)]);
+        [base, base + Vec3::Z * 600.0, middle + Vec3::X * 2f32.powi(i32::from(index / 2) - 3)].map(Into::into)
+    };
+    let source = built(&(0..16).map(needle).collect::<Vec<_>>(), &[]);
+    let mut probes = Probes::new(&Mesh::new(&source), rng, 60.0, [1500, 2]);
+    for (spheres, previous) in probes.spheres.chunks_mut(2).zip(probes.previous.chunks_mut(2)) {
+        let past_the_tip = Vec3::Z * 400.0 * jitter(rng).z;
+        for (sphere, previous) in spheres.iter_mut().zip(previous) {
+            sphere.center = (Vec3::from(sphere.center) + past_the_tip).into();
+            *previous = (Vec3::from(*previous) + past_the_tip).into();
+        }
+    }
+    probes.mask = Mask::ALL;
+    let mesh = GameMesh::new(&source).unwrap();
+    let [alone, grouped] = [1, 2].map(|size| reference::game_contacts(&mesh, probes.all()[0].groups_of(size)));
+    assert!(alone.iter().zip(&grouped).filter(|(alone, grouped)| alone.len() > grouped.len()).count() > 5);
+    check_game(&source, &probes, 2);
+}
+
+#[test]
+fn a_group_keeps_a_face_that_one_member_has_stepped_far_behind() {
+    let source = built(&FLOOR, &[]);
+    let rng = &mut Rng::with_seed(14);
+    let mut probes = Probes { spheres: Vec::new(), previous: Vec::new(), mask: Mask::ALL };
+    for _ in 0..500 {
+        // The first has only just crossed the face, and the others draw the bound's centre farther behind it.
+        let first = Vec3::new(350.0, -280.0 * rng.f32().powi(3), 350.0) + jitter(rng).with_y(0.0) * 350.0;
+        let below = first - Vec3::Y * 400.0 * rng.f32();
+        let radii = [5.0, [0.0, 5.0][rng.usize(..2)]];
+        probes.spheres.extend([Sphere::new(first, radii[0]), Sphere::new(below, radii[1])]);
+        probes.previous.extend([first.with_y(1e-3).to_array(), below.to_array()]);
+    }
+    assert!(check_game(&source, &probes, 2) > 500);
+}
+
+#[test]
+fn a_cache_gives_the_same_answers_however_many_prisms_are_nearby() {
+    let rng = &mut Rng::with_seed(15);
+    for layers in [1, 4, 5, 8, 9, 63, 64, 65, 255, 256] {
+        let layer = |index| FLOOR[0].map(|[x, _, z]| [x, 100.0 * index as f32 / layers as f32, z]);
+        let source = built(&(0..layers).map(layer).collect::<Vec<_>>(), &(0..layers).collect::<Vec<u16>>());
+        let probes = Probes::new(&Mesh::new(&source), rng, 60.0, [10, 6]).spoil(rng);
+        assert!(check_game(&source, &probes, 6) > 0, "{layers} layers");
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8, u32x8};
 use kcol_math::lanes::lane_numbers;
-use kcol_math::{AabbA, LANES, PaddedBuf, Sphere, Vec3A, each_lane, each_of_four};
+use kcol_math::{AabbA, LANES, PaddedBuf, Sphere, Vec3A, each_lane};
 use kcol_narrow::transpose::{self, eight, padded};
 use kcol_narrow::{ContactMode, V3, map_mode};
 
@@ -43,6 +43,7 @@ impl Members {
 }
 
 /// Valid spheres that share a look-up.
+#[derive(Clone, Copy)]
 pub struct Group<'a> {
     pub blocks: &'a [MemberBlock],
     /// With a bound on the length of the longest step.
@@ -50,6 +51,7 @@ pub struct Group<'a> {
     pub mask: Mask,
     /// The box around the members' centres.
     pub centers: AabbA,
+    pub min_radius: f32,
     pub max_radius: f32,
 }
 
@@ -59,7 +61,7 @@ struct Extent<S: Simd> {
     max: f32x8<S>,
     /// The sum of all their numbers, which keeps the NaN that `min` and `max` may lose.
     sum: f32x8<S>,
-    /// The longest step on each axis. It is held as bits, among which a NaN is larger than any length.
+    /// A bound on the length of the longest step. It is held as bits, among which a NaN is larger than any length.
     max_step: u32x8<S>,
 }
 
@@ -82,27 +84,30 @@ impl<'a> Group<'a> {
             spheres = &padding.0;
             previous = padding.1.as_ref().map(|previous| &previous[..]);
         }
-        let last_start = spheres.len() - LANES;
-        let previous = previous.map(|previous| &previous[..last_start + LANES]);
+        let last_start = spheres.len().checked_sub(LANES).expect("a short group is padded");
+        let previous = previous.map(|previous| &previous[..spheres.len()]);
         let mut lanes_left = count * BLOCK_SPHERES;
         for block in &mut *blocks {
             // Written out for each vector, since the compiler does not unroll a loop this long.
-            each_lane!(@ vector, {
+            let starts = each_lane!(@ vector, {
                 let members = &mut block[vector];
                 let start = real_len.saturating_sub(lanes_left).min(last_start);
                 lanes_left -= LANES;
                 members.first = start as u32;
                 members.distinct = (real_len.saturating_sub(lanes_left) - start) as u32;
-                extent.add(eight(spheres, start), previous.map(|previous| eight(previous, start)), members);
+                extent.add_spheres(eight(spheres, start), members);
+                start
             }, 0 1 2);
+            if let Some(previous) = previous {
+                each_lane!(@ vector, extent.add_steps(eight(previous, starts[vector]), &mut block[vector]), 0 1 2);
+            }
         }
 
         let (min_low, min_high) = extent.min.split();
         let (max_low, max_high) = extent.max.split();
-        let (step_low, step_high) = extent.max_step.split();
         let min = min_low.min(min_high);
         let max = max_low.max(max_high);
-        let max_step = xyz(f32x4::from_bits(step_low.max(step_high))).element_sum();
+        let max_step = f32::from_bits(extent.max_step.reduce_max());
         let lowest = f32x4::simd_from(simd, [-MAX_COORDINATE, -MAX_COORDINATE, -MAX_COORDINATE, 0.0]);
         let is_in_range = (min.simd_ge(lowest) & max.simd_le(MAX_COORDINATE)).all_true();
         (is_in_range && extent.sum.simd_eq(extent.sum).all_true() && max_step <= MAX_COORDINATE).then_some(Self {
@@ -110,6 +115,7 @@ impl<'a> Group<'a> {
             mode: map_mode!(batch.spheres.mode, _ => max_step),
             mask: batch.mask,
             centers: AabbA { min: xyz(min), max: xyz(max) },
+            min_radius: min[3],
             max_radius: max[3],
         })
     }
@@ -143,7 +149,7 @@ fn xyz<S: Simd>(row: f32x4<S>) -> Vec3A {
 impl<S: Simd> Extent<S> {
     /// Covers eight more spheres, and transposes them into `members`.
     #[inline(always)]
-    fn add(&mut self, spheres: &[Sphere; LANES], previous: Option<&[[f32; 3]; LANES]>, members: &mut Members) {
+    fn add_spheres(&mut self, spheres: &[Sphere; LANES], members: &mut Members) {
         let simd = self.min.simd;
         let rows @ [a, b, c, d] = transpose::rows(simd, each_lane!(lane => bytemuck::cast(spheres[lane])));
         self.min = self.min.min(a.min(b).min(c.min(d)));
@@ -152,12 +158,14 @@ impl<S: Simd> Extent<S> {
         let [x, y, z, radius] = transpose::columns(simd, rows);
         members.center = transpose::stored(V3 { x, y, z });
         members.radius = radius.into();
-        if let Some(previous) = previous {
-            let before = transpose::rows(simd, transpose::consecutive(previous));
-            let [a, b, c, d] = each_of_four!(row => (rows[row] - before[row]).abs().to_bits());
-            self.max_step = self.max_step.max(a.max(b).max(c.max(d)));
-            let [x, y, z, _] = transpose::columns(simd, before);
-            members.previous = transpose::stored(V3 { x, y, z });
-        }
+    }
+
+    /// Likewise for their previous centres.
+    #[inline(always)]
+    fn add_steps(&mut self, previous: &[[f32; 3]; LANES], members: &mut Members) {
+        let simd = self.min.simd;
+        let previous = transpose::consecutive(simd, previous);
+        self.max_step = self.max_step.max((transpose::loaded(simd, members.center) - previous).l1_norm().to_bits());
+        members.previous = transpose::stored(previous);
     }
 }

@@ -5,9 +5,10 @@ mod results;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
-use kcol_math::lanes::first_bits;
-use kcol_math::{LANES, PaddedBuf};
-use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter, for_each_mode, map_mode, transpose};
+use kcol_grid::Survivors;
+use kcol_math::lanes::prefetch;
+use kcol_math::{PaddedBuf, Sphere};
+use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, TypeFilter, for_each_mode, map_mode, transpose};
 use kcol_threads::{Borrowed, ScratchSlot};
 pub(crate) use members::Group;
 use members::{BLOCK_VECTORS, MemberBlock};
@@ -16,27 +17,47 @@ use results::{ResultPage, Results};
 use super::{Collider, ContactBuf};
 use crate::query::UniformBatch;
 
-/// A group with more vectors of candidates than this is answered sphere by sphere. Each vector takes 4 kB of scratch.
-const MAX_CANDIDATE_VECTORS: usize = 4096;
+/// A group with more candidates than this is answered sphere by sphere. Each takes 500 bytes of scratch.
+const MAX_CANDIDATES: usize = 1 << 15;
 
-/// Eight prisms, with a bit for each that a group may touch.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct CandidateVector {
-    pub prisms: [u32; LANES],
-    pub lanes: u8,
+/// A word has four bits for each of this many prisms.
+const CULLED_PRISMS: usize = u64::BITS as usize / 4;
+
+/// The prisms that a group may touch.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidates<'a> {
+    /// In the order of their contacts.
+    pub prisms: &'a [u32],
+    /// The game's cache holds only the prisms that its bound overlaps. Where no cache was filled, that test is put off
+    /// until a member touches the prism.
+    pub must_overlap: Option<Sphere>,
 }
 
-impl CandidateVector {
+impl<'a> Candidates<'a> {
     #[inline(always)]
-    pub fn first((prisms, len): ([u32; LANES], usize)) -> Self {
-        Self { prisms, lanes: first_bits(len) }
+    pub fn new(prisms: &'a [u32]) -> Self {
+        Self { prisms, must_overlap: None }
+    }
+
+    /// Lists the survivors in `list`, which is empty, and starts to load their prisms.
+    #[inline(always)]
+    pub fn from_grid<S: Simd>(
+        store: &PrismStore<impl RuleSet>,
+        mut survivors: Survivors<'_, S>,
+        list: &'a mut Vec<u32>,
+    ) -> Self {
+        while let Some(prism) = survivors.pop() {
+            prefetch(store.prisms().as_ptr().wrapping_add(prism as usize));
+            list.push(prism);
+        }
+        Self::new(list)
     }
 }
 
 #[derive(Default)]
 struct GroupScratch {
     blocks: PaddedBuf<MemberBlock>,
-    candidates: Vec<CandidateVector>,
+    list: Vec<u32>,
     pages: PaddedBuf<ResultPage>,
 }
 
@@ -53,17 +74,19 @@ pub fn collide_groups<M: Collider>(
     ends: &mut [u32],
 ) {
     let scratch = &mut *Borrowed::from_slot(&SCRATCH);
-    let mut first = 0;
-    while first < ends.len() && !contacts.is_out_of_memory() {
-        let range = first..first + size.min(ends.len() - first);
-        first = range.end;
-        let one_group = UniformBatch { spheres: batch.spheres.slice(range.clone()), ..*batch };
-        let ends = &mut ends[range];
-        let served = dispatch!(mesh.store().level, simd => collide_group(simd, mesh, &one_group, cache, scratch, contacts, ends));
-        if served.is_none() {
-            mesh.collide_members(cache, one_group, contacts, ends);
+    dispatch!(mesh.store().level, simd => {
+        let mut first = 0;
+        while first < ends.len() && !contacts.is_out_of_memory() {
+            let range = first..first + size.min(ends.len() - first);
+            first = range.end;
+            // It is made again for the fallback, so that the usual path can keep it in registers.
+            let one_group = || UniformBatch { spheres: batch.spheres.slice(range.clone()), ..*batch };
+            let ends = &mut ends[range.clone()];
+            if collide_group(simd, mesh, &one_group(), cache, scratch, contacts, ends).is_none() {
+                mesh.collide_members(cache, one_group(), contacts, ends);
+            }
         }
-    }
+    });
 }
 
 /// Returns `None`, having added no contact, if one look-up cannot serve the group.
@@ -73,29 +96,30 @@ fn collide_group<S: Simd, M: Collider>(
     mesh: &M,
     batch: &UniformBatch<'_>,
     cache: &mut M::Cache<'_>,
-    GroupScratch { blocks, candidates, pages }: &mut GroupScratch,
+    GroupScratch { blocks, list, pages }: &mut GroupScratch,
     contacts: &mut ContactBuf,
     ends: &mut [u32],
 ) -> Option<()> {
     // Gather: one look-up for the sphere around the group.
     let group = Group::load(simd, batch, blocks)?;
-    candidates.clear();
-    mesh.gather_group(simd, &group, cache, candidates)?;
-    if candidates.len() > MAX_CANDIDATE_VECTORS {
+    list.clear();
+    let candidates = mesh.gather_group(simd, &group, cache, list)?;
+    if candidates.prisms.len() > MAX_CANDIDATES {
         return None;
     }
 
     let store = mesh.store();
     let filter = mesh.filter(batch.mask);
-    let max_behind = f32x8::splat(simd, store.rules.max_behind(group.max_radius, group.mode));
-    let pages = pages.ensure_len(BLOCK_VECTORS * candidates.len());
+    let max_behind = f32x8::splat(simd, store.rules.plane_margins(group.max_radius, group.mode)[1]);
+    let pages = pages.ensure_len(ResultPage::count_for(candidates.prisms.len()));
     for block in group.blocks {
         let mut results = Results::new(simd, pages);
-        for CandidateVector { prisms, lanes } in &*candidates {
-            // Cull: on a road, only the wheels' vector is near any prism's plane.
-            let near = near_planes(store, block, prisms, *lanes, max_behind);
+        for prisms in candidates.prisms.chunks(CULLED_PRISMS) {
+            // Cull: on a road, only the wheels' vector is near any prism's planes.
+            let near = near_planes(store, block, prisms, max_behind);
             // Collide: one prism at a time, broadcast to every lane.
-            for_each_mode!(group.mode, mode => collide_near(store, block, prisms, near, mode, filter, &mut results));
+            let candidates = Candidates { prisms, ..candidates };
+            for_each_mode!(group.mode, mode => collide_near(store, block, candidates, near, mode, filter, &mut results));
         }
         // Emit: each contact goes straight to its place.
         results.emit::<M::Rules>(block, contacts, ends);
@@ -103,28 +127,24 @@ fn collide_group<S: Simd, M: Collider>(
     Some(())
 }
 
-/// Four bits for each of `prisms`: one for each vector of `block` that has a member near its plane.
+/// Four bits for each of `prisms`: one for each vector of `block` that has a member near its planes.
 #[inline(always)]
 fn near_planes<S: Simd, K: RuleSet>(
     store: &PrismStore<K>,
     block: &MemberBlock,
-    prisms: &[u32; LANES],
-    mut lanes: u8,
+    prisms: &[u32],
     max_behind: f32x8<S>,
-) -> u32 {
+) -> u64 {
     let simd = max_behind.simd;
     let mut near = 0;
-    while lanes != 0 {
-        let lane = lanes.trailing_zeros() as usize;
-        let fields = transpose::splat_prism(simd, &store.prisms()[prisms[lane] as usize]);
-        let mut vectors = 0;
-        for (index, members) in block.iter().enumerate() {
+    for &prism in prisms.iter().rev() {
+        let fields = transpose::splat_prism(simd, &store.prisms()[prism as usize]);
+        near <<= 4 - BLOCK_VECTORS;
+        for members in block.iter().rev() {
             let center = transpose::loaded(simd, members.center);
-            let is_near = K::is_near_plane(&fields, center, members.radius.simd_into(simd), max_behind);
-            vectors |= u32::from(is_near.any_true()) << index;
+            let is_near = K::is_near_planes(&fields, center, members.radius.simd_into(simd), max_behind);
+            near = near << 1 | u64::from(is_near.any_true());
         }
-        near |= vectors << (4 * lane);
-        lanes &= lanes - 1;
     }
     near
 }
@@ -133,13 +153,15 @@ fn near_planes<S: Simd, K: RuleSet>(
 fn collide_near<S: Simd, K: RuleSet>(
     store: &PrismStore<K>,
     block: &MemberBlock,
-    prisms: &[u32; LANES],
-    mut near: u32,
+    Candidates { prisms, must_overlap }: Candidates<'_>,
+    mut near: u64,
     mode: ContactMode<f32>,
     filter: TypeFilter,
     results: &mut Results<'_, S>,
 ) {
     let simd = results.simd;
+    let rules = store.rules;
+    let packed = store.prisms();
     let make_contact = store.contact_maker();
     while near != 0 {
         let bit = near.trailing_zeros() as usize;
@@ -152,15 +174,26 @@ fn collide_near<S: Simd, K: RuleSet>(
             continue;
         }
         let members = &block[vector];
-        let fields = transpose::splat_prism(simd, &store.prisms()[prism as usize]);
+        let fields = transpose::splat_prism(simd, &packed[prism as usize]);
         let mode = map_mode!(mode, _ => transpose::loaded(simd, members.previous));
         let center = transpose::loaded(simd, members.center);
-        let mut result = store.rules.collide_faces_first(&fields, center, members.radius.simd_into(simd), mode);
+        let mut result = rules.collide_faces_first(&fields, center, members.radius.simd_into(simd), mode);
         result.touches &= members.distinct(simd);
         if type_bit & filter.one_way != 0 {
             std::hint::cold_path();
             result.touches &= !result.passing;
         }
+        if let Some(bound) = must_overlap
+            && !(result.touches.any_true() && overlaps(simd, rules, &fields, bound))
+        {
+            continue;
+        }
         results.push::<K>(template, vector, &result);
     }
+}
+
+#[inline(always)]
+fn overlaps<S: Simd>(simd: S, rules: impl RuleSet, prism: &Fields<f32x8<S>>, sphere: Sphere) -> bool {
+    let center = transpose::splat(simd, sphere.center);
+    rules.collide_faces_first(prism, center, f32x8::splat(simd, sphere.radius), ContactMode::Overlap).touches.any_true()
 }

@@ -36,6 +36,14 @@ pub struct ResultPage {
     touches: u64,
 }
 
+impl ResultPage {
+    /// How many hold a block's results for this many prisms.
+    #[inline(always)]
+    pub fn count_for(prisms: usize) -> usize {
+        (BLOCK_VECTORS * prisms).div_ceil(PAGE_LEN)
+    }
+}
+
 pub struct Results<'a, S: Simd> {
     pub simd: S,
     pages: &'a mut [ResultPage],
