@@ -4,17 +4,20 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use kcol_grid::{PlaneMargins, Survivors};
 use kcol_math::LANES;
-use kcol_math::lanes::{first_bits, pick};
+use kcol_math::lanes::{first_bits, pick, window};
 use kcol_narrow::{ContactMode, Feature, PrismStore, RuleSet, TypeFilter, transpose};
 
 use super::bounds::{SphereLanes, first_eight};
-use super::collide::filter_by_type;
+use super::collide::{filter_by_type, filter_contacts};
 use super::{Collider, ContactBuf, Scratch};
 use crate::{Query, Sphere};
 
 /// Appends one query's contacts.
 #[inline(always)]
 pub fn collide_sphere<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, contacts: &mut ContactBuf) {
+    if mesh.grid().is_none() {
+        return collide_without_grid(mesh, rules, query, contacts);
+    }
     dispatch!(mesh.store().level, simd => {
         let sphere = SphereLanes::splat(simd, query);
         if !sphere.is_valid().all_true() {
@@ -69,8 +72,19 @@ fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, c
     let scratch = &mut *Scratch::borrow();
     let before = contacts.as_slice().len();
     scratch.pairs.clear();
-    dispatch!(mesh.store().level, simd => mesh.gather_one(simd, query, scratch));
-    collide_listed(mesh, rules, query, scratch.pairs.prisms(), contacts);
+    dispatch!(mesh.store().level, simd => {
+        let sphere = SphereLanes::splat(simd, query);
+        if !sphere.is_valid().all_true() {
+            return;
+        }
+        mesh.gather_one(simd, query, scratch);
+        let len = scratch.pairs.len();
+        let (_, prisms) = scratch.pairs.columns(LANES);
+        *window(prisms, len) = [0; LANES];
+        for at in (0..len).step_by(LANES) {
+            collide_vector(mesh.store(), rules, &sphere, mesh.filter(query.mask), window(prisms, at), len - at, contacts);
+        }
+    });
     if !M::Rules::KEEPS_ORDER {
         contacts.sort_from(before);
     }
@@ -95,7 +109,13 @@ fn collide_vector<S: Simd, K: RuleSet>(
         rules.collide(&fields, center, radius, mode)
     };
     let attributes = &store.attributes()[..store.prisms().len()];
-    let touching = filter_by_type(attributes, &result, prisms, filter).to_bitmask() as u8 & first_bits(len);
+    // A long list gains from skipping the types where it can. A short one would lose more to that branch.
+    let touching = if len > LANES {
+        filter_contacts(attributes, &result, prisms, filter)
+    } else {
+        filter_by_type(attributes, &result, prisms, filter)
+    };
+    let touching = touching.to_bitmask() as u8 & first_bits(len);
 
     // Emit. Two are written whether or not there are that many, so that the usual counts mispredict no branch.
     let count = touching.count_ones() as usize;
