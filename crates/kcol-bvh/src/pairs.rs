@@ -75,8 +75,44 @@ impl Pairs {
         self.len += len;
     }
 
-    /// Sorts the pairs of a single query.
+    /// Sorts the pairs of a single query, whose prisms all differ.
     pub fn sort_prisms(&mut self) {
-        self.prisms.ensure_len(self.len)[..self.len].sort_unstable();
+        let prisms = &mut self.prisms.ensure_len(self.len)[..self.len];
+        match prisms.len() {
+            0..=8 => sort_by_rank::<8>(prisms),
+            9..=32 => sort_by_rank::<32>(prisms),
+            _ => prisms.sort_unstable(),
+        }
+    }
+}
+
+/// Sorts up to `N` different prisms by counting those below each. An insertion sort would mispredict for each one.
+#[inline(always)]
+fn sort_by_rank<const N: usize>(prisms: &mut [u32]) {
+    // Every processor can compare signed lanes, and no prism's number is near the sign bit.
+    let mut keys = [i32::MAX; N];
+    keys.iter_mut().zip(&*prisms).for_each(|(key, prism)| *key = prism.cast_signed());
+    for &key in &keys[..prisms.len()] {
+        let rank: u32 = keys.iter().map(|&other| u32::from(other < key)).sum();
+        prisms[rank as usize] = key.cast_unsigned();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_of_every_length_sort() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for len in 0..40 {
+            let sorted: Vec<u32> = (0..len).map(|index| index << 19).collect();
+            let mut shuffled = sorted.clone();
+            rng.shuffle(&mut shuffled);
+            let mut pairs = Pairs::default();
+            pairs.extend(0, shuffled.into_iter());
+            pairs.sort_prisms();
+            assert_eq!(pairs.prisms(), sorted);
+        }
     }
 }
