@@ -5,16 +5,16 @@ use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use kcol_bvh::Pairs;
 use kcol_format::{Kcl, Octree};
-use kcol_grid::{PlaneGrid, PlaneMargins};
+use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
 use kcol_math::{Aabb, Vec3};
 use kcol_narrow::game::lies_inside;
 use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, transpose};
 use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::{GameCache, GameMesh};
-use crate::pipeline::group::{Candidates, Group};
+use crate::pipeline::group::{Candidates, Gathered, Group, PACKET_GROUPS};
 use crate::pipeline::single::cull_in_grid;
-use crate::pipeline::{Collider, ContactBuf, Scratch, Spheres, cull, scattered};
+use crate::pipeline::{Collider, ContactBuf, Scratch, Spheres, collide, cull, scattered};
 use crate::query::{Items, UniformBatch};
 use crate::{Batch, Mask, Query, Sphere};
 
@@ -75,13 +75,35 @@ impl GameMesh {
         self.store.rules.max_radius.min(MAX_BOUND_RADIUS)
     }
 
-    /// Appends what a cache filled for `bound` would hold.
+    /// The sphere that a group's cache is filled for, unless it is too large.
+    #[inline(always)]
+    fn bound_of_group<S: Simd>(&self, simd: S, group: &Group<'_>) -> Option<Sphere> {
+        let bound = Sphere::new(group.center(), group.radius(simd) + BOUND_PADDING);
+        (bound.radius <= self.max_group_radius()).then_some(bound)
+    }
+
+    /// Culls the grid for a group. The survivors that `bound` overlaps then serve the group as its cache would. It is
+    /// `None` where that needs a real fill, since the list may repeat a prism or overflow the cache.
+    #[inline(always)]
+    fn cull_for_group<S: Simd>(&self, simd: S, group: &Group<'_>, bound: Sphere) -> Option<Survivors<'_, S>> {
+        // Of the prisms that a fill would keep, only those that a member may touch are needed. A moving member that is
+        // not a point is behind such a face by no more than its step, and the bound's centre is within the bound's
+        // radius of the member. So faces that are farther in front of that centre are culled too.
+        let mode = match group.mode {
+            ContactMode::Moving(step) if group.min_radius > 0.0 => ContactMode::Moving(step + bound.radius),
+            _ => ContactMode::Overlap,
+        };
+        let survivors = cull_in_grid(simd, self, self.sphere_rules(), bound, mode)?;
+        (survivors.is_sorted && survivors.max_len() <= CAPACITY).then_some(survivors)
+    }
+
+    /// This thread's scratch cache, filled for `bound`.
     #[inline(never)]
-    fn gather_through_fill(&self, bound: Sphere, mask: Mask, list: &mut Vec<u32>) {
+    fn filled_cache(&self, bound: Sphere, mask: Mask) -> Borrowed<GameCache> {
         thread_local!(static CACHE: ScratchSlot<GameCache> = const { ScratchSlot::new(None) });
-        let cache = &mut *Borrowed::from_slot(&CACHE);
-        self.fill_cache(cache, bound, mask);
-        list.extend_from_slice(cache.prisms());
+        let mut cache = Borrowed::from_slot(&CACHE);
+        self.fill_cache(&mut cache, bound, mask);
+        cache
     }
 }
 
@@ -147,27 +169,36 @@ impl Collider for GameMesh {
             }
             return are_inside.all_true().then_some(Candidates::new(cache.prisms()));
         }
-        let bound = Sphere::new(group.center(), group.radius(simd) + BOUND_PADDING);
-        if bound.radius > self.max_group_radius() {
-            return None;
-        }
-        // Of the prisms that a fill would keep, only those that a member may touch are needed. A moving member that is
-        // not a point is behind such a face by no more than its step, and the bound's centre is within the bound's
-        // radius of the member. So faces that are farther in front of that centre are culled too.
-        let mode = match group.mode {
-            ContactMode::Moving(step) if group.min_radius > 0.0 => ContactMode::Moving(step + bound.radius),
-            _ => ContactMode::Overlap,
-        };
-        // Only a list that may repeat a prism or overflow the cache needs the real fill.
-        match cull_in_grid(simd, self, self.sphere_rules(), bound, mode) {
-            Some(survivors) if survivors.is_sorted && survivors.max_len() <= CAPACITY => {
+        let bound = self.bound_of_group(simd, group)?;
+        match self.cull_for_group(simd, group, bound) {
+            Some(survivors) => {
                 Some(Candidates { must_overlap: Some(bound), ..Candidates::from_grid(&self.store, survivors, list) })
             }
-            _ => {
-                self.gather_through_fill(bound, group.mask, list);
+            None => {
+                list.extend_from_slice(self.filled_cache(bound, group.mask).prisms());
                 Some(Candidates::new(list))
             }
         }
+    }
+
+    #[inline(always)]
+    fn gather_packet<S: Simd>(&self, simd: S, groups: &[Group<'_>], scratch: &mut Scratch) -> Gathered {
+        let mut bounds = [Sphere::default(); PACKET_GROUPS];
+        for (bound, group) in bounds.iter_mut().zip(groups) {
+            let Some(sphere) = self.bound_of_group(simd, group) else { return Gathered::Unserved };
+            *bound = sphere;
+        }
+        let Scratch { pairs, results, .. } = scratch;
+        for (index, (group, &bound)) in groups.iter().zip(&bounds).enumerate() {
+            match self.cull_for_group(simd, group, bound) {
+                Some(survivors) => scattered::append_survivors(index, survivors, pairs),
+                None => pairs.extend(index as u32, self.filled_cache(bound, group.mask).prisms().iter().copied()),
+            }
+        }
+        // Only those that a fill would keep.
+        let bounds = Spheres { spheres: &bounds, mode: ContactMode::Overlap };
+        collide::collide_pairs(&self.store, bounds, self.filter(groups[0].mask), pairs, results);
+        Gathered::InOrder
     }
 
     fn collide_members(

@@ -76,7 +76,7 @@ impl PrismCache {
         self.location
     }
 
-    /// Sets `list` to the prisms of a box around `needed`, in order. `bound` is the sphere around the group.
+    /// Sets `list` to the prisms of a box around `needed`. `bound` is the sphere around the group.
     pub(super) fn gather(
         &mut self,
         mesh: &Mesh,
@@ -99,7 +99,6 @@ impl PrismCache {
         let stretched = needed.union(Aabb { min: needed.min + ahead, max: needed.max + ahead });
         let bounds = stretched.grown(bound.radius * MARGIN * scale);
         bvh.overlaps_one(mesh.store.level, bounds.into(), 0, traversal, list);
-        list.sort_prisms();
         list.prisms().clone_into(&mut self.prisms);
         self.coverage = Some(Coverage { mesh: mesh.identity, is_thick, bounds });
         self.margin_reduction = self.margin_reduction.midpoint(if self.prisms.len() > MAX_PRISMS { 1.0 } else { 0.0 });

@@ -7,6 +7,7 @@
 //! | --- | --- | --- |
 //! | one sphere | eight prisms | [`single::collide_sphere`] |
 //! | a group, such as a kart | eight of its spheres | [`group::collide_groups`] |
+//! | many small groups | the same, with a packet of groups in each stage | [`group::collide_uncached_groups`] |
 //! | many unrelated spheres | eight pairs of a sphere and a prism | [`scattered::collide_spheres`] |
 
 pub(crate) mod bounds;
@@ -24,7 +25,7 @@ mod spheres;
 
 pub(crate) use contact_buf::ContactBuf;
 use fearless_simd::Simd;
-use group::{Candidates, Group};
+use group::{Candidates, Gathered, Group};
 use kcol_bvh::{BoxPacket, PACKET_LEN, Pairs, TraversalScratch};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter};
@@ -64,7 +65,10 @@ pub(crate) trait Collider: Sync {
         list: &'a mut Vec<u32>,
     ) -> Option<Candidates<'a>>;
 
-    /// Answers the members of such a group on their own.
+    /// Likewise for each of a packet's groups, which have no caches. It adds them to `scratch.pairs`, which is empty.
+    fn gather_packet<S: Simd>(&self, simd: S, groups: &[Group<'_>], scratch: &mut Scratch) -> Gathered;
+
+    /// Answers on their own the members of a group that one look-up cannot serve.
     fn collide_members(
         &self,
         _: &Self::Cache<'_>,
@@ -83,7 +87,7 @@ pub(crate) trait Collider: Sync {
 pub(crate) struct Scratch {
     /// Pairs of a query and a prism.
     pub pairs: Pairs,
-    results: PairResults,
+    pub results: PairResults,
     pub boxes: BoxPacket,
     pub traversal: TraversalScratch,
     /// Prisms from several octree leaves, while their duplicates are removed.
@@ -104,7 +108,7 @@ impl Scratch {
 pub(crate) fn collide_batch<M: Collider>(mesh: &M, batch: &Batch<'_>, contacts: &mut ContactBuf, ends: &mut [u32]) {
     match &batch.items {
         Items::Uniform(uniform) => match uniform.group_size {
-            Some(size) => group::collide_groups(mesh, uniform, size, &mut M::Cache::default(), contacts, ends),
+            Some(size) => group::collide_uncached_groups(mesh, uniform, size, contacts, ends),
             None => scattered::collide_spheres(mesh, *uniform, contacts, ends),
         },
         Items::Each(mixed) => collide_runs(mesh, mixed.queries, mixed.mask, contacts, ends),

@@ -5,7 +5,7 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use kcol_bvh::{PACKET_LEN, Pairs};
-use kcol_grid::{Location, PlaneGrid, PlaneMargins};
+use kcol_grid::{Location, PlaneGrid, PlaneMargins, Survivors};
 use kcol_math::LANES;
 use kcol_math::lanes::window;
 use kcol_narrow::RuleSet;
@@ -84,20 +84,26 @@ fn cull_each_in_grid<S: Simd>(
         let index = waiting.trailing_zeros() as usize;
         waiting &= waiting - 1;
         grid.prefetch(&locations[index + PREFETCH_DISTANCE]);
-        let Some(mut survivors) =
+        let Some(survivors) =
             grid.cull(simd, &locations[index], PlaneMargins { front: fronts[index], behind: behinds[index] })
         else {
             unserved |= 1 << index;
             continue;
         };
-        // The first vector is appended even if it is empty, since a test for that would mispredict.
-        loop {
-            let (prisms, len) = survivors.take();
-            pairs.append_vector(index as u32, prisms, len);
-            if !survivors.any() {
-                break;
-            }
-        }
+        append_survivors(index, survivors, pairs);
     }
     unserved
+}
+
+/// Pairs `query` with each of the survivors.
+#[inline(always)]
+pub fn append_survivors<S: Simd>(query: usize, mut survivors: Survivors<'_, S>, pairs: &mut Pairs) {
+    // The first vector is appended even if it is empty, since a test for that would mispredict.
+    loop {
+        let (prisms, len) = survivors.take();
+        pairs.append_vector(query as u32, prisms, len);
+        if !survivors.any() {
+            break;
+        }
+    }
 }

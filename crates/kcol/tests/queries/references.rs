@@ -86,6 +86,10 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
                 let mesh = set.game_mesh(mesh.clone());
                 mesh.batch(batch.groups_of(size), &mut contacts);
                 assert_eq!(bits(contacts.iter()), expected, "{set:?}, rule {rule}, groups of {size}");
+                for (first, expected) in (0..).step_by(size).zip(expected.chunks(size)).filter(|_| size > 1) {
+                    mesh.batch(probes.batches(first..first + expected.len())[rule].groups_of(size), &mut contacts);
+                    assert_eq!(bits(contacts.iter()), expected, "{set:?}, rule {rule}, one group of {size}");
+                }
                 for (index, expected) in expected.chunks(1).enumerate().filter(|_| size == 1) {
                     assert_eq!(bits([mesh.contacts(queries(probes, index)[rule], &mut contacts)]), expected, "{set:?}");
                 }
@@ -217,6 +221,30 @@ proptest! {
     }
 
     #[test]
+    fn packets_of_groups_equal_trying_every_prism(seed: u64, size in 2..=24usize, radius in 0..3usize) {
+        let rng = &mut Rng::with_seed(seed);
+        let model = heap(rng, 400.0);
+        prop_assume!(model.prism_count() > 3);
+        let source = Source::from_bytes(kcol::author::build(&model, &Default::default()).unwrap().bytes()).unwrap();
+        let mesh = Mesh::new(&source);
+        let game = GameMesh::new(&source).unwrap();
+        // The grid serves the smallest groups, and the BVH the next. The largest have too many candidates to share them.
+        let mut probes = Probes::new(&mesh, rng, [25.0, 100.0, 1500.0][radius], [70, size]);
+        // One invalid member makes a whole packet go group by group, so only the second has one.
+        probes.previous[40 * size][0] = f32::NAN;
+        let mut contacts = Contacts::new();
+        for batch in probes.batches(0..70 * size - rng.usize(..size)).map(|batch| batch.groups_of(size)) {
+            let expected = [reference::contacts(&mesh, batch), reference::game_contacts(&game, batch)].map(bits);
+            for set in InstructionSet::all() {
+                set.mesh(mesh.clone()).batch(batch, &mut contacts);
+                assert_eq!(bits(contacts.iter()), expected[0], "{set:?}");
+                set.game_mesh(game.clone()).batch(batch, &mut contacts);
+                assert_eq!(bits(contacts.iter()), expected[1], "{set:?}, the game's rules");
+            }
+        }
+    }
+
+    #[test]
     fn every_path_agrees_on_a_file_with_unsound_numbers(seed: u64, clump in 1..30usize) {
         let rng = &mut Rng::with_seed(seed);
         let model = heap(rng, 400.0);
@@ -286,7 +314,7 @@ fn a_group_misses_the_phantom_contacts_that_its_bound_misses() {
         [base, base + Vec3::Z * 600.0, middle + Vec3::X * 2f32.powi(i32::from(index / 2) - 3)].map(Into::into)
     };
     let source = built(&(0..16).map(needle).collect::<Vec<_>>(), &[]);
-    let mut probes = Probes::new(&Mesh::new(&source), rng, 60.0, [1500, 2]);
+    let mut probes = Probes::new(&Mesh::new(&source), rng, 35.0, [1500, 2]);
     for (spheres, previous) in probes.spheres.chunks_mut(2).zip(probes.previous.chunks_mut(2)) {
         let past_the_tip = Vec3::Z * 400.0 * jitter(rng).z;
         for (sphere, previous) in spheres.iter_mut().zip(previous) {

@@ -2,23 +2,23 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8, u32x8};
-use kcol_math::lanes::lane_numbers;
-use kcol_math::{AabbA, LANES, PaddedBuf, Sphere, Vec3A, each_lane};
+use kcol_math::lanes::first_bits;
+use kcol_math::{AabbA, LANES, Sphere, Vec3A, each_lane};
 use kcol_narrow::transpose::{self, eight, padded};
-use kcol_narrow::{ContactMode, V3, map_mode};
+use kcol_narrow::{ContactMode, Fields, RuleSet, TestResult, V3, map_mode};
 
 use crate::Mask;
 use crate::query::UniformBatch;
 
 /// Members are taken in blocks of this many vectors, which hold a kart. Loops of a fixed length cost less.
 pub const BLOCK_VECTORS: usize = 3;
-const BLOCK_SPHERES: usize = BLOCK_VECTORS * LANES;
+pub const BLOCK_SPHERES: usize = BLOCK_VECTORS * LANES;
 
 /// A group with a number beyond this is answered sphere by sphere, so that no sum here can overflow.
 const MAX_COORDINATE: f32 = Sphere::LIMIT / 8.0;
 
-/// Blocks are filled from the back, so that no load passes the group's last member. In the first block, a vector that
-/// is not full ends with duplicates of the next one's members.
+/// Only a group's first block can be short. No load passes the group's last member, so a short block's last vector
+/// starts early, with duplicates of the members before it. A block of under eight members ends with duplicates instead.
 pub type MemberBlock = [Members; BLOCK_VECTORS];
 
 /// Eight consecutive members of a group.
@@ -28,17 +28,48 @@ pub struct Members {
     pub center: V3<[f32; LANES]>,
     pub previous: V3<[f32; LANES]>,
     pub radius: [f32; LANES],
-    /// How many are not duplicates.
+    /// A bit for each that is not a duplicate.
     distinct: u32,
-    /// The index of the first within the group.
+    /// The number of the first.
     pub first: u32,
 }
 
 impl Members {
-    /// The lanes that are not duplicates.
+    /// Whether any is near a prism's planes.
     #[inline(always)]
-    pub fn distinct<S: Simd>(&self, simd: S) -> mask32x8<S> {
-        lane_numbers(simd).cast_signed().simd_lt(self.distinct.cast_signed())
+    pub fn are_near<S: Simd, K: RuleSet>(&self, prism: &Fields<f32x8<S>>, max_behind: f32x8<S>) -> bool {
+        let simd = max_behind.simd;
+        K::is_near_planes(prism, transpose::loaded(simd, self.center), self.radius.simd_into(simd), max_behind)
+            .to_bitmask() as u32
+            & self.distinct
+            != 0
+    }
+
+    /// The exact test against a prism that is in every lane. No duplicate touches it.
+    #[inline(always)]
+    pub fn collide<S: Simd, K: RuleSet>(
+        &self,
+        rules: K,
+        prism: &Fields<f32x8<S>>,
+        mode: ContactMode<()>,
+        is_one_way: bool,
+        faces_first: bool,
+    ) -> TestResult<f32x8<S>> {
+        let simd = prism[0][0].simd;
+        let mode = map_mode!(mode, () => transpose::loaded(simd, self.previous));
+        let center = transpose::loaded(simd, self.center);
+        let radius = self.radius.simd_into(simd);
+        let mut result = if faces_first {
+            rules.collide_faces_first(prism, center, radius, mode)
+        } else {
+            rules.collide(prism, center, radius, mode)
+        };
+        result.touches &= mask32x8::from_bitmask(simd, self.distinct.into());
+        if is_one_way {
+            std::hint::cold_path();
+            result.touches &= !result.passing;
+        }
+        result
     }
 }
 
@@ -66,11 +97,28 @@ struct Extent<S: Simd> {
 }
 
 impl<'a> Group<'a> {
-    /// Transposes the spheres into `storage`. The result is `None` if one of them is invalid, or nearly so.
+    /// A placeholder with no members.
+    pub const EMPTY: Self = Self {
+        blocks: &[],
+        mode: ContactMode::Still,
+        mask: Mask::NONE,
+        centers: AabbA { min: Vec3A::ZERO, max: Vec3A::ZERO },
+        min_radius: 0.0,
+        max_radius: 0.0,
+    };
+
+    /// Transposes the spheres into just enough `blocks`. The result is `None` if one of them is invalid, or nearly so.
+    ///
+    /// The members are numbered from `first`.
     #[inline(always)]
-    pub fn load<S: Simd>(simd: S, batch: &UniformBatch<'_>, storage: &'a mut PaddedBuf<MemberBlock>) -> Option<Self> {
-        let count = batch.spheres.len().div_ceil(BLOCK_SPHERES);
-        let blocks = &mut storage.ensure_len(count)[..count];
+    pub fn load<S: Simd>(
+        simd: S,
+        batch: &UniformBatch<'_>,
+        first: usize,
+        blocks: &'a mut [MemberBlock],
+    ) -> Option<Self> {
+        let count = blocks.len();
+        debug_assert_eq!(count, batch.spheres.len().div_ceil(BLOCK_SPHERES));
         let zero = f32x8::splat(simd, 0.0);
         let mut extent =
             Extent { min: zero + f32::INFINITY, max: zero - f32::INFINITY, sum: zero, max_step: zero.to_bits() };
@@ -79,25 +127,27 @@ impl<'a> Group<'a> {
         let mut previous = if let ContactMode::Moving(previous) = batch.spheres.mode { Some(previous) } else { None };
         let padding;
         if real_len < LANES {
-            std::hint::cold_path();
-            padding = (padded(spheres), previous.map(padded));
+            padding = pad(spheres, previous);
             spheres = &padding.0;
             previous = padding.1.as_ref().map(|previous| &previous[..]);
         }
-        let last_start = spheres.len().checked_sub(LANES).expect("a short group is padded");
         let previous = previous.map(|previous| &previous[..spheres.len()]);
-        let mut lanes_left = count * BLOCK_SPHERES;
+        let mut block_start = 0;
+        let mut block_len = real_len - (count - 1) * BLOCK_SPHERES;
         for block in &mut *blocks {
+            let last_offset = block_len.saturating_sub(LANES);
             // Written out for each vector, since the compiler does not unroll a loop this long.
             let starts = each_lane!(@ vector, {
                 let members = &mut block[vector];
-                let start = real_len.saturating_sub(lanes_left).min(last_start);
-                lanes_left -= LANES;
-                members.first = start as u32;
-                members.distinct = (real_len.saturating_sub(lanes_left) - start) as u32;
+                let offset = (vector * LANES).min(last_offset);
+                let start = block_start + offset;
+                members.first = (first + start) as u32;
+                members.distinct = (u32::from(first_bits(block_len)) << (vector * LANES - offset)) & 0xFF;
                 extent.add_spheres(eight(spheres, start), members);
                 start
             }, 0 1 2);
+            block_start += block_len;
+            block_len = BLOCK_SPHERES;
             if let Some(previous) = previous {
                 each_lane!(@ vector, extent.add_steps(eight(previous, starts[vector]), &mut block[vector]), 0 1 2);
             }
@@ -120,6 +170,12 @@ impl<'a> Group<'a> {
         })
     }
 
+    /// How far behind a face a member can be and touch it.
+    #[inline(always)]
+    pub fn max_behind(&self, rules: impl RuleSet) -> f32 {
+        rules.plane_margins(self.max_radius, self.mode)[1]
+    }
+
     /// The middle of the box around the members' centres.
     #[inline(always)]
     pub fn center(&self) -> Vec3A {
@@ -139,6 +195,13 @@ impl<'a> Group<'a> {
         }
         radius.reduce_max()
     }
+}
+
+/// Repeats the last member to make a vector. If this were inlined, its indices would be worked out for every group.
+#[cold]
+#[inline(never)]
+fn pad(spheres: &[Sphere], previous: Option<&[[f32; 3]]>) -> ([Sphere; LANES], Option<[[f32; 3]; LANES]>) {
+    (padded(spheres), previous.map(padded))
 }
 
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! Spheres that travel together, such as a kart's: one look-up, and eight of them across the lanes.
 
 mod members;
+mod packet;
 mod results;
 
 use fearless_simd::prelude::*;
@@ -8,17 +9,21 @@ use fearless_simd::{dispatch, f32x8};
 use kcol_grid::Survivors;
 use kcol_math::lanes::prefetch;
 use kcol_math::{PaddedBuf, Sphere};
-use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, TypeFilter, for_each_mode, map_mode, transpose};
+use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
 use kcol_threads::{Borrowed, ScratchSlot};
 pub(crate) use members::Group;
-use members::{BLOCK_VECTORS, MemberBlock};
+use members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
+pub(crate) use packet::{Gathered, PACKET_GROUPS, collide_uncached_groups};
 use results::{ResultPage, Results};
 
 use super::{Collider, ContactBuf};
 use crate::query::UniformBatch;
 
 /// A group with more candidates than this is answered sphere by sphere. Each takes 500 bytes of scratch.
-const MAX_CANDIDATES: usize = 1 << 15;
+pub(crate) const MAX_CANDIDATES: usize = 1 << 15;
+
+/// A group with more candidates than this is among small triangles, so its members are often near a rim.
+const MAX_FACES_FIRST_CANDIDATES: usize = 8;
 
 /// A word has four bits for each of this many prisms.
 const CULLED_PRISMS: usize = u64::BITS as usize / 4;
@@ -101,7 +106,13 @@ fn collide_group<S: Simd, M: Collider>(
     ends: &mut [u32],
 ) -> Option<()> {
     // Gather: one look-up for the sphere around the group.
-    let group = Group::load(simd, batch, blocks)?;
+    let group = if ends.len() <= BLOCK_SPHERES {
+        // The usual case is compiled with no loop over blocks.
+        Group::load(simd, batch, 0, &mut blocks.ensure_len(1)[..1])?
+    } else {
+        let count = ends.len().div_ceil(BLOCK_SPHERES);
+        Group::load(simd, batch, 0, &mut blocks.ensure_len(count)[..count])?
+    };
     list.clear();
     let candidates = mesh.gather_group(simd, &group, cache, list)?;
     if candidates.prisms.len() > MAX_CANDIDATES {
@@ -110,7 +121,8 @@ fn collide_group<S: Simd, M: Collider>(
 
     let store = mesh.store();
     let filter = mesh.filter(batch.mask);
-    let max_behind = f32x8::splat(simd, store.rules.plane_margins(group.max_radius, group.mode)[1]);
+    let max_behind = f32x8::splat(simd, group.max_behind(store.rules));
+    let faces_first = gains_from_faces_first::<M::Rules>(candidates.prisms.len(), 1);
     let pages = pages.ensure_len(ResultPage::count_for(candidates.prisms.len()));
     for block in group.blocks {
         let mut results = Results::new(simd, pages);
@@ -119,12 +131,22 @@ fn collide_group<S: Simd, M: Collider>(
             let near = near_planes(store, block, prisms, max_behind);
             // Collide: one prism at a time, broadcast to every lane.
             let candidates = Candidates { prisms, ..candidates };
-            for_each_mode!(group.mode, mode => collide_near(store, block, candidates, near, mode, filter, &mut results));
+            for_each_mode!(group.mode, mode => if faces_first {
+                collide_near::<_, _, true>(store, block, candidates, near, mode, filter, &mut results);
+            } else {
+                collide_near::<_, _, false>(store, block, candidates, near, mode, filter, &mut results);
+            });
         }
         // Emit: each contact goes straight to its place.
         results.emit::<M::Rules>(block, contacts, ends);
     }
     Some(())
+}
+
+/// Whether some groups with this many candidates gain from [`RuleSet::collide_faces_first`].
+#[inline(always)]
+fn gains_from_faces_first<K: RuleSet>(candidates: usize, groups: usize) -> bool {
+    K::HAS_SLOW_RIM || candidates <= MAX_FACES_FIRST_CANDIDATES * groups
 }
 
 /// Four bits for each of `prisms`: one for each vector of `block` that has a member near its planes.
@@ -141,16 +163,14 @@ fn near_planes<S: Simd, K: RuleSet>(
         let fields = transpose::splat_prism(simd, &store.prisms()[prism as usize]);
         near <<= 4 - BLOCK_VECTORS;
         for members in block.iter().rev() {
-            let center = transpose::loaded(simd, members.center);
-            let is_near = K::is_near_planes(&fields, center, members.radius.simd_into(simd), max_behind);
-            near = near << 1 | u64::from(is_near.any_true());
+            near = near << 1 | u64::from(members.are_near::<S, K>(&fields, max_behind));
         }
     }
     near
 }
 
 #[inline(always)]
-fn collide_near<S: Simd, K: RuleSet>(
+fn collide_near<S: Simd, K: RuleSet, const FACES_FIRST: bool>(
     store: &PrismStore<K>,
     block: &MemberBlock,
     Candidates { prisms, must_overlap }: Candidates<'_>,
@@ -173,16 +193,9 @@ fn collide_near<S: Simd, K: RuleSet>(
         if type_bit & filter.mask == 0 {
             continue;
         }
-        let members = &block[vector];
         let fields = transpose::splat_prism(simd, &packed[prism as usize]);
-        let mode = map_mode!(mode, _ => transpose::loaded(simd, members.previous));
-        let center = transpose::loaded(simd, members.center);
-        let mut result = rules.collide_faces_first(&fields, center, members.radius.simd_into(simd), mode);
-        result.touches &= members.distinct(simd);
-        if type_bit & filter.one_way != 0 {
-            std::hint::cold_path();
-            result.touches &= !result.passing;
-        }
+        let is_one_way = type_bit & filter.one_way != 0;
+        let result = block[vector].collide(rules, &fields, mode.map(drop), is_one_way, FACES_FIRST);
         if let Some(bound) = must_overlap
             && !(result.touches.any_true() && overlaps(simd, rules, &fields, bound))
         {

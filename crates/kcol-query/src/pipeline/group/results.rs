@@ -90,11 +90,15 @@ impl<'a, S: Simd> Results<'a, S> {
         let mut starts = [[0; LANES]; BLOCK_VECTORS + 1];
         let mut short_ends = [0; LANES];
         let padded_ends = if ends.len() < LANES { &mut short_ends } else { &mut *ends };
-        for ((members, &counts), starts) in block.iter().zip(&self.counts).zip(&mut starts) {
-            let sums = running_sums(counts, &mut total);
-            *starts = (sums - counts).into();
-            // A later vector overwrites the duplicates of the one before.
-            *window(padded_ends, members.first as usize) = (sums + before).into();
+        let mut sums = self.counts;
+        for (sums, starts) in sums.iter_mut().zip(&mut starts) {
+            let counts = *sums;
+            *sums = running_sums(counts, &mut total);
+            *starts = (*sums - counts).into();
+        }
+        // An earlier vector overwrites the duplicates at the start of a later one.
+        for vector in (0..BLOCK_VECTORS).rev() {
+            *window(padded_ends, block[vector].first as usize) = (sums[vector] + before).into();
         }
         if ends.len() < LANES {
             ends.copy_from_slice(&short_ends[..ends.len()]);
