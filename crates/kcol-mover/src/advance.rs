@@ -4,6 +4,7 @@ use kcol_math::DVec3;
 
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::mover::record;
+use crate::order::greater;
 use crate::{Contact, Mover, Scene};
 
 /// The most legs in one move. A move that needs more stops short.
@@ -45,9 +46,20 @@ impl Mover {
     ///
     /// Every leg clips the move that the body came with, and not what the leg before left of it. Otherwise a body that
     /// is pressed into an obtuse corner would be sent along each wall in turn, for ever.
+    #[inline(always)]
     pub fn advance(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
         self.touched.iter_mut().for_each(|contact| contact.is_final = false);
         self.prepare_move(scene, goal);
+        if self.candidates.pairs.is_empty() && self.nearby.sensors.is_empty() && self.is_one_leg(self.heading) {
+            self.manifold.clear();
+            self.position = goal;
+            return self.path.push(goal);
+        }
+        self.advance_in_legs(scene, goal, dynamics);
+    }
+
+    #[inline(never)]
+    fn advance_in_legs(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
         self.push_out(scene);
         let mut wanted = goal - self.position;
         let incoming = dynamics.velocity;
@@ -86,30 +98,34 @@ impl Mover {
     }
 
     /// Records the contacts that hold after `step`, with the depth that `wanted` would have reached.
+    #[inline(always)]
     fn record_resisting(&mut self, step: DVec3, wanted: DVec3, is_final: bool) {
         for contact in self.manifold.contacts.iter().filter(|contact| contact.holds_after(step)) {
-            let depth = (-contact.gap - contact.normal.dot(wanted)).max(0.0);
+            let depth = greater(-contact.gap - contact.normal.dot(wanted), 0.0);
             record(&mut self.touched, Contact { depth, is_final, ..*contact });
         }
     }
 
     /// Clips the velocity against the contacts that hold after `step`. Returns whether the body bounced.
+    #[inline(always)]
     fn deflect(&mut self, scene: &impl Response, step: DVec3, dynamics: &mut Dynamics) -> bool {
         let incoming = dynamics.velocity;
         if self.manifold.contacts.is_empty() || !incoming.is_finite() {
             return false;
         }
+        dynamics.velocity = self.clip_against(step, incoming, |_| true, |contact| scene.speed(contact));
+        let stays_on_floor =
+            || dynamics.was_supported && self.manifold.contacts.iter().all(|contact| scene.is_floor(contact));
+        dynamics.bounce != 0.0 && !stays_on_floor() && self.bounce(scene, step, incoming, dynamics)
+    }
+
+    /// Adds the rebound to a velocity that was `incoming` before it was clipped. Returns whether there was one.
+    #[inline(never)]
+    fn bounce(&mut self, scene: &impl Response, step: DVec3, incoming: DVec3, dynamics: &mut Dynamics) -> bool {
         let speed = |contact: &Contact| scene.speed(contact);
-        dynamics.velocity = self.clip_against(step, incoming, |_| true, speed);
-        if dynamics.bounce == 0.0 {
-            return false;
-        }
         let is_wall = |contact: &Contact| !scene.is_floor(contact);
-        if !self.manifold.contacts.iter().any(is_wall) && dynamics.was_supported {
-            return false;
-        }
-        let is_wedged = self.clip_against(step, -dynamics.up, is_wall, |_| 0.0).dot(dynamics.up) > -MAX_HELD_DESCENT
-            && self.manifold.contacts.len() > 1;
+        let is_wedged = self.manifold.contacts.len() > 1
+            && self.clip_against(step, -dynamics.up, is_wall, |_| 0.0).dot(dynamics.up) > -MAX_HELD_DESCENT;
         dynamics.is_wedged |= is_wedged;
         let bounces = |contact: &Contact| !dynamics.was_supported || (!is_wedged && is_wall(contact));
         let rebound = self.rebound(step, incoming, bounces, speed);
@@ -139,16 +155,23 @@ impl Mover {
         counts: impl Fn(&Contact) -> bool,
         speed: impl Fn(&Contact) -> f64,
     ) -> DVec3 {
-        let contacts = self.manifold.contacts.iter().filter(|contact| contact.holds_after(step) && counts(contact));
         let spaces = &mut self.manifold.spaces;
         spaces.clear();
-        spaces.extend(contacts.map(|contact| HalfSpace { normal: contact.normal, min: speed(contact) }));
-        let fastest = spaces.iter().fold(0.0, |fastest, space| space.min.max(fastest));
+        let mut fastest = 0.0;
+        for contact in self.manifold.contacts.iter().filter(|contact| contact.holds_after(step) && counts(contact)) {
+            let min = speed(contact);
+            fastest = greater(min, fastest);
+            spaces.push(HalfSpace { normal: contact.normal, min });
+        }
         // Surfaces that close on each other at a slight angle would shoot the body out at any speed.
         let is_sane = |clipped: &DVec3| fastest == 0.0 || clipped.length() <= vector.length() + 8.0 * fastest;
-        nearest_within(spaces, vector).filter(is_sane).unwrap_or_else(|| {
-            spaces.iter_mut().for_each(|space| space.min = space.min.min(0.0));
-            nearest_within(spaces, vector).unwrap_or_default()
-        })
+        nearest_within(spaces, vector).filter(is_sane).unwrap_or_else(|| clip_as_if_still(spaces, vector))
     }
+}
+
+/// The vector nearest to `vector` that would be in all of `spaces` if none of them were advancing.
+#[cold]
+fn clip_as_if_still(spaces: &mut [HalfSpace], vector: DVec3) -> DVec3 {
+    spaces.iter_mut().for_each(|space| space.min = space.min.min(0.0));
+    nearest_within(spaces, vector).unwrap_or_default()
 }

@@ -3,9 +3,9 @@
 use kcol_math::DVec3;
 
 use crate::extruded::Extruded;
-use crate::hitbox::Tolerance;
+use crate::hitbox::{Hitbox, Tolerance};
 use crate::sweep::Leg;
-use crate::{Contact, Hitbox, Mover, Obstacle, Scene};
+use crate::{Contact, Mover, Obstacle, Scene};
 
 /// A sweep is cut into legs of this many times the capsule's size, so that it stops gathering at the first hit.
 const LEG_SIZES: f64 = 8.0;
@@ -22,13 +22,6 @@ pub struct Capsule {
     pub half_axis: DVec3,
     /// Its radius, which is above 0.
     pub radius: f64,
-}
-
-impl Capsule {
-    /// The sphere that stands for it among extruded obstacles.
-    pub(crate) fn hitbox(&self) -> Hitbox {
-        Hitbox { offset: DVec3::ZERO, radius: self.radius }
-    }
 }
 
 impl Mover {
@@ -50,10 +43,10 @@ impl Mover {
 
     fn for_each_overlap(&mut self, scene: &mut dyn Scene, capsule: Capsule, mut visit: impl FnMut(&Obstacle, Contact)) {
         self.start(capsule.middle);
-        self.set_hitboxes([capsule.hitbox()]);
+        self.set_ball(capsule.radius);
         self.ensure_gathered(&mut Extruded { plain: scene, half_axis: capsule.half_axis }, DVec3::ZERO);
         for (index, obstacle) in (0..).zip(&self.nearby.obstacles) {
-            let contact = Contact::new(capsule.middle, (0, &capsule.hitbox()), (index, obstacle));
+            let contact = Contact::new(capsule.middle, (0, &Hitbox::ball(capsule.radius)), (index, obstacle));
             if contact.gap < 0.0 && obstacle.faces(obstacle.height_of(capsule.middle)) {
                 visit(obstacle, contact);
             }
@@ -66,20 +59,20 @@ impl Mover {
         let leg_length = LEG_SIZES * (capsule.radius + capsule.half_axis.length());
         let legs = (step.length() / leg_length).ceil().min(MAX_LEGS);
         self.start(capsule.middle);
-        self.set_hitboxes([capsule.hitbox()]);
+        self.set_ball(capsule.radius);
         (0..legs as u32).map(f64::from).find_map(|done| {
             self.position = capsule.middle + step * (done / legs);
             self.ensure_gathered(scene, step / legs);
             // The sweep runs on to its very end, since whether it only grazes a rim may depend on a later leg.
             let share = 1.0 - done / legs;
-            let (t, contact) = self.first_hit(capsule.hitbox(), step * share, 1.0 / (legs - done))?;
+            let (t, contact) = self.first_hit(Hitbox::ball(capsule.radius), step * share, 1.0 / (legs - done))?;
             Some((done / legs + t * share, contact))
         })
     }
 
     /// The first of the gathered obstacles that `step` hits before the fraction `limit`.
     fn first_hit(&self, hitbox: Hitbox, step: DVec3, mut limit: f64) -> Option<(f64, Contact)> {
-        let leg = Leg { start: self.position, step, shape: &self.shape };
+        let leg = Leg { start: self.position, step };
         let clearance = hitbox.radius - Tolerance::at(self.position, hitbox.radius).graze;
         let mut first: Option<(f64, Contact)> = None;
         for (index, obstacle) in (0..).zip(&self.nearby.obstacles) {

@@ -2,8 +2,10 @@
 
 use kcol_math::DVec3;
 
-use crate::hitbox::Tolerance;
-use crate::{Hitbox, Obstacle, ObstacleId};
+use crate::candidates::Pair;
+use crate::hitbox::{Hitbox, Tolerance};
+use crate::shape::Shape;
+use crate::{Obstacle, ObstacleId};
 
 /// Rounding tilts a small triangle's plane. A neighbour that rises from it by no more than this slope is still flush.
 pub(crate) const FLUSH_SLOPE: f64 = 1e-3;
@@ -42,7 +44,7 @@ impl Contact {
     pub(crate) fn new(position: DVec3, hitbox: (u32, &Hitbox), obstacle: (u32, &Obstacle)) -> Self {
         let Hitbox { offset, radius } = *hitbox.1;
         let center = position + offset;
-        let separation = obstacle.1.separation(center, Tolerance::new(radius, 0.0).graze);
+        let separation = obstacle.1.separation(center, Tolerance::new(radius).graze);
         Self {
             id: obstacle.1.id,
             hitbox: hitbox.0,
@@ -55,6 +57,24 @@ impl Contact {
             is_face: separation.is_face,
             obstacle: obstacle.0,
             tolerance: Tolerance::along(separation.normal, position, radius),
+        }
+    }
+
+    /// As [`Self::new`], for a hitbox whose centre is over the face and `height` in front of it.
+    #[inline(always)]
+    pub(crate) fn on_face(position: DVec3, pair: &Pair, obstacle: &Obstacle, height: f64) -> Self {
+        Self {
+            id: obstacle.id,
+            hitbox: pair.hitbox_index,
+            point: position + pair.hitbox.offset - obstacle.normal * height,
+            normal: obstacle.normal,
+            facing: obstacle.normal.length_squared(),
+            gap: height - pair.hitbox.radius,
+            depth: 0.0,
+            is_final: false,
+            is_face: true,
+            obstacle: pair.obstacle_index,
+            tolerance: Tolerance::along(obstacle.normal, position, pair.hitbox.radius),
         }
     }
 
@@ -83,13 +103,13 @@ impl Contact {
 
     /// If this contact and a later one are the two sides of an opening that is wide enough, the direction across it.
     #[inline]
-    pub(crate) fn axis_of_opening(&self, later: &Self, hitboxes: &[Hitbox]) -> Option<DVec3> {
+    pub(crate) fn axis_of_opening(&self, later: &Self, shape: &Shape) -> Option<DVec3> {
         let cosine = -self.normal.dot(later.normal);
         if cosine < NEARLY_PARALLEL {
             return None;
         }
         // The opening narrows by this much more before a rim is passed. Faces come first in the list.
-        let sagitta = hitboxes[later.hitbox as usize].radius * (1.0 - cosine);
+        let sagitta = shape.hitbox(later.hitbox).radius * (1.0 - cosine);
         let (narrowing, axis) = match (self.is_face, later.is_face) {
             (true, true) if (self.normal + later.normal).length() > FLUSH_SLOPE => return None,
             (true, _) => (sagitta, self.normal),

@@ -2,6 +2,8 @@
 
 use kcol_math::DVec3;
 
+use crate::order::greater;
+
 /// A shortfall below this fraction of the lengths involved is rounding.
 const ROUNDING: f64 = 1e-10;
 
@@ -26,38 +28,48 @@ impl HalfSpace {
 ///
 /// This is Seidel's incremental method. If the answer for the first few is outside the next half-space, then the
 /// answer with that one lies on its boundary, which leaves the same problem in one dimension fewer.
+#[inline(always)]
 pub(crate) fn nearest_within(spaces: &[HalfSpace], wanted: DVec3) -> Option<DVec3> {
-    let scale = spaces.iter().fold(wanted.abs().max_element(), |scale, space| scale.max(space.min.abs()));
-    let excludes = |space: &HalfSpace, vector: DVec3| space.shortfall(vector) > ROUNDING * scale;
+    let longest_axis = greater(wanted.x.abs(), greater(wanted.y.abs(), wanted.z.abs()));
+    let rounding = ROUNDING * spaces.iter().fold(longest_axis, |scale, space| greater(space.min.abs(), scale));
     let mut nearest = wanted;
     for (i, first) in spaces.iter().enumerate() {
-        if !excludes(first, nearest) {
+        if first.shortfall(nearest) > rounding {
+            nearest = wanted + first.normal * first.shortfall(wanted);
+            if spaces[..i].iter().any(|earlier| earlier.shortfall(nearest) > rounding) {
+                nearest = nearest_in_plane(&spaces[..i], first.normal, nearest, rounding)?;
+            }
+        }
+    }
+    Some(nearest)
+}
+
+/// As [`nearest_within`], among the vectors in the plane through `wanted` that has the given `normal`.
+#[inline(never)]
+fn nearest_in_plane(spaces: &[HalfSpace], normal: DVec3, wanted: DVec3, rounding: f64) -> Option<DVec3> {
+    let excludes = |space: &HalfSpace, vector: DVec3| space.shortfall(vector) > rounding;
+    let mut nearest = wanted;
+    for (j, second) in spaces.iter().enumerate() {
+        if !excludes(second, nearest) {
             continue;
         }
-        let on_plane = wanted + first.normal * first.shortfall(wanted);
-        nearest = on_plane;
-        for (j, second) in spaces[..i].iter().enumerate() {
-            if !excludes(second, nearest) {
+        let crease = normal.cross(second.normal);
+        let sine_sq = crease.length_squared();
+        if sine_sq < PARALLEL {
+            return None;
+        }
+        nearest = wanted + crease.cross(normal) * (second.shortfall(wanted) / sine_sq);
+        for (k, third) in spaces[..j].iter().enumerate() {
+            if !excludes(third, nearest) {
                 continue;
             }
-            let crease = first.normal.cross(second.normal);
-            let sine_sq = crease.length_squared();
-            if sine_sq < PARALLEL {
+            let rate = third.normal.dot(crease);
+            if rate * rate < PARALLEL * sine_sq {
                 return None;
             }
-            nearest = on_plane + crease.cross(first.normal) * (second.shortfall(on_plane) / sine_sq);
-            for (k, third) in spaces[..j].iter().enumerate() {
-                if !excludes(third, nearest) {
-                    continue;
-                }
-                let rate = third.normal.dot(crease);
-                if rate * rate < PARALLEL * sine_sq {
-                    return None;
-                }
-                nearest += crease * (third.shortfall(nearest) / rate);
-                if spaces[..k].iter().any(|space| excludes(space, nearest)) {
-                    return None;
-                }
+            nearest += crease * (third.shortfall(nearest) / rate);
+            if spaces[..k].iter().any(|space| excludes(space, nearest)) {
+                return None;
             }
         }
     }

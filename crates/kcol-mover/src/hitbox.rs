@@ -2,9 +2,11 @@
 
 use kcol_math::DVec3;
 
+use crate::order::lesser;
+
 /// One sphere of what is moved.
 #[derive(Clone, Copy, Debug)]
-pub struct Hitbox {
+pub(crate) struct Hitbox {
     /// Where its centre is from the mover's position.
     pub offset: DVec3,
     /// Its radius, which is above 0.
@@ -13,7 +15,13 @@ pub struct Hitbox {
 
 impl Hitbox {
     /// Nothing further from the centre than this many radii is a contact, under any [`Tolerance`].
-    pub(crate) const MAX_CONTACT_RADII: f32 = 1.07;
+    pub const MAX_CONTACT_RADII: f32 = 1.07;
+
+    /// The hitbox at the mover's position.
+    #[inline]
+    pub fn ball(radius: f64) -> Self {
+        Self { offset: DVec3::ZERO, radius }
+    }
 }
 
 /// The lengths that are too small to matter to one hitbox, from the least to the greatest.
@@ -30,22 +38,24 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    /// `rounding` is how far the rounding of a position to `f32` can move it in the direction that matters.
+    /// The least tolerance, which is that at the origin.
     #[inline]
-    pub fn new(radius: f64, rounding: f64) -> Self {
-        let rounding = rounding.min(radius / 32.0);
-        Self {
-            contact: radius / 16384.0 + 0.5 * rounding,
-            graze: radius / 2048.0 + 2.0 * rounding,
-            seam: radius / 256.0 + 2.0 * rounding,
-            far_seam: radius / 16.0,
-        }
+    pub fn new(radius: f64) -> Self {
+        Self { contact: radius / 16384.0, graze: radius / 2048.0, seam: radius / 256.0, far_seam: radius / 16.0 }
     }
 
-    /// The tolerance along `normal` at `position`. A level floor stays exact however far out it lies.
+    /// The tolerance along `normal` at `position`. It allows for rounding the position to `f32`, so a level floor stays
+    /// exact however far out it lies.
     #[inline]
     pub fn along(normal: DVec3, position: DVec3, radius: f64) -> Self {
-        Self::new(radius, f64::from(f32::EPSILON) * normal.abs().dot(position.abs()))
+        let rounding = lesser(f64::from(f32::EPSILON) * normal.abs().dot(position.abs()), radius / 32.0);
+        let least = Self::new(radius);
+        Self {
+            contact: least.contact + 0.5 * rounding,
+            graze: least.graze + 2.0 * rounding,
+            seam: least.seam + 2.0 * rounding,
+            ..least
+        }
     }
 
     /// The greatest tolerance in any direction at `position`.

@@ -9,12 +9,18 @@
 //! 2. `half_spaces` finds the step nearest to the wanted one that all those planes allow.
 //! 3. `sweep` cuts the step short at the first obstacle that no plane stands for.
 //!
+//! They look only at the `candidates`: the pairs of a sphere and an obstacle that survive culling along the move.
+//!
 //! An obstacle is convex, so it lies wholly behind its own plane, and no leg can pass through it. Everything but
 //! culling is in scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
 
 mod advance;
+mod cache;
+mod candidates;
 mod capsule;
+mod compound;
 mod contact;
+mod cull;
 mod extruded;
 mod half_spaces;
 mod hitbox;
@@ -22,16 +28,20 @@ mod manifold;
 mod mover;
 mod nearby;
 mod obstacle;
+mod order;
 mod region;
 mod shape;
+mod sphere_list;
 mod sweep;
 mod walk;
 
 pub use advance::{Dynamics, Response};
+pub use cache::ObstacleCache;
 pub use capsule::Capsule;
+pub use compound::Compound;
 pub use contact::Contact;
-pub use hitbox::Hitbox;
 pub use mover::{Mover, Scene};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};
 pub use region::Region;
+pub use sphere_list::{FourSpheres, SphereList};
 pub use walk::{Stance, WalkSettings, Walker};

@@ -2,12 +2,14 @@
 
 use kcol_math::DVec3;
 
+use crate::candidates::{Candidates, Pair, Proximity};
 use crate::contact::{FLUSH_SLOPE, NEARLY_PARALLEL};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::hitbox::Tolerance;
 use crate::nearby::Nearby;
+use crate::order::greater;
 use crate::shape::Shape;
-use crate::{Contact, Hitbox, Obstacle, Priority, Sides};
+use crate::{Contact, Obstacle, Priority, Sides};
 
 /// How often the search for the least overlap halves its interval.
 const BISECTIONS: usize = 14;
@@ -25,34 +27,60 @@ pub(crate) struct Manifold {
 }
 
 impl Manifold {
-    /// Finds the contacts of hitboxes that are at `position` and moving along `heading`.
-    pub fn update(&mut self, position: DVec3, heading: DVec3, shape: &Shape, nearby: &Nearby) {
+    #[inline(always)]
+    pub fn clear(&mut self) {
         self.contacts.clear();
         self.near_rims.clear();
         self.rims.clear();
-        let probe = shape.contact_probe(nearby.origin, position);
-        for (obstacle_index, obstacle, planes) in nearby.solids() {
-            shape.for_each_near(planes, &probe, |hitbox_index, hitbox| {
-                if !obstacle.faces(obstacle.height_of(position + hitbox.offset)) {
-                    return;
+    }
+
+    /// Finds the contacts of hitboxes that are at `position` and moving along `heading`.
+    #[inline(always)]
+    pub fn update(&mut self, position: DVec3, heading: DVec3, shape: &Shape, nearby: &Nearby, candidates: &Candidates) {
+        self.clear();
+        for pair in &candidates.pairs {
+            let obstacle = &nearby.obstacles[pair.obstacle_index as usize];
+            let height = obstacle.height_of(position + pair.hitbox.offset);
+            match candidates.proximity(pair, nearby, position, height) {
+                Proximity::Apart => {}
+                Proximity::OverFace if height >= 0.0 => {
+                    self.add(Contact::on_face(position, pair, obstacle, height), obstacle, heading);
                 }
-                let mut contact = Contact::new(position, (hitbox_index, hitbox), (obstacle_index, obstacle));
-                if contact.gap > contact.tolerance.seam {
-                    return;
-                }
-                if obstacle.sides == Sides::OneWay && obstacle.normal.dot(heading) > 0.0 {
-                    contact.gap = contact.gap.max(0.0);
-                }
-                if contact.is_face { &mut self.contacts } else { &mut self.rims }.push(contact);
-            });
+                _ if obstacle.faces(height) => self.add_anywhere(position, pair, obstacle, heading),
+                _ => {}
+            }
         }
         if !self.rims.is_empty() {
             self.add_rims(&nearby.obstacles);
         }
-        self.align_opposites(&shape.hitboxes);
+        // Normals that are all within 60 degrees of the first are not opposite each other.
+        if let [first, others @ ..] = &self.contacts[..]
+            && others.iter().any(|other| other.normal.dot(first.normal) < 0.5)
+        {
+            self.align_opposites(shape);
+        }
+    }
+
+    /// Adds the contact of a hitbox that may be beside the face. Few are, so this is kept out of the loop.
+    #[inline(never)]
+    fn add_anywhere(&mut self, position: DVec3, pair: &Pair, obstacle: &Obstacle, heading: DVec3) {
+        let contact = Contact::new(position, (pair.hitbox_index, &pair.hitbox), (pair.obstacle_index, obstacle));
+        self.add(contact, obstacle, heading);
+    }
+
+    #[inline(always)]
+    fn add(&mut self, mut contact: Contact, obstacle: &Obstacle, heading: DVec3) {
+        if contact.gap > contact.tolerance.seam {
+            return;
+        }
+        if obstacle.sides == Sides::OneWay && obstacle.normal.dot(heading) > 0.0 {
+            contact.gap = contact.gap.max(0.0);
+        }
+        if contact.is_face { &mut self.contacts } else { &mut self.rims }.push(contact);
     }
 
     /// Takes the rims nearest first, after all faces, and drops each that is buried.
+    #[inline(never)]
     fn add_rims(&mut self, obstacles: &[Obstacle]) {
         self.rims.sort_unstable_by(|a, b| a.rank().total_cmp(&b.rank()).then(a.obstacle.cmp(&b.obstacle)));
         for mut rim in self.rims.iter().copied() {
@@ -76,12 +104,13 @@ impl Manifold {
 
     /// Makes the two sides of an opening that the hitboxes just fit exactly parallel. Otherwise the least rounding
     /// would turn them into a wedge.
-    fn align_opposites(&mut self, hitboxes: &[Hitbox]) {
+    #[inline(never)]
+    fn align_opposites(&mut self, shape: &Shape) {
         for later in 1..self.contacts.len() {
             for earlier in 0..later {
                 let first = &self.contacts[earlier];
                 let second = &self.contacts[later];
-                let Some(axis) = first.axis_of_opening(second, hitboxes) else { continue };
+                let Some(axis) = first.axis_of_opening(second, shape) else { continue };
                 let sides = [(first.normal, axis), (second.normal, -axis)];
                 let shortage = (first.gap + second.gap).min(0.0);
                 self.contacts[earlier].gap -= 0.5 * shortage;
@@ -102,8 +131,9 @@ impl Manifold {
     }
 
     /// The step nearest to `wanted` that goes no deeper into any contact.
+    #[inline]
     pub fn clip(&mut self, wanted: DVec3) -> DVec3 {
-        let space = |contact: &Contact| HalfSpace { normal: contact.normal, min: -contact.gap.max(0.0) };
+        let space = |contact: &Contact| HalfSpace { normal: contact.normal, min: -greater(contact.gap, 0.0) };
         self.spaces.clear();
         self.spaces.extend(self.contacts.iter().map(space));
         nearest_within(&self.spaces, wanted).unwrap_or_default()
@@ -111,12 +141,15 @@ impl Manifold {
 
     /// The shortest step that ends every overlap. If there is none near, the lower priorities are left overlapped.
     pub fn push(&mut self, radius: f64) -> DVec3 {
-        let deepest = self.contacts.iter().fold(0.0, |deepest, contact| f64::max(deepest, -contact.gap));
+        let deepest = self.contacts.iter().fold(0.0, |deepest, contact| greater(-contact.gap, deepest));
         // Planes that are nearly opposite open up only far away, which is no way out.
         let is_near = |push: &DVec3| push.length() <= radius + 2.0 * deepest;
         let mut push = DVec3::ZERO;
         self.spaces.clear();
         for priority in [Priority::Course, Priority::Object, Priority::Body] {
+            if !self.contacts.iter().any(|contact| contact.id.priority == priority) {
+                continue;
+            }
             let settled = self.spaces.len();
             let mut push_leaving = |overlap: f64| {
                 let contacts = self.contacts.iter().filter(|contact| contact.id.priority == priority);
@@ -136,7 +169,7 @@ impl Manifold {
                 *(if push_leaving(middle).is_some() { &mut enough } else { &mut too_little }) = middle;
             }
             // The very least overlap may need a long step sideways, for next to no gain.
-            push = push_leaving(enough + Tolerance::new(radius, 0.0).graze).unwrap_or(push);
+            push = push_leaving(enough + Tolerance::new(radius).graze).unwrap_or(push);
         }
         push
     }

@@ -1,14 +1,17 @@
 //! The mover's state, and the moves that need no velocity: pushing out and sliding.
 
+use glam::DQuat;
 use kcol_math::DVec3;
 
-use crate::hitbox::Tolerance;
+use crate::candidates::{Candidates, Path};
+use crate::hitbox::{Hitbox, Tolerance};
 use crate::manifold::Manifold;
 use crate::nearby::Nearby;
+use crate::order::{greater, lesser};
 use crate::region::Coverage;
 use crate::shape::Shape;
 use crate::sweep::Leg;
-use crate::{Contact, Hitbox, Obstacle, Region, Sides};
+use crate::{Compound, Contact, Obstacle, Region, Sides};
 
 /// The most pushes to leave an overlap.
 const MAX_PUSHES: usize = 12;
@@ -25,10 +28,22 @@ const MAX_CUTS: f64 = 32.0;
 /// Obstacles are gathered this far around a leg, as a fraction of its length and the radius, to serve the next legs.
 const GATHER_MARGIN: f64 = 1.0 / 16.0;
 
+/// Where a scene allows a larger region, it is stretched ahead by up to this many more steps.
+const MAX_LOOKAHEAD_STEPS: f64 = 3.0;
+
+/// This share of the extra room goes to the margin instead, up to a number of radii, since the next steps may turn.
+const LOOKAHEAD_MARGIN_SHARE: f64 = 0.1;
+const MAX_LOOKAHEAD_MARGIN: f64 = 0.25;
+
 /// Where obstacles come from.
 pub trait Scene {
     /// Adds every obstacle that reaches into `region`, in one fixed order. It may add more, which changes no move.
     fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>);
+
+    /// The radius that a smaller region may grow to, so that its obstacles serve the next moves too.
+    fn lookahead_radius(&self) -> f64 {
+        0.0
+    }
 }
 
 /// Moves hitboxes through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
@@ -42,7 +57,9 @@ pub struct Mover {
     pub(crate) heading: DVec3,
     pub(crate) shape: Shape,
     max_leg: f64,
-    pub(crate) nearby: Nearby,
+    /// It is boxed so that it can change places with an [`ObstacleCache`](crate::ObstacleCache).
+    pub(crate) nearby: Box<Nearby>,
+    pub(crate) candidates: Candidates,
     pub(crate) path: Vec<DVec3>,
     reuses: u64,
     gathers: u64,
@@ -50,6 +67,7 @@ pub struct Mover {
 
 impl Mover {
     /// Begins a move at `position`.
+    #[inline]
     pub fn start(&mut self, position: DVec3) {
         self.position = position;
         self.touched.clear();
@@ -59,13 +77,29 @@ impl Mover {
         self.gathers = 0;
     }
 
-    /// Sets what is moved, and forgets the gathered obstacles. Call it before a move, and when the scene changes.
-    pub fn set_hitboxes(&mut self, hitboxes: impl IntoIterator<Item = Hitbox>) {
-        self.shape.set(hitboxes);
+    /// Sets what is moved to a ball, and forgets the gathered obstacles.
+    #[inline]
+    pub fn set_ball(&mut self, radius: f64) {
+        self.shape.set_ball(radius);
+        self.forget_obstacles();
+    }
+
+    /// Sets what is moved. The gathered obstacles serve the same compound at any rotation, so they are not forgotten.
+    #[inline]
+    pub fn set_compound(&mut self, compound: &Compound, rotation: DQuat) {
+        self.shape.set_compound(compound, rotation);
+        self.candidates.path = None;
+    }
+
+    /// Forgets the gathered obstacles. Call it when the scene or the compound changes.
+    #[inline]
+    pub fn forget_obstacles(&mut self) {
         self.nearby.coverage = None;
+        self.candidates.path = None;
     }
 
     /// Where it is.
+    #[inline]
     pub fn position(&self) -> DVec3 {
         self.position
     }
@@ -76,21 +110,25 @@ impl Mover {
     }
 
     /// The sensors that it has met since [`Self::start`], and what has resisted [`Self::advance`].
+    #[inline]
     pub fn touched(&self) -> &[Contact] {
         &self.touched
     }
 
     /// The end of each leg since [`Self::start`].
+    #[inline]
     pub fn path(&self) -> &[DVec3] {
         &self.path
     }
 
     /// How many legs since [`Self::start`] reused the gathered obstacles, and how many gathered anew.
+    #[inline]
     pub fn gather_counts(&self) -> [u64; 2] {
         [self.reuses, self.gathers]
     }
 
     /// Whether it is left overlapping something, for lack of room.
+    #[inline]
     pub fn is_squeezed(&self) -> bool {
         self.manifold.overlaps(|tolerance| tolerance.seam)
     }
@@ -111,15 +149,15 @@ impl Mover {
                 return self.push_out(scene);
             }
             self.push_out(scene);
-            least_step = Tolerance::new(self.shape.largest_radius, 0.0).contact;
+            least_step = Tolerance::new(self.shape.largest_radius).contact;
         }
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
     pub fn lift_to_front(&mut self, scene: &mut dyn Scene, goal: DVec3) {
-        for index in 0..self.shape.hitboxes.len() {
+        for index in self.shape.indices() {
             self.prepare_move(scene, goal);
-            let hitbox = self.shape.hitboxes[index];
+            let hitbox = self.shape.hitbox(index);
             let center = self.position + hitbox.offset;
             let tolerance = Tolerance::at(center, hitbox.radius);
             let depth_in = |obstacle: &Obstacle| {
@@ -146,70 +184,130 @@ impl Mover {
     pub fn jump(&mut self, scene: &mut dyn Scene, goal: DVec3, reach: f64) {
         self.gather(scene, Coverage::of_step(goal, DVec3::ZERO, reach, 0.0));
         // A scene may add more than it is asked for, and that must not decide what stops the move.
-        let is_near = |obstacle: &Obstacle, hitbox: &Hitbox| {
+        let is_near = |obstacle: &Obstacle, hitbox: Hitbox| {
             obstacle.separation(goal + hitbox.offset, 0.0).distance <= hitbox.radius + reach
         };
-        self.nearby.retain(|obstacle| self.shape.hitboxes.iter().any(|hitbox| is_near(obstacle, hitbox)));
-        let leg = Leg { start: self.position, step: goal - self.position, shape: &self.shape };
-        self.position += leg.step * leg.free_fraction(&self.nearby, &[]);
+        self.nearby.retain(|obstacle| self.shape.indices().any(|index| is_near(obstacle, self.shape.hitbox(index))));
+        let leg = Leg { start: self.position, step: goal - self.position };
+        self.candidates.find(&self.shape, &self.nearby, leg.start, leg.step);
+        self.position += leg.step * leg.free_fraction(&self.candidates.pairs, &self.nearby.obstacles, &[]);
+        self.forget_obstacles();
     }
 
     /// Prepares for a move to `goal`, and gathers what its first leg may meet.
+    #[inline(always)]
     pub(crate) fn prepare_move(&mut self, scene: &mut dyn Scene, goal: DVec3) {
         self.heading = goal - self.position;
-        let length = self.heading.length();
-        self.max_leg = (LEG_RADII * self.shape.largest_radius).max(length / MAX_CUTS);
-        self.ensure_gathered(scene, self.heading * (self.max_leg / length).min(1.0));
+        self.max_leg = LEG_RADII * self.shape.largest_radius;
+        if !self.is_one_leg(self.heading) {
+            self.max_leg = self.max_leg.max(self.heading.length() / MAX_CUTS);
+        }
+        self.ensure_culled(scene, self.heading * self.first_leg_share(self.heading));
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_one_leg(&self, step: DVec3) -> bool {
+        step.length_squared() <= self.max_leg * self.max_leg
+    }
+
+    /// The fraction of `step` that fits in a leg.
+    #[inline(always)]
+    fn first_leg_share(&self, step: DVec3) -> f64 {
+        if self.is_one_leg(step) { 1.0 } else { (self.max_leg / step.length()).min(1.0) }
     }
 
     /// Leaves any overlap as far as there is room, and brings the manifold up to date.
+    #[inline(always)]
     pub(crate) fn push_out(&mut self, scene: &mut dyn Scene) {
-        for pushes in 0..=MAX_PUSHES {
-            self.update_manifold();
-            if pushes == MAX_PUSHES || !self.manifold.overlaps(|tolerance| tolerance.contact) {
-                return;
-            }
+        self.update_manifold();
+        if self.manifold.overlaps(|tolerance| tolerance.contact) {
+            self.leave_overlaps(scene);
+        }
+    }
+
+    #[inline(never)]
+    fn leave_overlaps(&mut self, scene: &mut dyn Scene) {
+        for _ in 0..MAX_PUSHES {
             let push = self.manifold.push(self.shape.largest_radius);
             if self.is_squeezed() && push.length() <= Tolerance::at(self.position, self.shape.largest_radius).graze {
                 return;
             }
             self.travel(scene, push);
+            self.update_manifold();
+            if !self.manifold.overlaps(|tolerance| tolerance.contact) {
+                return;
+            }
         }
     }
 
     pub(crate) fn update_manifold(&mut self) {
-        self.manifold.update(self.position, self.heading, &self.shape, &self.nearby);
+        self.manifold.update(self.position, self.heading, &self.shape, &self.nearby, &self.candidates);
     }
 
     /// Moves along `step`, which the manifold allows, until something else is in the way. Returns the fraction moved.
     pub(crate) fn travel(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
-        let share = (self.max_leg / step.length()).min(1.0);
+        let share = self.first_leg_share(step);
         let step = step * share;
-        self.ensure_gathered(scene, step);
-        let mut leg = Leg { start: self.position, step, shape: &self.shape };
-        let free = leg.free_fraction(&self.nearby, &self.manifold.contacts);
+        self.ensure_culled(scene, step);
+        let mut leg = Leg { start: self.position, step };
+        let free = leg.free_fraction(&self.candidates.pairs, &self.nearby.obstacles, &self.manifold.contacts);
         leg.step *= free;
-        leg.sense(&self.nearby.sensors, |contact| record(&mut self.touched, contact));
+        if !self.nearby.sensors.is_empty() {
+            leg.sense(&self.shape, &self.nearby.sensors, |contact| record(&mut self.touched, contact));
+        }
         self.position += leg.step;
         self.path.push(self.position);
         share * free
     }
 
+    /// Makes sure that the candidates hold every pair that may touch along `step`.
+    #[inline(always)]
+    pub(crate) fn ensure_culled(&mut self, scene: &mut dyn Scene, step: DVec3) {
+        let covers = |path: &Path| path.contains(self.position) & path.contains(self.position + step);
+        if self.candidates.path.as_ref().is_some_and(covers) {
+            self.reuses += 1;
+        } else {
+            self.cull_along(scene, step);
+        }
+    }
+
+    #[inline(never)]
+    fn cull_along(&mut self, scene: &mut dyn Scene, step: DVec3) {
+        self.ensure_gathered(scene, step);
+        self.candidates.find(&self.shape, &self.nearby, self.position, step);
+    }
+
     /// Makes sure that every obstacle along `step` has been gathered.
+    #[inline(always)]
     pub(crate) fn ensure_gathered(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let end = self.position + step;
         let covers = |coverage: &Coverage| coverage.contains(self.position) & coverage.contains(end);
         if self.nearby.coverage.as_ref().is_some_and(covers) {
             self.reuses += 1;
         } else {
-            let radius = self.shape.largest_radius;
-            let margin = GATHER_MARGIN * (radius + step.length());
-            self.gather(scene, Coverage::of_step(self.position, step, margin, radius));
+            self.gather_along(scene, step);
         }
     }
 
+    #[inline(never)]
+    fn gather_along(&mut self, scene: &mut dyn Scene, step: DVec3) {
+        let radius = self.shape.largest_radius;
+        let length = step.length();
+        let mut margin = GATHER_MARGIN * (radius + length);
+        let mut steps = 1.0;
+        let room = scene.lookahead_radius() - self.shape.reach() - margin - 0.5 * length;
+        if room > 0.0 {
+            let extra_margin = lesser(LOOKAHEAD_MARGIN_SHARE * room, MAX_LOOKAHEAD_MARGIN * radius);
+            margin += extra_margin;
+            steps += lesser(2.0 * (room - extra_margin) / length, MAX_LOOKAHEAD_STEPS);
+        }
+        self.gather(scene, Coverage::of_step(self.position, step * steps, margin, radius));
+    }
+
+    #[inline(always)]
     fn gather(&mut self, scene: &mut dyn Scene, coverage: Coverage) {
         self.gathers += 1;
+        self.candidates.path = None;
         self.nearby.gather(scene, &self.shape, coverage);
         // The contacts' obstacles have new places in the list.
         for contact in &mut self.manifold.contacts {
@@ -220,9 +318,10 @@ impl Mover {
 }
 
 /// Adds a contact, or updates the earlier one between the same hitbox and obstacle.
+#[inline(always)]
 pub(crate) fn record(touched: &mut Vec<Contact>, contact: Contact) {
-    match touched.iter_mut().find(|earlier| earlier.id == contact.id && earlier.hitbox == contact.hitbox) {
-        Some(earlier) => *earlier = Contact { depth: earlier.depth.max(contact.depth), ..contact },
+    match touched.iter_mut().find(|earlier| earlier.hitbox == contact.hitbox && earlier.id == contact.id) {
+        Some(earlier) => *earlier = Contact { depth: greater(contact.depth, earlier.depth), ..contact },
         None => touched.push(contact),
     }
 }

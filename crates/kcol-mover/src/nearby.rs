@@ -1,9 +1,10 @@
 //! The obstacles that have been gathered around a move.
 
-use kcol_math::DVec3;
+use kcol_math::{AabbA, DVec3};
 
+use crate::cull::CullPlanes;
 use crate::region::Coverage;
-use crate::shape::{CullPlanes, Shape};
+use crate::shape::Shape;
 use crate::{Obstacle, Scene, Sides};
 
 #[derive(Default)]
@@ -12,29 +13,34 @@ pub(crate) struct Nearby {
     pub coverage: Option<Coverage>,
     /// The point that culling measures from. It is near the move, so that `f32` is precise enough.
     pub origin: DVec3,
+    /// The box that they were gathered from.
+    pub bounds: AabbA,
     /// Those that stop the mover.
     pub obstacles: Vec<Obstacle>,
     /// Those that are only reported.
     pub sensors: Vec<Obstacle>,
-    planes: Vec<CullPlanes>,
+    /// One for each of `obstacles`.
+    pub planes: Vec<CullPlanes>,
 }
 
 impl Nearby {
+    #[inline(always)]
     pub fn gather(&mut self, scene: &mut dyn Scene, shape: &Shape, coverage: Coverage) {
         self.coverage = Some(coverage);
         self.origin = coverage.center;
         self.obstacles.clear();
         self.sensors.clear();
-        scene.gather(&shape.region(&coverage), &mut self.obstacles);
+        let region = shape.region(&coverage);
+        self.bounds = region.bounds.into();
+        scene.gather(&region, &mut self.obstacles);
         if self.obstacles.iter().any(|obstacle| obstacle.sides == Sides::Neither) {
             self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
         }
         self.make_planes();
     }
 
-    /// Drops some obstacles. What is left serves no later leg.
+    /// Drops some obstacles.
     pub fn retain(&mut self, keep: impl Fn(&Obstacle) -> bool) {
-        self.coverage = None;
         self.obstacles.retain(keep);
         self.make_planes();
     }
@@ -45,9 +51,21 @@ impl Nearby {
         self.planes.extend(self.obstacles.iter().map(|obstacle| CullPlanes::new(obstacle, self.origin)));
     }
 
-    /// Each of `obstacles`, with its index and its planes.
-    #[inline]
-    pub fn solids(&self) -> impl Iterator<Item = (u32, &Obstacle, &CullPlanes)> {
-        self.obstacles.iter().zip(&self.planes).zip(0..).map(|((obstacle, planes), index)| (index, obstacle, planes))
+    /// Frees the buffers' space beyond `capacity` obstacles.
+    #[cold]
+    pub fn shrink_to(&mut self, capacity: usize) {
+        self.obstacles.shrink_to(capacity);
+        self.sensors.shrink_to(capacity);
+        self.planes.shrink_to(capacity);
+    }
+
+    /// Becomes a copy of `source`, and keeps its buffers.
+    pub fn copy_from(&mut self, Self { coverage, origin, bounds, obstacles, sensors, planes }: &Self) {
+        self.coverage = *coverage;
+        self.origin = *origin;
+        self.bounds = *bounds;
+        self.obstacles.clone_from(obstacles);
+        self.sensors.clone_from(sensors);
+        self.planes.clone_from(planes);
     }
 }

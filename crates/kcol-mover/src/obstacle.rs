@@ -74,7 +74,7 @@ pub(crate) struct Separation {
 impl Obstacle {
     /// The triangle whose front is the side that `front` points to, unless it has no area. A `margin` around it
     /// closes the cracks that a file's precision leaves between neighbours.
-    #[inline]
+    #[inline(always)]
     pub fn triangle([a, b, c]: [DVec3; 3], front: DVec3, margin: f64, sides: Sides, id: ObstacleId) -> Option<Self> {
         let normal = (b - a).cross(c - a).try_normalize()?;
         let (corners, normal) = if normal.dot(front) < 0.0 { ([a, c, b], -normal) } else { ([a, b, c], normal) };

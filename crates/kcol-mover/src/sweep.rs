@@ -2,43 +2,48 @@
 
 use kcol_math::DVec3;
 
-use crate::hitbox::Tolerance;
-use crate::nearby::Nearby;
+use crate::candidates::Pair;
+use crate::hitbox::{Hitbox, Tolerance};
 use crate::obstacle::Separation;
+use crate::order::greater;
 use crate::shape::Shape;
-use crate::{Contact, Hitbox, Obstacle, Sides};
+use crate::{Contact, Obstacle, Sides};
 
 /// Only a path that barely grazes a rim needs more than a few iterations.
 const MAX_ITERATIONS: usize = 48;
 
 /// A straight move of all the hitboxes.
 #[derive(Clone, Copy)]
-pub(crate) struct Leg<'a> {
+pub(crate) struct Leg {
     pub start: DVec3,
     pub step: DVec3,
-    pub shape: &'a Shape,
 }
 
-impl Leg<'_> {
+impl Leg {
     /// The fraction of the step that is free. The step must keep in front of the planes of `contacts`.
-    pub fn free_fraction(&self, nearby: &Nearby, contacts: &[Contact]) -> f64 {
+    #[inline(always)]
+    pub fn free_fraction(&self, pairs: &[Pair], obstacles: &[Obstacle], contacts: &[Contact]) -> f64 {
         let mut first = 1.0;
-        let probe = self.shape.sweep_probe(nearby.origin, self.start, self.step);
-        for (obstacle_index, obstacle, planes) in nearby.solids() {
-            self.shape.for_each_near(planes, &probe, |index, hitbox| {
-                let height = obstacle.height_of(self.start + hitbox.offset);
-                let descent = (-obstacle.normal.dot(self.step)).max(0.0);
-                let graze = Tolerance::new(hitbox.radius, 0.0).graze;
-                if height - descent * first >= hitbox.radius - graze || !obstacle.faces(height) {
-                    return;
-                }
-                let stands_for_it = |contact: &Contact| contact.obstacle == obstacle_index || contact.buries(obstacle);
-                if !contacts.iter().filter(|contact| contact.hitbox == index).any(stands_for_it) {
-                    first = self.time_of_impact(hitbox, obstacle, first).unwrap_or(first);
-                }
-            });
+        for pair @ Pair { hitbox, .. } in pairs {
+            let obstacle = &obstacles[pair.obstacle_index as usize];
+            let height = obstacle.height_of(self.start + hitbox.offset);
+            let descent = greater(-obstacle.normal.dot(self.step), 0.0);
+            if height - descent * first < hitbox.radius - Tolerance::new(hitbox.radius).graze && obstacle.faces(height)
+            {
+                first = self.unless_buried(pair, obstacle, contacts, first).unwrap_or(first);
+            }
         }
         first
+    }
+
+    /// The time of impact, unless one of `contacts` stands for the obstacle.
+    #[inline(never)]
+    fn unless_buried(&self, pair: &Pair, obstacle: &Obstacle, contacts: &[Contact], limit: f64) -> Option<f64> {
+        let stands_for_it = |contact: &Contact| contact.obstacle == pair.obstacle_index || contact.buries(obstacle);
+        if contacts.iter().filter(|contact| contact.hitbox == pair.hitbox_index).any(stands_for_it) {
+            return None;
+        }
+        self.time_of_impact(&pair.hitbox, obstacle, limit)
     }
 
     /// When a hitbox touches an obstacle before `limit`, unless it only grazes it.
@@ -64,7 +69,7 @@ impl Leg<'_> {
         distance: f64,
         range: [f64; 2],
     ) -> Option<(f64, Separation)> {
-        let tolerance = Tolerance::new(hitbox.radius, 0.0);
+        let tolerance = Tolerance::new(hitbox.radius);
         let [mut t, limit] = range;
         let mut iterations = 0;
         loop {
@@ -84,11 +89,13 @@ impl Leg<'_> {
 
     /// Visits the contact of each hitbox with each of `sensors` that it touches on the way. One that stays behind a
     /// sensor does not touch it.
-    pub fn sense(&self, sensors: &[Obstacle], mut visit: impl FnMut(Contact)) {
+    #[inline(never)]
+    pub fn sense(&self, shape: &Shape, sensors: &[Obstacle], mut visit: impl FnMut(Contact)) {
         for (sensor_index, sensor) in (0..).zip(sensors) {
             debug_assert_eq!(sensor.sides, Sides::Neither);
             let rise = sensor.normal.dot(self.step);
-            for (index, hitbox) in (0..).zip(&self.shape.hitboxes) {
+            for index in shape.indices() {
+                let hitbox = &shape.hitbox(index);
                 let height = sensor.height_of(self.start + hitbox.offset);
                 if height + rise.min(0.0) < hitbox.radius
                     && height + 2.0 * sensor.half_thickness + rise.max(0.0) >= 0.0

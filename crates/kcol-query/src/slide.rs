@@ -1,8 +1,8 @@
 //! What sliding on a mesh and in a world share: from a cast to the mover, and from its contacts to a floor and a wall.
 
 use kcol_bvh::{Pairs, TraversalScratch};
-use kcol_math::{DVec3, Vec3};
-use kcol_mover::{Contact, Hitbox, Mover, Priority, Scene};
+use kcol_math::Vec3;
+use kcol_mover::{Contact, Mover, Priority, Scene};
 
 use crate::{Cast, Hit, Mask, Surfaces};
 
@@ -74,7 +74,7 @@ pub fn run(mover: &mut Mover, scene: &mut dyn Scene, cast: Cast) -> bool {
     let coordinates = if cast.sphere().radius > 0.0 { start.abs() } else { start.abs().max(goal.abs()) };
     let least_radius = (2.0 * f64::from(f32::EPSILON) * coordinates.max_element()).max(f32::MIN_POSITIVE.into());
     mover.start(start);
-    mover.set_hitboxes([Hitbox { offset: DVec3::ZERO, radius: least_radius.max(cast.sphere().radius.into()) }]);
+    mover.set_ball(least_radius.max(cast.sphere().radius.into()));
     mover.lift_to_front(scene, goal);
     mover.slide(scene, goal);
     true

@@ -13,6 +13,7 @@
 
 mod arena;
 mod body;
+mod body_cache;
 mod body_entry;
 mod body_pair;
 mod capsules;
@@ -30,10 +31,13 @@ mod pairs;
 mod path_bounds;
 mod placement;
 mod scene;
+mod sleep;
 mod slide;
 mod solver;
 mod static_geometry;
 mod step;
+#[cfg(test)]
+mod tests;
 mod world;
 
 pub use body::{Body, Kind, Motion, Shape};

@@ -1,8 +1,8 @@
 //! Takes each body to its goal with the mover, against the course and the objects.
 
-use glam::{DMat3, DQuat};
-use kcol_math::{DVec3, Sphere, Vec3};
-use kcol_mover::{Dynamics, Hitbox, Mover};
+use glam::DQuat;
+use kcol_math::{AabbA, DVec3, Sphere, Vec3, Vec3A};
+use kcol_mover::{Compound, Contact, Dynamics, Mover};
 use kcol_query::slide;
 use kcol_source::Mask;
 
@@ -32,25 +32,42 @@ pub(crate) struct BodyMover {
 }
 
 impl BodyMover {
+    /// Whether a body's move may be skipped, since it would repeat the last.
+    #[inline(always)]
+    pub fn can_sleep(&mut self, entry: &BodyEntry, geometry: &StaticGeometry) -> bool {
+        entry.would_repeat_move()
+            && (entry.body.kind == Kind::Trigger
+                || entry.cache.bounds().is_some()
+                    && !is_near_objects(entry, &mut scene_for(entry, geometry, &mut self.scratch, None)))
+    }
+
     /// Begins a body's step: carries it, turns it, and takes it towards where the caller has put it.
     pub fn move_body(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
+        entry.wake();
         entry.take_character_changes(geometry);
+        entry.state.was_supported = entry.is_supported();
         let goal = Vec3::from(entry.body.position);
         let is_valid = |position: Vec3| Sphere::new(position, 0.0).is_valid();
         let state = &mut entry.state;
         let carrier = state.carrier.take().and_then(|id| geometry.carrier_index(id));
-        let turn =
-            [std::mem::replace(&mut state.orientation, entry.body.rotation), entry.body.rotation].map(unit_rotation);
-        let is_newly_placed = std::mem::take(&mut state.is_newly_placed) || !is_valid(state.position);
-        state.start = if is_valid(state.position) { state.position } else { goal };
-        state.rotation = rotation_matrix(entry.body.rotation);
+        let first_orientation = std::mem::replace(&mut state.orientation, entry.body.rotation);
+        let has_turned = first_orientation != entry.body.rotation;
+        if has_turned {
+            state.rotation = rotation_matrix(entry.body.rotation);
+        }
+        let has_position = is_valid(state.position);
+        let is_newly_placed = std::mem::take(&mut state.is_newly_placed) || !has_position;
+        state.start = if has_position { state.position } else { goal };
         state.velocity = entry.body.velocity.into();
-        state.was_supported = std::mem::take(&mut state.is_wedged) || entry.outcome.is_grounded();
-        state.gather_counts = [0; 2];
+        state.is_wedged = false;
         entry.outcome.clear();
         entry.path.clear();
         if entry.body.kind == Kind::Trigger || !is_valid(goal) {
-            return entry.place(goal);
+            entry.place(goal);
+            if entry.character.is_none() {
+                entry.sleep_if_still();
+            }
+            return;
         }
         if entry.character.is_some() {
             return self.characters.walk(entry, geometry, carrier);
@@ -59,55 +76,66 @@ impl BodyMover {
         let mover = &mut self.mover;
         let mut scene = scene_for(entry, geometry, &mut self.scratch, carrier);
         let mut dynamics = dynamics_of(entry, geometry);
+        let compound = entry.body.shape.compound();
+        let largest_radius = f64::from(compound.largest_radius);
+        let turn = [rotation_of(compound, first_orientation), rotation_of(compound, entry.body.rotation)];
         let start = wide(entry.state.start);
-        let Plan { substeps, discrete_reach } = plan(entry, &mut scene, turn);
+        let goal = wide(goal);
+        let is_near_objects = carrier.is_some() || is_near_objects(entry, &mut scene);
+        let Plan { substeps, discrete_reach } = if is_near_objects {
+            plan(entry, &mut scene, turn)
+        } else {
+            Plan::new(compound, turn, 0.0, geometry.course.thickness())
+        };
         mover.start(start);
+        if is_near_objects {
+            entry.cache.clear_if_near_objects(&mut scene);
+        }
+        entry.cache.lend(&entry.body, mover);
         if is_newly_placed {
-            scene.time = Some(0.0);
-            mover.set_hitboxes(hitboxes(entry, turn[0]));
+            scene.set_time(Some(0.0), mover);
+            mover.set_compound(compound, turn[0]);
             mover.lift_to_front(&mut scene, start);
         }
-        dynamics.later = wide(goal) - start;
+        dynamics.later = goal - start;
         for substep in 1..=substeps {
             let [before, now] = [substep - 1, substep].map(|done| f64::from(done) / f64::from(substeps));
             // The carrier's move comes first, and in its frame nothing on it moves. Only what stands still can stop it.
             let carry = geometry.carry(carrier, mover.position(), [before, now]);
             if carry != DVec3::ZERO {
-                scene.time = None;
-                mover.set_hitboxes(hitboxes(entry, turn[0].lerp(turn[1], before)));
+                scene.set_time(None, mover);
+                mover.set_compound(compound, turn[0].lerp(turn[1], before));
                 mover.slide(&mut scene, mover.position() + carry);
             }
-            scene.time = Some(now);
-            mover.set_hitboxes(hitboxes(entry, if now == 1.0 { turn[1] } else { turn[0].lerp(turn[1], now) }));
+            scene.set_time(Some(now), mover);
+            mover.set_compound(compound, if substep == substeps { turn[1] } else { turn[0].lerp(turn[1], now) });
             let step = dynamics.later / f64::from(substeps - substep + 1);
             let is_whole_move = substeps == 1 && carry == DVec3::ZERO;
-            let end = if is_whole_move { wide(goal) } else { mover.position() + step };
+            let end = if is_whole_move { goal } else { mover.position() + step };
             dynamics.later -= step;
-            if !entry.is_continuous() && step.length() > discrete_reach + f64::from(entry.body.shape.largest_radius) {
-                mover.jump(&mut scene, end, discrete_reach - f64::from(entry.body.shape.largest_radius));
+            if !entry.is_continuous() && step.length() > discrete_reach + largest_radius {
+                mover.jump(&mut scene, end, discrete_reach - largest_radius);
             }
             mover.advance(&mut scene, end, &mut dynamics);
         }
+        entry.cache.take_back(&scene, mover);
         if entry.is_continuous() && mover.path().len() > 1 {
             entry.path.extend(mover.path().iter().map(|corner| corner.as_vec3()));
         }
         report(entry, mover, geometry, dynamics);
+        // A move that gathered nothing stayed within the cache's bounds, and no object is in those.
+        if !(is_near_objects || has_turned || is_newly_placed) && entry.state.gather_counts[1] == 0 {
+            entry.sleep_if_still();
+        }
     }
 
     /// Ends a body's step: moves it by the solver's correction, and hands the results to the caller.
+    #[inline]
     pub fn apply_correction(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
         if entry.character.is_some() {
             self.characters.apply_correction(entry, geometry);
         } else if entry.state.correction != Vec3::ZERO && entry.state.correction.is_finite() {
-            let carrier = entry.state.carrier.and_then(|id| geometry.carrier_index(id));
-            let mut scene = scene_for(entry, geometry, &mut self.scratch, carrier);
-            let mut dynamics = Dynamics { turns_move: false, ..dynamics_of(entry, geometry) };
-            let before = entry.state.position;
-            self.mover.start(wide(before));
-            self.mover.set_hitboxes(hitboxes(entry, unit_rotation(entry.body.rotation)));
-            self.mover.advance(&mut scene, wide(before + entry.state.correction), &mut dynamics);
-            report(entry, &self.mover, geometry, dynamics);
-            entry.state.correction = entry.state.position - before;
+            self.push_body(entry, geometry);
         }
         let BodyEntry { body, outcome, state, .. } = entry;
         outcome.push = (state.position - Vec3::from(body.position)).into();
@@ -116,6 +144,25 @@ impl BodyMover {
         outcome.floor_velocity = carrier.map_or([0.0; 3], |carrier| carrier.object.velocity_at(state.position));
         body.position = state.position.into();
         body.velocity = state.velocity.into();
+    }
+
+    #[inline(never)]
+    fn push_body(&mut self, entry: &mut BodyEntry, geometry: &StaticGeometry) {
+        let mover = &mut self.mover;
+        let carrier = entry.state.carrier.and_then(|id| geometry.carrier_index(id));
+        let mut scene = scene_for(entry, geometry, &mut self.scratch, carrier);
+        let mut dynamics = Dynamics { turns_move: false, ..dynamics_of(entry, geometry) };
+        let compound = entry.body.shape.compound();
+        let before = entry.state.position;
+        let goal = wide(before + entry.state.correction);
+        mover.start(wide(before));
+        entry.cache.clear_if_near_objects(&mut scene);
+        entry.cache.lend(&entry.body, mover);
+        mover.set_compound(compound, rotation_of(compound, entry.body.rotation));
+        mover.advance(&mut scene, goal, &mut dynamics);
+        entry.cache.take_back(&scene, mover);
+        report(entry, mover, geometry, dynamics);
+        entry.state.correction = entry.state.position - before;
     }
 }
 
@@ -126,18 +173,42 @@ pub(crate) struct Plan {
     discrete_reach: f64,
 }
 
+impl Plan {
+    /// The plan for a body that the objects' moves alone would give `for_objects` substeps, among meshes of `thickness`.
+    #[inline(always)]
+    fn new(shape: &Compound, [from, to]: [DQuat; 2], for_objects: f64, thickness: f32) -> Self {
+        let for_turn = || (turn_between(from, to) * f64::from(shape.leverage) / SUBSTEP_RADII).min(MAX_TURN_SUBSTEPS);
+        let substeps = if from == to { for_objects } else { for_objects + for_turn() };
+        Self { substeps: substeps as u32 + 1, discrete_reach: thickness.max(shape.largest_radius).into() }
+    }
+}
+
+/// Whether an object is near a body's step or among its cached triangles.
+#[inline(always)]
+fn is_near_objects(entry: &BodyEntry, scene: &mut BodyScene<'_>) -> bool {
+    let around_step = entry.bounds_around(between([entry.state.start, entry.body.position.into()]));
+    !scene.find_objects(entry.cache.bounds().map_or(around_step, |cached| cached.union(around_step))).is_empty()
+}
+
+#[inline(always)]
+fn between([start, end]: [Vec3; 2]) -> AabbA {
+    AabbA { min: Vec3A::from(start).min(end.into()), max: Vec3A::from(start).max(end.into()) }
+}
+
 /// Cuts a step so that neither the body's rotation nor an object's move can take a centre through a face.
-pub(crate) fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, [from, to]: [DQuat; 2]) -> Plan {
+pub(crate) fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, turn: [DQuat; 2]) -> Plan {
     let BodyScene { geometry, carrier, .. } = *scene;
-    let shape = &entry.body.shape;
+    let shape = entry.body.shape.compound();
     let ends = [wide(entry.state.start), wide(entry.body.position)];
-    let carry = geometry.carry(carrier, ends[0], [0.0, 1.0]);
-    let path_bounds = entry.bounds(&[ends[0], ends[1], ends[0] + carry, ends[1] + carry].map(|end| end.as_vec3()));
-    geometry.find_objects(path_bounds, entry.body.layers, &mut scene.scratch.near);
+    let mut origins = between([entry.state.start, entry.body.position.into()]);
+    if carrier.is_some() {
+        let carry = geometry.carry(carrier, ends[0], [0.0, 1.0]);
+        origins = origins.union(between(ends.map(|end| (end + carry).as_vec3())));
+    }
     let max_approach = SUBSTEP_RADII * f64::from(shape.smallest_radius);
     let mut thickness = geometry.course.thickness();
     let mut for_objects = 0.0;
-    for &index in &scene.scratch.near {
+    for &index in scene.find_objects(entry.bounds_around(origins)) {
         let other = &geometry.objects.values()[index as usize];
         thickness = thickness.max(other.object.mesh.thickness() * other.object.scale);
         if other.is_moving() {
@@ -150,8 +221,7 @@ pub(crate) fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, [from, to]: [DQ
             }
         }
     }
-    let for_turn = (turn_between(from, to) * f64::from(shape.leverage) / SUBSTEP_RADII).min(MAX_TURN_SUBSTEPS);
-    Plan { substeps: (for_turn + for_objects) as u32 + 1, discrete_reach: thickness.max(shape.largest_radius).into() }
+    Plan::new(shape, turn, for_objects, thickness)
 }
 
 pub(crate) fn scene_for<'a>(
@@ -160,8 +230,17 @@ pub(crate) fn scene_for<'a>(
     scratch: &'a mut SceneScratch,
     carrier: Option<usize>,
 ) -> BodyScene<'a> {
-    let radius = body.shape.smallest_radius;
-    BodyScene { geometry, scratch, mask: body.mask, layers: body.layers, radius, carrier, time: Some(1.0) }
+    let radius = body.shape.compound().smallest_radius;
+    BodyScene {
+        geometry,
+        scratch,
+        mask: body.mask,
+        layers: body.layers,
+        radius,
+        carrier,
+        time: Some(1.0),
+        has_gathered_objects: false,
+    }
 }
 
 fn dynamics_of(entry: &BodyEntry, geometry: &StaticGeometry) -> Dynamics {
@@ -175,10 +254,10 @@ fn dynamics_of(entry: &BodyEntry, geometry: &StaticGeometry) -> Dynamics {
     }
 }
 
-fn hitboxes(entry: &BodyEntry, rotation: DQuat) -> impl Iterator<Item = Hitbox> {
-    let rotation = DMat3::from_quat(rotation);
-    let turned = move |hitbox: &Sphere| Hitbox { offset: rotation * wide(hitbox.center), radius: hitbox.radius.into() };
-    entry.body.shape.hitboxes().iter().map(turned)
+/// The unit rotation for a caller's quaternion. No rotation changes a ball, so it is spared the work.
+#[inline(always)]
+fn rotation_of(compound: &Compound, quaternion: [f32; 4]) -> DQuat {
+    if compound.is_ball { DQuat::IDENTITY } else { unit_rotation(quaternion) }
 }
 
 /// Places a body where the mover has left it, and adds what it touched to its outcome.
@@ -190,7 +269,7 @@ fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynam
     state.gather_counts = [0, 1].map(|kind| state.gather_counts[kind] + mover.gather_counts()[kind]);
     outcome.squeezed = mover.is_squeezed();
     // The floor that it ends on is the one to report, and to be carried by, even if one on the way was deeper.
-    let mut floors = [None; 2];
+    let mut floors: [Option<&Contact>; 2] = [None; 2];
     let reported = outcome.contacts.len();
     for contact in mover.touched() {
         let surfaces = geometry.surfaces_of(contact.id);
@@ -204,13 +283,14 @@ fn report(entry: &mut BodyEntry, mover: &Mover, geometry: &StaticGeometry, dynam
         }
         outcome.types |= Mask::of(touch.attribute);
         if slide::is_floor(&surfaces, contact) {
-            keep_deepest(&mut floors[usize::from(contact.is_final)], touch);
+            let deepest = &mut floors[usize::from(contact.is_final)];
+            *deepest = deepest.filter(|deepest| deepest.depth as f32 >= touch.depth).or(Some(contact));
         }
         if slide::is_wall(&surfaces, contact) {
             keep_deepest(&mut outcome.wall, touch);
         }
     }
-    if let Some(floor) = floors[1].or(floors[0])
+    if let Some(floor) = floors[1].or(floors[0]).map(|contact| geometry.touch(contact))
         && keep_deepest(&mut outcome.floor, floor)
     {
         state.carrier = if let Part::Object { id, .. } = floor.with { Some(id) } else { None };

@@ -93,7 +93,7 @@ impl Walker {
 
     /// Slides by `step` without walking, as when a platform carries it.
     pub fn carry(&mut self, scene: &mut dyn Scene, step: DVec3) {
-        self.mover.set_hitboxes([self.capsule.hitbox()]);
+        self.mover.set_ball(self.capsule.radius);
         self.mover.slide(&mut self.extruded(scene), self.mover.position + step);
     }
 
@@ -105,7 +105,7 @@ impl Walker {
         self.probe.bounds = None;
         self.ground = None;
         self.is_step_blocked = false;
-        self.mover.set_hitboxes([self.capsule.hitbox()]);
+        self.mover.set_ball(self.capsule.radius);
         self.leave_overlaps(scene, step);
         self.sort_contacts(scene);
         let ground = if was_grounded {
@@ -219,7 +219,7 @@ impl Walker {
         self.mover.position = mark.position;
         self.mover.touched.truncate(mark.touched);
         self.mover.path.truncate(mark.legs);
-        self.mover.ensure_gathered(&mut self.extruded(scene), DVec3::ZERO);
+        self.mover.ensure_culled(&mut self.extruded(scene), DVec3::ZERO);
         self.mover.update_manifold();
         self.sort_contacts(scene);
     }

@@ -34,6 +34,12 @@ impl Mesh {
         }
     }
 
+    /// The radius of the largest region that the grid serves, less an allowance for rounding.
+    #[doc(hidden)]
+    pub fn grid_radius(&self) -> f32 {
+        self.grid.as_ref().map_or(0.0, |grid| 0.99 * grid.max_radius())
+    }
+
     /// Adds a prism's triangle, if it is selected.
     #[inline(always)]
     pub(crate) fn add_obstacle(

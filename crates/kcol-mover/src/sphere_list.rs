@@ -1,0 +1,104 @@
+//! A list of spheres, stored four to a vector.
+
+use glam::Vec4;
+use kcol_math::{Mat3, Sphere, Vec3};
+
+/// Four spheres, one in each lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FourSpheres {
+    /// The x, y and z of their centres.
+    pub centers: [Vec4; 3],
+    /// Their radii. A spare lane has NaN, so no comparison accepts it.
+    pub radii: Vec4,
+}
+
+/// Spheres as a structure of arrays.
+#[derive(Debug, Default)]
+pub struct SphereList {
+    vectors: Vec<FourSpheres>,
+    len: usize,
+}
+
+impl FourSpheres {
+    /// The sphere in one lane.
+    #[inline]
+    pub fn lane(&self, lane: usize) -> Sphere {
+        Sphere::new(self.centers.each_ref().map(|axis| axis.as_ref()[lane]), self.radii.as_ref()[lane])
+    }
+}
+
+impl SphereList {
+    /// A copy of `spheres`.
+    pub fn new(spheres: &[Sphere]) -> Self {
+        let transpose = |four: &[Sphere]| {
+            let sphere = |lane: usize| four.get(lane).copied().unwrap_or(Sphere::new([0.0; 3], f32::NAN));
+            let centers = [0, 1, 2].map(|axis| Vec4::from([0, 1, 2, 3].map(|lane| sphere(lane).center[axis])));
+            FourSpheres { centers, radii: Vec4::from([0, 1, 2, 3].map(|lane| sphere(lane).radius)) }
+        };
+        Self { vectors: spheres.chunks(4).map(transpose).collect(), len: spheres.len() }
+    }
+
+    /// Becomes `source`, turned by `rotation` and then moved to `origin`.
+    #[inline]
+    pub fn set_transformed(&mut self, source: &Self, rotation: Mat3, origin: Vec3) {
+        let transform = |&FourSpheres { centers: [x, y, z], radii }: &FourSpheres| {
+            let axis =
+                |at: usize| origin[at] + (rotation.x_axis[at] * x + rotation.y_axis[at] * y + rotation.z_axis[at] * z);
+            FourSpheres { centers: [axis(0), axis(1), axis(2)], radii }
+        };
+        self.len = source.len;
+        self.vectors.resize(source.vectors.len(), FourSpheres::default());
+        self.vectors.iter_mut().zip(&source.vectors).for_each(|(to, from)| *to = transform(from));
+    }
+
+    /// Removes every sphere.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.vectors.clear();
+        self.len = 0;
+    }
+
+    /// The number of spheres.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// One of the spheres.
+    #[inline]
+    pub fn get(&self, index: u32) -> Sphere {
+        debug_assert!((index as usize) < self.len);
+        self.vectors[index as usize / 4].lane(index as usize % 4)
+    }
+
+    /// Each sphere, with its index.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = (u32, Sphere)> + Clone {
+        (0..self.len as u32).map(|index| (index, self.get(index)))
+    }
+
+    /// The spheres in fours.
+    #[inline]
+    pub fn vectors(&self) -> &[FourSpheres] {
+        &self.vectors
+    }
+}
+
+impl Clone for SphereList {
+    fn clone(&self) -> Self {
+        Self { vectors: self.vectors.clone(), len: self.len }
+    }
+
+    /// Keeps the buffer, which a derived one would not.
+    #[inline]
+    fn clone_from(&mut self, source: &Self) {
+        self.vectors.clone_from(&source.vectors);
+        self.len = source.len;
+    }
+}
