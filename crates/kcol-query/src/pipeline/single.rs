@@ -15,9 +15,14 @@ use crate::{Query, Sphere};
 /// Appends one query's contacts.
 #[inline(always)]
 pub fn collide_sphere<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, contacts: &mut ContactBuf) {
-    if mesh.grid().is_none() {
-        return collide_without_grid(mesh, rules, query, contacts);
+    match mesh.grid() {
+        Some(_) => collide_in_grid(mesh, rules, query, contacts),
+        None => collide_without_grid(mesh, rules, query, contacts),
     }
+}
+
+#[inline(never)]
+fn collide_in_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, contacts: &mut ContactBuf) {
     dispatch!(mesh.store().level, simd => {
         let sphere = SphereLanes::splat(simd, query);
         if !sphere.is_valid().all_true() {
@@ -29,7 +34,7 @@ pub fn collide_sphere<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, con
         };
         while survivors.any() {
             let (prisms, len) = survivors.take();
-            collide_vector(mesh.store(), rules, &sphere, mesh.filter(query.mask), &prisms, len, contacts);
+            collide_vector::<_, _, true>(mesh.store(), rules, &sphere, mesh.filter(query.mask), &prisms, len, contacts);
         }
     });
 }
@@ -44,7 +49,7 @@ pub fn collide_listed<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, lis
         }
         for prisms in list.chunks(LANES) {
             let filter = mesh.filter(query.mask);
-            collide_vector(mesh.store(), rules, &sphere, filter, first_eight(prisms, &mut None), prisms.len(), contacts);
+            collide_vector::<_, _, false>(mesh.store(), rules, &sphere, filter, first_eight(prisms, &mut None), prisms.len(), contacts);
         }
     });
 }
@@ -73,16 +78,16 @@ fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, c
     let before = contacts.as_slice().len();
     scratch.pairs.clear();
     dispatch!(mesh.store().level, simd => {
-        let sphere = SphereLanes::splat(simd, query);
-        if !sphere.is_valid().all_true() {
+        if !SphereLanes::splat(simd, query).is_valid().all_true() {
             return;
         }
         mesh.gather_one(simd, query, scratch);
+        let sphere = SphereLanes::splat(simd, query);
         let len = scratch.pairs.len();
         let (_, prisms) = scratch.pairs.columns(LANES);
         *window(prisms, len) = [0; LANES];
         for at in (0..len).step_by(LANES) {
-            collide_vector(mesh.store(), rules, &sphere, mesh.filter(query.mask), window(prisms, at), len - at, contacts);
+            collide_vector::<_, _, false>(mesh.store(), rules, &sphere, mesh.filter(query.mask), window(prisms, at), len - at, contacts);
         }
     });
     if !M::Rules::KEEPS_ORDER {
@@ -92,7 +97,7 @@ fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, c
 
 /// Appends a sphere's contacts with the first `len` of `prisms`.
 #[inline(always)]
-fn collide_vector<S: Simd, K: RuleSet>(
+fn collide_vector<S: Simd, K: RuleSet, const FROM_GRID: bool>(
     store: &PrismStore<K>,
     rules: K,
     &SphereLanes { center, radius, mode }: &SphereLanes<S>,
@@ -109,21 +114,22 @@ fn collide_vector<S: Simd, K: RuleSet>(
         rules.collide(&fields, center, radius, mode)
     };
     let attributes = &store.attributes()[..store.prisms().len()];
-    // A long list gains from skipping the types where it can. A short one would lose more to that branch.
-    let touching = if len > LANES {
-        filter_contacts(attributes, &result, prisms, filter)
-    } else {
+    // Other lists are longer, or from larger meshes, and gain from a branch that skips the loads of the types.
+    let touching = if FROM_GRID {
         filter_by_type(attributes, &result, prisms, filter)
+    } else {
+        filter_contacts(attributes, &result, prisms, filter)
     };
     let touching = touching.to_bitmask() as u8 & first_bits(len);
 
-    // Emit. Two are written whether or not there are that many, so that the usual counts mispredict no branch.
+    // Emit. From the grid, two are written even if there are fewer, so that the usual counts mispredict no branch.
+    // With no grid, such writes could miss the cache.
     let count = touching.count_ones() as usize;
     let features = result.feature_codes();
     let make_contact = store.contact_maker();
     let places = contacts.spare_vector();
     let mut unwritten = touching;
-    for place in &mut places[..count.max(2)] {
+    for place in &mut places[..if FROM_GRID { count.max(2) } else { count }] {
         let lane = unwritten.trailing_zeros() as usize % LANES;
         *place = make_contact(prisms[lane], result.depth[lane], Feature::from_code(features[lane]));
         unwritten &= unwritten.wrapping_sub(1);
