@@ -1,5 +1,7 @@
 //! Keeping the gathered obstacles from one move to the next.
 
+use std::mem::swap;
+
 use kcol_math::AabbA;
 
 use crate::Mover;
@@ -12,8 +14,6 @@ const MAX_OBSTACLES: usize = 16;
 #[derive(Default)]
 pub struct ObstacleCache {
     nearby: Box<Nearby>,
-    /// Whether the last move gathered too many obstacles to keep. The next one then gathers into the mover's buffers.
-    is_bypassed: bool,
 }
 
 impl ObstacleCache {
@@ -31,37 +31,44 @@ impl ObstacleCache {
 
     /// Becomes a copy of `source`, and keeps its buffers.
     pub fn copy_from(&mut self, source: &Self) {
-        self.is_bypassed = source.is_bypassed;
-        if source.nearby.coverage.is_some() { self.nearby.copy_from(&source.nearby) } else { self.clear() }
+        keep(&mut self.nearby, &source.nearby);
     }
 }
 
 impl Mover {
-    /// Uses a cache's obstacles, and gathers into it, until [`Self::return_cache`].
+    /// Uses a cache's obstacles for as long as they serve. [`Self::return_cache`] must follow.
     #[inline]
     pub fn borrow_cache(&mut self, cache: &mut ObstacleCache) {
         self.forget_obstacles();
-        if !cache.is_bypassed {
-            std::mem::swap(&mut self.nearby, &mut cache.nearby);
+        swap(&mut self.nearby, &mut cache.nearby);
+        self.is_reading_cache = true;
+    }
+
+    /// Sets a borrowed cache aside before a gather, which could grow its buffers to any size.
+    #[inline(always)]
+    pub(crate) fn set_cache_aside(&mut self) {
+        if std::mem::take(&mut self.is_reading_cache) {
+            swap(&mut self.nearby, &mut self.spare);
         }
     }
 
     /// Gives a cache back, with the obstacles that were gathered last.
     #[inline]
     pub fn return_cache(&mut self, cache: &mut ObstacleCache) {
-        let count = self.nearby.obstacles.len() + self.nearby.sensors.len();
-        if cache.is_bypassed {
-            // Waiting for far fewer keeps a body at the limit from allocating in every step.
-            cache.is_bypassed = count > MAX_OBSTACLES / 2;
-            return;
+        if !std::mem::take(&mut self.is_reading_cache) {
+            swap(&mut self.nearby, &mut self.spare);
+            keep(&mut self.nearby, &self.spare);
         }
-        std::mem::swap(&mut self.nearby, &mut cache.nearby);
+        swap(&mut self.nearby, &mut cache.nearby);
         self.forget_obstacles();
-        if count > MAX_OBSTACLES {
-            cache.is_bypassed = true;
-            *cache.nearby = Nearby::default();
-        } else if cache.nearby.obstacles.capacity() > 2 * MAX_OBSTACLES {
-            cache.nearby.shrink_to(MAX_OBSTACLES);
-        }
+    }
+}
+
+/// Copies obstacles to a cache, or clears it if they are too many.
+fn keep(cached: &mut Nearby, source: &Nearby) {
+    if source.coverage.is_some() && source.obstacles.len() + source.sensors.len() <= MAX_OBSTACLES {
+        cached.copy_from(source);
+    } else {
+        cached.coverage = None;
     }
 }

@@ -59,6 +59,9 @@ pub struct Mover {
     max_leg: f64,
     /// It is boxed so that it can change places with an [`ObstacleCache`](crate::ObstacleCache).
     pub(crate) nearby: Box<Nearby>,
+    /// Whether `nearby` belongs to a cache. If so, a gather first swaps it with `spare`.
+    pub(crate) is_reading_cache: bool,
+    pub(crate) spare: Box<Nearby>,
     pub(crate) candidates: Candidates,
     pub(crate) path: Vec<DVec3>,
     reuses: u64,
@@ -308,6 +311,7 @@ impl Mover {
     fn gather(&mut self, scene: &mut dyn Scene, coverage: Coverage) {
         self.gathers += 1;
         self.candidates.path = None;
+        self.set_cache_aside();
         self.nearby.gather(scene, &self.shape, coverage);
         // The contacts' obstacles have new places in the list.
         for contact in &mut self.manifold.contacts {

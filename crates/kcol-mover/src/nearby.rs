@@ -51,14 +51,6 @@ impl Nearby {
         self.planes.extend(self.obstacles.iter().map(|obstacle| CullPlanes::new(obstacle, self.origin)));
     }
 
-    /// Frees the buffers' space beyond `capacity` obstacles.
-    #[cold]
-    pub fn shrink_to(&mut self, capacity: usize) {
-        self.obstacles.shrink_to(capacity);
-        self.sensors.shrink_to(capacity);
-        self.planes.shrink_to(capacity);
-    }
-
     /// Becomes a copy of `source`, and keeps its buffers.
     pub fn copy_from(&mut self, Self { coverage, origin, bounds, obstacles, sensors, planes }: &Self) {
         self.coverage = *coverage;

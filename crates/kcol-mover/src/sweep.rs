@@ -103,7 +103,7 @@ impl Leg {
                 {
                     let contact = Contact::new(self.start + self.step * t, (index, hitbox), (sensor_index, sensor));
                     let depth = -contact.gap - (1.0 - t) * contact.normal.dot(self.step).min(0.0);
-                    visit(Contact { depth: depth.max(0.0), ..contact });
+                    visit(Contact { depth: greater(depth, 0.0), ..contact });
                 }
             }
         }

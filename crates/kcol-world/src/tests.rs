@@ -8,6 +8,7 @@ use kcol_math::{Quat, Sphere, Vec3};
 use kcol_query::Mesh;
 use kcol_source::Mask;
 
+use crate::sleep::motion_bits;
 use crate::{Body, Kind, Motion, Object, Shape, World};
 
 const TILE: f32 = 150.0;
@@ -27,6 +28,10 @@ fn terrain(rng: &mut Rng) -> Arc<Mesh> {
     Mesh::from_triangles(&triangles, &attributes).unwrap().into()
 }
 
+fn plate(size: f32) -> Arc<Mesh> {
+    Mesh::from_triangles(&[[[-size, 0.0, -size], [0.0, 0.0, size], [size, 0.0, -size]]], &[]).unwrap().into()
+}
+
 fn spot(rng: &mut Rng) -> Vec3 {
     Vec3::new(WIDTH * rng.f32(), 20.0 + 60.0 * rng.f32(), WIDTH * rng.f32())
 }
@@ -42,7 +47,7 @@ fn disturb(world: &mut World, rng: &mut Rng) {
     let (id, _) = world.bodies().nth(rng.usize(..world.bodies().len())).unwrap();
     let (object, _) = world.objects().nth(rng.usize(..world.objects().len())).unwrap();
     let under_body = Vec3::from(world[id].position) - Vec3::Y * 5.0;
-    match rng.u32(..15) {
+    match rng.u32(..17) {
         0 => world[id].shape = shape(rng),
         1 => world[id].mask = [Mask::ALL, Mask::ALL, Mask::of(0)][rng.usize(..3)],
         2 => world[id].layers = [Layers::ALL, Layers::new(2, 2)][rng.usize(..2)],
@@ -57,6 +62,8 @@ fn disturb(world: &mut World, rng: &mut Rng) {
         12 => world[object].layers = [Layers::ALL, Layers::new(1, 1)][rng.usize(..2)],
         13 if rng.u8(..4) == 0 => world.set_up([[0.0, 1.0, 0.0], [1.0, 0.1, 0.0]][rng.usize(..2)]).unwrap(),
         14 if rng.u8(..4) == 0 => _ = world.set_course(terrain(rng)),
+        15 => world[id].velocity[0] = -0.0,
+        16 => world[object].mesh = plate(40.0 + 40.0 * rng.f32()),
         _ => {}
     }
 }
@@ -79,16 +86,21 @@ fn integrate(world: &mut World, rng: &mut Rng) {
 fn caches_and_sleep_change_no_result() {
     let mut rng = Rng::with_seed(9);
     let mut fast = World::new(terrain(&mut rng));
-    let plate = [[[-40.0, 0.0, -40.0], [0.0, 0.0, 40.0], [40.0, 0.0, -40.0]]];
     for _ in 0..3 {
-        fast.add_object(Object::new(Mesh::from_triangles(&plate, &[]).unwrap(), spot(&mut rng)));
+        fast.add_object(Object::new(plate(40.0), spot(&mut rng)));
     }
     for _ in 0..40 {
         fast.add_body(Body::new(&shape(&mut rng), spot(&mut rng)));
     }
     let mut plain = fast.clone();
+    let mut spare = fast.clone();
     let [mut sleepers, mut saved_gathers] = [0; 2];
     for frame in 0..2500 {
+        // A world that is restored must lose the caches and the sleep that it had.
+        if frame % 50 == 0 {
+            spare.clone_from(&fast);
+            std::mem::swap(&mut spare, &mut fast);
+        }
         for entry in plain.bodies.as_mut_slices().1 {
             entry.cache.clear();
             entry.wake();
@@ -102,6 +114,7 @@ fn caches_and_sleep_change_no_result() {
         assert_eq!((&fast_report.events, fast_report.pairs), (&plain_report.events, plain_report.pairs));
         for (entry, expected) in fast.bodies.values().iter().zip(plain.bodies.values()) {
             assert_eq!((&entry.body, &entry.outcome), (&expected.body, &expected.outcome), "frame {frame}");
+            assert_eq!(motion_bits(&entry.body), motion_bits(&expected.body), "frame {frame}");
             sleepers += u64::from(entry.state.has_slept && entry.body.kind != Kind::Trigger);
         }
         saved_gathers += plain_report.cache_misses.saturating_sub(fast_report.cache_misses);

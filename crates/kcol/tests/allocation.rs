@@ -170,6 +170,23 @@ fn a_warm_rollback_allocates_nothing() {
 }
 
 #[test]
+fn a_warm_body_crosses_from_few_triangles_to_many_and_rolls_back_without_allocating() {
+    let mut world = World::new(Mesh::new(&tiles()));
+    let id = world.add_body(Body::new(&Shape::ball(300.0).unwrap(), [-600.0, 300.0, 900.0]));
+    world.step();
+    let saved = world.clone();
+    let mut play = || {
+        world.clone_from(&saved);
+        for frame in 0..40 {
+            world[id].position[0] += if frame < 20 { 60.0 } else { -60.0 };
+            world.step();
+        }
+    };
+    play();
+    assert_eq!(count_allocations(play).1, 0);
+}
+
+#[test]
 fn a_warm_character_walks_and_rolls_back_without_allocating() {
     let mut world = World::new(Mesh::new(&tiles()));
     let mut alone = kcol::Character::new(100.0, 400.0, [100.0, 10.0, 900.0]).unwrap();

@@ -6,6 +6,7 @@ use super::Walker;
 use super::ground::{Ground, rise_from};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::mover::record;
+use crate::order::greater;
 use crate::{Contact, Scene};
 
 /// A contact whose normal rises by less than this is at the capsule's side or above it, and not under it.
@@ -29,7 +30,7 @@ impl Walker {
         for index in 0..self.mover.manifold.contacts.len() {
             let contact = self.mover.manifold.contacts[index];
             if contact.holds_after(DVec3::ZERO) {
-                let depth = (-contact.normal.dot(self.mover.heading)).max(0.0);
+                let depth = greater(-contact.normal.dot(self.mover.heading), 0.0);
                 let contact = Contact { depth, ..contact };
                 let footing = self.footing(scene, &contact);
                 self.contacts.push((contact, footing));
