@@ -33,8 +33,8 @@ pub type Arrays<'py> = [Bound<'py, PyAny>; 6];
 pub struct Buffer {
     /// In a box, since it needs more alignment than a Python object has.
     pub contacts: Box<Contacts>,
-    /// Scratch for groups that come with a bounding sphere.
-    pub cache: GameCache,
+    /// Scratch for groups that come with a bounding sphere. It is in a box for the same reason.
+    pub cache: Box<GameCache>,
     /// The largest number of contacts or spheres that it has held.
     peak_len: usize,
 }
