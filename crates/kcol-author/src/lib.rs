@@ -25,7 +25,7 @@ pub use diff::{Diff, DiffOptions, FacePair, diff};
 pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
 pub use fix::{AttributeEdit, BeanCure, FixChange, FixOptions, Fixed, HorizontalWallCure, fix};
-pub use play::{Place, PlayOptions, PlayReport, check_play};
+pub use play::*;
 pub use save::SavedArchive;
 pub use types::{TypeCount, VariantCount, count_types};
 

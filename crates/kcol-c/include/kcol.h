@@ -220,7 +220,7 @@ typedef struct {
 extern "C" {
 #endif // __cplusplus
 
-// The library's version, such as "0.1.0".
+// The library's version, such as "0.2.0".
 const char *kcol_version(void);
 
 // The message of this thread's latest failure, in UTF-8, or "" if there was none. It lasts until the next failure.

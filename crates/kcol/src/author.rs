@@ -12,17 +12,8 @@
 //! ```
 
 #[doc(inline)]
-pub use kcol_author::{
-    AttributeEdit, BeanCure, FixChange, FixOptions, Fixed, HorizontalWallCure, Place, PlayOptions, PlayReport,
-    check_play, fix,
-};
-#[doc(inline)]
-pub use kcol_author::{
-    Built, Exported, ExportedText, Finding, FindingKind, Severity, build, check, color, export, export_text,
-};
-#[doc(inline)]
-pub use kcol_author::{Diff, DiffOptions, FacePair, SavedArchive, TypeCount, VariantCount, count_types, diff};
+pub use kcol_author::*;
 #[doc(inline)]
 pub use kcol_encode::{BuildOptions, Up};
 #[doc(inline)]
-pub use kcol_source::{Archive, Checkpoint, Kmp, Pose, Waypoint};
+pub use kcol_source::Archive;

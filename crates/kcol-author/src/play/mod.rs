@@ -11,7 +11,8 @@ mod relevance;
 mod spawns;
 
 use kcol_query::{GameMesh, Mesh};
-use kcol_source::{Content, Dialect, Error, Kmp, Result, Source};
+pub use kcol_source::{Checkpoint, Kmp, Pose, Waypoint};
+use kcol_source::{Content, Dialect, Error, Result, Source};
 pub use places::Place;
 use reach::Reach;
 
