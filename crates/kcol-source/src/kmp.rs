@@ -62,6 +62,11 @@ impl Kmp {
         &self.sections.checkpoints
     }
 
+    /// Whether it is for a battle. The sign of that is that it has no checkpoints.
+    pub fn is_arena(&self) -> bool {
+        self.sections.checkpoints.is_empty()
+    }
+
     /// Where karts are put back after a fall.
     pub fn respawns(&self) -> &[Pose] {
         &self.sections.respawns

@@ -15,8 +15,11 @@ use crate::{Error, Result};
 pub struct Route {
     /// Where the karts start, if the file says.
     pub start: Option<[f32; 3]>,
-    /// The points that computer drivers follow, in order, taking the first branch at each fork. It is never empty.
+    /// The points that computer drivers follow, in order, taking at each fork the first branch that leads on round the
+    /// lap. It is never empty.
     pub points: Vec<RoutePoint>,
+    /// Whether the course is an arena, which has no checkpoints. Its points are then a way about it, and not a lap.
+    pub is_arena: bool,
 }
 
 /// One point of a [`Route`].
@@ -39,7 +42,7 @@ impl Route {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let lap = Lap::read(bytes).map_err(Error::bad_file)?;
         let points = lap.points.into_iter().map(|(position, width)| RoutePoint { position: position.into(), width });
-        Ok(Self { start: lap.start.map(Into::into), points: points.collect() })
+        Ok(Self { start: lap.start.map(Into::into), points: points.collect(), is_arena: lap.is_arena })
     }
 }
 

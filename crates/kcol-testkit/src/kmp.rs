@@ -3,7 +3,10 @@
 /// A position, and a turn about y in degrees.
 pub type Pose = ([f32; 3], f32);
 
-/// The contents of a KMP. Each route is one group that leads back to itself.
+/// The first point, the number of points, and the groups that follow.
+pub type Group = (u8, u8, Vec<u8>);
+
+/// The contents of a KMP. Unless it has groups, a route is one group that leads back to itself.
 #[derive(Clone, Default)]
 pub struct KmpFile {
     /// KTPT. If there are several, each is for one player.
@@ -14,6 +17,14 @@ pub struct KmpFile {
     pub item_route: Vec<[f32; 3]>,
     /// CKPT: the x and z of both ends, and the respawn's index.
     pub checkpoints: Vec<([f32; 4], u8)>,
+    /// The indices of the lap line and of the key checkpoints, each with its number.
+    pub keys: Vec<(usize, u8)>,
+    /// ENPH.
+    pub enemy_groups: Vec<Group>,
+    /// CKPH.
+    pub checkpoint_groups: Vec<Group>,
+    /// GOBJ: an id and a position.
+    pub objects: Vec<(u16, [f32; 3])>,
     /// JGPT.
     pub respawns: Vec<Pose>,
     /// CNPT.
@@ -30,15 +41,21 @@ impl KmpFile {
             poses.iter().map(|&([x, y, z], turn)| entry(&[x, y, z, 0.0, turn, 0.0], &[player, player, 0, 0])).collect()
         };
         let points = |route: &[[f32; 3]]| route.iter().map(|&[x, y, z]| entry(&[x, y, z, 20.0], &[0; 4])).collect();
-        let group = |route: &[[f32; 3]]| vec![[&[0, route.len() as u8][..], &[0xFF; 6], &[0], &[0xFF; 7]].concat()];
-        let checkpoints = self.checkpoints.iter().map(|(ends, respawn)| entry(ends, &[*respawn, 0xFF, 0xFF, 0xFF]));
-        let sections: [(&[u8], Vec<Vec<u8>>); 9] = [
+        let checkpoints = self.checkpoints.iter().enumerate().map(|(index, (ends, respawn))| {
+            let kind = self.keys.iter().find(|key| key.0 == index).map_or(0xFF, |key| key.1);
+            entry(ends, &[*respawn, kind, 0xFF, 0xFF])
+        });
+        let object =
+            |(id, position): &(u16, [f32; 3])| [&id.to_be_bytes()[..], &[0; 2], &entry(position, &[0; 44])].concat();
+        let sections: [(&[u8], Vec<Vec<u8>>); 11] = [
             (b"KTPT", poses(&self.starts)),
             (b"ENPT", points(&self.enemy_route)),
-            (b"ENPH", group(&self.enemy_route)),
+            (b"ENPH", groups(&self.enemy_groups, self.enemy_route.len())),
             (b"ITPT", points(&self.item_route)),
-            (b"ITPH", group(&self.item_route)),
+            (b"ITPH", groups(&[], self.item_route.len())),
             (b"CKPT", checkpoints.collect()),
+            (b"CKPH", groups(&self.checkpoint_groups, self.checkpoints.len())),
+            (b"GOBJ", self.objects.iter().map(object).collect()),
             (b"JGPT", poses(&self.respawns)),
             (b"CNPT", poses(&self.cannon_targets)),
             (b"STGI", vec![[&self.stage[..], &[0; 9]].concat()]),
@@ -57,4 +74,11 @@ impl KmpFile {
 
 fn entry(numbers: &[f32], rest: &[u8]) -> Vec<u8> {
     numbers.iter().flat_map(|number| number.to_be_bytes()).chain(rest.iter().copied()).collect()
+}
+
+fn groups(groups: &[Group], point_count: usize) -> Vec<Vec<u8>> {
+    let group = |(first, count, exits): &Group| {
+        [&[*first, *count][..], &[0xFF; 6], exits, &vec![0xFF; 8 - exits.len()]].concat()
+    };
+    if groups.is_empty() { vec![group(&(0, point_count as u8, vec![0]))] } else { groups.iter().map(group).collect() }
 }

@@ -64,7 +64,7 @@ fn unsound_places(mesh: &Mesh, what: &str, places: &[Vec3], is_sound: impl Fn(Ve
 }
 
 fn starts(mesh: &Mesh, kmp: &Kmp) -> Vec<Finding> {
-    let is_battle = kmp.sections().is_battle;
+    let is_battle = kmp.is_arena();
     let used = kmp.starts().iter().enumerate().take(if is_battle { usize::MAX } else { 1 });
     let check = |(index, start): (usize, &Pose)| {
         let places = if is_battle { vec![Vec3::from(start.position)] } else { spawns::grid(start, kmp.sections()) };

@@ -2,9 +2,9 @@
 
 use kcol_math::Vec3;
 
+use super::KmpError;
+use super::groups::{self, Group};
 use super::section::{Section, number, open, vector};
-use super::{KmpError, NO_GROUP};
-use crate::bytes::Bytes;
 
 /// A course's start point and lap.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,33 +13,45 @@ pub struct Lap {
     pub start: Option<Vec3>,
     /// The computer drivers' points in order, each with the road's width there. It is never empty.
     pub points: Vec<(Vec3, f32)>,
+    /// Whether there are no checkpoints, so that the points are a way about an arena and no lap is counted.
+    pub is_arena: bool,
 }
 
 impl Lap {
-    /// Reads the start, and the lap that begins at group 0 and takes each group's first exit.
+    /// Reads the start, and the lap that begins at group 0 and takes the first exit that leads back there.
     pub fn read(data: &[u8]) -> Result<Self, KmpError> {
         let bytes = open(data)?;
-        let starts = Section::find(bytes, b"KTPT", 28)?;
-        let start = starts.get(0).map(|at| vector(bytes, at)).transpose()?;
-        let points = lap(bytes, Section::find(bytes, b"ENPT", 20)?, Section::find(bytes, b"ENPH", 16)?)?;
-        if points.is_empty() { Err(KmpError::NoRoute) } else { Ok(Self { start, points }) }
+        let start = Section::starts(bytes)?.get(0).map(|at| vector(bytes, at)).transpose()?;
+        let section = Section::find(bytes, b"ENPT", 20)?;
+        let groups = groups::read(bytes, section, Section::find(bytes, b"ENPH", 16)?)?;
+        if groups.is_empty() {
+            return Err(KmpError::NoRoute);
+        }
+        let order = way_back(&groups, 0, &mut vec![false; groups.len()]).unwrap_or_else(|| first_exits(&groups));
+        let entries = order.into_iter().flat_map(|group| groups[group].members.clone()).flat_map(|at| section.get(at));
+        let point = |at| Ok((vector(bytes, at)?, number(bytes, at + 12)?));
+        let points = entries.map(point).collect::<Result<Vec<_>, _>>()?;
+        let is_arena = Section::find(bytes, b"CKPT", 20).is_ok_and(|checkpoints| checkpoints.get(0).is_none());
+        if points.is_empty() { Err(KmpError::NoRoute) } else { Ok(Self { start, points, is_arena }) }
     }
 }
 
-fn lap(bytes: Bytes<'_>, points: Section, groups: Section) -> Result<Vec<(Vec3, f32)>, KmpError> {
-    let mut lap = Vec::new();
-    let mut visited = Vec::new();
-    let mut group = groups.get(0);
-    while let Some(at) = group.filter(|at| !visited.contains(at)) {
-        visited.push(at);
-        let first = usize::from(bytes.data[at]);
-        let count = usize::from(bytes.data[at + 1]);
-        for index in first..first + count {
-            let point = points.get_checked(at, "point", index)?;
-            lap.push((vector(bytes, point)?, number(bytes, point + 12)?));
-        }
-        let exit = (at + 8..at + 14).find(|&exit| bytes.data[exit] != NO_GROUP);
-        group = exit.map(|exit| groups.get_checked(exit, "group", bytes.data[exit].into())).transpose()?;
+/// The groups from `group` to one that leads to group 0, by depth-first search.
+fn way_back(groups: &[Group], group: usize, is_visited: &mut [bool]) -> Option<Vec<usize>> {
+    if std::mem::replace(&mut is_visited[group], true) {
+        return None;
     }
-    Ok(lap)
+    let onward = |&exit: &usize| if exit == 0 { Some(Vec::new()) } else { way_back(groups, exit, is_visited) };
+    let mut way = groups[group].exits.iter().find_map(onward)?;
+    way.insert(0, group);
+    Some(way)
+}
+
+/// The groups from group 0 along each one's first exit, until one repeats or has none.
+fn first_exits(groups: &[Group]) -> Vec<usize> {
+    let mut way = vec![0];
+    while let Some(&exit) = groups[way[way.len() - 1]].exits.first().filter(|exit| !way.contains(exit)) {
+        way.push(exit);
+    }
+    way
 }

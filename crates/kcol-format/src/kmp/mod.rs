@@ -1,5 +1,6 @@
-//! A Mario Kart Wii course's KMP file: its starts, routes, checkpoints, respawns and cannon targets.
+//! A Mario Kart Wii course's KMP file: its starts, routes, checkpoints, respawns, cannon targets and objects.
 
+mod groups;
 mod lap;
 mod section;
 
@@ -11,23 +12,26 @@ use crate::bytes::Bytes;
 /// The first bytes of a KMP.
 pub const MAGIC: &[u8] = b"RKMD";
 
-const NO_GROUP: u8 = 0xFF;
-/// A group names another by one byte, so any beyond these are on no route.
-const MAX_GROUPS: usize = 0xFF;
+/// The kind of a checkpoint that is neither the lap line nor a key checkpoint.
+const PLAIN_CHECKPOINT: u8 = 0xFF;
 
 /// The sections of a KMP that say where karts go. Every number is finite. A section that is absent is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sections {
     /// KTPT.
     pub starts: Vec<Pose>,
-    /// Whether the starts are one for each player, as in a battle, and not the front of a grid.
-    pub is_battle: bool,
+    /// For each start, whether it is for one player, as in a battle, and not the front of a grid.
+    pub is_for_one_player: Vec<bool>,
     /// ENPT, linked by ENPH.
     pub enemy_route: Vec<Waypoint>,
     /// ITPT, linked by ITPH.
     pub item_route: Vec<Waypoint>,
     /// CKPT.
     pub checkpoints: Vec<Checkpoint>,
+    /// CKPH: for each checkpoint, those that follow it, in ascending order.
+    pub next_checkpoints: Vec<Vec<usize>>,
+    /// GOBJ.
+    pub objects: Vec<Object>,
     /// JGPT.
     pub respawns: Vec<Pose>,
     /// CNPT.
@@ -44,8 +48,37 @@ pub struct Sections {
 pub struct Pose {
     /// Where it is.
     pub position: [f32; 3],
-    /// Its turns about x, y and z, in degrees. With `ry` the turn about y, it faces `(sin ry, 0, cos ry)`.
+    /// Its turns about x, y and z, in degrees, which are made in that order. Before them it faces +z.
     pub rotation: [f32; 3],
+}
+
+impl Pose {
+    /// The unit direction that it faces.
+    pub fn forward(&self) -> [f32; 3] {
+        self.turn([0.0, 0.0, 1.0])
+    }
+
+    /// Turns an offset by all three angles.
+    #[doc(hidden)]
+    pub fn turn(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
+        let about = |axis: usize, u: f32, v: f32| {
+            let (sin, cos) = libm::sincosf(self.rotation[axis].to_radians());
+            (u * cos - v * sin, u * sin + v * cos)
+        };
+        let (y, z) = about(0, y, z);
+        let (z, x) = about(1, z, x);
+        let (x, y) = about(2, x, y);
+        [x, y, z]
+    }
+}
+
+/// Something that the game puts on the course, such as an item box or a moving platform.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Object {
+    /// What it is.
+    pub id: u16,
+    /// Where it is.
+    pub position: [f32; 3],
 }
 
 /// One point of the route of computer drivers, or of items.
@@ -62,10 +95,13 @@ pub struct Waypoint {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Checkpoint {
-    /// The x and z of each end.
+    /// The x and z of its left end, and then of its right.
     pub ends: [[f32; 2]; 2],
-    /// The index of the respawn for a kart that falls here. There may be no such respawn.
+    /// The index of the respawn for a kart that falls here. There may be no such respawn. From 128 up, the game takes
+    /// it for a negative number, and keeps the last respawn.
     pub respawn: u8,
+    /// Its number if it is a key checkpoint, which a lap must pass in order. The lap line has 0.
+    pub key: Option<u8>,
 }
 
 /// Why a KMP cannot be read.
@@ -89,16 +125,20 @@ impl Sections {
     pub fn read(data: &[u8]) -> Result<Self, KmpError> {
         let bytes = open(data)?;
         let find = |tag, entry_size| Section::find(bytes, tag, entry_size);
-        let starts = find(b"KTPT", 28)?;
+        let starts = Section::starts(bytes)?;
         // A race's start has -1 for its player.
-        let is_for_one_player = |at: usize| data[at + 24] < 0x80;
+        let is_for_one_player = |start: &[u8]| start.get(24).is_some_and(|&player| player < 0x80);
+        let checkpoints = find(b"CKPT", 20)?;
+        let checkpoint_groups = groups::read(bytes, checkpoints, find(b"CKPH", 16)?)?;
         let stage = find(b"STGI", 12)?.get(0);
         Ok(Self {
             starts: poses(bytes, starts)?,
-            is_battle: starts.get(1).is_some() && starts.entries().all(is_for_one_player),
+            is_for_one_player: starts.contents(bytes).map(is_for_one_player).collect(),
             enemy_route: route(bytes, find(b"ENPT", 20)?, find(b"ENPH", 16)?)?,
             item_route: route(bytes, find(b"ITPT", 20)?, find(b"ITPH", 16)?)?,
-            checkpoints: find(b"CKPT", 20)?.entries().map(|at| checkpoint(bytes, at)).collect::<Result<_, _>>()?,
+            checkpoints: checkpoints.entries().map(|at| checkpoint(bytes, at)).collect::<Result<_, _>>()?,
+            next_checkpoints: groups::links(&checkpoint_groups, checkpoints.entries().count()),
+            objects: find(b"GOBJ", 60)?.entries().filter_map(|at| object(bytes, at)).collect(),
             respawns: poses(bytes, find(b"JGPT", 28)?)?,
             cannon_targets: poses(bytes, find(b"CNPT", 28)?)?,
             is_pole_right: stage.is_some_and(|at| data[at + 1] == 1),
@@ -114,29 +154,16 @@ fn poses(bytes: Bytes<'_>, section: Section) -> Result<Vec<Pose>, KmpError> {
 
 fn checkpoint(bytes: Bytes<'_>, at: usize) -> Result<Checkpoint, KmpError> {
     let end = |at| Ok([number(bytes, at)?, number(bytes, at + 4)?]);
-    Ok(Checkpoint { ends: [end(at)?, end(at + 8)?], respawn: bytes.data[at + 16] })
+    let key = Some(bytes.data[at + 17]).filter(|&kind| kind != PLAIN_CHECKPOINT);
+    Ok(Checkpoint { ends: [end(at)?, end(at + 8)?], respawn: bytes.data[at + 16], key })
 }
 
-/// Links each point to the next in its group, and the last of a group to the first of each group that follows.
+/// An object with no finite position is left out, since some tools keep settings in objects that are never placed.
+fn object(bytes: Bytes<'_>, at: usize) -> Option<Object> {
+    Some(Object { id: bytes.u16(at)?, position: vector(bytes, at + 4).ok()?.into() })
+}
+
 fn route(bytes: Bytes<'_>, points: Section, groups: Section) -> Result<Vec<Waypoint>, KmpError> {
-    let unlinked = |at| Ok(Waypoint { position: vector(bytes, at)?.into(), next: Vec::new() });
-    let mut route = points.entries().map(unlinked).collect::<Result<Vec<_>, _>>()?;
-    let members = |group: usize| {
-        let first = usize::from(bytes.data[group]);
-        first..first + usize::from(bytes.data[group + 1])
-    };
-    for group in groups.entries().take(MAX_GROUPS) {
-        let Some(last) = members(group).last() else { continue };
-        points.get_checked(group, "point", last)?;
-        (members(group).start..last).for_each(|index| route[index].next.push(index + 1));
-        for exit in (group + 8..group + 14).filter(|&exit| bytes.data[exit] != NO_GROUP) {
-            let following = groups.get_checked(exit, "group", bytes.data[exit].into())?;
-            route[last].next.extend(members(following).next());
-        }
-    }
-    for point in &mut route {
-        point.next.sort_unstable();
-        point.next.dedup();
-    }
-    Ok(route)
+    let links = groups::links(&groups::read(bytes, points, groups)?, points.entries().count());
+    points.entries().zip(links).map(|(at, next)| Ok(Waypoint { position: vector(bytes, at)?.into(), next })).collect()
 }

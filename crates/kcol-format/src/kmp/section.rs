@@ -8,7 +8,10 @@ use crate::bytes::Bytes;
 
 const SECTION_COUNT: usize = 0x08;
 const HEADER_SIZE: usize = 0x0A;
-const SECTION_TABLE: usize = 0x10;
+const REVISION: usize = 0x0C;
+/// The last revision whose KTPT has no count.
+const LAST_OLD_REVISION: usize = 1830;
+const OLD_START_SIZE: usize = 24;
 
 pub(super) fn open(data: &[u8]) -> Result<Bytes<'_>, KmpError> {
     if data.starts_with(MAGIC) { Ok(Bytes::big(data)) } else { Err(KmpError::Foreign) }
@@ -22,6 +25,44 @@ pub(super) fn vector(bytes: Bytes<'_>, offset: usize) -> Result<Vec3, KmpError> 
     Number::Float.read_vector(bytes, offset).filter(|vector| vector.is_finite()).ok_or(KmpError::NotFinite { offset })
 }
 
+fn truncated(offset: usize, what: &'static str) -> KmpError {
+    KmpError::Truncated { offset, what }
+}
+
+struct Header {
+    size: usize,
+    section_count: usize,
+    /// The offset of the table of sections.
+    table: usize,
+    is_old: bool,
+}
+
+impl Header {
+    fn read(bytes: Bytes<'_>) -> Result<Self, KmpError> {
+        let field = |at| bytes.u16(at).map(usize::from).ok_or(truncated(at, "the end of its header"));
+        let section_count = field(SECTION_COUNT)?;
+        let size = field(HEADER_SIZE)?;
+        // The oldest headers have no revision, and the table in its place.
+        if size == REVISION + 4 * section_count {
+            return Ok(Self { size, section_count, table: REVISION, is_old: true });
+        }
+        let revision = bytes.size(REVISION).ok_or(truncated(REVISION, "the end of its header"))?;
+        // A tool that leaves the revision at 0 writes today's layout.
+        Ok(Self { size, section_count, table: REVISION + 4, is_old: (1..=LAST_OLD_REVISION).contains(&revision) })
+    }
+
+    /// Where the section with `tag` starts. At least 8 bytes are there.
+    fn offset_of(&self, bytes: Bytes<'_>, tag: &[u8; 4]) -> Result<Option<usize>, KmpError> {
+        for at in (self.table..).step_by(4).take(self.section_count) {
+            let start = bytes.size(at).ok_or(truncated(at, "the end of its header"))?.saturating_add(self.size);
+            if bytes.slice(start, 8).ok_or(truncated(at, "the section named here"))?.starts_with(tag) {
+                return Ok(Some(start));
+            }
+        }
+        Ok(None)
+    }
+}
+
 /// A table of entries that is known to lie within the file.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Section {
@@ -33,20 +74,27 @@ pub(super) struct Section {
 impl Section {
     /// The section with `tag`. One that is absent has no entries.
     pub fn find(bytes: Bytes<'_>, tag: &[u8; 4], entry_size: usize) -> Result<Self, KmpError> {
-        let truncated = |offset, what| KmpError::Truncated { offset, what };
-        let field = |at| bytes.u16(at).map(usize::from).ok_or(truncated(at, "the end of its header"));
-        let section_count = field(SECTION_COUNT)?;
-        let header_size = field(HEADER_SIZE)?;
-        for at in (SECTION_TABLE..).step_by(4).take(section_count) {
-            let start = bytes.size(at).ok_or(truncated(at, "the end of its header"))?.saturating_add(header_size);
-            let header = bytes.slice(start, 8).ok_or(truncated(at, "the section named here"))?;
-            if header.starts_with(tag) {
-                let count = usize::from(u16::from_be_bytes([header[4], header[5]]));
-                bytes.slice(start + 8, count * entry_size).ok_or(truncated(start + 4, "the entries counted here"))?;
-                return Ok(Self { start: start + 8, count, entry_size });
+        let Some(at) = Header::read(bytes)?.offset_of(bytes, tag)? else { return Ok(Self::default()) };
+        let count = usize::from(u16::from_be_bytes([bytes.data[at + 4], bytes.data[at + 5]]));
+        bytes.slice(at + 8, count * entry_size).ok_or(truncated(at + 4, "the entries counted here"))?;
+        Ok(Self { start: at + 8, count, entry_size })
+    }
+
+    /// KTPT. In an old file it has no count, and one entry with no player.
+    pub fn starts(bytes: Bytes<'_>) -> Result<Self, KmpError> {
+        let header = Header::read(bytes)?;
+        match header.offset_of(bytes, b"KTPT")? {
+            Some(at) if header.is_old => {
+                bytes.slice(at + 4, OLD_START_SIZE).ok_or(truncated(at, "the end of the start that is here"))?;
+                Ok(Self { start: at + 4, count: 1, entry_size: OLD_START_SIZE })
             }
+            _ => Self::find(bytes, b"KTPT", 28),
         }
-        Ok(Self::default())
+    }
+
+    /// The bytes of each entry.
+    pub fn contents(self, bytes: Bytes<'_>) -> impl Iterator<Item = &[u8]> {
+        self.entries().map(move |at| &bytes.data[at..at + self.entry_size])
     }
 
     /// The offset of each entry.

@@ -91,6 +91,9 @@ pub fn kmp(data: &[u8]) -> bool {
     let mut poses = kmp.starts.iter().chain(&kmp.respawns).chain(&kmp.cannon_targets);
     assert!(poses.all(|pose| is_finite(&pose.position) && is_finite(&pose.rotation)));
     assert!(kmp.checkpoints.iter().all(|line| is_finite(line.ends.as_flattened())));
+    assert!(kmp.objects.iter().all(|object| is_finite(&object.position)));
+    assert_eq!([kmp.is_for_one_player.len(), kmp.next_checkpoints.len()], [kmp.starts.len(), kmp.checkpoints.len()]);
+    assert!(kmp.next_checkpoints.iter().flatten().all(|&next| next < kmp.checkpoints.len()));
     for route in [&kmp.enemy_route, &kmp.item_route] {
         assert!(
             route.iter().all(|point| is_finite(&point.position) && point.next.iter().all(|&next| next < route.len()))

@@ -26,7 +26,10 @@ fn every_place_of_the_grid_needs_a_floor() {
     assert!(start([2000.0, Y, 4000.0], 180.0).is_empty());
 
     let battle = vec![([500.0, Y, 500.0], 0.0), ([-500.0, Y, 500.0], 0.0)];
-    assert_eq!(messages(&Track::sound(), |kmp| kmp.starts = battle), ["no_floor: start 1 has no floor"]);
+    assert_eq!(
+        messages(&Track::sound(), |kmp| (kmp.starts, kmp.checkpoints) = (battle, vec![])),
+        ["no_floor: start 1 has no floor"]
+    );
 }
 
 #[test]
