@@ -114,3 +114,14 @@ fn options_choose_among_names_and_leave_out_faces_with_no_flag() {
     assert!(!folder.kcol("build a.obj -o a.kcl --prefer group --skip-unflagged", 0).err.contains("wins"));
     assert_eq!(attributes(&folder, "a.kcl"), [0x0C]);
 }
+
+#[test]
+fn every_dialect_can_be_named_for_writing_and_for_reading() {
+    let folder = Folder::with(&[("a.obj", COURSE)]);
+    for dialect in ["wii", "gc", "3ds", "ds", "gc-le", "sm64ds", "switch", "wiiu"] {
+        let report = folder.kcol(&format!("build a.obj -o a.kcl --dialect {dialect} --radius 0 --json"), 0).json();
+        assert_eq!(report["dialect"], dialect);
+        assert_eq!(folder.kcol(&format!("info a.kcl --dialect {dialect} --json"), 0).json()["dialect"], dialect);
+        folder.kcol(&format!("build a.kcl -o b.kcl --input-dialect {}", dialect.to_uppercase()), 0);
+    }
+}

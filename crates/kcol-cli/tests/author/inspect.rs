@@ -90,3 +90,15 @@ fn every_real_file_has_a_map() {
         assert!(Pixmap::decode_png(&folder.read("map.png")).is_ok(), "{row}");
     }
 }
+
+#[test]
+fn a_hole_that_only_a_moving_sphere_meets_has_its_previous_centre() {
+    let folder = good_and_broken();
+    // Moving the octree's origin along x leaves part of the road outside it.
+    let mut kcl = Kcl::read(&folder.read("good.kcl"), None).unwrap();
+    kcl.models[0].octree.grid.origin.x += 200.0;
+    fs::write(folder.path("holed.kcl"), kcl.write().unwrap()).unwrap();
+    let report = folder.kcol("check holed.kcl --json", 1).json();
+    let hole = report["findings"].as_array().unwrap().iter().find(|finding| finding["previous"].is_array()).unwrap();
+    assert!(hole["kind"] == "hole" && hole["radius"].is_number(), "{hole}");
+}

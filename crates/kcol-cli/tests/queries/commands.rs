@@ -86,6 +86,14 @@ fn slide_prints_where_each_sphere_ends() {
 }
 
 #[test]
+fn a_rows_own_mask_applies_to_a_cast_and_a_slide() {
+    let rows = "mask,to_z,to_y,to_x,radius,z,y,x\nroad,200,-100,200,50,200,200,200\nwall,200,-100,200,50,200,200,200\n";
+    assert_eq!(json_of("cast --queries - --format json", rows).as_array().unwrap().len(), 1);
+    let ends = on_course("slide --queries - --format csv", rows).unwrap();
+    assert!(ends.starts_with("query,x,y,z,grounded\n") && ends.ends_with("true\n1,200,-100,200,false\n"), "{ends}");
+}
+
+#[test]
 fn up_and_the_steepest_slope_choose_the_floors() {
     let floor_and_wall = |options: &str| {
         let row = &json_of(&format!("query --sphere 40,40,300,50 --response --format json {options}"), "")[0];

@@ -56,6 +56,29 @@ fn a_bad_thickness_or_mask_is_an_error() {
 }
 
 #[test]
+fn the_sets_of_types_have_the_games_bits() {
+    for (name, bits) in [
+        ("all", 0xFFFF_FFFF),
+        ("kart", 0xEAF8_BDFF),
+        ("solid", 0xF0F8_FFFF),
+        ("floors", 0x20E8_0FFF),
+        ("walls", 0xD010_F000),
+        ("one-way", 0x0507_0000),
+    ] {
+        assert_eq!(name.parse::<Mask>().unwrap(), Mask(bits), "{name}");
+    }
+}
+
+#[test]
+fn every_type_has_the_name_that_the_manual_gives_it() {
+    let manual = include_str!("../../../../docs/formats.md");
+    for number in 0..32 {
+        let cells = format!("| {number:#04X} | `{}` |", Mask::type_name(number));
+        assert!(manual.contains(&cells), "{cells}");
+    }
+}
+
+#[test]
 fn a_cache_is_reused_until_the_body_or_the_mesh_changes() {
     let [first, second] = both_forms(&FLOOR);
     let mut cache = PrismCache::new();
