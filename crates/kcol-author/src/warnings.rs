@@ -92,7 +92,7 @@ fn unscaled_metres(source: &Source, options: &BuildOptions) -> Option<String> {
 
 /// A hint for a Wii model that seems to be in metres, which names the `command` to give a scale to.
 pub(crate) fn in_metres(source: &Source, command: &str) -> Option<String> {
-    let Content::Triangles { corners, .. } = source.content() else { return None };
+    let (Content::Triangles { corners, .. }, false) = (source.content(), source.has_scale()) else { return None };
     let points = corners.as_flattened().iter().filter(|point| point.is_finite());
     let bounds = points.fold(Aabb { min: Vec3::MAX, max: Vec3::MIN }, |bounds, &point| Aabb {
         min: bounds.min.min(point),

@@ -12,5 +12,5 @@ mod weld;
 
 pub use assemble::{Assembly, assemble};
 pub use merge::tolerances;
-pub use options::{BuildOptions, Up};
+pub use options::BuildOptions;
 pub use weld::{VectorTable, Welder};

@@ -1,9 +1,8 @@
 //! The options of a build.
 
 use kcol_format::Layout;
-use kcol_math::Vec3;
 use kcol_octree::Margins;
-use kcol_source::{Archive, Dialect, Error, Result, Source};
+use kcol_source::{Archive, Dialect, Error, Result, Source, Up};
 
 /// How to build a KCL. The defaults suit Mario Kart Wii.
 ///
@@ -37,26 +36,6 @@ pub struct BuildOptions {
     /// How far to lower every wall that is within 45 degrees of upright, to hide top edges that poke through a road.
     /// The default is 0.
     pub lower_walls: f32,
-}
-
-/// The axis that points up in a source. In a KCL it is y.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Up {
-    /// As in glTF, and in OBJ files from most modellers.
-    #[default]
-    Y,
-    /// As within Blender, 3ds Max and SketchUp. The point (x, y, z) becomes (x, z, -y).
-    Z,
-}
-
-impl Up {
-    pub(crate) fn to_y(self, vector: Vec3) -> Vec3 {
-        match self {
-            Self::Y => vector,
-            Self::Z => Vec3::new(vector.x, vector.z, 0.0 - vector.y),
-        }
-    }
 }
 
 impl Default for BuildOptions {

@@ -15,6 +15,7 @@ mod open;
 mod route;
 mod source;
 mod surfaces;
+mod units;
 mod write;
 
 pub use archive::{Archive, ArchiveOrigin};
@@ -29,4 +30,5 @@ pub use names::{Name, NameRule, Prefer};
 pub use route::{Route, RoutePoint};
 pub use source::{Content, Source};
 pub use surfaces::Surfaces;
+pub use units::Up;
 pub use write::{FileKind, Inputs, Output, is_standard_output, write_atomically};

@@ -23,6 +23,8 @@ pub struct Source {
     pub(crate) content: Arc<Content>,
     pub(crate) path: Option<PathBuf>,
     pub(crate) wii_types: bool,
+    /// Whether the user gave its scale.
+    pub(crate) has_scale: bool,
     pub(crate) names: Arc<[Name]>,
     /// Each triangle's index in `names`. It is empty unless the source is a model.
     pub(crate) name_indices: Arc<[u32]>,
@@ -148,6 +150,7 @@ impl Source {
             content,
             path: None,
             wii_types,
+            has_scale: false,
             names: Arc::default(),
             name_indices: Arc::default(),
             warnings: Vec::new(),

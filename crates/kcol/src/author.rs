@@ -14,6 +14,6 @@
 #[doc(inline)]
 pub use kcol_author::*;
 #[doc(inline)]
-pub use kcol_encode::{BuildOptions, Up};
+pub use kcol_encode::BuildOptions;
 #[doc(inline)]
-pub use kcol_source::Archive;
+pub use kcol_source::{Archive, Up};

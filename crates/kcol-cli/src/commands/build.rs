@@ -6,7 +6,7 @@ use kcol::author::{self, Archive, BuildOptions, Built, Up};
 use kcol::{Dialect, Mask, Name, Source};
 use serde_json::{Value, json};
 
-use crate::input::{self, NameArgs, OpenArgs};
+use crate::input::{self, NameArgs, ReadArgs};
 use crate::output::{self, Float};
 
 /// Build a KCL from a model, or repair or convert a KCL, on its own or in an archive
@@ -83,7 +83,7 @@ struct Report<'a> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = OpenArgs { dialect: self.input_dialect, flags: self.flags.clone(), names: self.names }
+        let source = ReadArgs { dialect: self.input_dialect, flags: self.flags.clone(), names: self.names }
             .source(&self.file)?;
         let archive = match (&self.into, &self.output) {
             (Some(into), _) => Some(Archive::open(into)?),

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use kcol::{Hit, Mesh};
 
-use crate::input::{FileArgs, RowArgs, SurfaceArgs, queries};
+use crate::input::{FileArgs, RowArgs, ScaleArgs, SurfaceArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Find the first thing that each ray or moving sphere hits
@@ -29,11 +29,14 @@ pub struct Args {
     surfaces: SurfaceArgs,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    scale: ScaleArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mesh = self.surfaces.mesh(&self.input.source()?, None)?;
+        let source = self.scale.apply(&self.input.source()?)?;
+        let mesh = self.surfaces.mesh(&source, None)?;
         let mut casts = queries::casts(&self.queries, self.rows.mask)?;
         if self.two_sided {
             casts.iter_mut().for_each(|cast| *cast = cast.two_sided());

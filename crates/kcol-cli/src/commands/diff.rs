@@ -20,7 +20,7 @@ const MAX_SHOWN: usize = 5;
 #[command(allow_negative_numbers = true)]
 #[command(after_help = "Examples:
   kcol diff old.szs new.szs --picture changes.png
-  kcol diff course.obj track.szs --json")]
+  kcol diff course.obj track.szs --scale 100 --json")]
 pub struct Args {
     /// The first course: a KCL of any dialect, an archive that holds one, an OBJ or a glTF
     #[arg(value_name = "A")]
@@ -50,8 +50,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let before = self.open.source(&self.before)?;
-        let after = self.open.source(&self.after)?;
+        let (before, after) = self.sources()?;
         let picture = self.picture.as_deref().map(|path| picture_output(path, &before, &after)).transpose()?;
         let mut options = DiffOptions::default();
         options.tolerance = self.tolerance;
@@ -65,6 +64,17 @@ impl Args {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(ExitCode::from(u8::from(!diff.is_empty()))),
         }
+    }
+
+    /// Both courses. The scale and the up axis are for the models among them, and are an error if there is none.
+    fn sources(&self) -> anyhow::Result<(Source, Source)> {
+        let before = self.open.read.source(&self.before)?;
+        let after = self.open.read.source(&self.after)?;
+        let place = |source: &Source, other: &Source| match (source.dialect(), other.dialect()) {
+            (Some(_), None) => Ok(source.clone()),
+            _ => self.open.model.apply(source),
+        };
+        Ok((place(&before, &after)?, place(&after, &before)?))
     }
 
     fn draw(&self, after: &Source, diff: &Diff) -> Vec<u8> {

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use kcol::author;
 
-use crate::input::FileArgs;
+use crate::input::{FileArgs, ModelArgs};
 use crate::output;
 
 /// Write a course as an OBJ that `build` turns back into the same course
@@ -16,11 +16,13 @@ pub struct Args {
     output: PathBuf,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.input.source()?;
+        let source = self.model.apply(&self.input.source()?)?;
         let exported = output::with_spinner("exporting", || author::export(&source, &self.output))?;
         for warning in &exported.warnings {
             output::warn(format_args!("{}: {warning}", kcol::printable(&self.input.file)));

@@ -4,7 +4,7 @@ use kcol::author::{self, TypeCount, VariantCount};
 use kcol::{Mesh, Settings, Source};
 use serde_json::json;
 
-use crate::input::FileArgs;
+use crate::input::{FileArgs, ModelArgs};
 use crate::output::{self, Float};
 
 /// Describe a file: its dialect, size, bounds and surface types
@@ -22,11 +22,13 @@ pub struct Args {
     json: bool,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.input.source()?;
+        let source = self.model.apply(&self.input.source()?)?;
         let summary = Summary::of(&source)?;
         if self.json { output::json(&summary.json()) } else { output::fields(&summary.fields()) }?;
         Ok(ExitCode::SUCCESS)

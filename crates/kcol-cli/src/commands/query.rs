@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use kcol::{AnyMesh, Batch, Contact, Contacts, GameMesh, Mask, Query, Source, Sphere};
 
 use crate::input::queries::{self, SphereRow};
-use crate::input::{self, FileArgs, RowArgs, SurfaceArgs};
+use crate::input::{self, FileArgs, RowArgs, ScaleArgs, SurfaceArgs};
 use crate::output::{self, Cell, Format, RowWriter};
 
 /// The most queries in one batch.
@@ -55,11 +55,13 @@ pub struct Args {
     surfaces: SurfaceArgs,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    scale: ScaleArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.input.source()?;
+        let source = self.scale.apply(&self.input.source()?)?;
         let mesh = self.mesh(&source)?;
         let rows = match &self.queries {
             Some(path) => queries::spheres(path)?,

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::input::{FileArgs, RowArgs, SurfaceArgs, queries};
+use crate::input::{FileArgs, RowArgs, ScaleArgs, SurfaceArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Move spheres as far as they can go, sliding along what they hit
@@ -21,11 +21,14 @@ pub struct Args {
     surfaces: SurfaceArgs,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    scale: ScaleArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mesh = self.surfaces.mesh(&self.input.source()?, None)?;
+        let source = self.scale.apply(&self.input.source()?)?;
+        let mesh = self.surfaces.mesh(&source, None)?;
         let casts = queries::casts(&self.queries, self.rows.mask)?;
         let mut slides = Vec::new();
         output::with_spinner("sliding", || mesh.slide_batch(&casts, &mut slides));

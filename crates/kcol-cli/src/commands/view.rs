@@ -5,7 +5,7 @@ use kcol::author::{self, Finding, FindingKind, Place, PlayOptions, Severity};
 use kcol::{FileKind, Mesh, Source};
 use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
-use crate::input::FileArgs;
+use crate::input::{FileArgs, ModelArgs};
 use crate::output;
 
 /// Draw a map of a course, coloured by type, and mark the findings that `check` prints
@@ -25,11 +25,13 @@ pub struct Args {
     all: bool,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.input.source()?;
+        let source = self.model.apply(&self.input.source()?)?;
         let picture = source.inputs().output(&self.output, FileKind::Png)?;
         let findings = if self.no_findings { Vec::new() } else { self.findings(&source)? };
         output::with_spinner("drawing", || {

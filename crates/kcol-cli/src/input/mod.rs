@@ -2,6 +2,7 @@
 
 mod decimal;
 mod header;
+mod model;
 pub mod queries;
 mod records;
 mod remark;
@@ -14,6 +15,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kcol::{Dialect, Mask, OpenOptions, Prefer, Source};
 
 use crate::output;
+pub use model::{ModelArgs, ScaleArgs};
 pub use surfaces::SurfaceArgs;
 
 /// The file that a command works on, and how to open it.
@@ -22,7 +24,7 @@ pub struct FileArgs {
     /// A KCL of any dialect, an archive that holds one (track.szs, or track.szs/name.kcl to choose), an OBJ or a glTF
     pub file: PathBuf,
     #[command(flatten)]
-    pub open: OpenArgs,
+    pub open: ReadArgs,
 }
 
 impl FileArgs {
@@ -32,10 +34,26 @@ impl FileArgs {
     }
 }
 
-/// How to open a file.
+/// How to read a file, and how to place it if it is a model.
+#[derive(clap::Args)]
+pub struct OpenArgs {
+    #[command(flatten)]
+    pub read: ReadArgs,
+    #[command(flatten)]
+    pub model: ModelArgs,
+}
+
+impl OpenArgs {
+    /// Opens `path`, and prints its warnings.
+    pub fn source(&self, path: &Path) -> anyhow::Result<Source> {
+        Ok(self.model.apply(&self.read.source(path)?)?)
+    }
+}
+
+/// How to read a file.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Opening the file")]
-pub struct OpenArgs {
+pub struct ReadArgs {
     /// The KCL's dialect, for the rare file whose bytes do not tell
     #[arg(long, value_name = "NAME", value_parser = dialect_parser(), ignore_case = true)]
     pub dialect: Option<Dialect>,
@@ -57,7 +75,7 @@ pub struct NameArgs {
     pub skip_unflagged: bool,
 }
 
-impl OpenArgs {
+impl ReadArgs {
     /// Opens `path`, and prints its warnings.
     pub fn source(&self, path: &Path) -> anyhow::Result<Source> {
         let mut options = OpenOptions::default();

@@ -5,6 +5,7 @@ mod build;
 mod inspect;
 mod outputs;
 mod play;
+mod units;
 
 use std::fs;
 use std::path::PathBuf;
