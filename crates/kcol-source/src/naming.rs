@@ -117,12 +117,25 @@ impl<'a> Chooser<'a> {
 
         let (&winner, others) = claims.split_first()?;
         let disagrees = |other: &&Claim<'_>| {
-            // A pattern is meant to give way to a whole name, and `*` to anything.
-            let gives_way = other.entry == Some(Match::Any) || (other.is_pattern() && winner.rank <= Rank::ParentEntry);
+            // A pattern is meant to give way to a whole name, and `*` to anything. But wkclt reads only one of a face's
+            // names, so there a pattern for that name beats an entry for any other.
+            let is_outranked = other.is_pattern() && winner.rank <= Rank::ParentEntry;
+            let wins_in_wkclt = self.nearness_to_wkclt(other) > self.nearness_to_wkclt(&winner);
+            let gives_way = other.entry == Some(Match::Any) || (is_outranked && !wins_in_wkclt);
             let is_settled = self.is_preferred(&winner) && !self.is_preferred(other);
             other.flag != winner.flag && !gives_way && !is_settled
         };
         Some(Choice { winner, loser: others.iter().find(disagrees).copied() })
+    }
+
+    /// How likely a claim's name is to be the one that wkclt reads. An OBJ's `g` is a parent if an `o` follows it.
+    fn nearness_to_wkclt(&self, claim: &Claim<'_>) -> u8 {
+        match claim.role {
+            Role::Material if self.is_named_by_material => 3,
+            Role::Group => 2,
+            Role::Parent => 1,
+            Role::Material | Role::Word => 0,
+        }
     }
 
     fn is_preferred(&self, claim: &Claim<'_>) -> bool {

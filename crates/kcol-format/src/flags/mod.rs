@@ -84,6 +84,11 @@ pub enum Fault {
     AmbiguousBase(String),
     #[error("{what} is {value}, but must be from 0 to {max} ({max:#x}); correct it")]
     OutOfRange { what: &'static str, value: i64, max: i64 },
+    #[error(
+        "the set `{0}` starts with `!`, `+` or `*`, which kcol does not read; write `[^0-9]` for any other character, \
+         `[0-9]*` for a digit and whatever follows, or put that sign last to match it"
+    )]
+    UnsupportedSet(String),
     #[error("there are more than {MAX_PATTERNS} wildcard patterns, which is the limit; use broader ones")]
     TooManyPatterns,
     #[error(transparent)]

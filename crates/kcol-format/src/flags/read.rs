@@ -86,9 +86,9 @@ impl Reader {
             self.file.numbers.insert(attribute, flag);
         }
         let room = MAX_PATTERNS - self.file.patterns.len();
-        let patterns = wildcard::patterns(&name, room).ok_or(Fault::TooManyPatterns)?;
-        if patterns.is_empty() && name.starts_with('^') {
-            self.warn(line, written, "has no wildcard, so it is not a pattern; add `*`, or remove `^`");
+        let patterns = wildcard::patterns(&name, room)?;
+        if patterns.is_empty() && name.starts_with(wildcard::ANCHORS) {
+            self.warn(line, written, "has no wildcard, so it is not a pattern; add `*`, or remove the anchor");
         }
         self.file.patterns.extend(patterns.into_iter().map(|pattern| (pattern, flag)));
         if self.file.names.insert(name, flag).is_some_and(|earlier| earlier != flag) {

@@ -1,11 +1,15 @@
-//! Names with wildcards: `*`, `?`, `[a-z]` and `{one,two}`, and the anchors `^` and `$`.
+//! Names with wildcards: `*`, `?`, `[a-z]` and `{one,two}`, and the anchors `^` or `/`, and `$`.
 
 use glob::Pattern;
 
-use super::Match;
+use super::{Fault, Match};
+use crate::text;
 
 /// The most patterns in a flag file, counting each choice within braces.
 pub const MAX_PATTERNS: usize = 1024;
+
+/// What ties a pattern to the start of a name.
+pub const ANCHORS: [char; 2] = ['^', '/'];
 
 /// One pattern, with no braces left in it.
 #[derive(Clone, Debug)]
@@ -21,7 +25,7 @@ impl Wildcard {
         if is_sketchup_material(text) {
             return Some(Self { whole: glob(text)?, anywhere: glob(text)? });
         }
-        let (before, text) = text.strip_prefix('^').map_or(("*", text), |rest| ("", rest));
+        let (before, text) = text.strip_prefix(ANCHORS).map_or(("*", text), |rest| ("", rest));
         let (text, after) = text.strip_suffix('$').map_or((text, "*"), |rest| (rest, ""));
         Some(Self { whole: glob(text)?, anywhere: glob(&[before, text, after].concat())? })
     }
@@ -56,12 +60,25 @@ fn glob(text: &str) -> Option<Pattern> {
     Pattern::new(&String::from_iter(letters).replace("[^", "[!")).ok()
 }
 
-/// The patterns that `name` stands for, or `None` if there are more than `max_count`.
+/// The first set in `name` that starts with `!`, `+` or `*`. A shell and wkclt each give those a meaning of their own.
+fn unsupported_set(name: &str) -> Option<&str> {
+    let mut rest = name;
+    loop {
+        rest = &rest[rest.find('[')?..];
+        let (set, after) = rest.split_at(rest.find(']')? + 1);
+        if set[1..].starts_with(['!', '+', '*']) {
+            return Some(set);
+        }
+        rest = after;
+    }
+}
+
+/// The patterns that `name` stands for, of which there may be `max_count`.
 ///
 /// A name with no wildcards has none. Nor has an invalid pattern such as `Wall[`, which matches only itself.
-pub fn patterns(name: &str, max_count: usize) -> Option<Vec<Wildcard>> {
+pub fn patterns(name: &str, max_count: usize) -> Result<Vec<Wildcard>, Fault> {
     if !name.contains(['*', '?', '[', '{']) {
-        return Some(Vec::new());
+        return Ok(Vec::new());
     }
     let mut patterns = Vec::new();
     let mut pending = vec![name.to_owned()];
@@ -70,14 +87,16 @@ pub fn patterns(name: &str, max_count: usize) -> Option<Vec<Wildcard>> {
         if let Some((before, choices, after)) = innermost_braces(&name) {
             count += choices.matches(',').count();
             pending.extend(choices.split(',').map(|choice| [before, choice, after].concat()));
+        } else if let Some(set) = unsupported_set(&name) {
+            return Err(Fault::UnsupportedSet(text::excerpt(set.as_bytes())));
         } else {
             patterns.extend(Wildcard::new(&name));
         }
         if count > max_count {
-            return None;
+            return Err(Fault::TooManyPatterns);
         }
     }
-    Some(patterns)
+    Ok(patterns)
 }
 
 fn innermost_braces(name: &str) -> Option<(&str, &str, &str)> {

@@ -43,9 +43,25 @@ fn parse_document(json: &[u8]) -> Result<Value> {
     // Some exporters pad the JSON chunk with zeros rather than spaces.
     let document: Value =
         serde_json::from_slice(text::trim(json.as_bytes())).map_err(|error| GltfError::Syntax(error.to_string()))?;
-    match document.get("asset").map(|asset| asset["version"].as_str()) {
-        None => Err(GltfError::Syntax("it has no `asset`".into())),
-        Some(Some("1" | "1.0")) => Err(GltfError::Syntax("it is version 1".into())),
-        Some(_) => Ok(document),
+    check_version(document.get("asset").ok_or_else(|| GltfError::Syntax("it has no `asset`".into()))?)?;
+    Ok(document)
+}
+
+/// A later 2.x can be read as 2.0, unless its `minVersion` says otherwise.
+fn check_version(asset: &Value) -> Result<()> {
+    let version = |key: &str| match &asset[key] {
+        Value::Null => None,
+        Value::String(text) => Some(text.trim().to_owned()),
+        other => Some(other.to_string()),
+    };
+    let refuse =
+        |what: &str, version: &str| Err(GltfError::Syntax(format!("{what} {}", text::excerpt(version.as_bytes()))));
+    let is_other_major = |version: &String| {
+        version.split('.').next().and_then(|major| major.parse::<u32>().ok()).is_some_and(|major| major != 2)
+    };
+    let is_later = |version: &String| !version.parse::<f32>().is_ok_and(|number| number <= 2.0);
+    if let Some(version) = version("version").filter(is_other_major) {
+        return refuse("it is version", &version);
     }
+    version("minVersion").filter(is_later).map_or(Ok(()), |version| refuse("its `asset.minVersion` is", &version))
 }

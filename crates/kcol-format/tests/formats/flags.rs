@@ -82,6 +82,9 @@ fn a_bad_line_is_named_with_its_cause() {
         ("@def x", "is not a definition"),
         ("@def x = y", "`y` is not a value"),
         ("road = 1 / 0", "is not a value"),
+        ("wall[!0-9] = 1", "the set `[!0-9]`"),
+        ("[a-z]_[+0-9] = 1", "the set `[+0-9]`"),
+        ("{road,wall[*^0-9]} = 1", "the set `[*^0-9]`"),
         ("@function g", "never ends"),
         (&deep, "is not a value"),
         (&many, "1024 wildcard patterns"),
@@ -159,4 +162,12 @@ fn a_pattern_searches_a_name_but_must_cover_an_attribute() {
         [attribute(1), attribute(1), None, None]
     );
     assert_eq!((file.for_name("0x0003"), file.for_attribute(3)), (attribute(2), None));
+}
+
+#[test]
+fn a_slash_anchors_a_pattern_and_a_sign_later_in_a_set_is_itself() {
+    let file = FlagFile::read(b"/wall* = 1\nx[0-9+!] = 2\ny[^0-9] = 3\n/road = 4").unwrap();
+    let found = ["wall2", "firewall", "x!", "xa", "ya", "y1"].map(|name| file.for_name(name));
+    assert_eq!(found, [attribute(1), None, attribute(2), None, attribute(3), None]);
+    assert!(file.warnings[0].starts_with("line 4: `/road` has no wildcard"));
 }

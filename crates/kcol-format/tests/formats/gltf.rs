@@ -169,3 +169,13 @@ fn a_bad_document_is_named_with_its_cause() {
     cases.into_iter().for_each(|(pointer, value, cause)| assert_says(read_with(&[(pointer, value)]), &[cause]));
     assert_says(read_bytes(&glb()[..100]), &["byte 0xc", "cut short"]);
 }
+
+#[test]
+fn a_later_version_is_read_only_if_it_needs_no_more_than_2_0() {
+    let read = |version: &str, needed| read_with(&[("/asset", json!({ "version": version, "minVersion": needed }))]);
+    assert!(read("2.1", json!(null)).is_ok() && read("2.1", json!("2.0")).is_ok());
+    for needed in [json!("3.0"), json!("2.1"), json!(3), json!("next")] {
+        assert_says(read("2.0", needed), &["not glTF 2.0", "asset.minVersion"]);
+    }
+    assert_says(read("3.0", json!(null)), &["version 3.0"]);
+}

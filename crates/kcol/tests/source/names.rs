@@ -69,9 +69,24 @@ fn faces_with_no_flag_can_be_left_out() {
 #[test]
 fn a_pattern_never_beats_a_whole_name() {
     let faces = ["g Mesh1 Model;usemtl road", "g Mesh2;usemtl wall(1)", "o wall;g Mesh3;usemtl x"];
-    check(&faces, "mesh* = 5\nROAD = 0x20\nWALL = 12\n* = 0", &[0x20, 12, 12], &[]);
+    check(
+        &faces,
+        "mesh* = 5\nROAD = 0x20\nWALL = 12\n* = 0",
+        &[0x20, 12, 12],
+        &["`Mesh1 Model`", "`Mesh2`", "`Mesh3`"],
+    );
     check(&["g Mesh3 Model;usemtl sand_F0003"], "* = 0", &[0], &["0x0003"]);
     check(&["g Mesh1;usemtl wall2"], "WALL* = 12\n* = 0", &[12], &[]);
+}
+
+#[test]
+fn a_pattern_gives_way_in_silence_only_where_it_would_in_wkclt() {
+    let flags = "wall* = 12\nstone = 0";
+    check(&["g wall_1;usemtl stone"], flags, &[0], &["names disagree", "`wall_1` (0x000C"]);
+    check(&["g wall_1;o Cube;usemtl stone"], flags, &[0], &["names disagree"]);
+    check(&["g stone;usemtl wall_1", "o wall_1;g stone"], flags, &[0, 0], &[]);
+    check(&["# Alias OBJ Model File;g stone;usemtl wall_1"], flags, &[0], &["names disagree"]);
+    check(&["# Alias OBJ Model File;g wall_1;usemtl stone"], flags, &[0], &[]);
 }
 
 #[test]
