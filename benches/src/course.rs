@@ -69,6 +69,7 @@ impl Game {
             (Some(Dialect::Wii), Some(path)) if header_fits => read_kcl(path)?,
             _ => {
                 let mut options = BuildOptions::default();
+                options.dialect = Some(Dialect::Wii);
                 options.radius = Some(WII_RADIUS * scale);
                 options.thickness = Some(WII_THICKNESS * scale);
                 author::build(source, &options)?.bytes().to_vec()

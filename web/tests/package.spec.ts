@@ -66,6 +66,22 @@ test("a build takes its options, and a check finds a degenerate triangle", () =>
   expect(Math.max(...new Mesh(built).faces().corners)).toBeCloseTo(1400);
 });
 
+test("a KCL keeps its dialect, the Switch's games have names, and a build takes the options of a fix", () => {
+  const source = Source.fromTriangles(FLOOR);
+  const { bytes } = build(source, { dialect: "deluxe" });
+  const kcl = Source.open("a.kcl", { "a.kcl": bytes });
+  expect([kcl.dialect, kcl.game, build(kcl).bytes]).toEqual(["switch", "deluxe", bytes]);
+  expect(() => build(source, { dialect: "switch" })).toThrow("odyssey or deluxe");
+  const { changes } = build(source, { move: [0, 5, 0], edits: [{ set: 0x2000 }] });
+  expect(changes.map(({ action }) => action)).toEqual(["set 0x2000", "moved by 0,5,0"]);
+});
+
+test("a model is opened at its scale and with its up", () => {
+  const files = { "a.obj": new TextEncoder().encode("v 0 0 0\nv 7 0 0\nv 0 7 0\nf 1 2 3") };
+  const { corners } = new Mesh(Source.open("a.obj", files, { scale: 100, up: "z" })).faces();
+  expect([...corners]).toEqual([0, 0, 0, 700, 0, 0, 0, 0, -700]);
+});
+
 test("bad input throws an error that says what is wrong, and the mesh still works", () => {
   const source = Source.fromTriangles(FLOOR);
   const mesh = new Mesh(source);

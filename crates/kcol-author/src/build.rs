@@ -2,17 +2,18 @@
 
 use std::fmt;
 
-use kcol_encode::{Assembly, BuildOptions, assemble};
+use kcol_encode::{Assembly, BuildOptions, assemble_without};
 use kcol_format::Kcl;
-use kcol_source::{ArchiveOrigin, Error, Inputs, Result, Source};
+use kcol_source::{Dialect, Error, Result, Source};
 
-use crate::{check, warnings};
+use crate::save::Origin;
+use crate::{FixChange, change, check, strays, warnings};
 
 /// Builds a KCL from a model, or from another KCL.
 ///
 /// The bytes are read back and searched for holes before they are returned. They are the same on every run, machine
-/// and thread count. A KCL keeps its prisms' numbers, unless version 2 must split it into models, and their bits too,
-/// unless they are moved, merged or rounded to fixed point.
+/// and thread count. A KCL keeps its dialect unless another is asked for. It keeps its prisms' numbers, unless its
+/// models are split or joined, and their bits too, unless they are moved, merged or rounded to fixed point.
 ///
 /// ```
 /// use kcol::{Source, author};
@@ -27,20 +28,39 @@ use crate::{check, warnings};
 ///
 /// If an option is not valid, if no triangle has an area, or if the dialect cannot hold the course.
 pub fn build(source: &Source, options: &BuildOptions) -> Result<Built> {
-    let assembly = assemble(source, options)?;
-    if assembly.degenerate.len() == source.prism_count() {
-        let dialect = options.dialect;
+    let built = build_without(source, options, &[]).map_err(|error| strays::blame(error, source, options.scale))?;
+    Ok(Built { changes: change::since_file(source, built.changes), ..built })
+}
+
+/// As [`build`], but without the triangles that are `dropped`. Its changes are numbered as in `source`.
+pub(crate) fn build_without(source: &Source, options: &BuildOptions, dropped: &[u32]) -> Result<Built> {
+    let assembly = assemble_without(source, options, dropped)?;
+    if assembly.kcl.prisms().all(|prism| prism.triangle().is_none()) {
+        let dialect = assembly.game;
         let message = format!("no triangle has an area that {dialect} can store; check the model and its scale");
         return Err(Error::bad_input(message).in_file(source.path()));
     }
     let bytes = write_checked(&assembly.kcl).map_err(|error| error.in_file(source.path()))?;
     let warnings = warnings::of_build(&assembly, source, options);
-    let Assembly { kcl, degenerate, needles, tolerance, .. } = assembly;
-    let prism_count = kcl.prism_count();
-    let models = kcl.models.len();
-    let inputs = source.inputs_of_rebuild();
-    let origin = source.archive_origin().clone();
-    Ok(Built { bytes, prism_count, models, degenerate, needles, tolerance, warnings, inputs, origin })
+    let Assembly { kcl, game, numbers, degenerate, needles, lowered, copies, tolerance } = assembly;
+    let changes = [
+        FixChange::of("dropped copies from the borders of models", copies),
+        FixChange::of(format!("lowered walls by {}", options.lower_walls), lowered),
+    ];
+    Ok(Built {
+        bytes,
+        game,
+        numbers,
+        models: kcl.models.len(),
+        thickness: kcl.models[0].thickness,
+        sphere_radius: kcl.models[0].sphere_radius,
+        degenerate,
+        needles,
+        tolerance,
+        changes: changes.into_iter().flatten().collect(),
+        warnings,
+        origin: Origin::of(source, options),
+    })
 }
 
 fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
@@ -58,15 +78,19 @@ fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
 /// A finished KCL file, and a report of what the build changed. Triangles are numbered as in the source, from 0.
 #[derive(Clone)]
 pub struct Built {
-    bytes: Vec<u8>,
-    prism_count: usize,
-    models: usize,
+    pub(crate) bytes: Vec<u8>,
+    game: Dialect,
+    /// Each prism's index in the source.
+    pub(crate) numbers: Vec<u32>,
+    pub(crate) models: usize,
+    thickness: f32,
+    sphere_radius: Option<f32>,
     degenerate: Vec<u32>,
     needles: Vec<u32>,
     tolerance: f32,
-    warnings: Vec<String>,
-    pub(crate) inputs: Inputs,
-    pub(crate) origin: ArchiveOrigin,
+    pub(crate) changes: Vec<FixChange>,
+    pub(crate) warnings: Vec<String>,
+    pub(crate) origin: Origin,
 }
 
 impl Built {
@@ -75,9 +99,24 @@ impl Built {
         &self.bytes
     }
 
+    /// The dialect, with [`Dialect::Odyssey`] or [`Dialect::Deluxe`] in place of [`Dialect::Switch`].
+    pub fn game(&self) -> Dialect {
+        self.game
+    }
+
+    /// The thickness in the file's header.
+    pub fn thickness(&self) -> f32 {
+        self.thickness
+    }
+
+    /// The sphere radius in the file's header, or `None` if the dialect has no such field.
+    pub fn sphere_radius(&self) -> Option<f32> {
+        self.sphere_radius
+    }
+
     /// The number of prisms. In version 2 a triangle has one in each model that can reach it.
     pub fn prism_count(&self) -> usize {
-        self.prism_count
+        self.numbers.len()
     }
 
     /// The number of models.
@@ -103,16 +142,26 @@ impl Built {
         self.tolerance
     }
 
+    /// What was done to some of the triangles and not to all, such as the lowering of walls, in order.
+    pub fn changes(&self) -> &[FixChange] {
+        &self.changes
+    }
+
     /// What the author should know, a sentence each. Those about reading the source are [`Source::warnings`].
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The file as the game will read it.
+    pub(crate) fn decode(&self) -> Result<Kcl> {
+        Kcl::read(&self.bytes, Some(self.game)).map_err(Error::limit)
     }
 }
 
 impl fmt::Debug for Built {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("Built");
-        fields.field("bytes", &self.bytes.len()).field("prisms", &self.prism_count).field("warnings", &self.warnings);
+        fields.field("bytes", &self.bytes.len()).field("prisms", &self.prism_count()).field("warnings", &self.warnings);
         fields.finish_non_exhaustive()
     }
 }

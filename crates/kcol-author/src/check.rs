@@ -28,7 +28,7 @@ pub fn check(source: &Source) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
     if let Some(kcl) = source.kcl() {
         findings = check_octrees(kcl).map_err(|error| error.in_file(source.path()))?;
-        findings.extend(loading::check(kcl));
+        findings.extend(loading::check(source));
     }
     findings.extend(triangles::check(source));
     findings.sort_by_key(|finding| (finding.severity, finding.kind, finding.prism));

@@ -55,10 +55,12 @@ fn material_output(source: &Source, obj_path: &Path, mtl_path: &Path) -> Result<
 /// # Ok::<(), kcol::Error>(())
 /// ```
 pub fn export_text(source: &Source, mtl_name: &str) -> ExportedText {
+    let copies = source.copies();
     // A line break in the name would start a new statement in the OBJ.
-    let (obj, degenerate) = Obj::new(source, mtl_name.replace(char::is_control, "_"));
+    let (obj, degenerate) = Obj::new(source, &copies, mtl_name.replace(char::is_control, "_"));
     let warning = (!degenerate.is_empty()).then(|| format!("left out {}", list_of("degenerate prism", &degenerate)));
-    let report = Exported { triangles: obj.triangles.len(), degenerate, warnings: warning.into_iter().collect() };
+    let report =
+        Exported { triangles: obj.triangles.len(), degenerate, copies, warnings: warning.into_iter().collect() };
     ExportedText { obj: obj.to_string(), mtl: Mtl(&obj).to_string(), report }
 }
 
@@ -82,6 +84,8 @@ pub struct Exported {
     pub triangles: usize,
     /// The prisms that were left out, since they have no triangle.
     pub degenerate: Vec<u32>,
+    /// The prisms that were left out as copies. A triangle on the border of a KCL's models has a prism in each.
+    pub copies: Vec<u32>,
     /// What the author should know, a sentence each.
     pub warnings: Vec<String>,
 }

@@ -3,6 +3,7 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod build;
+mod change;
 mod check;
 mod color;
 mod diff;
@@ -10,23 +11,26 @@ mod export;
 mod finding;
 mod fix;
 mod loading;
+mod metres;
 mod obj;
 mod play;
 mod save;
+mod strays;
 mod triangles;
 mod types;
 mod wall_edges;
 mod warnings;
 
 pub use build::{Built, build};
+pub use change::FixChange;
 pub use check::check;
 pub use color::color;
 pub use diff::{Diff, DiffOptions, FacePair, diff};
 pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
-pub use fix::{AttributeEdit, BeanCure, FixChange, FixOptions, Fixed, HorizontalWallCure, fix};
+pub use fix::{AttributeEdit, BeanCure, FixOptions, Fixed, HorizontalWallCure, build_and_fix, fix};
 pub use play::*;
-pub use save::SavedArchive;
+pub use save::{SavedArchive, Target};
 pub use types::{TypeCount, VariantCount, count_types};
 
 /// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.

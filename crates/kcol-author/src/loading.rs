@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use kcol_format::{Cell, Kcl, Partition};
 use kcol_math::{DVec3, Prism};
-use kcol_source::Dialect;
+use kcol_source::{Dialect, Source};
 
 use crate::{Finding, FindingKind};
 
@@ -15,16 +15,17 @@ const PARALLEL_TOLERANCE: f32 = 0.01;
 pub(crate) const MAX_MODEL_DEPTH: usize = 3;
 
 /// The faults below as findings.
-pub(crate) fn check(kcl: &Kcl) -> Vec<Finding> {
-    let thin = switched_off(kcl).into_iter().map(|(index, corners)| {
+pub(crate) fn check(source: &Source) -> Vec<Finding> {
+    let Some((kcl, game)) = source.kcl().zip(source.game()) else { return Vec::new() };
+    let thin = switched_off(kcl, game).into_iter().map(|(index, corners)| {
         let message = format!(
             "{} switches it off, as it has an angle under about 0.6 degrees",
-            game_that_switches_off(kcl.dialect).unwrap_or_default()
+            game_that_switches_off(game).unwrap_or_default()
         );
         let centroid = corners.into_iter().sum::<DVec3>() / 3.0;
         Finding::warning(FindingKind::SwitchedOff, index, centroid.as_vec3(), message)
     });
-    let deep = deep_models(kcl).into_iter().map(|DeepModel { depth, first_prism, prism }| {
+    let deep = deep_models(kcl, game).into_iter().map(|DeepModel { depth, first_prism, prism }| {
         let message =
             format!("its model is nested {depth} levels deep, and karts may fall through beyond {MAX_MODEL_DEPTH}");
         Finding::warning(FindingKind::DeepModel, first_prism, prism.corner, message)
@@ -32,18 +33,18 @@ pub(crate) fn check(kcl: &Kcl) -> Vec<Finding> {
     thin.chain(deep).collect()
 }
 
-/// The game of this dialect that switches thin prisms off, if there is one.
-pub(crate) fn game_that_switches_off(dialect: Dialect) -> Option<&'static str> {
-    match dialect {
+/// The title of `game`, if it switches thin prisms off.
+pub(crate) fn game_that_switches_off(game: Dialect) -> Option<&'static str> {
+    match game {
         Dialect::Gc => Some("Super Mario Galaxy"),
-        Dialect::Switch => Some("Super Mario Odyssey"),
+        Dialect::Odyssey => Some("Super Mario Odyssey"),
         _ => None,
     }
 }
 
-/// The index and the corners of each prism that has an area, but that the dialect's game switches off.
-pub(crate) fn switched_off(kcl: &Kcl) -> Vec<(u32, [DVec3; 3])> {
-    if game_that_switches_off(kcl.dialect).is_none() {
+/// The index and the corners of each prism that has an area, but that `game` switches off.
+pub(crate) fn switched_off(kcl: &Kcl, game: Dialect) -> Vec<(u32, [DVec3; 3])> {
+    if game_that_switches_off(game).is_none() {
         return Vec::new();
     }
     let thin = (0..).zip(kcl.prisms()).filter(|(_, prism)| has_parallel_edges(prism));
@@ -64,8 +65,9 @@ pub(crate) struct DeepModel {
     pub prism: Prism,
 }
 
-pub(crate) fn deep_models(kcl: &Kcl) -> Vec<DeepModel> {
-    let Some(partition) = &kcl.partition else { return Vec::new() };
+/// Odyssey tries every model, so only Mario Kart 8 can have these.
+pub(crate) fn deep_models(kcl: &Kcl, game: Dialect) -> Vec<DeepModel> {
+    let Some(partition) = kcl.partition.as_ref().filter(|_| game.is_mario_kart_8()) else { return Vec::new() };
     let mut deep = Vec::new();
     let mut first_prism = 0;
     for (model, depth) in kcl.models.iter().zip(model_depths(partition, kcl.models.len())) {

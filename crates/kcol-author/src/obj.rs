@@ -27,8 +27,8 @@ pub(crate) struct Obj<'a> {
 }
 
 impl<'a> Obj<'a> {
-    /// Returns the mesh, and the indices of the degenerate prisms that it leaves out.
-    pub fn new(source: &'a Source, mtl_name: String) -> (Self, Vec<u32>) {
+    /// Returns the mesh, and the indices of the degenerate prisms that it leaves out. It leaves out `copies` too.
+    pub fn new(source: &'a Source, copies: &[u32], mtl_name: String) -> (Self, Vec<u32>) {
         let (mut vertices, triangles) = match source.content() {
             Content::Kcl(kcl) => weld(&kcl.prisms().collect::<Vec<_>>()),
             Content::Triangles { corners, attributes } => {
@@ -41,9 +41,10 @@ impl<'a> Obj<'a> {
                 (table.vectors, triangles)
             }
         };
-        let degenerate =
-            (0..).zip(&triangles).filter(|(_, triangle)| triangle.is_none()).map(|(index, _)| index).collect();
-        let mut triangles: Vec<_> = triangles.into_iter().flatten().collect();
+        let firsts = (0..).zip(triangles).filter(|(index, _)| copies.binary_search(index).is_err());
+        let (sound, degenerate): (Vec<_>, Vec<_>) = firsts.partition(|(_, triangle)| triangle.is_some());
+        let degenerate = degenerate.into_iter().map(|(index, _)| index).collect();
+        let mut triangles: Vec<_> = sound.into_iter().filter_map(|(_, triangle)| triangle).collect();
         separate_coincident(&mut vertices, &mut triangles);
         (Self { source, mtl_name, vertices, triangles }, degenerate)
     }
@@ -109,7 +110,7 @@ fn width([a, b, c]: [DVec3; 3]) -> f64 {
 impl fmt::Display for Obj<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "# Wavefront OBJ from kcol. The last four digits of a material's name are its attribute.")?;
-        if let (Some(dialect), Some(thickness)) = (self.source.dialect(), self.source.thickness()) {
+        if let (Some(dialect), Some(thickness)) = (self.source.game(), self.source.thickness()) {
             let radius = self.source.sphere_radius().map(|radius| format!(" --radius {radius}")).unwrap_or_default();
             writeln!(
                 out,

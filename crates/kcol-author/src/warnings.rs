@@ -6,13 +6,13 @@ use kcol_encode::{Assembly, BuildOptions, tolerances};
 use kcol_math::{Aabb, Vec3};
 use kcol_source::{Content, Dialect, Name, NameRule, Source};
 
-use crate::list_of;
 use crate::loading::{self, MAX_MODEL_DEPTH};
+use crate::{list_of, strays};
 
 /// A model narrower than this is smaller than the sphere around one Mario Kart Wii kart.
 const KART_WIDTH: f32 = 500.0;
 /// A whole course in metres is at most about this wide. In the game's units it is a hundred times wider.
-const MAX_WIDTH_IN_METRES: f32 = 5000.0;
+pub(crate) const MAX_WIDTH_IN_METRES: f32 = 5000.0;
 /// Most triangles of a course in metres are shorter than this. In the game's units they are several hundred long.
 const MAX_EDGE_IN_METRES: f32 = 50.0;
 
@@ -24,7 +24,8 @@ pub(crate) fn of_build(assembly: &Assembly, source: &Source, options: &BuildOpti
         moved_corners(assembly, source, options),
         switched_off(assembly),
         deep_models(assembly),
-        unscaled_metres(source, options),
+        kept_strays(assembly, source, options),
+        unscaled_metres(assembly, source, options),
     ];
     warnings.into_iter().flatten().collect()
 }
@@ -61,22 +62,22 @@ fn moved_corners(Assembly { tolerance, .. }: &Assembly, source: &Source, options
     })
 }
 
-fn switched_off(Assembly { kcl, numbers, .. }: &Assembly) -> Option<String> {
-    let game = loading::game_that_switches_off(kcl.dialect)?;
+fn switched_off(Assembly { kcl, game, numbers, .. }: &Assembly) -> Option<String> {
+    let title = loading::game_that_switches_off(*game)?;
     // A triangle on a border has a prism in each model.
     let triangles: BTreeSet<u32> =
-        loading::switched_off(kcl).iter().map(|&(prism, _)| numbers[prism as usize]).collect();
+        loading::switched_off(kcl, *game).iter().map(|&(prism, _)| numbers[prism as usize]).collect();
     (!triangles.is_empty()).then(|| {
         format!(
-            "{game} switches off {} on loading, so things pass through there; cut them shorter, until no angle is \
+            "{title} switches off {} on loading, so things pass through there; cut them shorter, until no angle is \
              under 1 degree",
             list_of("thin triangle", &Vec::from_iter(triangles))
         )
     })
 }
 
-fn deep_models(Assembly { kcl, .. }: &Assembly) -> Option<String> {
-    let deepest = loading::deep_models(kcl).into_iter().max_by_key(|model| model.depth)?;
+fn deep_models(Assembly { kcl, game, .. }: &Assembly) -> Option<String> {
+    let deepest = loading::deep_models(kcl, *game).into_iter().max_by_key(|model| model.depth)?;
     Some(format!(
         "models are nested {} levels deep near {}, and karts may fall through beyond {MAX_MODEL_DEPTH}; simplify the \
          model there, or remove geometry that is far from the course",
@@ -84,9 +85,18 @@ fn deep_models(Assembly { kcl, .. }: &Assembly) -> Option<String> {
     ))
 }
 
+fn kept_strays(Assembly { numbers, .. }: &Assembly, source: &Source, options: &BuildOptions) -> Option<String> {
+    let mut strays = strays::find(source, options.scale);
+    if !strays.is_empty() {
+        let kept: BTreeSet<&u32> = numbers.iter().collect();
+        strays.retain(|stray| kept.contains(stray));
+    }
+    strays::describe(source, &strays)
+}
+
 /// An author who gives a scale or a radius has thought about units.
-fn unscaled_metres(source: &Source, options: &BuildOptions) -> Option<String> {
-    let has_wii_units = options.dialect == Dialect::Wii && options.scale == 1.0 && options.radius.is_none();
+fn unscaled_metres(Assembly { game, .. }: &Assembly, source: &Source, options: &BuildOptions) -> Option<String> {
+    let has_wii_units = *game == Dialect::Wii && options.scale == 1.0 && options.radius.is_none();
     has_wii_units.then(|| in_metres(source, "build")).flatten()
 }
 

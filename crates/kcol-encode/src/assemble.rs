@@ -1,7 +1,7 @@
 //! From a source to a decoded KCL: encode, merge, split into models, and build octrees.
 
 use kcol_format::kcl::MAX_PRISMS;
-use kcol_format::{Kcl, Layout, Model, Partition, PrismRecord};
+use kcol_format::{Dialect, Kcl, Layout, Model, Partition, PrismRecord};
 use kcol_math::Prism;
 use kcol_octree::{BuildError, MAX_SPAN, MODEL_PRISMS, Margins};
 use kcol_source::{Error, Result, Source};
@@ -17,55 +17,82 @@ const NEEDLE_ERROR: f32 = 0.1;
 pub struct Assembly {
     /// The KCL.
     pub kcl: Kcl,
+    /// The game that it is for.
+    pub game: Dialect,
     /// Each prism's index in the source.
     pub numbers: Vec<u32>,
     /// The triangles that have no area or are too thin for the dialect.
     pub degenerate: Vec<u32>,
     /// The triangles whose corners the dialect cannot store exactly.
     pub needles: Vec<u32>,
+    /// The walls that were lowered.
+    pub lowered: Vec<u32>,
+    /// The copies on the borders of the source's models, if they were left out.
+    pub copies: Vec<u32>,
     /// How far a corner was allowed to move.
     pub tolerance: f32,
 }
 
 /// Does all of a build except writing the bytes and checking them.
 pub fn assemble(source: &Source, options: &BuildOptions) -> Result<Assembly> {
-    options.validate()?;
-    assemble_validated(source, options).map_err(|error| error.in_file(source.path()))
+    assemble_without(source, options, &[])
 }
 
-fn assemble_validated(source: &Source, options: &BuildOptions) -> Result<Assembly> {
-    let layout = Layout::of(options.dialect);
-    let margins = options.margins(source);
-    let Encoded { fitted_prisms, numbers, degenerate } = encode(source, options);
+/// As [`assemble`], but without the triangles that are `dropped`.
+pub fn assemble_without(source: &Source, options: &BuildOptions, dropped: &[u32]) -> Result<Assembly> {
+    let game = options.game(source)?;
+    options.validate(game)?;
+    assemble_validated(source, options, game, dropped).map_err(|error| error.in_file(source.path()))
+}
+
+fn assemble_validated(source: &Source, options: &BuildOptions, game: Dialect, dropped: &[u32]) -> Result<Assembly> {
+    let dialect = game.stored();
+    let layout = Layout::of(dialect);
+    let margins = options.margins(source, game);
+    let tolerances = merge::tolerances(options.tolerance, source.kcl().is_some());
+
+    // The source's KCL, if its models can be kept: no prism changes, and no model needs more prisms for new margins.
+    let unchanged_at = |tolerance: f32| {
+        source.kcl().filter(|kcl| {
+            let same_cells = kcl.models.len() == 1 || kcl.models.iter().all(|model| Margins::of(model) == margins);
+            let same_prisms = !options.moves_geometry() && tolerance == 0.0 && dropped.is_empty();
+            kcl.dialect == dialect && same_prisms && same_cells
+        })
+    };
+    // Splitting a large file again would renumber its prisms. If its borders go, the copies on them must go too.
+    let mut copies = source.copies();
+    let needs_split = layout.version_2 && source.prism_count() - copies.len() > MODEL_PRISMS;
+    let kept_split = unchanged_at(tolerances[0]).filter(|_| needs_split);
+    if kept_split.is_some() {
+        copies.clear();
+    }
+    let mut left_out = [&copies, dropped].concat();
+    left_out.sort_unstable();
+
+    let Encoded { fitted_prisms, numbers, degenerate, lowered } = encode(source, options, dialect, &left_out);
     if !layout.version_2 && fitted_prisms.len() > MAX_PRISMS {
         return Err(Error::limit(format!(
             "there are {} triangles, but a {} file holds only {MAX_PRISMS}; \
-             simplify the model, or choose switch or wiiu, which split it",
+             simplify the model, or choose odyssey, deluxe or wiiu, which split it",
             fitted_prisms.len(),
             layout.name
         )));
     }
-    let tolerances = merge::tolerances(options.tolerance, source.kcl().is_some());
     let (fitted_prisms, tolerance) = merge::merge_to_fit(fitted_prisms, &tolerances, &layout)?;
     let needles = fitted_prisms.iter().zip(&numbers).filter(|(fitted, _)| is_needle(fitted, tolerance, &layout));
     let needles = needles.map(|(_, &number)| number).collect();
     let prisms: Vec<Prism> = fitted_prisms.into_iter().map(|fitted| fitted.prism).collect();
 
-    // The source's KCL, if its models can be kept: no prism changes, and no model needs more prisms for new margins.
-    let unchanged = source.kcl().filter(|kcl| {
-        let same_cells = kcl.models.len() == 1 || kcl.models.iter().all(|model| Margins::of(model) == margins);
-        kcl.dialect == options.dialect && !options.moves_geometry() && tolerance == 0.0 && same_cells
-    });
-    let (partition, groups) = split_into_models(&prisms, unchanged, &layout, margins)?;
-    let tables = unchanged.map(|kcl| kcl.models.as_slice()).filter(|models| models.len() == groups.len());
+    let (partition, groups) = split_into_models(&prisms, kept_split, &layout, margins)?;
+    let tables = unchanged_at(tolerance).map(|kcl| kcl.models.as_slice()).filter(|models| models.len() == groups.len());
     let make_model = |(index, group): (usize, &Vec<u32>)| {
         let prisms: Vec<Prism> = group.iter().map(|&index| prisms[index as usize]).collect();
-        build_model(&prisms, tables.map(|models| &models[index]), margins, options)
+        build_model(&prisms, tables.map(|models| &models[index]), margins, options.leaf_size, &layout)
     };
     let models: Vec<Result<Model>> = kcol_threads::map(groups.iter().enumerate(), 1, make_model);
-    let kcl = Kcl { dialect: options.dialect, models: models.into_iter().collect::<Result<_>>()?, partition };
+    let kcl = Kcl { dialect, models: models.into_iter().collect::<Result<_>>()?, partition };
     let numbers = groups.iter().flatten().map(|&index| numbers[index as usize]).collect();
-    Ok(Assembly { kcl, numbers, degenerate, needles, tolerance })
+    Ok(Assembly { kcl, game, numbers, degenerate, needles, lowered, copies, tolerance })
 }
 
 /// Whether a corner's error is more than the tolerance and the dialect's precision explain.
@@ -78,25 +105,32 @@ fn is_needle(fitted: &FittedPrism, tolerance: f32, layout: &Layout) -> bool {
 /// The octree that says which model covers where (version 2 only), and the indices of the prisms in each model.
 fn split_into_models(
     prisms: &[Prism],
-    unchanged: Option<&Kcl>,
+    kept_split: Option<&Kcl>,
     layout: &Layout,
     margins: Margins,
 ) -> Result<(Option<Partition>, Vec<Vec<u32>>)> {
     let mut indices = 0..prisms.len() as u32;
-    match unchanged {
+    match kept_split {
         _ if !layout.version_2 => Ok((None, vec![indices.collect()])),
-        // Splitting it again would renumber its prisms.
-        Some(kcl) if prisms.len() > MODEL_PRISMS => {
+        Some(kcl) => {
             let groups = kcl.models.iter().map(|model| indices.by_ref().take(model.prisms.len()).collect());
             Ok((kcl.partition.clone(), groups.collect()))
         }
-        _ => kcol_octree::partition(prisms, margins).map(|(cells, groups)| (Some(cells), groups)).map_err(limit_error),
+        None => {
+            kcol_octree::partition(prisms, margins).map(|(cells, groups)| (Some(cells), groups)).map_err(limit_error)
+        }
     }
 }
 
 /// Builds a model of `prisms`. If they are unchanged from `original`, its tables are kept and only the octree is new.
-fn build_model(prisms: &[Prism], original: Option<&Model>, margins: Margins, options: &BuildOptions) -> Result<Model> {
-    let octree = kcol_octree::build(prisms, margins, options.leaf_size).map_err(limit_error)?;
+fn build_model(
+    prisms: &[Prism],
+    original: Option<&Model>,
+    margins: Margins,
+    leaf_size: usize,
+    layout: &Layout,
+) -> Result<Model> {
+    let octree = kcol_octree::build(prisms, margins, leaf_size).map_err(limit_error)?;
     let (positions, normals, prisms) = match original {
         Some(model) => (model.positions.clone(), model.normals.clone(), model.prisms.clone()),
         None => {
@@ -114,7 +148,7 @@ fn build_model(prisms: &[Prism], original: Option<&Model>, margins: Margins, opt
             (positions.vectors, normals.vectors, records)
         }
     };
-    let sphere_radius = Layout::of(options.dialect).has_radius().then_some(margins.radius);
+    let sphere_radius = layout.has_radius().then_some(margins.radius);
     Ok(Model { thickness: margins.thickness, sphere_radius, positions, normals, prisms, octree })
 }
 

@@ -1,6 +1,6 @@
 //! Turns a source's triangles or prisms into the prisms that a dialect will store.
 
-use kcol_format::Layout;
+use kcol_format::{Dialect, Layout};
 use kcol_math::{DVec3, Prism, Vec3};
 use kcol_source::{Content, Source, Surfaces};
 
@@ -15,6 +15,8 @@ pub(crate) struct FittedPrism {
     pub prism: Prism,
     /// Where its corners A, B and C should be.
     pub corners: [DVec3; 3],
+    /// Whether it is a wall that the build has lowered.
+    is_lowered: bool,
 }
 
 impl FittedPrism {
@@ -79,17 +81,22 @@ impl FittedPrism {
 }
 
 /// The prisms to store, in order.
+#[derive(Default)]
 pub(crate) struct Encoded {
     pub fitted_prisms: Vec<FittedPrism>,
     /// Each prism's index in the source.
     pub numbers: Vec<u32>,
     /// The source indices of those that have no area, or are too thin for the dialect.
     pub degenerate: Vec<u32>,
+    /// The source indices of the walls that were lowered.
+    pub lowered: Vec<u32>,
 }
 
 /// A model loses its degenerate triangles. A KCL keeps them, so that its prisms keep their indices.
-pub(crate) fn encode(source: &Source, options: &BuildOptions) -> Encoded {
-    let layout = Layout::of(options.dialect);
+///
+/// The triangles that are `left_out`, in ascending order, are in none of the result's lists.
+pub(crate) fn encode(source: &Source, options: &BuildOptions, dialect: Dialect, left_out: &[u32]) -> Encoded {
+    let layout = Layout::of(dialect);
     let placement = Placement { options, surfaces: Surfaces::of(source) };
     let fitted_prisms: Vec<Option<FittedPrism>> = match source.content() {
         Content::Triangles { corners, attributes } => {
@@ -99,7 +106,7 @@ pub(crate) fn encode(source: &Source, options: &BuildOptions) -> Encoded {
             })
         }
         Content::Kcl(kcl) => {
-            let is_exact = !layout.is_fixed() || (kcl.dialect == options.dialect && !options.moves_geometry());
+            let is_exact = !layout.is_fixed() || (kcl.dialect == dialect && !options.moves_geometry());
             let convert = |prism: Prism| {
                 let fitted = placement.prism(prism);
                 if is_exact {
@@ -111,12 +118,18 @@ pub(crate) fn encode(source: &Source, options: &BuildOptions) -> Encoded {
             kcl.prisms().map(convert).map(Some).collect()
         }
     };
-    let is_degenerate =
-        |&number: &u32| fitted_prisms[number as usize].is_none_or(|fitted| fitted.prism.triangle().is_none());
-    let degenerate = (0..fitted_prisms.len() as u32).filter(is_degenerate).collect();
-    let (numbers, fitted_prisms) =
-        (0..).zip(fitted_prisms).filter_map(|(number, fitted)| Some((number, fitted?))).unzip();
-    Encoded { fitted_prisms, numbers, degenerate }
+    let mut encoded = Encoded::default();
+    for (number, fitted) in (0..).zip(fitted_prisms).filter(|(number, _)| left_out.binary_search(number).is_err()) {
+        if fitted.is_none_or(|fitted| fitted.prism.triangle().is_none()) {
+            encoded.degenerate.push(number);
+        }
+        if let Some(fitted) = fitted {
+            encoded.lowered.extend(fitted.is_lowered.then_some(number));
+            encoded.numbers.push(number);
+            encoded.fitted_prisms.push(fitted);
+        }
+    }
+    encoded
 }
 
 /// Applies the scale, the up axis and the lowering of walls. With the default options it changes no bit.
@@ -130,7 +143,8 @@ impl Placement<'_> {
         let corners = corners.map(|corner| self.point(corner));
         let prism = Prism::from_triangle(corners, attribute)?;
         let lowering = self.lowering_of(&prism).as_dvec3();
-        Some(FittedPrism { prism, corners: corners.map(|corner| corner.as_dvec3() - lowering) })
+        let corners = corners.map(|corner| corner.as_dvec3() - lowering);
+        Some(FittedPrism { prism, corners, is_lowered: lowering != DVec3::ZERO })
     }
 
     fn prism(&self, mut prism: Prism) -> FittedPrism {
@@ -140,7 +154,7 @@ impl Placement<'_> {
             prism.corner = self.point(prism.corner) - self.lowering_of(&prism);
             prism.height *= self.options.scale;
         }
-        FittedPrism { prism, corners: prism.corners() }
+        FittedPrism { prism, corners: prism.corners(), is_lowered: self.lowering_of(&prism) != Vec3::ZERO }
     }
 
     fn point(&self, point: Vec3) -> Vec3 {

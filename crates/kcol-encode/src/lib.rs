@@ -10,7 +10,7 @@ mod merge;
 mod options;
 mod weld;
 
-pub use assemble::{Assembly, assemble};
+pub use assemble::{Assembly, assemble, assemble_without};
 pub use merge::tolerances;
 pub use options::BuildOptions;
 pub use weld::{VectorTable, Welder};

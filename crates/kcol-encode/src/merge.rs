@@ -54,7 +54,7 @@ pub(crate) fn merge_to_fit(
     let tolerance = tolerances[tolerances.len() - 1];
     Err(Error::limit(format!(
         "the triangles need {count} normals at a tolerance of {tolerance}, but a {} file holds only {MAX_VECTORS}; \
-         simplify the model, raise the tolerance (--tolerance), or choose switch or wiiu, which split it",
+         simplify the model, raise the tolerance (--tolerance), or choose odyssey, deluxe or wiiu, which split it",
         layout.name
     )))
 }

@@ -2,24 +2,29 @@
 
 use kcol_format::Layout;
 use kcol_octree::Margins;
-use kcol_source::{Archive, Dialect, Error, Result, Source, Up};
+use kcol_source::{Archive, Dialect, Error, Result, Source, Up, game_of};
 
-/// How to build a KCL. The defaults suit Mario Kart Wii.
+/// How to build a KCL. By default a KCL stays in its dialect, and a model is built for Mario Kart Wii.
 ///
 /// Lengths are in the units of the finished file, after scaling.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BuildOptions {
-    /// The dialect to write. The default is [`Dialect::Wii`], whatever the source is.
-    pub dialect: Dialect,
+    /// The dialect to write. The default is a KCL's own, and [`Dialect::Wii`] for a model.
+    ///
+    /// [`Dialect::Switch`] serves two games, so it needs a source that is for one of them, or a [radius](Self::radius).
+    /// Name [`Dialect::Odyssey`] or [`Dialect::Deluxe`] instead.
+    pub dialect: Option<Dialect>,
     /// What every coordinate is multiplied by. The default is 1.
+    ///
+    /// A model that seems to be in metres needs another scale, or [`Source::scaled`], before it can go into an archive.
     pub scale: f32,
     /// Which way is up in the source.
     pub up: Up,
     /// How far prisms extend behind their faces.
     ///
-    /// By default a KCL rebuilt in its own dialect keeps its thickness, as does a Mario Kart 8 file converted between
-    /// `wiiu` and `switch`. Anything else gets the dialect's usual one.
+    /// By default a KCL rebuilt for its own game keeps its thickness, as does a Mario Kart 8 file converted between
+    /// `wiiu` and `deluxe`. Anything else gets the dialect's usual one.
     pub thickness: Option<f32>,
     /// The largest sphere that the game may query with, in a dialect that stores one. It defaults as the thickness
     /// does.
@@ -41,7 +46,7 @@ pub struct BuildOptions {
 impl Default for BuildOptions {
     fn default() -> Self {
         Self {
-            dialect: Dialect::Wii,
+            dialect: None,
             scale: 1.0,
             up: Up::Y,
             thickness: None,
@@ -56,18 +61,32 @@ impl Default for BuildOptions {
 impl BuildOptions {
     /// Prepares to build `source` into `archive`, by taking the dialect of the KCL that is there.
     ///
-    /// It takes that KCL's thickness and radius too, unless they are set or `source` is a KCL of the same game. One
-    /// dialect can serve several games, so its usual numbers may not suit this one.
+    /// It takes that KCL's thickness and radius too, unless they are set or `source` is a KCL of the same game, since
+    /// the game's usual numbers may not suit this course.
     pub fn match_archive(&mut self, archive: &Archive, source: &Source) {
-        self.dialect = archive.dialect().unwrap_or(self.dialect);
-        if !self.is_for_game_of(source) {
+        self.dialect = archive.game(self.dialect);
+        if !self.game(source).is_ok_and(|game| is_for(source, game)) {
             let is_usable = |length: &f32| length.is_finite() && *length > 0.0;
             self.thickness = self.thickness.or(archive.thickness().filter(is_usable));
             self.radius = self.radius.or(archive.sphere_radius().filter(is_usable));
         }
     }
 
-    pub(crate) fn validate(&self) -> Result<()> {
+    /// The dialect that `source` is built in, with [`Dialect::Switch`] settled as one of its games.
+    #[doc(hidden)]
+    pub fn game(&self, source: &Source) -> Result<Dialect> {
+        match (self.dialect, source.game()) {
+            (None, own) => Ok(own.unwrap_or(Dialect::Wii)),
+            (Some(Dialect::Switch), Some(Dialect::Odyssey)) => Ok(Dialect::Odyssey),
+            (Some(Dialect::Switch), Some(Dialect::Deluxe | Dialect::WiiU)) => Ok(Dialect::Deluxe),
+            (Some(Dialect::Switch), _) if self.radius.is_none() => Err(Error::bad_input(
+                "the dialect switch serves two games, which need different radii; choose odyssey or deluxe",
+            )),
+            (Some(dialect), _) => Ok(game_of(dialect, None, self.radius)),
+        }
+    }
+
+    pub(crate) fn validate(&self, game: Dialect) -> Result<()> {
         let refuse = |name: &str, value: f32, allowed: &str| {
             Err(Error::bad_input(format!("the {name} is {value}; give a finite number {allowed}")))
         };
@@ -85,8 +104,8 @@ impl BuildOptions {
         if self.leaf_size == 0 {
             return refuse("leaf size", 0.0, "above 0");
         }
-        if self.radius.is_some_and(|radius| radius > 0.0) && !Layout::of(self.dialect).has_radius() {
-            return Err(Error::bad_input(format!("a {} file stores no sphere radius; leave it out", self.dialect)));
+        if self.radius.is_some_and(|radius| radius > 0.0) && !Layout::of(game).has_radius() {
+            return Err(Error::bad_input(format!("a {game} file stores no sphere radius; leave it out")));
         }
         Ok(())
     }
@@ -96,20 +115,10 @@ impl BuildOptions {
         self.scale != 1.0 || self.up != Up::Y || self.lower_walls != 0.0
     }
 
-    /// Whether `source` is a KCL of the game that is being built for. Mario Kart 8 has two dialects.
-    fn is_for_game_of(&self, source: &Source) -> bool {
-        match (source.dialect(), self.dialect) {
-            (Some(Dialect::WiiU), Dialect::Switch) => true,
-            // Odyssey shares the dialect, and a radius of 0 is no kart game's.
-            (Some(Dialect::Switch), Dialect::WiiU) => source.sphere_radius().is_some_and(|radius| radius > 0.0),
-            (own, wanted) => own == Some(wanted),
-        }
-    }
-
     /// The thickness and the radius, as the file will store them.
-    pub(crate) fn margins(&self, source: &Source) -> Margins {
-        let layout = Layout::of(self.dialect);
-        let same_game = Some(source).filter(|source| self.is_for_game_of(source));
+    pub(crate) fn margins(&self, source: &Source, game: Dialect) -> Margins {
+        let layout = Layout::of(game);
+        let same_game = Some(source).filter(|source| is_for(source, game));
         let thickness = self.thickness.or(same_game.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
         let radius = self.radius.or(same_game.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
         // What does not fit is left for the writer to refuse.
@@ -118,4 +127,9 @@ impl BuildOptions {
             radius: layout.position.round(radius).unwrap_or(radius),
         }
     }
+}
+
+/// Whether `source` is a KCL for `game`. Mario Kart 8 is one game on both its consoles.
+fn is_for(source: &Source, game: Dialect) -> bool {
+    source.game().is_some_and(|own| own == game || (own.is_mario_kart_8() && game.is_mario_kart_8()))
 }

@@ -12,6 +12,7 @@ pub mod kmp;
 pub mod named;
 pub mod obj;
 mod sniff;
+pub mod table;
 pub mod text;
 
 pub use kcl::{Cell, Cube, Dialect, Grid, Kcl, Layout, Model, Node, Number, Octree, Partition, PrismRecord};

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use kcol::author::{self, BuildOptions, Up};
+use kcol::author::{self, BuildOptions, Target};
 use pyo3::prelude::*;
 
-use crate::archive::Target;
 use crate::error::{Error, Result};
 use crate::mesh::Source;
+use crate::play::FixOptions;
 use crate::threads::in_pool;
 
 #[derive(FromPyObject)]
@@ -15,13 +15,14 @@ use crate::threads::in_pool;
 pub struct Options {
     dialect: Option<String>,
     into: Option<PathBuf>,
-    scale: f32,
+    scale: Option<f32>,
     up: String,
     thickness: Option<f32>,
     radius: Option<f32>,
     leaf_size: Option<usize>,
     tolerance: Option<f32>,
     lower_walls: f32,
+    fix: bool,
 }
 
 impl TryFrom<Options> for BuildOptions {
@@ -29,12 +30,9 @@ impl TryFrom<Options> for BuildOptions {
 
     fn try_from(given: Options) -> Result<Self> {
         let mut options = Self::default();
-        options.scale = given.scale;
-        options.up = match given.up.as_str() {
-            "y" | "Y" => Up::Y,
-            "z" | "Z" => Up::Z,
-            other => return Err(Error::value(format!("up is '{other}'; give 'y' or 'z'"))),
-        };
+        options.dialect = given.dialect.as_deref().map(str::parse).transpose()?;
+        options.scale = given.scale.unwrap_or(options.scale);
+        options.up = given.up.parse()?;
         options.thickness = given.thickness;
         options.radius = given.radius;
         options.leaf_size = given.leaf_size.unwrap_or(options.leaf_size);
@@ -52,6 +50,7 @@ pub struct Built {
     degenerate: Vec<u32>,
     needles: Vec<u32>,
     tolerance: f32,
+    changes: Vec<(String, Vec<u32>)>,
     warnings: Vec<String>,
 }
 
@@ -64,21 +63,32 @@ impl From<&author::Built> for Built {
             degenerate: built.degenerate().to_vec(),
             needles: built.needles().to_vec(),
             tolerance: built.tolerance(),
+            changes: built.changes().iter().map(|change| (change.action.clone(), change.prisms.clone())).collect(),
             warnings: built.warnings().to_vec(),
         }
     }
 }
 
 #[pyfunction]
-pub fn build(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: Options) -> Result<Built> {
-    let asked = options.dialect.as_deref().map(str::parse).transpose()?;
-    let into = options.into.clone();
-    let mut options: BuildOptions = options.try_into()?;
+pub fn build(
+    py: Python<'_>,
+    source: &Source,
+    path: Option<PathBuf>,
+    given: Options,
+    cures: FixOptions,
+) -> Result<Built> {
+    // A scale of 1 moves nothing, but says that the model is not in metres.
+    let source = if given.scale == Some(1.0) { source.0.scaled(1.0)? } else { source.0.clone() };
+    let cures: author::FixOptions = cures.try_into()?;
+    let is_fixed = given.fix || cures != author::FixOptions::default();
+    let into = given.into.clone();
+    let mut options: BuildOptions = given.try_into()?;
     in_pool(py, move || {
-        let target = Target::new(&source.0, path, into)?;
-        target.configure(&mut options, &source.0, asked)?;
-        let built = author::build(&source.0, &options)?;
-        let archive_warnings = target.save(&built)?;
+        let target = Target::new(&source, path.as_deref(), into.as_deref(), &mut options)?;
+        let built =
+            if is_fixed { author::build_and_fix(&source, &options, &cures) } else { author::build(&source, &options) }?;
+        let saved = target.map(|target| target.save(&built)).transpose()?.flatten();
+        let archive_warnings = saved.map(|saved| saved.warnings).unwrap_or_default();
         Ok(Built { warnings: [built.warnings(), &archive_warnings].concat(), ..Built::from(&built) })
     })?
 }
@@ -123,11 +133,13 @@ pub fn check(py: Python<'_>, source: &Source) -> Result<Vec<Finding>> {
 pub struct Exported {
     triangles: usize,
     degenerate: Vec<u32>,
+    copies: usize,
     warnings: Vec<String>,
 }
 
 #[pyfunction]
 pub fn export(py: Python<'_>, source: &Source, path: PathBuf) -> Result<Exported> {
-    let author::Exported { triangles, degenerate, warnings, .. } = in_pool(py, || author::export(&source.0, path))??;
-    Ok(Exported { triangles, degenerate, warnings })
+    let author::Exported { triangles, degenerate, copies, warnings, .. } =
+        in_pool(py, || author::export(&source.0, path))??;
+    Ok(Exported { triangles, degenerate, copies: copies.len(), warnings })
 }

@@ -87,6 +87,17 @@ impl Source {
         Ok(Self(if wii_types { source.with_wii_types() } else { source }))
     }
 
+    /// The model at its scale, if it has one, and with y up.
+    fn placed(&self, py: Python<'_>, scale: Option<f32>, up: &str) -> Result<Self> {
+        let up = up.parse()?;
+        let scaled = || scale.map_or_else(|| Ok(self.0.clone()), |scale| self.0.scaled(scale));
+        Ok(Self(in_pool(py, || scaled()?.turned_upright(up))??))
+    }
+
+    fn has_scale(&self) -> bool {
+        self.0.has_scale()
+    }
+
     /// The KCL's bytes, if it is one.
     fn to_kcl(&self, py: Python<'_>) -> Result<Option<Vec<u8>>> {
         Ok(in_pool(py, || self.0.to_kcl())??)
@@ -113,6 +124,10 @@ impl Source {
 
     fn dialect(&self) -> Option<&'static str> {
         self.0.dialect().map(Dialect::name)
+    }
+
+    fn game(&self) -> Option<&'static str> {
+        self.0.game().map(Dialect::name)
     }
 
     fn models(&self) -> usize {

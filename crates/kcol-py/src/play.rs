@@ -7,7 +7,6 @@ use kcol::author::{self, AttributeEdit, BeanCure, HorizontalWallCure, Kmp, PlayO
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::archive::Target;
 use crate::author::{Built, Finding};
 use crate::error::{Error, Result};
 use crate::mesh::Source;
@@ -126,7 +125,6 @@ impl TryFrom<FixOptions> for author::FixOptions {
 #[derive(IntoPyObject)]
 pub struct Fixed {
     built: Built,
-    changes: Vec<(String, Vec<u32>)>,
     report: PlayReport,
     added: Vec<Finding>,
     warnings: Vec<String>,
@@ -136,15 +134,13 @@ pub struct Fixed {
 pub fn fix(py: Python<'_>, source: &Source, path: Option<PathBuf>, options: FixOptions) -> Result<Fixed> {
     let options = options.try_into()?;
     in_pool(py, || {
-        let target = Target::new(&source.0, path, None)?;
         let fixed = author::fix(&source.0, &options)?;
-        let archive_warnings = target.save(&fixed.built)?;
+        path.map(|path| fixed.built.save(path)).transpose()?;
         Ok(Fixed {
             built: Built::from(&fixed.built),
-            changes: fixed.changes.into_iter().map(|change| (change.action, change.prisms)).collect(),
             report: fixed.report.into(),
             added: fixed.added.into_iter().map(Finding::from).collect(),
-            warnings: [fixed.warnings, archive_warnings].concat(),
+            warnings: fixed.warnings,
         })
     })?
 }

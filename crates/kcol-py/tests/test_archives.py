@@ -39,6 +39,26 @@ def test_a_build_goes_into_an_archive_in_its_dialect(corner: kcol.Mesh, tmp_path
         kcol.replace_kcl(old, built.data, member="notes")
 
 
+def test_a_model_in_metres_and_a_stale_mesh_do_not_reach_the_archive(corner: kcol.Mesh, tmp_path: Path) -> None:
+    track = tmp_path / "track.arc"
+    track.write_bytes(u8_archive(corner.build().data))
+    stale = kcol.Mesh.open(track)
+    text = b"v 0 0 0\nv 0 0 7\nv 7 0 0\nf 1 2 3"
+    with pytest.raises(ValueError, match="metres"):
+        kcol.Mesh.from_bytes(text).build(into=track)
+    kcol.Mesh.from_bytes(text).build(into=track, scale=1)
+    pickle.loads(pickle.dumps(kcol.Mesh.from_bytes(text, scale=1))).build(into=track)
+    with pytest.raises(OSError, match="changed since it was read"):
+        stale.fix(track)
+    assert kcol.Mesh.open(track).prism_count == 1
+
+
+def test_mario_kart_8s_archive_is_written_from_nothing(corner: kcol.Mesh, tmp_path: Path) -> None:
+    corner.build(tmp_path / "course_kcl.szs", dialect="deluxe")
+    assert (tmp_path / "course_kcl.szs").read_bytes().startswith(b"Yaz0")
+    assert not corner.diff(kcol.Mesh.open(tmp_path / "course_kcl.szs"))
+
+
 def test_a_diff_names_what_changed(corner: kcol.Mesh) -> None:
     edited = kcol.Mesh([*VERTICES[:3], [0, 730, 0]], TRIANGLES[::-1], [0x802C, ROAD], wii_types=True)
     diff = corner.diff(edited)

@@ -1,6 +1,7 @@
 """Opening, building, checking and exporting."""
 
 import errno
+import pickle
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +69,32 @@ def test_build_saves_and_reports(tmp_path: Path) -> None:
     course = kcol.Mesh.from_bytes(built.data)
     assert (course.sphere_radius, course.thickness, course.normals.tolist()) == (120, 40, [[0, 1, 0]])
     assert course.bounds.round().tolist() == [[0, 0, -700], [700, 0, 0]]
-    assert kcol.Mesh.from_bytes(model.build(dialect="switch").data).dialect == "switch"
+
+
+def test_a_kcl_keeps_its_dialect_and_its_game(corner: kcol.Mesh) -> None:
+    for dialect in "ds", "gc", "odyssey", "deluxe":
+        data = corner.build(dialect=dialect).data
+        assert (kcol.Mesh.from_bytes(data).game, kcol.Mesh.from_bytes(data).build().data) == (dialect, data)
+    named = pickle.loads(pickle.dumps(kcol.Mesh.from_bytes(data, dialect="odyssey")))
+    assert (named.dialect, named.game) == ("switch", "odyssey")
+    with pytest.raises(ValueError, match="odyssey or deluxe"):
+        corner.build(dialect="switch")
+
+
+def test_a_model_is_opened_at_its_scale_and_with_its_up() -> None:
+    text = b"v 0 0 0\nv 7 0 0\nv 0 7 0\nf 1 2 3"
+    data = kcol.Mesh.from_bytes(text).build(scale=100, up="z").data
+    assert not kcol.Mesh.from_bytes(text, scale=100, up="z").diff(kcol.Mesh.from_bytes(data))
+    with pytest.raises(ValueError, match="already in the game's units"):
+        kcol.Mesh.from_bytes(data, scale=100)
+
+
+def test_a_build_takes_the_options_of_a_fix(corner: kcol.Mesh) -> None:
+    edits = [kcol.AttributeEdit(set=0x2000, types="road")]
+    built = corner.build(move=(0, 5, 0), edits=edits)
+    fixed = kcol.Mesh.from_bytes(corner.build().data).fix(move=(0, 5, 0), edits=edits)
+    assert (built.data, list(built.changes)) == (fixed.built.data, fixed.changes)
+    assert built.changes[0] == kcol.FixChange(action="set 0x2000", prisms=[0])
 
 
 def test_an_export_opens_as_the_same_course(demo: kcol.Mesh, tmp_path: Path) -> None:

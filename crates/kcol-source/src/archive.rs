@@ -4,11 +4,12 @@ use std::cell::RefCell;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use kcol_format::archive::{self, ArchiveError, Location};
-use kcol_format::{Dialect, Kcl, kcl};
+use kcol_format::archive::{self, ArchiveError, File, Location, Scheme, Unpacked};
+use kcol_format::{Dialect, Kcl, Layout, kcl, table};
 
 use crate::files::Files;
-use crate::{Error, FileKind, Inputs, Output, Result};
+use crate::write::{changed_since_read, is_same_file};
+use crate::{ArchiveOrigin, Error, FileKind, Inputs, Output, Result, game, game_of, origin};
 
 /// An archive, such as a `.szs`, with one of its KCLs chosen to be replaced.
 ///
@@ -25,7 +26,7 @@ use crate::{Error, FileKind, Inputs, Output, Result};
 /// let built = author::build(&model, &options)?;
 /// built.save_into(&track, "track.szs")?;
 /// // Or, with no files:
-/// let bytes = track.with_kcl(built.bytes())?;
+/// let bytes = built.pack_into(&track)?;
 /// # Ok::<(), kcol::Error>(())
 /// ```
 #[derive(Clone)]
@@ -35,25 +36,16 @@ pub struct Archive {
     /// The KCL's path within the archive. It is empty if the KCL is only compressed.
     member: String,
     location: Location,
-    /// The header of the KCL that is there, unless that is damaged.
-    old_header: Option<Header>,
+    /// The KCL that is there, unless that is damaged.
+    old_kcl: Option<Kcl>,
+    old_kcl_hash: u64,
     dialect: Option<Dialect>,
+    /// The game that the packing shows, if the KCL is a `switch` one.
+    packed_for: Option<Dialect>,
+    /// The table that the KCL's attributes index.
+    table: Option<File>,
     /// The archive's own file, if it was read from disk.
     inputs: Inputs,
-}
-
-/// The settings in a KCL's header.
-#[derive(Clone, Copy, PartialEq)]
-struct Header {
-    thickness: f32,
-    sphere_radius: Option<f32>,
-}
-
-impl Header {
-    fn of(bytes: &[u8]) -> Option<Self> {
-        let model = Kcl::read(bytes, None).ok()?.models.into_iter().next()?;
-        Some(Self { thickness: model.thickness, sphere_radius: model.sphere_radius })
-    }
 }
 
 impl Archive {
@@ -75,6 +67,39 @@ impl Archive {
         Self::read(Files::Memory(&files), path.as_ref())
     }
 
+    /// The archive that a KCL for `game` goes into if it is saved at `output`, or `None` if that names no archive.
+    ///
+    /// It is the one that the source came from, or for Mario Kart 8 a new one.
+    #[doc(hidden)]
+    pub fn for_output(output: &Path, origin: Option<&ArchiveOrigin>, game: Dialect) -> Result<Option<Self>> {
+        if !FileKind::Archive.is_named_by(output) {
+            return Ok(None);
+        }
+        let can_be_new = game.is_mario_kart_8() && has_extension(output, "szs");
+        match origin {
+            Some(origin) if origin.game == Some(game) || !can_be_new => origin.reopen().map(Some),
+            _ if can_be_new => Self::for_lone_kcl(output, game).map(Some),
+            _ => {
+                let message = "that names an archive, but the course was not read from an archive file; \
+                               name the archive to put it into (--into), or end the name in .kcl";
+                Err(Error::bad_input(message).in_file(output))
+            }
+        }
+    }
+
+    /// An empty `course_kcl.szs`, in which Mario Kart 8 keeps its KCL and nothing else, to be saved at `output`.
+    fn for_lone_kcl(output: &Path, game: Dialect) -> Result<Self> {
+        let has_other_contents = |file: &Path| !Self::open(file).is_ok_and(|old| old.member.is_empty());
+        if output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) && has_other_contents(output) {
+            let message = "it is not just a compressed KCL, and what it holds would be lost; \
+                           build into it (--into), or choose another output";
+            return Err(Error::bad_input(message).in_file(output));
+        }
+        let bytes = Scheme::Yaz0.compress(&[]);
+        let empty = archive::unpack(&bytes, "", "").map_err(error_of)?;
+        Ok(Self { dialect: Some(game.stored()), ..Self::of_unpacked(&bytes, None, empty) })
+    }
+
     fn read(files: Files<'_>, path: &Path) -> Result<Self> {
         let (file, member) = files.split_at_archive(path);
         Self::new(&files.read(file)?, Some(file), &member).map_err(|error| error.in_file(file))
@@ -85,22 +110,32 @@ impl Archive {
             return Err(Error::bad_file("this is not an archive; give the .szs, .arc or .carc that holds the KCL"));
         }
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let archive::Unpacked { file, location, .. } = archive::unpack(bytes, &name, wanted).map_err(error_of)?;
+        let unpacked = archive::unpack(bytes, &name, wanted).map_err(error_of)?;
+        let file = &unpacked.file;
         if !kcl::is_kcl(&file.data) && !has_extension(Path::new(&file.path), "kcl") {
             return Err(Error::bad_file(match file.path.as_str() {
                 "" => "it unpacks to neither a KCL nor an archive; give the file that holds the KCL".to_owned(),
                 member => format!("`{member}` is not a KCL, and would be lost; name the KCL to replace"),
             }));
         }
-        Ok(Self {
+        Ok(Self::of_unpacked(bytes, path, unpacked))
+    }
+
+    fn of_unpacked(bytes: &[u8], path: Option<&Path>, unpacked: Unpacked) -> Self {
+        let packed_for = game::by_packing(&unpacked);
+        let Unpacked { file, location, table, .. } = unpacked;
+        Self {
             bytes: bytes.to_vec(),
             path: path.map(Path::to_owned),
-            member: file.path,
             location,
-            old_header: Header::of(&file.data),
+            old_kcl: Kcl::read(&file.data, None).ok(),
+            old_kcl_hash: origin::hash(&file.data),
             dialect: kcl::dialect_of(&file.data),
+            member: file.path,
+            packed_for,
+            table,
             inputs: Inputs::default(),
-        })
+        }
     }
 
     /// The dialect of the KCL that is there, or `None` if it is too damaged to tell.
@@ -108,42 +143,78 @@ impl Archive {
         self.dialect
     }
 
+    /// The game to build for, if the user `asked` for one. The archive decides wherever it can.
+    #[doc(hidden)]
+    pub fn game(&self, asked: Option<Dialect>) -> Option<Dialect> {
+        let Some(dialect) = self.dialect else { return asked };
+        Some(game_of(dialect, self.packed_for.or(asked), self.sphere_radius()))
+    }
+
     /// The archive with `kcl` in place of the old KCL. It has been unpacked again and compared.
     ///
     /// It keeps its format and its compression, and every other file keeps its bytes, its name and its place in the
-    /// order.
+    /// order. For a KCL that was just built, prefer `Built::pack_into`, which also knows its model's units and types.
     ///
     /// # Errors
     ///
-    /// If `kcl` is not a valid KCL of [the archive's dialect](Self::dialect), or the format cannot hold it.
+    /// If `kcl` is not a valid KCL of [the archive's dialect](Self::dialect), if one of its attributes is beyond the
+    /// archive's table of them, or if the format cannot hold it.
     pub fn with_kcl(&self, kcl: &[u8]) -> Result<Vec<u8>> {
         let new = Kcl::read(kcl, None).map_err(|error| Error::bad_input(format!("the new KCL: {error}")))?;
         self.check_dialect(Some(new.dialect))?;
+        self.check_attributes(&new).map_err(|error| error.in_file(self.path()))?;
         archive::replace(&self.bytes, &self.location, kcl).map_err(|error| error_of(error).in_file(self.path()))
     }
 
-    /// Fails if the user asked for a dialect that is not the archive's.
+    /// Fails if the user asked for a dialect or a game that is not the archive's.
     #[doc(hidden)]
     pub fn check_dialect(&self, asked: Option<Dialect>) -> Result<()> {
-        match (self.dialect, asked) {
-            (Some(own), Some(asked)) if own != asked => Err(Error::bad_input(format!(
-                "its KCL is in the dialect {own}, so its game could not read one in {asked}; build in {own}"
+        match (self.game(asked), asked) {
+            (Some(own), Some(asked)) if own != asked && own.stored() != asked => Err(Error::bad_input(format!(
+                "its KCL is in the dialect {own}, so its game could not use one in {asked}; build in {own}"
             ))
             .in_file(self.path())),
             _ => Ok(()),
         }
     }
 
-    /// The thickness of the KCL that is there, unless that is damaged.
+    /// Fails if an attribute of `kcl` names a row that the table does not have.
+    fn check_attributes(&self, kcl: &Kcl) -> Result<()> {
+        let Some(File { path, data }) = &self.table else { return Ok(()) };
+        let rows = table::rows(path, data, Layout::of(kcl.dialect).big_endian);
+        let rows = rows.map_err(|error| Error::bad_file(format!("`{path}`: {error}")))?;
+        match kcl.prisms().enumerate().find(|(_, prism)| usize::from(prism.attribute) >= rows) {
+            None => Ok(()),
+            Some((index, prism)) => Err(Error::bad_input(format!(
+                "prism {index} of the new KCL has the attribute {:#06X}, which is a row of `{path}`, but that has only \
+                 {rows}; count rows from 0, as in the material `COL_0`, or add the row to the table first",
+                prism.attribute
+            ))),
+        }
+    }
+
+    /// The path of the table that the KCL's attributes index, if the archive has one.
+    #[doc(hidden)]
+    pub fn table(&self) -> Option<&str> {
+        self.table.as_ref().map(|table| table.path.as_str())
+    }
+
+    /// The KCL that is there, unless that is damaged.
+    #[doc(hidden)]
+    pub fn old_kcl(&self) -> Option<&Kcl> {
+        self.old_kcl.as_ref()
+    }
+
+    /// Its thickness.
     #[doc(hidden)]
     pub fn thickness(&self) -> Option<f32> {
-        Some(self.old_header?.thickness)
+        Some(self.old_kcl()?.models[0].thickness)
     }
 
     /// Its sphere radius, if it has one.
     #[doc(hidden)]
     pub fn sphere_radius(&self) -> Option<f32> {
-        self.old_header?.sphere_radius
+        self.old_kcl()?.models[0].sphere_radius
     }
 
     /// The archive's own file, without the path inside it.
@@ -176,16 +247,19 @@ impl Archive {
         others.output(path, if is_lone_kcl { FileKind::Kcl } else { FileKind::Archive })
     }
 
-    /// What the author should know about putting `kcl` into this archive.
+    /// Writes `bytes`, a new version of this archive, whose KCL was made from the one at `origin`.
+    ///
+    /// If `output` is the archive's own file, it is an error if another job has changed that since it was read.
     #[doc(hidden)]
-    pub fn warning(&self, kcl: &[u8]) -> Option<String> {
-        let old = self.old_header.filter(|&old| Some(old) != Header::of(kcl))?;
-        let radius = old.sphere_radius.map(|radius| format!(" and radius {radius}")).unwrap_or_default();
-        Some(format!(
-            "the KCL that was replaced had thickness {}{radius}, unlike the new one; build with the same if the game \
-             relies on it",
-            old.thickness
-        ))
+    pub fn write(&self, bytes: &[u8], output: &Output, origin: Option<&ArchiveOrigin>) -> Result<()> {
+        let path = output.path();
+        if !self.inputs.files().iter().any(|own| is_same_file(own, path)) {
+            return output.write(bytes);
+        }
+        if origin.is_some_and(|origin| origin.has_changed_to(path, &self.member, self.old_kcl_hash)) {
+            return Err(Error::io(path, changed_since_read()));
+        }
+        output.write_over(Some(&self.bytes), bytes)
     }
 }
 
@@ -202,29 +276,5 @@ impl fmt::Debug for Archive {
         let mut fields = formatter.debug_struct("Archive");
         fields.field("path", &self.path).field("member", &self.member).field("dialect", &self.dialect);
         fields.finish_non_exhaustive()
-    }
-}
-
-/// The path, as it was given but absolute, of the archive on disk that a KCL came from.
-///
-/// The archive is read again when it is needed, so that a source does not hold all of it, and saving cannot undo
-/// changes that were made to its other files in the meantime.
-#[derive(Clone, Debug, Default)]
-pub struct ArchiveOrigin(pub(crate) Option<PathBuf>);
-
-impl ArchiveOrigin {
-    /// Whether the KCL came from an archive on disk.
-    pub fn is_archive(&self) -> bool {
-        self.0.is_some()
-    }
-
-    /// The archive to save a new KCL into, if `output` is named as an archive is.
-    pub fn archive_for(&self, output: &Path) -> Result<Option<Archive>> {
-        if !FileKind::Archive.is_named_by(output) {
-            return Ok(None);
-        }
-        let message = "that names an archive, but the course was not read from an archive file; \
-                       name the archive to put it into (--into), or end the name in .kcl";
-        Archive::open(self.0.as_ref().ok_or_else(|| Error::bad_input(message).in_file(output))?).map(Some)
     }
 }

@@ -8,7 +8,7 @@ use kcol_format::flags::{Flag, FlagFile, Match};
 use kcol_format::named::NamedTriangles;
 
 use crate::naming::{Choice, Chooser, Claim};
-use crate::{Content, Error, Name, NameRule, OpenOptions, Result, Source};
+use crate::{Content, Error, Name, NameRule, OpenOptions, Remap, Result, Source};
 
 /// The most names that one warning lists.
 const MAX_SHOWN: usize = 5;
@@ -158,17 +158,22 @@ fn unmatched_warning(names: &[Name]) -> Option<String> {
 /// The source for a KCL, with its attributes remapped by `flags`.
 pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
     let Some(flags) = flags else { return Source::new(Content::Kcl(kcl)) };
-    let name_of = |old: u16| {
+    let name_of = |old: u16, triangles: usize| {
         let entry = flags.file.for_attribute(old);
         let (attribute, rule) =
             entry.map_or((Some(old), NameRule::Unmatched), |flag| (attribute(flag), NameRule::GroupEntry));
-        Name { group: format!("{old:#06X}"), material: String::new(), triangles: 0, attribute, rule }
+        Name { group: format!("{old:#06X}"), material: String::new(), triangles, attribute, rule }
     };
-    let mut names = BTreeMap::new();
+    let mut prisms_of: BTreeMap<u16, Vec<u32>> = BTreeMap::new();
+    kcl.prisms().zip(0..).for_each(|(prism, index)| prisms_of.entry(prism.attribute).or_default().push(index));
+    let names: BTreeMap<u16, Name> = prisms_of.iter().map(|(&old, prisms)| (old, name_of(old, prisms.len()))).collect();
+    let copies = kcl.copies();
+    let remaps = prisms_of.into_iter().map(|(old, prisms)| {
+        let (copies, prisms) = prisms.into_iter().partition(|prism| copies.binary_search(prism).is_ok());
+        Remap { old, new: names[&old].attribute, prisms, copies }
+    });
+    let remaps = remaps.filter(|remap| remap.new != Some(remap.old)).collect();
     for model in &mut kcl.models {
-        for prism in &model.prisms {
-            names.entry(prism.attribute).or_insert_with(|| name_of(prism.attribute)).triangles += 1;
-        }
         model.retain_prisms(|prism| names[&prism.attribute].attribute.is_some());
         for prism in &mut model.prisms {
             prism.attribute = names[&prism.attribute].attribute.unwrap_or(prism.attribute);
@@ -179,5 +184,5 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
         let path = crate::printable(&flags.path);
         warnings.push(format!("{path} names none of this KCL's attributes; write its entries as `0x000C = 0x0001`"));
     }
-    Source { names: names.into_values().collect(), warnings, ..Source::new(Content::Kcl(kcl)) }
+    Source { names: names.into_values().collect(), remaps, warnings, ..Source::new(Content::Kcl(kcl)) }
 }

@@ -20,7 +20,7 @@ use crate::{Content, Error, Prefer, Result, Source};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct OpenOptions {
-    /// The dialect of a KCL. By default it is detected from the bytes.
+    /// The dialect of a KCL. By default it is detected from the bytes, and [its game](Source::game) is inferred.
     pub dialect: Option<Dialect>,
     /// A flag file, which gives attributes to a model's names or remaps a KCL's attributes by number.
     ///

@@ -37,6 +37,19 @@ impl Name {
     }
 }
 
+/// Prisms of a KCL that a flag file changed in the same way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remap {
+    /// The attribute that they have in the file.
+    pub old: u16,
+    /// The one that they were given, or `None` if they were dropped.
+    pub new: Option<u16>,
+    /// Their indices in the file, in ascending order.
+    pub prisms: Vec<u32>,
+    /// The indices of their copies on the borders of models.
+    pub copies: Vec<u32>,
+}
+
 /// Where a [`Name`]'s attribute came from. A group here is any name but the material's: an object, a group, a
 /// mesh or a parent node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

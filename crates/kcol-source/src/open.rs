@@ -6,11 +6,11 @@ use kcol_format::archive;
 use kcol_format::named::NamedTriangles;
 use kcol_format::{Format, Kcl, obj};
 
-use crate::archive::{ArchiveOrigin, error_of};
+use crate::archive::error_of;
 use crate::attributes::{self, Flags};
 use crate::files::Files;
 use crate::route::RouteFile;
-use crate::{Error, OpenOptions, Result, Source};
+use crate::{ArchiveOrigin, Error, OpenOptions, Result, Source, game};
 
 /// Opens a course or a model, with the other files that it needs.
 pub(crate) struct Opener<'a> {
@@ -24,9 +24,6 @@ impl Opener<'_> {
         let (file, member) = self.files.split_at_archive(path);
         let bytes = self.files.read(file)?;
         let mut source = self.unpack(&bytes, Some(file), &member).map_err(|error| error.in_file(file))?;
-        if matches!(self.files, Files::Disk(_)) && archive::is_packed(&bytes) && file.is_file() {
-            source.archive_origin = ArchiveOrigin(std::path::absolute(path).ok());
-        }
         if source.route_file.is_none() {
             source.route_file = source.path().and_then(|path| RouteFile::beside(self.files, path));
         }
@@ -44,7 +41,9 @@ impl Opener<'_> {
             return self.decode(bytes, path);
         }
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let archive::Unpacked { file, route, .. } = archive::unpack(bytes, &name, member).map_err(error_of)?;
+        let unpacked = archive::unpack(bytes, &name, member).map_err(error_of)?;
+        let packed_for = game::by_packing(&unpacked);
+        let archive::Unpacked { file, route, .. } = unpacked;
 
         let path_of = |member: &str| match member {
             "" => path.map(Path::to_owned),
@@ -56,7 +55,11 @@ impl Opener<'_> {
         let source = decoded.map_err(|error| error.in_file(member_path.as_deref()))?;
         let route_file =
             route.and_then(|route| Some(RouteFile::InMemory { path: path_of(&route.path)?, bytes: route.data.into() }));
-        Ok(Source { route_file, ..source })
+        let known_game = source.known_game.or(packed_for);
+        let source = Source { route_file, known_game, ..source };
+        let on_disk = path.filter(|path| matches!(self.files, Files::Disk(_)) && path.is_file());
+        let archive_origin = on_disk.and_then(|path| ArchiveOrigin::new(path, member, &file, source.game()));
+        Ok(Source { archive_origin, ..source })
     }
 
     fn decode(&self, bytes: &[u8], path: Option<&Path>) -> Result<Source> {
@@ -72,7 +75,8 @@ impl Opener<'_> {
             // The KCL reader also has the error messages for an empty or an unknown file.
             Some(Format::Kcl | Format::Packed) | None => {
                 let kcl = Kcl::read(bytes, self.options.dialect).map_err(Error::bad_file)?;
-                attributes::remapped(kcl, self.read_flags(self.options.flags.clone())?)
+                let known_game = self.options.dialect.filter(|&named| named != kcl.dialect);
+                Source { known_game, ..attributes::remapped(kcl, self.read_flags(self.options.flags.clone())?) }
             }
         };
         Ok(Source { path: path.map(Path::to_owned), ..source })

@@ -8,7 +8,7 @@ use kcol_format::{Dialect, Kcl};
 use kcol_math::Vec3;
 
 use crate::route::RouteFile;
-use crate::{ArchiveOrigin, Error, Inputs, Kmp, Name, Result, Route};
+use crate::{ArchiveOrigin, Error, Inputs, Kmp, Name, Remap, Result, Route, game_of};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -22,19 +22,22 @@ use crate::{ArchiveOrigin, Error, Inputs, Kmp, Name, Result, Route};
 pub struct Source {
     pub(crate) content: Arc<Content>,
     pub(crate) path: Option<PathBuf>,
+    /// The game of a `switch` KCL, if the user or its packing told.
+    pub(crate) known_game: Option<Dialect>,
     pub(crate) wii_types: bool,
     /// Whether the user gave its scale.
     pub(crate) has_scale: bool,
     pub(crate) names: Arc<[Name]>,
     /// Each triangle's index in `names`. It is empty unless the source is a model.
     pub(crate) name_indices: Arc<[u32]>,
+    pub(crate) remaps: Arc<[Remap]>,
     pub(crate) warnings: Vec<String>,
     pub(crate) route_file: Option<RouteFile>,
     /// The files that it was read from, its own first.
     pub(crate) inputs: Inputs,
     /// Whether it is a KCL with a file on disk to itself, rather than a model or a member of an archive.
     pub(crate) is_whole_kcl_file: bool,
-    pub(crate) archive_origin: ArchiveOrigin,
+    pub(crate) archive_origin: Option<ArchiveOrigin>,
 }
 
 /// The geometry of a [`Source`].
@@ -70,6 +73,15 @@ impl Source {
     /// The dialect, or `None` if it is not a KCL.
     pub fn dialect(&self) -> Option<Dialect> {
         self.kcl().map(|kcl| kcl.dialect)
+    }
+
+    /// As [`Self::dialect`], but [`Dialect::Odyssey`] or [`Dialect::Deluxe`] in place of [`Dialect::Switch`].
+    ///
+    /// [`OpenOptions::dialect`](crate::OpenOptions::dialect) can name the game. Otherwise a KCL with a table of
+    /// attributes in its archive is Odyssey's, and one that is only compressed is Deluxe's. Any other is Deluxe's if it
+    /// has a sphere radius above 0.
+    pub fn game(&self) -> Option<Dialect> {
+        Some(game_of(self.dialect()?, self.known_game, self.sphere_radius()))
     }
 
     /// The number of models, which is 1 except in version 2 KCLs.
@@ -121,6 +133,18 @@ impl Source {
         self.name_indices.get(prism as usize).map(|&index| &self.names[index as usize])
     }
 
+    /// What a flag file changed in a KCL.
+    #[doc(hidden)]
+    pub fn remaps(&self) -> &[Remap] {
+        &self.remaps
+    }
+
+    /// The prisms that repeat one of an earlier model, as those on the borders of models do, in ascending order.
+    #[doc(hidden)]
+    pub fn copies(&self) -> Vec<u32> {
+        self.kcl().map(Kcl::copies).unwrap_or_default()
+    }
+
     /// What the user should know about the file, though it could be read. Each is one sentence with its cure.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -143,21 +167,30 @@ impl Source {
         Self { content: Arc::new(content), ..self.clone() }
     }
 
+    /// The KCL that was built from it for `game`, as a source with the same path.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn built_as(&self, kcl: Kcl, game: Dialect) -> Self {
+        Self { path: self.path.clone(), known_game: Some(game), ..Self::new(Content::Kcl(kcl)) }
+    }
+
     pub(crate) fn new(content: Content) -> Self {
         let wii_types = matches!(&content, Content::Kcl(kcl) if kcl.dialect == Dialect::Wii);
         let content = Arc::new(content);
         Self {
             content,
             path: None,
+            known_game: None,
             wii_types,
             has_scale: false,
             names: Arc::default(),
             name_indices: Arc::default(),
+            remaps: Arc::default(),
             warnings: Vec::new(),
             route_file: None,
             inputs: Inputs::default(),
             is_whole_kcl_file: false,
-            archive_origin: ArchiveOrigin::default(),
+            archive_origin: None,
         }
     }
 
@@ -169,8 +202,8 @@ impl Source {
 
     /// The archive on disk that it was read from, if any.
     #[doc(hidden)]
-    pub fn archive_origin(&self) -> &ArchiveOrigin {
-        &self.archive_origin
+    pub fn archive_origin(&self) -> Option<&ArchiveOrigin> {
+        self.archive_origin.as_ref()
     }
 
     /// The inputs that a KCL made from it must not replace: all but its own file, if that holds a KCL and nothing else.

@@ -1,10 +1,11 @@
 //! Building and checking.
 
 use js_sys::Object;
-use kcol::author::{self, Up};
+use kcol::author::{self, FixOptions};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::cures::Cures;
 use crate::js::{self, Result, array, object};
 use crate::source::Source;
 
@@ -13,19 +14,13 @@ use crate::source::Source;
 struct BuildOptions {
     dialect: Option<String>,
     scale: Option<f32>,
-    up: Option<UpAxis>,
+    up: Option<String>,
     thickness: Option<f32>,
     radius: Option<f32>,
     leaf_size: Option<usize>,
     tolerance: Option<f32>,
     lower_walls: Option<f32>,
-}
-
-#[derive(Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum UpAxis {
-    Y,
-    Z,
+    fix: Option<bool>,
 }
 
 /// Builds a KCL from a model, or from another KCL. The bytes are searched for holes before they are returned.
@@ -34,18 +29,30 @@ pub fn build(
     source: &Source,
     #[wasm_bindgen(unchecked_optional_param_type = "BuildOptions")] options: Option<Object>,
 ) -> Result<JsValue> {
-    let given: BuildOptions = js::options(options)?;
+    let given: BuildOptions = js::options(options.clone())?;
+    let cures: Cures = js::options(options)?;
     let mut options = author::BuildOptions::default();
-    options.dialect = given.dialect.map_or(Ok(options.dialect), |name| name.parse())?;
+    options.dialect = given.dialect.map(|name| name.parse()).transpose()?;
     options.scale = given.scale.unwrap_or(options.scale);
-    options.up = if given.up == Some(UpAxis::Z) { Up::Z } else { Up::Y };
+    options.up = given.up.map_or(Ok(options.up), |axis| axis.parse())?;
     options.thickness = given.thickness;
     options.radius = given.radius;
     options.leaf_size = given.leaf_size.unwrap_or(options.leaf_size);
     options.tolerance = given.tolerance;
     options.lower_walls = given.lower_walls.unwrap_or(options.lower_walls);
-    let built = author::build(&source.0, &options)?;
-    Ok(object! { bytes: built.bytes().to_vec(), prismCount: built.prism_count(), warnings: array(built.warnings()) })
+    let fix_options = cures.to_options()?;
+    let built = match given.fix == Some(true) || cures.bean_corners.is_some() || fix_options != FixOptions::default() {
+        true => author::build_and_fix(&source.0, &options, &fix_options)?,
+        false => author::build(&source.0, &options)?,
+    };
+    let changes =
+        built.changes().iter().map(|change| object! { action: &change.action, prisms: change.prisms.clone() });
+    Ok(object! {
+        bytes: built.bytes().to_vec(),
+        prismCount: built.prism_count(),
+        changes: array(changes),
+        warnings: array(built.warnings()),
+    })
 }
 
 /// The holes in a KCL and the faults in its triangles, sorted by severity, then by kind, then by prism.

@@ -5,6 +5,7 @@
 mod author;
 mod casts;
 mod contacts;
+mod cures;
 mod js;
 mod mesh;
 mod source;

@@ -17,6 +17,8 @@ struct OpenOptions {
     flags: Option<String>,
     prefer: Option<String>,
     skip_unflagged: Option<bool>,
+    scale: Option<f32>,
+    up: Option<String>,
 }
 
 #[wasm_bindgen]
@@ -30,14 +32,18 @@ impl Source {
         #[wasm_bindgen(unchecked_param_type = "Record<string, Uint8Array | ArrayBuffer>")] files: &Object,
         #[wasm_bindgen(unchecked_optional_param_type = "OpenOptions")] options: Option<Object>,
     ) -> Result<Source> {
-        let OpenOptions { dialect, flags, prefer, skip_unflagged } = js::options(options)?;
+        let OpenOptions { dialect, flags, prefer, skip_unflagged, scale, up } = js::options(options)?;
         let mut options = kcol::OpenOptions::default();
         options.dialect = dialect.map(|name| name.parse()).transpose()?;
         options.flags = flags.map(Into::into);
         options.prefer = prefer.map(|name| name.parse()).transpose()?;
         options.skip_unflagged = skip_unflagged.unwrap_or_default();
         let files = Object::entries(files).iter().map(named_bytes).collect::<Result<Vec<_>>>()?;
-        Ok(Self(kcol::Source::from_files(path, &files, &options)?))
+        let mut source = kcol::Source::from_files(path, &files, &options)?;
+        if let Some(scale) = scale {
+            source = source.scaled(scale)?;
+        }
+        Ok(Self(source.turned_upright(up.map(|axis| axis.parse()).transpose()?.unwrap_or_default())?))
     }
 
     /// Takes triangles that run counter-clockwise seen from the front, with one attribute each, or none for all 0.
@@ -69,6 +75,12 @@ impl Source {
     #[wasm_bindgen(getter, unchecked_return_type = "Dialect | undefined")]
     pub fn dialect(&self) -> Option<String> {
         self.0.dialect().map(|dialect| dialect.to_string())
+    }
+
+    /// As `dialect`, but `"odyssey"` or `"deluxe"` in place of `"switch"`.
+    #[wasm_bindgen(getter, unchecked_return_type = "Dialect | undefined")]
+    pub fn game(&self) -> Option<String> {
+        self.0.game().map(|game| game.to_string())
     }
 
     /// What the user should know about the file, though it could be read. Each is one sentence with its cure.

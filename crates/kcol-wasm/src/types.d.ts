@@ -1,7 +1,7 @@
 export type Vector = [x: number, y: number, z: number];
 
-/** A game's variant of KCL. */
-export type Dialect = "wii" | "gc" | "3ds" | "ds" | "gc-le" | "sm64ds" | "switch" | "wiiu";
+/** A game's variant of KCL. Two games share `"switch"`, and `"odyssey"` and `"deluxe"` name them. */
+export type Dialect = "wii" | "gc" | "3ds" | "ds" | "gc-le" | "sm64ds" | "switch" | "wiiu" | "odyssey" | "deluxe";
 
 /** A set of the 32 types: a number with a bit for each, or names such as `"road,wall"`, `"floors"` or `"kart"`. */
 export type Mask = number | string;
@@ -15,6 +15,10 @@ export interface OpenOptions {
   prefer?: "group" | "material";
   /** Whether to leave out a model's faces that no name gives an attribute. By default they get 0. */
   skipUnflagged?: boolean;
+  /** What a model's coordinates are multiplied by. */
+  scale?: number;
+  /** The axis that points up in a model. With `"z"` it is turned, so that y does. */
+  up?: "y" | "z";
 }
 
 export interface MeshOptions {
@@ -97,6 +101,7 @@ export interface Slides {
 
 /** The options of `kcol build`, with the same defaults. */
 export interface BuildOptions {
+  /** By default a KCL keeps its own, and a model gets `"wii"`. */
   dialect?: Dialect;
   scale?: number;
   up?: "y" | "z";
@@ -105,12 +110,25 @@ export interface BuildOptions {
   leafSize?: number;
   tolerance?: number;
   lowerWalls?: number;
+  /** Whether to go on as `kcol fix` does, which softens bean corners. Any of the options below implies it. */
+  fix?: boolean;
+  beanCorners?: "soften" | "lower" | "keep";
+  /** How far `"lower"` sinks them. The default is 30. */
+  lowerBy?: number;
+  horizontalWalls?: "keep" | "drop" | "road";
+  dropSlivers?: boolean;
+  dropUndersides?: boolean;
+  move?: Vector;
+  /** Bits to clear and then set, in the prisms of some types whose centroid is between two corners. */
+  edits?: { set?: number; clear?: number; types?: Mask; region?: [Vector, Vector] }[];
 }
 
 export interface Built {
   /** The KCL file. */
   bytes: Uint8Array<ArrayBuffer>;
   prismCount: number;
+  /** What was done to some of the source's triangles and not to all, in order. */
+  changes: { action: string; prisms: Uint32Array }[];
   /** What the author should know, a sentence each. */
   warnings: string[];
 }

@@ -53,7 +53,7 @@ fn time_course(path: &Path) -> Result<()> {
 fn time_hills(dialect: Dialect, triangles: usize) -> Result<()> {
     let source = Source::from_triangles(&hills(triangles), &[])?;
     let mut options = BuildOptions::default();
-    options.dialect = dialect;
+    options.dialect = Some(dialect);
     let (built, ms) = best_of_five(|| author::build(&source, &options))?;
     let memory = peak_megabytes().map_or(String::new(), |peak| format!("{peak:.0}"));
     println!("| `{dialect}` | {triangles} | {ms:.0} | {memory} | {} |", built.tolerance());

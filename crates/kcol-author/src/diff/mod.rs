@@ -61,7 +61,7 @@ impl Diff {
 /// Compares the triangles and attributes of two courses, each a model or a KCL of any dialect.
 ///
 /// The order of the triangles does not matter, nor which corner comes first. Degenerate triangles, headers and
-/// octrees are not compared.
+/// octrees are not compared, and the copies of a triangle on the borders of a KCL's models count as one.
 ///
 /// ```
 /// use kcol::{Source, author};
@@ -85,12 +85,8 @@ pub fn diff(before: &Source, after: &Source, options: &DiffOptions) -> Result<Di
         )));
     }
     let precision = triangle::Precision::between(before, after, tolerance);
-    let mut old = triangles(before, precision)?;
-    let mut new = triangles(after, precision)?;
-    // A triangle on a border is stored in each model that it touches, and a rebuild into one model keeps the copies.
-    if before.models() > 1 || after.models() > 1 {
-        [&mut old, &mut new].into_iter().for_each(|sorted| sorted.dedup_by(|a, b| a.order(b).is_eq()));
-    }
+    let old = triangles(before, precision)?;
+    let new = triangles(after, precision)?;
     let pairing::Pairing { pairs, removed, added } = pairing::pair_up(&old, &new);
 
     let faces = |triangles: Vec<&Triangle>| triangles.iter().map(|triangle| triangle.face).collect();

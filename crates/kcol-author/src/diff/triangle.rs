@@ -49,7 +49,9 @@ pub fn triangles(source: &Source, precision: Precision) -> Result<Vec<Triangle>>
     let mut settings = Settings::default();
     settings.thickness = Some(0.0);
     let mesh = Mesh::with_settings(source, &settings)?;
-    let mut sorted: Vec<Triangle> = mesh.faces().map(|face| Triangle::new(face, precision)).collect();
+    let copies = source.copies();
+    let faces = mesh.faces().filter(|face| copies.binary_search(&face.prism).is_err());
+    let mut sorted: Vec<Triangle> = faces.map(|face| Triangle::new(face, precision)).collect();
     sorted.sort_by(Triangle::order);
     Ok(sorted)
 }

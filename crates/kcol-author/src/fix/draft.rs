@@ -4,10 +4,10 @@ use kcol_encode::{BuildOptions, VectorTable};
 use kcol_format::{Kcl, Layout, PrismRecord};
 use kcol_math::Vec3;
 use kcol_query::{Face, Mesh};
-use kcol_source::{Content, Error, Result, Source};
+use kcol_source::{Content, Result, Source};
 
-use super::FixChange;
-use crate::{Built, build};
+use crate::build::build_without;
+use crate::{Built, FixChange, strays};
 
 /// Edits take prisms by their present indices, in ascending order. They leave the octree stale until [`Self::build`].
 pub(super) struct Draft<'a> {
@@ -15,12 +15,15 @@ pub(super) struct Draft<'a> {
     kcl: Kcl,
     /// Each prism's index in the original.
     pub numbers: Vec<u32>,
+    /// The original's copies on the borders of models. They are edited as their first is, and are not recorded.
+    copies: Vec<u32>,
     pub changes: Vec<FixChange>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(original: &'a Source, kcl: &Kcl) -> Self {
-        Self { original, kcl: kcl.clone(), numbers: (0..kcl.prism_count() as u32).collect(), changes: Vec::new() }
+        let numbers = (0..kcl.prism_count() as u32).collect();
+        Self { original, kcl: kcl.clone(), numbers, copies: kcl.copies(), changes: Vec::new() }
     }
 
     pub fn mesh(&self) -> Mesh {
@@ -35,11 +38,10 @@ impl<'a> Draft<'a> {
 
     /// Builds a new octree, and gives the file and what it reads back as.
     pub fn build(&self) -> Result<(Built, Source)> {
-        let mut options = BuildOptions::default();
-        options.dialect = self.kcl.dialect;
-        let built = build(&self.source(), &options)?;
-        let written = Kcl::read(built.bytes(), Some(self.kcl.dialect)).map_err(Error::limit)?;
-        Ok((built, self.original.with_content(Content::Kcl(written))))
+        let built = build_without(&self.source(), &BuildOptions::default(), &[]);
+        let built = built.map_err(|error| strays::blame(error, self.original, 1.0))?;
+        let written = self.original.with_content(Content::Kcl(built.decode()?));
+        Ok((built, written))
     }
 
     /// Replaces the attributes of `prisms`. Only those that differ afterwards are recorded.
@@ -85,14 +87,13 @@ impl<'a> Draft<'a> {
         self.numbers.retain(|_| keep.next() == Some(true));
     }
 
-    fn source(&self) -> Source {
+    pub fn source(&self) -> Source {
         self.original.with_content(Content::Kcl(self.kcl.clone()))
     }
 
     fn record(&mut self, prisms: &[u32], action: String) {
-        if !prisms.is_empty() {
-            self.changes
-                .push(FixChange { action, prisms: prisms.iter().map(|&prism| self.numbers[prism as usize]).collect() });
-        }
+        let numbers = prisms.iter().map(|&prism| self.numbers[prism as usize]);
+        let firsts = numbers.filter(|number| self.copies.binary_search(number).is_err());
+        self.changes.extend(FixChange::of(action, firsts.collect()));
     }
 }

@@ -4,17 +4,20 @@ mod draft;
 mod options;
 
 use std::collections::HashSet;
-use std::fmt;
 
 use draft::Draft;
+use kcol_encode::BuildOptions;
 use kcol_math::Vec3;
 use kcol_query::{GameMesh, Mesh};
 use kcol_source::{Error, Result, Source};
 pub use options::{AttributeEdit, BeanCure, FixOptions, HorizontalWallCure};
 
+use crate::build::build_without;
 use crate::play::course::SOFT;
 use crate::play::{bean_corners, faces, is_for_wii};
-use crate::{Built, Finding, FindingKind, PlayOptions, PlayReport, check_play, list_of, triangles};
+use crate::{Built, Finding, FindingKind, FixChange, PlayOptions, PlayReport, change, check_play, strays, triangles};
+
+const DROPPED_STRAYS: &str = "dropped strays";
 
 /// The bits of an attribute that choose its lighting.
 const LIGHT: u16 = 0x0700;
@@ -35,22 +38,6 @@ pub struct Fixed {
     pub warnings: Vec<String>,
 }
 
-/// One thing that [`fix`] did to some prisms. It prints as one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct FixChange {
-    /// What was done, such as `softened bean corners`.
-    pub action: String,
-    /// The prisms, by their indices in the source.
-    pub prisms: Vec<u32>,
-}
-
-impl fmt::Display for FixChange {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: {}", self.action, list_of("prism", &self.prisms))
-    }
-}
-
 /// Rebuilds a KCL's octree, softens its bean corners, makes the other changes that `options` ask for, and checks it.
 ///
 /// ```no_run
@@ -64,21 +51,87 @@ impl fmt::Display for FixChange {
 ///
 /// # Errors
 ///
-/// If the source is a model, if an option is not valid, if a KCL in an archive would be moved, or if no prism would be
-/// left.
+/// If the source is a model, if an option is not valid, if a KCL in an archive would be moved, if no prism would be
+/// left, or if a stray prism makes the course too large and is not to be dropped.
 pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
-    let refuse = |message: &str| Error::bad_input(message).in_file(source.path());
-    let kcl = source.kcl().ok_or_else(|| refuse("this is a model; build it with `kcol build`, and fix the result"))?;
-    options.validate(is_for_wii(source)).map_err(|error| error.in_file(source.path()))?;
-    if options.translation != [0.0; 3] && source.archive_origin().is_archive() {
-        return Err(refuse(
-            "only a bare KCL can be moved, since the archive's model and KMP would stay behind; \
-             take the KCL out with `kcol fix ARCHIVE -o course.kcl`",
-        ));
+    check_move(source, options)?;
+    let Mended { mut built, result, mut warnings } = mend(source, options)?;
+    built.changes = change::since_file(source, built.changes);
+    if let Some(kmp) = &options.kmp {
+        built.origin.inputs.extend(kmp.inputs());
     }
 
+    let play = PlayOptions { kmp: options.kmp.clone(), ..PlayOptions::default() };
+    let report = check_play(&result, &play)?;
+    // An octree that is too large to check is one of the things that a fix mends.
+    let added = added_findings(check_play(source, &play).ok(), &report, &built.numbers);
+    warnings.extend(built.warnings.iter().chain(&report.warnings).cloned());
+    Ok(Fixed { changes: built.changes.clone(), built, report, added, warnings })
+}
+
+/// Builds a KCL as [`build`](crate::build) does, and then makes the changes that [`fix`] would, with no check for play.
+///
+/// [`Built::changes`] lists them, by the indices of the source's triangles.
+///
+/// ```no_run
+/// use kcol::Source;
+/// use kcol::author::{self, BuildOptions, FixOptions};
+///
+/// let model = Source::open("course.obj")?;
+/// author::build_and_fix(&model, &BuildOptions::default(), &FixOptions::default())?.save("course.kcl")?;
+/// # Ok::<(), kcol::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// As those two, except that the source may be a model.
+pub fn build_and_fix(source: &Source, build_options: &BuildOptions, options: &FixOptions) -> Result<Built> {
+    check_move(source, options)?;
+    // A stray may keep the first build from succeeding, so it cannot wait for the fix.
+    let strays = if options.drop_slivers { strays::find(source, build_options.scale) } else { Vec::new() };
+    let built = build_without(source, build_options, &strays);
+    let mut built = built.map_err(|error| match options.drop_slivers {
+        true => error,
+        false => strays::blame(error, source, build_options.scale),
+    })?;
+    let Mended { built: mended, warnings, .. } = mend(&source.built_as(built.decode()?, built.game()), options)?;
+
+    let mut changes = Vec::from_iter(FixChange::of(DROPPED_STRAYS, strays));
+    changes.append(&mut built.changes);
+    changes.extend(mended.changes.into_iter().map(|change| change.renumbered(&built.numbers)));
+    built.changes = change::since_file(source, changes);
+    built.numbers = mended.numbers.iter().map(|&prism| built.numbers[prism as usize]).collect();
+    built.bytes = mended.bytes;
+    built.models = mended.models;
+    built.warnings.extend(warnings);
+    Ok(built)
+}
+
+fn check_move(source: &Source, options: &FixOptions) -> Result<()> {
+    if options.translation != [0.0; 3] && source.archive_origin().is_some() {
+        let message = "only a bare KCL can be moved, since the archive's model and KMP would stay behind; \
+                       take the KCL out with `kcol fix ARCHIVE -o course.kcl`";
+        return Err(Error::bad_input(message).in_file(source.path()));
+    }
+    Ok(())
+}
+
+/// A KCL with all its changes made.
+struct Mended {
+    /// Its prisms and its changes are numbered as in the source.
+    built: Built,
+    /// What it reads back as.
+    result: Source,
+    warnings: Vec<String>,
+}
+
+fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
+    let refuse = |message: &str| Error::bad_input(message).in_file(source.path());
+    let kcl = source.kcl().ok_or_else(|| refuse("this is a model; build it with `kcol build --fix`"))?;
+    options.validate(is_for_wii(source)).map_err(|error| error.in_file(source.path()))?;
+
     let mut draft = Draft::new(source, kcl);
-    let mut warnings = edit(&mut draft, options);
+    let warnings = edit(&mut draft, options);
     if draft.numbers.is_empty() {
         return Err(refuse("every prism would be dropped; check the course's scale, or drop less"));
     }
@@ -101,16 +154,11 @@ pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
         (built, result) = draft.build()?;
     }
 
-    if let Some(kmp) = &options.kmp {
-        built.inputs.extend(kmp.inputs());
-    }
-
-    let play = PlayOptions { kmp: options.kmp.clone(), ..PlayOptions::default() };
-    let report = check_play(&result, &play)?;
-    // An octree that is too large to check is one of the things that a fix mends.
-    let added = added_findings(check_play(source, &play).ok(), &report, &draft.numbers);
-    warnings.extend(report.warnings.iter().cloned());
-    Ok(Fixed { built, changes: draft.changes, report, added, warnings })
+    let Draft { numbers, mut changes, .. } = draft;
+    changes.extend(built.changes.into_iter().map(|change| change.renumbered(&numbers)));
+    built.changes = changes;
+    built.numbers.iter_mut().for_each(|number| *number = numbers[*number as usize]);
+    Ok(Mended { built, result, warnings })
 }
 
 /// Makes every change but the cure of bean corners, and gives its warnings.
@@ -132,6 +180,7 @@ fn edit(draft: &mut Draft<'_>, options: &FixOptions) -> Vec<String> {
         warnings.push(format!("only the collision has moved; move the course's model and its KMP by {x},{y},{z} too"));
     }
     if options.drop_slivers {
+        draft.remove(&strays::find(&draft.source(), 1.0), DROPPED_STRAYS);
         let mesh = draft.mesh();
         let is_sliver = |&prism: &u32| mesh.face(prism).is_none_or(|face| faces::is_sliver(&face));
         draft.remove(&(0..mesh.prism_count() as u32).filter(is_sliver).collect::<Vec<_>>(), "dropped slivers");

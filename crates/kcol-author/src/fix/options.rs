@@ -14,7 +14,7 @@ pub struct FixOptions {
     pub bean_corners: BeanCure,
     /// What to do with horizontal walls.
     pub horizontal_walls: HorizontalWallCure,
-    /// Whether to drop slivers and degenerate prisms.
+    /// Whether to drop slivers, degenerate prisms, and strays, which reach millions of units beyond the rest.
     pub drop_slivers: bool,
     /// Whether to drop every road that faces down.
     pub drop_undersides: bool,

@@ -2,11 +2,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use kcol::author::{self, Archive, BuildOptions, Built, Up};
+use kcol::author::{self, BuildOptions, Built, FixOptions, Target, Up};
 use kcol::{Dialect, Mask, Name, Source};
 use serde_json::{Value, json};
 
-use crate::input::{self, NameArgs, ReadArgs};
+use super::fix::changes_to_json;
+use crate::input::{self, CureArgs, NameArgs, ReadArgs};
 use crate::output::{self, Float};
 
 /// Build a KCL from a model, or repair or convert a KCL, on its own or in an archive
@@ -16,18 +17,19 @@ use crate::output::{self, Float};
 #[command(allow_negative_numbers = true)]
 #[command(after_help = "Examples:
   kcol build course.obj -o course.kcl
-  kcol build course.obj --into track.szs
+  kcol build course.obj --into track.szs --scale 100 --fix
+  kcol build course.obj -o course_kcl.szs --dialect deluxe
   kcol build track.szs -o fixed.szs")]
 pub struct Args {
     /// An OBJ, a glTF, a KCL of any dialect, or an archive that holds one
     file: PathBuf,
-    /// The KCL to write. With --into, or if FILE is an archive, it may be an archive [default: the --into archive]
+    /// The KCL to write. With --into, from an archive, or for Mario Kart 8, it may be an archive [default: the --into archive]
     #[arg(short, long, value_name = "OUT", required_unless_present = "into")]
     output: Option<PathBuf>,
     /// Replace the course's KCL in this archive (track.szs/name.kcl to choose), and keep its other files
     #[arg(long, value_name = "TRACK.szs")]
     into: Option<PathBuf>,
-    /// The dialect to write [default: wii, or in an archive the dialect that was there]
+    /// The dialect to write [default: that of the KCL in the archive, or else a KCL's own, or else wii]
     #[arg(long, value_name = "NAME", value_parser = input::dialect_parser(), ignore_case = true)]
     dialect: Option<Dialect>,
     /// The dialect to read, for the rare KCL whose bytes do not tell
@@ -39,12 +41,12 @@ pub struct Args {
     flags: Option<PathBuf>,
     #[command(flatten)]
     names: NameArgs,
-    /// Multiply every coordinate by this
-    #[arg(long, value_name = "N", default_value_t = BuildOptions::default().scale)]
-    scale: f32,
+    /// Multiply every coordinate by this. A model that seems to be in metres needs it to go into an archive [default: 1]
+    #[arg(long, value_name = "N")]
+    scale: Option<f32>,
     /// The axis that points up in the model
-    #[arg(long, value_name = "AXIS", ignore_case = true, default_value = "y")]
-    up: Axis,
+    #[arg(long, value_name = "y|z", default_value = "y")]
+    up: Up,
     /// How far prisms extend behind their faces [default: a KCL's own if the game stays the same, or the archive's, or the dialect's]
     #[arg(long, value_name = "N", value_parser = input::length)]
     thickness: Option<f32>,
@@ -63,19 +65,21 @@ pub struct Args {
     /// Print the report as JSON, with every degenerate triangle and needle
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Axis {
-    Y,
-    Z,
+    /// Go on as `kcol fix` does, which softens bean corners. Any option below implies it
+    #[arg(long, help_heading = "Fixing")]
+    fix: bool,
+    #[command(flatten)]
+    cures: CureArgs,
+    /// Lower the walls that are bean corners, by 30 or by N, instead of softening them
+    #[arg(long, value_name = "N", value_parser = input::length, help_heading = "Fixing")]
+    #[arg(num_args = 0..=1, default_missing_value = input::USUAL_LOWERING)]
+    lower_bean_corners: Option<f32>,
 }
 
 /// What a build wrote.
 struct Report<'a> {
     source: &'a Source,
     built: &'a Built,
-    dialect: Dialect,
     path: &'a Path,
     /// The KCL's path in the archive, and the archive's size, if it went into one.
     archive: Option<(&'a str, usize)>,
@@ -83,30 +87,26 @@ struct Report<'a> {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = ReadArgs { dialect: self.input_dialect, flags: self.flags.clone(), names: self.names }
-            .source(&self.file)?;
-        let archive = match (&self.into, &self.output) {
-            (Some(into), _) => Some(Archive::open(into)?),
-            (None, Some(output)) => source.archive_origin().archive_for(output)?,
-            (None, None) => None,
-        };
-        let path = self.output.as_deref().or(archive.as_ref().and_then(Archive::path)).context("give -o or --into")?;
-        output::make_way_for(path);
+        let read = ReadArgs { dialect: self.input_dialect, flags: self.flags.clone(), names: self.names };
+        let mut source = read.source(&self.file)?;
+        if self.scale == Some(1.0) {
+            // It moves nothing, but says that the model is not in metres.
+            source = source.scaled(1.0)?;
+        }
         let mut options = self.options();
-        if let Some(archive) = &archive {
-            archive.check_dialect(self.dialect)?;
-            options.match_archive(archive, &source);
-        }
+        let target = Target::new(&source, self.output.as_deref(), self.into.as_deref(), &mut options)?;
+        let target = target.context("give -o or --into")?;
+        output::make_way_for(&target.path);
 
-        let built = output::with_spinner("building", || author::build(&source, &options))?;
-        let mut report = Report { source: &source, built: &built, dialect: options.dialect, path, archive: None };
-        if let Some(archive) = &archive {
-            let saved = output::with_spinner("packing", || built.save_into(archive, path))?;
-            output::warn_about(path, &saved.warnings);
-            report.archive = Some((archive.member(), saved.size));
-        } else {
-            built.save(path)?;
-        }
+        let cures = self.cures.options(self.lower_bean_corners);
+        let built = output::with_spinner("building", || match self.fix || cures != FixOptions::default() {
+            true => author::build_and_fix(&source, &options, &cures),
+            false => author::build(&source, &options),
+        })?;
+        let saved = output::with_spinner("saving", || target.save(&built))?;
+        saved.iter().for_each(|saved| output::warn_about(&target.path, &saved.warnings));
+        let archive = target.archive.as_ref().zip(saved).map(|(archive, saved)| (archive.member(), saved.size));
+        let report = Report { source: &source, built: &built, path: &target.path, archive };
         output::warn_about(&self.file, built.warnings());
         if self.json { output::json(&report.json()) } else { report.print() }?;
         Ok(ExitCode::SUCCESS)
@@ -114,12 +114,9 @@ impl Args {
 
     fn options(&self) -> BuildOptions {
         let mut options = BuildOptions::default();
-        options.dialect = self.dialect.unwrap_or(options.dialect);
-        options.scale = self.scale;
-        options.up = match self.up {
-            Axis::Y => Up::Y,
-            Axis::Z => Up::Z,
-        };
+        options.dialect = self.dialect;
+        options.scale = self.scale.unwrap_or(options.scale);
+        options.up = self.up;
         options.thickness = self.thickness;
         options.radius = self.radius;
         options.leaf_size = self.leaf_size;
@@ -132,12 +129,18 @@ impl Args {
 impl Report<'_> {
     fn print(&self) -> std::io::Result<()> {
         let Self { source, built, .. } = self;
-        let has_wii_types = source.has_wii_types() && self.dialect == Dialect::Wii;
+        let has_wii_types = source.has_wii_types() && built.game() == Dialect::Wii;
         let label = |name: &Name| name.label().unwrap_or_else(|| "(no name)".to_owned());
         let rows: Vec<_> = source.names().iter().map(|name| (label(name), outcome(name, has_wii_types))).collect();
         output::fields(&rows.iter().map(|(label, outcome)| (label.as_str(), outcome.clone())).collect::<Vec<_>>())?;
+        built.changes().iter().try_for_each(output::line)?;
+        let margins = output::margins(built.thickness(), built.sphere_radius());
+        let old_margins = source.thickness().map(|thickness| output::margins(thickness, source.sphere_radius()));
+        if let Some(old_margins) = old_margins.filter(|old| *old != margins) {
+            output::line(format_args!("changed the header from {old_margins} to {margins}"))?;
+        }
 
-        let from = source.dialect().filter(|&own| own != self.dialect).map(|own| format!(" (from {own})"));
+        let from = source.game().filter(|&own| own != built.game()).map(|own| format!(" (from {own})"));
         let models = (built.models() > 1).then(|| format!(" in {} models", built.models()));
         let packed = self.archive.map(|(member, size)| match member {
             "" => format!("; compressed to {size} bytes"),
@@ -146,7 +149,7 @@ impl Report<'_> {
         output::line(format_args!(
             "{}: {}{}, {} prisms{}, {} bytes, no holes{}",
             kcol::printable(self.path),
-            self.dialect,
+            built.game(),
             from.unwrap_or_default(),
             built.prism_count(),
             models.unwrap_or_default(),
@@ -162,13 +165,17 @@ impl Report<'_> {
             json!({ "group": group, "material": material, "triangles": triangles, "attribute": attribute })
         };
         json!({
-            "dialect": self.dialect.name(),
+            "dialect": built.game().stored().name(),
+            "game": built.game().name(),
+            "thickness": Value::from(Float(built.thickness())),
+            "sphere_radius": built.sphere_radius().map(|radius| Value::from(Float(radius))),
             "models": built.models(),
             "prisms": built.prism_count(),
             "bytes": built.bytes().len(),
             "tolerance": Value::from(Float(built.tolerance())),
             "degenerate": built.degenerate(),
             "needles": built.needles(),
+            "changes": changes_to_json(built.changes()),
             "names": source.names().iter().map(name).collect::<Value>(),
             "archive": self.archive.map(|(member, size)| json!({ "member": member, "bytes": size })),
         })

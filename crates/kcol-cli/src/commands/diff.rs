@@ -158,8 +158,7 @@ fn attribute(source: &Source, face: &Face) -> String {
 }
 
 fn header(source: &Source) -> Option<String> {
-    let radius = source.sphere_radius().map(|radius| format!(", radius {}", Float(radius))).unwrap_or_default();
-    Some(format!("{} (thickness {}{radius})", source.dialect()?, Float(source.thickness()?)))
+    Some(format!("{} ({})", source.game()?, output::margins(source.thickness()?, source.sphere_radius())))
 }
 
 fn json_report(diff: &Diff) -> Value {

@@ -24,10 +24,12 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.model.apply(&self.input.source()?)?;
         let exported = output::with_spinner("exporting", || author::export(&source, &self.output))?;
-        for warning in &exported.warnings {
-            output::warn(format_args!("{}: {warning}", kcol::printable(&self.input.file)));
-        }
-        output::note(format_args!("{}: {} triangles", kcol::printable(&self.output), exported.triangles));
+        output::warn_about(&self.input.file, &exported.warnings);
+        let copies = match exported.copies.len() {
+            0 => String::new(),
+            count => format!(", without the {count} copies on the borders of models"),
+        };
+        output::note(format_args!("{}: {} triangles{copies}", kcol::printable(&self.output), exported.triangles));
         Ok(ExitCode::SUCCESS)
     }
 }

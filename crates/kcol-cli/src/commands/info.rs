@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use kcol::author::{self, TypeCount, VariantCount};
-use kcol::{Mesh, Settings, Source};
+use kcol::{Dialect, Mesh, Settings, Source};
 use serde_json::json;
 
 use crate::input::{FileArgs, ModelArgs};
@@ -66,9 +66,14 @@ impl<'a> Summary<'a> {
         })
     }
 
+    /// The game, where the dialect does not tell it.
+    fn game(&self) -> Option<&'static str> {
+        self.source.game().filter(|game| *game != game.stored()).map(Dialect::name)
+    }
+
     fn json(&self) -> serde_json::Value {
         let float = |value: Option<f32>| serde_json::Value::from(value.map(Float));
-        json!({
+        let mut json = json!({
             "dialect": self.source.dialect().map(|dialect| dialect.name()),
             "models": self.source.models(),
             "prisms": self.source.prism_count(),
@@ -78,7 +83,11 @@ impl<'a> Summary<'a> {
             "min": self.bounds.map(|[min, _]| output::json_point(min)),
             "max": self.bounds.map(|[_, max]| output::json_point(max)),
             "types": self.types.iter().map(|count| self.type_json(count)).collect::<Vec<_>>(),
-        })
+        });
+        if let Some(game) = self.game() {
+            json["game"] = game.into();
+        }
+        json
     }
 
     fn fields(&self) -> Vec<(&'static str, String)> {
@@ -95,6 +104,7 @@ impl<'a> Summary<'a> {
             ("min", or_none(self.bounds.map(|[min, _]| output::text_point(min)))),
             ("max", or_none(self.bounds.map(|[_, max]| output::text_point(max)))),
         ];
+        fields.splice(1..1, self.game().map(|game| ("game", game.to_owned())));
         let hidden = self.types.len().saturating_sub(MAX_TYPES_SHOWN);
         let more = (hidden > 0).then(|| format!("and {hidden} more, which --json lists"));
         let labels = ["types"].into_iter().chain(std::iter::repeat(""));

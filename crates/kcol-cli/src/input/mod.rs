@@ -1,5 +1,6 @@
 //! What the commands read: the course, files of queries, and the arguments that say how.
 
+mod cures;
 mod decimal;
 mod header;
 mod model;
@@ -15,6 +16,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use kcol::{Dialect, Mask, OpenOptions, Prefer, Source};
 
 use crate::output;
+pub use cures::{CureArgs, USUAL_LOWERING};
 pub use model::{ModelArgs, ScaleArgs};
 pub use surfaces::SurfaceArgs;
 
@@ -54,7 +56,7 @@ impl OpenArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Opening the file")]
 pub struct ReadArgs {
-    /// The KCL's dialect, for the rare file whose bytes do not tell
+    /// The KCL's dialect or game, for the rare file whose bytes do not tell
     #[arg(long, value_name = "NAME", value_parser = dialect_parser(), ignore_case = true)]
     pub dialect: Option<Dialect>,
     /// Attributes for a model's names, or new numbers for a KCL's [default: the .flag file beside a model]
@@ -105,7 +107,7 @@ pub struct RowArgs {
 
 /// Parses a dialect, and lists the choices in the help.
 pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
-    PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name())).try_map(|name| name.parse::<Dialect>())
+    PossibleValuesParser::new(Dialect::choices().map(Dialect::name)).try_map(|name| name.parse::<Dialect>())
 }
 
 /// Parses an argument of `N` finite numbers with commas between them.

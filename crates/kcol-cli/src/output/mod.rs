@@ -134,3 +134,9 @@ pub fn text_point(point: [f32; 3]) -> String {
     let [x, y, z] = point.map(Float);
     format!("{x},{y},{z}")
 }
+
+/// The thickness and the sphere radius of a KCL's header.
+pub fn margins(thickness: f32, sphere_radius: Option<f32>) -> String {
+    let radius = sphere_radius.map(|radius| format!(", radius {}", Float(radius))).unwrap_or_default();
+    format!("thickness {}{radius}", Float(thickness))
+}

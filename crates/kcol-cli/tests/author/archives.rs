@@ -41,7 +41,7 @@ fn a_build_replaces_one_kcl_in_the_dialect_that_was_there() {
     assert!(folder.kcol("build a.obj --into track.szs --thickness 7", 0).err.contains("had thickness 30"));
     folder.kcol("build track.szs/door.kcl -o track.szs --scale 0.5", 0);
     assert!(folder.kcol("diff track.szs/door.kcl track.szs", 0).out.contains("3ds (thickness 7"));
-    assert_eq!(folder.kcol("build track.szs -o bare.kcl --json", 0).json()["dialect"], "wii");
+    assert_eq!(folder.kcol("build track.szs -o bare.kcl --json", 0).json()["dialect"], "3ds");
 }
 
 #[test]
@@ -49,8 +49,8 @@ fn a_model_takes_the_thickness_and_radius_that_were_there() {
     let folder = Folder::with(&[("a.obj", COURSE)]);
     folder.kcol("build a.obj -o deluxe.kcl --dialect switch --thickness 30 --radius 25", 0);
     fs::write(folder.path("track.szs"), pack::yaz0(&folder.read("deluxe.kcl"))).unwrap();
-    folder.kcol("build a.obj -o own.kcl --dialect switch --thickness 7", 0);
-    for (input, expected) in [("a.obj", [30.0, 25.0]), ("a.obj --radius 9", [30.0, 9.0]), ("own.kcl", [7.0, 0.0])] {
+    folder.kcol("build a.obj -o own.kcl --dialect deluxe --thickness 7 --radius 8", 0);
+    for (input, expected) in [("a.obj", [30.0, 25.0]), ("a.obj --radius 9", [30.0, 9.0]), ("own.kcl", [7.0, 8.0])] {
         folder.kcol(&format!("build {input} --into track.szs -o out.szs"), 0);
         let info = folder.kcol("info out.szs --json", 0).json();
         assert_eq!(["thickness", "sphere_radius"].map(|key| info[key].as_f64().unwrap()), expected, "{input}");
@@ -106,4 +106,43 @@ fn a_diff_prints_and_draws_what_differs() {
 
     assert!(folder.kcol("info b.obj", 0).out.contains("variant 3 (2); 2 trickable"));
     assert_eq!(folder.kcol("info b.obj --json", 0).json()["types"][1]["variants"][0]["name"], "plain");
+}
+
+#[test]
+fn a_model_in_metres_needs_a_scale_to_go_into_a_track() {
+    let folder = model_and_track();
+    fs::write(folder.path("a.obj"), COURSE.replace("00", "").replace(" 20 ", " 0.2 ").replace("_F", "_F00")).unwrap();
+    let track = folder.read("track.szs");
+    for options in ["", " --radius 5", " --fix"] {
+        let error = folder.kcol(&format!("build a.obj --into track.szs{options}"), 2).err;
+        assert!(error.contains("track.szs: ") && error.contains("--scale 1 ") && folder.read("track.szs") == track);
+    }
+    folder.kcol("build a.obj --into track.szs --scale 1", 0);
+}
+
+#[test]
+fn mario_kart_8s_archive_is_written_from_nothing_but_never_over_other_files() {
+    let folder = model_and_track();
+    for game in ["deluxe", "wiiu"] {
+        folder.kcol(&format!("build a.obj -o bare.kcl --dialect {game}"), 0);
+        for line in [format!("build a.obj --dialect {game}"), "fix bare.kcl".to_owned()] {
+            folder.kcol(&format!("{line} -o course_kcl.szs"), 0);
+            assert!(folder.read("course_kcl.szs").starts_with(b"Yaz0"));
+            let lone = unpack(&folder.read("course_kcl.szs"), "", "").unwrap().file;
+            assert_eq!((lone.path, lone.data), (String::new(), folder.read("bare.kcl")));
+        }
+    }
+    let converted = folder.kcol("build track.szs -o course_kcl.szs --dialect deluxe --json", 0).json();
+    assert!(converted["dialect"] == "switch" && converted["game"] == "deluxe" && converted["sphere_radius"] == 25.0);
+    assert!(folder.kcol("info course_kcl.szs", 0).out.contains("game           deluxe"));
+
+    let track = folder.read("track.szs");
+    for (line, words) in [
+        ("build a.obj -o track.szs --dialect deluxe", "would be lost"),
+        ("build a.obj -o new.szs --dialect odyssey", "--into"),
+        ("build a.obj -o new.kcl --dialect switch", "odyssey or deluxe"),
+        ("build a.obj --into course_kcl.szs --dialect odyssey", "build in deluxe"),
+    ] {
+        assert!(folder.kcol(line, 2).err.contains(words) && folder.read("track.szs") == track, "{line}");
+    }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use kcol::Source;
 use kcol::author::{self, BuildOptions};
 use kcol_format::Kcl;
+use kcol_testkit::pack;
 use serde_json::json;
 
 use crate::{COURSE, Folder};
@@ -124,4 +125,43 @@ fn every_dialect_can_be_named_for_writing_and_for_reading() {
         assert_eq!(folder.kcol(&format!("info a.kcl --dialect {dialect} --json"), 0).json()["dialect"], dialect);
         folder.kcol(&format!("build a.kcl -o b.kcl --input-dialect {}", dialect.to_uppercase()), 0);
     }
+}
+
+#[test]
+fn a_kcl_rebuilt_in_place_is_the_same_file_and_a_conversion_reports_its_header() {
+    let folder = Folder::with(&[("a.obj", COURSE)]);
+    for dialect in ["gc", "3ds", "gc-le", "sm64ds", "odyssey", "deluxe", "wiiu", "ds"] {
+        folder.kcol(&format!("build a.obj -o a.kcl --dialect {dialect}"), 0);
+        let first = folder.read("a.kcl");
+        assert!(folder.kcol("build a.kcl -o a.kcl", 0).out.starts_with(&format!("a.kcl: {dialect}, ")));
+        assert_eq!(folder.read("a.kcl"), first, "{dialect}");
+    }
+    let report = folder.kcol("build a.kcl -o a.kcl --dialect wii", 0).out;
+    assert!(report.contains("from thickness 30, radius 25 to thickness 300, radius 250"), "{report}");
+}
+
+#[test]
+fn a_build_takes_the_options_of_a_fix_and_warns_if_softening_is_lost() {
+    // The wall hangs from the road's rim, which makes it a bean corner.
+    let model = "v 0 900 0\nv 0 900 4000\nv 4000 900 4000\nv 4000 900 0\nv 0 400 0\nv 4000 400 0
+usemtl road_F0000\nf 1 2 3 4\nusemtl wall_F000C\nf 1 4 6 5\n";
+    let folder = Folder::with(&[("a.obj", model), ("a.txt", "0x0000 = 3")]);
+    folder.kcol("build a.obj -o plain.kcl", 0);
+    for (in_build, in_fix) in [
+        ("--lower-bean-corners 40", " --lower-walls 40"),
+        ("--keep-bean-corners --set trickable --types road", " --keep-bean-corners --set trickable --types road"),
+        ("--move 0,-5,0 --drop-slivers", " --move 0,-5,0 --drop-slivers"),
+        ("--fix", ""),
+    ] {
+        let built = folder.kcol(&format!("build a.obj -o built.kcl {in_build} --json"), 0).json();
+        let fixed = folder.kcol(&format!("fix plain.kcl -o fixed.kcl{in_fix} --json"), 0).json();
+        assert!(built["changes"] == fixed["changes"] && built["changes"][0]["prisms"].is_array(), "{in_build}");
+        assert_eq!(folder.read("built.kcl"), folder.read("fixed.kcl"), "{in_build}");
+    }
+    assert!(folder.kcol("fix fixed.kcl -o b.kcl --flags a.txt", 0).out.contains("0x0003 by the flag file: 2 prisms"));
+
+    fs::write(folder.path("a.arc"), pack::u8_archive(".", &[("course.kcl", &folder.read("fixed.kcl"))])).unwrap();
+    let kept = folder.kcol("build a.obj --into a.arc --fix", 0);
+    assert!(kept.out.contains("softened bean corners: 2 prisms (2, 3)") && kept.err.is_empty(), "{}", kept.err);
+    assert!(folder.kcol("build a.obj --into a.arc", 0).err.contains("--fix"));
 }

@@ -35,8 +35,8 @@ pub fn is_named_kcl(member: &Member<'_>) -> bool {
 
 /// The course's KCL among `kcls`, by the first rule that matches exactly one. `archive_name` has no extension.
 pub fn course<'m, 'a>(kcls: &[&'m Member<'a>], all: &[Member<'_>], archive_name: &str) -> Option<&'m Member<'a>> {
-    let only = |is_course: &dyn Fn(&Member<'_>) -> bool| {
-        let mut found = kcls.iter().copied().filter(|member| is_course(member));
+    let only = |is_wanted: &dyn Fn(&Member<'_>) -> bool| {
+        let mut found = kcls.iter().copied().filter(|member| is_wanted(member));
         found.next().filter(|_| found.next().is_none())
     };
     let paths: FxHashSet<String> = all.iter().map(|member| member.path.to_lowercase()).collect();
@@ -52,13 +52,21 @@ pub fn course<'m, 'a>(kcls: &[&'m Member<'a>], all: &[Member<'_>], archive_name:
         letters(stem(file_name(&member.path))) == letters(archive_name)
             || has_hash_of(member, &format!("{archive_name}.kcl"))
     };
-    let is_course_name = |name: &str| COURSE_NAMES.iter().any(|course| course.eq_ignore_ascii_case(name));
 
     only(&|_| true)
         .or_else(|| only(&|member| is_course_name(&member.path)))
-        .or_else(|| only(&|member| is_course_name(file_name(&member.path))))
+        .or_else(|| only(&|member| is_course(&member.path)))
         .or_else(|| only(&has_kmp))
         .or_else(|| only(&has_archive_name))
+}
+
+/// Whether the file at `path` has the name that Mario Kart Wii or Mario Kart DS gives a whole course's KCL.
+pub fn is_course(path: &str) -> bool {
+    is_course_name(file_name(path))
+}
+
+fn is_course_name(name: &str) -> bool {
+    COURSE_NAMES.iter().any(|course| course.eq_ignore_ascii_case(name))
 }
 
 /// The members that `wanted` may mean, each with what is left of `wanted` to look for inside it.

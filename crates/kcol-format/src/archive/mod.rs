@@ -10,12 +10,13 @@ mod splice;
 
 use std::fmt;
 
+pub use choice::is_course;
 pub use compression::Scheme;
 use compression::Stream;
 use listing::{Listing, Member};
 pub use repack::replace;
 
-use crate::kmp;
+use crate::{kmp, table};
 
 /// The most bytes that opening one file may unpack, over all its layers.
 pub const MAX_UNPACKED: usize = 512 << 20;
@@ -42,6 +43,8 @@ pub struct Unpacked {
     pub file: File,
     /// The Mario Kart Wii KMP in the same archive.
     pub route: Option<File>,
+    /// The table that the KCL's attributes index, in Super Mario Galaxy and Odyssey.
+    pub table: Option<File>,
     /// Where `file` is, for [`replace`].
     pub location: Location,
 }
@@ -145,7 +148,12 @@ impl Unpacker {
             if !wanted.is_empty() {
                 return Err(ArchiveError::NotAnArchive(wanted.to_owned()));
             }
-            return Ok(Unpacked { file: self.copy("", data)?, route: None, location: Location::default() });
+            return Ok(Unpacked {
+                file: self.copy("", data)?,
+                route: None,
+                table: None,
+                location: Location::default(),
+            });
         };
         // Listing an archive can take as long as its size, even if it turns out to be damaged or to hold nothing.
         self.charge_bytes(if layer > 1 { data.len() } else { 0 })?;
@@ -158,6 +166,11 @@ impl Unpacker {
         let route = routes.min_by_key(|member| choice::stem(&member.path) != choice::stem(&found.file.path));
         if let Some(route) = route.filter(|_| found.route.is_none()) {
             found.route = Some(self.copy(&route.path, route.data)?);
+        }
+        if let Some(table) =
+            members.iter().find(|member| table::is_table_of(&member.path, choice::stem(&found.file.path)))
+        {
+            found.table = Some(self.copy(&table.path, table.data)?);
         }
         Ok(found)
     }
@@ -210,7 +223,7 @@ impl Unpacker {
     fn open_member(&mut self, member: &Member<'_>, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {
         let mut found = self.open(member.data, choice::file_name(&member.path), wanted, layer)?;
         found.location.entries.insert(0, member.entry);
-        for file in [&mut found.file].into_iter().chain(&mut found.route) {
+        for file in [&mut found.file].into_iter().chain(&mut found.route).chain(&mut found.table) {
             file.path =
                 if file.path.is_empty() { member.path.clone() } else { format!("{}/{}", member.path, file.path) };
         }

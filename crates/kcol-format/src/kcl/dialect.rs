@@ -7,7 +7,8 @@ use super::Number;
 
 /// One game family's way of storing a KCL.
 ///
-/// It prints as, and parses from, `wii`, `gc`, `3ds`, `ds`, `gc-le`, `sm64ds`, `switch` or `wiiu`.
+/// It prints as, and parses from, `wii`, `gc`, `3ds`, `ds`, `gc-le`, `sm64ds`, `switch` or `wiiu`. Two games share
+/// `switch`, and `odyssey` and `deluxe` name that dialect as each of them uses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Dialect {
@@ -23,16 +24,40 @@ pub enum Dialect {
     GcLe,
     /// Super Mario 64 DS, in fixed point.
     Sm64ds,
-    /// Super Mario Odyssey: version 2, little-endian.
+    /// Super Mario Odyssey and Mario Kart 8 Deluxe: version 2, little-endian.
     Switch,
     /// Mario Kart 8: version 2, big-endian.
     WiiU,
+    /// [`Self::Switch`], for Super Mario Odyssey.
+    Odyssey,
+    /// [`Self::Switch`], for Mario Kart 8 Deluxe.
+    Deluxe,
 }
 
 impl Dialect {
-    /// Every dialect.
+    /// Every dialect that a file's bytes can show.
     pub const ALL: &'static [Self] =
         &[Self::Wii, Self::Gc, Self::ThreeDs, Self::Ds, Self::GcLe, Self::Sm64ds, Self::Switch, Self::WiiU];
+
+    /// Every dialect that can be asked for: [`Self::ALL`], and then the two games of [`Self::Switch`].
+    pub fn choices() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().chain([Self::Odyssey, Self::Deluxe])
+    }
+
+    /// The one of [`Self::ALL`] that its files are stored in.
+    #[must_use]
+    pub const fn stored(self) -> Self {
+        match self {
+            Self::Odyssey | Self::Deluxe => Self::Switch,
+            own => own,
+        }
+    }
+
+    /// Whether it is Mario Kart 8's, on either console.
+    #[doc(hidden)]
+    pub const fn is_mario_kart_8(self) -> bool {
+        matches!(self, Self::WiiU | Self::Deluxe)
+    }
 
     /// Its name, such as `wii`.
     pub const fn name(self) -> &'static str {
@@ -50,14 +75,14 @@ impl FromStr for Dialect {
     type Err = UnknownDialect;
 
     fn from_str(name: &str) -> Result<Self, UnknownDialect> {
-        let found = Self::ALL.iter().find(|dialect| dialect.name().eq_ignore_ascii_case(name.trim()));
-        found.copied().ok_or_else(|| UnknownDialect(name.to_owned()))
+        let found = Self::choices().find(|dialect| dialect.name().eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| UnknownDialect(name.to_owned()))
     }
 }
 
 /// The error for an unknown [`Dialect`] name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not a dialect; choose from {all}", all = Dialect::ALL.iter().map(|d| d.name()).collect::<Vec<_>>().join(", "))]
+#[error("`{0}` is not a dialect; choose from {all}", all = Dialect::choices().map(Dialect::name).collect::<Vec<_>>().join(", "))]
 pub struct UnknownDialect(String);
 
 /// How a dialect stores its data. This is separate from [`Dialect`] to keep it out of `kcol`'s public API.
@@ -97,6 +122,8 @@ impl Layout {
         const GC: Layout = Layout { name: "gc", usual_thickness: 40.0, usual_radius: None, ..WII };
         const THREE_DS: Layout =
             Layout { name: "3ds", big_endian: false, usual_thickness: 30.0, usual_radius: Some(25.0), ..WII };
+        const DELUXE: Layout = Layout { name: "deluxe", version_2: true, ..THREE_DS };
+        const ODYSSEY: Layout = Layout { name: "odyssey", usual_thickness: 40.0, usual_radius: Some(0.0), ..DELUXE };
         match dialect {
             Dialect::Wii => WII,
             Dialect::Gc => GC,
@@ -118,10 +145,10 @@ impl Layout {
                 usual_thickness: 5.0,
                 ..GC
             },
-            Dialect::Switch => {
-                Self { name: "switch", version_2: true, usual_thickness: 40.0, usual_radius: Some(0.0), ..THREE_DS }
-            }
-            Dialect::WiiU => Self { name: "wiiu", big_endian: true, version_2: true, ..THREE_DS },
+            Dialect::Switch => Self { name: "switch", ..ODYSSEY },
+            Dialect::WiiU => Self { name: "wiiu", big_endian: true, ..DELUXE },
+            Dialect::Odyssey => ODYSSEY,
+            Dialect::Deluxe => DELUXE,
         }
     }
 

@@ -1,5 +1,6 @@
 //! KCL files, decoded: the same data and native numbers, whichever dialect they came from.
 
+mod copies;
 mod detect;
 mod dialect;
 mod error;
@@ -31,7 +32,7 @@ pub const MAX_LISTED: u64 = 1 << 28;
 /// A whole KCL file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kcl {
-    /// How it is stored.
+    /// How it is stored: one of [`Dialect::ALL`].
     pub dialect: Dialect,
     /// One model in version 1, and one or more in version 2.
     pub models: Vec<Model>,

@@ -15,7 +15,7 @@ impl Kcl {
     ///
     /// Memory is linear in the file's size, and time nearly so.
     pub fn read(data: &[u8], dialect: Option<Dialect>) -> Result<Self, ReadError> {
-        let dialect = detect::dialect(data, dialect)?;
+        let dialect = detect::dialect(data, dialect.map(Dialect::stored))?;
         let layout = Layout::of(dialect);
         let file = Reader { bytes: Bytes { data, big_endian: layout.big_endian }, start: 0, layout: &layout };
         let (ranges, partition) = match layout.version_2 {

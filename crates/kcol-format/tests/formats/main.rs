@@ -16,6 +16,7 @@ mod obj;
 mod octree;
 mod promises;
 mod repack;
+mod table;
 
 /// Asserts that `outcome` is an error whose text has all of `parts`.
 #[track_caller]

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kcol_format::Dialect;
 
-use crate::{made, promises};
+use crate::{made, promises, table};
 
 const ROUNDS: usize = 5000;
 
@@ -49,6 +49,11 @@ fn archives() {
     let mut seeds = crate::archives::in_every_archive(&[("a.kcl", &kcl[..0x70]), ("a.kmp", b"RKMD"), ("b.kcl", b"")]);
     seeds.push(kcol_testkit::pack::rarc(&[("inner.szs", &seeds[6])]));
     survives(&seeds, promises::archive);
+}
+
+#[test]
+fn tables() {
+    survives(&[table::BCSV, table::LITTLE_BYML, table::BIG_BYML], promises::table);
 }
 
 #[test]

@@ -51,6 +51,14 @@ pub fn archive(data: &[u8]) -> bool {
     found[0].is_ok()
 }
 
+/// A table has no more rows than bytes, whichever kind it is taken for.
+pub fn table(data: &[u8]) -> bool {
+    let kinds = [("a.pa", true), ("a.pa", false), ("aAttribute.byml", false)];
+    let counts = kinds.map(|(path, is_big_endian)| kcol_format::table::rows(path, data, is_big_endian));
+    assert!(counts.iter().flatten().all(|&rows| rows <= data.len()));
+    counts.iter().any(Result::is_ok)
+}
+
 /// See [`assert_valid`].
 pub fn obj(data: &[u8]) -> bool {
     kcol_format::obj::read(data).inspect(assert_valid).is_ok()

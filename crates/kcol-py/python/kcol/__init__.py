@@ -11,8 +11,8 @@ from . import game as game
 from ._archives import replace_kcl
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
-from ._play import AttributeEdit, FixChange, Fixed, Place, PlayReport
-from ._reports import Built, Exported, Finding, Name
+from ._play import AttributeEdit, Fixed, Place, PlayReport
+from ._reports import Built, Exported, Finding, FixChange, Name
 from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType, parse_mask, type_name
 from ._threads import get_threads, set_threads

@@ -14,7 +14,7 @@ from . import _arguments, _native, _play, _surfaces
 from ._arguments import Floats, Scalar
 from ._compare import Diff, TypeCount, make_diff, make_type_count
 from ._play import AttributeEdit, Fixed, PlayReport
-from ._reports import Built, Exported, Finding, Name
+from ._reports import Built, Exported, Finding, Name, make_built
 from ._results import AllHits, Contacts, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType
 
@@ -25,13 +25,6 @@ PICKLE_VERSION = 1
 
 POINT_WIDTH = 3
 SPHERE_WIDTH = 4
-
-
-class _DefaultDialect(str):
-    """A default that can be told from the same name given on purpose."""
-
-
-_WII = _DefaultDialect("wii")
 
 
 class Mesh:
@@ -75,6 +68,8 @@ class Mesh:
         flags: AnyPath | None = None,
         prefer: str | None = None,
         skip_unflagged: bool = False,
+        scale: float | None = None,
+        up: Literal["y", "z"] = "y",
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
     ) -> "Mesh":
@@ -82,10 +77,12 @@ class Mesh:
 
         Args:
             path: The file. One such as "track.szs/name.kcl" chooses a file in an archive.
-            dialect: A KCL's dialect, such as "wii". By default its bytes tell.
+            dialect: A KCL's dialect, such as "wii", or its game, "odyssey" or "deluxe". By default its bytes tell.
             flags: A flag file. By default a model uses the one of the same name beside it, and a KCL uses none.
             prefer: "group" or "material": which name wins where a face's names give different attributes.
             skip_unflagged: Whether to leave out a model's faces that no name gives an attribute.
+            scale: What a model's coordinates are multiplied by, such as 100 for one in metres.
+            up: The axis that points up in a model. With "z" it is turned, so that y does.
             thickness: As for `Mesh`. By default a KCL has its own.
             surfaces: As for `Mesh`.
 
@@ -93,8 +90,9 @@ class Mesh:
             OSError: If a file cannot be read.
             ValueError: If it is damaged, or in no known format.
         """
+        source = _native.Source.open(path, dialect, flags, prefer, skip_unflagged)
         mesh = cls.__new__(cls)
-        mesh._prepare(_native.Source.open(path, dialect, flags, prefer, skip_unflagged), thickness, surfaces)
+        mesh._prepare(source.placed(scale, up), thickness, surfaces)
         return mesh
 
     @classmethod
@@ -106,13 +104,16 @@ class Mesh:
         flags: AnyPath | None = None,
         prefer: str | None = None,
         skip_unflagged: bool = False,
+        scale: float | None = None,
+        up: Literal["y", "z"] = "y",
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
     ) -> "Mesh":
         """Decode the contents of any file that `open` takes, with the same options."""
         data = data if isinstance(data, bytes) else memoryview(data).tobytes()
+        source = _native.Source.from_bytes(data, dialect, flags, prefer, skip_unflagged)
         mesh = cls.__new__(cls)
-        mesh._prepare(_native.Source.from_bytes(data, dialect, flags, prefer, skip_unflagged), thickness, surfaces)
+        mesh._prepare(source.placed(scale, up), thickness, surfaces)
         return mesh
 
     def _prepare(self, source: _native.Source, thickness: float | None, surfaces: ByType | BySlope | None) -> None:
@@ -141,6 +142,11 @@ class Mesh:
     def dialect(self) -> str | None:
         """A KCL's dialect, or None if it is not a KCL."""
         return self._source.dialect()
+
+    @property
+    def game(self) -> str | None:
+        """As `dialect`, but "odyssey" or "deluxe" in place of "switch"."""
+        return self._source.game()
 
     @property
     def models(self) -> int:
@@ -328,24 +334,35 @@ class Mesh:
         path: AnyPath | None = None,
         *,
         into: AnyPath | None = None,
-        dialect: str = _WII,
-        scale: float = 1.0,
+        dialect: str | None = None,
+        scale: float | None = None,
         up: Literal["y", "z"] = "y",
         thickness: float | None = None,
         radius: float | None = None,
         leaf_size: int | None = None,
         tolerance: float | None = None,
         lower_walls: float = 0.0,
+        fix: bool = False,
+        bean_corners: Literal["soften", "lower", "keep"] | None = None,
+        lower_by: float = 30.0,
+        horizontal_walls: Literal["keep", "drop", "road"] = "keep",
+        drop_slivers: bool = False,
+        drop_undersides: bool = False,
+        move: ArrayLike = (0, 0, 0),
+        edits: Iterable[AttributeEdit] = (),
     ) -> Built:
         """Build a KCL, and check it for holes. Lengths are in the units of the finished file.
 
         Args:
             path: Where to save it, if anywhere. After a failure, whatever was there is left as it was. If it ends
                 in an archive's extension, such as ".szs", it is a copy of the mesh's own archive with the new KCL.
+                Mario Kart 8's "course_kcl.szs" needs no such archive.
             into: An archive whose KCL to replace, as in "track.szs" or "track.szs/name.kcl". It is rewritten, unless
                 there is a `path` to save the result at.
-            dialect: The dialect to write. In an archive it is the one that was there, and another is an error.
-            scale: What every coordinate is multiplied by.
+            dialect: The dialect to write, or for the Switch the game: "odyssey" or "deluxe". By default a KCL keeps its
+                own, and a model gets "wii". In an archive it is the one that was there, and another is an error.
+            scale: What every coordinate is multiplied by. A model that seems to be in metres goes into an archive only
+                if it is given one, which may be 1.
             up: The axis that points up in the mesh. Within Blender it is "z".
             thickness: How far prisms extend behind their faces. By default a KCL rebuilt in its own dialect keeps its
                 own, as does a Mario Kart 8 file in its other dialect. Anything else gets that of the KCL that it
@@ -354,15 +371,24 @@ class Mesh:
             leaf_size: The most prisms that a leaf should list. Fewer make look-ups faster and the file larger.
             tolerance: How far a corner may move so that prisms can share positions and normals.
             lower_walls: How far to sink every steep wall, to hide top edges that poke through a road.
+            fix: Whether to go on as `fix` does, which softens bean corners. Any of the options below implies it.
+            bean_corners: As for `fix`.
+            lower_by: As for `fix`.
+            horizontal_walls: As for `fix`.
+            drop_slivers: As for `fix`.
+            drop_undersides: As for `fix`.
+            move: As for `fix`.
+            edits: As for `fix`.
 
         Raises:
-            OSError: If the file cannot be written.
+            OSError: If the file cannot be written, or is an archive that has changed since it was read.
             ValueError: If an option is not valid, the dialect cannot hold the course, or `path` has another format's
                 extension or is a file that the mesh was read from. A KCL may replace the KCL that it was built from.
+                Also if the archive's game would misread the course's units or its attributes.
         """
         options = {
             "into": into,
-            "dialect": None if dialect is _WII else dialect,
+            "dialect": dialect,
             "scale": scale,
             "up": up,
             "thickness": thickness,
@@ -370,8 +396,18 @@ class Mesh:
             "leaf_size": None if leaf_size is None else _arguments.count("leaf_size", leaf_size),
             "tolerance": tolerance,
             "lower_walls": lower_walls,
+            "fix": fix or bean_corners is not None,
         }
-        return Built(**_native.build(self._source, path, options))
+        cures = _play.cure_fields(
+            bean_corners="soften" if bean_corners is None else bean_corners,
+            lower_by=lower_by,
+            horizontal_walls=horizontal_walls,
+            drop_slivers=drop_slivers,
+            drop_undersides=drop_undersides,
+            move=move,
+            edits=edits,
+        )
+        return make_built(_native.build(self._source, path, options, cures))
 
     def check(self) -> list[Finding]:
         """Find all that is wrong with the course, errors first. Only a KCL has an octree, and so can have holes."""
@@ -407,7 +443,7 @@ class Mesh:
             bean_corners: What to do with the walls that are bean corners.
             lower_by: How far "lower" sinks them.
             horizontal_walls: What to do with walls that face up.
-            drop_slivers: Whether to drop slivers and degenerate prisms.
+            drop_slivers: Whether to drop slivers, degenerate prisms, and strays that reach far beyond the course.
             drop_undersides: Whether to drop every road that faces down.
             move: How far to move a bare KCL. The course's model and KMP must then be moved too.
             edits: Bits to set or clear, in order, before anything else is done.
@@ -417,16 +453,16 @@ class Mesh:
             OSError: If a file cannot be read or written.
             ValueError: If the mesh is a model, or an option is not valid.
         """
-        options = {
-            "bean_corners": bean_corners,
-            "lower_by": lower_by,
-            "horizontal_walls": horizontal_walls,
-            "drop_slivers": drop_slivers,
-            "drop_undersides": drop_undersides,
-            "translation": _play.points("move", move, (3,)),
-            "edits": [_play.edit_fields(edit) for edit in edits],
-            "kmp": kmp,
-        }
+        options = _play.cure_fields(
+            bean_corners=bean_corners,
+            lower_by=lower_by,
+            horizontal_walls=horizontal_walls,
+            drop_slivers=drop_slivers,
+            drop_undersides=drop_undersides,
+            move=move,
+            edits=edits,
+            kmp=kmp,
+        )
         return _play.make_fixed(_native.fix(self._source, path, options))
 
     def export(self, path: AnyPath) -> Exported:
@@ -457,21 +493,23 @@ class Mesh:
         # Only built-in types, so that neither the version of NumPy nor the byte order matters to the reader.
         state = {"version": PICKLE_VERSION, "thickness": self.thickness, "surfaces": self._surfaces}
         if self.dialect is not None:
-            content: dict[str, Any] = {"kcl": self._source.to_kcl(), "dialect": self.dialect}
+            content: dict[str, Any] = {"kcl": self._source.to_kcl(), "dialect": self.dialect, "game": self.game}
         else:
             corners = self._source.corners().astype("<f4")
             attributes = self.attributes.astype("<u2")
             content = {"corners": corners.tobytes(), "attributes": attributes.tobytes(), "wii_types": self.wii_types}
+            content["has_scale"] = self._source.has_scale()
         return {**state, **content, "origin": self._origin, "inputs": self._source.inputs()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["version"] > PICKLE_VERSION:
             raise pickle.UnpicklingError(f"a later kcol than this one, {_native.VERSION}, pickled this mesh; upgrade")
         if "kcl" in state:
-            source = _native.Source.from_bytes(state["kcl"], state["dialect"], None)
+            source = _native.Source.from_bytes(state["kcl"], state.get("game", state["dialect"]), None)
         else:
             corners = np.frombuffer(state["corners"], "<f4").reshape(-1, 3, 3)
             source = _from_arrays(corners, None, np.frombuffer(state["attributes"], "<u2"), state["wii_types"])
+            source = source.placed(1.0 if state.get("has_scale") else None, "y")
         # A copy must no more write over the files that it came from than the original may.
         if "inputs" in state:
             source = source.with_inputs(*state["inputs"])

@@ -1,5 +1,6 @@
 """What checking for play and fixing take and report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,7 @@ from numpy import uint16
 from numpy.typing import ArrayLike
 
 from . import _arguments
-from ._reports import Built, Finding
+from ._reports import Built, Finding, FixChange, make_built
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,16 +57,6 @@ class AttributeEdit:
 
 
 @dataclass(frozen=True, kw_only=True)
-class FixChange:
-    """One thing that `Mesh.fix` did to some prisms."""
-
-    action: str
-    """What was done, such as "softened bean corners"."""
-    prisms: list[int]
-    """The prisms, by their indices before the fix."""
-
-
-@dataclass(frozen=True, kw_only=True)
 class Fixed:
     """A mended KCL, and a report of what was done."""
 
@@ -98,15 +89,39 @@ def edit_fields(edit: AttributeEdit) -> dict[str, Any]:
     }
 
 
+def cure_fields(
+    *,
+    bean_corners: str,
+    lower_by: float,
+    horizontal_walls: str,
+    drop_slivers: bool,
+    drop_undersides: bool,
+    move: ArrayLike,
+    edits: Iterable[AttributeEdit],
+    kmp: object = None,
+) -> dict[str, Any]:
+    return {
+        "bean_corners": bean_corners,
+        "lower_by": lower_by,
+        "horizontal_walls": horizontal_walls,
+        "drop_slivers": drop_slivers,
+        "drop_undersides": drop_undersides,
+        "translation": points("move", move, (3,)),
+        "edits": [edit_fields(edit) for edit in edits],
+        "kmp": kmp,
+    }
+
+
 def make_report(fields: dict[str, Any]) -> PlayReport:
     places = [Place(**{**place, "findings": _findings(place["findings"])}) for place in fields["places"]]
     return PlayReport(places=places, used_kmp=fields["used_kmp"], warnings=fields["warnings"])
 
 
 def make_fixed(fields: dict[str, Any]) -> Fixed:
+    built = make_built(fields["built"])
     return Fixed(
-        built=Built(**fields["built"]),
-        changes=[FixChange(action=action, prisms=prisms) for action, prisms in fields["changes"]],
+        built=built,
+        changes=list(built.changes),
         report=make_report(fields["report"]),
         added=_findings(fields["added"]),
         warnings=fields["warnings"],

@@ -1,6 +1,7 @@
 """What opening, building, checking and exporting report. Prisms and triangles count from 0."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,16 @@ class Name:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FixChange:
+    """One thing that `Mesh.fix` or `Mesh.build` did to some prisms."""
+
+    action: str
+    """What was done, such as "softened bean corners"."""
+    prisms: list[int]
+    """The prisms or triangles, by their indices in the file that was opened."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Built:
     """A finished KCL file, and what happened on the way to it."""
 
@@ -40,6 +51,13 @@ class Built:
     """How far a corner was allowed to move."""
     warnings: list[str]
     """What the author should know, a sentence each."""
+    changes: tuple[FixChange, ...] = ()
+    """What was done to some of the triangles and not to all, in order."""
+
+
+def make_built(fields: dict[str, Any]) -> Built:
+    changes = tuple(FixChange(action=action, prisms=prisms) for action, prisms in fields["changes"])
+    return Built(**{**fields, "changes": changes})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +70,8 @@ class Exported:
     """The prisms that were left out, since they have no triangle."""
     warnings: list[str]
     """What the author should know, a sentence each."""
+    copies: int = 0
+    """How many prisms were left out as copies. A triangle on the border of a KCL's models has a prism in each."""
 
 
 @dataclass(frozen=True, kw_only=True)

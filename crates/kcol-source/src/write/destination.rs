@@ -4,7 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{self, Component, Path, PathBuf, Prefix};
 
+use tempfile::{Builder, NamedTempFile};
+
 use super::signals::HeldSignals;
+
+const TEMPORARY_PREFIX: &str = ".kcol-";
 
 /// Where an output's bytes go.
 #[derive(Debug)]
@@ -54,9 +58,9 @@ impl Destination {
         }
     }
 
-    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+    pub fn write(&self, expected: Option<&[u8]>, bytes: &[u8]) -> io::Result<()> {
         match self {
-            Self::File(path) => replace(path, bytes),
+            Self::File(path) => replace(path, expected, bytes),
             Self::Stream(path) => fs::write(path, bytes),
             Self::StandardOutput => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
         }
@@ -83,19 +87,53 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its links form a loop; choose another output"))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Replaces the file at `path`, provided that it holds the `expected` bytes, if there are any.
+fn replace(path: &Path, expected: Option<&[u8]>, bytes: &[u8]) -> io::Result<()> {
     // This is dropped last, when the temporary file has been renamed or removed.
     let _held = HeldSignals::new();
-    // `File::create_new` gives the usual permissions, where a temporary file's own would be private.
-    let mut file = tempfile::Builder::new()
-        .prefix(".kcol-")
-        .make_in(path.parent().unwrap_or(path), |temporary| File::create_new(temporary))?;
+    let mut file = if expected.is_some() { lock_file(path) } else { create_beside(path, &mut Builder::new()) }?;
     if let Ok(existing) = fs::metadata(path) {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_all()?;
+    if let Some(expected) = expected
+        && fs::read(path)? != expected
+    {
+        return Err(changed_since_read());
+    }
     file.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+fn create_beside(path: &Path, builder: &mut Builder<'_, '_>) -> io::Result<NamedTempFile> {
+    // `File::create_new` gives the usual permissions, where a temporary file's own would be private.
+    builder.prefix(TEMPORARY_PREFIX).make_in(path.parent().unwrap_or(path), |temporary| File::create_new(temporary))
+}
+
+/// A temporary file whose name depends only on `path`, as Git's lock files do.
+///
+/// Only one job can hold it, so no other can replace the file between that job's comparing and its renaming.
+fn lock_file(path: &Path) -> io::Result<NamedTempFile> {
+    // The whole name might leave no room for the prefix, and its letter case may not count.
+    const MAX_LETTERS: usize = 48;
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.chars().take(MAX_LETTERS).collect::<String>() + ".lock";
+    create_beside(path, Builder::new().rand_bytes(0).suffix(&name)).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => {
+            let message = format!(
+                "another job is writing it; run this one again, or if there is no other, remove {TEMPORARY_PREFIX}{name}"
+            );
+            io::Error::new(ErrorKind::ResourceBusy, message)
+        }
+        _ => error,
+    })
+}
+
+/// The error for a write that would undo another program's.
+pub(crate) fn changed_since_read() -> io::Error {
+    io::Error::other(
+        "it has changed since it was read, and that change would be lost; run the job again from reading it",
+    )
 }
 
 /// Whether it is a name such as `NUL` or `CON`, which Windows reserves in every folder.

@@ -69,7 +69,7 @@ fn file_on_disk(path: &Path) -> Option<PathBuf> {
 }
 
 /// Compares the files rather than their names, which links and letter case can make differ.
-fn is_same_file(a: &Path, b: &Path) -> bool {
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
     // The comparison opens both, which would block on a pipe.
     a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
 }

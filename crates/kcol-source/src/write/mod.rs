@@ -8,8 +8,10 @@ mod signals;
 use std::path::{Path, PathBuf};
 
 use destination::Destination;
+pub(crate) use destination::changed_since_read;
 pub use destination::is_standard_output;
 pub use inputs::Inputs;
+pub(crate) use inputs::is_same_file;
 pub use kind::FileKind;
 
 use crate::files::read_from_disk;
@@ -28,6 +30,10 @@ impl Output {
         Ok(Self { path: path.to_owned(), destination })
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Whether it is an ordinary file, rather than a pipe, a device or standard output.
     pub fn is_file(&self) -> bool {
         self.destination.file().is_some()
@@ -41,7 +47,12 @@ impl Output {
 
     /// Writes `bytes`. A file then holds either all of them or what it held before.
     pub fn write(&self, bytes: &[u8]) -> Result<()> {
-        self.destination.write(bytes).map_err(|error| Error::io(&self.path, error))
+        self.write_over(None, bytes)
+    }
+
+    /// As [`Self::write`], but given `expected` bytes, it fails unless the file still holds exactly those.
+    pub(crate) fn write_over(&self, expected: Option<&[u8]>, bytes: &[u8]) -> Result<()> {
+        self.destination.write(expected, bytes).map_err(|error| Error::io(&self.path, error))
     }
 }
 

@@ -1,40 +1,17 @@
 //! Checking a course for play, fixing it, and putting the result back into its archive.
 
 use js_sys::Object;
-use kcol::author::{self, Archive, BeanCure, FixOptions, HorizontalWallCure, Kmp, PlayOptions, Pose, Waypoint};
+use kcol::author::{self, Archive, Kmp, PlayOptions, Pose, Waypoint};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use super::course::Course;
 use crate::author::finding;
+use crate::cures::Cures;
 use crate::js::{Result, array, object};
 
-/// The distance that the track-making tools lower walls by.
-const USUAL_LOWERING: f32 = 30.0;
-
 #[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum BeanChoice {
-    Keep,
-    Soften,
-    Lower,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum WallChoice {
-    Keep,
-    Road,
-    Drop,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Cures {
-    bean_corners: BeanChoice,
-    horizontal_walls: WallChoice,
-    drop_slivers: bool,
-    drop_undersides: bool,
+struct Raise {
     raise: f32,
 }
 
@@ -61,21 +38,9 @@ impl Course {
     /// What `kcol fix` makes of it.
     #[wasm_bindgen(unchecked_return_type = "Fixed")]
     pub fn fix(&self, #[wasm_bindgen(unchecked_param_type = "Cures")] cures: Object) -> Result<JsValue> {
-        let cures: Cures = serde_wasm_bindgen::from_value(cures.into())?;
-        let mut options = FixOptions::default();
-        options.bean_corners = match cures.bean_corners {
-            BeanChoice::Soften => BeanCure::Soften,
-            BeanChoice::Lower => BeanCure::Lower(USUAL_LOWERING),
-            BeanChoice::Keep => BeanCure::Keep,
-        };
-        options.horizontal_walls = match cures.horizontal_walls {
-            WallChoice::Drop => HorizontalWallCure::Drop,
-            WallChoice::Road => HorizontalWallCure::Road,
-            WallChoice::Keep => HorizontalWallCure::Keep,
-        };
-        options.drop_slivers = cures.drop_slivers;
-        options.drop_undersides = cures.drop_undersides;
-        options.translation = [0.0, cures.raise, 0.0];
+        let Raise { raise } = serde_wasm_bindgen::from_value(cures.clone().into())?;
+        let mut options = serde_wasm_bindgen::from_value::<Cures>(cures.into())?.to_options()?;
+        options.translation = [0.0, raise, 0.0];
         options.kmp = self.kmp.clone();
         let fixed = author::fix(&self.source, &options)?;
         let changes =

@@ -147,7 +147,7 @@ fn a_damaged_file_that_opens_can_be_checked_and_is_repaired_or_refused() {
     let model = source(&soup(&mut rng, 8, Vec3::ZERO), &[ROAD, WALL].repeat(4));
     let mut repaired = 0;
     for dialect in [Dialect::Wii, Dialect::Gc, Dialect::Ds, Dialect::WiiU] {
-        let good = author::build(&model, &options(|o| (o.dialect, o.leaf_size) = (dialect, 8))).unwrap();
+        let good = author::build(&model, &options(|o| (o.dialect, o.leaf_size) = (Some(dialect), 8))).unwrap();
         for _ in 0..250 {
             let mut bytes = good.bytes().to_vec();
             for _ in 0..rng.usize(1..4) {

@@ -1,6 +1,6 @@
 //! Building for the other games.
 
-use kcol::author::{self, Built, FindingKind};
+use kcol::author::{self, BuildOptions, Built, FindingKind};
 use kcol::{Dialect, ErrorKind, Source};
 use kcol_format::Layout;
 use kcol_math::{DVec3, Prism, Vec3};
@@ -13,7 +13,9 @@ pub fn assert_same_prisms(before: &[Prism], built: &Built) {
     let kcl = decode(built);
     let layout = Layout::of(kcl.dialect);
     assert_eq!(kcl.prism_count(), before.len());
-    for (number, (before, after)) in (0..).zip(before.iter().zip(kcl.prisms())) {
+    // The reports count the copies that the build dropped.
+    let is_dropped = |number: &u32| built.changes().iter().any(|change| change.prisms.contains(number));
+    for (number, (before, after)) in (0..).filter(|number| !is_dropped(number)).zip(before.iter().zip(kcl.prisms())) {
         assert_eq!(before.attribute, after.attribute);
         assert_eq!(after.triangle().is_none(), built.degenerate().contains(&number));
         if !layout.is_fixed() {
@@ -45,14 +47,14 @@ fn a_course_moves_to_every_dialect_with_its_defaults() {
         assert_eq!((source.thickness(), source.sphere_radius()), (Some(layout.usual_thickness), layout.usual_radius));
         assert_eq!((built.warnings(), findings(&source, FindingKind::Hole)), (&[][..], vec![]));
         assert_same_prisms(&decode(&wii).prisms().collect::<Vec<_>>(), &built);
-        assert_eq!(author::build(&source, &in_dialect(dialect)).unwrap().bytes(), built.bytes(), "{dialect} again");
+        assert_eq!(author::build(&source, &BuildOptions::default()).unwrap().bytes(), built.bytes(), "{dialect} again");
     }
 }
 
 #[test]
 fn rounded_normals_leave_no_holes() {
     let mut rng = fastrand::Rng::with_seed(5);
-    let options = options(|o| (o.dialect, o.scale, o.leaf_size) = (Dialect::Ds, 0.1, 2));
+    let options = options(|o| (o.dialect, o.scale, o.leaf_size) = (Some(Dialect::Ds), 0.1, 2));
     let built = author::build(&source(&soup(&mut rng, 200, Vec3::ZERO), &[]), &options).unwrap();
     let model = &decode(&built).models[0];
     let spheres = (0..40_000).map(|at| sphere_near(&mut rng, &model.prism(at % model.prisms.len()), model));
@@ -62,10 +64,10 @@ fn rounded_normals_leave_no_holes() {
 #[test]
 fn what_a_dialect_cannot_hold_is_an_error() {
     let cases = [
-        ("524288", options(|o| (o.dialect, o.scale) = (Dialect::Ds, 1000.0))),
-        ("32768", options(|o| (o.dialect, o.scale) = (Dialect::Sm64ds, 100.0))),
-        ("read as 3ds", options(|o| (o.dialect, o.thickness) = (Dialect::Ds, Some(5000.0)))),
-        ("no sphere radius", options(|o| (o.dialect, o.radius) = (Dialect::Gc, Some(25.0)))),
+        ("524288", options(|o| (o.dialect, o.scale) = (Some(Dialect::Ds), 1000.0))),
+        ("32768", options(|o| (o.dialect, o.scale) = (Some(Dialect::Sm64ds), 100.0))),
+        ("read as 3ds", options(|o| (o.dialect, o.thickness) = (Some(Dialect::Ds), Some(5000.0)))),
+        ("no sphere radius", options(|o| (o.dialect, o.radius) = (Some(Dialect::Gc), Some(25.0)))),
     ];
     for (words, options) in cases {
         let error = author::build(&source(&FLOOR, &[]), &options).unwrap_err();

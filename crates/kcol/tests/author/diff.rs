@@ -81,15 +81,6 @@ fn a_model_equals_its_build_in_every_dialect() {
 }
 
 #[test]
-fn copies_in_several_models_count_once() {
-    let model = source(&hills(92, 100.0), &[]);
-    let split = built(&model, Dialect::Switch);
-    assert!(split.prism_count() > model.prism_count());
-    let found = diff(&model, &split);
-    assert_eq!((counts(&found), found.unchanged), ([0; 4], model.prism_count()));
-}
-
-#[test]
 fn a_grid_that_is_shifted_moves_as_one() {
     let grid = terrain(40, 100.0, |_, _| 0.0);
     let found = between(&grid, &grid.iter().map(|&it| shifted(it, [330.0, 0.0, 440.0])).collect::<Vec<_>>());

@@ -4,7 +4,7 @@ use kcol::author::FindingKind::{BeanCorner, BelowZero, FaceDownRoad, HorizontalW
 use kcol::author::{
     self, AttributeEdit, BeanCure, FindingKind, FixOptions, Fixed, HorizontalWallCure, PlayOptions, Severity,
 };
-use kcol::{Dialect, Mask, Mesh, Source};
+use kcol::{Dialect, Mask, Mesh, OpenOptions, Source};
 use kcol_math::Prism;
 
 use crate::support::{ROAD, WALL, in_dialect, options, reopen};
@@ -138,8 +138,44 @@ fn what_cannot_be_fixed_is_refused_with_its_cure() {
 #[test]
 fn a_build_lowers_steep_walls_and_leaves_flat_ones() {
     for source in [faulty().model(), faulty().kcl()] {
-        let mesh = Mesh::new(&reopen(&author::build(&source, &options(|options| options.lower_walls = 30.0)).unwrap()));
+        let built = author::build(&source, &options(|options| options.lower_walls = 30.0)).unwrap();
+        assert_eq!(built.changes()[0].to_string(), "lowered walls by 30: 4 prisms (4, 5, 12, 13)");
+        let mesh = Mesh::new(&reopen(&built));
         let top = |prism| mesh.triangle(prism).unwrap().map(|corner| corner[1]).into_iter().fold(0.0, f32::max).round();
         assert_eq!([top(5), top(6)], [Y - 30.0, Y]);
     }
+}
+
+#[test]
+fn a_flag_files_changes_are_listed_and_all_prisms_are_numbered_as_in_the_file() {
+    let kcl = faulty().kcl().to_kcl().unwrap().unwrap();
+    let mut options = OpenOptions::default();
+    options.flags = Some("a.flag".into());
+    let files = [("a.kcl", &kcl[..]), ("a.flag", b"0x032C = -1\n0x000C = 0x000F\n0x0000 = 0")];
+    let mut cures = FixOptions::default();
+    cures.drop_slivers = true;
+    let fixed = author::fix(&Source::from_files("a.kcl", &files, &options).unwrap(), &cures).unwrap();
+    let expected = [
+        "changed 0x000C to 0x000F by the flag file: 4 prisms (4, 5, 12, 13)",
+        "dropped 0x032C by the flag file: 2 prisms (6, 7)",
+        "dropped slivers: 2 prisms (10, 11)",
+        "softened bean corners: 2 prisms (4, 5)",
+    ];
+    assert_eq!(changes(&fixed), expected);
+}
+
+#[test]
+fn a_build_with_a_fix_gives_the_file_of_both_and_numbers_its_changes_as_in_the_model() {
+    let faulty = faulty().model();
+    let triangles = [&[[[0.0; 3]; 3]], faulty.triangles().unwrap()].concat();
+    let attributes: Vec<u16> =
+        [ROAD].into_iter().chain(Mesh::new(&faulty).faces().map(|face| face.attribute)).collect();
+    let model = crate::support::source(&triangles, &attributes);
+    let mut cures = FixOptions::default();
+    cures.drop_slivers = true;
+    let built = author::build_and_fix(&model, &Default::default(), &cures).unwrap();
+    let plain = reopen(&author::build(&model, &Default::default()).unwrap());
+    assert_eq!(built.bytes(), author::fix(&plain, &cures).unwrap().built.bytes());
+    let changed: Vec<_> = built.changes().iter().map(|change| change.prisms.clone()).collect();
+    assert_eq!((changed, built.degenerate()), (vec![vec![11, 12], vec![5, 6]], &[0][..]));
 }

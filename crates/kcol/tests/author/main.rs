@@ -3,6 +3,7 @@
 mod archives;
 mod build;
 mod check;
+mod copies;
 mod dialects;
 mod diff;
 mod export;
@@ -12,5 +13,7 @@ mod play;
 mod play_kmp;
 mod play_real_files;
 mod real_files;
+mod refusals;
+mod strays;
 mod support;
 mod track;

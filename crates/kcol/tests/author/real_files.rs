@@ -65,10 +65,12 @@ fn the_known_faults_of_real_courses_are_reported() {
 fn every_file_builds_into_each_dialect_that_can_hold_it() {
     let Some(samples) = samples() else { return };
     for (source, kcl) in every_bare_file(&samples) {
-        let prisms: Vec<Prism> = kcl.prisms().collect();
-        for &dialect in Dialect::ALL {
+        let copies = kcl.copies();
+        let firsts = (0..).zip(kcl.prisms()).filter(|(number, _)| !copies.contains(number));
+        let prisms: Vec<Prism> = firsts.map(|(_, prism)| prism).collect();
+        for dialect in Dialect::choices().filter(|&dialect| dialect != Dialect::Switch) {
             // Large leaves keep the test quick. The build itself searches for holes.
-            match author::build(&source, &options(|o| (o.dialect, o.leaf_size) = (dialect, 400))) {
+            match author::build(&source, &options(|o| (o.dialect, o.leaf_size) = (Some(dialect), 400))) {
                 Ok(built) => assert_same_prisms(&prisms, &built),
                 Err(error) => assert!(Layout::of(dialect).is_fixed() && error.kind() == ErrorKind::Limit, "{error}"),
             }
@@ -166,8 +168,9 @@ fn every_file_can_be_checked_exported_and_repaired() {
         let source = Source::open(&path).unwrap();
         let degenerate = findings(&source, FindingKind::Degenerate).len();
         let exported = author::export(&source, folder.path().join("course.obj")).unwrap();
-        assert_eq!(exported.triangles + degenerate, source.prism_count(), "{source:?}");
-        let repaired = author::build(&source, &in_dialect(source.dialect().unwrap())).unwrap();
-        assert_eq!(repaired.prism_count(), source.prism_count(), "{source:?}");
+        assert_eq!(exported.triangles + degenerate + exported.copies.len(), source.prism_count(), "{source:?}");
+        let repaired = author::build(&source, &BuildOptions::default()).unwrap();
+        assert_eq!(repaired.prism_count(), exported.triangles + degenerate, "{source:?}");
+        assert_eq!(reopen(&repaired).dialect(), source.dialect());
     }
 }

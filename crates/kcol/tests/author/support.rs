@@ -25,8 +25,9 @@ pub fn options(change: impl FnOnce(&mut BuildOptions)) -> BuildOptions {
     options
 }
 
+/// Options for `dialect`. A model needs a game in place of `switch`, so that stands for Odyssey.
 pub fn in_dialect(dialect: Dialect) -> BuildOptions {
-    options(|options| options.dialect = dialect)
+    options(|options| options.dialect = Some(if dialect == Dialect::Switch { Dialect::Odyssey } else { dialect }))
 }
 
 pub fn build(triangles: &[Triangle]) -> Built {

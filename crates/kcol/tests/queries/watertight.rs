@@ -34,7 +34,7 @@ fn forms(triangles: &[Triangle]) -> Vec<Mesh> {
     let model = Source::from_triangles(triangles, &[]).unwrap();
     let built = [Dialect::Wii, Dialect::Ds].map(|dialect| {
         let mut options = BuildOptions::default();
-        options.dialect = dialect;
+        options.dialect = Some(dialect);
         Mesh::from_bytes(author::build(&model, &options).unwrap().bytes()).unwrap()
     });
     [Mesh::new(&model)].into_iter().chain(built).collect()
