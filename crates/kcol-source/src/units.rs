@@ -34,7 +34,7 @@ impl FromStr for Up {
         match text {
             "y" | "Y" => Ok(Self::Y),
             "z" | "Z" => Ok(Self::Z),
-            _ => Err(Error::bad_input(format!("up is `{text}`; give y or z"))),
+            _ => Err(Error::bad_input(format!("up is '{text}'; give 'y' or 'z'"))),
         }
     }
 }
