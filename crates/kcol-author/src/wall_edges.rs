@@ -1,14 +1,16 @@
 //! Finds walls that poke through a road.
 //!
-//! A kart catches on a wall's edge that sticks up a little from the road. So this looks at each wall that starts under
-//! a road, for a boundary edge (one that no other wall continues) that is low over that road. A barrier that rises
-//! high, or that only stands on the road, has none.
+//! A kart catches on a wall's top that sticks up a little from the road. So this looks at each hard wall that starts
+//! under a road, for a boundary edge (one that no other wall continues) that is low over that road, with road on both
+//! sides and nothing over it. The end of a barrier, the face of a kerb and a fence beside a ramp are all meant to stop
+//! karts, and have none.
 
 use kcol_encode::Welder;
 use kcol_math::{Sphere, Vec3};
-use kcol_query::{Contacts, Face, Mesh, Query};
+use kcol_query::{Cast, Contacts, Face, Mesh, Query};
 use kcol_source::{Dialect, Mask, Source};
 
+use crate::play::course::{self, SOFT};
 use crate::{Finding, FindingKind};
 
 /// An edge is low up to this height in Mario Kart Wii, which is about that of a kart.
@@ -18,7 +20,9 @@ const TOLERANCE: f32 = 0.5;
 /// The search ends after this many faces, so that many huge overlapping triangles cannot take quadratic time.
 const MAX_TESTED_FACES: usize = 1 << 25;
 /// A wall, or an edge, is steep if it is within 45 degrees of upright.
-const STEEP_COS: f32 = std::f32::consts::FRAC_1_SQRT_2;
+pub(crate) const STEEP_COS: f32 = std::f32::consts::FRAC_1_SQRT_2;
+/// An edge runs along a road if the sine of the angle between them is under this.
+const MAX_EDGE_SINE: f32 = 0.1;
 
 pub(crate) fn exposed(source: &Source, mesh: &Mesh) -> Vec<Finding> {
     // The other games are built to about a tenth of the scale.
@@ -26,6 +30,7 @@ pub(crate) fn exposed(source: &Source, mesh: &Mesh) -> Vec<Finding> {
     let mut search = EdgeSearch {
         mesh,
         kart_mask: if source.has_wii_types() { Mask::KART } else { Mask::ALL },
+        soft: if source.has_wii_types() { SOFT } else { 0 },
         max_height: MAX_HEIGHT * scale,
         tolerance: TOLERANCE * scale,
         contacts: Contacts::new(),
@@ -33,11 +38,18 @@ pub(crate) fn exposed(source: &Source, mesh: &Mesh) -> Vec<Finding> {
     };
     let walls: Vec<Face> = mesh.faces().filter(|face| search.is_wall(face)).collect();
     let boundaries = boundary_edges(&walls, search.tolerance);
-    let check_wall = |(wall, is_boundary): (&Face, [bool; 3])| {
-        let top_and_side_edges = (0..3).filter(|&edge| edge_normal(wall, edge).y > -STEEP_COS);
-        top_and_side_edges.filter(|&edge| is_boundary[edge]).find_map(|edge| search.check_edge(wall, edge))
-    };
-    walls.iter().zip(boundaries).filter_map(check_wall).collect()
+    let mut findings = Vec::new();
+    for (wall, is_boundary) in walls.iter().zip(boundaries) {
+        if search.tested_faces > MAX_TESTED_FACES {
+            let message = "so many faces are near wall edges that it stopped looking for exposed ones at this wall";
+            findings.push(Finding::warning(FindingKind::Unchecked, wall.prism, course::centroid(wall), message));
+            break;
+        }
+        let is_hard = wall.attribute & search.soft == 0;
+        let mut top_edges = (0..3).filter(|&edge| is_hard && is_boundary[edge] && edge_normal(wall, edge).y > 0.01);
+        findings.extend(top_edges.find_map(|edge| search.check_edge(wall, edge)));
+    }
+    findings
 }
 
 /// The ends of edge number `edge`, which runs from the corner of that number to the next.
@@ -92,6 +104,8 @@ fn boundary_edges(walls: &[Face], tolerance: f32) -> Vec<[bool; 3]> {
 struct EdgeSearch<'a> {
     mesh: &'a Mesh,
     kart_mask: Mask,
+    /// The bit that makes a wall soft, if there is one.
+    soft: u16,
     max_height: f32,
     tolerance: f32,
     contacts: Contacts,
@@ -111,22 +125,42 @@ impl EdgeSearch<'_> {
 
     /// Looks for a road that `wall` pokes through and that this edge of it is low over.
     fn check_edge(&mut self, wall: &Face, edge: usize) -> Option<Finding> {
-        if self.tested_faces > MAX_TESTED_FACES {
-            return None;
-        }
         let [from, to] = edge_ends(wall, edge);
         let around = Sphere::new(from.midpoint(to), from.distance(to) / 2.0 + self.max_height);
         self.tested_faces += self.mesh.contacts(Query::overlap(around).mask(self.kart_mask), &mut self.contacts).len();
 
         let starts_under =
             |road: &Face| wall.corners.iter().any(|&corner| height_above(road, corner.into()) < -self.tolerance);
+        // An edge that climbs out of the road and goes on up is where a barrier begins.
+        let is_top = |road: &Face| {
+            let [start, end] = [from, to].map(|point| height_above(road, point));
+            start.max(end) < self.max_height || (end - start).abs() < MAX_EDGE_SINE * from.distance(to)
+        };
         let nearby = self.contacts.all().iter().filter_map(|contact| self.mesh.face(contact.prism));
-        nearby.filter(|face| self.is_road(face) && starts_under(face)).find_map(|road| {
-            let point = self.low_point(&road, from, to)?;
+        nearby.filter(|face| self.is_road(face) && starts_under(face) && is_top(face)).find_map(|road| {
+            let point = self.low_point(&road, from, to).filter(|&point| self.is_in_open_road(wall, point))?;
             let message =
                 format!("its edge is {:.1} above the road of prism {}", height_above(&road, point), road.prism);
             Some(Finding::warning(FindingKind::ExposedWallEdge, wall.prism, point, message))
         })
+    }
+
+    /// Whether there is road just under `point` on both sides of the wall, and a kart could drive across above it.
+    fn is_in_open_road(&self, wall: &Face, point: Vec3) -> bool {
+        let radius = self.max_height / 2.0;
+        let front = Vec3::from(wall.normal).with_y(0.0).normalize();
+        let is_road_at = |[forward, aside]: [f32; 2]| {
+            let beside = point + (front * forward + front.cross(Vec3::Y) * aside) * radius;
+            let hit = course::look_down(self.mesh, beside, self.max_height, self.max_height, self.kart_mask);
+            let road = hit.and_then(|hit| self.mesh.face(hit.prism)).filter(|face| self.is_road(face));
+            road.is_some_and(|road| height_above(&road, point) > self.tolerance)
+        };
+        // The edge may go on rising beside the point, as to the tip of a spike.
+        let rise = wall.corners.iter().map(|corner| corner[1] - point.y).fold(0.0, f32::max).min(radius);
+        let over = point + Vec3::Y * (rise + 1.2 * radius);
+        let across = Cast::sweep(Sphere::new(over + front * 2.0 * radius, radius), over - front * 2.0 * radius);
+        [[2.0, 0.0], [0.1, 0.0], [-0.1, 0.5], [-0.1, -0.5], [-2.0, 0.0]].into_iter().all(is_road_at)
+            && !self.mesh.is_blocked(across.mask(self.kart_mask).two_sided())
     }
 
     /// Clips a segment to the space that is low over `road`, and returns the middle of what is left.

@@ -15,7 +15,7 @@ pub use options::{AttributeEdit, BeanCure, FixOptions, HorizontalWallCure};
 use crate::build::build_without;
 use crate::play::course::SOFT;
 use crate::play::{bean_corners, faces, is_for_wii};
-use crate::{Built, Finding, FindingKind, FixChange, PlayOptions, PlayReport, change, check_play, strays, triangles};
+use crate::{Built, Finding, FixChange, PlayOptions, PlayReport, change, check_play, strays, triangles};
 
 const DROPPED_STRAYS: &str = "dropped strays";
 
@@ -206,7 +206,7 @@ fn edit(draft: &mut Draft<'_>, options: &FixOptions) -> Vec<String> {
 fn added_findings(before: Option<PlayReport>, after: &PlayReport, numbers: &[u32]) -> Vec<Finding> {
     // A fault in the KMP is known by its message, since its prism is only the nearest floor.
     let identity = |finding: &Finding, prism: Option<u32>| match finding.kind {
-        FindingKind::NoFloor | FindingKind::MissingTarget => (finding.kind, None, finding.message.clone()),
+        kind if kind.is_in_kmp() => (kind, None, finding.message.clone()),
         kind => (kind, prism, String::new()),
     };
     let mut known = HashSet::new();

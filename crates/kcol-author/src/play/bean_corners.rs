@@ -12,7 +12,7 @@ use kcol_query::{Cast, Contacts, Face, GameMesh, Mesh, Query};
 use kcol_source::Mask;
 
 use super::Occurrence;
-use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, SOFT, WALLS};
+use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, OFF_ROAD, SOFT, WALLS};
 use super::reach::Reach;
 use crate::wall_edges::{edge_ends, edge_normal, height_above};
 use crate::{Finding, FindingKind};
@@ -33,8 +33,6 @@ const MAX_EDGE_SINE: f32 = 0.2;
 const MAX_KERB_HEIGHT: f32 = 500.0;
 /// A floor that is narrower than this is a ridge, from which a kart slides off.
 const MIN_FLOOR_WIDTH: f32 = 200.0;
-/// The three off-road types. Races do not go along the top of a cliff that has one.
-const OFF_ROAD: Mask = Mask(0x0000_001C);
 /// A cliff's foot may be this far behind its top. Beyond that, the upper floor is a bridge.
 const MAX_OVERHANG: f32 = 1000.0;
 /// How far in front of a wall to look for the floor at its foot. The foot of a sloping cliff is far out.
@@ -176,6 +174,7 @@ impl<'a> Trial<'a> {
             let meets = |mask: Mask, behind_top: f32| {
                 self.mesh.is_blocked(Cast::ray(kart, point.with_y(kart.y) - self.front * behind_top).mask(mask))
             };
+            // Races do not go along the top of a cliff that has off-road.
             let is_cliff = height > KART_RADIUS && OFF_ROAD.contains(upper.attribute);
             let is_kerb = (SINK..MAX_KERB_HEIGHT).contains(&height);
             // The ground often rises towards a cliff, so a floor counts there too.

@@ -1,23 +1,36 @@
 //! Checks a course for what a kart meets in a race.
 
 pub(crate) mod bean_corners;
+mod checkpoints;
 pub(crate) mod course;
+mod detour;
 pub(crate) mod faces;
+mod fences;
+mod floors;
+mod follow;
+mod graph;
+mod kart;
+mod key_checkpoints;
 mod kmp;
+mod lap;
+mod marks;
 mod open_rims;
 mod places;
 mod reach;
 mod relevance;
 mod spawns;
+mod stand_in;
 
 use kcol_query::{GameMesh, Mesh};
 pub use kcol_source::{Checkpoint, Kmp, Pose, Waypoint};
-use kcol_source::{Content, Dialect, Error, Result, Source};
+use kcol_source::{Dialect, Result, Source, Up};
+pub use marks::Mark;
 pub use places::Place;
 use reach::Reach;
+use rustc_hash::FxHashSet;
 
 use crate::warnings::in_metres;
-use crate::{Finding, check};
+use crate::{Finding, FindingKind, check};
 
 /// How to check a course for play.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,11 +40,16 @@ pub struct PlayOptions {
     pub kmp: Option<Kmp>,
     /// What a model's coordinates are multiplied by, as in its build. The default is 1, which a KCL must have.
     pub scale: f32,
+    /// The axis that points up in a model, as in its build. The default is y, which a KCL must have.
+    pub up: Up,
+    /// The places that are as the author meant them. By default they are those in the file at [`Mark::path_for`], if
+    /// there is one.
+    pub intended: Option<Vec<Mark>>,
 }
 
 impl Default for PlayOptions {
     fn default() -> Self {
-        Self { kmp: None, scale: 1.0 }
+        Self { kmp: None, scale: 1.0, up: Up::Y, intended: None }
     }
 }
 
@@ -40,6 +58,7 @@ impl Default for PlayOptions {
 #[non_exhaustive]
 pub struct PlayReport {
     /// Every finding, grouped by place. Errors are first, then what a kart can reach, with the most harmful kinds first.
+    /// Intended places are last.
     pub places: Vec<Place>,
     /// The KMP that was used.
     pub kmp: Option<Kmp>,
@@ -60,10 +79,16 @@ struct Occurrence {
     is_reachable: bool,
 }
 
+impl Occurrence {
+    fn met(finding: Finding) -> Self {
+        Self { finding, is_reachable: true }
+    }
+}
+
 /// All that [`check`] finds, and what else spoils a race in Mario Kart Wii, with where a kart can get to.
 ///
 /// The course of another game, or a model with no attributes, gets only the findings of [`check`], and all of them
-/// count as reachable.
+/// count as reachable, except that in Mario Kart 8 they are sorted by where a kart can get to.
 ///
 /// ```
 /// use kcol::Source;
@@ -77,53 +102,88 @@ struct Occurrence {
 ///
 /// # Errors
 ///
-/// If [`check`] fails, or the scale is not valid. A KMP that goes with the source but cannot be read is a warning.
+/// If [`check`] fails, or the scale or the up axis is not valid. A KMP or a file of marks that goes with the source but
+/// cannot be read is a warning.
 pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> {
-    let source = &scaled(source, options.scale)?;
+    let scaled = if options.scale == 1.0 { source.clone() } else { source.scaled(options.scale)? };
+    let source = &scaled.turned_upright(options.up)?;
     let (findings, mesh) = kcol_threads::join(|| check(source), || Mesh::new(source));
     let findings = findings?;
     let mut warnings = Vec::new();
-    if !is_for_wii(source) {
+    let mut kmp = None;
+    let occurrences = if is_for_wii(source) {
+        warnings.extend((source.prism_count() > 0).then(|| in_metres(source, "check")).flatten());
+        kmp = options.kmp.clone().or_else(|| or_warn(source.kmp(), "the KMP was not used", &mut warnings)?);
+        check_wii(source, &mesh, kmp.as_ref(), findings, &mut warnings)
+    } else {
         if options.kmp.is_some() || source.dialect().is_none() {
             warnings.push("it was not checked for play, since it does not have Mario Kart Wii's attributes".to_owned());
         }
-        let occurrences = findings.into_iter().map(|finding| Occurrence { finding, is_reachable: true });
-        return Ok(PlayReport { places: places::group(occurrences.collect(), source, &mesh), kmp: None, warnings });
-    }
+        check_other_game(source, &mesh, findings)
+    };
 
-    if options.scale == 1.0 && source.prism_count() > 0 {
-        warnings.extend(in_metres(source, "check"));
-    }
-    let own_kmp = || source.kmp().map_err(|error| warnings.push(format!("the KMP was not used: {error}"))).ok()?;
-    let kmp = options.kmp.clone().or_else(own_kmp);
-    let (reach, game) = kcol_threads::join(|| Reach::new(&mesh, kmp.as_ref()), || GameMesh::new(source));
-    let game = game.map_err(|error| warnings.push(format!("bean corners were not looked for: {error}"))).ok();
+    let mut places = places::group(occurrences, source, &mesh);
+    let own_marks = || {
+        let path = Mark::path_for(source).filter(|path| path.is_file())?;
+        or_warn(Mark::open(path), "no place was taken as intended", &mut warnings)
+    };
+    let marks = options.intended.clone().or_else(own_marks).unwrap_or_default();
+    warnings.extend(marks::apply(&marks, &mut places, &mesh));
+    Ok(PlayReport { places, kmp, warnings })
+}
 
-    let with_reachability = |finding| relevance::with_reachability(finding, &reach, game.as_ref());
-    let mut occurrences: Vec<Occurrence> = findings.into_iter().map(with_reachability).collect();
+fn check_wii(
+    source: &Source,
+    mesh: &Mesh,
+    kmp: Option<&Kmp>,
+    findings: Vec<Finding>,
+    warnings: &mut Vec<String>,
+) -> Vec<Occurrence> {
+    let undamaged = stand_in::without_damaged_prisms(source, mesh);
+    let mesh = undamaged.as_ref().unwrap_or(mesh);
+    let (reach, (game, lap)) = kcol_threads::join(
+        || Reach::new(mesh, kmp),
+        || (GameMesh::new(source), kmp.map(|kmp| lap::check(mesh, kmp)).unwrap_or_default()),
+    );
+    let game = or_warn(game, "bean corners were not looked for", warnings);
+
+    let mut occurrences = fences::check(&reach);
+    // A fence that is too low has a low edge too, but lowering it would be the wrong cure.
+    let fences: FxHashSet<u32> = occurrences.iter().map(|occurrence| occurrence.finding.prism).collect();
+    let is_fence = |finding: &Finding| finding.kind == FindingKind::ExposedWallEdge && fences.contains(&finding.prism);
+    let with_reachability = |finding| relevance::with_reachability(finding, &reach, game.as_ref(), 1.0);
+    occurrences.extend(findings.into_iter().filter(|finding| !is_fence(finding)).map(with_reachability));
     occurrences.extend(game.iter().flat_map(|game| bean_corners::check(&reach, game)));
     occurrences.extend(faces::check(&reach));
+    occurrences.extend(floors::check(&reach));
     occurrences.extend(open_rims::check(&reach));
-    occurrences.extend(kmp.iter().flat_map(|kmp| kmp::check(&reach, kmp)));
-    Ok(PlayReport { places: places::group(occurrences, source, &mesh), kmp, warnings })
+    if let Some(kmp) = kmp {
+        occurrences.extend(spawns::check(mesh, kmp));
+        let met = [lap, kmp::check(&reach, kmp), checkpoints::check(&reach, kmp), key_checkpoints::check(mesh, kmp)];
+        occurrences.extend(met.into_iter().flatten().map(Occurrence::met));
+    }
+    occurrences
+}
+
+fn check_other_game(source: &Source, mesh: &Mesh, findings: Vec<Finding>) -> Vec<Occurrence> {
+    if source.has_wii_types() || !source.game().is_some_and(Dialect::is_mario_kart_8) {
+        return findings.into_iter().map(Occurrence::met).collect();
+    }
+    let mesh = stand_in::for_mario_kart_8(source, mesh);
+    let (reach, game) = kcol_threads::join(|| Reach::new(&mesh, None), || GameMesh::new(source).ok());
+    let with_reachability =
+        |finding| relevance::with_reachability(finding, &reach, game.as_ref(), stand_in::MARIO_KART_8_SCALE);
+    findings.into_iter().map(with_reachability).collect()
+}
+
+/// The value, or else a warning that says what follows from its lack, and why.
+fn or_warn<T>(result: Result<T>, consequence: &str, warnings: &mut Vec<String>) -> Option<T> {
+    result.map_err(|error| warnings.push(format!("{consequence}: {error}"))).ok()
 }
 
 /// Whether the types and the units are those of Mario Kart Wii.
 pub(crate) fn is_for_wii(source: &Source) -> bool {
     source.has_wii_types() && source.dialect().is_none_or(|dialect| dialect == Dialect::Wii)
-}
-
-fn scaled(source: &Source, scale: f32) -> Result<Source> {
-    let refuse = |cure: &str| Err(Error::bad_input(format!("the scale is {scale}; {cure}")));
-    match source.content() {
-        _ if scale == 1.0 => Ok(source.clone()),
-        _ if !(scale > 0.0 && scale.is_finite()) => refuse("give a finite number above 0"),
-        Content::Kcl(_) => refuse("leave it out, since a KCL is already in the game's units"),
-        Content::Triangles { corners, attributes } => {
-            let corners = corners.iter().map(|triangle| triangle.map(|corner| corner * scale)).collect();
-            Ok(source.with_content(Content::Triangles { corners, attributes: attributes.clone() }))
-        }
-    }
 }
 
 /// Of several ways to show one fault, the first that a kart can reach, or else the first.

@@ -25,8 +25,17 @@ pub struct Place {
     pub severity: Severity,
     /// Whether a kart can get there, and would meet the fault.
     pub is_reachable: bool,
+    /// Whether the author has [marked](crate::Mark) it as intended. It then fails no check, even if it is an error.
+    pub is_intended: bool,
     /// Its findings, of which there is at least one. The first is the best to show.
     pub findings: Vec<Finding>,
+}
+
+impl Place {
+    /// Whether an author should look at it: it is an error or a kart meets it, and it is not intended.
+    pub fn is_pressing(&self) -> bool {
+        !self.is_intended && (self.is_reachable || self.severity == Severity::Error)
+    }
 }
 
 pub(super) fn group(occurrences: Vec<Occurrence>, source: &Source, mesh: &Mesh) -> Vec<Place> {
@@ -47,20 +56,21 @@ pub(super) fn group(occurrences: Vec<Occurrence>, source: &Source, mesh: &Mesh) 
             clusters.iter_mut().for_each(|cluster| cluster.sort_by(by_height));
             clusters.sort_by(|a, b| by_height(&a[0], &b[0]));
         }
-        places.extend(clusters.into_iter().map(|findings| Place { kind, severity, is_reachable, findings }));
+        places.extend(clusters.into_iter().map(|findings| Place {
+            kind,
+            severity,
+            is_reachable,
+            is_intended: false,
+            findings,
+        }));
     }
     places
 }
 
 /// Whether the fault is in the prism, and not in the KMP.
 fn is_in_prism(finding: &Finding, mesh: &Mesh) -> bool {
-    match finding.kind {
-        FindingKind::NoFloor => false,
-        FindingKind::MissingTarget => {
-            mesh.attribute(finding.prism).is_some_and(|attribute| CANNON_TRIGGER.contains(attribute))
-        }
-        _ => true,
-    }
+    let is_cannon = || mesh.attribute(finding.prism).is_some_and(|attribute| CANNON_TRIGGER.contains(attribute));
+    !finding.kind.is_in_kmp() || (finding.kind == FindingKind::MissingTarget && is_cannon())
 }
 
 /// Single-linkage clustering, by union-find over a grid of cubes.
@@ -69,14 +79,12 @@ fn cluster(findings: Vec<Finding>, mesh: &Mesh) -> Vec<Vec<Finding>> {
     let mut owners: FxHashMap<[i32; 3], usize> = FxHashMap::default();
     let mut first_checkpoint = None;
     for (index, finding) in findings.iter().enumerate() {
-        if !is_in_prism(finding, mesh) {
-            // Each start, respawn and stretch of route is a place of its own. The checkpoints are mended all at once.
-            if finding.kind == FindingKind::MissingTarget {
-                sets.join(index, *first_checkpoint.get_or_insert(index));
-            }
-            continue;
+        // The checkpoints that name no respawn are mended all at once.
+        if finding.kind == FindingKind::MissingTarget && !is_in_prism(finding, mesh) {
+            sets.join(index, *first_checkpoint.get_or_insert(index));
         }
-        for point in mesh.triangle(finding.prism).into_iter().flatten().chain([finding.position]) {
+        let face = mesh.triangle(finding.prism).filter(|_| finding.kind.is_in_face());
+        for point in face.into_iter().flatten().chain([finding.position]) {
             let cube = (Vec3::from(point) / CUBE_SIZE).floor().to_array().map(|along| along as i32);
             sets.join(index, *owners.entry(cube).or_insert(index));
         }

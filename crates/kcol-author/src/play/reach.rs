@@ -2,14 +2,16 @@
 //!
 //! This is a flood fill over a grid in x and z, with a node for each storey of floor at a grid point. Adjacency of
 //! triangles would not do: a fence often stands in the middle of one, and a kart can drop from one floor to another.
+//!
+//! A wall stops the fill from both sides. In the game its back does not, but that is one fault, a flipped wall, and all
+//! that lies beyond it is out of reach once it is mended.
 
 use kcol_math::Vec3;
 use kcol_query::{Cast, Face, Hit, Mesh};
 use kcol_source::{Kmp, Mask};
 use rustc_hash::FxHashMap;
 
-use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, OBSTACLES, WALLS};
-use super::kmp::{ROUTE_ABOVE, ROUTE_BELOW};
+use super::course::{self, FLOORS, Ground, KART_HEIGHT, OBSTACLES, ROUTE_ABOVE, ROUTE_BELOW};
 
 /// The distance between grid points, which is about a kart's length, unless the floors are too large for that.
 const MIN_SPACING: f32 = 200.0;
@@ -25,8 +27,7 @@ const SIGHT_MARGIN: f32 = 15.0;
 /// A point of floor that a kart can stand on.
 #[derive(Clone, Copy)]
 struct Node {
-    point: Vec3,
-    normal: Vec3,
+    ground: Ground,
     /// Whether it is at its cell's grid point. A seed lies anywhere in its cell.
     is_on_grid: bool,
     /// The node that was added to the same cell before it.
@@ -53,13 +54,14 @@ impl<'a> Reach<'a> {
         let points = kmp.map(points_of).unwrap_or_default();
         let floor_under = |&point: &Vec3| course::look_down(mesh, point, ROUTE_ABOVE, ROUTE_BELOW, FLOORS);
         let seeds: Vec<Hit> = points.iter().filter_map(floor_under).collect();
-        for hit in seeds.iter().filter(|hit| course::is_drivable(hit.attribute, hit.normal)) {
-            reach.fill_from(hit.point.into(), hit.normal.into());
-        }
+        let drivable = seeds.iter().filter(|hit| course::is_drivable(hit.attribute, hit.normal));
+        drivable.filter_map(|&hit| Ground::new(hit)).for_each(|ground| reach.fill_from(ground));
         if reach.nodes.is_empty() || 2 * seeds.len() < points.len() {
             let has_road = floors.iter().any(|face| ROADS.contains(face.attribute));
-            for face in floors.iter().filter(|face| !has_road || ROADS.contains(face.attribute)) {
-                reach.fill_from(course::centroid(face), face.normal.into());
+            for face @ &Face { prism, attribute, .. } in
+                floors.iter().filter(|face| !has_road || ROADS.contains(face.attribute))
+            {
+                reach.fill_from(Ground { point: course::centroid(face), normal: face.normal.into(), prism, attribute });
             }
         }
         reach
@@ -72,7 +74,20 @@ impl<'a> Reach<'a> {
 
     /// Whether a kart can drive to `center` with its whole width.
     pub fn includes_kart(&self, center: Vec3) -> bool {
-        self.karts_near(center).any(|kart| self.sees(kart, center) && !course::is_kart_stopped(self.mesh, kart, center))
+        self.karts_near(center).any(|kart| self.sees(kart, center) && !self.is_stopped(kart, center))
+    }
+
+    /// The floor at every node.
+    pub fn grounds(&self) -> impl Iterator<Item = Ground> {
+        self.nodes.iter().map(|node| node.ground)
+    }
+
+    /// The floor at the x and z of `point`, on a storey where karts go and from which they could touch `wall`.
+    pub fn ground_beside(&self, wall: &Face, point: Vec3) -> Option<Ground> {
+        let [a, b, c] = wall.corners.map(|[_, y, _]| y);
+        let heights = a.min(b).min(c) - 2.0 * KART_HEIGHT..a.max(b).max(c);
+        let y = self.grounds_near(point).map(|ground| ground.height_at(point)).find(|y| heights.contains(y))?;
+        Ground::new(course::look_down(self.mesh, point.with_y(y), KART_HEIGHT, KART_HEIGHT, OBSTACLES)?)
     }
 
     /// The points of a face that a kart can touch from its front.
@@ -85,70 +100,64 @@ impl<'a> Reach<'a> {
 
     /// The centre of a kart at each node that is next to `point`, with `point` no higher than a kart's top.
     fn karts_near(&self, point: Vec3) -> impl Iterator<Item = Vec3> {
-        let [x, z] = self.cell_of(point);
+        let heights = -self.spacing / 2.0..2.0 * KART_HEIGHT;
+        let is_level = move |ground: &Ground| heights.contains(&(point - ground.point).dot(ground.normal));
+        self.grounds_near(point).filter(is_level).map(|ground| ground.point + Vec3::Y * KART_HEIGHT)
+    }
+
+    /// The floor at each node that is next to `point`, on every storey.
+    fn grounds_near(&self, point: Vec3) -> impl Iterator<Item = Ground> {
+        let [x, z] = course::cell_of(point, self.spacing);
         let cells = [0, -1, 1].into_iter().flat_map(move |dx| [0, -1, 1].map(|dz| [x + dx, z + dz]));
-        let is_level = move |node: &Node| {
-            (-self.spacing / 2.0..2.0 * KART_HEIGHT).contains(&(point - node.point).dot(node.normal))
-        };
-        cells.flat_map(|cell| self.nodes_in(cell)).filter(is_level).map(|node| node.point + Vec3::Y * KART_HEIGHT)
+        cells.flat_map(|cell| self.nodes_in(cell)).map(|node| node.ground)
+    }
+
+    fn is_stopped(&self, from: Vec3, to: Vec3) -> bool {
+        self.mesh.is_blocked(course::kart_sweep(from, to).two_sided())
     }
 
     fn sees(&self, from: Vec3, point: Vec3) -> bool {
         !self.mesh.is_blocked(Cast::ray(from, point.move_towards(from, SIGHT_MARGIN)).mask(OBSTACLES))
     }
 
-    fn fill_from(&mut self, point: Vec3, normal: Vec3) {
-        let cell = self.cell_of(point);
-        let is_known = |node: Node| !node.is_on_grid && node.point.distance(point) < course::KART_RADIUS;
+    fn fill_from(&mut self, seed: Ground) {
+        let cell = course::cell_of(seed.point, self.spacing);
+        let is_known = |node: Node| !node.is_on_grid && node.ground.point.distance(seed.point) < course::KART_RADIUS;
         if self.nodes_in(cell).any(is_known) {
             return;
         }
         let mut next = self.nodes.len();
-        self.add(cell, Node { point, normal, is_on_grid: false, older: None });
+        self.add(cell, seed, false);
         while next < self.nodes.len() && self.nodes.len() < MAX_NODES {
-            let node = self.nodes[next];
-            let [x, z] = self.cell_of(node.point);
+            let ground = self.nodes[next].ground;
+            let [x, z] = course::cell_of(ground.point, self.spacing);
             for cell in [[x, z], [x - 1, z], [x + 1, z], [x, z - 1], [x, z + 1]] {
-                if let Some(neighbour) = self.drive(node, cell) {
-                    self.add(cell, neighbour);
+                if let Some(neighbour) = self.drive(ground, cell) {
+                    self.add(cell, neighbour, true);
                 }
             }
             next += 1;
         }
     }
 
-    /// The new node that a kart comes to if it drives from `from` to a cell's grid point, and drops to what is there.
-    fn drive(&self, from: Node, cell: [i32; 2]) -> Option<Node> {
+    /// The new floor that a kart comes to if it drives from `from` to a cell's grid point, and drops to what is there.
+    fn drive(&self, from: Ground, cell: [i32; 2]) -> Option<Ground> {
         let level = Vec3::new(cell[0] as f32 * self.spacing, from.point.y, cell[1] as f32 * self.spacing);
-        let on_slope = level.with_y(level.y - (level - from.point).dot(from.normal) / from.normal.y);
         let is_known =
-            |y: f32| self.nodes_in(cell).any(|node| node.is_on_grid && (node.point.y - y).abs() < KART_HEIGHT);
-        if is_known(on_slope.y) {
+            |y: f32| self.nodes_in(cell).any(|node| node.is_on_grid && (node.ground.point.y - y).abs() < KART_HEIGHT);
+        if is_known(from.height_at(level)) {
             return None;
         }
-        let ahead = level.with_y(level.y.max(on_slope.y));
-        let hit =
-            course::look_down(self.mesh, ahead, self.spacing, course::height_over_bottom(self.mesh, ahead), OBSTACLES)?;
-        let is_flat_wall = WALLS.contains(hit.attribute) && hit.normal[1] > HORIZONTAL_Y;
-        if !(is_flat_wall || course::is_drivable(hit.attribute, hit.normal)) || is_known(hit.point[1]) {
-            return None;
-        }
-        let is_stopped = |end_y: f32| {
-            let lift = Vec3::Y * KART_HEIGHT;
-            course::is_kart_stopped(self.mesh, from.point + lift, level.with_y(end_y) + lift)
-        };
-        // Both ways must be clear. The line to a higher floor could pass over the face of a step, and the kart's own
-        // floor could lead under a fence that stands on the higher one.
-        let floor_y = hit.point[1];
-        if is_stopped(floor_y.clamp(level.y, ahead.y)) || (floor_y > ahead.y && is_stopped(floor_y)) {
-            return None;
-        }
-        Some(Node { point: level.with_y(floor_y), normal: hit.normal.into(), is_on_grid: true, older: None })
+        let overhead = level.with_y(level.y.max(from.height_at(level)) + self.spacing);
+        let ground = Ground::new(course::look_to_bottom(self.mesh, overhead, OBSTACLES)?)?;
+        let lift = Vec3::Y * KART_HEIGHT;
+        let is_open = || course::ways_to(from, ground.point).all(|end| !self.is_stopped(from.point + lift, end + lift));
+        (!is_known(ground.point.y) && is_open()).then_some(ground)
     }
 
-    fn add(&mut self, cell: [i32; 2], node: Node) {
+    fn add(&mut self, cell: [i32; 2], ground: Ground, is_on_grid: bool) {
         let older = self.newest.insert(cell, self.nodes.len() as u32);
-        self.nodes.push(Node { older, ..node });
+        self.nodes.push(Node { ground, is_on_grid, older });
     }
 
     fn nodes_in(&self, cell: [i32; 2]) -> impl Iterator<Item = Node> {
@@ -157,11 +166,6 @@ impl<'a> Reach<'a> {
         let node = |index: u32| self.nodes[index as usize];
         let newest = self.newest.get(&cell).copied().map(node);
         std::iter::successors(newest, move |newer| newer.older.map(node)).take(MAX_NODES_PER_CELL)
-    }
-
-    fn cell_of(&self, point: Vec3) -> [i32; 2] {
-        // The bound leaves room to add a neighbour's offset.
-        [point.x, point.z].map(|along| (along / self.spacing).round().clamp(-1e9, 1e9) as i32)
     }
 }
 

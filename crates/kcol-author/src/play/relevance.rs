@@ -13,33 +13,33 @@ const ALIKE_COS: f32 = 0.7;
 /// A road is overhead if its normal's y is below this. One that leans less may be the lip of a half-pipe.
 const CEILING_Y: f32 = -0.5;
 
-pub(super) fn with_reachability(finding: Finding, reach: &Reach<'_>, game: Option<&GameMesh>) -> Occurrence {
-    let position = Vec3::from(finding.position);
+/// `scale` takes the finding and `game` into the units of `reach`.
+pub(super) fn with_reachability(
+    finding: Finding,
+    reach: &Reach<'_>,
+    game: Option<&GameMesh>,
+    scale: f32,
+) -> Occurrence {
+    let position = Vec3::from(finding.position) * scale;
     let face = reach.mesh.face(finding.prism);
     let is_touched = || face.is_some_and(|face| reach.points_on(&face).next().is_some());
     let is_reachable = match finding.kind {
         // The other holes are where only the largest sphere, or one behind the face, can go.
         FindingKind::Hole => finding.severity == Severity::Error && (reach.includes(position) || is_touched()),
         FindingKind::Phantom => {
-            face.zip(game).is_some_and(|(face, game)| is_phantom_felt(&finding, &face, reach, game))
+            face.zip(game).is_some_and(|(face, game)| is_phantom_felt(&finding, &face, reach, game, scale))
         }
         FindingKind::FaceDownRoad => {
             face.is_some_and(|face| face.normal[1] < CEILING_Y && (is_touched() || is_gap_in_road(&face, reach)))
         }
         FindingKind::ExposedWallEdge => {
-            face.is_some_and(|face| face.attribute & SOFT == 0)
-                && !is_on_floor(position, reach)
-                && reach.includes(position)
+            face.is_some_and(|face| WALLS.contains(face.attribute)) && reach.includes(position)
         }
-        FindingKind::CrowdedLeaf => reach.includes(position) || is_touched(),
+        FindingKind::CrowdedLeaf | FindingKind::SwitchedOff => reach.includes(position) || is_touched(),
+        FindingKind::DeepModel | FindingKind::Unchecked => true,
         _ => false,
     };
     Occurrence { finding, is_reachable }
-}
-
-/// Whether a floor meets an exposed edge, which is then the top of a kerb. The road under it is at least 0.5 away.
-fn is_on_floor(point: Vec3, reach: &Reach<'_>) -> bool {
-    reach.mesh.nearest(point, FLOORS).is_some_and(|nearest| nearest.distance < 0.4)
 }
 
 /// Whether a kart can drive onto the back of this face and fall through. An underside has a floor over it instead.
@@ -55,18 +55,19 @@ fn is_gap_in_road(face: &Face, reach: &Reach<'_>) -> bool {
 ///
 /// The finding's sphere is the largest that the file allows. A phantom's shape scales with the radius, about the
 /// triangle's corner, so the same place is tried at a kart's size.
-fn is_phantom_felt(finding: &Finding, face: &Face, reach: &Reach<'_>, game: &GameMesh) -> bool {
-    let position = Vec3::from(finding.position);
+fn is_phantom_felt(finding: &Finding, face: &Face, reach: &Reach<'_>, game: &GameMesh, scale: f32) -> bool {
+    let position = Vec3::from(finding.position) * scale;
     let Some((corner, radius)) = reach.mesh.nearest_on(face.prism, position).zip(finding.radius) else { return false };
-    let center = Vec3::from(corner).lerp(position, KART_RADIUS / radius);
-    let query = Query::moving(Sphere::new(center, KART_RADIUS), center).mask(OBSTACLES);
-    let is_phantom = |contact: &Contact| contact.prism == face.prism && contact.attribute & SOFT == 0;
+    let center = Vec3::from(corner).lerp(position, KART_RADIUS / (radius * scale));
+    let query = |scale: f32| Query::moving(Sphere::new(center / scale, KART_RADIUS / scale), center / scale);
     let is_alike = |contact: &Contact| {
         let is_same_sort =
             [FLOORS, WALLS].iter().all(|sort| sort.contains(contact.attribute) == sort.contains(face.attribute));
         is_same_sort && Vec3::from(contact.normal).dot(face.normal.into()) > ALIKE_COS
     };
-    game.contacts(query, &mut Contacts::new()).iter().any(is_phantom)
-        && !reach.mesh.contacts(query, &mut Contacts::new()).iter().any(is_alike)
+    OBSTACLES.contains(face.attribute)
+        && face.attribute & SOFT == 0
+        && game.contacts(query(scale), &mut Contacts::new()).iter().any(|contact| contact.prism == face.prism)
+        && !reach.mesh.contacts(query(1.0).mask(OBSTACLES), &mut Contacts::new()).iter().any(is_alike)
         && reach.includes_kart(center)
 }

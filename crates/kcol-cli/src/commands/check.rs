@@ -2,15 +2,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kcol::Prefer;
-use kcol::author::{self, FindingKind, Kmp, PlayOptions, Severity};
+use kcol::author::{self, FindingKind, Kmp, Mark, Place, PlayOptions, Severity, Up};
 
-use crate::input::FileArgs;
+use crate::input::{FileArgs, ModelArgs};
 use crate::output::{self, findings};
 
 /// Find holes in a course, and what else would spoil a race
 ///
 /// What a kart can reach is printed, grouped by place, and the rest is counted. The exit status is 1 if any finding is
-/// an error, or of a kind that --deny names.
+/// an error, or of a kind that --deny names, unless its place is marked as intended.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print every finding as JSON
@@ -25,19 +25,21 @@ pub struct Args {
     /// Fail on any finding of these kinds, such as bean_corner,open_rim
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     deny: Vec<FindingKind>,
-    /// Multiply a model's coordinates by this, as its build does
-    #[arg(long, value_name = "N", default_value_t = PlayOptions::default().scale)]
-    scale: f32,
+    /// Rows of kind,x,y,z that mark places as intended [default: the .intended.csv file beside the course]
+    #[arg(long, value_name = "F.csv")]
+    intended: Option<PathBuf>,
     #[command(flatten)]
     input: FileArgs,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.input.source()?;
+        let source = self.model.apply(&self.input.source()?)?;
         let mut options = PlayOptions::default();
         options.kmp = self.kmp.as_ref().map(Kmp::open).transpose()?;
-        options.scale = self.scale;
+        options.intended = self.intended.as_ref().map(Mark::open).transpose()?;
         let report = output::with_spinner("checking", || author::check_play(&source, &options))?;
         output::warn_about(&self.input.file, &report.warnings);
         let printed = if self.json {
@@ -52,8 +54,9 @@ impl Args {
                 denied: &self.deny,
             })
         };
+        let fails = |place: &Place| place.severity == Severity::Error || self.deny.contains(&place.kind);
         // A reader that stops early, such as `head`, must not turn a broken course into a success.
-        if report.places.iter().any(|place| place.severity == Severity::Error || self.deny.contains(&place.kind)) {
+        if report.places.iter().any(|place| fails(place) && !place.is_intended) {
             return Ok(ExitCode::FAILURE);
         }
         printed?;
@@ -62,8 +65,8 @@ impl Args {
 
     /// The arguments with which `query` and `cast` open what was checked.
     fn query_input(&self) -> String {
-        // Those commands have no --scale, so they need the model as it is built.
-        if self.scale != 1.0 {
+        // Those commands keep a model's own axes, so they need this one as it is built.
+        if self.model.up != Up::Y {
             return "BUILT.kcl".to_owned();
         }
         let FileArgs { file, open } = &self.input;
@@ -74,6 +77,7 @@ impl Args {
             _ => " --prefer material".to_owned(),
         });
         let skip = open.names.skip_unflagged.then(|| " --skip-unflagged".to_owned());
-        [Some(findings::quoted(file)), dialect, flags, prefer, skip].into_iter().flatten().collect()
+        let scale = self.model.scale.factor.map(|factor| format!(" --scale {factor}"));
+        [Some(findings::quoted(file)), dialect, flags, prefer, skip, scale].into_iter().flatten().collect()
     }
 }

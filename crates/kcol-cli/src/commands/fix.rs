@@ -3,7 +3,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::author::{self, Finding, FixChange, Fixed, Kmp, Severity};
+use kcol::author::{self, Finding, FindingKind, FixChange, Fixed, Kmp, Severity};
 use serde_json::{Value, json};
 
 use crate::input::{self, CureArgs, FileArgs};
@@ -44,7 +44,11 @@ impl Args {
         fixed.built.save(&self.output)?;
         output::warn_about(&self.input.file, &fixed.warnings);
         let printed = if self.json { output::json(&to_json(&fixed)) } else { self.print(&fixed) };
-        if fixed.report.findings().any(|finding| finding.severity == Severity::Error) {
+        if fixed
+            .report
+            .findings()
+            .any(|finding| finding.kind == FindingKind::Hole && finding.severity == Severity::Error)
+        {
             return Ok(ExitCode::FAILURE);
         }
         printed?;

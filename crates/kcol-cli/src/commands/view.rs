@@ -45,7 +45,7 @@ impl Args {
     /// The findings to mark, by severity and kind.
     fn findings(&self, source: &Source) -> kcol::Result<Vec<Finding>> {
         let report = output::with_spinner("checking", || author::check_play(source, &PlayOptions::default()))?;
-        let is_shown = |place: &Place| self.all || place.is_reachable || place.severity == Severity::Error;
+        let is_shown = |place: &Place| self.all || place.is_pressing();
         let mut findings: Vec<_> =
             report.places.into_iter().filter(is_shown).flat_map(|place| place.findings).collect();
         findings.sort_by_key(|finding| (finding.severity, finding.kind));

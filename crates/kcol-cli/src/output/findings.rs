@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 use std::path::Path;
 
-use kcol::author::{Finding, FindingKind, Place, PlayReport, Severity};
+use kcol::author::{Finding, FindingKind, Mark, Place, PlayReport, Severity};
 use serde_json::{Value, json};
 
 use super::{Float, json_point, text_point};
 
 /// How many places of one kind are printed without `--all`.
 const MAX_SHOWN_PLACES: usize = 3;
+/// The most kinds of warning that are printed on a crowded screen.
+const MAX_SHOWN_KINDS: usize = 8;
+/// Fewer places, and then fewer kinds, are printed if the report would have more lines than this.
+const SCREEN_LINES: usize = 40;
 
 /// A report as text for people.
 pub struct Text<'a> {
@@ -26,33 +30,60 @@ pub struct Text<'a> {
 
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut hidden: BTreeMap<FindingKind, usize> = BTreeMap::new();
-        let class = |place: &Place| (place.severity, place.is_reachable, place.kind);
-        for places in self.report.places.chunk_by(|a, b| class(a) == class(b)) {
-            let (severity, is_reachable, kind) = class(&places[0]);
-            if self.shows_all || is_reachable || severity == Severity::Error || self.denied.contains(&kind) {
-                self.write_kind(out, places)?;
-            } else {
-                *hidden.entry(kind).or_default() += finding_count(places);
+        if self.shows_all {
+            return self.write(out, usize::MAX, usize::MAX);
+        }
+        let mut text = String::new();
+        let fewer_places = (1..=MAX_SHOWN_PLACES).rev().map(|max_places| (max_places, usize::MAX));
+        let fewer_kinds = (1..=MAX_SHOWN_KINDS).rev().map(|max_kinds| (1, max_kinds));
+        for (max_places, max_kinds) in fewer_places.chain(fewer_kinds) {
+            text.clear();
+            self.write(&mut text, max_places, max_kinds)?;
+            if text.lines().count() <= SCREEN_LINES {
+                break;
             }
         }
-        if !hidden.is_empty() {
-            let counts: Vec<String> = hidden.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-            writeln!(out, "Where no kart meets them (--all lists them): {}", counts.join(", "))?;
-        }
-        write!(out, "{}: {}", kcol::printable(self.file), self.summary(hidden.values().sum()))
+        out.write_str(&text)
     }
 }
 
 impl Text<'_> {
-    fn write_kind(&self, out: &mut impl Write, places: &[Place]) -> fmt::Result {
-        let Place { kind, severity, is_reachable, .. } = places[0];
+    fn write(&self, out: &mut impl Write, max_places: usize, max_kinds: usize) -> fmt::Result {
+        let mut lesser = Counts::new();
+        let mut hidden = Counts::new();
+        let class = |place: &Place| (place.is_intended, place.severity, place.is_reachable, place.kind);
+        for (index, places) in self.report.places.chunk_by(|a, b| class(a) == class(b)).enumerate() {
+            let place = &places[0];
+            let has_room = index < max_kinds || place.severity == Severity::Error;
+            if self.shows_all || (place.is_pressing() && has_room) || self.is_denied(place) {
+                self.write_kind(out, places, max_places)?;
+            } else if !place.is_intended {
+                let counts = if place.is_pressing() { &mut lesser } else { &mut hidden };
+                *counts.entry(place.kind).or_default() += finding_count(places);
+            }
+        }
+        write_counts(out, "Less harmful", &lesser)?;
+        write_counts(out, "Where no kart meets them", &hidden)?;
+        if let Some(place) = self.report.places.iter().rfind(|place| place.is_pressing()) {
+            let mark = Mark::new(place.kind, place.findings[0].position.map(|along| along.round() + 0.0));
+            writeln!(out, "If a place is meant, add a row such as {mark} to the course's .intended.csv file.")?;
+        }
+        write!(out, "{}: {}", kcol::printable(self.file), self.summary(hidden.values().sum()))
+    }
+
+    fn is_denied(&self, place: &Place) -> bool {
+        !place.is_intended && self.denied.contains(&place.kind)
+    }
+
+    fn write_kind(&self, out: &mut impl Write, places: &[Place], max_places: usize) -> fmt::Result {
+        let Place { kind, severity, is_reachable, is_intended, .. } = places[0];
         let count = finding_count(places);
         let spread = if count > 1 { format!(" in {}", counted(places.len(), "place")) } else { String::new() };
         let reach = if is_reachable { "" } else { ", where no kart was found to go" };
-        writeln!(out, "{kind}: {}{spread}{reach}", counted(count, &severity.to_string()))?;
+        let intended = if is_intended { ", marked as intended" } else { "" };
+        writeln!(out, "{kind}: {}{spread}{reach}{intended}", counted(count, &severity.to_string()))?;
 
-        let shown = if self.shows_all { places.len() } else { places.len().min(MAX_SHOWN_PLACES) };
+        let shown = places.len().min(max_places);
         for place in &places[..shown] {
             let (first, others) = place.findings.split_first().expect("a place has a finding");
             let more = if others.is_empty() { String::new() } else { format!(" (and {} more here)", others.len()) };
@@ -94,10 +125,14 @@ impl Text<'_> {
         let [errors, warnings] = errors_and_warnings(report);
         let mut summary = format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"));
         if hidden > 0 {
-            let is_met = |place: &&Place| place.is_reachable && place.severity == Severity::Warning;
+            let is_met = |place: &&Place| place.is_pressing() && place.severity == Severity::Warning;
             summary += &format!(" ({} that a kart meets)", finding_count(report.places.iter().filter(is_met)));
         }
-        let denied = report.findings().filter(|finding| self.denied.contains(&finding.kind)).count();
+        let intended = report.places.iter().filter(|place| place.is_intended).count();
+        if intended > 0 {
+            summary += &format!("; {} marked as intended", counted(intended, "place"));
+        }
+        let denied = finding_count(report.places.iter().filter(|place| self.is_denied(place)));
         if denied > 0 {
             summary += &format!("; {denied} denied");
         }
@@ -111,11 +146,19 @@ impl Text<'_> {
     }
 }
 
+/// How many findings of each kind were not printed.
+type Counts = BTreeMap<FindingKind, usize>;
+
+fn write_counts(out: &mut impl Write, title: &str, counts: &Counts) -> fmt::Result {
+    let counts: Vec<String> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+    if counts.is_empty() { Ok(()) } else { writeln!(out, "{title} (--all lists them): {}", counts.join(", ")) }
+}
+
 /// One line, with no cure.
 pub fn describe(finding: &Finding) -> String {
     let Finding { prism, position, message, name, .. } = finding;
     let name = name.as_ref().map(|name| format!(" ({name})"));
-    let near = if finding.kind == FindingKind::NoFloor { "near " } else { "" };
+    let near = if finding.kind.is_in_kmp() { "near " } else { "" };
     let position = text_point(position.map(|along| (along * 100.0).round() / 100.0 + 0.0));
     format!("{near}prism {prism}{} at {position}: {message}", name.unwrap_or_default())
 }
@@ -135,9 +178,11 @@ fn finding_count<'a>(places: impl IntoIterator<Item = &'a Place>) -> usize {
     places.into_iter().map(|place| place.findings.len()).sum()
 }
 
+/// The numbers of those that are not intended.
 fn errors_and_warnings(report: &PlayReport) -> [usize; 2] {
-    let errors = report.findings().filter(|finding| finding.severity == Severity::Error).count();
-    [errors, finding_count(&report.places) - errors]
+    [Severity::Error, Severity::Warning].map(|severity| {
+        finding_count(report.places.iter().filter(|place| place.severity == severity && !place.is_intended))
+    })
 }
 
 /// Every finding, by severity, kind and prism, each with the index of its place.
@@ -149,6 +194,7 @@ pub fn to_json(report: &PlayReport) -> Value {
     let placed = |(finding, place): (&Finding, usize)| {
         let mut value = finding_to_json(finding);
         value["reachable"] = report.places[place].is_reachable.into();
+        value["intended"] = report.places[place].is_intended.into();
         value["place"] = place.into();
         value
     };

@@ -29,7 +29,7 @@ fn only_an_error_fails_the_check() {
     let folder = good_and_broken();
     assert!(folder.kcol("check good.kcl", 0).out.contains("good.kcl: 0 errors, "));
     let warned = folder.kcol("check a.obj", 0).out;
-    assert!(warned.contains("exposed_wall_edge: ") && warned.contains("--lower-walls"), "{warned}");
+    assert!(warned.contains("low_fence: ") && warned.contains("raise the fence"), "{warned}");
     let failed = folder.kcol("check broken.kcl", 1).out;
     assert!(failed.starts_with("hole: 1 error\n  prism 1 at ") && failed.contains("kcol build"), "{failed}");
 }

@@ -77,13 +77,62 @@ fn only_a_denied_kind_that_is_found_fails() {
 fn a_kmp_is_named_or_beside_the_course_and_only_a_named_one_must_be_sound() {
     let folder = built();
     fs::write(folder.path("other.kmp"), kmp_without_respawns()).unwrap();
-    folder.kcol("check a.kcl --deny missing_target", 0);
-    folder.kcol("check a.kcl --deny missing_target --kmp other.kmp", 1);
+    folder.kcol("check a.kcl", 0);
+    folder.kcol("check a.kcl --kmp other.kmp", 1);
     fs::rename(folder.path("other.kmp"), folder.path("a.kmp")).unwrap();
-    folder.kcol("check a.kcl --deny missing_target", 1);
+    folder.kcol("check a.kcl", 1);
     fs::write(folder.path("a.kmp"), "RKMD").unwrap();
     assert!(folder.kcol("check a.kcl", 0).err.contains("the KMP was not used"));
     folder.kcol("check a.kcl --kmp a.kmp", 2);
+}
+
+#[test]
+fn the_row_that_a_report_suggests_marks_a_place_for_the_model_and_its_build() {
+    let folder = built();
+    let report = folder.kcol("check a.obj --deny open_rim", 1).out;
+    let row = report.split_whitespace().find(|word| word.starts_with("open_rim,")).unwrap();
+    fs::write(folder.path("other.csv"), row).unwrap();
+    folder.kcol("check a.obj --deny open_rim --intended other.csv", 0);
+    fs::rename(folder.path("other.csv"), folder.path("a.intended.csv")).unwrap();
+    let quiet = folder.kcol("check a.kcl --deny open_rim", 0).out;
+    assert!(!quiet.contains("open_rim") && quiet.contains("; 1 place marked as intended"), "{quiet}");
+    assert!(folder.kcol("check a.kcl --all", 0).out.contains("open_rim: 2 warnings in 1 place, marked as intended"));
+    let json = folder.kcol("check a.kcl --json", 0).json();
+    assert!(
+        json["findings"].as_array().unwrap().iter().all(|found| found["intended"] == (found["kind"] == "open_rim"))
+    );
+
+    fs::write(folder.path("bad.csv"), "open_rim,1,2").unwrap();
+    assert!(folder.kcol("check a.kcl --intended bad.csv", 2).err.contains("bad.csv: line 1: z is"));
+}
+
+#[test]
+fn a_model_is_checked_at_its_scale_and_with_its_up_axis() {
+    let lying = "v 0 0 10\nv 0 -90 10\nv 40 -90 10\nv 40 0 10\nv 0 0 0\nv 40 0 0\n\
+                 usemtl road_F0000\nf 1 2 3 4\nusemtl cliff_F000C\nf 1 4 6 5\n";
+    let folder = Folder::with(&[("a.obj", lying)]);
+    assert!(folder.kcol("check a.obj --scale 100 --up z", 0).out.starts_with("bean_corner: 2 warnings"));
+
+    let folder = Folder::with(&[("a.obj", TRACK)]);
+    let report = folder.kcol("check a.obj --scale 2", 0).out;
+    let command = report.lines().nth(2).unwrap().trim().strip_prefix("kcol ").unwrap();
+    assert!(folder.kcol(&format!("{command} --format csv"), 0).out.contains("\n0,2,60"), "{command}");
+}
+
+#[test]
+fn a_real_course_with_many_findings_prints_one_screen() {
+    let Some(samples) = kcol_testkit::samples() else { return };
+    let folder = Folder::with(&[]);
+    fs::copy(samples.join("courses/wii/custom-construction.szs"), folder.path("a.szs")).unwrap();
+    assert!(folder.kcol("check a.szs", 1).out.lines().count() <= 40);
+    for extension in ["kcl", "kmp"] {
+        fs::copy(
+            samples.join("tracks/orange-loop").with_extension(extension),
+            folder.path("a").with_extension(extension),
+        )
+        .unwrap();
+    }
+    assert!(folder.kcol("check a.kcl", 0).out.lines().count() <= 40);
 }
 
 #[test]
@@ -110,6 +159,6 @@ fn fix_writes_an_archive_but_does_not_move_one() {
     folder.kcol("check a.obj --kmp track.szs --deny missing_target", 1);
     folder.kcol("fix track.szs -o fixed.szs", 0);
     assert!(folder.read("fixed.szs").starts_with(b"Yaz0"));
-    assert!(folder.kcol("check fixed.szs --deny bean_corner", 0).out.starts_with("missing_target"));
+    assert!(folder.kcol("check fixed.szs", 1).out.starts_with("missing_target"));
     assert!(folder.kcol("fix track.szs -o moved.szs --move 0,5,0", 2).err.contains("bare KCL"));
 }

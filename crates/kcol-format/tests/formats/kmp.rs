@@ -107,8 +107,8 @@ fn a_course_with_no_checkpoints_is_an_arena() {
     assert!(Lap::read(&with_groups(&[[0, 5, 0]])).unwrap().is_arena && !Lap::read(&full()).unwrap().is_arena);
 }
 
-#[test]
-fn an_old_file_has_one_start_with_no_count_and_the_oldest_has_no_revision() {
+/// [`full`] as it was stored at revision 1830, and before there were revisions.
+pub fn old_files() -> [Vec<u8>; 2] {
     let new = full();
     let header_size = usize::from(new[0x0B]);
     // The start moves up to the tag. What is left behind it is never read.
@@ -117,7 +117,13 @@ fn an_old_file_has_one_start_with_no_count_and_the_oldest_has_no_revision() {
     old[0x0C..0x10].copy_from_slice(&1830u32.to_be_bytes());
     let mut oldest = [&old[..0x0C], &old[0x10..]].concat();
     oldest[0x0B] -= 4;
-    for bytes in [old, oldest] {
+    [old, oldest]
+}
+
+#[test]
+fn an_old_file_has_one_start_with_no_count_and_the_oldest_has_no_revision() {
+    let new = full();
+    for bytes in old_files() {
         assert_eq!((Sections::read(&bytes), Lap::read(&bytes)), (Sections::read(&new), Lap::read(&new)));
         (4..bytes.len()).for_each(|length| assert_says(Sections::read(&bytes[..length]), &["cut short"]));
     }

@@ -68,7 +68,8 @@ fn flags() {
 
 #[test]
 fn kmp() {
-    survives(&[crate::kmp::with_groups(&[[0, 2, 1], [2, 3, 0]]), crate::kmp::full()], promises::kmp);
+    let [old, oldest] = crate::kmp::old_files();
+    survives(&[crate::kmp::with_groups(&[[0, 2, 1], [2, 3, 0]]), crate::kmp::full(), old, oldest], promises::kmp);
 }
 
 #[test]

@@ -132,12 +132,26 @@ fn a_wall_edge_is_exposed_only_where_it_pokes_through_a_road() {
     let across = [0.0, 700.0];
     let within = [200.0, 500.0];
     assert!(is_exposed(300.0, across, [-200.0, 20.0], 0.0), "a lip");
-    assert!(is_exposed(0.0, across, [-200.0, 20.0], 0.0), "a lip at the border");
-    assert!(is_exposed(300.0, within, [-200.0, 400.0], 0.0), "a spike");
+    assert!(!is_exposed(0.0, across, [-200.0, 20.0], 0.0), "a low fence");
+    assert!(!is_exposed(300.0, within, [-200.0, 400.0], 0.0), "the end of a barrier");
     assert!(!is_exposed(300.0, across, [-200.0, 20.0], 30.0), "a lowered lip");
     assert!(!is_exposed(0.0, across, [-200.0, 0.0], 0.0), "a cliff");
     assert!(!is_exposed(300.0, within, [0.0, 50.0], 0.0), "a kerb");
     assert!(!is_exposed(0.0, across, [0.0, 400.0], 30.0), "a lowered barrier");
+}
+
+#[test]
+fn a_search_for_wall_edges_that_meets_its_limit_says_so() {
+    // Each wall's top edge is near every face, so the walls make about 36 million tests.
+    let wall = |index: u16| {
+        let x = f32::from(index);
+        [[x, -100.0, 0.0], [x, 500.0, -9000.0], [x, 500.0, 9000.0]]
+    };
+    let found = |count: u16| {
+        let walls: Vec<_> = (0..count).map(wall).collect();
+        findings(&source(&walls, &vec![WALL; walls.len()]), FindingKind::Unchecked)
+    };
+    assert!(found(100).is_empty() && found(6000)[0].message.contains("stopped looking"));
 }
 
 #[test]

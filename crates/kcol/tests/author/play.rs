@@ -144,8 +144,8 @@ fn a_fault_beyond_a_fence_is_reached_only_by_a_route_that_goes_there() {
     let fenced = track.fenced(300.0);
     let report = fenced.check(Some(&kmp));
     assert!(met(&report).is_empty() && !of_kind(&report, BeanCorner).is_empty());
-    kmp.enemy_route.push([7000.0, Y, 2000.0]);
-    assert_eq!(met(&fenced.check(Some(&kmp))), [BeanCorner]);
+    kmp.item_route.push([7000.0, Y, 2000.0]);
+    assert_eq!(met(&fenced.check(Some(&kmp))), [FindingKind::Gap, FindingKind::BlockedRoute, BeanCorner]);
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn a_kart_does_not_get_under_a_fence_on_higher_ground() {
 }
 
 #[test]
-fn the_plain_check_keeps_its_kinds_and_play_adds_only_warnings() {
+fn the_plain_check_keeps_its_kinds_and_with_no_kmp_play_adds_only_warnings() {
     let track = Track::bare().rim_wall([500.0, Y], WALL).floor([4000.0, 0.0], 900.0, [0.0, 900.0], ROAD);
     let plain = author::check(&track.kcl()).unwrap();
     let report = track.check(None);
@@ -179,6 +179,16 @@ fn a_finding_names_its_object_at_the_scale_of_the_build() {
     let unscaled = author::check_play(&Source::from_bytes(obj.as_bytes()).unwrap(), &PlayOptions::default()).unwrap();
     assert!(unscaled.warnings[0].contains("check with --scale 100"), "{unscaled:?}");
     assert!(author::check_play(&Track::sound().kcl(), &options).unwrap_err().to_string().contains("scale"));
+}
+
+#[test]
+fn a_model_is_checked_with_the_up_axis_of_its_build() {
+    let upright = Track::sound().rim_wall([500.0, Y], WALL);
+    let mut lying = upright.clone();
+    lying.triangles.as_flattened_mut().iter_mut().for_each(|[_, y, z]| (*y, *z) = (-*z, *y));
+    let mut options = PlayOptions::default();
+    options.up = author::Up::Z;
+    assert_eq!(author::check_play(&lying.model(), &options).unwrap(), upright.check_model(None));
 }
 
 #[test]

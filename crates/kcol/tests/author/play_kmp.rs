@@ -19,7 +19,9 @@ fn messages(track: &Track, change: impl FnOnce(&mut KmpFile)) -> Vec<String> {
 fn every_place_of_the_grid_needs_a_floor() {
     let start = |position, turn| messages(&Track::sound(), |kmp| kmp.starts = vec![(position, turn)]);
     let missing = |count: usize| [format!("no_floor: the starting grid has no floor at {count} of its 12 places")];
-    assert_eq!(start([2000.0, Y + 900.0, 8000.0], 0.0), missing(12));
+    let high = "no_floor: the starting grid is high over its floor at 12 of its 12 places";
+    assert_eq!(start([2000.0, Y + 900.0, 8000.0], 0.0), [high]);
+    assert!(start([2000.0, Y - 150.0, 8000.0], 0.0).is_empty());
     assert_eq!(start([2000.0, Y - 300.0, 8000.0], 0.0), missing(12));
     // The last row is over 4,200 behind the start, and the row before it under 3,700.
     assert_eq!(start([2000.0, Y, 4000.0], 0.0), missing(3));
@@ -49,8 +51,8 @@ fn a_stretch_of_route_needs_a_floor_unless_it_is_a_jump_or_a_flight() {
             kmp.cannon_targets.push(([2000.0, Y, 15_000.0], 0.0));
         })
     };
-    assert_eq!(stray(&Track::sound(), 6), ["no_floor: 6 item points in a row, from point 5, have no floor"]);
-    assert!(stray(&Track::sound(), 1).is_empty());
+    assert_eq!(stray(&Track::sound(), 6)[0], "no_floor: 6 item points in a row, from point 5, have no floor");
+    assert!(stray(&Track::sound(), 1).iter().all(|message| message.starts_with("gap")));
     assert!(stray(&Track::sound().wall([3000.0, 0.0], [3000.0, 9000.0], [Y, Y + 900.0], 0x11), 6).is_empty());
 }
 

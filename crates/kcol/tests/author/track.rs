@@ -29,10 +29,14 @@ impl Track {
         Self::bare().floor([-20_000.0, 30_000.0], 100.0, [-20_000.0, 40_000.0], FALL_BOUNDARY)
     }
 
-    pub fn quad(mut self, [a, b, c, d]: [[f32; 3]; 4], attribute: u16) -> Self {
-        self.triangles.extend([[a, b, c], [a, c, d]]);
-        self.attributes.extend([attribute; 2]);
+    pub fn triangle(mut self, corners: Triangle, attribute: u16) -> Self {
+        self.triangles.push(corners);
+        self.attributes.push(attribute);
         self
+    }
+
+    pub fn quad(self, [a, b, c, d]: [[f32; 3]; 4], attribute: u16) -> Self {
+        self.triangle([a, b, c], attribute).triangle([a, c, d], attribute)
     }
 
     /// It faces up if both ranges ascend.
@@ -76,10 +80,18 @@ impl Track {
     }
 
     pub fn check(&self, kmp: Option<&KmpFile>) -> PlayReport {
-        let mut options = PlayOptions::default();
-        options.kmp = kmp.map(|kmp| Kmp::from_bytes(&kmp.bytes()).unwrap());
-        author::check_play(&self.kcl(), &options).unwrap()
+        check(&self.kcl(), kmp)
     }
+
+    pub fn check_model(&self, kmp: Option<&KmpFile>) -> PlayReport {
+        check(&self.model(), kmp)
+    }
+}
+
+fn check(source: &Source, kmp: Option<&KmpFile>) -> PlayReport {
+    let mut options = PlayOptions::default();
+    options.kmp = kmp.map(|kmp| Kmp::from_bytes(&kmp.bytes()).unwrap());
+    author::check_play(source, &options).unwrap()
 }
 
 /// A KMP that fits [`Track::sound`].
@@ -89,7 +101,8 @@ pub fn sound_kmp() -> KmpFile {
         starts: vec![([2000.0, Y, 8000.0], 0.0)],
         enemy_route: route.clone(),
         item_route: route,
-        checkpoints: vec![([0.0, 9000.0, 4000.0, 9000.0], 0)],
+        checkpoints: vec![([4000.0, 9000.0, 0.0, 9000.0], 0), ([4000.0, 15_000.0, 0.0, 15_000.0], 0)],
+        keys: vec![(0, 0), (1, 1)],
         respawns: vec![([2000.0, Y + 100.0, 9000.0], 0.0)],
         ..KmpFile::default()
     }
