@@ -53,3 +53,24 @@ test("a model builds to the library's own bytes, which can still be downloaded a
   await expect(page.locator("#kmp")).toBeVisible();
   expect((await download(page, "model.kcl")).equals(kcl())).toBe(true);
 });
+
+test("a place that is marked as intended stays quiet after a build, and its mark downloads", async ({ page }) => {
+  await open(page, { "model.obj": MODEL });
+  await showTab(page, "Check");
+  const list = page.locator("#check-list");
+  const beans = list.locator("details", { hasText: "Bean corner" });
+  await beans.locator("summary").click();
+  await beans.locator(".place").first().click();
+  await page.getByRole("button", { name: "Mark as intended" }).click();
+  await expect(page.locator("#check-others-label")).toContainText("marked as intended");
+  expect((await download(page, "model.intended.csv", "marks")).toString()).toMatch(/^kind,x,y,z\nbean_corner,/);
+
+  await showTab(page, "Fix");
+  await page.getByRole("button", { name: "Build KCL" }).click();
+  await expect(page.locator("#course-name")).toHaveText("model.kcl");
+  await showTab(page, "Check");
+  await expect(list).toContainText("Open rim");
+  await expect(list).not.toContainText("Bean corner");
+  await page.getByRole("button", { name: "Clear marks" }).click();
+  await expect(list).toContainText("Bean corner");
+});

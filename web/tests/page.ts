@@ -37,10 +37,10 @@ export async function open(page: Page, files: Record<string, Buffer>): Promise<v
 
 export const showTab = (page: Page, name: string): Promise<void> => page.getByRole("tab", { name }).click();
 
-export async function download(page: Page, name: string): Promise<Buffer> {
+export async function download(page: Page, name: string, label = name): Promise<Buffer> {
   const [file] = await Promise.all([
     page.waitForEvent("download"),
-    page.getByRole("button", { name: `Download ${name}` }).click(),
+    page.getByRole("button", { name: `Download ${label}` }).click(),
   ]);
   expect(file.suggestedFilename()).toBe(name);
   return readFileSync(await file.path());

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use kcol::Mask;
-use kcol::author::{self, AttributeEdit, BeanCure, HorizontalWallCure, Kmp, PlayOptions};
+use kcol::author::{self, AttributeEdit, BeanCure, HorizontalWallCure, Kmp, Mark, PlayOptions};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -28,11 +28,32 @@ impl KmpArgument {
     }
 }
 
+/// The contents of a file of marks, its path, or each mark's kind and position.
+#[derive(FromPyObject)]
+pub enum MarksArgument {
+    Bytes(PyBackedBytes),
+    Path(PathBuf),
+    Rows(Vec<(String, [f32; 3])>),
+}
+
+impl MarksArgument {
+    fn read(self) -> kcol::Result<Vec<Mark>> {
+        match self {
+            Self::Bytes(bytes) => Mark::from_bytes(&bytes),
+            Self::Path(path) => Mark::open(path),
+            Self::Rows(rows) => {
+                rows.into_iter().map(|(kind, position)| Ok(Mark::new(kind.parse()?, position))).collect()
+            }
+        }
+    }
+}
+
 #[derive(IntoPyObject)]
 struct Place {
     kind: String,
     severity: String,
     reachable: bool,
+    intended: bool,
     findings: Vec<Finding>,
 }
 
@@ -49,6 +70,7 @@ impl From<author::PlayReport> for PlayReport {
             kind: place.kind.to_string(),
             severity: place.severity.to_string(),
             reachable: place.is_reachable,
+            intended: place.is_intended,
             findings: place.findings.into_iter().map(Finding::from).collect(),
         });
         Self { places: places.collect(), used_kmp: report.kmp.is_some(), warnings: report.warnings }
@@ -56,10 +78,19 @@ impl From<author::PlayReport> for PlayReport {
 }
 
 #[pyfunction]
-pub fn check_play(py: Python<'_>, source: &Source, kmp: Option<KmpArgument>, scale: f32) -> Result<PlayReport> {
+pub fn check_play(
+    py: Python<'_>,
+    source: &Source,
+    kmp: Option<KmpArgument>,
+    scale: f32,
+    up: &str,
+    intended: Option<MarksArgument>,
+) -> Result<PlayReport> {
     let mut options = PlayOptions::default();
     options.kmp = kmp.map(KmpArgument::read).transpose()?;
     options.scale = scale;
+    options.up = up.parse()?;
+    options.intended = intended.map(MarksArgument::read).transpose()?;
     Ok(in_pool(py, || author::check_play(&source.0, &options))??.into())
 }
 

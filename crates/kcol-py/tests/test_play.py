@@ -44,6 +44,23 @@ def test_a_kmp_is_bytes_or_a_path(course: kcol.Mesh, tmp_path: Path) -> None:
         course.check_play(kmp=b"")
 
 
+def test_a_place_is_marked_as_intended_by_pairs_or_by_a_file(course: kcol.Mesh, tmp_path: Path) -> None:
+    bean = kcol.Mesh.from_bytes(BEAN).check_play().findings[0]
+    report = course.check_play(intended=[(bean.kind, bean.position)])
+    assert [(place.kind, place.intended) for place in report.places] == [("open_rim", False), ("bean_corner", True)]
+    path = tmp_path / "marks.csv"
+    path.write_text("{},{},{},{}".format(bean.kind, *bean.position))
+    assert course.check_play(intended=path) == course.check_play(intended=path.read_bytes()) == report
+    assert course.check_play(intended=[]) == course.check_play()
+    with pytest.raises(ValueError, match="no kind of finding"):
+        course.check_play(intended=[("beans", (0, 0, 0))])
+
+
+def test_a_model_is_checked_with_its_scale_and_up_axis() -> None:
+    lying = b"v 0 0 10\nv 0 -40 10\nv 40 -40 10\nv 40 0 10\nv 0 0 0\nv 40 0 0\n" + BEAN[BEAN.index(b"usemtl") :]
+    assert kcol.Mesh.from_bytes(lying).check_play(scale=100, up="z") == kcol.Mesh.from_bytes(BEAN).check_play()
+
+
 def test_fix_saves_and_reports(course: kcol.Mesh, tmp_path: Path) -> None:
     edit = kcol.AttributeEdit(set=0x2000, types="road", region=[[0, 0, 0], [2000, 2000, 4000]])
     fixed = course.fix(tmp_path / "fixed.kcl", edits=[edit], move=(0, -1100, 0))

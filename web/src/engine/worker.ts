@@ -60,7 +60,7 @@ const api = {
 
   describe: () => ({ ...course.describe(), kmp: course.kmp(), isArchive: isArchive(bytesOf(files.name)) }),
 
-  check: () => course.check(),
+  check: (marks: string) => course.check(marks),
 
   fix: (cures: Cures) => course.fix(cures),
 

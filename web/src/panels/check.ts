@@ -9,7 +9,8 @@ import { button, element, fill, input, node, plural, sentence } from "../ui/dom"
 import { Progress, messageOf } from "../ui/notices";
 import type { Viewer } from "../viewer";
 import type { FaceCard } from "./face";
-import { PlaceList, isPressing } from "./place-list";
+import { Marks } from "./marks";
+import { PlaceList } from "./place-list";
 import type { Probe } from "./probe";
 
 /** The least and the most distance from which a place is shown, in Mario Kart Wii's units. */
@@ -24,6 +25,7 @@ export class CheckPanel {
   private readonly markers: Overlay;
   private readonly highlight: Overlay;
   private readonly list: PlaceList;
+  private readonly marks: Marks;
   private report: Report | undefined;
   private listed: Place[] = [];
   private stop: (() => void) | undefined;
@@ -35,18 +37,21 @@ export class CheckPanel {
   ) {
     this.markers = new Overlay(viewer.stage);
     this.highlight = new Overlay(viewer.stage);
+    const checkAgain = () => viewer.course && void this.check(viewer.course);
+    this.marks = new Marks(checkAgain);
     this.list = new PlaceList(node("check-list"), {
       show: (place, finding) => this.show(place, finding),
       inspect: ({ prism }) => faceCard.select(prism),
       probe: ({ position, radius, previous }) =>
         probe.reproduce(toVector3(position), radius ?? 0, previous && toVector3(previous)),
+      mark: (finding) => this.marks.add(finding),
     });
     const showOverlays = () => (this.markers.isVisible = this.highlight.isVisible = this.isActive);
     showOverlays();
     viewer.tabs.onChange(showOverlays);
     viewer.onCourse((course) => void this.check(course));
     input("check-all").onchange = () => this.fillList();
-    button("check-again").onclick = () => viewer.course && void this.check(viewer.course);
+    button("check-again").onclick = checkAgain;
     viewer.keys.on("n", () => {
       viewer.tabs.select("check");
       this.list.chooseNext();
@@ -77,6 +82,7 @@ export class CheckPanel {
       stop();
       this.setStatus("The check was cancelled.", true);
     });
+    this.marks.follow(course.files.name);
     this.report = undefined;
     this.fillList();
     this.setStatus("Checking…", false);
@@ -84,7 +90,7 @@ export class CheckPanel {
       progress.step("Preparing the check");
       await engine.open(course.files);
       progress.step(`Checking ${course.data.path}`);
-      this.report = await engine.api.check();
+      this.report = await engine.api.check(this.marks.text);
       this.fillList();
     } catch (error) {
       this.setStatus(messageOf(error), true);
@@ -99,8 +105,8 @@ export class CheckPanel {
 
   private fillList(): void {
     const { places = [], warnings = [] } = this.report ?? {};
-    const pressing = places.filter(isPressing);
-    const errors = places.filter(({ findings }) => findings[0].severity === "error");
+    const pressing = places.filter(({ isPressing }) => isPressing);
+    const errors = pressing.filter(({ findings }) => findings[0].severity === "error");
     const others = places.length - pressing.length;
     this.listed = input("check-all").checked ? places : pressing;
     this.list.fill(this.listed);
@@ -108,16 +114,17 @@ export class CheckPanel {
     this.markers.clear();
     const mark = (color: string, size: number, isOfSort: (place: Place) => boolean) =>
       this.markers.dots(this.listed.filter(isOfSort).map(positionOf), themeColor(color), size);
-    mark("muted", MARKER_SIZE - 6, (place) => !isPressing(place));
-    mark("warning", MARKER_SIZE, (place) => isPressing(place) && place.findings[0].severity === "warning");
-    mark("error", MARKER_SIZE, ({ findings }) => findings[0].severity === "error");
+    mark("muted", MARKER_SIZE - 6, (place) => !place.isPressing);
+    mark("warning", MARKER_SIZE, (place) => place.isPressing && place.findings[0].severity === "warning");
+    mark("error", MARKER_SIZE, (place) => errors.includes(place));
 
     const badge = node("check-badge");
     badge.hidden = pressing.length === 0;
     badge.textContent = pressing.length > 99 ? "99+" : String(pressing.length);
     badge.className = errors.length > 0 ? "badge error" : "badge warning";
     node("check-others").hidden = others === 0;
-    node("check-others-label").textContent = `List the ${plural(others, "place")} where no kart goes`;
+    const orIntended = places.some(({ isIntended }) => isIntended) ? ", or marked as intended" : "";
+    node("check-others-label").textContent = `List the ${plural(others, "place")} where no kart goes${orIntended}`;
     fill(
       node("check-warnings"),
       ...warnings.map((warning) => element("p", { className: "warning" }, ...sentence(warning))),

@@ -5,7 +5,7 @@ import type { Cures } from "#engine";
 import type { OpenCourse } from "../course";
 import { Engine } from "../engine/engine";
 import { type CourseFiles, stem } from "../engine/files";
-import { button, capitalized, chosen, element, fill, input, node, plural, sentence } from "../ui/dom";
+import { button, capitalized, chosen, element, fill, input, node, plural, save, sentence } from "../ui/dom";
 import { Progress, report } from "../ui/notices";
 import type { Viewer } from "../viewer";
 import type { Opener } from "./open";
@@ -132,11 +132,4 @@ function showResult({ files, data }: OpenCourse, { kcl, changes, warnings }: Res
   );
   node("course-size").append(" · edited");
   node("fix-result").hidden = false;
-}
-
-function save(name: string, bytes: Uint8Array<ArrayBuffer>): void {
-  const href = URL.createObjectURL(new Blob([bytes]));
-  element("a", { href, download: name }).click();
-  // The browser reads the bytes after the click has returned.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

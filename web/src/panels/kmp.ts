@@ -57,9 +57,10 @@ function drawRoute(overlay: Overlay, route: KmpWaypoint[], color: string, width:
 
 function drawPoses(overlay: Overlay, poses: KmpPose[], color: string, scale: number): void {
   const length = ARROW_LENGTH * scale;
-  const arrows = poses.flatMap(({ position, yaw }) => {
+  const arrows = poses.flatMap(({ position, forward }) => {
+    const yaw = Math.atan2(forward[0], forward[2]);
     const along = (distance: number, degrees: number) =>
-      new Vector3().setFromCylindricalCoords(distance, MathUtils.degToRad(yaw + degrees), 0).add(toVector3(position));
+      new Vector3().setFromCylindricalCoords(distance, yaw + MathUtils.degToRad(degrees), 0).add(toVector3(position));
     const tip = along(length, 0);
     return [along(0, 0), tip, along(0.72 * length, 14), tip, along(0.72 * length, -14), tip];
   });

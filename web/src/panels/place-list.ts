@@ -7,11 +7,8 @@ export interface FindingActions {
   show: (place: Place, finding: PlayFinding) => void;
   inspect: (finding: PlayFinding) => void;
   probe: (finding: PlayFinding) => void;
+  mark: (finding: PlayFinding) => void;
 }
-
-/** Whether the place is listed by default, as `kcol check` prints it by default. */
-export const isPressing = ({ isReachable, findings }: Place): boolean =>
-  isReachable || findings[0].severity === "error";
 
 export const kindInWords = (kind: string): string => kind.replaceAll("_", " ");
 
@@ -38,7 +35,7 @@ export class PlaceList {
     this.chosen = undefined;
     const groups = new Map<string, [Place, ...Place[]]>();
     for (const place of places) {
-      const key = [place.findings[0].kind, place.findings[0].severity, place.isReachable].join();
+      const key = [place.findings[0].kind, place.findings[0].severity, place.isReachable, place.isIntended].join();
       if (!groups.get(key)?.push(place)) groups.set(key, [place]);
     }
     fill(this.container, ...[...groups.values()].map((group) => this.section(group, groups.size === 1)));
@@ -66,9 +63,10 @@ export class PlaceList {
 
   private section(places: [Place, ...Place[]], open: boolean): HTMLElement {
     const { kind, severity } = places[0].findings[0];
-    const mark = span(`mark ${isPressing(places[0]) ? severity : "unreached"}`);
+    const mark = span(`mark ${places[0].isPressing ? severity : "unreached"}`);
     const title = span("name", capitalized(kindInWords(kind)), severity === "error" && span("error", " error"));
-    const summary = element("summary", {}, mark, title, span("muted", plural(places.length, "place")));
+    const size = plural(places.length, places[0].isIntended ? "intended place" : "place");
+    const summary = element("summary", {}, mark, title, span("muted", size));
     const section = element("details", { open }, summary);
     for (const place of places) {
       const [first] = place.findings;
@@ -99,6 +97,7 @@ export class PlaceList {
         { className: "row" },
         action(`Prism ${finding.prism}`, () => this.actions.inspect(finding)),
         finding.radius !== undefined && action("Probe it", () => this.actions.probe(finding)),
+        !place.isIntended && action("Mark as intended", () => this.actions.mark(finding)),
         findings.length > 1 && next,
       ),
     );

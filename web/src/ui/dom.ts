@@ -62,6 +62,14 @@ export function choose(name: string, value: string): void {
   }
 }
 
+/** Downloads `bytes` as a file. */
+export function save(name: string, bytes: Uint8Array<ArrayBuffer>): void {
+  const href = URL.createObjectURL(new Blob([bytes]));
+  element("a", { href, download: name }).click();
+  // The browser reads the bytes after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export const count = (number: number): string => number.toLocaleString("en");
 export const plural = (number: number, noun: string): string => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const hex = (number: number): string => `0x${number.toString(16).toUpperCase().padStart(4, "0")}`;

@@ -413,15 +413,28 @@ class Mesh:
         """Find all that is wrong with the course, errors first. Only a KCL has an octree, and so can have holes."""
         return [Finding(**finding) for finding in _native.check(self._source)]
 
-    def check_play(self, *, kmp: AnyPath | bytes | None = None, scale: float = 1.0) -> PlayReport:
+    def check_play(
+        self,
+        *,
+        kmp: AnyPath | bytes | None = None,
+        scale: float = 1.0,
+        up: Literal["y", "z"] = "y",
+        intended: AnyPath | bytes | Iterable[tuple[str, ArrayLike]] | None = None,
+    ) -> PlayReport:
         """Find all that `check` does, and what else spoils a race in Mario Kart Wii, grouped by place.
 
         Args:
             kmp: The course's KMP, as a path or its contents. By default it is the one in the archive or beside the
                 file. A pickled mesh has none.
             scale: What a model's coordinates are multiplied by, as in its build.
+            up: The axis that points up in a model, as in its build.
+            intended: The places that are as you meant them: pairs of a kind and a finding's position, or a CSV file of
+                them, as a path or its contents. By default it is the `.intended.csv` file beside the course.
         """
-        return _play.make_report(_native.check_play(self._source, kmp, scale))
+        marks: object = intended
+        if isinstance(intended, Iterable) and not isinstance(intended, str | bytes):
+            marks = [(kind, _play.points("a mark's position", position, (3,))) for kind, position in intended]
+        return _play.make_report(_native.check_play(self._source, kmp, scale, up, marks))
 
     def fix(
         self,

@@ -23,6 +23,8 @@ class Place:
     """Whether a kart can get there, and would meet the fault."""
     findings: list[Finding]
     """Its findings, of which there is at least one. The first is the best to show."""
+    intended: bool = False
+    """Whether the author has marked it as intended."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +32,7 @@ class PlayReport:
     """What `Mesh.check_play` found."""
 
     places: list[Place]
-    """Errors are first, then what a kart can reach, with the most harmful kinds first."""
+    """Errors are first, then what a kart can reach, with the most harmful kinds first. Intended places are last."""
     used_kmp: bool
     """Whether there was a KMP. Without one, karts start on every road."""
     warnings: list[str]

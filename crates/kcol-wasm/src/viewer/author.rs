@@ -1,7 +1,7 @@
 //! Checking a course for play, fixing it, and putting the result back into its archive.
 
 use js_sys::Object;
-use kcol::author::{self, Archive, Kmp, PlayOptions, Pose, Waypoint};
+use kcol::author::{self, Archive, Kmp, Mark, PlayOptions, Pose, Waypoint};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -23,14 +23,20 @@ impl Course {
         self.kmp.clone().or_else(|| self.source.kmp().ok()?).as_ref().map(describe_kmp).into()
     }
 
-    /// What `kcol check` finds.
+    /// What `kcol check` finds, given the text of a file of marks.
     #[wasm_bindgen(unchecked_return_type = "Report")]
-    pub fn check(&self) -> Result<JsValue> {
+    pub fn check(&self, marks: &str) -> Result<JsValue> {
         let mut options = PlayOptions::default();
         options.kmp = self.kmp.clone();
+        options.intended = Some(Mark::from_bytes(marks.as_bytes())?);
         let report = author::check_play(&self.source, &options)?;
         let places = report.places.iter().map(|place| {
-            object! { isReachable: place.is_reachable, findings: array(place.findings.iter().map(play_finding)) }
+            object! {
+                isReachable: place.is_reachable,
+                isIntended: place.is_intended,
+                isPressing: place.is_pressing(),
+                findings: array(place.findings.iter().map(play_finding)),
+            }
         });
         Ok(object! { places: array(places), warnings: array(&report.warnings) })
     }
@@ -66,7 +72,7 @@ fn play_finding(found: &author::Finding) -> JsValue {
 }
 
 fn describe_kmp(kmp: &Kmp) -> JsValue {
-    let pose = |pose: &Pose| object! { position: array(pose.position), yaw: pose.rotation[1] };
+    let pose = |pose: &Pose| object! { position: array(pose.position), forward: array(pose.forward()) };
     let waypoint = |point: &Waypoint| object! { position: array(point.position), next: array(point.next.clone()) };
     object! {
         starts: array(kmp.starts().iter().map(pose)),

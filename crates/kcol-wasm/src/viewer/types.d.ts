@@ -60,8 +60,8 @@ export interface RaceFrame {
 
 export interface KmpPose {
   position: Vector;
-  /** Its turn about y, in degrees. At 0 it faces +z. */
-  yaw: number;
+  /** The unit direction that it faces. */
+  forward: Vector;
 }
 
 export interface KmpWaypoint {
@@ -88,6 +88,10 @@ export interface PlayFinding extends Finding {
 /** Findings of one kind that are next to each other. The first is the best to show. */
 export interface Place {
   isReachable: boolean;
+  /** Whether a mark says that the author meant it. */
+  isIntended: boolean;
+  /** Whether `kcol check` prints it by default: it is an error or a kart meets it, and it is not intended. */
+  isPressing: boolean;
   findings: [PlayFinding, ...PlayFinding[]];
 }
 
