@@ -148,7 +148,7 @@ impl<'a> Kart<'a> {
     /// The floor that it comes to by driving on, and dropping to what is there.
     fn roll(&self, from: Ground, to: Vec3) -> Result<Ground, Obstacle> {
         let level = to.with_y(from.height_at(to));
-        let hit = self.look_under(level.with_y(level.y.max(from.point.y) + MAX_RISE.max(self.handling.max_step)));
+        let hit = self.look_under(level.with_y(level.y.max(from.point.y)), MAX_RISE.max(self.handling.max_step));
         let floor_y = hit.map_or(level.y, |hit| hit.point[1]);
         let wall = course::ways_to(from, to.with_y(floor_y)).find_map(|end| self.first_wall(from.point, end));
         if let Some(wall) = wall {
@@ -177,16 +177,19 @@ impl<'a> Kart<'a> {
         if !(is_in_course && [ceiling, highest, highest.min(self.position.y)].into_iter().any(is_clear)) {
             return Err(Obstacle::Gap);
         }
-        match self.look_under(to.with_y(highest + self.handling.max_shortfall)) {
+        match self.look_under(to.with_y(highest), self.handling.max_shortfall) {
             Some(hit) if OUT_OF_BOUNDS.contains(hit.attribute) && hit.point[1] > ceiling => Err(Obstacle::Gap),
             hit => Ok(hit.and_then(Ground::new)),
         }
     }
 
-    /// The first thing under `point`. A fall boundary that lies exactly on a floor comes before it.
-    fn look_under(&self, point: Vec3) -> Option<Hit> {
-        let hit = course::look_to_bottom(self.mesh, point, OBSTACLES)?;
-        course::look_down(self.mesh, hit.point.into(), 1.0, 1.0, FALL_BOUNDARY).or(Some(hit))
+    /// The first thing under wheels that are at `wheels`, or up to `rise` over them.
+    ///
+    /// A fall boundary that lies exactly on a floor comes before it, and one that the kart passes under does not count.
+    fn look_under(&self, wheels: Vec3, rise: f32) -> Option<Hit> {
+        let solid = course::look_to_bottom(self.mesh, wheels + Vec3::Y * rise, OBSTACLES & !FALL_BOUNDARY);
+        let depth = solid.map_or(course::height_over_bottom(self.mesh, wheels), |hit| wheels.y - hit.point[1]);
+        course::look_down(self.mesh, wheels, KART_HEIGHT - depth.min(0.0), depth + 1.0, FALL_BOUNDARY).or(solid)
     }
 
     fn first_wall(&self, from: Vec3, to: Vec3) -> Option<Hit> {

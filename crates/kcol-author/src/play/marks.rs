@@ -76,7 +76,7 @@ impl Mark {
         // The separator is whatever follows the kind, so that commas between semicolons are not taken for it.
         let separator = row.trim_start().chars().find(|letter| ",;\t|".contains(*letter)).unwrap_or(' ');
         let fields = row.trim().split(separator).filter(|field| separator != ' ' || !field.is_empty());
-        let mut fields = fields.map(|field| field.trim().trim_matches('"').trim());
+        let mut fields = fields.map(unquoted);
         let kind = match fields.find(|field| !field.is_empty()) {
             Some(kind) if !kind.starts_with('#') && !kind.eq_ignore_ascii_case("kind") => kind.parse()?,
             _ => return Ok(None),
@@ -111,6 +111,12 @@ impl fmt::Display for Mark {
         let [x, y, z] = self.position;
         write!(formatter, "{},{x},{y},{z}", self.kind)
     }
+}
+
+/// A field without its quotes. Half of a field such as `"1,000"` keeps its quote, and so is no number.
+fn unquoted(field: &str) -> &str {
+    let field = field.trim();
+    field.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(field, str::trim)
 }
 
 /// Marks places as intended and moves them to the end. It gives a warning for each mark that applies to none.

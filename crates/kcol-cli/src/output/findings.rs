@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 use std::path::Path;
 
-use kcol::author::{Finding, FindingKind, Mark, Place, PlayReport, Severity};
+use kcol::author::{Finding, FindingKind, Kmp, Mark, Place, PlayReport, Severity};
 use serde_json::{Value, json};
 
 use super::{Float, json_point, text_point};
@@ -138,6 +138,9 @@ impl Text<'_> {
         }
         if hidden > 0 && report.kmp.is_none() {
             summary += "; with no KMP, karts start on every road";
+        }
+        if report.kmp.as_ref().is_some_and(Kmp::is_arena) {
+            summary += "; with no checkpoints, it is an arena";
         }
         if self.is_model {
             summary += "; a model has no octree, so no holes";

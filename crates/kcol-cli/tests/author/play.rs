@@ -81,6 +81,8 @@ fn a_kmp_is_named_or_beside_the_course_and_only_a_named_one_must_be_sound() {
     folder.kcol("check a.kcl --kmp other.kmp", 1);
     fs::rename(folder.path("other.kmp"), folder.path("a.kmp")).unwrap();
     folder.kcol("check a.kcl", 1);
+    fs::write(folder.path("a.kmp"), KmpFile::default().bytes()).unwrap();
+    assert!(folder.kcol("check a.kcl", 0).out.contains("with no checkpoints, it is an arena"));
     fs::write(folder.path("a.kmp"), "RKMD").unwrap();
     assert!(folder.kcol("check a.kcl", 0).err.contains("the KMP was not used"));
     folder.kcol("check a.kcl --kmp a.kmp", 2);

@@ -46,7 +46,9 @@ fn what_a_kart_passes_through_or_under_stops_no_lap() {
     Circuit::sound().barrier(17e3, [3000.0, 0.0], FENCE, WALL).is_quiet();
     Circuit::sound().barrier(17e3, ACROSS, [Y + 400.0, Y + 900.0], WALL).is_quiet();
     Circuit::sound().barrier(17e3, ACROSS, FENCE, 0x0E).is_quiet();
-    Circuit::sound().strip([16e3, 18e3], [Y - 200.0; 2], FALL_BOUNDARY).is_quiet();
+    for height in [-200.0, 180.0, 280.0] {
+        Circuit::sound().strip([16e3, 18e3], [Y + height; 2], FALL_BOUNDARY).is_quiet();
+    }
 }
 
 #[test]

@@ -67,6 +67,7 @@ fn a_file_of_marks_reads_however_it_was_saved() {
 
     let error = |text: &str| Mark::from_bytes(text.as_bytes()).unwrap_err().to_string();
     assert!(error("gap,1,2,3\ngaps,1,2,3").starts_with("line 2: `gaps` is no kind"));
+    assert!(error(r#"gap,0,"1,000.5",3"#).starts_with("line 1: y is"));
     assert!(error("gap;1,5;2;3").starts_with("line 1: x is `1,5`"));
     assert!(
         error("gap,1,NaN,3").contains("y is")
