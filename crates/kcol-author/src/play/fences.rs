@@ -25,9 +25,11 @@ const MAX_OPENING: f32 = 800.0;
 const MAX_THICKNESS: f32 = 800.0;
 
 pub(super) fn check(reach: &Reach<'_>) -> Vec<Occurrence> {
-    let checks = [flipped, too_low, opening];
-    let findings = checks.into_iter().flat_map(|check| course::for_each_face(reach.mesh, |face| check(reach, face)));
-    findings.map(Occurrence::met).collect()
+    let mut occurrences = course::for_each_face(reach.mesh, |face| flipped(reach, face));
+    for check in [too_low, opening] {
+        occurrences.extend(course::for_each_face(reach.mesh, |face| check(reach, face).map(Occurrence::met)));
+    }
+    occurrences
 }
 
 /// The level direction that a steep wall faces.
@@ -37,7 +39,7 @@ fn front_of(face: &Face) -> Option<Vec3> {
 }
 
 /// A wall that karts come to from behind, and pass through to where they do not otherwise go.
-fn flipped(reach: &Reach<'_>, wall: &Face) -> Option<Finding> {
+fn flipped(reach: &Reach<'_>, wall: &Face) -> Option<Occurrence> {
     let mesh = reach.mesh;
     let front = front_of(wall)?;
     let across = |ground: Ground| {
@@ -53,7 +55,13 @@ fn flipped(reach: &Reach<'_>, wall: &Face) -> Option<Finding> {
             && !mesh.is_blocked(way_out)
             && !reach.includes_kart(beyond);
         let message = "it faces away from the road, so a kart drives through it";
-        leaves.then(|| Finding::warning(FindingKind::FlippedWall, wall.prism, Vec3::from(hit.point).round(), message))
+        leaves.then(|| {
+            let position = Vec3::from(hit.point).round();
+            // Where karts may have started inside a building, only a fall beyond shows that this is a fence.
+            let is_fence = || DROP_DISTANCES.iter().any(|&distance| is_over_fall(mesh, position + front * distance));
+            let finding = Finding::warning(FindingKind::FlippedWall, wall.prism, position, message);
+            Occurrence { finding, is_reachable: !reach.is_guessed || is_fence() }
+        })
     };
     let points = (0..3).flat_map(|edge| course::points_along(edge_ends(wall, edge), SPACING));
     points.filter_map(|point| reach.ground_beside(wall, point - front * STAND_OFF)).find_map(across)

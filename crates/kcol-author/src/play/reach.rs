@@ -37,6 +37,8 @@ struct Node {
 /// The floor that karts can get to.
 pub(super) struct Reach<'a> {
     pub mesh: &'a Mesh,
+    /// Whether karts start on every road, for lack of a KMP that fits. They may then start inside something solid.
+    pub is_guessed: bool,
     spacing: f32,
     nodes: Vec<Node>,
     /// The newest node in each cell.
@@ -49,14 +51,15 @@ impl<'a> Reach<'a> {
         let floors: Vec<Face> = mesh.faces().filter(|face| course::is_drivable(face.attribute, face.normal)).collect();
         let area: f32 = floors.iter().map(area_from_above).sum();
         let spacing = (area / TARGET_NODES).sqrt().max(MIN_SPACING);
-        let mut reach = Self { mesh, spacing, nodes: Vec::new(), newest: FxHashMap::default() };
+        let mut reach = Self { mesh, is_guessed: false, spacing, nodes: Vec::new(), newest: FxHashMap::default() };
 
         let points = kmp.map(points_of).unwrap_or_default();
         let floor_under = |&point: &Vec3| course::look_down(mesh, point, ROUTE_ABOVE, ROUTE_BELOW, FLOORS);
         let seeds: Vec<Hit> = points.iter().filter_map(floor_under).collect();
         let drivable = seeds.iter().filter(|hit| course::is_drivable(hit.attribute, hit.normal));
         drivable.filter_map(|&hit| Ground::new(hit)).for_each(|ground| reach.fill_from(ground));
-        if reach.nodes.is_empty() || 2 * seeds.len() < points.len() {
+        reach.is_guessed = reach.nodes.is_empty() || 2 * seeds.len() < points.len();
+        if reach.is_guessed {
             let has_road = floors.iter().any(|face| ROADS.contains(face.attribute));
             for face @ &Face { prism, attribute, .. } in
                 floors.iter().filter(|face| !has_road || ROADS.contains(face.attribute))

@@ -19,7 +19,10 @@ fn a_fence_that_faces_away_is_found_and_either_cure_works() {
     let flipped = Circuit::unfenced().outer_fence([22e3, 14e3], FENCE);
     flipped.has(&[FlippedWall]);
     assert_eq!(met(&flipped.track.check(None)), [FlippedWall]);
-    flipped.clone().with(|track| track.floor(OPEN, Y, [-3e3, 0.0], OFF_ROAD)).has(&[FlippedWall]);
+    let with_verge = flipped.clone().with(|track| track.floor(OPEN, Y, [-3e3, 0.0], OFF_ROAD));
+    with_verge.has(&[FlippedWall]);
+    let guessed = with_verge.track.check(None);
+    assert!(met(&guessed).is_empty() && guessed.places[0].kind == FlippedWall);
     flipped.outer_fence(OPEN, FENCE).is_quiet();
     Circuit::unfenced().outer_fence(OPEN, FENCE).is_quiet();
 
