@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use kcol_encode::BuildOptions;
 use kcol_format::Kcl;
-use kcol_source::{Archive, ArchiveOrigin, Dialect, Error, FileKind, Inputs, NameRule, Result, Source};
+use kcol_source::{Archive, ArchiveOrigin, Dialect, Error, FileKind, Inputs, Result, Source};
 
 use crate::play::course::SOFT;
 use crate::warnings::in_metres;
-use crate::{Built, metres};
+use crate::{Built, rows};
 
 /// What [`Built::save_into`] wrote.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,21 +28,21 @@ pub(crate) struct Origin {
     archive: Option<ArchiveOrigin>,
     /// Whether any attribute still has Mario Kart Wii's meaning.
     has_wii_types: bool,
+    /// Whether it was given a scale, or comes from an archive.
+    has_game_units: bool,
     is_unscaled_model: bool,
     is_small_for_wii: bool,
 }
 
 impl Origin {
     pub fn of(source: &Source, options: &BuildOptions) -> Self {
-        let is_model = source.kcl().is_none();
-        let is_unscaled_model = is_model && options.scale == 1.0 && !source.has_scale();
-        let names = source.names();
-        let is_all_remapped =
-            !is_model && !names.is_empty() && names.iter().all(|name| name.rule != NameRule::Unmatched);
+        let has_game_units = options.scale != 1.0 || source.has_scale() || source.archive_origin().is_some();
+        let is_unscaled_model = source.kcl().is_none() && !has_game_units;
         Self {
             inputs: source.inputs_of_rebuild(),
             archive: source.archive_origin().cloned(),
-            has_wii_types: source.has_wii_types() && !is_all_remapped,
+            has_wii_types: rows::keeps_wii_types(source),
+            has_game_units,
             is_unscaled_model,
             is_small_for_wii: is_unscaled_model && in_metres(source, "build").is_some(),
         }
@@ -89,25 +89,18 @@ impl Built {
     ///
     /// # Errors
     ///
-    /// As [`Archive::with_kcl`]. Also if it was built from a model that seems to be in metres and was given no scale,
-    /// or if it has Mario Kart Wii's types and the game's attributes are rows of a table.
+    /// As [`Archive::with_kcl`], but what seems to be in metres is refused only if it was given no scale. Also if it has
+    /// Mario Kart Wii's types and the game's attributes are rows of a table.
     pub fn pack_into(&self, archive: &Archive) -> Result<Vec<u8>> {
-        let refuse = |message: String| Err(Error::bad_input(message).in_file(archive.path()));
         archive.check_dialect(Some(self.game()))?;
-        let has_table = archive.table().is_some() || matches!(self.game(), Dialect::Gc | Dialect::Odyssey);
-        if has_table && self.origin.has_wii_types {
+        if self.origin.has_wii_types && (archive.table().is_some() || rows::are_used_by(self.game())) {
             let table = archive.table().map_or("a table".to_owned(), |path| format!("`{path}`"));
-            return refuse(format!(
-                "the new KCL has Mario Kart Wii's types, but this game's attributes are rows of {table}; name each \
-                 material by its row in hex, as in `COL_0`, or give all of a KCL's attributes a row (--flags)"
-            ));
+            return Err(Error::bad_input(rows::mismatch(&table)).in_file(archive.path()));
         }
-        if self.origin.is_unscaled_model
-            && let Some(doubt) = metres::doubt(&self.decode()?, self.game(), archive, self.origin.is_small_for_wii)
-        {
-            return refuse(doubt);
+        if self.origin.is_unscaled_model {
+            archive.check_model_units(&self.decode()?, self.game(), self.origin.is_small_for_wii)?;
         }
-        archive.with_kcl(self.bytes())
+        archive.with_kcl_in_units(self.bytes(), self.origin.has_game_units)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Triangles that reach absurdly far from the rest, as a prism does whose edges are all but parallel.
 
 use kcol_math::{DVec3, Vec3};
-use kcol_source::{Content, Error, ErrorKind, Source};
+use kcol_source::{Content, Error, ErrorKind, Source, median};
 
 use crate::list_of;
 
@@ -54,14 +54,5 @@ pub(crate) fn blame(error: Error, source: &Source, scale: f32) -> Error {
             Error::limit(format!("the course is too large, since {cause}")).in_file(source.path())
         }
         _ => error,
-    }
-}
-
-/// The lower of the middle values, or 0 if there are none.
-pub(crate) fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    match values.len() {
-        0 => 0.0,
-        count => *values.select_nth_unstable_by((count - 1) / 2, f64::total_cmp).1,
     }
 }

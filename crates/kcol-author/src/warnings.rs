@@ -4,21 +4,20 @@ use std::collections::BTreeSet;
 
 use kcol_encode::{Assembly, BuildOptions, tolerances};
 use kcol_math::{Aabb, Vec3};
-use kcol_source::{Content, Dialect, Name, NameRule, Source};
+use kcol_source::{Content, Dialect, MAX_WIDTH_IN_METRES, Name, NameRule, Source};
 
 use crate::loading::{self, MAX_MODEL_DEPTH};
-use crate::{list_of, strays};
+use crate::{list_of, rows, strays};
 
 /// A model narrower than this is smaller than the sphere around one Mario Kart Wii kart.
 const KART_WIDTH: f32 = 500.0;
-/// A whole course in metres is at most about this wide. In the game's units it is a hundred times wider.
-pub(crate) const MAX_WIDTH_IN_METRES: f32 = 5000.0;
 /// Most triangles of a course in metres are shorter than this. In the game's units they are several hundred long.
 const MAX_EDGE_IN_METRES: f32 = 50.0;
 
 pub(crate) fn of_build(assembly: &Assembly, source: &Source, options: &BuildOptions) -> Vec<String> {
     let warnings = [
         no_attributes(source),
+        types_for_rows(assembly, source),
         degenerate(assembly, source),
         needles(assembly),
         moved_corners(assembly, source, options),
@@ -38,6 +37,11 @@ fn no_attributes(source: &Source) -> Option<String> {
         "no name gives an attribute, so every triangle has 0; end each material's name in _Fxxxx, or give a flag file"
             .to_owned()
     })
+}
+
+/// An archive refuses these, but cannot tell them from rows once they are in a file of its game's dialect.
+fn types_for_rows(Assembly { game, .. }: &Assembly, source: &Source) -> Option<String> {
+    (rows::are_used_by(*game) && rows::keeps_wii_types(source)).then(|| rows::mismatch("a table"))
 }
 
 fn degenerate(Assembly { degenerate, .. }: &Assembly, source: &Source) -> Option<String> {

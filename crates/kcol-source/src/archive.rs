@@ -158,11 +158,21 @@ impl Archive {
     /// # Errors
     ///
     /// If `kcl` is not a valid KCL of [the archive's dialect](Self::dialect), if one of its attributes is beyond the
-    /// archive's table of them, or if the format cannot hold it.
+    /// archive's table of them, if it is so much smaller than the old one that it seems to be in metres, or if the format
+    /// cannot hold it.
     pub fn with_kcl(&self, kcl: &[u8]) -> Result<Vec<u8>> {
+        self.with_kcl_in_units(kcl, false)
+    }
+
+    /// As [`Self::with_kcl`], but a KCL that is known to be in the game's units may be of any size.
+    #[doc(hidden)]
+    pub fn with_kcl_in_units(&self, kcl: &[u8], has_game_units: bool) -> Result<Vec<u8>> {
         let new = Kcl::read(kcl, None).map_err(|error| Error::bad_input(format!("the new KCL: {error}")))?;
         self.check_dialect(Some(new.dialect))?;
         self.check_attributes(&new).map_err(|error| error.in_file(self.path()))?;
+        if !has_game_units {
+            self.check_kcl_units(&new)?;
+        }
         archive::replace(&self.bytes, &self.location, kcl).map_err(|error| error_of(error).in_file(self.path()))
     }
 

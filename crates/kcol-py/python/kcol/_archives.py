@@ -14,7 +14,7 @@ def replace_kcl(archive: bytes, kcl: bytes, *, member: str | None = None) -> byt
         member: The name of the KCL to replace. By default it is the course's.
 
     Raises:
-        ValueError: If either is damaged, the dialects differ, an attribute is beyond the archive's table of them, or
-            it is not clear which KCL is meant.
+        ValueError: If either is damaged, the dialects differ, an attribute is beyond the archive's table of them, the
+            new KCL seems to be in metres, or it is not clear which KCL is meant.
     """
     return _native.replace_kcl(bytes(memoryview(archive)), bytes(memoryview(kcl)), member)

@@ -45,7 +45,9 @@ fn a_course_moves_to_every_dialect_with_its_defaults() {
         let layout = Layout::of(dialect);
         assert_eq!(source.dialect(), Some(dialect));
         assert_eq!((source.thickness(), source.sphere_radius()), (Some(layout.usual_thickness), layout.usual_radius));
-        assert_eq!((built.warnings(), findings(&source, FindingKind::Hole)), (&[][..], vec![]));
+        let warnings = built.warnings();
+        assert!(warnings.iter().all(|warning| warning.contains("rows of a table")), "{dialect}: {warnings:?}");
+        assert_eq!(findings(&source, FindingKind::Hole), []);
         assert_same_prisms(&decode(&wii).prisms().collect::<Vec<_>>(), &built);
         assert_eq!(author::build(&source, &BuildOptions::default()).unwrap().bytes(), built.bytes(), "{dialect} again");
     }

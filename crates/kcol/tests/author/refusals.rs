@@ -50,6 +50,22 @@ fn a_model_in_metres_is_refused_until_it_has_a_scale() {
 }
 
 #[test]
+fn a_kcl_that_was_built_in_metres_is_refused_too() {
+    for (dialect, square, scale) in [(Dialect::Wii, 900.0, 100.0), (Dialect::ThreeDs, 90.0, 10.0)] {
+        let packed = pack::u8_archive(".", &[("course.kcl", &kcl(&hills(10, square), dialect))]);
+        let archive = Archive::from_bytes(&packed).unwrap();
+        let in_metres = kcl(&hills(12, square / scale), dialect);
+        let error = archive.with_kcl(&in_metres).unwrap_err().to_string();
+        assert!(error.contains(&format!("such as --scale {scale},")), "{error}");
+        archive.with_kcl(&kcl(&hills(4, square), dialect)).unwrap();
+
+        let bare = Source::from_bytes(&in_metres).unwrap();
+        assert_eq!(refusal(&bare, &packed), error);
+        assert_eq!(refusal(&bare.scaled(1.0).unwrap(), &packed), "");
+    }
+}
+
+#[test]
 fn a_wii_course_in_metres_is_refused_whatever_it_replaces() {
     let in_metres = hills(10, 9.0);
     let old = kcl(&in_metres, Dialect::Wii);
@@ -100,6 +116,19 @@ fn wii_types_are_no_rows_until_a_flag_file_has_replaced_them_all() {
         }
         assert_eq!(refusal(&remapped("0x0000 = 1\n0x0001 = 0"), &archive), "");
     }
+}
+
+#[test]
+fn wii_types_in_a_bare_kcl_for_a_game_with_a_table_get_a_warning() {
+    let warns = |source: &Source, dialect| {
+        let built = author::build(source, &in_dialect(dialect)).unwrap();
+        built.warnings().iter().any(|warning| warning.contains("Mario Kart Wii's types"))
+    };
+    let [typed, rows] = [source(&FLOOR, &[0, 1]), plain(&FLOOR, &[0, 1])];
+    for dialect in [Dialect::Gc, Dialect::Odyssey] {
+        assert!(warns(&typed, dialect) && !warns(&rows, dialect), "{dialect}");
+    }
+    assert!(!warns(&typed, Dialect::Wii) && !warns(&typed, Dialect::Deluxe));
 }
 
 #[test]
