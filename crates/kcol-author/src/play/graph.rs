@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 
 use kcol_math::Vec3;
 use kcol_source::Waypoint;
+use rustc_hash::FxHashMap;
 
 /// The indices of a point and of one that follows it.
 pub(super) type Leg = [usize; 2];
@@ -26,6 +27,13 @@ impl Graph {
         let mut next = vec![Vec::new(); self.points.len()];
         legs.for_each(|[from, to]| next[from].push(to));
         Self { points: self.points.clone(), next }
+    }
+
+    /// For each point, the first that is at the same position.
+    pub fn firsts_by_position(&self) -> Vec<usize> {
+        let mut firsts = FxHashMap::default();
+        let first = |(index, point): (usize, &Vec3)| *firsts.entry(point.to_array().map(f32::to_bits)).or_insert(index);
+        self.points.iter().enumerate().map(first).collect()
     }
 
     pub fn reversed(&self) -> Self {

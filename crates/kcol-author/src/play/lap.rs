@@ -3,6 +3,7 @@
 use kcol_math::Vec3;
 use kcol_query::Mesh;
 use kcol_source::Kmp;
+use rustc_hash::FxHashMap;
 
 use super::course::{self, CANNON_TRIGGER, FALL_BOUNDARY, FLOORS, Ground, KART_HEIGHT};
 use super::follow::{self, Budget, Follower, SAME_PLACE, Stop};
@@ -56,8 +57,17 @@ fn dead_ends(follower: &Follower<'_>, budget: &mut Budget) -> Vec<Stop> {
     let &Follower { mesh, kmp, route, .. } = follower;
     let stops = Follower { handling: Handling::GENEROUS, ..*follower }.stops(budget);
     let lap = lap_length(kmp, route);
+    // Authors copy a branch to make drivers choose it more often. The copies share one search, from and to all of them.
+    let firsts = route.firsts_by_position();
+    let joined = &route.with_legs(route.legs().map(|leg| leg.map(|index| firsts[index])));
+    let mut verdicts = FxHashMap::default();
     let mut is_dead_end = |stop: &&Stop| {
-        budget.0 > 0 && !is_carrier_near(mesh, kmp, route, stop) && detour::is_impassable(follower, lap, stop, budget)
+        let stop = &Stop { leg: stop.leg.map(|index| firsts[index]), ..**stop };
+        *verdicts.entry((stop.leg, stop.ground.point.round().to_array().map(f32::to_bits))).or_insert_with(|| {
+            budget.0 > 0
+                && !is_carrier_near(mesh, kmp, route, stop)
+                && detour::is_impassable(&Follower { route: joined, ..*follower }, lap, stop, budget)
+        })
     };
     // The end of a leg is out of reach from before every stop that comes ahead of the one to blame.
     let on_each_leg = stops.chunk_by(|a, b| a.leg == b.leg);

@@ -175,6 +175,22 @@ fn a_blocked_branch_stops_no_lap_while_another_is_open() {
 }
 
 #[test]
+fn copies_of_a_blocked_branch_do_not_use_up_the_search() {
+    let copied = Circuit::sound().with_kmp(|kmp| {
+        // The start leads to six forks, and each of those to six copies of the straight.
+        let [start, from, to] = [0, 1, 2].map(|index| kmp.enemy_route[index]);
+        kmp.enemy_route.splice(1..3, [vec![start; 6], [from, to].repeat(36)].concat());
+        let six_from = |first: u8| (first..first + 6).collect();
+        kmp.enemy_groups = vec![(0, 1, six_from(1))];
+        kmp.enemy_groups.extend((0..6).map(|fork| (1 + fork, 1, six_from(7 + 6 * fork))));
+        kmp.enemy_groups.extend((0..36).map(|copy| (7 + 2 * copy, 2, vec![43])));
+        kmp.enemy_groups.push((79, 9, vec![0]));
+    });
+    copied.is_quiet();
+    copied.barrier(17e3, ACROSS, FENCE, WALL).has(&[NoLap]);
+}
+
+#[test]
 fn an_arena_has_no_lap_to_stop_and_no_wrong_way() {
     let arena = Circuit::sound().barrier(17e3, ACROSS, FENCE, WALL).with_kmp(|kmp| {
         kmp.checkpoints.clear();
@@ -209,6 +225,9 @@ fn a_vast_or_senseless_route_ends_soon_and_says_so() {
     kmp.enemy_route = (0..40).map(|index| [if index % 2 == 0 { -3e6 } else { 3e6 }, Y, 0.0]).collect();
     let report = plain.check_model(Some(&kmp));
     assert!(report.places[0].kind == Unchecked && report.places[0].findings[0].message.contains("enemy route"));
+    // Without its far points, all of the route is checked.
+    kmp.enemy_route.iter_mut().for_each(|point| point[0] /= 1000.0);
+    assert!(!met(&plain.check_model(Some(&kmp))).contains(&Unchecked));
 
     let mut rng = fastrand::Rng::with_seed(5);
     let odd = [0.0, 1e-30, 1500.0, 9e3, -1e9, 3e38, -3e38];
