@@ -5,7 +5,7 @@ use kcol::author::{self, BuildOptions, FindingKind};
 use kcol::{Dialect, Source};
 
 use crate::circuit::Circuit;
-use crate::support::{ROAD, WALL, reopen};
+use crate::support::{FLOOR, ROAD, WALL, in_dialect, reopen, source, terrain};
 use crate::track::{FALL_BOUNDARY, Track, Y, of_kind};
 
 #[track_caller]
@@ -62,6 +62,17 @@ fn a_crowded_leaf_is_cured_by_fewer_triangles() {
             .fold(Track::default(), |track, index| track.floor(span(index / count), Y, span(index % count), ROAD))
     };
     assert_cures(FindingKind::CrowdedLeaf, &tiled(15), &tiled(2));
+}
+
+#[test]
+fn a_deep_model_is_cured_by_fewer_triangles_or_by_none_far_away() {
+    let is_deep = |squares, far: Option<f32>| {
+        let mut triangles = terrain(squares, 100.0, |_, _| 0.0);
+        triangles.extend(far.map(|far| FLOOR[0].map(|[x, y, z]| [x + far, y, z])));
+        let built = author::build(&source(&triangles, &[]), &in_dialect(Dialect::Deluxe)).unwrap();
+        author::check(&reopen(&built)).unwrap().iter().any(|finding| finding.kind == FindingKind::DeepModel)
+    };
+    assert_eq!([is_deep(91, Some(4e5)), is_deep(91, None), is_deep(45, Some(4e5))], [true, false, false]);
 }
 
 #[test]
