@@ -133,7 +133,8 @@ impl Finding {
 
 impl FindingKind {
     /// Every kind, starting with those that do a race most harm.
-    pub(crate) const BY_HARM: [Self; 31] = [
+    #[doc(hidden)]
+    pub const BY_HARM: [Self; 31] = [
         Self::Unchecked,
         Self::NoLap,
         Self::MissingTarget,

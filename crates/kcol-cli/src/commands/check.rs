@@ -1,10 +1,9 @@
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kcol::Prefer;
-use kcol::author::{self, FindingKind, Kmp, Mark, Place, PlayOptions, Severity, Up};
+use kcol::author::{self, FindingKind, Place, Severity, Up};
 
-use crate::input::{FileArgs, ModelArgs};
+use crate::input::{FileArgs, ModelArgs, PlayArgs};
 use crate::output::{self, findings};
 
 /// Find holes in a course, and what else would spoil a race
@@ -19,15 +18,11 @@ pub struct Args {
     /// Print every finding, also those that no kart can reach
     #[arg(long)]
     all: bool,
-    /// The course's KMP, or an archive that holds it [default: the one in the archive, or the .kmp file beside the course]
-    #[arg(long, value_name = "F.kmp")]
-    kmp: Option<PathBuf>,
     /// Fail on any finding of these kinds, such as bean_corner,open_rim
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     deny: Vec<FindingKind>,
-    /// Rows of kind,x,y,z that mark places as intended [default: the .intended.csv file beside the course]
-    #[arg(long, value_name = "F.csv")]
-    intended: Option<PathBuf>,
+    #[command(flatten)]
+    play: PlayArgs,
     #[command(flatten)]
     input: FileArgs,
     #[command(flatten)]
@@ -37,9 +32,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.model.apply(&self.input.source()?)?;
-        let mut options = PlayOptions::default();
-        options.kmp = self.kmp.as_ref().map(Kmp::open).transpose()?;
-        options.intended = self.intended.as_ref().map(Mark::open).transpose()?;
+        let options = self.play.options()?;
         let report = output::with_spinner("checking", || author::check_play(&source, &options))?;
         output::warn_about(&self.input.file, &report.warnings);
         let printed = if self.json {

@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use kcol::author::{self, Finding, FindingKind, Place, PlayOptions, Severity};
+use kcol::author::{self, Finding, FindingKind, Place, Severity};
 use kcol::{FileKind, Mesh, Source};
 use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
-use crate::input::{FileArgs, ModelArgs};
+use crate::input::{FileArgs, ModelArgs, PlayArgs};
 use crate::output;
 
 /// Draw a map of a course, coloured by type, and mark the findings that `check` prints
@@ -23,6 +23,8 @@ pub struct Args {
     /// Mark every finding, also those that no kart can reach
     #[arg(long, conflicts_with = "no_findings")]
     all: bool,
+    #[command(flatten)]
+    play: PlayArgs,
     #[command(flatten)]
     input: FileArgs,
     #[command(flatten)]
@@ -44,7 +46,9 @@ impl Args {
 
     /// The findings to mark, by severity and kind.
     fn findings(&self, source: &Source) -> kcol::Result<Vec<Finding>> {
-        let report = output::with_spinner("checking", || author::check_play(source, &PlayOptions::default()))?;
+        let options = self.play.options()?;
+        let report = output::with_spinner("checking", || author::check_play(source, &options))?;
+        output::warn_about(&self.input.file, &report.warnings);
         let is_shown = |place: &Place| self.all || place.is_pressing();
         let mut findings: Vec<_> =
             report.places.into_iter().filter(is_shown).flat_map(|place| place.findings).collect();
@@ -73,7 +77,11 @@ fn mark(map: &mut Map, findings: &[Finding]) {
 
 fn style(finding: &Finding) -> (Symbol, Rgb) {
     let symbol = if finding.severity == Severity::Error { Symbol::Cross } else { Symbol::Ring };
-    let color = match finding.kind {
+    (symbol, color(finding.kind))
+}
+
+fn color(kind: FindingKind) -> Rgb {
+    match kind {
         FindingKind::Hole => [0xFF, 0x3D, 0xF2],
         FindingKind::Phantom => [0x4D, 0xE8, 0xFF],
         FindingKind::FaceDownRoad => [0xFF, 0x9A, 0x2E],
@@ -86,7 +94,38 @@ fn style(finding: &Finding) -> (Symbol, Rgb) {
         FindingKind::Sliver => [0xC8, 0xA0, 0x6E],
         FindingKind::NoFloor => [0x00, 0xC8, 0xA0],
         FindingKind::MissingTarget => [0xC6, 0xFF, 0x00],
+        FindingKind::SwitchedOff => [0x8A, 0x8A, 0x2E],
+        FindingKind::DeepModel => [0x2E, 0x8A, 0x8A],
+        FindingKind::Unchecked => [0xB0, 0xB0, 0xB0],
+        FindingKind::NoLap => [0xFF, 0x00, 0x66],
+        FindingKind::BlockedRoute => [0xFF, 0x6A, 0x00],
+        FindingKind::Gap => [0x00, 0xFF, 0xFF],
+        FindingKind::Step => [0xFF, 0xC8, 0x00],
+        FindingKind::WrongWay => [0x9D, 0x00, 0xFF],
+        FindingKind::TwistedCheckpoint => [0xE0, 0x8C, 0xFF],
+        FindingKind::MissingKeyCheckpoint => [0x6A, 0x5A, 0xCD],
+        FindingKind::OutsideCheckpoints => [0xA0, 0xC8, 0xFF],
+        FindingKind::RespawnAhead => [0x00, 0x50, 0xFF],
+        FindingKind::FlippedWall => [0xFF, 0x8C, 0x8C],
+        FindingKind::LowFence => [0xFF, 0xDC, 0xA0],
+        FindingKind::FenceGap => [0xC8, 0x46, 0x00],
+        FindingKind::Crack => [0x00, 0xFF, 0x50],
+        FindingKind::DoubledFloor => [0xB4, 0xFF, 0xD2],
+        FindingKind::BuriedPanel => [0x28, 0x96, 0x28],
+        FindingKind::Degenerate => [0x8C, 0x5A, 0x5A],
         _ => [0xFF, 0xFF, 0xFF],
-    };
-    (symbol, color)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    #[test]
+    fn every_kind_has_a_color_of_its_own() {
+        let colors = BTreeSet::from(FindingKind::BY_HARM.map(color));
+        assert!(colors.len() == FindingKind::BY_HARM.len() && !colors.contains(&[0xFF; 3]));
+    }
 }

@@ -4,6 +4,7 @@ mod cures;
 mod decimal;
 mod header;
 mod model;
+mod play;
 pub mod queries;
 mod records;
 mod remark;
@@ -18,6 +19,7 @@ use kcol::{Dialect, Mask, OpenOptions, Prefer, Source};
 use crate::output;
 pub use cures::{CureArgs, USUAL_LOWERING};
 pub use model::{ModelArgs, ScaleArgs};
+pub use play::PlayArgs;
 pub use surfaces::SurfaceArgs;
 
 /// The file that a command works on, and how to open it.

@@ -66,6 +66,21 @@ fn a_map_marks_what_check_prints() {
 }
 
 #[test]
+fn a_map_takes_the_kmp_and_the_marks_that_check_does() {
+    let folder = built();
+    fs::write(folder.path("other.kmp"), kmp_without_respawns()).unwrap();
+    fs::write(folder.path("marks.csv"), "bean_corner,2000,1000,0\ngap,0,0,0").unwrap();
+    let view = |options: &str| {
+        let warnings = folder.kcol(&format!("view a.obj -o map.png --size 200 {options}"), 0).err;
+        let map = Pixmap::decode_png(&folder.read("map.png")).unwrap();
+        let [bean_corner, missing_target] = [[0xFF, 0x4D, 0x4D], [0xC6, 0xFF, 0x00]];
+        (pixels_of(&map, bean_corner) > 0, pixels_of(&map, missing_target) > 0, warnings.contains("the mark gap"))
+    };
+    assert_eq!(view("--kmp other.kmp"), (true, true, false));
+    assert_eq!(view("--intended marks.csv"), (false, false, true));
+}
+
+#[test]
 fn only_a_denied_kind_that_is_found_fails() {
     let folder = built();
     folder.kcol("check a.kcl --deny below_zero --deny sliver", 0);
