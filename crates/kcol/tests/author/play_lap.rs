@@ -176,7 +176,9 @@ fn a_blocked_branch_stops_no_lap_while_another_is_open() {
 
 #[test]
 fn copies_of_a_blocked_branch_do_not_use_up_the_search() {
-    let copied = Circuit::sound().with_kmp(|kmp| {
+    // A wide lawn before the wall makes each search long.
+    let with_lawn = Circuit::unfenced().with(|track| track.floor([-20e3, 17e3], Y, [-20e3, 0.0], 0x03));
+    let copied = with_lawn.with_kmp(|kmp| {
         // The start leads to six forks, and each of those to six copies of the straight.
         let [start, from, to] = [0, 1, 2].map(|index| kmp.enemy_route[index]);
         kmp.enemy_route.splice(1..3, [vec![start; 6], [from, to].repeat(36)].concat());
@@ -186,8 +188,9 @@ fn copies_of_a_blocked_branch_do_not_use_up_the_search() {
         kmp.enemy_groups.extend((0..36).map(|copy| (7 + 2 * copy, 2, vec![43])));
         kmp.enemy_groups.push((79, 9, vec![0]));
     });
-    copied.is_quiet();
-    copied.barrier(17e3, ACROSS, FENCE, WALL).has(&[NoLap]);
+    assert!(!met(&copied.check()).contains(&NoLap));
+    let found = met(&copied.barrier(17e3, [-20e3, 3e3], FENCE, WALL).check());
+    assert!(found[0] == NoLap && !found.contains(&Unchecked), "{found:?}");
 }
 
 #[test]
