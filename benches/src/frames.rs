@@ -147,7 +147,7 @@ impl FrameEngine for KcolWorld {
         let mut karts_on_course = HashSet::new();
         let mut kart_pairs = HashSet::new();
         for &kart in &self.karts {
-            for contact in &self.world.outcome(kart).expect("the kart is in the world").contacts {
+            for contact in self.world.contacts(kart) {
                 if let Part::Body { id, .. } = contact.with {
                     let [ours, theirs] = [kart, id].map(u64::from);
                     kart_pairs.insert((ours.min(theirs), ours.max(theirs)));

@@ -1,4 +1,4 @@
-use kcol_math::{Aabb, Sphere, Vec3};
+use kcol_math::{AabbA, Sphere, Vec3};
 
 /// An axis-aligned bounding box. It includes its faces, so boxes that only touch do overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,10 +35,12 @@ impl Bounds {
     pub fn rotation_proof(center: impl Into<[f32; 3]>, size: impl Into<[f32; 3]>) -> Self {
         Self::of_sphere(Sphere::new(center, 0.5 * Vec3::from(size.into()).length()))
     }
+}
 
+impl From<Bounds> for AabbA {
     #[inline]
-    pub(crate) fn aabb(self) -> Aabb {
-        Aabb { min: self.min.into(), max: self.max.into() }
+    fn from(Bounds { min, max }: Bounds) -> Self {
+        Self { min: min.into(), max: max.into() }
     }
 }
 
@@ -82,5 +84,26 @@ impl Layers {
 impl Default for Layers {
     fn default() -> Self {
         Self::ALL
+    }
+}
+
+/// How a body takes part in collisions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// It collides with everything.
+    #[default]
+    Solid,
+    /// It collides with the course and objects, passes through other bodies, and still sets off triggers.
+    Ghost,
+    /// It collides with nothing, and reports the bodies that enter and leave it as events.
+    Trigger,
+}
+
+impl Kind {
+    /// Whether two bodies of these kinds have anything to do with each other.
+    #[inline]
+    pub(crate) fn meets(self, other: Self) -> bool {
+        ((self == Self::Solid) & (other == Self::Solid)) | ((self == Self::Trigger) != (other == Self::Trigger))
     }
 }

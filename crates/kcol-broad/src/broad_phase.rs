@@ -1,12 +1,9 @@
 use std::fmt;
 
-use fearless_simd::{Level, dispatch};
-use kcol_math::{Aabb, Sphere, Vec3};
+use kcol_math::{AabbA, Sphere, Vec3A};
 
-use crate::index::Index;
-use crate::lazy::Lazy;
-use crate::proxy::{NO_PAIR, Proxy};
-use crate::{Bounds, Layers, retain_branchless};
+use crate::sort::sort_by_key;
+use crate::{Bounds, Kind, Layers, Proxy, SweepAndPrune};
 
 /// Finds which of many moving boxes overlap, by sweep and prune.
 ///
@@ -27,15 +24,16 @@ use crate::{Bounds, Layers, retain_branchless};
 /// broad.set_bounds(mover, Bounds::new([1.0; 3], [2.0; 3]));
 /// assert_eq!(broad.pairs(), [[3, 7]]);
 /// ```
+#[derive(Default)]
 pub struct BroadPhase {
-    proxies: Vec<Proxy>,
+    pub(crate) boxes: SweepAndPrune,
+    /// For each slot, the id of its box, and how many boxes have been removed from it.
+    ids: Vec<u32>,
+    generations: Vec<u32>,
     free_slots: Vec<u32>,
-    index: Lazy<Index>,
     index_updates: u64,
-    /// Scratch for `pairs`: each pair as one integer that sorts by its ids.
-    pair_keys: Vec<u64>,
     pairs: Vec<[u32; 2]>,
-    level: Level,
+    spare: Vec<[u32; 2]>,
 }
 
 /// Refers to a box in a [`BroadPhase`]. It stays valid until that box is removed, and never refers to another.
@@ -48,24 +46,12 @@ pub struct Handle {
 impl BroadPhase {
     /// A broad phase with no boxes.
     pub fn new() -> Self {
-        Self::with_level(Level::new())
-    }
-
-    pub(crate) fn with_level(level: Level) -> Self {
-        Self {
-            proxies: Vec::new(),
-            free_slots: Vec::new(),
-            index: Lazy::default(),
-            index_updates: 0,
-            pair_keys: Vec::new(),
-            pairs: Vec::new(),
-            level,
-        }
+        Self::default()
     }
 
     /// How many boxes there are.
     pub fn len(&self) -> usize {
-        self.proxies.len() - self.free_slots.len()
+        self.ids.len() - self.free_slots.len()
     }
 
     /// Whether there are no boxes.
@@ -75,60 +61,61 @@ impl BroadPhase {
 
     /// Adds a box, which results identify by `id`. Boxes that share an id are still reported one by one.
     pub fn insert(&mut self, id: u32, bounds: Bounds, layers: Layers) -> Handle {
-        let mut proxy = Proxy::new(id, bounds.aabb(), layers);
-        let slot = if let Some(slot) = self.free_slots.pop() {
-            debug_assert!(self.proxies[slot as usize].fat.is_empty(), "a free slot must have no box");
-            proxy.generation = self.proxies[slot as usize].generation;
-            self.proxies[slot as usize] = proxy;
-            slot
-        } else {
-            self.proxies.push(proxy);
-            self.proxies.len() as u32 - 1
+        let proxy = Proxy::new(bounds.into(), layers, Kind::Solid);
+        let Some(slot) = self.free_slots.pop() else {
+            self.boxes.push(proxy);
+            self.ids.push(id);
+            self.generations.push(0);
+            self.index_updates += 1;
+            return Handle { slot: self.ids.len() as u32 - 1, generation: 0 };
         };
-        self.buffer_move(slot);
-        Handle { slot, generation: proxy.generation }
+        let handle = Handle { slot, generation: self.generations[slot as usize] };
+        self.ids[slot as usize] = id;
+        self.edit(handle, |free| {
+            *free = proxy;
+            true
+        });
+        handle
     }
 
     /// Moves or resizes a box. Returns `false`, and does nothing, if it has been removed.
     #[inline]
     pub fn set_bounds(&mut self, handle: Handle, bounds: Bounds) -> bool {
-        let Some(proxy) = self.proxy_mut(handle) else { return false };
-        if proxy.move_to(bounds.aabb()) {
-            self.buffer_move(handle.slot);
-        }
-        true
+        self.edit(handle, |proxy| proxy.move_to(bounds.into()))
     }
 
     /// Changes a box's layers. Returns `false`, and does nothing, if it has been removed.
     #[inline]
     pub fn set_layers(&mut self, handle: Handle, layers: Layers) -> bool {
-        self.proxy_mut(handle).map(|proxy| proxy.layers = layers).is_some()
+        self.edit(handle, |proxy| {
+            proxy.layers = layers;
+            false
+        })
     }
 
     /// Removes a box. Returns `false` if it was removed already.
     pub fn remove(&mut self, handle: Handle) -> bool {
-        let Some(proxy) = self.proxy_mut(handle) else { return false };
-        proxy.fat = Aabb::EMPTY;
-        proxy.generation = proxy.generation.wrapping_add(1);
-        self.free_slots.push(handle.slot);
-        self.buffer_move(handle.slot);
-        true
+        let exists = self.edit(handle, |proxy| proxy.move_to(AabbA::EMPTY));
+        if exists {
+            self.generations[handle.slot as usize] = handle.generation.wrapping_add(1);
+            self.free_slots.push(handle.slot);
+        }
+        exists
     }
 
     /// The ids of every two boxes that overlap and whose layers meet: the lower id first, in ascending order.
     pub fn pairs(&mut self) -> &[[u32; 2]] {
-        let index = self.index.edit();
-        let proxies = &self.proxies;
-        let keys = &mut self.pair_keys;
-        index.update(proxies);
-        keys.clear();
-        let key = |&[first, second]: &[u32; 2]| proxies[first as usize].pair_key(&proxies[second as usize]);
-        let mut add_keys = |candidates: &[[u32; 2]]| keys.extend(candidates.iter().map(key));
-        dispatch!(self.level, simd => index.pairs(simd, proxies, &mut add_keys));
-        retain_branchless(keys, |key| key != NO_PAIR);
-        keys.sort_unstable();
-        self.pairs.clear();
-        self.pairs.extend(keys.iter().map(|&key| [(key >> 32) as u32, key as u32]));
+        self.boxes.find_pairs(usize::MAX, std::slice::from_mut(&mut self.pairs));
+        let mut all_bits = 0;
+        for pair in &mut self.pairs {
+            let [first, second] = pair.map(|slot| self.ids[slot as usize]);
+            *pair = [first.min(second), first.max(second)];
+            all_bits |= first | second;
+        }
+        let bits = u32::BITS - all_bits.leading_zeros();
+        sort_by_key(&mut self.pairs, &mut self.spare, 2 * bits, |&[low, high]| {
+            u64::from(low) << bits | u64::from(high)
+        });
         &self.pairs
     }
 
@@ -136,28 +123,18 @@ impl BroadPhase {
     ///
     /// `bounds` may be infinite. With a NaN, or a minimum above its maximum, it overlaps nothing.
     pub fn in_box(&self, bounds: Bounds, mask: u32, ids: &mut Vec<u32>) {
-        let bounds = bounds.aabb();
-        self.query(bounds, mask, ids, |tight| tight.overlaps(bounds));
-    }
-
-    /// As [`Self::in_box`], for only the boxes that `keep` accepts.
-    #[doc(hidden)]
-    pub fn in_box_where(&self, bounds: Bounds, mask: u32, ids: &mut Vec<u32>, keep: impl Fn(Aabb) -> bool) {
-        let bounds = bounds.aabb();
-        self.query(bounds, mask, ids, |tight| tight.overlaps(bounds) && keep(tight));
+        self.query(bounds.into(), mask, ids, |_| true);
     }
 
     /// Replaces `ids` with those of the boxes that touch `sphere` and are on a layer in `mask`, in ascending order.
     ///
     /// A sphere that is not finite, or has a negative radius, touches nothing.
     pub fn in_sphere(&self, sphere: Sphere, mask: u32, ids: &mut Vec<u32>) {
-        let bounds = if sphere.is_valid() { Bounds::of_sphere(sphere).aabb() } else { Aabb::EMPTY };
-        let center = Vec3::from(sphere.center);
+        let bounds = if sphere.is_valid() { Bounds::of_sphere(sphere).into() } else { AabbA::EMPTY };
+        let center = Vec3A::from(sphere.center);
         // In f64, where no square of an f32 overflows.
-        let distance_sq = |tight: Aabb| center.clamp(tight.min, tight.max).as_dvec3().distance_squared(center.into());
-        self.query(bounds, mask, ids, |tight| {
-            distance_sq(tight) <= f64::from(sphere.radius) * f64::from(sphere.radius)
-        });
+        let distance_sq = |own: AabbA| center.max(own.min).min(own.max).as_dvec3().distance_squared(center.as_dvec3());
+        self.query(bounds, mask, ids, |own| distance_sq(own) <= f64::from(sphere.radius) * f64::from(sphere.radius));
     }
 
     /// How many inserts, moves and removals have had to change the index. A small move does not.
@@ -165,44 +142,20 @@ impl BroadPhase {
         self.index_updates
     }
 
-    fn query(&self, bounds: Aabb, mask: u32, ids: &mut Vec<u32>, is_hit: impl Fn(Aabb) -> bool) {
-        ids.clear();
-        if bounds.is_empty() {
-            return;
-        }
-        let index = self.index.read(|index| index.update(&self.proxies));
-        let mut visit = |slot: u32| {
-            let proxy = &self.proxies[slot as usize];
-            if proxy.layers.on & mask != 0 && is_hit(proxy.tight) {
-                ids.push(proxy.id);
-            }
-        };
-        dispatch!(self.level, simd => index.query(simd, bounds, &mut visit));
+    fn query(&self, bounds: AabbA, mask: u32, ids: &mut Vec<u32>, is_hit: impl Fn(AabbA) -> bool) {
+        self.boxes.query(bounds, ids, |proxy| proxy.layers.on & mask != 0 && is_hit(proxy.bounds()));
+        ids.iter_mut().for_each(|slot| *slot = self.ids[*slot as usize]);
         ids.sort_unstable();
     }
 
+    /// As [`SweepAndPrune::edit`], but it returns whether the box exists.
     #[inline]
-    fn proxy_mut(&mut self, handle: Handle) -> Option<&mut Proxy> {
-        self.proxies.get_mut(handle.slot as usize).filter(|proxy| proxy.generation == handle.generation)
-    }
-
-    #[inline]
-    fn buffer_move(&mut self, slot: u32) {
-        self.index.edit().buffer_move(slot);
-        self.index_updates += 1;
-    }
-
-    /// Panics if an invariant is broken. Buffered moves stay buffered.
-    #[cfg(test)]
-    pub(crate) fn validate(&mut self) {
-        crate::validate::proxies(&self.proxies, &self.free_slots);
-        crate::validate::index(self.index.edit(), &self.proxies);
-    }
-}
-
-impl Default for BroadPhase {
-    fn default() -> Self {
-        Self::new()
+    fn edit(&mut self, Handle { slot, generation }: Handle, change: impl FnOnce(&mut Proxy) -> bool) -> bool {
+        let exists = self.generations.get(slot as usize) == Some(&generation);
+        if exists {
+            self.index_updates += u64::from(self.boxes.edit(slot as usize, change));
+        }
+        exists
     }
 }
 

@@ -3,37 +3,29 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
 //! Sweep and prune sorts boxes along one axis, here Z, and tests each box only against those that start before it
-//! ends. A [`BroadPhase`] adds three things:
+//! ends. From the bottom up:
 //!
-//! - It indexes a *fat box*, slightly larger than the caller's, so that a small move leaves the index unchanged.
-//! - It groups boxes by size into *tiers*, so that a few long boxes do not lengthen every query.
-//! - It partitions each tier into *bands* along X, each with its own sorted arrays, so that a wide scene does not
-//!   test every box against a whole row of others.
+//! - A `block` is eight boxes that are neighbours in that order, and is tested against another all at once.
+//! - A `tier` holds boxes of similar size in *columns* along Z, so that a wide or tall scene does not test every box
+//!   against a whole slab of others. An `index` is the tiers of some boxes, and is built from nothing by radix sort.
+//! - [`SweepAndPrune`] has two indices. One holds what moves, and is built in each frame. The other holds what stays
+//!   within its *fat box*, and keeps its pairs. A pile that has too many pairs to list goes to `crowd`.
+//! - [`BroadPhase`] adds handles and ids to that, for callers outside kcol.
 
-mod band;
+mod block;
 mod bounds;
 mod broad_phase;
-mod columns;
+mod crowd;
 mod index;
 mod lazy;
 mod proxy;
+mod sort;
+mod sweep_and_prune;
 #[cfg(test)]
 mod tests;
 mod tier;
-#[cfg(test)]
-mod validate;
 
-pub use bounds::{Bounds, Layers};
+pub use bounds::{Bounds, Kind, Layers};
 pub use broad_phase::{BroadPhase, Handle};
-
-/// `Vec::retain` without its branch, which would mispredict here.
-#[inline]
-fn retain_branchless(keys: &mut Vec<u64>, keeps: impl Fn(u64) -> bool) {
-    let mut kept = 0;
-    for at in 0..keys.len() {
-        let key = keys[at];
-        keys[kept] = key;
-        kept += usize::from(keeps(key));
-    }
-    keys.truncate(kept);
-}
+pub use proxy::Proxy;
+pub use sweep_and_prune::SweepAndPrune;

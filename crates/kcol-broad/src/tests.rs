@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use fearless_simd::Level;
-use kcol_math::{Sphere, Vec3};
+use kcol_math::{AabbA, Sphere, Vec3};
 use proptest::prelude::*;
 
-use crate::{Bounds, BroadPhase, Handle, Layers};
+use crate::{Bounds, BroadPhase, Handle, Kind, Layers, Proxy, SweepAndPrune};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -21,14 +21,15 @@ struct Reference(Vec<Entry>);
 
 impl Reference {
     fn valid(&self) -> impl Iterator<Item = &Entry> {
-        let is_valid = |b: Bounds| !b.aabb().is_empty() && b.min.iter().chain(&b.max).all(|side| side.is_finite());
+        let is_valid =
+            |b: Bounds| !AabbA::from(b).is_empty() && b.min.iter().chain(&b.max).all(|side| side.is_finite());
         self.0.iter().filter(move |entry| is_valid(entry.bounds))
     }
 
     fn pairs(&self) -> Vec<[u32; 2]> {
         let valid: Vec<_> = self.valid().collect();
         let all = valid.iter().enumerate().flat_map(|(at, a)| valid[at + 1..].iter().map(move |b| (a, b)));
-        all.filter(|(a, b)| a.bounds.aabb().overlaps(b.bounds.aabb()) && a.layers.meets(b.layers))
+        all.filter(|(a, b)| AabbA::from(a.bounds).overlaps(b.bounds.into()) && a.layers.meets(b.layers))
             .map(|(a, b)| [a.id, b.id])
             .collect()
     }
@@ -93,7 +94,7 @@ fn check_queries(rng: &mut Rng, scene: Vec3, broad: &BroadPhase, reference: &Ref
         broad.in_box(query, mask, &mut ids);
         assert_eq!(
             ids,
-            reference.find(mask, |bounds| !query.aabb().is_empty() && bounds.aabb().overlaps(query.aabb()))
+            reference.find(mask, |bounds| !AabbA::from(query).is_empty() && AabbA::from(bounds).overlaps(query.into()))
         );
 
         let sphere = Sphere::new(point(rng, scene), rng.u32(..120) as f32);
@@ -110,21 +111,23 @@ proptest! {
     #[test]
     fn every_answer_is_that_of_trying_every_box(seed: u64, best_level: bool) {
         let mut rng = Rng::with_seed(seed);
-        let mut broad = BroadPhase::with_level(if best_level { Level::new() } else { Level::baseline() });
+        let mut broad = BroadPhase::new();
+        broad.boxes.level = if best_level { Level::new() } else { Level::baseline() };
         let mut reference = Reference::default();
-        let scenes = [[600.0, 20.0, 600.0], [6000.0, 20.0, 40.0], [40.0, 20.0, 6000.0], [60.0; 3]].map(Vec3::from);
-        for _ in 0..16 {
-            let scene = scenes[rng.usize(..scenes.len())];
-            for _ in 0..[1, 10, 100, 600][rng.usize(..4)] {
+        let scenes = [[600.0, 20.0, 600.0], [6e3, 20.0, 40.0], [40.0, 20.0, 6e3], [40.0, 6e3, 40.0], [600.0, 600.0, 0.0], [9.0; 3]];
+        let usual = rng.usize(..scenes.len());
+        for _ in 0..24 {
+            let scene = Vec3::from(scenes[if rng.u8(..4) == 0 { rng.usize(..scenes.len()) } else { usual }]);
+            // Quiet frames let boxes come to rest.
+            (0..rng.usize(..8)).for_each(|_| broad.boxes.settle());
+            for _ in 0..[1, 10, 100, 400][rng.usize(..4)] {
                 change_at_random(&mut rng, scene, &mut broad, &mut reference);
-                broad.validate();
             }
             // Either kind of query may be the first after a change.
             if rng.bool() {
                 check_queries(&mut rng, scene, &broad, &reference);
             }
             prop_assert_eq!(broad.pairs(), reference.pairs());
-            broad.validate();
             prop_assert_eq!(broad.len(), reference.0.len());
             check_queries(&mut rng, scene, &broad, &reference);
         }
@@ -184,10 +187,10 @@ fn a_small_move_leaves_the_index_alone_and_still_counts() {
 fn a_rotation_proof_box_holds_the_body_however_it_turns() {
     let mut rng = Rng::with_seed(1);
     let size = Vec3::new(130.0, 120.0, 210.0);
-    let bounds = Bounds::rotation_proof(Vec3::ZERO, size).aabb().grown(1e-3);
+    let bounds = AabbA::from(Bounds::rotation_proof(Vec3::ZERO, size)).grown(1e-3);
     for _ in 0..1000 {
         let corner = kcol_math::Quat::from_scaled_axis(point(&mut rng, Vec3::splat(100.0))) * (size / 2.0);
-        assert!(bounds.contains(kcol_math::Aabb::of_points([corner])), "{corner}");
+        assert!(bounds.contains(AabbA::around(corner.into(), 0.0)), "{corner}");
     }
 }
 
@@ -202,4 +205,68 @@ fn a_stale_handle_does_not_refer_to_the_box_that_reuses_its_slot() {
     assert!(!broad.set_layers(stale, Layers::new(0, 0)));
     assert!(!broad.remove(stale));
     assert_eq!(broad.pairs(), [[0, 2]]);
+}
+
+/// The pairs that `task_count` tasks find, joined.
+fn joined_pairs(boxes: &mut SweepAndPrune, max_neighbours: usize, task_count: usize) -> Vec<[u32; 2]> {
+    let mut lists = vec![Vec::new(); task_count];
+    boxes.find_pairs(max_neighbours, &mut lists);
+    lists.concat()
+}
+
+#[test]
+fn neither_tasks_nor_queries_nor_copies_change_the_order_of_pairs() {
+    let mut rng = Rng::with_seed(3);
+    let scene = Vec3::new(500.0, 20.0, 500.0);
+    let [mut plain, mut busy, mut spare] = [(); 3].map(|()| SweepAndPrune::default());
+    for frame in 0..60 {
+        for _ in 0..if frame % 20 == 0 { 600 } else { 12 } {
+            let bounds = any_box(&mut rng, scene).into();
+            let [change, slot] = [rng.usize(..4), rng.usize(..plain.proxies().len().max(1))];
+            for boxes in [&mut plain, &mut busy] {
+                match change {
+                    0 if frame > 0 => boxes.swap_remove(slot),
+                    1 if frame > 0 => _ = boxes.edit(slot, |proxy| proxy.move_to(bounds)),
+                    _ => boxes.push(Proxy::new(bounds, Layers::ALL, Kind::Solid)),
+                }
+            }
+            let mut found = Vec::new();
+            busy.query(AabbA::FINITE, &mut found, |_| true);
+            assert_eq!(found.len(), busy.proxies().iter().filter(|proxy| !proxy.bounds().is_empty()).count());
+        }
+        spare.copy_from(&busy);
+        std::mem::swap(&mut spare, &mut busy);
+        assert_eq!(joined_pairs(&mut plain, 512, 1), joined_pairs(&mut busy, 512, 7), "frame {frame}");
+    }
+    assert!(plain.proxies().iter().filter(|proxy| proxy.is_still).count() > 500);
+}
+
+#[test]
+fn a_pile_loses_only_pairs_between_crowded_solids() {
+    let mut rng = Rng::with_seed(4);
+    let mut boxes = SweepAndPrune::default();
+    for at in 0..1500 {
+        let center = point(&mut rng, Vec3::splat(if at % 3 == 0 { 200.0 } else { 10.0 }));
+        let kind = [Kind::Solid, Kind::Solid, Kind::Solid, Kind::Ghost][rng.usize(..4)];
+        let kind = if at % 100 == 1 { Kind::Trigger } else { kind };
+        let layers = [Layers::ALL, Layers::ALL, Layers::new(2, 1)][rng.usize(..3)];
+        boxes.push(Proxy::new(AabbA::around(center.into(), 10.0), layers, kind));
+    }
+    let mut found = joined_pairs(&mut boxes, 100, 2);
+    found.iter_mut().for_each(|pair| pair.sort_unstable());
+    found.sort_unstable();
+    assert!(found.array_windows().all(|[first, second]| first != second));
+
+    let proxies = boxes.proxies();
+    let meet = |a: usize, b: usize| a != b && proxies[a].pairs_with(&proxies[b]);
+    let solids = || (0..proxies.len()).filter(|&slot| proxies[slot].kind == Kind::Solid);
+    let crowded = Vec::from_iter(solids().filter(|&a| solids().filter(|&b| meet(a, b)).count() > 100));
+    let mut between_crowded = 0;
+    for (a, b) in (0..proxies.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+        let is_found = found.binary_search(&[a as u32, b as u32]).is_ok();
+        let is_optional = meet(a, b) && [a, b].iter().all(|slot| crowded.binary_search(slot).is_ok());
+        assert!(is_optional || is_found == meet(a, b), "{a} and {b}");
+        between_crowded += usize::from(is_optional && is_found);
+    }
+    assert!(crowded.len() > 500 && (8 * crowded.len()..=16 * crowded.len()).contains(&between_crowded));
 }

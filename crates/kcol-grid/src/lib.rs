@@ -13,6 +13,7 @@ mod block;
 mod build;
 mod from_boxes;
 mod from_octree;
+mod packet;
 mod quantize;
 mod survivors;
 mod table;
@@ -23,6 +24,7 @@ use block::Block;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, i32x4};
 use kcol_math::{UVec3, Vec3A};
+pub use packet::Located;
 pub use survivors::Survivors;
 use table::{Entry, Table};
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
 use kcol_format::Cube;
-use kcol_math::UVec3;
+use kcol_math::{LANES, UVec3, each_lane};
 
 /// A linked table divides its cube by at most this many halvings. Smaller cells take a further link.
 const MAX_DEPTH: u32 = 2;
@@ -26,7 +28,7 @@ pub enum Kind {
 /// From the lowest bit: 2 for the kind, and then either a [`Link`], or 5 for the step, 5 for the number of blocks
 /// and 20 for the first block.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Slot(u32);
+pub struct Slot(pub(crate) u32);
 
 impl Slot {
     pub const CROWDED: Self = Self(Kind::Crowded as u32);
@@ -147,6 +149,28 @@ impl Table {
                 return (Entry { slot, mask: self.masks[index] }, size_log2);
             }
             link = Link(slot.0 >> 2);
+        }
+    }
+
+    /// As [`Self::find`], for a point in each lane. It gives the slots and the masks.
+    #[inline(always)]
+    pub fn find_eight<S: Simd>(&self, simd: S, [x, y, z]: [u32x8<S>; 3]) -> (u32x8<S>, [u64; LANES]) {
+        let mut size_log2 = u32x8::splat(simd, self.root_log2);
+        let roots = ((z >> self.root_log2) * self.root_counts.y + (y >> self.root_log2)) * self.root_counts.x
+            + (x >> self.root_log2);
+        let mut links = u32x8::simd_from(simd, each_lane!(lane => self.roots[roots[lane] as usize].0));
+        loop {
+            let depth = links & 3;
+            let (shift, last) = (size_log2 - depth, (u32x8::splat(simd, 1) << depth) - 1);
+            let indices =
+                (links >> 2) + ((((z >> shift & last) << depth) | (y >> shift & last)) << depth | (x >> shift & last));
+            let slots = u32x8::simd_from(simd, each_lane!(lane => self.slots[indices[lane] as usize].0));
+            let goes_on = (slots & 3).simd_eq(Kind::Link as u32);
+            if !goes_on.any_true() {
+                return (slots, each_lane!(lane => self.masks[indices[lane] as usize]));
+            }
+            links = goes_on.select(slots >> 2, links);
+            size_log2 = goes_on.select(shift, size_log2);
         }
     }
 

@@ -82,6 +82,8 @@ pub struct AabbA {
 impl AabbA {
     /// The box that holds nothing, and that a union leaves out.
     pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+    /// The box that holds every finite point.
+    pub const FINITE: Self = Self { min: Vec3A::MIN, max: Vec3A::MAX };
 
     /// The cube that extends this far from `center` along each axis.
     #[inline(always)]
@@ -94,6 +96,37 @@ impl AabbA {
     #[must_use]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The smallest box around two points.
+    #[inline(always)]
+    pub fn between(first: Vec3A, second: Vec3A) -> Self {
+        Self { min: first.min(second), max: first.max(second) }
+    }
+
+    /// This box with each face moved out by `margin`.
+    #[inline(always)]
+    #[must_use]
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Whether the two share a point.
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
+    /// Whether all of `other` is inside.
+    #[inline(always)]
+    pub fn contains(self, other: Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    /// Whether it holds no point. A box with a NaN is empty.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        !self.min.cmple(self.max).all()
     }
 
     /// Half the surface area. It is in `f64`, so that it cannot overflow.

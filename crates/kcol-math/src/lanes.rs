@@ -1,7 +1,7 @@
 //! What vector code shares: its width, and gathering and packing lanes.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask32x8, u32x8};
+use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
 
 /// The number of lanes in a vector.
 pub const LANES: usize = 8;
@@ -26,6 +26,20 @@ macro_rules! each_of_four {
     };
 }
 
+/// As [`each_lane`], for the three axes.
+#[macro_export]
+macro_rules! each_axis {
+    ($axis:ident => $value:expr) => {
+        $crate::each_lane!(@ $axis, $value, 0 1 2)
+    };
+}
+
+/// Floats that are whole numbers, as integers.
+#[inline(always)]
+pub fn whole<S: Simd>(numbers: f32x8<S>) -> [i32; LANES] {
+    numbers.to_int::<i32x8<S>>().into()
+}
+
 /// Each lane's own number.
 #[inline(always)]
 pub fn lane_numbers<S: Simd>(simd: S) -> u32x8<S> {
@@ -48,6 +62,16 @@ pub fn first_bits(count: usize) -> u8 {
 #[inline(always)]
 pub fn count<S: Simd>(lanes: mask32x8<S>) -> usize {
     lanes.to_bitmask().count_ones() as usize
+}
+
+/// The numbers of the set bits, from the lowest.
+#[inline(always)]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
 /// The vector's worth of items from `at` on.
@@ -108,7 +132,29 @@ fearless_simd::kernel!(
 #[inline(always)]
 pub fn pick<'a, T>(items: &'a [T], indices: &[u32; LANES]) -> [&'a T; LANES] {
     // Plain indexing would keep every index alive for its message, and run out of registers.
-    each_lane!(lane => items.get(indices[lane] as usize).expect("a pair names something that exists"))
+    each_lane!(lane => items.get(indices[lane] as usize).expect("an index names something that exists"))
+}
+
+/// The first eight of some items. If there are fewer, the last is repeated.
+#[inline(always)]
+pub fn padded<T: Copy>(items: &[T]) -> [T; LANES] {
+    match items.first_chunk() {
+        Some(&eight) => eight,
+        None => each_lane!(lane => items[lane.min(items.len() - 1)]),
+    }
+}
+
+/// As [`prefetch`], for an item that will be changed. If another core has read it, that saves a second request.
+#[inline(always)]
+pub fn prefetch_mut<T>(item: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..size_of::<T>()).step_by(64) {
+        // SAFETY: this reads and writes nothing, and cannot fault. A processor that lacks it treats it as a no-op.
+        unsafe {
+            std::arch::asm!("prefetchw [{}]", in(reg) item.addr().wrapping_add(offset), options(nomem, nostack, preserves_flags));
+        }
+    }
+    let _ = item;
 }
 
 /// Starts to load `item` into the cache. It reads nothing, so any address will do.

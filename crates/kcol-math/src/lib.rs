@@ -3,6 +3,7 @@
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod aabb;
+mod clip;
 pub mod console;
 pub mod lanes;
 mod padded_buf;
@@ -10,7 +11,8 @@ mod prism;
 mod sphere;
 
 pub use aabb::{Aabb, AabbA};
-pub use glam::{DVec2, DVec3, Mat3, Quat, UVec3, Vec2, Vec3, Vec3A, Vec4};
+pub use clip::first_inside;
+pub use glam::{DMat3, DVec2, DVec3, DVec4, Mat3, Mat3A, Quat, UVec3, Vec2, Vec3, Vec3A, Vec4};
 pub use lanes::LANES;
 pub use padded_buf::PaddedBuf;
 pub use prism::{Plane, Prism};

@@ -5,6 +5,7 @@ use kcol_math::DVec3;
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::mover::record;
 use crate::order::greater;
+use crate::sweep::Leg;
 use crate::{Contact, Mover, Scene};
 
 /// The most legs in one move. A move that needs more stops short.
@@ -81,7 +82,11 @@ impl Mover {
                 self.heading = step;
             }
             let is_free = step == goal - self.position;
+            let start = self.position;
             let fraction = self.travel(scene, step);
+            if !self.manifold.contacts.is_empty() {
+                self.record_slid_across(Leg { start, step: self.position - start });
+            }
             if fraction == 1.0 && is_free {
                 self.position = goal;
             }
@@ -95,6 +100,15 @@ impl Mover {
         }
         self.record_resisting(DVec3::ZERO, goal - self.position, true);
         self.deflect(scene, DVec3::ZERO, dynamics);
+    }
+
+    /// Records a face of each attribute that a leg has slid across, unless one has been touched already.
+    fn record_slid_across(&mut self, leg: Leg) {
+        leg.slide_across(&self.candidates.pairs, &self.nearby.obstacles, |contact| {
+            if self.touched.iter().all(|earlier| earlier.id.attribute != contact.id.attribute) {
+                self.touched.push(contact);
+            }
+        });
     }
 
     /// Records the contacts that hold after `step`, with the depth that `wanted` would have reached.

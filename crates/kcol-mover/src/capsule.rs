@@ -4,7 +4,7 @@ use kcol_math::DVec3;
 
 use crate::extruded::Extruded;
 use crate::hitbox::{Hitbox, Tolerance};
-use crate::sweep::Leg;
+use crate::sweep::{Leg, MAX_ITERATIONS};
 use crate::{Contact, Mover, Obstacle, Scene};
 
 /// A sweep is cut into legs of this many times the capsule's size, so that it stops gathering at the first hit.
@@ -20,8 +20,75 @@ pub struct Capsule {
     pub middle: DVec3,
     /// From there to one end of the axis.
     pub half_axis: DVec3,
-    /// Its radius, which is above 0.
+    /// Its radius.
     pub radius: f64,
+}
+
+/// Where one capsule is from another.
+#[derive(Clone, Copy, Debug)]
+pub struct Gap {
+    /// The distance between their surfaces, which is negative if they overlap.
+    pub width: f64,
+    /// The unit direction from the second's axis to the first's. It is zero if the axes meet.
+    pub normal: DVec3,
+    /// The point of the second's axis that is nearest to the first's.
+    pub center: DVec3,
+}
+
+impl Capsule {
+    /// A capsule with no length.
+    #[inline]
+    pub fn sphere(middle: DVec3, radius: f64) -> Self {
+        Self { middle, half_axis: DVec3::ZERO, radius }
+    }
+
+    /// The same, moved by `offset`.
+    #[inline]
+    #[must_use]
+    pub fn moved(self, offset: DVec3) -> Self {
+        Self { middle: self.middle + offset, ..self }
+    }
+
+    /// Where it is from `other`.
+    pub fn gap(&self, other: &Self) -> Gap {
+        let [own, others] = self.nearest_along(other);
+        let center = other.middle + other.half_axis * others;
+        let offset = self.middle + self.half_axis * own - center;
+        let (distance, radii) = (offset.length(), self.radius + other.radius);
+        let normal = if distance > Tolerance::new(radii).contact { offset / distance } else { DVec3::ZERO };
+        Gap { width: distance - radii, normal, center }
+    }
+
+    /// The fraction of `step` at which it first touches `other` while closing on it, and the gap then.
+    ///
+    /// This is conservative advancement. The distance is convex in time, so Newton's method never overshoots.
+    pub fn impact(&self, step: DVec3, other: &Self) -> Option<(f64, Gap)> {
+        let mut t = 0.0;
+        for _ in 0..MAX_ITERATIONS {
+            let gap = self.moved(step * t).gap(other);
+            let closing = -gap.normal.dot(step);
+            if closing <= 0.0 || gap.width > closing * (1.0 - t) {
+                break;
+            }
+            if gap.width <= Tolerance::new(self.radius + other.radius).contact {
+                return Some((t, gap));
+            }
+            t += gap.width / closing;
+        }
+        None
+    }
+
+    /// Where on its axis and on the other's, each from -1 to 1, the two are nearest.
+    pub(crate) fn nearest_along(&self, other: &Self) -> [f64; 2] {
+        let along = |offset: DVec3, axis: DVec3| {
+            if axis == DVec3::ZERO { 0.0 } else { (offset.dot(axis) / axis.length_squared()).clamp(-1.0, 1.0) }
+        };
+        let offset = other.middle - self.middle;
+        // Seen along the other axis, that is a point. The point of this axis nearest to it is the nearest to its line.
+        let across = self.half_axis - self.half_axis.project_onto_normalized(other.half_axis.normalize_or_zero());
+        let others = along(self.half_axis * along(offset, across) - offset, other.half_axis);
+        [along(offset + other.half_axis * others, self.half_axis), others]
+    }
 }
 
 impl Mover {

@@ -2,19 +2,21 @@
 
 use kcol_math::{Sphere, Vec3};
 
-use crate::SphereList;
+use crate::sphere_list::SphereList;
 
 /// One or more spheres around an origin.
 #[derive(Debug)]
 pub struct Compound {
     /// The spheres.
-    pub spheres: SphereList,
+    pub(crate) spheres: SphereList,
     /// The radius of the smallest sphere around the origin that holds them all.
     pub bounding_radius: f32,
     /// The greatest radius.
     pub largest_radius: f32,
     /// The least radius.
     pub smallest_radius: f32,
+    /// The greatest distance from the origin to a centre.
+    pub arm: f32,
     /// The most radii of its own that a sphere moves when the whole turns by a radian.
     pub leverage: f32,
     /// Whether it is one sphere at the origin, which no rotation changes.
@@ -30,6 +32,7 @@ impl Compound {
             bounding_radius: greatest(|sphere| Vec3::from(sphere.center).length() + sphere.radius),
             largest_radius: greatest(|sphere| sphere.radius),
             smallest_radius: spheres.iter().map(|sphere| sphere.radius).fold(f32::MAX, f32::min),
+            arm: greatest(|sphere| Vec3::from(sphere.center).length()),
             leverage: greatest(|sphere| Vec3::from(sphere.center).length() / sphere.radius),
             is_ball: matches!(spheres, [only] if only.center == [0.0; 3]),
         }

@@ -3,7 +3,7 @@
 use kcol_math::{Aabb, DVec3};
 
 use crate::obstacle::Separation;
-use crate::{Obstacle, Region, Scene, Sides};
+use crate::{Capsule, Obstacle, Region, Scene, Sides};
 
 /// A scene as the middle of a capsule meets it.
 ///
@@ -42,8 +42,8 @@ impl Obstacle {
     pub(crate) fn axis_separation(&self, middle: DVec3, snap: f64) -> Separation {
         let at = |along: f64| Separation { along, ..self.point_separation(middle + self.half_axis * along, snap) };
         if self.radius > 0.0 {
-            let along = (self.corners[0] - middle).dot(self.half_axis) / self.half_axis.length_squared();
-            return at(along.clamp(-1.0, 1.0));
+            let axis = Capsule { middle, half_axis: self.half_axis, radius: 0.0 };
+            return at(axis.nearest_along(&self.as_capsule())[0]);
         }
         let height = self.normal.dot(middle - self.corners[0]);
         let rise = self.normal.dot(self.half_axis);

@@ -15,7 +15,6 @@
 //! culling is in scalar `f64`, so a level far from the origin keeps its precision and every processor gives the same bits.
 
 mod advance;
-mod cache;
 mod candidates;
 mod capsule;
 mod compound;
@@ -36,12 +35,10 @@ mod sweep;
 mod walk;
 
 pub use advance::{Dynamics, Response};
-pub use cache::ObstacleCache;
-pub use capsule::Capsule;
+pub use capsule::{Capsule, Gap};
 pub use compound::Compound;
 pub use contact::Contact;
 pub use mover::{Mover, Scene};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};
 pub use region::Region;
-pub use sphere_list::{FourSpheres, SphereList};
 pub use walk::{Stance, WalkSettings, Walker};

@@ -7,7 +7,7 @@ use crate::candidates::{Candidates, Path};
 use crate::hitbox::{Hitbox, Tolerance};
 use crate::manifold::Manifold;
 use crate::nearby::Nearby;
-use crate::order::{greater, lesser};
+use crate::order::greater;
 use crate::region::Coverage;
 use crate::shape::Shape;
 use crate::sweep::Leg;
@@ -28,22 +28,10 @@ const MAX_CUTS: f64 = 32.0;
 /// Obstacles are gathered this far around a leg, as a fraction of its length and the radius, to serve the next legs.
 const GATHER_MARGIN: f64 = 1.0 / 16.0;
 
-/// Where a scene allows a larger region, it is stretched ahead by up to this many more steps.
-const MAX_LOOKAHEAD_STEPS: f64 = 3.0;
-
-/// This share of the extra room goes to the margin instead, up to a number of radii, since the next steps may turn.
-const LOOKAHEAD_MARGIN_SHARE: f64 = 0.1;
-const MAX_LOOKAHEAD_MARGIN: f64 = 0.25;
-
 /// Where obstacles come from.
 pub trait Scene {
     /// Adds every obstacle that reaches into `region`, in one fixed order. It may add more, which changes no move.
     fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>);
-
-    /// The radius that a smaller region may grow to, so that its obstacles serve the next moves too.
-    fn lookahead_radius(&self) -> f64 {
-        0.0
-    }
 }
 
 /// Moves hitboxes through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
@@ -57,15 +45,9 @@ pub struct Mover {
     pub(crate) heading: DVec3,
     pub(crate) shape: Shape,
     max_leg: f64,
-    /// It is boxed so that it can change places with an [`ObstacleCache`](crate::ObstacleCache).
-    pub(crate) nearby: Box<Nearby>,
-    /// Whether `nearby` belongs to a cache. If so, a gather first swaps it with `spare`.
-    pub(crate) is_reading_cache: bool,
-    pub(crate) spare: Box<Nearby>,
+    pub(crate) nearby: Nearby,
     pub(crate) candidates: Candidates,
     pub(crate) path: Vec<DVec3>,
-    reuses: u64,
-    gathers: u64,
 }
 
 impl Mover {
@@ -76,8 +58,6 @@ impl Mover {
         self.touched.clear();
         self.path.clear();
         self.manifold.contacts.clear();
-        self.reuses = 0;
-        self.gathers = 0;
     }
 
     /// Sets what is moved to a ball, and forgets the gathered obstacles.
@@ -122,12 +102,6 @@ impl Mover {
     #[inline]
     pub fn path(&self) -> &[DVec3] {
         &self.path
-    }
-
-    /// How many legs since [`Self::start`] reused the gathered obstacles, and how many gathered anew.
-    #[inline]
-    pub fn gather_counts(&self) -> [u64; 2] {
-        [self.reuses, self.gathers]
     }
 
     /// Whether it is left overlapping something, for lack of room.
@@ -267,9 +241,7 @@ impl Mover {
     #[inline(always)]
     pub(crate) fn ensure_culled(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let covers = |path: &Path| path.contains(self.position) & path.contains(self.position + step);
-        if self.candidates.path.as_ref().is_some_and(covers) {
-            self.reuses += 1;
-        } else {
+        if !self.candidates.path.as_ref().is_some_and(covers) {
             self.cull_along(scene, step);
         }
     }
@@ -285,9 +257,7 @@ impl Mover {
     pub(crate) fn ensure_gathered(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let end = self.position + step;
         let covers = |coverage: &Coverage| coverage.contains(self.position) & coverage.contains(end);
-        if self.nearby.coverage.as_ref().is_some_and(covers) {
-            self.reuses += 1;
-        } else {
+        if !self.nearby.coverage.as_ref().is_some_and(covers) {
             self.gather_along(scene, step);
         }
     }
@@ -295,23 +265,13 @@ impl Mover {
     #[inline(never)]
     fn gather_along(&mut self, scene: &mut dyn Scene, step: DVec3) {
         let radius = self.shape.largest_radius;
-        let length = step.length();
-        let mut margin = GATHER_MARGIN * (radius + length);
-        let mut steps = 1.0;
-        let room = scene.lookahead_radius() - self.shape.reach() - margin - 0.5 * length;
-        if room > 0.0 {
-            let extra_margin = lesser(LOOKAHEAD_MARGIN_SHARE * room, MAX_LOOKAHEAD_MARGIN * radius);
-            margin += extra_margin;
-            steps += lesser(2.0 * (room - extra_margin) / length, MAX_LOOKAHEAD_STEPS);
-        }
-        self.gather(scene, Coverage::of_step(self.position, step * steps, margin, radius));
+        let margin = GATHER_MARGIN * (radius + step.length());
+        self.gather(scene, Coverage::of_step(self.position, step, margin, radius));
     }
 
     #[inline(always)]
     fn gather(&mut self, scene: &mut dyn Scene, coverage: Coverage) {
-        self.gathers += 1;
         self.candidates.path = None;
-        self.set_cache_aside();
         self.nearby.gather(scene, &self.shape, coverage);
         // The contacts' obstacles have new places in the list.
         for contact in &mut self.manifold.contacts {

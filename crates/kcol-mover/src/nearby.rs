@@ -1,6 +1,6 @@
 //! The obstacles that have been gathered around a move.
 
-use kcol_math::{AabbA, DVec3};
+use kcol_math::DVec3;
 
 use crate::cull::CullPlanes;
 use crate::region::Coverage;
@@ -13,8 +13,6 @@ pub(crate) struct Nearby {
     pub coverage: Option<Coverage>,
     /// The point that culling measures from. It is near the move, so that `f32` is precise enough.
     pub origin: DVec3,
-    /// The box that they were gathered from.
-    pub bounds: AabbA,
     /// Those that stop the mover.
     pub obstacles: Vec<Obstacle>,
     /// Those that are only reported.
@@ -30,9 +28,7 @@ impl Nearby {
         self.origin = coverage.center;
         self.obstacles.clear();
         self.sensors.clear();
-        let region = shape.region(&coverage);
-        self.bounds = region.bounds.into();
-        scene.gather(&region, &mut self.obstacles);
+        scene.gather(&shape.region(&coverage), &mut self.obstacles);
         if self.obstacles.iter().any(|obstacle| obstacle.sides == Sides::Neither) {
             self.sensors.extend(self.obstacles.extract_if(.., |obstacle| obstacle.sides == Sides::Neither));
         }
@@ -49,15 +45,5 @@ impl Nearby {
     fn make_planes(&mut self) {
         self.planes.clear();
         self.planes.extend(self.obstacles.iter().map(|obstacle| CullPlanes::new(obstacle, self.origin)));
-    }
-
-    /// Becomes a copy of `source`, and keeps its buffers.
-    pub fn copy_from(&mut self, Self { coverage, origin, bounds, obstacles, sensors, planes }: &Self) {
-        self.coverage = *coverage;
-        self.origin = *origin;
-        self.bounds = *bounds;
-        self.obstacles.clone_from(obstacles);
-        self.sensors.clone_from(sensors);
-        self.planes.clone_from(planes);
     }
 }

@@ -1,6 +1,8 @@
-//! The triangles and balls that are in a mover's way, and their nearest points.
+//! The triangles and capsules that are in a mover's way, and their nearest points.
 
 use kcol_math::DVec3;
+
+use crate::Capsule;
 
 /// What a scene calls an obstacle. The mover only compares these, and hands them back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,15 +41,15 @@ pub enum Sides {
     Neither,
 }
 
-/// A triangle or a ball.
+/// A triangle, or a capsule whose axis runs between its first two corners.
 #[derive(Clone, Copy, Debug)]
 pub struct Obstacle {
     pub(crate) corners: [DVec3; 3],
-    /// A ball has a normal of zero, so that no test against its plane culls it.
+    /// A capsule has a normal of zero, so that no test against its plane culls it.
     pub(crate) normal: DVec3,
     /// For each edge, a direction in the plane that points out of the triangle. It is as long as the edge.
     pub(crate) outward: [DVec3; 3],
-    /// A ball's radius.
+    /// A capsule's radius.
     pub(crate) radius: f64,
     /// How far a triangle extends beyond its edges, within its plane.
     pub(crate) margin: f64,
@@ -93,10 +95,10 @@ impl Obstacle {
         })
     }
 
-    /// A ball.
-    pub fn ball(center: DVec3, radius: f64, id: ObstacleId) -> Self {
+    /// A capsule or a sphere.
+    pub fn capsule(Capsule { middle, half_axis, radius }: Capsule, id: ObstacleId) -> Self {
         Self {
-            corners: [center; 3],
+            corners: [middle - half_axis, middle + half_axis, middle],
             normal: DVec3::ZERO,
             outward: [DVec3::ZERO; 3],
             radius,
@@ -106,6 +108,18 @@ impl Obstacle {
             sides: Sides::Both,
             id,
         }
+    }
+
+    /// What was given to [`Self::capsule`].
+    pub(crate) fn as_capsule(&self) -> Capsule {
+        Capsule { middle: self.corners[2], half_axis: self.corners[1] - self.corners[2], radius: self.radius }
+    }
+
+    /// The first fraction of `step` at which a point that starts at `start` is over the triangle.
+    pub(crate) fn first_over(&self, start: DVec3, step: DVec3) -> Option<f64> {
+        let edges =
+            [0, 1, 2].map(|edge| [start - self.corners[edge], step].map(|vector| self.outward[edge].dot(vector)));
+        kcol_math::first_inside(edges, 0.0)
     }
 
     /// How far `point`, or all of a capsule's axis around it, is in front of the plane.
@@ -134,7 +148,7 @@ impl Obstacle {
     #[inline]
     pub(crate) fn point_separation(&self, point: DVec3, snap: f64) -> Separation {
         if self.radius > 0.0 {
-            let offset = point - self.corners[0];
+            let offset = point - Capsule::sphere(point, 0.0).gap(&self.as_capsule()).center;
             let normal = offset.normalize_or(DVec3::Y);
             return Separation { distance: offset.length() - self.radius, normal, is_face: false, along: 0.0 };
         }

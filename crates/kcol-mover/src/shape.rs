@@ -6,7 +6,8 @@ use kcol_math::{Aabb, DVec3, Sphere, Vec3};
 use crate::cull::{CULL_ROUNDING, CullPlanes, reaches};
 use crate::hitbox::Hitbox;
 use crate::region::Coverage;
-use crate::{Compound, Region, SphereList};
+use crate::sphere_list::SphereList;
+use crate::{Compound, Region};
 
 /// See [`Shape::leeway`]. It is in radii of the smallest hitbox.
 const LEEWAY: f64 = 1.0 / 8.0;

@@ -1,7 +1,7 @@
 //! A list of spheres, stored four to a vector.
 
 use glam::Vec4;
-use kcol_math::{Mat3, Sphere, Vec3};
+use kcol_math::Sphere;
 
 /// Four spheres, one in each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -38,19 +38,6 @@ impl SphereList {
         Self { vectors: spheres.chunks(4).map(transpose).collect(), len: spheres.len() }
     }
 
-    /// Becomes `source`, turned by `rotation` and then moved to `origin`.
-    #[inline]
-    pub fn set_transformed(&mut self, source: &Self, rotation: Mat3, origin: Vec3) {
-        let transform = |&FourSpheres { centers: [x, y, z], radii }: &FourSpheres| {
-            let axis =
-                |at: usize| origin[at] + (rotation.x_axis[at] * x + rotation.y_axis[at] * y + rotation.z_axis[at] * z);
-            FourSpheres { centers: [axis(0), axis(1), axis(2)], radii }
-        };
-        self.len = source.len;
-        self.vectors.resize(source.vectors.len(), FourSpheres::default());
-        self.vectors.iter_mut().zip(&source.vectors).for_each(|(to, from)| *to = transform(from));
-    }
-
     /// Removes every sphere.
     #[inline]
     pub fn clear(&mut self) {
@@ -75,12 +62,6 @@ impl SphereList {
     pub fn get(&self, index: u32) -> Sphere {
         debug_assert!((index as usize) < self.len);
         self.vectors[index as usize / 4].lane(index as usize % 4)
-    }
-
-    /// Each sphere, with its index.
-    #[inline]
-    pub fn iter(&self) -> impl Iterator<Item = (u32, Sphere)> + Clone {
-        (0..self.len as u32).map(|index| (index, self.get(index)))
     }
 
     /// The spheres in fours.

@@ -10,7 +10,7 @@ use crate::shape::Shape;
 use crate::{Contact, Obstacle, Sides};
 
 /// Only a path that barely grazes a rim needs more than a few iterations.
-const MAX_ITERATIONS: usize = 48;
+pub(crate) const MAX_ITERATIONS: usize = 48;
 
 /// A straight move of all the hitboxes.
 #[derive(Clone, Copy)]
@@ -84,6 +84,24 @@ impl Leg {
             }
             t += gap / closing;
             iterations += 1;
+        }
+    }
+
+    /// Visits the contact with each face that a hitbox slides across. One that is flush with the face before it stops
+    /// nothing, so it would otherwise go unnoticed.
+    #[inline]
+    pub fn slide_across(&self, pairs: &[Pair], obstacles: &[Obstacle], mut visit: impl FnMut(Contact)) {
+        for pair @ Pair { hitbox, .. } in pairs {
+            let obstacle = &obstacles[pair.obstacle_index as usize];
+            let center = self.start + hitbox.offset;
+            let gap = obstacle.height_of(center) - hitbox.radius;
+            let seam = Tolerance::along(obstacle.normal, self.start, hitbox.radius).seam;
+            if gap.abs() <= seam
+                && (gap + obstacle.normal.dot(self.step)).abs() <= seam
+                && let Some(t) = obstacle.first_over(center, self.step)
+            {
+                visit(Contact::on_face(self.start + self.step * t, pair, obstacle, gap + hitbox.radius));
+            }
         }
     }
 

@@ -10,6 +10,7 @@ mod contact;
 mod default;
 pub mod game;
 mod local_triangle;
+pub mod planes;
 mod real;
 mod rule_set;
 mod store;

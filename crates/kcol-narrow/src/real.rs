@@ -189,6 +189,12 @@ impl<R: Real> V3<R> {
         self.dot(self).sqrt()
     }
 
+    /// The absolute value of each component.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self { x: self.x.abs(), y: self.y.abs(), z: self.z.abs() }
+    }
+
     /// The sum of the absolute values, which is at least the length and needs no square root.
     #[inline(always)]
     pub fn l1_norm(self) -> R {

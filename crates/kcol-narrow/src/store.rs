@@ -1,5 +1,5 @@
 use fearless_simd::Level;
-use kcol_math::Sphere;
+use kcol_math::{DMat3, DVec3, DVec4, Sphere, Vec4};
 
 use crate::rule_set::Fields;
 use crate::{Contact, ContactMode, Feature, Penetration, RuleSet, TypeFilter};
@@ -24,6 +24,16 @@ impl PackedPrism {
     #[inline(always)]
     pub fn slack(&self) -> f32 {
         self.0[1][3]
+    }
+
+    /// Under the default rules, the same triangle after it has been turned, scaled and then moved.
+    #[inline]
+    #[must_use]
+    pub fn placed(&self, rotation: &DMat3, scale: f64, translation: DVec3) -> Self {
+        let [corner, normal, base, lengths] = self.0.map(|row| Vec4::from(row).as_dvec4());
+        let direction = |row: DVec4| (rotation * row.truncate()).extend(row.w * scale);
+        let corner = (rotation * corner.truncate() * scale + translation).extend(corner.w * scale);
+        Self([corner, direction(normal), direction(base), lengths * scale].map(|row| row.as_vec4().into()))
     }
 
     /// Whether it is [`Self::DEGENERATE`].

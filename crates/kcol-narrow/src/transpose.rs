@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use kcol_math::{LANES, Sphere, each_lane, each_of_four};
+use kcol_math::{LANES, Sphere, Vec3A, each_lane, each_of_four};
 
 use crate::rule_set::Fields;
 use crate::{PackedPrism, V3};
@@ -104,6 +104,20 @@ pub fn loaded_prisms<S: Simd>(simd: S, fields: &Fields<[f32; LANES]>) -> Fields<
 #[inline(always)]
 pub fn transpose<S: Simd>(simd: S, eight: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {
     columns(simd, rows(simd, eight))
+}
+
+/// The reverse of [`transpose`].
+#[inline(always)]
+pub fn untranspose<S: Simd>(simd: S, four: [f32x8<S>; 4]) -> [[f32; 4]; LANES] {
+    let halves = columns(simd, four);
+    each_lane!(lane => if lane < 4 { halves[lane % 4].split().0.into() } else { halves[lane % 4].split().1.into() })
+}
+
+/// Eight points that each fill a row.
+#[inline(always)]
+pub fn vectors<S: Simd>(simd: S, vectors: [&Vec3A; LANES]) -> V3<f32x8<S>> {
+    let [x, y, z, _] = transpose(simd, each_lane!(lane => bytemuck::cast(*vectors[lane])));
+    V3 { x, y, z }
 }
 
 /// Eight rows, two to a vector: the first with the fifth, and so on.

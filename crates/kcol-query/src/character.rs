@@ -30,12 +30,12 @@ const MAX_SLOPE: f32 = 89.0;
 /// # Ok::<(), kcol::Error>(())
 /// ```
 #[derive(Debug, PartialEq)]
-pub struct Character {
+pub struct Character<P = [f32; 3]> {
     /// Its feet, which are the capsule's lowest point. Setting this teleports it.
-    pub position: [f32; 3],
+    pub position: P,
     /// Its velocity in any unit of time. A move clips it against what it ends touching, and never moves by it.
     /// On the ground it is horizontal. In the air, no contact slows its fall or speeds its rise.
-    pub velocity: [f32; 3],
+    pub velocity: P,
     /// The highest step that it takes, up or down: three quarters of its radius by default.
     pub step_height: f32,
     /// The steepest slope that it walks on, in degrees up to 89. By default it is the mesh's, or else 50.
@@ -55,6 +55,10 @@ pub struct Character {
     walls: Vec<Hit>,
     hits: Vec<Hit>,
 }
+
+/// The position and the velocity of a [`Character`] that is in a world. Its body has the only ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InBody;
 
 impl Character {
     /// A character of this radius and whole height, with its feet at `position`.
@@ -99,8 +103,12 @@ impl Character {
         }
         let mut borrowed = Borrowed::from_slot(&SCRATCH);
         let (walker, scratch) = &mut *borrowed;
-        walker.start(self.settings(mesh.surfaces()), wide(self.position), self.stance());
+        let stance = if self.left_at == Some(self.position) { self.stance } else { Stance::Placed };
+        walker.start(self.settings(mesh.surfaces()), wide(self.position), stance);
         walker.walk(&mut self.scene(mesh, scratch), wide(displacement));
+        self.position = walker.feet().as_vec3().into();
+        self.velocity = walker.clip_velocity(wide(self.velocity)).as_vec3().into();
+        self.left_at = Some(self.position);
         self.hits.clear();
         self.finish_move(walker);
     }
@@ -110,9 +118,11 @@ impl Character {
     pub fn set_height(&mut self, mesh: &Mesh, height: f32) -> Result<bool> {
         thread_local!(static SCRATCH: ScratchSlot<GatherScratch> = const { ScratchSlot::new(None) });
         let mut scratch = Borrowed::from_slot(&SCRATCH);
-        self.set_height_in(&mut self.scene(mesh, &mut scratch), mesh.surfaces(), height)
+        self.set_height_in(&mut self.scene(mesh, &mut scratch), mesh.surfaces(), self.position, height)
     }
+}
 
+impl<P> Character<P> {
     /// Its radius.
     pub fn radius(&self) -> f32 {
         self.radius
@@ -162,7 +172,31 @@ impl Character {
 
 /// What a world needs to move a character.
 #[doc(hidden)]
-impl Character {
+impl<P> Character<P> {
+    /// Parts with its position and velocity.
+    pub fn into_body(self) -> Character<InBody> {
+        let Self { step_height, max_slope, up, mask, radius, height, stance, floor, ceiling, is_squeezed, .. } = self;
+        let Self { walls, hits, .. } = self;
+        let (position, velocity, left_at) = (InBody, InBody, None);
+        Character {
+            position,
+            velocity,
+            step_height,
+            max_slope,
+            up,
+            mask,
+            radius,
+            height,
+            left_at,
+            stance,
+            floor,
+            ceiling,
+            is_squeezed,
+            walls,
+            hits,
+        }
+    }
+
     /// Its size and limits. An up or a slope that is unset or not valid comes from `surfaces`.
     pub fn settings(&self, surfaces: &Surfaces) -> WalkSettings {
         let own_up = self.up.and_then(|up| wide(up).try_normalize());
@@ -178,9 +212,9 @@ impl Character {
         }
     }
 
-    /// How the last move left it, unless it has been teleported since.
+    /// How the last move left it.
     pub fn stance(&self) -> Stance {
-        if self.left_at == Some(self.position) { self.stance } else { Stance::Placed }
+        self.stance
     }
 
     /// Forgets the hits of earlier moves.
@@ -188,11 +222,8 @@ impl Character {
         self.hits.clear();
     }
 
-    /// Takes its position and contacts from a move, and adds to its hits.
-    pub fn finish_move(&mut self, walker: &mut Walker) {
-        self.position = walker.feet().as_vec3().into();
-        self.velocity = walker.clip_velocity(wide(self.velocity)).as_vec3().into();
-        self.left_at = Some(self.position);
+    /// Takes its contacts from a move, and adds to its hits.
+    pub fn finish_move(&mut self, walker: &Walker) {
         self.floor = walker.floor().as_ref().map(slide::hit);
         self.stance = if self.floor.is_some() { Stance::Grounded } else { Stance::Airborne };
         self.ceiling = walker.ceiling().map(slide::hit);
@@ -207,20 +238,25 @@ impl Character {
         }
     }
 
-    /// Takes a body as its floor, unless it has one.
-    pub fn stand_on_body(&mut self, floor: Option<Hit>) {
-        self.floor = self.floor.or(floor);
+    /// Takes a body as its floor.
+    pub fn stand_on_body(&mut self, floor: Hit) {
+        self.floor = Some(floor);
     }
 
-    /// As [`Self::set_height`], in any scene.
-    pub fn set_height_in(&mut self, scene: &mut dyn Scene, surfaces: &Surfaces, height: f32) -> Result<bool> {
+    /// As [`Character::set_height`], in any scene.
+    pub fn set_height_in(
+        &mut self,
+        scene: &mut dyn Scene,
+        surfaces: &Surfaces,
+        feet: [f32; 3],
+        height: f32,
+    ) -> Result<bool> {
         thread_local!(static MOVER: ScratchSlot<Mover> = const { ScratchSlot::new(None) });
         check_height(self.radius, height)?;
         let settings = self.settings(surfaces);
-        let [old, new] = [settings, WalkSettings { height: height.into(), ..settings }]
-            .map(|settings| settings.capsule(wide(self.position)));
-        let fits =
-            height <= self.height || !is_valid(self.position) || Borrowed::from_slot(&MOVER).has_room(scene, old, new);
+        let [old, new] =
+            [settings, WalkSettings { height: height.into(), ..settings }].map(|settings| settings.capsule(wide(feet)));
+        let fits = height <= self.height || !is_valid(feet) || Borrowed::from_slot(&MOVER).has_room(scene, old, new);
         if fits {
             self.height = height;
         }
@@ -228,7 +264,7 @@ impl Character {
     }
 }
 
-impl Clone for Character {
+impl<P: Copy> Clone for Character<P> {
     fn clone(&self) -> Self {
         Self { walls: self.walls.clone(), hits: self.hits.clone(), ..*self }
     }

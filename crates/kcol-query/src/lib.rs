@@ -19,7 +19,7 @@ pub mod slide;
 pub use any_mesh::AnyMesh;
 pub use capsule::{Capsule, Overlap};
 pub use cast::{Cast, MIN_CASTS_PER_TASK};
-pub use character::Character;
+pub use character::{Character, InBody};
 pub use contacts::Contacts;
 pub use game::{GameCache, GameMesh};
 pub use hit::{Hit, Impact};

@@ -7,6 +7,7 @@
 mod scratch;
 
 use std::cell::Cell;
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 pub use scratch::{Borrowed, ScratchSlot};
@@ -34,6 +35,12 @@ pub fn on_this_thread<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// Runs `work` as [`on_this_thread`] does, unless it is large enough to be worth other threads.
+#[inline]
+pub fn shared_if<R>(is_large: bool, work: impl FnOnce() -> R) -> R {
+    if is_large { work() } else { on_this_thread(work) }
+}
+
 /// The number of threads that may share work. The first call starts rayon's pool, so small jobs must not ask.
 fn thread_count() -> usize {
     #[cfg(feature = "parallel")]
@@ -52,6 +59,15 @@ pub fn task_count(work: usize, min_per_task: usize) -> usize {
     match thread_count() {
         1 => 1,
         threads => (work / min_per_task).min(TASKS_PER_THREAD * threads),
+    }
+}
+
+/// As [`task_count`], but with no more tasks than threads.
+#[inline]
+pub fn worker_count(work: usize, min_per_task: usize) -> usize {
+    match task_count(work, min_per_task) {
+        1 => 1,
+        tasks => tasks.min(thread_count()),
     }
 }
 
@@ -78,14 +94,30 @@ pub fn for_each<I: ExactSizeIterator + Send>(tasks: I, run: impl Fn(I::Item) + S
     let workers = tasks.len().min(thread_count());
     let queue = Mutex::new(tasks);
     let next_task = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    fork(workers, &|| std::iter::from_fn(next_task).for_each(&run));
+    fork(0..workers, &|_| std::iter::from_fn(next_task).for_each(&run));
 }
 
-fn fork(workers: usize, work: &(dyn Fn() + Sync)) {
-    if workers == 1 {
-        work();
+/// As [`for_each`], for tasks that come again and again. Half the threads take them from the back, so a task tends to
+/// stay on the thread whose cache holds its data.
+pub fn for_each_recurring<I: ExactSizeIterator + DoubleEndedIterator + Send>(tasks: I, run: impl Fn(I::Item) + Sync) {
+    if tasks.len() <= 1 {
+        return tasks.for_each(run);
+    }
+    let workers = tasks.len().min(thread_count());
+    let queue = Mutex::new(tasks);
+    let next_task = |worker: usize| {
+        let mut tasks = queue.lock().unwrap_or_else(PoisonError::into_inner);
+        if worker.is_multiple_of(2) { tasks.next() } else { tasks.next_back() }
+    };
+    fork(0..workers, &|worker| std::iter::from_fn(|| next_task(worker)).for_each(&run));
+}
+
+fn fork(workers: Range<usize>, work: &(dyn Fn(usize) + Sync)) {
+    if workers.len() == 1 {
+        work(workers.start);
     } else {
-        join(|| fork(workers / 2, work), || fork(workers - workers / 2, work));
+        let middle = workers.start.midpoint(workers.end);
+        join(|| fork(workers.start..middle, work), || fork(middle..workers.end, work));
     }
 }
 

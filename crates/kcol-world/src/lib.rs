@@ -4,24 +4,22 @@
 //!
 //! [`World::step_with`], in `step`, runs these in order:
 //!
-//! 1. `movement` takes each body to its goal with `kcol-mover`. Its `scene` is the course and the objects in
-//!    `static_geometry`.
-//! 2. `pairs` asks the broad phase for the pairs of bodies whose boxes overlap.
-//! 3. `body_pair` finds one contact for each pair, with `hitbox_search`.
+//! 1. `movement` takes each body to its goal, against the course and the objects in `static_geometry`. `proof` guesses
+//!    where eight bodies end, and proves their moves clear. Any other move goes to `kcol-mover`, through `substeps`.
+//! 2. The broad phase lists the pairs of bodies whose boxes overlap.
+//! 3. `pairs` finds one contact for each.
 //! 4. `solver` turns those contacts into a correction for each body.
 //! 5. `movement` applies the corrections, again testing against the meshes.
 
 mod arena;
 mod body;
-mod body_cache;
 mod body_entry;
-mod body_pair;
 mod capsules;
 mod cast_all;
 mod casts;
 mod character;
-mod hitbox_search;
 mod ids;
+mod log;
 mod movement;
 mod object;
 mod object_entry;
@@ -30,21 +28,27 @@ mod overlaps;
 mod pairs;
 mod path_bounds;
 mod placement;
+mod proof;
+mod rotation;
 mod scene;
+mod shape;
 mod sleep;
 mod slide;
 mod solver;
 mod static_geometry;
 mod step;
+mod substeps;
 #[cfg(test)]
 mod tests;
 mod world;
 
-pub use body::{Body, Kind, Motion, Shape};
+pub use body::{Body, Motion};
 pub use casts::{Hit, Targets};
 pub use ids::{BodyId, ObjectId};
+pub use kcol_broad::Kind;
 pub use object::Object;
 pub use outcome::{Event, Outcome, Part, Phase, Report, Touch};
 pub use overlaps::Overlap;
+pub use shape::Shape;
 pub use slide::Slide;
 pub use world::World;

@@ -23,6 +23,8 @@
 //! ```
 
 #[doc(inline)]
+pub use kcol_query::InBody;
+#[doc(inline)]
 pub use kcol_world::{
     Body, BodyId, Event, Hit, Kind, Motion, Object, ObjectId, Outcome, Overlap, Part, Phase, Report, Shape, Slide,
     Targets, Touch, World,

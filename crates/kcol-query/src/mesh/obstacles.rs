@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_bvh::Pairs;
-use kcol_grid::{PlaneMargins, Survivors};
+use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
 use kcol_math::lanes::{first_bits, pack, pick};
 use kcol_math::{DVec3, Vec3};
 use kcol_mover::{Obstacle, ObstacleId, Region, Sides};
-use kcol_narrow::{ContactMode, RuleSet, transpose};
+use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, transpose};
 
 use super::Mesh;
 use crate::Sphere;
@@ -34,10 +34,18 @@ impl Mesh {
         }
     }
 
-    /// The radius of the largest region that the grid serves, less an allowance for rounding.
+    /// Its packed prisms, their attributes, and the instruction set that it runs on.
     #[doc(hidden)]
-    pub fn grid_radius(&self) -> f32 {
-        self.grid.as_ref().map_or(0.0, |grid| 0.99 * grid.max_radius())
+    #[inline(always)]
+    pub fn store(&self) -> &PrismStore<DefaultRules> {
+        &self.store
+    }
+
+    /// Its grid, if it has one.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn grid(&self) -> Option<&PlaneGrid> {
+        self.grid.as_ref()
     }
 
     /// Adds a prism's triangle, if it is selected.
@@ -72,10 +80,11 @@ impl Mesh {
     }
 
     /// The prisms that may reach into `region`, in ascending order, for hitboxes of at least `smallest_radius`.
-    fn prisms_in<'a>(&self, region: &Region, smallest_radius: f32, scratch: &'a mut GatherScratch) -> &'a [u32] {
+    #[doc(hidden)]
+    pub fn prisms_in<'a>(&self, region: &Region, smallest_radius: f32, scratch: &'a mut GatherScratch) -> &'a [u32] {
         let GatherScratch { traversal, pairs } = scratch;
         pairs.clear();
-        if !region.bounds.overlaps(self.bounds.grown(self.max_slack)) {
+        if region.bounds.is_empty() || !region.bounds.overlaps(self.bounds.grown(self.max_slack)) {
             return &[];
         }
         let center = region.center.as_vec3();

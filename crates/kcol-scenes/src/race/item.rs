@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::Vec3;
-use kcol::world::{Body, BodyId, Kind, Motion, Part, Shape, World};
+use kcol::world::{Body, BodyId, Kind, Part, Shape, World};
 
 use super::track::{Track, horizontal};
 use super::{integrate, layers};
@@ -23,23 +23,27 @@ enum Role {
 
 pub(super) struct Item {
     pub id: BodyId,
+    /// Which copy of the course it is on.
+    pub copy: usize,
     role: Role,
     age: u32,
 }
 
 impl Item {
-    pub fn new(world: &mut World, track: &Track, ball: &Shape, number: usize, rng: &mut Rng) -> Self {
+    pub fn new(world: &mut World, tracks: &[Track], ball: &Shape, number: usize, rng: &mut Rng) -> Self {
+        let copy = number / 3 % tracks.len();
+        let track = &tracks[copy];
         let role = [Role::Shell, Role::Banana, Role::ItemBox][number % 3];
         let mut body = Body::new(ball, Vec3::ZERO);
         body.mask = track.item_mask();
         body.layers = layers::ITEM;
         body.mass = 0.2;
         match role {
-            Role::Shell => (body.motion, body.bounce) = (Motion::Swept, 1.0),
-            Role::Banana => body.motion = Motion::Stepped,
+            Role::Shell => body.bounce = 1.0,
+            Role::Banana => {}
             Role::ItemBox => (body.kind, body.layers) = (Kind::Trigger, layers::ITEM_BOX),
         }
-        let mut item = Self { id: world.add_body(body), role, age: 0 };
+        let mut item = Self { id: world.add_body(body), copy, role, age: 0 };
         item.respawn(world, track, rng);
         item
     }
@@ -56,7 +60,7 @@ impl Item {
     /// Puts the item somewhere else if it has hit a body, left the track or expired.
     pub fn respawn_if_spent(&mut self, world: &mut World, track: &Track, rng: &mut Rng) {
         let outcome = world.outcome(self.id).expect("items are never removed");
-        let has_hit = outcome.contacts.iter().any(|touch| matches!(touch.with, Part::Body { .. }));
+        let has_hit = world.contacts(self.id).any(|touch| matches!(touch.with, Part::Body { .. }));
         if has_hit || self.age > SHELL_FRAMES || track.is_out(world[self.id].position.into(), outcome.types) {
             self.respawn(world, track, rng);
         }

@@ -35,6 +35,8 @@ const WANDER_DISTANCE: f32 = 2000.0;
 
 pub(super) struct Kart {
     pub id: BodyId,
+    /// Which copy of the course it is on.
+    pub copy: usize,
     /// The horizontal direction that it points in.
     heading: Vec3,
     /// The direction of its roof.
@@ -47,8 +49,9 @@ pub(super) struct Kart {
     goal: Vec3,
     frames_on_goal: u32,
     boost: u32,
-    /// The waypoints passed, less those that it was put back beyond.
+    /// The waypoints that it has driven to in order, and the one that has to come next.
     pub waypoints_passed: usize,
+    due: usize,
     /// The input, while a player drives it.
     pub controls: Option<Controls>,
 }
@@ -62,6 +65,7 @@ pub(super) fn shape(scale: f32) -> Shape {
 /// A kart's position on the starting grid.
 #[derive(Clone, Copy)]
 pub(super) struct GridSlot {
+    pub copy: usize,
     pub index: usize,
     /// The number of karts on the grid.
     pub count: usize,
@@ -79,6 +83,7 @@ impl Kart {
         let gap = (200.0 * track.scale).min(track.lap_length() / slot.count as f32);
         let mut kart = Self {
             id: world.add_body(body),
+            copy: slot.copy,
             heading: Vec3::Z,
             up: Vec3::Y,
             top_speed: TOP_SPEEDS[0] + (TOP_SPEEDS[1] - TOP_SPEEDS[0]) * rng.f32(),
@@ -88,9 +93,11 @@ impl Kart {
             frames_on_goal: 0,
             boost: 0,
             waypoints_passed: 0,
+            due: 0,
             controls: None,
         };
         kart.move_to(world, track, track.spawn_point(-gap * slot.index as f32, lane, rng));
+        kart.due = kart.next;
         kart
     }
 
@@ -181,11 +188,14 @@ impl Kart {
         let is_within = |radius: f32| offset.length_squared() < radius * radius;
         let is_past = offset.dot(way) > 0.0 && is_within(4.0 * (at.half_width + ARRIVAL_RADIUS * track.scale));
         if is_past || is_within(ARRIVAL_RADIUS * track.scale) {
+            if self.next == self.due {
+                self.due = (self.due + 1) % track.lap.len();
+                self.waypoints_passed += 1;
+            }
             self.next = (self.next + 1) % track.lap.len();
             let drift = LANE_DRIFT * (2.0 * rng.f32() - 1.0);
             self.lane += if (self.lane + drift).abs() < OUTER_LANE { drift } else { -drift };
             self.goal = track.lane_point(self.next, self.lane);
-            self.waypoints_passed += 1;
             self.frames_on_goal = 0;
         }
     }

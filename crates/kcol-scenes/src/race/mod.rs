@@ -50,10 +50,10 @@ pub struct Totals {
     pub contacts: u64,
     /// The broad phase's pairs in every frame.
     pub pairs: u64,
-    /// The legs of moves that reused the prisms gathered before.
-    pub cache_hits: u64,
-    /// Those that gathered anew.
-    pub cache_misses: u64,
+    /// The moves that were tested against the meshes.
+    pub moves: u64,
+    /// Those that were proved clear, and did not need the mover.
+    pub proved_moves: u64,
     /// The times that a body's centre crossed a solid face in its mask from the front, and ended the frame behind it.
     pub fell_through: u64,
     /// The times that a kart was put back on the track.
@@ -64,7 +64,8 @@ pub struct Totals {
 
 /// A race in progress. The same track, counts and seed give the same bits on any machine and any number of threads.
 pub struct Race {
-    track: Track,
+    /// The copies of the course.
+    tracks: Vec<Track>,
     world: World,
     karts: Vec<Kart>,
     kart_numbers: HashMap<BodyId, usize>,
@@ -80,15 +81,22 @@ pub struct Race {
 impl Race {
     /// Lines up the karts and scatters the items. Together they should be no more than [`Track::capacity`].
     pub fn new(track: Track, karts: usize, items: usize, seed: u64) -> Self {
-        let mut world = World::new(track.mesh.clone());
+        let tracks = track.copies_for(karts + items);
+        let mut world = World::new(tracks[0].mesh.clone());
         let mut rng = Rng::with_seed(seed);
-        let shape = kart::shape(track.scale);
-        let ball = Shape::ball(item::RADIUS * track.scale).expect("the scale is valid");
-        let slots = (0..karts).map(|index| GridSlot { index, count: karts });
-        let karts: Vec<_> = slots.map(|slot| Kart::new(&mut world, &track, &shape, slot, &mut rng)).collect();
-        let items = (0..items).map(|number| Item::new(&mut world, &track, &ball, number, &mut rng)).collect();
+        let shape = kart::shape(tracks[0].scale);
+        let ball = Shape::ball(item::RADIUS * tracks[0].scale).expect("the scale is valid");
+        let copies = tracks.len();
+        let slots = (0..copies).flat_map(|copy| {
+            let count = karts * (copy + 1) / copies - karts * copy / copies;
+            (0..count).map(move |index| GridSlot { copy, index, count })
+        });
+        let karts: Vec<_> =
+            slots.map(|slot| Kart::new(&mut world, &tracks[slot.copy], &shape, slot, &mut rng)).collect();
+        let items = (0..items).map(|number| Item::new(&mut world, &tracks, &ball, number, &mut rng)).collect();
         let deck = platform::mesh();
-        let platforms = (0..PLATFORMS).map(|number| {
+        let places = tracks.iter().flat_map(|track| (0..PLATFORMS).map(move |number| (track, number)));
+        let platforms = places.map(|(track, number)| {
             let home = track.spawn_point(track.lap_length() * (number as f32 + 0.7) / PLATFORMS as f32, 0.0, &mut rng);
             Platform::new(&mut world, &deck, home, track.scale)
         });
@@ -98,7 +106,7 @@ impl Race {
             respawned: vec![false; karts.len()],
             totals: Totals::default(),
             tunnelling: TunnellingCheck::default(),
-            track,
+            tracks,
             world,
             karts,
             items,
@@ -120,28 +128,30 @@ impl Race {
         totals.frames += 1;
         totals.contacts += report.contacts as u64;
         totals.pairs += report.pairs as u64;
-        totals.cache_hits += report.cache_hits;
-        totals.cache_misses += report.cache_misses;
+        totals.moves += report.moves as u64;
+        totals.proved_moves += report.proved_moves as u64;
         for event in &report.events {
             if let Event::Enter { body, .. } = event {
                 self.karts[self.kart_numbers[body]].boost();
             }
         }
-        totals.fell_through += self.tunnelling.count(&self.world, self.track.scale);
+        totals.fell_through += self.tunnelling.count(&self.world, self.tracks[0].scale);
         for axis in self.world.bodies().flat_map(|(_, body)| body.position) {
             totals.hash = (totals.hash.rotate_left(23) ^ u64::from(axis.to_bits())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         }
     }
 
     fn drive(&mut self) {
-        let Self { track, world, rng, .. } = self;
+        let Self { tracks, world, rng, .. } = self;
         for (kart, respawned) in self.karts.iter_mut().zip(&mut self.respawned) {
+            let track = &tracks[kart.copy];
             *respawned = kart.respawn_if_lost(world, track, rng);
             self.totals.respawns += u64::from(*respawned);
             self.tunnelling.record_start(world, kart.id);
             kart.drive(world, track, rng);
         }
         for item in &mut self.items {
+            let track = &tracks[item.copy];
             item.respawn_if_spent(world, track, rng);
             self.tunnelling.record_start(world, item.id);
             item.advance(world, track);
@@ -149,9 +159,14 @@ impl Race {
         self.platforms.iter().for_each(|platform| platform.advance(world, self.totals.frames));
     }
 
-    /// The track.
+    /// The track, whose mesh has all its copies.
     pub fn track(&self) -> &Track {
-        &self.track
+        &self.tracks[0]
+    }
+
+    /// How many copies of the course the karts are spread over.
+    pub fn copies(&self) -> usize {
+        self.tracks.len()
     }
 
     /// The world that it runs in.
@@ -164,9 +179,10 @@ impl Race {
         &self.totals
     }
 
-    /// How many laps each kart has driven, not counting the stretches that a respawn skipped. It is 0 with no lap.
+    /// How many laps each kart has driven. It gains nothing beyond a stretch that a respawn skipped, until it comes
+    /// round and drives that too. It is 0 with no lap.
     pub fn laps(&self) -> impl Iterator<Item = f32> {
-        self.karts.iter().map(|kart| kart.waypoints_passed as f32 / self.track.lap.len().max(1) as f32)
+        self.karts.iter().map(|kart| kart.waypoints_passed as f32 / self.tracks[0].lap.len().max(1) as f32)
     }
 
     /// Each kart's position, and whether it was put back on the track in the last frame.

@@ -1,5 +1,6 @@
 //! What a race needs to know of its course: the scale, the lap, and places to put things.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -9,10 +10,9 @@ use kcol::{Cast, Mask, Mesh, Route, Settings, Source, Sphere};
 use crate::course::types::{FALL_BOUNDARY, OUT_OF_BOUNDS, PLAYER_ONLY_WALLS};
 use crate::{Waypoint, demo_course};
 
-/// Mario Kart Wii's sphere radius and prism thickness, and the floor area of a usual course. Every length in the race
+/// Mario Kart Wii's sphere radius, and the floor area of a usual course. Every length in the race
 /// is in that game's units, times the track's scale.
 const WII_RADIUS: f32 = 250.0;
-const WII_THICKNESS: f32 = 300.0;
 const WII_FLOOR_AREA: f64 = 1e9;
 /// What a route point's width of 1 stands for.
 const ROUTE_WIDTH_UNIT: f32 = 50.0;
@@ -20,6 +20,13 @@ const ROUTE_WIDTH_UNIT: f32 = 50.0;
 const AREA_PER_BODY: f32 = 15_000.0;
 /// This many are allowed on any track, even if they overlap.
 const MIN_CAPACITY: usize = 500;
+
+/// Where one course cannot hold them, each copy takes this many times fewer, so that they have room to drive.
+const ROOM_ON_COPIES: usize = 4;
+/// The most prisms in all the copies together.
+const MAX_COPIED_PRISMS: usize = 8_000_000;
+/// The space between two copies.
+const GAP_BETWEEN_COPIES: f32 = 5000.0;
 
 /// A course to race on.
 pub struct Track {
@@ -65,16 +72,10 @@ impl Track {
     }
 
     fn without_lap(source: &Source, scale: Option<f32>) -> Self {
-        let mut mesh = Mesh::new(source);
-        let floors = floors(&mesh, source.has_wii_types());
+        let mesh = Mesh::new(source);
+        let floors = floors(&mesh, 0..mesh.prism_count() as u32, source.has_wii_types());
         let by_area = floors.last().map(|&(_, area)| (area / WII_FLOOR_AREA).sqrt() as f32);
         let scale = [scale, by_area].into_iter().flatten().find(|scale| (1e-9..1e9).contains(scale)).unwrap_or(1.0);
-        // A kart moves further in a frame than its spheres are wide, so only the thickness keeps it from tunnelling.
-        if mesh.thickness() < 0.99 * WII_THICKNESS * scale {
-            let mut settings = Settings::default();
-            settings.thickness = Some(WII_THICKNESS * scale);
-            mesh = Mesh::with_settings(source, &settings).expect("the thickness is valid");
-        }
         let bottom = mesh.bounds().map_or(0.0, |[min, _]| min[1]) - 1000.0 * scale;
         let mesh = Arc::new(mesh);
         let has_wii_types = source.has_wii_types();
@@ -112,8 +113,56 @@ impl Track {
         !self.lap.is_empty()
     }
 
-    /// How many karts and items fit on it.
+    /// How many karts and items a race on it can have, on as many copies of it as they need.
     pub fn capacity(&self) -> usize {
+        let max_copies = MAX_COPIED_PRISMS / self.mesh.prism_count().max(1);
+        self.own_capacity().max(max_copies.saturating_mul(self.own_capacity() / ROOM_ON_COPIES))
+    }
+
+    /// The track alone if `bodies` fit on it, and otherwise copies side by side, which share one mesh.
+    pub(super) fn copies_for(self, bodies: usize) -> Vec<Self> {
+        if bodies <= self.own_capacity() {
+            return vec![self];
+        }
+        let count = bodies.div_ceil(self.own_capacity() / ROOM_ON_COPIES);
+        let [min, max] = self.mesh.bounds().unwrap_or_default().map(Vec3::from);
+        let spacing = max - min + GAP_BETWEEN_COPIES * self.scale;
+        let side = (count - 1).isqrt() + 1;
+        // The square of copies is centred on the course, where `f32` is finest.
+        let place = |at: usize| at as f32 - (side / 2) as f32;
+        let offsets =
+            Vec::from_iter((0..count).map(|copy| Vec3::new(place(copy % side), 0.0, place(copy / side)) * spacing));
+        let mesh = Arc::new(self.copied_mesh(&offsets));
+        let len = mesh.prism_count() / count;
+        let copy = |(number, &offset): (usize, &Vec3)| Self {
+            mesh: Arc::clone(&mesh),
+            lap: self
+                .lap
+                .iter()
+                .map(|&point| Waypoint { position: (offset + Vec3::from(point.position)).into(), ..point })
+                .collect(),
+            lap_lengths: self.lap_lengths.clone(),
+            floors: floors(&mesh, (number * len) as u32..((number + 1) * len) as u32, self.has_wii_types),
+            ..self
+        };
+        offsets.iter().enumerate().map(copy).collect()
+    }
+
+    fn copied_mesh(&self, offsets: &[Vec3]) -> Mesh {
+        let moved = |offset: Vec3| {
+            self.mesh
+                .faces()
+                .map(move |face| (face.corners.map(|corner| (offset + Vec3::from(corner)).into()), face.attribute))
+        };
+        let (triangles, attributes): (Vec<_>, Vec<_>) = offsets.iter().copied().flat_map(moved).unzip();
+        let source = Source::from_triangles(&triangles, &attributes).expect("copies of valid triangles are valid");
+        let mut settings = Settings::default();
+        settings.surfaces = Some(*self.mesh.surfaces());
+        Mesh::with_settings(&if self.has_wii_types { source.with_wii_types() } else { source }, &settings)
+            .expect("no thickness is set")
+    }
+
+    fn own_capacity(&self) -> usize {
         let widths = self.lap.iter().map(|point| 2.0 * point.half_width).sum::<f32>();
         let area = match self.has_lap() {
             true => self.lap_length() * widths / self.lap.len() as f32,
@@ -206,10 +255,11 @@ fn is_drivable(mesh: &Mesh, has_wii_types: bool, attribute: u16, normal: [f32; 3
     !is_barred && normal[1] > 0.5 && mesh.surfaces().is_floor(attribute, normal)
 }
 
-/// The drivable prisms, or all of them if none is, each with the cumulative area.
-fn floors(mesh: &Mesh, has_wii_types: bool) -> Vec<(u32, f64)> {
+/// The drivable ones of `prisms`, or all of them if none is, each with the cumulative area.
+fn floors(mesh: &Mesh, prisms: Range<u32>, has_wii_types: bool) -> Vec<(u32, f64)> {
     let areas = |any: bool| {
-        let faces = mesh.faces().filter(|face| any || is_drivable(mesh, has_wii_types, face.attribute, face.normal));
+        let faces = prisms.clone().filter_map(|prism| mesh.face(prism));
+        let faces = faces.filter(|face| any || is_drivable(mesh, has_wii_types, face.attribute, face.normal));
         let running = faces.scan(0.0, |total, face| {
             let [a, b, c] = face.corners.map(|corner| Vec3::from(corner).as_dvec3());
             *total += (b - a).cross(c - a).length() / 2.0;

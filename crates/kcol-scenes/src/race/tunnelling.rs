@@ -46,7 +46,7 @@ fn went_through(world: &World, hit: &Hit, end: Vec3, scale: f32) -> bool {
 #[cfg(test)]
 mod tests {
     use kcol::Mesh;
-    use kcol::world::{Body, Shape};
+    use kcol::world::{Body, Motion, Shape};
 
     use super::*;
 
@@ -56,6 +56,7 @@ mod tests {
         let mut world = World::new(Mesh::from_triangles(&floor, &[]).unwrap());
         let mut tunnelling = TunnellingCheck::default();
         let ball = world.add_body(Body::new(&Shape::ball(10.0).unwrap(), [0.0, 99.0, 0.0]));
+        world[ball].motion = Motion::Discrete;
         let counts = [5.0, -99.0, 99.0].map(|y| {
             tunnelling.record_start(&world, ball);
             world[ball].position[1] = y;

@@ -68,7 +68,7 @@ fn a_bump_passes_on_velocity_and_keeps_momentum() {
         run(&mut world, 3, 1.0);
         assert_near(world[mover].velocity, [speeds[0], 0.0, 0.0]);
         assert_near(world[target].velocity, [speeds[1], 0.0, 0.0]);
-        let touch = *world.outcome(target).unwrap().contacts.last().unwrap();
+        let touch = world.contacts(target).last().unwrap();
         assert_eq!(
             (touch.with, touch.depth, touch.normal),
             (Part::Body { id: mover, hitbox: 0 }, 5.0, [1.0, 0.0, 0.0])
@@ -149,7 +149,7 @@ fn ids_outlive_the_removal_of_other_bodies() {
     add_ball(&mut world, [900.0, 0.0, 0.0], Motion::Discrete);
     assert!(world.remove_body(first).is_none() && world.body(first).is_none() && !world.teleport(first, [0.0; 3]));
     world.step();
-    assert_eq!(world.outcome(second).unwrap().contacts[0].with, Part::Body { id: third, hitbox: 0 });
+    assert_eq!(world.contacts(second).next().unwrap().with, Part::Body { id: third, hitbox: 0 });
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_touch_gives_its_point_on_the_other_surface() {
     world.step();
     for (id, x, on_other) in [(left, 0.0, 40.0), (right, 90.0, 50.0)] {
         let outcome = world.outcome(id).unwrap();
-        let with_body = outcome.contacts.iter().find(|touch| matches!(touch.with, Part::Body { .. })).unwrap();
+        let with_body = world.contacts(id).find(|touch| matches!(touch.with, Part::Body { .. })).unwrap();
         assert_near(with_body.point, [on_other, 50.0, 0.0]);
         assert_near(outcome.floor.unwrap().point, [x, 0.0, 0.0]);
     }

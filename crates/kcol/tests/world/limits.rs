@@ -7,7 +7,7 @@ use kcol_math::Vec3;
 
 use crate::setting::*;
 use crate::walks::random_level;
-use crate::{MOTIONS, add_ball, empty_world, run};
+use crate::{MOTIONS, add_ball, empty_world, results, run};
 
 fn thin_wall() -> Vec<Triangle> {
     block([-1.0, -900.0, -900.0], [0.0, 900.0, 900.0])
@@ -119,8 +119,8 @@ fn bodies_have_the_same_bits_on_every_instruction_set() {
             world[ball].velocity = [3.0, 0.0, index as f32 - 15.0];
         }
         run(&mut world, 100, GRAVITY);
-        Vec::from_iter(world.bodies().map(|(id, body)| (body.clone(), world.outcome(id).unwrap().clone())))
+        Vec::from_iter(world.bodies().map(|(id, body)| (body.clone(), results(&world, id))))
     }));
-    assert!(ends[0].iter().filter(|(_, outcome)| outcome.is_grounded()).count() > 10);
+    assert!(ends[0].iter().filter(|(_, (outcome, _))| outcome.is_grounded()).count() > 10);
     assert!(ends.iter().all(|end| *end == ends[0]));
 }

@@ -15,7 +15,7 @@ mod walks;
 
 use std::sync::Arc;
 
-use kcol::world::{Body, BodyId, Motion, Shape, World};
+use kcol::world::{Body, BodyId, Motion, Outcome, Shape, Touch, World};
 use kcol::{Mesh, Source};
 use kcol_math::Vec3;
 
@@ -62,6 +62,13 @@ fn run(world: &mut World, frames: usize, gravity: f32) {
         }
         world.step();
     }
+}
+
+type Results = (Outcome, Vec<Touch>);
+
+/// All that the last step says of a body.
+fn results(world: &World, id: BodyId) -> Results {
+    (world.outcome(id).unwrap(), world.contacts(id).collect())
 }
 
 #[track_caller]

@@ -127,7 +127,7 @@ proptest! {
             let mut world = empty_world();
             let [first, _] = [pair[0], pair[1]].map(|body| world.add_body(body.clone()));
             world.step();
-            let depth = world.outcome(first).unwrap().contacts.first().map_or(0.0, |touch| touch.depth);
+            let depth = world.contacts(first).next().map_or(0.0, |touch| touch.depth);
             prop_assert!((depth - overlap(pair[0], pair[1]).max(0.0)).abs() < 1e-3);
         }
     }
@@ -146,7 +146,7 @@ fn a_crowd_has_the_same_bits_on_any_number_of_threads() {
         pool.install(|| run(&mut world, 4, 1.0));
         let report = pool.install(|| world.step().clone());
         assert!(report.pairs > 1000, "too few pairs to be shared out: {report:?}");
-        let bodies = world.bodies().map(|(id, body)| (body.clone(), world.outcome(id).unwrap().clone()));
+        let bodies = world.bodies().map(|(id, body)| (body.clone(), results(&world, id)));
         (report, bodies.collect::<Vec<_>>())
     });
     assert!(one == two && one == five);

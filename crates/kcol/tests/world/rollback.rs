@@ -1,13 +1,13 @@
 //! Clones of a world, and the ids and data that outlast them.
 
 use fastrand::Rng;
-use kcol::world::{Body, BodyId, Kind, Object, ObjectId, Outcome, Report, World};
+use kcol::world::{Body, BodyId, Kind, Object, ObjectId, Report, World};
 use kcol_math::{Quat, Vec3};
 
 use crate::*;
 
 /// One frame of a game that spawns, removes, teleports and moves things. All its choices come from `frame`.
-fn play(world: &mut World, frame: u64) -> (Report, Vec<(BodyId, Body, Outcome)>) {
+fn play(world: &mut World, frame: u64) -> (Report, Vec<(BodyId, Body, Results)>) {
     let mut rng = Rng::with_seed(frame);
     let spot = Vec3::new(rng.f32(), rng.f32() + 0.2, rng.f32()) * 200.0;
     let id = add_ball(world, spot.into(), MOTIONS[rng.usize(..3)]);
@@ -28,7 +28,7 @@ fn play(world: &mut World, frame: u64) -> (Report, Vec<(BodyId, Body, Outcome)>)
         body.position = (Vec3::from(body.position) + Vec3::from(body.velocity)).into();
     }
     let report = world.step().clone();
-    (report, world.bodies().map(|(id, body)| (id, body.clone(), world.outcome(id).unwrap().clone())).collect())
+    (report, world.bodies().map(|(id, body)| (id, body.clone(), results(world, id))).collect())
 }
 
 #[test]

@@ -154,7 +154,7 @@ impl Walk<'_> {
                 self.check_move(from, to, outcome.squeezed, at);
             }
             assert!(Vec3::from(after.velocity).length() <= velocity.length() * 1.00001, "faster: {}", at());
-            touching += usize::from(!outcome.contacts.is_empty());
+            touching += usize::from(world.contacts(id).next().is_some());
         }
         world.remove_body(id);
         touching
@@ -207,7 +207,7 @@ impl Walk<'_> {
                     |pair: &[Vec3]| (pair[0] + pair[1]).length() < 0.1 * pair[0].length() - radius / 1e4 - rounding;
                 assert!(!last_moves.windows(2).all(reverses), "trembles by {last_moves:?}: {}", at());
             }
-            touching += usize::from(!outcome.contacts.is_empty());
+            touching += usize::from(world.contacts(id).next().is_some());
         }
         world.remove_body(id);
         touching

@@ -20,8 +20,8 @@ const FRAME_AT_60_HZ_US: f64 = 1e6 / 60.0;
 /// Race karts round the built-in demo course or a file, and time the collision work
 ///
 /// Karts drive with gravity, steering and collision responses, among shells, bananas, item boxes and moving platforms.
-/// They follow the course's route if it has one, and otherwise wander on the road. The same arguments give the same
-/// hash on any machine and any number of threads.
+/// They follow the course's route if it has one, and otherwise wander on the road. If they do not fit, they race on
+/// copies of it. The same arguments give the same hash on any machine and any number of threads.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  kcol race --picture race.png\n  kcol race track.szs\n  \
                         kcol race --karts 10000 --frames 600 --json")]
@@ -138,14 +138,16 @@ impl Args {
             "items": self.items,
             "frames": self.frames,
             "threads": threads,
+            "copies": race.copies(),
             "scale": serde_json::Value::from(output::Float(race.track().scale())),
             "us_per_frame": us(times.collision()),
+            "worst_us": in_us(times.worst),
             "phases": { "meshes": us(times.meshes), "broad": us(times.broad), "bodies": us(times.bodies) },
             "driving_us_per_frame": us(times.driving),
             "karts_at_60_hz": self.karts_at_60_hz(race, times),
             "contacts": totals.contacts,
             "pairs": totals.pairs,
-            "cache_hit_rate": cache_hit_rate(race),
+            "proved_rate": proved_rate(race),
             "laps": laps(race).map(|laps| laps.map(|laps| (f64::from(laps) * 100.0).round() / 100.0)),
             "respawns": totals.respawns,
             "fell_through": totals.fell_through,
@@ -160,20 +162,22 @@ impl Args {
         let count = |all: u64| format!("{all} ({:.1} a frame)", all as f64 / totals.frames as f64);
         let scale =
             if track.scale() == 1.0 { String::new() } else { format!(", karts at scale {:.3e}", track.scale()) };
+        let copies = if race.copies() == 1 { String::new() } else { format!("{} copies of ", race.copies()) };
         let no_laps = if track.has_lap() { "none" } else { "none: with no route, the karts wander" };
         output::fields(&[
-            ("course", format!("{}, {} prisms{scale}", self.course_name(), track.mesh().prism_count())),
+            ("course", format!("{copies}{}, {} prisms{scale}", self.course_name(), track.mesh().prism_count())),
             ("race", format!("{} karts, {} items, {} frames", self.karts, self.items, self.frames)),
             ("laps", laps(race).map_or(no_laps.to_owned(), |[min, max]| format!("{min:.2} to {max:.2}"))),
             ("collision", us(times.collision())),
             ("  meshes", us(times.meshes)),
             ("  broad phase", us(times.broad)),
             ("  bodies", us(times.bodies)),
+            ("worst frame", format!("{:.1} µs", in_us(times.worst))),
             ("driving", us(times.driving)),
             ("at 60 Hz", format!("{} karts would fit, at this cost for each", self.karts_at_60_hz(race, times))),
             ("contacts", count(totals.contacts)),
             ("pairs", count(totals.pairs)),
-            ("cache hits", format!("{:.1}%", 100.0 * cache_hit_rate(race))),
+            ("proved", format!("{:.1}% of the moves", 100.0 * proved_rate(race))),
             ("respawns", totals.respawns.to_string()),
             ("fell through", totals.fell_through.to_string()),
             ("hash", format!("{:016x}", totals.hash)),
@@ -182,12 +186,16 @@ impl Args {
 }
 
 fn us_per_frame(race: &Race, time: Duration) -> f64 {
-    (time.as_secs_f64() * 1e8 / race.totals().frames as f64).round() / 100.0
+    in_us(time.div_f64(race.totals().frames as f64))
 }
 
-fn cache_hit_rate(race: &Race) -> f64 {
+fn in_us(time: Duration) -> f64 {
+    (time.as_secs_f64() * 1e8).round() / 100.0
+}
+
+fn proved_rate(race: &Race) -> f64 {
     let totals = race.totals();
-    (1e4 * totals.cache_hits as f64 / (totals.cache_hits + totals.cache_misses).max(1) as f64).round() / 1e4
+    (1e4 * totals.proved_moves as f64 / totals.moves.max(1) as f64).round() / 1e4
 }
 
 /// The fewest and the most laps that a kart has driven.

@@ -16,11 +16,14 @@ pub struct PhaseTimes {
     pub bodies: Duration,
     /// Steering and integrating, which is not collision work.
     pub driving: Duration,
+    /// The collision work of the slowest frame.
+    pub worst: Duration,
 }
 
 impl PhaseTimes {
     /// Runs one frame of `race`, and adds its times.
     pub fn time_frame(&mut self, race: &mut Race) {
+        let before = self.collision();
         let mut start = Instant::now();
         race.frame_with(|phase| {
             let end = Instant::now();
@@ -33,6 +36,7 @@ impl PhaseTimes {
             *total += end - start;
             start = end;
         });
+        self.worst = self.worst.max(self.collision() - before);
     }
 
     /// The time of all the collision work.

@@ -38,7 +38,6 @@ fn it_walks_on_objects_as_on_the_course() {
         let outcome = stage.world.outcome(hero).unwrap();
         assert!(matches!(outcome.floor.unwrap().with, Part::Object { id, .. } if id == low));
         assert_eq!(outcome.wall.unwrap().attribute, 8);
-        assert_eq!(stage.world.character(hero).unwrap().position, stage.world[hero].position);
     }
 }
 
@@ -149,20 +148,20 @@ fn it_stands_up_only_where_objects_and_bodies_leave_room() {
 }
 
 #[test]
-fn it_is_teleported_by_the_world_or_by_its_own_position() {
+fn it_is_teleported_as_any_body_is() {
     let mut stage = settings().next().unwrap().stage(&[ground(), block([2.0, 0.0, -9.0], [3.0, 9.0, 9.0])].concat());
     let hero = stage.add_hero(Vec3::ZERO);
     stage.world.teleport(hero, [5.0, 0.0, 0.0]);
     stage.walk(hero, [6.0, 0.0], 1);
     stage.assert_near(stage.position(hero), [5.1, 0.0, 0.0], 1e-4);
-    stage.world.character_mut(hero).unwrap().position = [0.0; 3];
+    stage.world.teleport(hero, [0.0; 3]);
     stage.walk(hero, [6.0, 0.0], 1);
     stage.assert_near(stage.position(hero), [0.1, 0.0, 0.0], 1e-4);
     stage.world[hero].position = [f32::NAN; 3];
     stage.world.step();
     stage.world[hero].position = [7.0, 0.0, 0.0];
     stage.world.step();
-    assert_eq!(stage.world.character(hero).unwrap().position, [7.0, 0.0, 0.0]);
+    assert_eq!(stage.world[hero].position, [7.0, 0.0, 0.0]);
 }
 
 #[test]
@@ -178,7 +177,7 @@ fn it_rolls_back_with_the_world() {
             stage.move_object(deck, Vec3::new(-2.0, 0.0, 0.01 * f32::from(frame)), Vec3::Z * 0.01);
             stage.world.set_character_height(hero, if frame > 40 { 0.4 } else { 0.6 }).unwrap();
             stage.walk(hero, [4.0, 0.0], 1);
-            (stage.world.character(hero).cloned(), stage.world.outcome(hero).cloned())
+            (stage.world.character(hero).cloned(), crate::results(&stage.world, hero))
         });
         Vec::from_iter(frames)
     };

@@ -1,0 +1,160 @@
+//! Characters in a world.
+//!
+//! A character is a body whose one hitbox is a capsule, and which walks where other bodies slide.
+
+use kcol_math::{AabbA, DVec3, Sphere, Vec3A};
+use kcol_mover::{Obstacle, Region, Scene, WalkSettings};
+use kcol_query::{Character, InBody};
+use kcol_source::{Result, Surfaces};
+use kcol_threads::{Borrowed, ScratchSlot};
+
+use crate::body_entry::BodyEntry;
+use crate::casts::Target;
+use crate::scene::{BodyScene, SceneScratch};
+use crate::static_geometry::StaticGeometry;
+use crate::{Body, BodyId, Kind, Shape, Targets, World};
+
+/// What a body has in addition if it is a character.
+pub(crate) struct CharacterEntry {
+    pub character: Character<InBody>,
+    /// Its size and limits in this step.
+    pub settings: WalkSettings,
+}
+
+impl World {
+    /// Adds a character, as a body whose origin is at its feet.
+    ///
+    /// Move it as any body, by changing that body's `position` and `velocity`. A step then has it walk there. The
+    /// body's `shape`, `rotation` and `bounce` play no part.
+    ///
+    /// ```
+    /// use kcol::world::World;
+    /// use kcol::{Character, Mesh};
+    ///
+    /// let mut world = World::new(Mesh::from_triangles(&[[[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]]], &[])?);
+    /// let hero = world.add_character(Character::new(0.4, 1.8, [0.0, 0.0, 0.0])?);
+    /// world[hero].position = [0.5, -0.1, 0.0];
+    /// world.step();
+    /// assert_eq!(world[hero].position, [0.5, 0.0, 0.0]);
+    /// assert!(world.character(hero).unwrap().is_grounded());
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn add_character(&mut self, character: Character) -> BodyId {
+        let settings = character.settings(&slopes(&self.geometry));
+        let shape =
+            Shape::new(&[Sphere::new([0.0; 3], character.radius())]).expect("a character's size has been checked");
+        let body = Body { velocity: character.velocity, ..Body::new(&shape, character.position) };
+        self.insert(BodyEntry::new(body, Some(Box::new(CharacterEntry { character: character.into_body(), settings }))))
+    }
+
+    /// A character's settings, and its report of the last step, unless it has been removed or the body is not one.
+    pub fn character(&self, id: BodyId) -> Option<&Character<InBody>> {
+        Some(&self.bodies.get(id.0)?.character.as_ref()?.character)
+    }
+
+    /// A character's settings, to change. Its position and velocity are its body's.
+    pub fn character_mut(&mut self, id: BodyId) -> Option<&mut Character<InBody>> {
+        Some(&mut self.bodies.get_mut(id.0)?.character.as_mut()?.character)
+    }
+
+    /// As [`Character::set_height`], among the meshes and bodies that the character collides with. It also returns
+    /// `false` if there is no such character.
+    pub fn set_character_height(&mut self, id: BodyId, height: f32) -> Result<bool> {
+        thread_local!(static SCRATCH: ScratchSlot<SceneScratch> = const { ScratchSlot::new(None) });
+        let Some(index) = self.bodies.index_of(id.0) else { return Ok(false) };
+        let Some(mut own) = self.bodies.as_mut_slices().1[index].character.take() else { return Ok(false) };
+        let entry = &self.bodies.values()[index];
+        let mut scratch = Borrowed::from_slot(&SCRATCH);
+        let meshes = BodyScene::new(entry, &self.geometry, &mut scratch, None);
+        let meshes = BodyScene { mask: entry.body.mask & own.character.mask, layers: entry.body.layers, ..meshes };
+        let mut scene = Surroundings { world: self, meshes, id, body: &entry.body };
+        let fits =
+            own.character.set_height_in(&mut scene, &slopes(&self.geometry), entry.state.position.into(), height);
+        self.bodies.edit(index, |entry, proxy| {
+            entry.character = Some(own);
+            entry.update_settings(&self.geometry);
+            entry.update_collider();
+            entry.update_proxy(proxy, &[])
+        });
+        fits
+    }
+}
+
+impl BodyEntry {
+    /// Takes what the caller has changed in a character's settings.
+    pub(crate) fn update_settings(&mut self, geometry: &StaticGeometry) {
+        if let Some(own) = &mut self.character {
+            own.settings = own.character.settings(&slopes(geometry));
+        }
+    }
+
+    /// How a character is pushed by a contact from below, if not along `normal`. As with meshes, what is gentle enough
+    /// to stand on does not move it sideways, and what is steeper does not lift it off the ground.
+    pub(crate) fn push_direction(&self, normal: DVec3) -> Option<DVec3> {
+        let settings = self.character.as_ref()?.settings;
+        if settings.is_walkable(normal) {
+            return Some(settings.up);
+        }
+        (normal.dot(settings.up) > 0.0 && self.state.floor.is_some()).then(|| settings.horizontal(normal).normalize())
+    }
+
+    /// Whether it is a character, and `normal` is straight up for it.
+    pub(crate) fn is_pushed_up_by(&self, normal: Vec3A) -> bool {
+        self.character.as_ref().is_some_and(|own| own.settings.up.as_vec3a() == normal)
+    }
+}
+
+impl CharacterEntry {
+    /// A box that holds its capsule, wherever its feet are within `feet`.
+    pub fn bounds_around(&self, feet: AabbA) -> AabbA {
+        let capsule = self.settings.capsule(DVec3::ZERO);
+        let half_size = capsule.half_axis.abs() + capsule.radius;
+        AabbA {
+            min: feet.min + (capsule.middle - half_size).as_vec3a(),
+            max: feet.max + (capsule.middle + half_size).as_vec3a(),
+        }
+    }
+}
+
+impl Clone for CharacterEntry {
+    fn clone(&self) -> Self {
+        Self { character: self.character.clone(), settings: self.settings }
+    }
+
+    /// Keeps the buffers, which a derived one would not.
+    fn clone_from(&mut self, source: &Self) {
+        self.character.clone_from(&source.character);
+        self.settings = source.settings;
+    }
+}
+
+/// The world's up, with the course's steepest floor.
+fn slopes(geometry: &StaticGeometry) -> Surfaces {
+    let surfaces = geometry.course.surfaces();
+    let by_slope =
+        if surfaces.is_by_slope() { *surfaces } else { Surfaces::by_slope([0.0, 1.0, 0.0], Surfaces::DEFAULT_SLOPE) };
+    by_slope.with_slope_up(geometry.up())
+}
+
+/// The meshes and bodies that a character collides with.
+struct Surroundings<'a> {
+    world: &'a World,
+    meshes: BodyScene<'a>,
+    id: BodyId,
+    body: &'a Body,
+}
+
+impl Scene for Surroundings<'_> {
+    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
+        self.meshes.gather(region, obstacles);
+        let targets = Targets::on_layers(0, self.body.layers.mask).except(self.id);
+        self.world.for_each_target(region.bounds.into(), targets, |target| {
+            if let Target::Body(id, other) = target
+                && [self.body.kind, other.body.kind] == [Kind::Solid; 2]
+                && self.body.layers.meets(other.body.layers)
+            {
+                self.world.add_obstacles(id, obstacles);
+            }
+        });
+    }
+}
