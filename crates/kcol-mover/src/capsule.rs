@@ -161,3 +161,33 @@ impl Mover {
         first
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gaps_and_impacts_are_those_of_rows_of_spheres() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut point = |size: f64| (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5) * size;
+        let mut hits = 0;
+        for round in 0..300 {
+            let first = Capsule { middle: point(6.0), half_axis: point(2.0), radius: 0.4 };
+            let half_axis = [point(2.0), first.half_axis, DVec3::ZERO][round % 3];
+            let second = Capsule { middle: point(1.0), half_axis, radius: 0.6 };
+            let row = |own: Capsule| (-50..=50).map(move |at| own.middle + own.half_axis * f64::from(at) / 50.0);
+            let distances = row(first).flat_map(|a| row(second).map(move |b| a.distance(b)));
+            assert!((distances.fold(f64::MAX, f64::min) - 1.0 - first.gap(&second).width).abs() < 0.02);
+
+            let step = point(3.0) - first.middle;
+            let width_at = |time: f64| first.moved(step * time).gap(&second).width;
+            let impact = first.impact(step, &second).map(|(time, _)| time);
+            if width_at(0.0) > 0.0 {
+                assert!((0..100).all(|at| width_at(impact.unwrap_or(1.0) * f64::from(at) / 100.0) > -1e-9));
+                assert!(impact.is_none_or(|time| width_at(time) < 1e-3));
+                hits += usize::from(impact.is_some());
+            }
+        }
+        assert!(hits > 100, "{hits}");
+    }
+}

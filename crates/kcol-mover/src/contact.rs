@@ -93,6 +93,10 @@ impl Contact {
     /// Whether all of `obstacle` is behind the plane or flush with it, so that the plane keeps the hitbox out of it.
     #[inline]
     pub(crate) fn buries(&self, obstacle: &Obstacle) -> bool {
+        // An overlap with what has a lower priority may have to stay, and then keeps the hitbox out of nothing.
+        if self.id.priority > obstacle.id.priority && self.gap < -self.tolerance.seam {
+            return false;
+        }
         obstacle.corners.iter().all(|&corner| {
             let offset = corner - self.point;
             let excess = self.normal.dot(offset) + obstacle.radius - self.tolerance.seam;

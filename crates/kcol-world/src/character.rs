@@ -2,8 +2,9 @@
 //!
 //! A character is a body whose one hitbox is a capsule, and which walks where other bodies slide.
 
+use arrayvec::ArrayVec;
 use kcol_math::{AabbA, DVec3, Sphere, Vec3A};
-use kcol_mover::{Obstacle, Region, Scene, WalkSettings};
+use kcol_mover::{Capsule, Mover, Obstacle, Region, Scene, WalkSettings};
 use kcol_query::{Character, InBody};
 use kcol_source::{Result, Surfaces};
 use kcol_threads::{Borrowed, ScratchSlot};
@@ -14,11 +15,17 @@ use crate::scene::{BodyScene, SceneScratch};
 use crate::static_geometry::StaticGeometry;
 use crate::{Body, BodyId, Kind, Shape, Targets, World};
 
+/// The solver knows of the walls that are within this many radii of a character, and of this many at the most.
+const WALL_MARGIN: f64 = 0.25;
+const MAX_WALLS: usize = 8;
+
 /// What a body has in addition if it is a character.
 pub(crate) struct CharacterEntry {
     pub character: Character<InBody>,
     /// Its size and limits in this step.
     pub settings: WalkSettings,
+    /// The normal of each wall that its own move has ended near, and the gap to it.
+    pub walls: ArrayVec<(Vec3A, f32), MAX_WALLS>,
 }
 
 impl World {
@@ -44,7 +51,8 @@ impl World {
         let shape =
             Shape::new(&[Sphere::new([0.0; 3], character.radius())]).expect("a character's size has been checked");
         let body = Body { velocity: character.velocity, ..Body::new(&shape, character.position) };
-        self.insert(BodyEntry::new(body, Some(Box::new(CharacterEntry { character: character.into_body(), settings }))))
+        let own = CharacterEntry { character: character.into_body(), settings, walls: ArrayVec::new() };
+        self.insert(BodyEntry::new(body, Some(Box::new(own))))
     }
 
     /// A character's settings, and its report of the last step, unless it has been removed or the body is not one.
@@ -105,6 +113,19 @@ impl BodyEntry {
 }
 
 impl CharacterEntry {
+    /// Notes the walls beside it. A walk often ends just clear of a corner, which would still stop a push.
+    pub fn find_walls(&mut self, feet: DVec3, mover: &mut Mover, scene: &mut dyn Scene) {
+        let margin = WALL_MARGIN * self.settings.radius;
+        let wider = Capsule { radius: self.settings.radius + margin, ..self.settings.capsule(feet) };
+        self.walls.clear();
+        mover.overlap_capsule(scene, wider, |contact| {
+            let wall = (contact.normal.as_vec3a(), (contact.gap + margin).max(0.0) as f32);
+            if contact.normal.dot(self.settings.up).abs() < 0.25 && !self.walls.contains(&wall) {
+                let _ = self.walls.try_push(wall);
+            }
+        });
+    }
+
     /// A box that holds its capsule, wherever its feet are within `feet`.
     pub fn bounds_around(&self, feet: AabbA) -> AabbA {
         let capsule = self.settings.capsule(DVec3::ZERO);
@@ -118,7 +139,7 @@ impl CharacterEntry {
 
 impl Clone for CharacterEntry {
     fn clone(&self) -> Self {
-        Self { character: self.character.clone(), settings: self.settings }
+        Self { character: self.character.clone(), settings: self.settings, walls: ArrayVec::new() }
     }
 
     /// Keeps the buffers, which a derived one would not.

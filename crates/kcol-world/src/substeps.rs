@@ -126,6 +126,7 @@ impl BodyMover {
         if let Some(own) = &mut entry.character {
             if is_own {
                 own.character.clear_hits();
+                own.find_walls(self.walker.feet(), &mut self.mover, &mut scene);
             }
             own.character.finish_move(&self.walker);
         } else if let footings @ [_, _, ..] = &*entry.given.shape.prepared().footings {

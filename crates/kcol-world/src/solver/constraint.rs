@@ -98,14 +98,15 @@ impl Constraint {
         let _ = constraint.try_rest(0, a, b.state.floor_normal) || constraint.try_rest(1, b, a.state.floor_normal);
     }
 
-    /// Neither of two infinite masses moves the other. Each only gives up as much of its own move as went into the other.
+    /// Neither of two infinite masses moves the other. Each only gives up its own move into the other.
     #[inline(always)]
     fn share_by_approach(&mut self, entries: [&BodyEntry; 2]) {
         let [a, b] = entries.map(|entry| (entry.state.position - entry.state.start).dot(self.contact.normal));
         let approaches = [if a < 0.0 { -a } else { 0.0 }, if b > 0.0 { b } else { 0.0 }];
         let total = approaches[0] + approaches[1];
         self.shares = if total > 0.0 { [approaches[0] / total, -approaches[1] / total] } else { [0.0; 2] };
-        self.depth = self.depth.min(total);
+        // Allowing more than that keeps what a wall or rounding leaves over from building up.
+        self.depth = self.depth.min(2.0 * total);
     }
 
     /// The direction in which it pushes the body on one side.

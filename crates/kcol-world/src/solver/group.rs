@@ -107,7 +107,7 @@ impl Group {
         let distance = constraint.solve(&mut self.changes);
         let bodies = constraint.contact.bodies;
         let is_unsettled = distance > SETTLED * constraint.radius;
-        if constraint.has_wall {
+        if constraint.has_wall | constraint.has_character {
             bodies.into_iter().for_each(|body| {
                 keep_out_of_wall(&mut self.changes[body as usize], &crowd.entries[body as usize], crowd)
             });
@@ -189,8 +189,13 @@ impl Group {
 /// Takes back the part of a body's push that goes into the wall that it is against. Its neighbours then give way instead.
 #[inline(never)]
 fn keep_out_of_wall(change: &mut Change, entry: &BodyEntry, crowd: Crowd<'_>) {
-    if let Some(wall) = crowd.logs[usize::from(entry.state.task)].get(entry.state.wall) {
-        let depth = change.position.dot(wall.normal);
-        change.position -= wall.normal * if depth < 0.0 { depth } else { 0.0 };
+    let mut keep_out = |(normal, gap): (Vec3A, f32)| {
+        let room = change.position.dot(normal) + gap;
+        change.position -= normal * if room < 0.0 { room } else { 0.0 };
+    };
+    if let Some(own) = &entry.character {
+        own.walls.iter().copied().for_each(keep_out);
+    } else if let Some(wall) = crowd.logs[usize::from(entry.state.task)].get(entry.state.wall) {
+        keep_out((wall.normal, 0.0));
     }
 }
