@@ -1,7 +1,7 @@
 //! The grid against the planes that it stands for.
 
 use fastrand::Rng;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, SimdFrom, dispatch, f32x8};
 use kcol_format::{Grid, Node, Octree};
 use kcol_math::{Aabb, Plane, Prism, Vec3};
 
@@ -40,6 +40,19 @@ fn survivors(grid: &PlaneGrid, center: Vec3, margins: PlaneMargins) -> Option<Ve
     })
 }
 
+/// The same through the lanes, with the sphere in one of them and others around it.
+fn survivors_in_lane(grid: &PlaneGrid, center: Vec3, radius: f32, rng: &mut Rng) -> Option<Vec<u32>> {
+    let lane = rng.usize(..8);
+    let mut centers = [(); 8].map(|()| jitter(rng) * 12_000.0);
+    centers[lane] = center;
+    dispatch!(Level::new(), simd => {
+        let centers = [0, 1, 2].map(|axis| f32x8::simd_from(simd, centers.map(|center| center[axis])));
+        let located = grid.locate_eight(simd, centers, f32x8::simd_from(simd, radius));
+        let mut survivors = (located.served >> lane & 1 != 0).then(|| grid.cull_lane(simd, &located, lane))?;
+        Some(std::iter::from_fn(|| survivors.pop()).collect())
+    })
+}
+
 /// Checks that `expected` prisms survive in their order, and that few others do.
 fn check(grid: &PlaneGrid, prisms: &[Prism], rng: &mut Rng, expected: impl Fn(Vec3, PlaneMargins) -> Vec<u32>) {
     let mut needed = 0;
@@ -48,6 +61,9 @@ fn check(grid: &PlaneGrid, prisms: &[Prism], rng: &mut Rng, expected: impl Fn(Ve
         let center = prisms[rng.usize(..prisms.len())].corner + jitter(rng) * 400.0;
         let margins = PlaneMargins { front: MARGINS.front * rng.f32(), behind: MARGINS.behind * rng.f32() };
         let Some(found) = survivors(grid, center, margins) else { continue };
+        let in_lane = survivors_in_lane(grid, center, margins.front, rng).unwrap();
+        let even = PlaneMargins { behind: margins.front, ..margins };
+        assert!(survivors(grid, center, even).unwrap().iter().all(|prism| in_lane.contains(prism)));
         let expected = expected(center, margins);
         assert_eq!(found.iter().copied().filter(|prism| expected.contains(prism)).collect::<Vec<_>>(), expected);
         needed += expected.len();

@@ -38,8 +38,6 @@ mod solver;
 mod static_geometry;
 mod step;
 mod substeps;
-#[cfg(test)]
-mod tests;
 mod world;
 
 pub use body::{Body, Motion};

@@ -57,7 +57,7 @@ mod tests {
         let mut tunnelling = TunnellingCheck::default();
         let ball = world.add_body(Body::new(&Shape::ball(10.0).unwrap(), [0.0, 99.0, 0.0]));
         world[ball].motion = Motion::Discrete;
-        let counts = [5.0, -99.0, 99.0].map(|y| {
+        let counts = [5.0, -999.0, 99.0].map(|y| {
             tunnelling.record_start(&world, ball);
             world[ball].position[1] = y;
             world.step();

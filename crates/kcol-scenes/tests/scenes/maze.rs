@@ -12,6 +12,12 @@ fn no_swept_sphere_escapes_where_discrete_ones_do() {
 }
 
 #[test]
+fn no_default_body_escapes_at_three_radii_a_step() {
+    let trial = Trial { motion: Motion::default(), spheres: 1000, steps: 60, speeds: [3.0; 2] };
+    assert_eq!(Maze::new(8, 1).run(trial).escaped, 0);
+}
+
+#[test]
 fn stepped_spheres_stay_in_at_any_speed() {
     let maze = Maze::new(4, 2);
     let motion = Motion::Stepped;

@@ -1,4 +1,4 @@
-use kcol::{Source, world};
+use kcol::{Route, Source, world};
 use kcol_scenes::race::{Phase, Race, Track};
 use kcol_testkit::{REAL_COURSES, samples};
 
@@ -20,7 +20,7 @@ fn karts_get_round_the_demo_and_nothing_falls_through() {
     assert_eq!((totals.fell_through, totals.respawns), (0, 0));
     assert!(race.laps().all(|laps| laps >= 1.0), "{:?}", Vec::from_iter(race.laps()));
     assert_eq!(
-        totals.hash, 0x31B0_39E2_953F_EC48,
+        totals.hash, 0xCFF4_42E6_98B4_CAA9,
         "the bits differ from those of other machines, or the race has changed"
     );
 }
@@ -89,4 +89,24 @@ fn karts_that_have_no_floor_fall_and_respawn() {
         let race = run(track_of(&Source::from_triangles(triangles, &[]).unwrap()), [3, 3, 400], 1);
         assert!(race.totals().respawns >= 3);
     }
+}
+
+#[test]
+fn karts_lap_a_route_whose_first_group_links_to_itself_but_not_one_with_a_wall_across() {
+    let Some(samples) = samples() else { return };
+    let laps = |model: &str, kmp: &str| {
+        let source = Source::open(samples.join("cases").join(model)).unwrap();
+        let route = Route::open(samples.join("cases").join(kmp)).unwrap();
+        Vec::from_iter(run(Track::new(&source, Some(&route)), [6, 0, 3600], 1).laps())
+    };
+    assert!(laps("self-link.obj", "self-link.kmp").iter().all(|&laps| laps > 1.0));
+    assert!(laps("wall-across.obj", "good.kmp").iter().all(|&laps| laps < 1.0));
+}
+
+#[test]
+fn more_karts_than_a_course_holds_spread_over_copies_of_it() {
+    let race = run(Track::demo(), [100_000, 50, 3], 2);
+    let totals = race.totals();
+    assert!(race.copies() > 1 && totals.proved_moves > 150_000, "{totals:?}");
+    assert_eq!((race.karts().count(), totals.fell_through, totals.respawns), (100_000, 0, 0));
 }

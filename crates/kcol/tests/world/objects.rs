@@ -217,3 +217,39 @@ fn one_up_direction_serves_the_course_and_every_object() {
         assert_eq!(balls.map(|ball| world.outcome(ball).unwrap().is_grounded()), [is_floor; 2]);
     }
 }
+
+#[test]
+fn a_platform_that_shrinks_for_ever_vanishes_from_under_a_ball() {
+    for setting in settings() {
+        let mut stage = setting.stage(&[]);
+        let platform = stage.add_object(&block([-200.0, -20.0, -200.0], [200.0, 0.0, 200.0]), 0, Vec3::ZERO);
+        let ball = stage.add_ball(20.0, [0.0, 20.0, 0.0]);
+        for frame in 0..1200 {
+            if frame % 100 == 0 {
+                stage.world.teleport(ball, setting.point([0.0, 20.0, 0.0]));
+                stage.set_velocity(ball, Vec3::ZERO);
+            }
+            stage.world[platform].scale *= 0.9;
+            stage.step(GRAVITY);
+        }
+        assert!(stage.position(ball).y < -1000.0, "{} in {setting:?}", stage.position(ball));
+    }
+}
+
+#[test]
+fn a_ball_that_rolls_over_a_flush_panel_within_one_step_reports_its_type() {
+    for (setting, speed) in continuous().flat_map(|setting| [(setting, 100.0), (setting, 900.0)]) {
+        let strips = [[-500.0, 30.0], [30.0, 45.0], [45.0, 2000.0]];
+        let triangles = strips.map(|[from, to]| block([from, -50.0, -300.0], [to, 0.0, 300.0]));
+        let attributes = [0, 6, 0].map(|attribute| vec![attribute; triangles[0].len()]).concat();
+        let mut stage = setting.stage(&[]);
+        stage.world.set_up(setting.vector(Vec3::Y)).unwrap();
+        stage.world.set_course(Mesh::new(&setting.source(&triangles.concat(), &attributes)));
+        let ball = stage.add_ball(20.0, [0.0, 20.0, 0.0]);
+        let types = [0.0, 0.0, speed, speed].map(|speed| {
+            stage.drive(ball, [speed, 0.0], 1);
+            stage.world.outcome(ball).unwrap().types.contains(6)
+        });
+        assert_eq!(types, [false, false, true, false], "{speed} in {setting:?}");
+    }
+}

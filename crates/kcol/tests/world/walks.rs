@@ -1,6 +1,7 @@
 //! Bodies and sliding spheres that walk, jump and fall at random, on random levels and on real ones.
 //!
-//! `KCOL_WALK_ROUNDS` multiplies the number of walks, for a long run.
+//! `KCOL_WALK_ROUNDS` multiplies the number of walks, for a long run. `KCOL_WALK_FILES` adds real levels, each with
+//! a radius, as in `a.kcl:50,b.obj:0.4`.
 
 use fastrand::Rng;
 use kcol::world::{Body, Motion, Object, Shape, Targets, World};
@@ -12,7 +13,7 @@ use crate::setting::*;
 
 const FRAMES: usize = 300;
 
-fn rounds() -> u64 {
+pub fn rounds() -> u64 {
     std::env::var("KCOL_WALK_ROUNDS").map_or(1, |rounds| rounds.parse().expect("KCOL_WALK_ROUNDS is a whole number"))
 }
 
@@ -42,7 +43,7 @@ pub fn random_level(rng: &mut Rng) -> Vec<Vec<Triangle>> {
 }
 
 /// Whether a segment passes through a triangle from its front.
-fn crosses(corners: [[f32; 3]; 3], from: Vec3, to: Vec3) -> bool {
+pub fn crosses(corners: [[f32; 3]; 3], from: Vec3, to: Vec3) -> bool {
     let [a, b, c] = corners.map(|corner| Vec3::from(corner).as_dvec3() - from.as_dvec3());
     let step: DVec3 = to.as_dvec3() - from.as_dvec3();
     let normal = (b - a).cross(c - a);
@@ -241,6 +242,47 @@ fn walks_on_random_levels_stay_sound() {
 }
 
 #[test]
+fn balls_among_loose_triangles_and_spinning_objects_cross_no_face_of_the_course() {
+    let settings = Vec::from_iter(settings().filter(|setting| setting.motion != Motion::Discrete));
+    let mut touching = 0;
+    for seed in 0..24 * rounds() {
+        let rng = &mut Rng::with_seed(seed);
+        let setting = settings[seed as usize % settings.len()];
+        let mut point = |size: f32| (Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5) * size;
+        let mut course = ground();
+        for middle in [(); 30].map(|()| point(900.0) * Vec3::new(1.0, 0.3, 1.0)) {
+            // Each has two sides, so that nothing comes through its back.
+            let [a, b, c] = [(); 3].map(|()| middle + point(400.0));
+            course.extend([[a, b, c], [a, c, b]]);
+        }
+        let level = setting.mesh(&course);
+        let mut stage = setting.stage(&course);
+        let bat = block([-200.0, 0.0, -15.0], [200.0, 60.0, 15.0]);
+        let bats = [(); 4].map(|()| (stage.add_object(&bat, 0, point(700.0).with_y(0.0)), point(0.3).x));
+        let balls = [(); 8].map(|()| stage.add_ball(30.0, point(700.0).with_y(500.0)));
+        let (radius, up) = (30.0 * setting.scale, setting.rotation * Vec3::Y);
+        let walk = Walk { level: &level, radius, up, start: Vec3::ZERO, motion: setting.motion };
+        for frame in 0..FRAMES {
+            bats.iter().for_each(|&(bat, rate)| stage.turn_object(bat, rate * frame as f32, rate));
+            for ball in balls {
+                let pull = -stage.position(ball).with_y(0.0) * 0.002;
+                stage.set_velocity(ball, (stage.velocity(ball) + pull).clamp_length_max(20.0));
+            }
+            let starts = balls.map(|ball| Vec3::from(stage.world[ball].position));
+            stage.step(GRAVITY);
+            for (ball, from) in balls.into_iter().zip(starts) {
+                let (to, outcome) = (Vec3::from(stage.world[ball].position), stage.world.outcome(ball).unwrap());
+                // A bat can take a ball round an edge, so only a short move is near enough to a straight line.
+                let from = if from.distance(to) < 1.5 * radius { from } else { to };
+                walk.check_move(from, to, false, || format!("seed {seed}, frame {frame}, to {to}: {outcome:?}"));
+                touching += usize::from(outcome.wall.is_some());
+            }
+        }
+    }
+    assert!(touching as u64 > 24 * rounds() * FRAMES as u64, "{touching}");
+}
+
+#[test]
 fn balls_stay_in_a_level_that_moves_and_turns() {
     for (seed, setting) in (0..12 * rounds()).zip(Vec::from_iter(settings()).into_iter().cycle()) {
         let mut rng = Rng::with_seed(seed);
@@ -275,7 +317,10 @@ fn balls_stay_in_a_level_that_moves_and_turns() {
 fn walks_on_real_levels_stay_sound() {
     let Some(samples) = kcol_testkit::samples() else { return };
     let [first, second] = kcol_testkit::REAL_COURSES;
-    for (name, radius) in [("levels/dungeon.obj", 0.4), ("levels/nav_test.obj", 0.4), (first, 50.0), (second, 50.0)] {
+    let usual = [("levels/dungeon.obj", 0.4), ("levels/nav_test.obj", 0.4), (first, 50.0), (second, 50.0)];
+    let others = std::env::var("KCOL_WALK_FILES").unwrap_or_default();
+    let others = others.split(',').filter_map(|file| file.rsplit_once(':'));
+    for (name, radius) in usual.into_iter().chain(others.map(|(name, radius)| (name, radius.parse().unwrap()))) {
         let level = Mesh::open(samples.join(name)).unwrap();
         let floors =
             Vec::from_iter(level.faces().filter(|face| level.surfaces().is_floor(face.attribute, face.normal)));

@@ -7,7 +7,7 @@ use super::*;
 use crate::setting::Stage;
 
 impl Stage {
-    fn add_hero(&mut self, feet: impl Into<Vec3>) -> BodyId {
+    pub fn add_hero(&mut self, feet: impl Into<Vec3>) -> BodyId {
         let scale = self.setting.scale;
         self.world.add_character(Character::new(0.4 * scale, 1.8 * scale, self.setting.point(feet)).unwrap())
     }

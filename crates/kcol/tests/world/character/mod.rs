@@ -1,6 +1,7 @@
 //! Characters, on a mesh and in a world. Lengths are in metres, and there are 60 frames a second.
 
 mod capsules;
+mod crowds;
 mod in_world;
 mod reports;
 mod slopes;
