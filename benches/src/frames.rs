@@ -2,9 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use glam::Vec3;
 use kcol::Mesh;
 use kcol::world::{Body, BodyId, Part, World};
@@ -55,19 +53,21 @@ impl Recording {
         Self { course: race.track().mesh().clone().into(), scale: race.track().scale(), kart, start, frames }
     }
 
-    /// The thread's time for all the frames, and the sum of what touched in each. The counting is not timed.
-    pub fn replay(&self, engine: &mut dyn FrameEngine) -> (Duration, Touching) {
-        let mut time = Duration::ZERO;
+    /// Gives the engine every frame. This is the work to time.
+    pub fn replay(&self, engine: &mut dyn FrameEngine) {
+        self.frames.iter().for_each(|poses| engine.frame(poses));
+    }
+
+    /// The same, and sums what touched in each frame.
+    pub fn count(&self, engine: &mut dyn FrameEngine) -> Touching {
         let mut total = Touching::default();
         for poses in &self.frames {
-            let start = ThreadTime::now();
             engine.frame(poses);
-            time += start.elapsed();
             let touching = engine.touching();
             total.karts_on_course += touching.karts_on_course;
             total.kart_pairs += touching.kart_pairs;
         }
-        (time, total)
+        total
     }
 }
 
@@ -97,7 +97,7 @@ pub struct Touching {
 
 /// An engine that holds a recording's course and karts.
 pub trait FrameEngine {
-    /// Takes in every kart's pose, and does a frame's collision work on this thread.
+    /// Takes in every kart's pose, and does a frame's collision work.
     fn frame(&mut self, poses: &[KartPose]);
 
     /// What the last frame found.
@@ -138,9 +138,7 @@ impl FrameEngine for KcolWorld {
                 self.world.teleport(kart, pose.position);
             }
         }
-        kcol::on_this_thread(|| {
-            self.world.step();
-        });
+        self.world.step();
     }
 
     fn touching(&self) -> Touching {

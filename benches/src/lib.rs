@@ -3,7 +3,8 @@
 //! | command, after `cargo run --release -p kcol-benches --bin` | shows |
 //! | --- | --- |
 //! | `compare` | kcol beside KCol's own algorithm and parry, and with features, Jolt, Embree and rapier |
-//! | `frames`, with the feature `rapier` | a whole frame of many karts beside rapier's collision pipeline |
+//! | `frames` | whole frames of many karts or fast balls, and with features, the same in rapier and Box3D |
+//! | `crowds` | how the cost of a step grows with the bodies, in scenes that could make it quadratic |
 //! | `broad` | the broad phase beside parry's tree |
 //! | `scaling` | how cost grows with the mesh and the radius |
 //! | `ablation` | what the index, grouping, batching and SIMD each contribute |
@@ -11,6 +12,7 @@
 //! A [`Course`] holds a mesh, its queries and its peers, and gives the [`Row`]s to time. Each row has several
 //! [`Side`]s that do the same work, and that must find nearly the same count.
 
+pub mod balls;
 pub mod chart;
 mod course;
 pub mod frames;

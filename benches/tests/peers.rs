@@ -1,6 +1,7 @@
 //! The peers do the same work as kcol, or their timings would mean nothing.
 
-use kcol_benches::frames::{KcolWorld, Recording};
+use kcol_benches::balls::{Balls, KcolBalls};
+use kcol_benches::frames::{KcolWorld, Recording, Touching};
 use kcol_benches::peers::Parry;
 use kcol_benches::{Course, Family, QueryCounts, RowResult, Segment, Timing};
 
@@ -81,15 +82,35 @@ fn rapier_walks_where_kcol_walks() {
 #[test]
 fn a_replayed_race_touches_the_course_and_itself() {
     let recording = Recording::new(300, 10, 1);
-    let (_, ours) = recording.replay(&mut KcolWorld::new(&recording));
+    let ours = recording.count(&mut KcolWorld::new(&recording));
     assert!(ours.karts_on_course > 2000 && ours.kart_pairs > 10, "{ours:?}");
 
-    #[cfg(feature = "rapier")]
-    {
-        let (_, theirs) = recording.replay(&mut kcol_benches::peers::RapierPipeline::new(&recording).unwrap());
+    let peers: [Touching; _] = [
+        #[cfg(feature = "rapier")]
+        recording.count(&mut kcol_benches::peers::RapierPipeline::new(&recording).unwrap()),
+        #[cfg(feature = "box3d")]
+        {
+            use kcol_benches::peers::{Box3dKarts, Job, KartShape};
+            recording.count(&mut Box3dKarts::new(&recording, KartShape::Spheres, Job::Find))
+        },
+    ];
+    for theirs in peers {
         let is_near = |ours: usize, theirs: usize| ours.abs_diff(theirs) <= ours / 10;
         assert!(is_near(ours.karts_on_course, theirs.karts_on_course), "{ours:?}, {theirs:?}");
         assert!(is_near(ours.kart_pairs, theirs.kart_pairs), "{ours:?}, {theirs:?}");
+    }
+}
+
+#[test]
+fn fast_balls_bounce_in_the_maze() {
+    let balls = Balls::new(100, 3.0, 30, 1);
+    let flights = [
+        balls.count(&mut KcolBalls::new(&balls)),
+        #[cfg(feature = "box3d")]
+        balls.count(&mut kcol_benches::peers::Box3dBalls::new(&balls)),
+    ];
+    for flight in flights {
+        assert!(flight.escaped == 0 && flight.contacts > 100 && flight.radii_a_step > 2.5, "{flight:?}");
     }
 }
 

@@ -4,6 +4,8 @@
 //! step. Casts hit fronts only, unless they are two-sided. A peer computes each depth or fraction but, unlike kcol,
 //! stores nothing.
 
+#[cfg(feature = "box3d")]
+mod box3d;
 #[cfg(feature = "embree")]
 mod embree;
 #[cfg(feature = "jolt")]
@@ -13,6 +15,8 @@ mod parry;
 #[cfg(feature = "rapier")]
 mod rapier;
 
+#[cfg(feature = "box3d")]
+pub use box3d::{Box3dBalls, Box3dKarts, Job, KartShape};
 #[cfg(feature = "embree")]
 pub use embree::Embree;
 use glam::Vec3;
@@ -26,6 +30,10 @@ pub use parry::Parry;
 pub use rapier::{RapierController, RapierPipeline};
 
 use crate::{Pass, Segment};
+
+/// Mario Kart Wii's unit is about a centimetre.
+#[cfg(any(feature = "box3d", feature = "rapier"))]
+const METRES_PER_UNIT: f32 = 0.01;
 
 /// Queries of one kind.
 #[derive(Clone, Copy)]

@@ -16,12 +16,9 @@ use rapier3d::prelude::{
     IslandManager, NarrowPhase, QueryFilter, RigidBodySet, SharedShape,
 };
 
-use super::{Peer, Work};
+use super::{METRES_PER_UNIT, Peer, Work};
 use crate::frames::{FrameEngine, KartPose, Recording, Touching};
 use crate::{Pass, Segment};
-
-/// Mario Kart Wii's unit is about a centimetre.
-const METRES_PER_UNIT: f32 = 0.01;
 
 /// rapier's collision state, with the course as one triangle mesh.
 struct Scene {
