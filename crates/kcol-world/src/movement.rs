@@ -6,7 +6,7 @@ use kcol_math::lanes::{prefetch, prefetch_mut, set_bits};
 use kcol_source::Mask;
 
 use crate::Kind;
-use crate::body_entry::{BodyEntry, is_valid};
+use crate::body_entry::{BodyEntry, BodyState, is_valid};
 use crate::log::{Index, Log, Span};
 use crate::proof::{BATCH_LEN, Prover};
 use crate::sleep::Stance;
@@ -14,6 +14,8 @@ use crate::solver::{Change, Solver};
 use crate::static_geometry::StaticGeometry;
 use crate::substeps::BodyMover;
 
+/// A body that has moved by less than this many radii has all but stopped.
+const STOPPED: f32 = 1.0 / 64.0;
 /// A body's record is loaded while the one this many before it is read.
 const PREFETCH_DISTANCE: usize = 8;
 
@@ -144,7 +146,8 @@ impl Movement {
             entry.state.is_squeezed = false;
         }
         // A proof takes for granted that the body starts clear.
-        entry.state.can_be_proved = meets_meshes && !entry.state.is_squeezed && entry.character.is_none();
+        entry.state.can_be_proved =
+            meets_meshes && !entry.state.is_squeezed && entry.character.is_none() && !entry.is_in_corner(bodies.log);
         bodies.end_move(index, &before);
         let entry = &mut bodies.entries[index];
         entry.state.is_at_rest &= !std::mem::take(&mut entry.state.is_newly_placed) && entry.character.is_none();
@@ -190,6 +193,14 @@ impl BodyEntry {
             (state.is_wedged, state.floor_normal) = (false, Vec3A::ZERO);
         }
         before
+    }
+
+    /// Whether it has all but stopped between two planes. A proof would let it graze one of them, and the mover would push
+    /// it back, so that it trembled.
+    fn is_in_corner(&self, log: &Log) -> bool {
+        let BodyState { position, start, records, .. } = self.state;
+        position.distance(start) < STOPPED * self.given.shape.compound().smallest_radius
+            && log.records[records.range()].array_windows().any(|[a, b]| a.normal.distance_squared(b.normal) > 1e-5)
     }
 
     /// Applies a push that is within its room, so that only its floor can be in the way.

@@ -223,7 +223,8 @@ impl Walk<'_> {
 fn walks_on_random_levels_stay_sound() {
     let settings = Vec::from_iter(settings());
     let mut touching = 0;
-    for seed in 0..48 * rounds() {
+    // With the last seed, a ball comes to rest in a corner that it can graze.
+    for seed in (0..48 * rounds()).chain([295]) {
         let mut rng = Rng::with_seed(seed);
         let setting = settings[seed as usize % settings.len()];
         let parts = random_level(&mut rng);
