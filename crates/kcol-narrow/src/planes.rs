@@ -14,6 +14,7 @@ pub struct Planes<R> {
     left: [R; 2],
     /// How far the origin of the coordinates is outside each plane. The edges are moved out to allow for rounding.
     pub distances: [R; 4],
+    margin: R,
 }
 
 impl<R: Real> Planes<R> {
@@ -37,7 +38,7 @@ impl<R: Real> Planes<R> {
             along * right[0] + beyond_apex * right[1] - margin,
             along * left[0] + beyond_apex * left[1] - margin,
         ];
-        Self { normal, base, across, right, left, distances }
+        Self { normal, base, across, right, left, distances, margin }
     }
 
     /// How much further outside each plane a move by `vector` takes a point.
@@ -48,6 +49,13 @@ impl<R: Real> Planes<R> {
         let right = along * self.right[0] + across * self.right[1];
         let left = along * self.left[0] + across * self.left[1];
         [vector.dot(self.normal), -across, right, left]
+    }
+
+    /// How far outside every edge's plane a point may be, and still be within twice `distance` of the triangle. Beyond a
+    /// sharp corner, the planes are much nearer than the triangle is.
+    #[inline(always)]
+    pub fn allowance(&self, distance: R) -> R {
+        distance * self.right[0].min(-self.left[0]) - self.margin
     }
 
     /// The normals of the three edges.

@@ -95,7 +95,7 @@ fn choose_faces<R: Real>(body: &Body<'_, R>, triangles: &[Triangle<R>], feet: &[
     let mut first = Choice::none(zero);
     let mut last = first;
     let mut number = zero;
-    for (Triangle { planes, shift }, feet) in triangles.iter().zip(feet.chunks_exact(body.feet.len())) {
+    for (Triangle { planes, shift, snap }, feet) in triangles.iter().zip(feet.chunks_exact(body.feet.len())) {
         let rates = planes.dot(body.step - *shift);
         let descent = -rates[0];
         let time_per_gap = zero.splat_like(1.0) / descent.max(zero.splat_like(f32::MIN_POSITIVE));
@@ -106,8 +106,8 @@ fn choose_faces<R: Real>(body: &Body<'_, R>, triangles: &[Triangle<R>], feet: &[
             let is_met = gap.lt(widest_gap) & zero.le(distances[0]);
             let time = gap.max(zero) * time_per_gap;
             let is_over_at_hit = outermost(distances, &[rates[0], rates[1] * time, rates[2] * time, rates[3] * time]);
-            at_hit = at_hit.min(R::select(is_met & is_over_at_hit.le(body.snap), gap, infinity));
-            at_goal = at_goal.min(R::select(is_met & outermost(distances, &rates).le(body.snap), gap, infinity));
+            at_hit = at_hit.min(R::select(is_met & is_over_at_hit.le(*snap), gap, infinity));
+            at_goal = at_goal.min(R::select(is_met & outermost(distances, &rates).le(*snap), gap, infinity));
         }
         let (normal, advance) = (planes.normal, planes.normal.dot(*shift));
         let rank = R::select(at_hit.le(zero), at_hit, at_hit * time_per_gap);

@@ -19,7 +19,7 @@ use crate::shape::{Cluster, Footing, MAX_CLUSTERS, MAX_FEET};
 const TOLERANCE: f32 = 1.0 / 256.0;
 /// Where rounding would make that more than this, the move is left to the mover.
 const MAX_TOLERANCE: f32 = 1.0 / 150.0;
-/// A centre that is this many radii beside a face counts as over it.
+/// A centre counts as over a face that it is beside by about this many radii, and never by more than twice that.
 const SNAP: f32 = 1.0 / 32.0;
 /// The push out of a face, and the turning of the body and of objects, move a centre by at most this many of its
 /// radii. The two add up to less than 1, so they take no centre through a face.
@@ -34,7 +34,6 @@ pub struct Body<'a, R> {
     /// Its smallest radius.
     pub radius: R,
     pub tolerance: R,
-    pub snap: R,
     pub feet: &'a [Foot<R>],
     rotation: Rotation<R>,
     /// The direction from its feet to its clusters, before it is turned.
@@ -67,6 +66,8 @@ pub struct Triangle<R> {
     pub planes: Planes<R>,
     /// How far that is from the start.
     pub shift: V3<R>,
+    /// A centre that is no further than this outside the edges is over the face.
+    pub snap: R,
 }
 
 /// Eight moves, each of which has a triangle or more.
@@ -204,7 +205,6 @@ pub fn guess_and_prove<S: Simd>(
         leeway: Region::new(start, step, [radius, bounding_radius]).leeway,
         radius,
         tolerance: radius * TOLERANCE + start.x.abs().max(start.y.abs()).max(start.z.abs()) * f32::EPSILON,
-        snap: radius * SNAP,
         feet: &turned_feet,
         rotation,
         up: hitboxes.up,
@@ -232,7 +232,7 @@ pub fn guess_and_prove<S: Simd>(
             let offsets = planes.dot(foot.offset);
             feet.push(each_of_four!(plane => planes.distances[plane] + offsets[plane]));
         }
-        triangles.push(Triangle { planes, shift });
+        triangles.push(Triangle { planes, shift, snap: planes.allowance(radius * SNAP) });
     }
 
     let guess = guess(&body, &triangles, &feet);

@@ -29,7 +29,7 @@ struct Ascent<R> {
 
 #[inline(always)]
 pub fn prove<R: Real>(body: &Body<'_, R>, guess: &Guess<R>, triangle: &Triangle<R>, feet: &[[R; 4]]) -> Verdict<R> {
-    let Triangle { planes, shift } = triangle;
+    let Triangle { planes, shift, snap } = triangle;
     let zero = body.radius.splat_like(0.0);
     let ends = planes.dot(guess.end - *shift);
     let ascent = Ascent::new(planes.dot(guess.push), ends);
@@ -42,11 +42,12 @@ pub fn prove<R: Real>(body: &Body<'_, R>, guess: &Guess<R>, triangle: &Triangle<
     for (distances, foot) in feet.iter().zip(body.feet) {
         let least = foot.radius - body.tolerance;
         let above = distances[0] + ends[0];
-        let beside = outermost(distances, &ends).max(zero);
+        let outside = outermost(distances, &ends);
+        let beside = outside.max(zero);
         let is_flush = (above - foot.radius).abs().le(body.tolerance * zero.splat_like(0.75));
         let room = ((above - least) * per_sine).max((above * above + beside * beside).sqrt() - least);
         verdict.is_clear = verdict.is_clear & ascent.clears(distances, least);
-        verdict.feet_on = verdict.feet_on + R::select(is_flush & beside.le(body.snap), foot.bit, zero);
+        verdict.feet_on = verdict.feet_on + R::select(is_flush & outside.le(*snap), foot.bit, zero);
         verdict.is_flush = verdict.is_flush | is_flush;
         verdict.room = verdict.room.min(room);
     }

@@ -234,3 +234,14 @@ fn sleeping_changes_no_result() {
     }
     assert!(4 * sleepy_moves < 3 * awake_moves, "{sleepy_moves} of {awake_moves}");
 }
+
+#[test]
+fn a_ball_falls_past_the_tip_of_a_needle() {
+    for setting in settings() {
+        let needle = [Vec3::ZERO, Vec3::new(-900.0, 0.0, -2.0), Vec3::new(-900.0, 0.0, 2.0)];
+        let mut stage = setting.stage(&[needle]);
+        let ball = stage.add_ball(20.0, [21.0, 30.0, 0.0]);
+        (0..10).for_each(|_| stage.step(GRAVITY));
+        stage.assert_near(stage.position(ball), [21.0, 30.0 - 55.0 * GRAVITY, 0.0], 0.05);
+    }
+}

@@ -1,6 +1,6 @@
 //! Bodies and sliding spheres that walk, jump and fall at random, on random levels and on real ones.
 //!
-//! `KCOL_WALK_ROUNDS` multiplies the number of walks, for a long run. `KCOL_WALK_FILES` adds real levels, each with
+//! `KCOL_WALK_ROUNDS` multiplies the number of walks, for a long run. `KCOL_WALK_FILES` names other real levels, each with
 //! a radius, as in `a.kcl:50,b.obj:0.4`.
 
 use fastrand::Rng;
@@ -318,10 +318,10 @@ fn balls_stay_in_a_level_that_moves_and_turns() {
 fn walks_on_real_levels_stay_sound() {
     let Some(samples) = kcol_testkit::samples() else { return };
     let [first, second] = kcol_testkit::REAL_COURSES;
-    let usual = [("levels/dungeon.obj", 0.4), ("levels/nav_test.obj", 0.4), (first, 50.0), (second, 50.0)];
-    let others = std::env::var("KCOL_WALK_FILES").unwrap_or_default();
-    let others = others.split(',').filter_map(|file| file.rsplit_once(':'));
-    for (name, radius) in usual.into_iter().chain(others.map(|(name, radius)| (name, radius.parse().unwrap()))) {
+    let usual = format!("levels/dungeon.obj:0.4,levels/nav_test.obj:0.4,{first}:50,{second}:50");
+    for file in std::env::var("KCOL_WALK_FILES").unwrap_or(usual).split(',') {
+        let (name, radius) = file.rsplit_once(':').expect("each file has a radius");
+        let radius: f32 = radius.parse().expect("a radius is a number");
         let level = Mesh::open(samples.join(name)).unwrap();
         let floors =
             Vec::from_iter(level.faces().filter(|face| level.surfaces().is_floor(face.attribute, face.normal)));
