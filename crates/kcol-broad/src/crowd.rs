@@ -13,6 +13,8 @@ const CROWDED_PARTNERS: usize = 16;
 /// Scratch space.
 #[derive(Debug, Default)]
 pub struct Crowd {
+    /// The boxes without their margins, which in a pile would hold a great many more.
+    proxies: Vec<Proxy>,
     groups: Vec<Group>,
     builder: Builder,
     slots: Vec<u32>,
@@ -36,6 +38,14 @@ fn group_key(proxy: &Proxy) -> (u8, Option<u32>) {
 impl Crowd {
     /// Lists every pair, except that of those between two solid boxes with over `max_neighbours` each, it lists a few.
     pub fn find_pairs(&mut self, level: Level, proxies: &[Proxy], max_neighbours: usize, pairs: &mut Vec<[u32; 2]>) {
+        let mut tight = std::mem::take(&mut self.proxies);
+        tight.clear();
+        tight.extend(proxies.iter().map(Proxy::without_margin));
+        self.list_pairs(level, &tight, max_neighbours, pairs);
+        self.proxies = tight;
+    }
+
+    fn list_pairs(&mut self, level: Level, proxies: &[Proxy], max_neighbours: usize, pairs: &mut Vec<[u32; 2]>) {
         let group_count = self.sort_into_groups(proxies);
         let groups = &self.groups[..group_count];
         let neighbours = &mut self.slots;

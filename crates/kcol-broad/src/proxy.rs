@@ -55,6 +55,10 @@ impl Proxy {
         !stays
     }
 
+    pub(crate) fn without_margin(&self) -> Self {
+        Self { fat: self.tight, ..*self }
+    }
+
     /// Whether the two overlap and pass each other's filters.
     #[inline(always)]
     pub(crate) fn pairs_with(&self, other: &Self) -> bool {

@@ -302,6 +302,9 @@ impl SweepAndPrune {
         let mut uncounted = 0;
         let mut filtered = 0;
         for block in blocks.clone() {
+            if all_overlaps.load(Ordering::Relaxed) > max_overlaps {
+                return;
+            }
             let mut add = |first: u32, second: u32| {
                 pairs.push([first, second]);
                 ControlFlow::Continue(())
@@ -320,10 +323,8 @@ impl SweepAndPrune {
                 filtered = self.filter(pairs, filtered);
             }
             // The tasks share one count, but add to it only now and then.
-            if uncounted > SPARE_OVERLAPS
-                && all_overlaps.fetch_add(std::mem::take(&mut uncounted), Ordering::Relaxed) > max_overlaps
-            {
-                return;
+            if uncounted > SPARE_OVERLAPS {
+                all_overlaps.fetch_add(std::mem::take(&mut uncounted), Ordering::Relaxed);
             }
         }
         all_overlaps.fetch_add(uncounted, Ordering::Relaxed);

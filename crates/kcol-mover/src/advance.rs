@@ -103,7 +103,7 @@ impl Mover {
     }
 
     /// Records a face of each attribute that a leg has slid across, unless one has been touched already.
-    fn record_slid_across(&mut self, leg: Leg) {
+    pub(crate) fn record_slid_across(&mut self, leg: Leg) {
         leg.slide_across(&self.candidates.pairs, &self.nearby.obstacles, |contact| {
             if self.touched.iter().all(|earlier| earlier.id.attribute != contact.id.attribute) {
                 self.touched.push(contact);

@@ -61,6 +61,7 @@ impl Movement {
             entry.state.slot = (bodies.first + index) as u32;
             if entry.can_sleep(bodies.geometry, &mut self.near) {
                 let state = &mut entry.state;
+                state.path = Index::NONE;
                 bodies.log.carry_over(
                     &logs[usize::from(last_task)],
                     &mut state.records,

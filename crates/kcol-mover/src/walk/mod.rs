@@ -23,6 +23,7 @@ pub use settings::WalkSettings;
 use crate::extruded::Extruded;
 use crate::half_spaces::HalfSpace;
 use crate::hitbox::Tolerance;
+use crate::sweep::Leg;
 use crate::{Capsule, Contact, Mover, Scene};
 
 /// The most legs in one stride or fall. One that needs more stops short.
@@ -205,7 +206,9 @@ impl Walker {
             if closing * share > contact.gap { contact.gap / closing } else { share }
         });
         let extruded = &mut self.extruded(scene);
+        let start = self.mover.position;
         let fraction = share * self.mover.travel(extruded, step * share);
+        self.mover.record_slid_across(Leg { start, step: self.mover.position - start });
         self.mover.push_out(extruded);
         self.sort_contacts(scene);
         fraction

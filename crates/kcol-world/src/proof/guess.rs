@@ -7,6 +7,9 @@ use super::lanes::{Body, Triangle, outermost};
 /// A second face is used only if the cosine between it and the first is above this, which is 25 degrees.
 pub const GENTLE: f32 = 0.9;
 
+/// The path bends where it meets a face. A straight move may cut that corner by this many radii.
+const MAX_CORNER: f32 = 1.0 / 16.0;
+
 /// A straight move from `push` to `end`, both measured from the start.
 pub struct Guess<R: Real> {
     /// What takes the body out of a face that it has turned into.
@@ -19,6 +22,8 @@ pub struct Guess<R: Real> {
     pub first: R,
     /// Whether it has slid from the first face onto another.
     pub has_second: R::Flag,
+    /// Whether the real path is so nearly straight that this can stand for it.
+    pub is_straight: R::Flag,
 }
 
 /// The best face so far by some measure.
@@ -77,9 +82,16 @@ pub fn guess<R: Real>(body: &Body<'_, R>, triangles: &[Triangle<R>], feet: &[[R;
     let starts_in_front = (-body.tolerance * zero.splat_like(0.5)).le(last.gap + last_normal.dot(push));
     let is_gentle = first.number.lt(zero) | zero.splat_like(GENTLE).lt(first_normal.dot(last_normal));
     let has_second = sinks & starts_in_front & is_gentle;
+    let one = zero.splat_like(1.0);
+    let landing = body.step * first.rank.max(zero).min(one);
+    let crease = end * R::select(has_second & last_rise.lt(zero), last_rise / last_normal.dot(end), zero);
+    let end = V3::select(has_second, project(body.step, last_normal, last_rise), end);
+    let areas = [landing.cross(end), crease.cross(end)];
+    let max_corner = body.radius * zero.splat_like(MAX_CORNER);
     Guess {
         push,
-        end: V3::select(has_second, project(body.step, last_normal, last_rise), end),
+        end,
+        is_straight: areas[0].dot(areas[0]).max(areas[1].dot(areas[1])).le(max_corner * max_corner * end.dot(end)),
         normal: V3::select(has_second, last_normal, first_normal),
         holder: R::select(has_second, last.number, first.number),
         first: first.number,

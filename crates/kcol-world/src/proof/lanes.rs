@@ -237,7 +237,7 @@ pub fn guess_and_prove<S: Simd>(
 
     let guess = guess(&body, &triangles, &feet);
     let (is_clear, room) =
-        prove_all(&body, &guess, (&triangles, &feet), fearless_simd::SimdInt::to_float(face_counts), answers);
+        prove_all(&body, &guess, &triangles, &feet, fearless_simd::SimdInt::to_float(face_counts), answers);
     write_rows(simd, entries, [start, step, goal], &guess, room, answers);
     (holds & is_clear).to_bitmask()
 }
@@ -247,13 +247,14 @@ pub fn guess_and_prove<S: Simd>(
 fn prove_all<S: Simd>(
     body: &Body<'_, f32x8<S>>,
     guess: &Guess<f32x8<S>>,
-    (triangles, feet): (&[Triangle<f32x8<S>>], &[[f32x8<S>; 4]]),
+    triangles: &[Triangle<f32x8<S>>],
+    feet: &[[f32x8<S>; 4]],
     face_count: f32x8<S>,
     answers: &mut Answers,
 ) -> (<f32x8<S> as Real>::Flag, f32x8<S>) {
     let zero = body.radius.splat_like(0.0);
     let stray = (guess.end - body.step * zero.splat_like(0.5)).length();
-    let mut is_clear = stray.le(body.leeway) & guess.push.length().le(body.radius * MAX_PUSH);
+    let mut is_clear = guess.is_straight & stray.le(body.leeway) & guess.push.length().le(body.radius * MAX_PUSH);
     let (mut room, mut is_held) = (body.leeway - stray, zero.all_false());
     let [mut number, mut bit, mut main] = [zero, zero + 1.0, guess.holder];
     let [mut met, mut resisting, mut flush] = [zero; 3];

@@ -198,6 +198,9 @@ impl Nearby {
             // The body's path as the object sees it has a region of its own, and bends if the object turns.
             let relative = step - shift;
             let sphere = object.sphere_to_local(start + shift + 0.5 * relative, region.reach + 0.5 * shift.length());
+            if !sphere.is_valid() {
+                return false;
+            }
             let store = object.given.mesh.store();
             for &index in
                 object.given.mesh.prisms_in(&as_region(sphere), shape.smallest_radius / object.pose.scale, gather)

@@ -95,13 +95,15 @@ impl Constraint {
         if share.is_nan() {
             constraint.share_by_approach(entries);
         }
-        let _ = constraint.try_rest(0, a, b.state.floor_normal) || constraint.try_rest(1, b, a.state.floor_normal);
+        let _ = constraint.try_rest(0, [a, b], b.state.floor_normal)
+            || constraint.try_rest(1, [b, a], a.state.floor_normal);
     }
 
     /// Neither of two infinite masses moves the other. Each only gives up its own move into the other.
     #[inline(always)]
     fn share_by_approach(&mut self, entries: [&BodyEntry; 2]) {
-        let [a, b] = entries.map(|entry| (entry.state.position - entry.state.start).dot(self.contact.normal));
+        let [a, b] =
+            entries.map(|entry| (Vec3A::from(entry.given.position) - entry.state.start).dot(self.contact.normal));
         let approaches = [if a < 0.0 { -a } else { 0.0 }, if b > 0.0 { b } else { 0.0 }];
         let total = approaches[0] + approaches[1];
         self.shares = if total > 0.0 { [approaches[0] / total, -approaches[1] / total] } else { [0.0; 2] };
@@ -115,11 +117,13 @@ impl Constraint {
         if side == 0 { self.contact.normal } else { -self.contact.normal }
     }
 
-    /// Has `upper`, which is on `side`, rest on the other body if it lies on top of that. `up` is the normal of the floor
-    /// that supports the other body, or zero.
+    /// Has `upper`, which is on `side`, rest on `lower` if it lies on top of that. `up` is the normal of the floor that
+    /// supports `lower`, or zero. A body that has just bounced supports nothing, since that would add energy.
     #[inline(always)]
-    pub fn try_rest(&mut self, side: usize, upper: &BodyEntry, up: Vec3A) -> bool {
-        let rests = self.normal_for(side).dot(up) > RESTING_COS && upper.given.mass != f32::INFINITY;
+    pub fn try_rest(&mut self, side: usize, [upper, lower]: [&BodyEntry; 2], up: Vec3A) -> bool {
+        let rests = self.normal_for(side).dot(up) > RESTING_COS
+            && upper.given.mass != f32::INFINITY
+            && (lower.state.was_supported || lower.bounce() == 0.0);
         if rests {
             self.upper = Some(side as u8);
             self.shares = [[1.0, 0.0], [0.0, -1.0]][side];

@@ -150,7 +150,9 @@ impl Group {
                 let (upper, side) = (self.bodies_at(edge)[1], 1 - edge.side());
                 let constraint = &mut self.constraints[edge.constraint()];
                 let next = constraint.next[edge.side()];
-                if constraint.upper.is_none() && constraint.try_rest(side, &entries[upper as usize], up) {
+                if constraint.upper.is_none()
+                    && constraint.try_rest(side, [upper, lower].map(|body| &entries[body as usize]), up)
+                {
                     self.resting.push(Edge::new(edge.constraint(), side));
                     self.support(upper, up, entries);
                 }

@@ -165,3 +165,26 @@ fn a_touch_gives_its_point_on_the_other_surface() {
         assert_near(outcome.floor.unwrap().point, [x, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn a_ball_that_lands_on_one_that_has_just_bounced_gains_no_energy() {
+    let mut world = World::new(floor());
+    let balls = [21.0, 63.0].map(|y| add_ball(&mut world, [900.0, y, 0.0], Motion::Swept));
+    world.step();
+    for (ball, speed) in balls.into_iter().zip([4.0, 8.0]) {
+        (world[ball].bounce, world[ball].velocity) = (1.0, [0.0, -speed, 0.0]);
+    }
+    run(&mut world, 1, 0.0);
+    let energy: f32 = balls.iter().map(|&ball| Vec3::from(world[ball].velocity).length_squared()).sum();
+    assert!(energy <= 80.01, "{energy}");
+}
+
+#[test]
+fn a_new_shape_that_reaches_into_the_floor_comes_out_on_top() {
+    let mut world = World::new(floor());
+    let ball = add_ball(&mut world, [900.0, 20.0, 0.0], Motion::Swept);
+    run(&mut world, 3, 1.3);
+    world[ball].shape = Shape::new(&[Sphere::new([0.0, -30.0, 0.0], 20.0)]).unwrap();
+    run(&mut world, 1, 1.3);
+    assert_near(world[ball].position, [900.0, 50.0, 0.0]);
+}

@@ -253,3 +253,35 @@ fn a_ball_that_rolls_over_a_flush_panel_within_one_step_reports_its_type() {
         assert_eq!(types, [false, false, true, false], "{speed} in {setting:?}");
     }
 }
+
+#[test]
+fn an_object_may_jump_between_any_scales_and_places() {
+    let poses = [(1.0, 0.0), (1e17, 0.0), (1e-17, 1e18), (1e30, -1e18), (1e9, 1e9)];
+    for (from, to) in poses.into_iter().flat_map(|from| poses.map(|to| (from, to))) {
+        let mut stage = settings().next().unwrap().stage(&[]);
+        let object = stage.add_object(&block([-1.5, -0.3, -1.5], [1.5, 0.3, 1.5]), 0, Vec3::ZERO);
+        let ball = stage.add_ball(0.5, [500.0, 2.0, 0.0]);
+        for (scale, x) in [from, from, to] {
+            (stage.world[object].scale, stage.world[object].position[0]) = (scale, x);
+            stage.step(0.0);
+            assert!(stage.position(ball).is_finite());
+        }
+    }
+}
+
+#[test]
+fn on_a_moving_deck_one_infinite_mass_still_stops_at_another() {
+    for setting in settings() {
+        let mut stage = setting.stage(&[]);
+        let deck = stage.add_object(&ground(), 0, Vec3::ZERO);
+        let [runner, guard] = [-60.0, 0.0].map(|x| stage.add_ball(20.0, [x, 20.0, 0.0]));
+        stage.world.bodies_mut().for_each(|(_, body, _)| body.mass = f32::INFINITY);
+        for frame in (0..=50u8).map(f32::from) {
+            stage.move_object(deck, Vec3::NEG_X * 8.0 * frame, Vec3::NEG_X * 8.0);
+            stage.set_velocity(runner, [2.0, -1.0, 0.0]);
+            stage.set_velocity(guard, [0.0, -1.0, 0.0]);
+            stage.step(0.0);
+        }
+        stage.assert_near(stage.position(guard), [-400.0, 20.0, 0.0], 0.1);
+    }
+}

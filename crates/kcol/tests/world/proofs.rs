@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::reference::InstructionSet;
-use kcol::world::{Body, BodyId, Kind, Object, Shape, World};
+use kcol::world::{Body, BodyId, Event, Kind, Motion, Object, Shape, World};
 use kcol::{Character, Mask, Sphere};
 use kcol_math::{DVec3, Quat, Vec3};
 
@@ -243,5 +243,21 @@ fn a_ball_falls_past_the_tip_of_a_needle() {
         let ball = stage.add_ball(20.0, [21.0, 30.0, 0.0]);
         (0..10).for_each(|_| stage.step(GRAVITY));
         stage.assert_near(stage.position(ball), [21.0, 30.0 - 55.0 * GRAVITY, 0.0], 0.05);
+    }
+}
+
+#[test]
+fn a_ball_that_lands_and_slides_meets_what_is_on_both_legs() {
+    for setting in settings().filter(|setting| setting.motion != Motion::Discrete) {
+        let mut stage = setting.stage(&[ground(), block([40.0, -20.0, -99.0], [41.0, 10.0, 99.0])].concat());
+        let [stopped, free] = [0.0, 500.0].map(|z| stage.add_ball(20.0, [0.0, 60.0, z]));
+        let coin = stage.add_ball(2.0, [20.0, 0.0, 500.0]);
+        stage.world[coin].kind = Kind::Trigger;
+        stage.step(0.0);
+        [stopped, free].into_iter().for_each(|ball| {
+            stage.world[ball].position = setting.point(stage.position(ball) + Vec3::new(80.0, -160.0, 0.0)).into()
+        });
+        assert_eq!(stage.world.step().events, [Event::Enter { trigger: coin, body: free }]);
+        assert!(stage.position(stopped).x < 40.0, "{} in {setting:?}", stage.position(stopped));
     }
 }

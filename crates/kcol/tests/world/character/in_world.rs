@@ -185,3 +185,21 @@ fn it_rolls_back_with_the_world() {
     stage.world.clone_from(&saved);
     assert!(play(&mut stage) == first && stage.position(hero).x > 0.5);
 }
+
+#[test]
+fn it_reports_a_flush_panel_that_it_crosses_within_a_frame() {
+    for (setting, speed) in settings().flat_map(|setting| [(setting, 6.0), (setting, 30.0), (setting, 150.0)]) {
+        for at in [1.01, 1.13, 1.37] {
+            let mut stage = setting.stage(&[]);
+            for (from, to, attribute) in [(-9.0, at, 0), (at, at + 0.02, 6), (at + 0.02, 99.0, 0)] {
+                stage.add_object(&block([from, -1.0, -9.0], [to, 0.0, 9.0]), attribute, Vec3::ZERO);
+            }
+            let hero = stage.add_hero(Vec3::ZERO);
+            let has_panel = |_| {
+                stage.walk(hero, [speed, 0.0], 1);
+                stage.world.outcome(hero).unwrap().types.contains(6)
+            };
+            assert!((0..20).any(has_panel), "at {at} and {speed} in {setting:?}");
+        }
+    }
+}
