@@ -11,8 +11,6 @@ use crate::block::{Block, Entry, LATER_LANES};
 use crate::sort::sort_by_key;
 use crate::tier::{COLUMN_BITS, Tier};
 
-/// Up to this many items are quicker to sort by comparing them than by their digits.
-const MAX_COMPARED: usize = 128;
 /// Fewer blocks than this are not worth waking another thread to fill.
 const MIN_BLOCKS_PER_TASK: usize = 512;
 
@@ -225,11 +223,7 @@ impl Builder {
 
     /// Adds the items to the entries, in order of column and then of Z, and pads each column to whole blocks.
     fn sort_into_columns(&mut self, tier: &Tier, columns: &mut Vec<Range<u32>>) {
-        if self.items.len() > MAX_COMPARED {
-            sort_by_key(&mut self.items, &mut self.spare, Item::Z_BITS, |item| item.z());
-        } else {
-            self.items.sort_unstable_by_key(|item| item.0);
-        }
+        sort_by_key(&mut self.items, &mut self.spare, Item::Z_BITS, |item| item.z());
         self.places.clear();
         self.places.resize(tier.column_count() as usize, 0);
         self.items.iter().for_each(|item| self.places[item.column()] += 1);

@@ -1,4 +1,4 @@
-//! Compares discrete, stepped and swept motion in a closed maze, on one thread.
+//! Compares discrete and swept motion in a closed maze, on one thread.
 //!
 //! `cargo run --release -p kcol-scenes --example motions`
 
@@ -15,7 +15,7 @@ fn main() {
     println!("| radii a step | steps | motion | escaped, of {SPHERES} | contacts a move | ns a move |");
     println!("| ---: | ---: | --- | ---: | ---: | ---: |");
     for (speed, steps) in [(0.5, 400), (3.0, 60), (10.0, 20), (100.0, 4), (1000.0, 2), (5000.0, 2)] {
-        for motion in [Motion::Discrete, Motion::Stepped, Motion::Swept] {
+        for motion in [Motion::Discrete, Motion::Swept] {
             let trial = Trial { motion, spheres: SPHERES, steps, speeds: [speed; 2] };
             let passes = (0..PASSES).map(|_| kcol::on_this_thread(|| time_collision(&maze, trial)));
             let (time, report) = passes.min_by_key(|&(time, _)| time).expect("there is a pass");
