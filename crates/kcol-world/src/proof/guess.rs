@@ -82,6 +82,8 @@ pub fn guess<R: Real>(body: &Body<'_, R>, triangles: &[Triangle<R>], feet: &[[R;
     let starts_in_front = (-body.tolerance * zero.splat_like(0.5)).le(last.gap + last_normal.dot(push));
     let is_gentle = first.number.lt(zero) | zero.splat_like(GENTLE).lt(first_normal.dot(last_normal));
     let has_second = sinks & starts_in_front & is_gentle;
+
+    // The real path bends where it meets each face. A cross product with the move gives that corner's distance from it.
     let one = zero.splat_like(1.0);
     let landing = body.step * first.rank.max(zero).min(one);
     let crease = end * R::select(has_second & last_rise.lt(zero), last_rise / last_normal.dot(end), zero);
