@@ -65,6 +65,10 @@ fn a_bad_route_is_a_warning_unless_it_was_asked_for_and_cannot_be_read() {
 
 #[test]
 fn a_race_that_does_not_fit_is_refused() {
-    let (status, _, errors) = race(Path::new("."), "--karts 900000");
+    // A thousand walls have room for few karts, and can be copied only 8,000 times.
+    let folder = tempfile::tempdir().unwrap();
+    let wall = |x: u32| format!("v {x} 0 0\nv {x} 9 0\nv {x} 0 9\nf -3 -2 -1\n");
+    fs::write(folder.path().join("walls.obj"), String::from_iter((0..1000).map(wall))).unwrap();
+    let (status, _, errors) = race(folder.path(), "walls.obj --karts 1000000 --items 1000000 --frames 1");
     assert!(status == 2 && errors.contains("there is room for") && errors.contains("lower --karts"), "{errors}");
 }

@@ -162,7 +162,8 @@ impl Track {
             .expect("no thickness is set")
     }
 
-    fn own_capacity(&self) -> usize {
+    /// How many karts and items fit on it with no copies.
+    pub fn own_capacity(&self) -> usize {
         let widths = self.lap.iter().map(|point| 2.0 * point.half_width).sum::<f32>();
         let area = match self.has_lap() {
             true => self.lap_length() * widths / self.lap.len() as f32,

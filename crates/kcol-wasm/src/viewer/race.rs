@@ -28,7 +28,8 @@ impl Race {
     pub fn new(course: &Course, karts: usize, is_demo: bool) -> Race {
         let track = Track::new(&course.source, course.route.as_ref());
         let track = if is_demo { track.with_lap(kcol_scenes::demo_course().route) } else { track };
-        let karts = karts.min(track.capacity() - ITEMS);
+        // The page draws the course once, so the karts must not spread over copies.
+        let karts = karts.min(track.own_capacity() - ITEMS);
         Self(race::Race::new(track, karts, ITEMS, SEED))
     }
 
