@@ -65,10 +65,12 @@ fn a_bad_route_is_a_warning_unless_it_was_asked_for_and_cannot_be_read() {
 
 #[test]
 fn a_race_that_does_not_fit_is_refused() {
-    // A thousand walls have room for few karts, and can be copied only 8,000 times.
+    // A thousand small tiles have room for few karts, and can be copied only 8,000 times.
+    let tile = |x: f32| [[x, 0.0, 0.0], [x, 0.0, 9.0], [x + 9.0, 0.0, 0.0]];
+    let tiles = Vec::from_iter((0..1000u16).map(|at| tile(10.0 * f32::from(at))));
+    let built = author::build(&kcol::Source::from_triangles(&tiles, &[]).unwrap(), &BuildOptions::default()).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    let wall = |x: u32| format!("v {x} 0 0\nv {x} 9 0\nv {x} 0 9\nf -3 -2 -1\n");
-    fs::write(folder.path().join("walls.obj"), String::from_iter((0..1000).map(wall))).unwrap();
-    let (status, _, errors) = race(folder.path(), "walls.obj --karts 1000000 --items 1000000 --frames 1");
+    fs::write(folder.path().join("tiles.kcl"), built.bytes()).unwrap();
+    let (status, _, errors) = race(folder.path(), "tiles.kcl --karts 1000000 --items 1000000 --frames 1");
     assert!(status == 2 && errors.contains("there is room for") && errors.contains("lower --karts"), "{errors}");
 }
