@@ -13,12 +13,6 @@ pub fn eight<T>(items: &[T], start: usize) -> &[T; LANES] {
     items.get(start..start + LANES).and_then(<[T]>::first_chunk).expect("eight items are left")
 }
 
-/// Up to eight items, with the last one repeated to make eight.
-#[inline(always)]
-pub fn padded<T: Copy>(items: &[T]) -> [T; LANES] {
-    each_lane!(lane => items[lane.min(items.len() - 1)])
-}
-
 /// The fields of eight prisms.
 #[inline(always)]
 pub fn prisms<S: Simd>(simd: S, prisms: [&PackedPrism; LANES]) -> Fields<f32x8<S>> {

@@ -64,7 +64,7 @@ impl<S: Simd> SphereLanes<S> {
 /// The first eight items. Where there are fewer, they are padded in `spare`.
 #[inline(always)]
 pub fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
-    items.first_chunk().unwrap_or_else(|| spare.insert(transpose::padded(items)))
+    items.first_chunk().unwrap_or_else(|| spare.insert(kcol_math::lanes::padded(items)))
 }
 
 /// The box to search for each sphere of one packet. It is empty unless the sphere is valid and `wanted`.
