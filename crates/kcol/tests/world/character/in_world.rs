@@ -203,3 +203,17 @@ fn it_reports_a_flush_panel_that_it_crosses_within_a_frame() {
         }
     }
 }
+
+#[test]
+fn a_setting_that_is_changed_in_a_world_counts_from_the_next_step() {
+    for setting in settings() {
+        let mut stage = setting.stage(&[ground(), block([1.0, 0.0, -9.0], [9.0, 0.2, 9.0])].concat());
+        let hero = stage.add_hero(Vec3::ZERO);
+        let heights = [0.05, 0.3].map(|step_height| {
+            stage.world.character_mut(hero).unwrap().step_height = step_height * setting.scale;
+            stage.walk(hero, [4.0, 0.0], 40);
+            stage.position(hero).y
+        });
+        assert!(heights[0].abs() < 0.01 && (heights[1] - 0.2).abs() < 0.01, "{heights:?} in {setting:?}");
+    }
+}
