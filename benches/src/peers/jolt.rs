@@ -7,7 +7,7 @@ use std::sync::Once;
 use anyhow::{Context, Result};
 use glam::Vec3;
 use kcol::Sphere;
-use kcol_math::Aabb;
+use kcol_core::Aabb;
 use kcol_scenes::workload::KART_SPHERES;
 use kcol_scenes::workload::calls::each_cast;
 

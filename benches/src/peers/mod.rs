@@ -21,7 +21,7 @@ pub use box3d::{Box3dBalls, Box3dKarts, Job, KartShape};
 pub use embree::Embree;
 use glam::Vec3;
 use kcol::{Mesh, Sphere};
-use kcol_math::Aabb;
+use kcol_core::Aabb;
 use kcol_scenes::workload::Moves;
 use kcol_scenes::workload::calls::WALK_MOVES;
 pub use original::Original;

@@ -8,8 +8,8 @@ use std::hint::black_box;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 use kcol::{Mask, Sphere};
+use kcol_core::console;
 use kcol_format::{Model, PrismRecord};
-use kcol_math::console;
 use kcol_scenes::workload::calls::fill_bound;
 use kcol_scenes::workload::{KART_SPHERES, Moves};
 

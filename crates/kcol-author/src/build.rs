@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use kcol_core::{Error, Result};
 use kcol_encode::{Assembly, BuildOptions, assemble_without};
 use kcol_format::Kcl;
-use kcol_source::{Dialect, Error, Result, Source};
+use kcol_source::{Dialect, Source};
 
 use crate::save::Origin;
 use crate::{FixChange, change, check, strays, warnings};

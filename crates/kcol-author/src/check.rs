@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use kcol_core::{Error, Result, Vec3, threads};
 use kcol_format::{Kcl, Model};
-use kcol_math::Vec3;
 use kcol_octree::Hole;
-use kcol_source::{Dialect, Error, Result, Source};
+use kcol_source::{Dialect, Source};
 
 use crate::{Finding, FindingKind, Severity, loading, triangles};
 
@@ -86,7 +86,7 @@ fn phantoms(model: &Model) -> Vec<Finding> {
         let finding = Finding::warning(FindingKind::Phantom, index as u32, sphere.center.into(), message);
         Some(Finding { radius: Some(sphere.radius), previous: Some(sphere.center), ..finding })
     };
-    kcol_threads::map(0..model.prisms.len(), MIN_PRISMS_PER_TASK, find).into_iter().flatten().collect()
+    threads::map(0..model.prisms.len(), MIN_PRISMS_PER_TASK, find).into_iter().flatten().collect()
 }
 
 /// One dense place fills many leaves, so of those that start with the same prism only the fullest is reported.

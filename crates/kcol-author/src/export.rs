@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use kcol_source::{Error, FileKind, Output, Result, Source};
+use kcol_core::{Error, Result};
+use kcol_source::{FileKind, Output, Source};
 
 use crate::list_of;
 use crate::obj::{Mtl, Obj};

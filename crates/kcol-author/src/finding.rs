@@ -3,8 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use kcol_math::Vec3;
-use kcol_source::Error;
+use kcol_core::{Error, Vec3};
 
 /// One thing that is wrong with a course, or may be. It prints as one line.
 #[derive(Clone, Debug, PartialEq)]

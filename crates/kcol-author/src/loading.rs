@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use kcol_core::{DVec3, Prism};
 use kcol_format::{Cell, Kcl, Partition};
-use kcol_math::{DVec3, Prism};
 use kcol_source::{Dialect, Source};
 
 use crate::{Finding, FindingKind};

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
+use kcol_core::{DVec3, Mask, Prism, Vec3};
 use kcol_encode::{VectorTable, Welder};
 use kcol_format::flags::Embedded;
-use kcol_math::{DVec3, Prism, Vec3};
-use kcol_source::{Content, Mask, Source};
+use kcol_source::{Content, Source};
 
 use crate::color;
 

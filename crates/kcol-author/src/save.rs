@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use kcol_core::{Error, Result};
 use kcol_encode::BuildOptions;
 use kcol_format::Kcl;
-use kcol_source::{Archive, ArchiveOrigin, Dialect, Error, FileKind, Inputs, Result, Source};
+use kcol_source::{Archive, ArchiveOrigin, Dialect, FileKind, Inputs, Source};
 
 use crate::play::course::SOFT;
 use crate::warnings::in_metres;

@@ -1,7 +1,7 @@
 //! Triangles that reach absurdly far from the rest, as a prism does whose edges are all but parallel.
 
-use kcol_math::{DVec3, Vec3};
-use kcol_source::{Content, Error, ErrorKind, Source, median};
+use kcol_core::{DVec3, Error, ErrorKind, Vec3};
+use kcol_source::{Content, Source, median};
 
 use crate::list_of;
 

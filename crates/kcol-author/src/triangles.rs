@@ -1,6 +1,6 @@
 //! Faults in the triangles themselves, whatever octree they have.
 
-use kcol_math::{Prism, Vec3};
+use kcol_core::{Prism, Vec3};
 use kcol_query::{Face, Mesh};
 use kcol_source::{Content, Source};
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use kcol_source::{Content, Mask, Source};
+use kcol_core::Mask;
+use kcol_source::{Content, Source};
 
 /// The prisms of one type. Without Mario Kart Wii's types it is those of one attribute, and only they are counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

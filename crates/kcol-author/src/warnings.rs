@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use kcol_core::{Aabb, Vec3};
 use kcol_encode::{Assembly, BuildOptions, tolerances};
-use kcol_math::{Aabb, Vec3};
 use kcol_source::{Content, Dialect, MAX_WIDTH_IN_METRES, Name, NameRule, Source};
 
 use crate::loading::{self, MAX_MODEL_DEPTH};

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
-use kcol_math::lanes::set_bits;
-use kcol_math::{AabbA, LANES, Vec3A, each_lane};
+use kcol_core::lanes::set_bits;
+use kcol_core::{AabbA, LANES, Vec3A, each_lane};
 
 use crate::Proxy;
 

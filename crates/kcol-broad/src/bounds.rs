@@ -1,4 +1,4 @@
-use kcol_math::{AabbA, Sphere, Vec3};
+use kcol_core::{AabbA, Sphere, Vec3};
 
 /// An axis-aligned bounding box. It includes its faces, so boxes that only touch do overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

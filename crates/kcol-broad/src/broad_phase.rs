@@ -1,6 +1,6 @@
 use std::fmt;
 
-use kcol_math::{AabbA, Sphere, Vec3A};
+use kcol_core::{AabbA, Sphere, Vec3A};
 
 use crate::sort::sort_by_key;
 use crate::{Bounds, Kind, Layers, Proxy, SweepAndPrune};

@@ -3,8 +3,8 @@
 use std::ops::{ControlFlow, Range};
 
 use fearless_simd::Simd;
-use kcol_math::lanes::set_bits;
-use kcol_math::{AabbA, LANES};
+use kcol_core::lanes::set_bits;
+use kcol_core::{AabbA, LANES, threads};
 
 use crate::Proxy;
 use crate::block::{Block, Entry, LATER_LANES};
@@ -84,8 +84,8 @@ impl Index {
 
     fn fill_blocks(&mut self, entries: &[[Entry; LANES]], proxies: &[Proxy]) {
         self.blocks.resize(entries.len(), Block::default());
-        let len = kcol_threads::task_len(entries.len(), MIN_BLOCKS_PER_TASK);
-        kcol_threads::for_each(self.blocks.chunks_mut(len).zip(entries.chunks(len)), |(blocks, entries)| {
+        let len = threads::task_len(entries.len(), MIN_BLOCKS_PER_TASK);
+        threads::for_each(self.blocks.chunks_mut(len).zip(entries.chunks(len)), |(blocks, entries)| {
             blocks.iter_mut().zip(entries).for_each(|(block, entries)| block.fill(entries, proxies));
         });
         for column in &self.columns {

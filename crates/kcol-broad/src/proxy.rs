@@ -1,6 +1,6 @@
 //! A box, its filter and its fat box.
 
-use kcol_math::{AabbA, Vec3A};
+use kcol_core::{AabbA, Vec3A};
 
 use crate::{Kind, Layers};
 

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::{Level, Simd, dispatch};
-use kcol_math::{AabbA, LANES};
+use kcol_core::{AabbA, LANES, threads};
 
 use crate::Proxy;
 use crate::block::Entry;
@@ -206,7 +206,7 @@ impl SweepAndPrune {
         }
         let bounds = AabbA { min: bounds.min.max(AabbA::FINITE.min), max: bounds.max.min(AabbA::FINITE.max) };
         // A thread that waited for helpers here could take up another query meanwhile, and then wait for itself.
-        let moving = self.moving.read(|moving| kcol_threads::on_this_thread(|| self.build_moving(moving)));
+        let moving = self.moving.read(|moving| threads::on_this_thread(|| self.build_moving(moving)));
         let mut add = |slot: u32| {
             slots.push(slot);
             ControlFlow::Continue(())
@@ -270,7 +270,7 @@ impl SweepAndPrune {
         // The work is the moving blocks followed by the still pairs, in eights. However it is cut, its order is the same.
         let block_count = moving.blocks().len();
         let (work, task_count) = (block_count + self.still.pairs.len().div_ceil(LANES), lists.len());
-        kcol_threads::for_each(lists.iter_mut().enumerate(), |(task, list)| {
+        threads::for_each(lists.iter_mut().enumerate(), |(task, list)| {
             // The lists' lengths share cache lines, so each is filled away from the others.
             let mut pairs = std::mem::take(list);
             pairs.clear();

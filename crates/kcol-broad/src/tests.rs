@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use fearless_simd::Level;
-use kcol_math::{AabbA, Sphere, Vec3};
+use kcol_core::{AabbA, Sphere, Vec3};
 use proptest::prelude::*;
 
 use crate::{Bounds, BroadPhase, Handle, Kind, Layers, Proxy, SweepAndPrune};
@@ -189,7 +189,7 @@ fn a_rotation_proof_box_holds_the_body_however_it_turns() {
     let size = Vec3::new(130.0, 120.0, 210.0);
     let bounds = AabbA::from(Bounds::rotation_proof(Vec3::ZERO, size)).grown(1e-3);
     for _ in 0..1000 {
-        let corner = kcol_math::Quat::from_scaled_axis(point(&mut rng, Vec3::splat(100.0))) * (size / 2.0);
+        let corner = kcol_core::Quat::from_scaled_axis(point(&mut rng, Vec3::splat(100.0))) * (size / 2.0);
         assert!(bounds.contains(AabbA::around(corner.into(), 0.0)), "{corner}");
     }
 }

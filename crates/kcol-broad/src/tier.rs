@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use kcol_math::{AabbA, Vec3A, Vec4};
+use kcol_core::{AabbA, Vec3A, Vec4};
 
 /// Up to this many boxes go into one column, whatever their sizes.
 pub const MAX_UNDIVIDED: usize = 128;

@@ -5,8 +5,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
-use kcol_math::LANES;
-use kcol_math::lanes::{pack, window};
+use kcol_core::LANES;
+use kcol_core::lanes::{pack, window};
 
 use crate::{Bvh, Child, PACKET_LEN, Pairs, SegmentPacket, TraversalScratch};
 

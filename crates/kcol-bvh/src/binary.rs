@@ -1,6 +1,6 @@
 //! The first step of a build: a binary tree by the binned surface area heuristic (SAH), with one prism in each leaf.
 
-use kcol_math::{Aabb, AabbA, LANES, Vec3A};
+use kcol_core::{Aabb, AabbA, LANES, Vec3A, threads};
 
 /// Below this depth, every split halves its prisms. It bounds the depth whatever the mesh.
 const MAX_SAH_DEPTH: usize = 40;
@@ -67,8 +67,7 @@ fn fill(items: &mut [Item], nodes: &mut [BinaryNode], depth: usize, root_area: f
         let kind = Kind::Branch { right: left_nodes.len() as u32 + 1 };
         let mut fill_left = || fill(left, left_nodes, depth + 1, root_area);
         let mut fill_right = || fill(right, right_nodes, depth + 1, root_area);
-        let (left, right) =
-            if is_large { kcol_threads::join(fill_left, fill_right) } else { (fill_left(), fill_right()) };
+        let (left, right) = if is_large { threads::join(fill_left, fill_right) } else { (fill_left(), fill_right()) };
         (left.union(right), kind)
     };
     nodes[0] = BinaryNode { bounds: bounds.into(), area: (bounds.half_area() / root_area) as f32, kind };

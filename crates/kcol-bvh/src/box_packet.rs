@@ -1,4 +1,4 @@
-use kcol_math::{Aabb, Vec3};
+use kcol_core::{Aabb, Vec3};
 
 use crate::PACKET_LEN;
 

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
-use kcol_math::lanes::{append, count, first_bits, first_lanes, lane_numbers, window};
-use kcol_math::{LANES, Sphere, Vec3A};
+use kcol_core::lanes::{append, count, first_bits, first_lanes, lane_numbers, window};
+use kcol_core::{LANES, Sphere, Vec3A};
 
 use crate::binary::MAX_DEPTH;
 use crate::packet::QueryPacket;

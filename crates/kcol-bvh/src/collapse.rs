@@ -5,7 +5,7 @@
 //! Compressed Wide BVHs" (2017). There a node's cost is its area, which suits a ray from afar. Here its share of the
 //! prisms counts as much, since most queries start beside one. That keeps the tree shallow where prisms are small.
 
-use kcol_math::LANES;
+use kcol_core::LANES;
 
 use crate::binary::{BinaryNode, Kind};
 use crate::{Child, Node};

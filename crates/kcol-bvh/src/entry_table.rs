@@ -5,7 +5,7 @@
 //! two levels, for a box of any size. A long ray tests all of their boxes, which takes no branch.
 
 use fearless_simd::prelude::*;
-use kcol_math::{Aabb, AabbA, LANES, Vec3, Vec3A};
+use kcol_core::{Aabb, AabbA, LANES, Vec3, Vec3A};
 
 use crate::{Child, Node, Segment};
 

@@ -7,8 +7,8 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
-use kcol_math::lanes::count;
-use kcol_math::{LANES, Vec3A};
+use kcol_core::lanes::count;
+use kcol_core::{LANES, Vec3A};
 
 use crate::cast::{LARGE_STACK, MIN_STEP, ROUNDING};
 use crate::{Bvh, Child, Node, PACKET_LEN};

@@ -29,7 +29,7 @@ use entry_table::EntryTable;
 pub use fan::{FAN_VECTORS, Fan};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
-use kcol_math::{Aabb, LANES, Vec3};
+use kcol_core::{Aabb, LANES, Vec3};
 pub use packet::TraversalScratch;
 pub use pairs::Pairs;
 pub use ray::{RayScratch, RayTraversal};

@@ -1,6 +1,6 @@
 //! The prisms whose boxes are near a point, the nearest first.
 
-use kcol_math::{DVec3, LANES};
+use kcol_core::{DVec3, LANES};
 
 use crate::{Bvh, Child};
 

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, u32x8};
-use kcol_math::lanes::{pack, window};
-use kcol_math::{Aabb, AabbA, LANES};
+use kcol_core::lanes::{pack, window};
+use kcol_core::{Aabb, AabbA, LANES};
 
 use crate::packet::QueryPacket;
 use crate::stack::Stack;

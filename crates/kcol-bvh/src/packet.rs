@@ -5,8 +5,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
-use kcol_math::lanes::{first_bits, pack, window};
-use kcol_math::{LANES, PaddedBuf};
+use kcol_core::lanes::{first_bits, pack, window};
+use kcol_core::{LANES, PaddedBuf};
 
 use crate::{Bvh, Child, Node, PACKET_LEN, Pairs};
 

@@ -1,5 +1,5 @@
-use kcol_math::lanes::window;
-use kcol_math::{LANES, PaddedBuf};
+use kcol_core::lanes::window;
+use kcol_core::{LANES, PaddedBuf};
 
 /// Candidate pairs of a query and a prism, as two columns. A traversal produces them.
 #[derive(Clone, Debug, Default)]

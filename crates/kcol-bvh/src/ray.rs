@@ -6,8 +6,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
-use kcol_math::lanes::{first_bits, pack, window};
-use kcol_math::{AabbA, LANES};
+use kcol_core::lanes::{first_bits, pack, window};
+use kcol_core::{AabbA, LANES};
 
 use crate::{Bvh, Child, Node, Segment};
 

@@ -2,7 +2,7 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
-use kcol_math::lanes::{pack, prefetch, window};
+use kcol_core::lanes::{pack, prefetch, window};
 
 use crate::{Child, Node};
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use fearless_simd::{Level, dispatch};
-use kcol_math::{Aabb, Vec3};
+use kcol_core::{Aabb, Vec3};
 
 use crate::{AnyHitTraversal, BoxPacket, Bvh, PACKET_LEN, Pairs, Segment, SegmentPacket, TraversalScratch};
 

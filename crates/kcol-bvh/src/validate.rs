@@ -1,6 +1,6 @@
 //! A check of the tree's invariants, for tests and debug builds.
 
-use kcol_math::LANES;
+use kcol_core::LANES;
 
 use crate::binary::MAX_DEPTH;
 use crate::{Bvh, Child};

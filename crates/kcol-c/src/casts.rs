@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use kcol::{Cast, Error, Hit, Mask, Result};
-use kcol_threads::{Borrowed, ScratchSlot};
+use kcol_core::threads::{Borrowed, ScratchSlot};
 
 use crate::geometry::{KcolSphere, KcolVec3};
 use crate::mesh::KcolMesh;

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use kcol::{AnyMesh, Batch, Contacts, Error, Feature, Mask, Query, Result};
-use kcol_threads::{Borrowed, ScratchSlot};
+use kcol_core::threads::{Borrowed, ScratchSlot};
 
 use crate::geometry::{KcolSphere, KcolVec3};
 use crate::mesh::{KcolGameMesh, KcolMesh};

@@ -1,10 +1,10 @@
 //! From a source to a decoded KCL: encode, merge, split into models, and build octrees.
 
+use kcol_core::{Error, Prism, Result, threads};
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Dialect, Kcl, Layout, Model, Partition, PrismRecord};
-use kcol_math::Prism;
 use kcol_octree::{BuildError, MAX_SPAN, MODEL_PRISMS, Margins};
-use kcol_source::{Error, Result, Source};
+use kcol_source::Source;
 
 use crate::encode::{Encoded, FittedPrism, encode};
 use crate::weld::VectorTable;
@@ -89,7 +89,7 @@ fn assemble_validated(source: &Source, options: &BuildOptions, game: Dialect, dr
         let prisms: Vec<Prism> = group.iter().map(|&index| prisms[index as usize]).collect();
         build_model(&prisms, tables.map(|models| &models[index]), margins, options.leaf_size, &layout)
     };
-    let models: Vec<Result<Model>> = kcol_threads::map(groups.iter().enumerate(), 1, make_model);
+    let models: Vec<Result<Model>> = threads::map(groups.iter().enumerate(), 1, make_model);
     let kcl = Kcl { dialect, models: models.into_iter().collect::<Result<_>>()?, partition };
     let numbers = groups.iter().flatten().map(|&index| numbers[index as usize]).collect();
     Ok(Assembly { kcl, game, numbers, degenerate, needles, lowered, copies, tolerance })

@@ -1,8 +1,8 @@
 //! Turns a source's triangles or prisms into the prisms that a dialect will store.
 
+use kcol_core::{DVec3, Prism, Surfaces, Vec3, threads};
 use kcol_format::{Dialect, Layout};
-use kcol_math::{DVec3, Prism, Vec3};
-use kcol_source::{Content, Source, Surfaces};
+use kcol_source::{Content, Source};
 
 use crate::BuildOptions;
 
@@ -97,11 +97,11 @@ pub(crate) struct Encoded {
 /// The triangles that are `left_out`, in ascending order, are in none of the result's lists.
 pub(crate) fn encode(source: &Source, options: &BuildOptions, dialect: Dialect, left_out: &[u32]) -> Encoded {
     let layout = Layout::of(dialect);
-    let placement = Placement { options, surfaces: Surfaces::of(source) };
+    let placement = Placement { options, surfaces: source.surfaces() };
     let fitted_prisms: Vec<Option<FittedPrism>> = match source.content() {
         Content::Triangles { corners, attributes } => {
             let triangles = corners.iter().zip(attributes);
-            kcol_threads::map(triangles, MIN_TRIANGLES_PER_TASK, |(&corners, &attribute)| {
+            threads::map(triangles, MIN_TRIANGLES_PER_TASK, |(&corners, &attribute)| {
                 placement.triangle(corners, attribute)?.quantize(&layout)
             })
         }

@@ -1,10 +1,9 @@
 //! Lets prisms share nearly equal positions and normals, so that more of them fit 16-bit indices.
 
+use kcol_core::{Error, Prism, Result, Vec3, threads};
 use kcol_format::Layout;
 use kcol_format::kcl::MAX_VECTORS;
-use kcol_math::{Prism, Vec3};
 use kcol_octree::MODEL_PRISMS;
-use kcol_source::{Error, Result};
 
 use crate::encode::FittedPrism;
 use crate::weld::{VectorTable, Welder};
@@ -33,7 +32,7 @@ pub(crate) fn merge_to_fit(
     if layout.version_2 {
         // A version 2 model always has enough indices for its normals, and models share no vectors.
         // So the first tolerance will do, and chunks can be merged independently.
-        kcol_threads::for_each(fitted_prisms.chunks_mut(MODEL_PRISMS), |fitted_prisms| {
+        threads::for_each(fitted_prisms.chunks_mut(MODEL_PRISMS), |fitted_prisms| {
             _ = merge(fitted_prisms, tolerances[0], layout, usize::MAX)
         });
         return Ok((fitted_prisms, tolerances[0]));

@@ -1,8 +1,9 @@
 //! The options of a build.
 
+use kcol_core::{Error, Result};
 use kcol_format::Layout;
 use kcol_octree::Margins;
-use kcol_source::{Archive, Dialect, Error, Result, Source, Up, game_of};
+use kcol_source::{Archive, Dialect, Source, Up, game_of};
 
 /// How to build a KCL. By default a KCL stays in its dialect, and a model is built for Mario Kart Wii.
 ///

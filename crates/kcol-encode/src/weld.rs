@@ -1,6 +1,6 @@
 //! Deduplicates vectors: exactly, or by welding those that are close together.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use rustc_hash::FxHashMap;
 
 /// Distinct vectors, indexed in order of first use.

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use rustc_hash::FxHashMap;
 
 /// The most triangles in a model.

@@ -1,8 +1,7 @@
 //! One mesh's cache.
 
-use kcol_math::Sphere;
+use kcol_core::{Mask, Sphere};
 use kcol_query::{GameCache, GameMesh};
-use kcol_source::Mask;
 
 /// A mesh's cached prisms, and the fill that would make them again.
 #[derive(Debug, Default)]

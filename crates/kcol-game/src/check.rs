@@ -1,8 +1,7 @@
 //! What a kart asks.
 
-use kcol_math::Sphere;
+use kcol_core::{Mask, Sphere};
 use kcol_query::Query;
-use kcol_source::Mask;
 
 /// A question for [`Course::check`](crate::Course::check): a sphere, how much of an answer is wanted, and how to get it.
 ///

@@ -1,6 +1,6 @@
 //! What a check answers.
 
-use kcol_source::Mask;
+use kcol_core::Mask;
 
 /// What a sphere met on the course and its objects. Whatever the check did not ask for is zero or `None`.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
-use kcol_math::Sphere;
+use kcol_core::{Error, Mask, Result, Sphere};
 use kcol_query::GameMesh;
-use kcol_source::{Error, Mask, Result};
 
 use crate::cache::Cache;
 use crate::search::{Search, Squares};

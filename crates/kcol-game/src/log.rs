@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use kcol_source::Mask;
+use kcol_core::Mask;
 
 /// One contact in the [`Log`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,7 +1,6 @@
 //! Where an object is, and the game's matrix arithmetic.
 
-use kcol_math::{Sphere, Vec3, console};
-use kcol_source::{Error, Result};
+use kcol_core::{Error, Result, Sphere, Vec3, console};
 
 /// An object's matrix and scale.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! The game's broad phase, which finds the objects near a sphere by their squares in x and z.
 
-use kcol_math::{Prism, Sphere, Vec3, Vec3A, console};
+use kcol_core::{Prism, Sphere, Vec3, Vec3A, console};
 use kcol_query::GameMesh;
 
 use crate::Pose;

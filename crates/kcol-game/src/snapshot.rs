@@ -1,7 +1,6 @@
 //! A course's state as plain values, so that it can be stored or sent to another process.
 
-use kcol_math::Sphere;
-use kcol_source::Mask;
+use kcol_core::{Mask, Sphere};
 
 use crate::Pose;
 

@@ -3,9 +3,8 @@
 //! Everything here is inlined, so that a fused multiply-add is one instruction in a caller that has it, and so that
 //! what a check does not ask for costs nothing.
 
-use kcol_math::{Vec3, Vec3A, console};
+use kcol_core::{Mask, Vec3, Vec3A, console};
 use kcol_query::Contact;
-use kcol_source::Mask;
 
 use crate::check::Detail;
 use crate::pose::Matrix;

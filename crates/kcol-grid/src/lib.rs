@@ -23,7 +23,7 @@ mod tests;
 use block::Block;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, i32x4};
-use kcol_math::{UVec3, Vec3A};
+use kcol_core::{UVec3, Vec3A};
 pub use packet::Located;
 pub use survivors::Survivors;
 use table::{Entry, Table};

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, mask32x8, u32x8};
-use kcol_math::lanes::prefetch;
-use kcol_math::{LANES, each_lane, each_of_four};
+use kcol_core::lanes::prefetch;
+use kcol_core::{LANES, each_lane, each_of_four};
 
 use crate::block::{BLOCK_LEN, Block, MAX_UNDERESTIMATE, NORMAL_SCALE, OFFSET_SCALE, QuantizedSphere};
 use crate::table::{Entry, Kind, Slot};

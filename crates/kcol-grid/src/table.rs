@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
+use kcol_core::{LANES, UVec3, each_lane};
 use kcol_format::Cube;
-use kcol_math::{LANES, UVec3, each_lane};
 
 /// A linked table divides its cube by at most this many halvings. Smaller cells take a further link.
 const MAX_DEPTH: u32 = 2;

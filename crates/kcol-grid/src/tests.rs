@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use fearless_simd::{Level, SimdFrom, dispatch, f32x8};
+use kcol_core::{Aabb, Plane, Prism, Vec3};
 use kcol_format::{Grid, Node, Octree};
-use kcol_math::{Aabb, Plane, Prism, Vec3};
 
 use crate::{PlaneGrid, PlaneMargins};
 

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use kcol::{Cast, Mask, Mesh};
+use kcol_core::threads;
 use tiny_skia::Pixmap;
 
 use super::palette::Palette;
@@ -28,7 +29,7 @@ pub fn draw(mesh: &Mesh, viewport: &Viewport, palette: &Palette) -> Pixmap {
         Some(faded(palette.color(hit.attribute, hit.normal), (opacity * lit).clamp(0.0, 1.0)))
     };
     let rows = canvas.data_mut().as_chunks_mut::<4>().0.chunks_mut(viewport.width as usize);
-    kcol_threads::for_each(rows.enumerate(), |(row, pixels)| {
+    threads::for_each(rows.enumerate(), |(row, pixels)| {
         for (column, pixel) in pixels.iter_mut().enumerate() {
             *pixel = color_at(viewport.pixel_center(column, row)).unwrap_or(*pixel);
         }

@@ -1,6 +1,6 @@
 //! The move of a body, which has a velocity and can bounce.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::mover::record;

@@ -1,7 +1,7 @@
 //! The pairs of a hitbox and an obstacle that may touch along one path.
 
 use glam::Vec4;
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::cull::{CULL_ROUNDING, is_within};
 use crate::hitbox::{Hitbox, Tolerance};
@@ -119,7 +119,7 @@ impl Candidates {
 mod tests {
     use fastrand::Rng;
     use glam::DQuat;
-    use kcol_math::Sphere;
+    use kcol_core::Sphere;
 
     use super::*;
     use crate::cull::CullPlanes;

@@ -1,6 +1,6 @@
 //! Sweeps and overlaps of a capsule.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::extruded::Extruded;
 use crate::hitbox::{Hitbox, Tolerance};

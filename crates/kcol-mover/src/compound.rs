@@ -1,6 +1,6 @@
 //! A rigid set of spheres, prepared once for all its moves.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Sphere, Vec3};
 
 use crate::sphere_list::SphereList;
 

@@ -1,6 +1,6 @@
 //! A contact: the plane through an obstacle's point nearest to a hitbox.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::candidates::Pair;
 use crate::hitbox::{Hitbox, Tolerance};

@@ -1,7 +1,7 @@
 //! An obstacle's planes in `f32` lanes, for culling.
 
 use glam::{BVec4A, DVec4, Mat3A, Vec3A, Vec4, Vec4Swizzles};
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::Obstacle;
 

@@ -1,6 +1,6 @@
 //! Obstacles extruded along a capsule's axis. A sphere against them is the capsule against the plain ones.
 
-use kcol_math::{Aabb, DVec3};
+use kcol_core::{Aabb, DVec3};
 
 use crate::obstacle::Separation;
 use crate::{Capsule, Obstacle, Region, Scene, Sides};

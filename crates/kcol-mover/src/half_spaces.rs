@@ -1,6 +1,6 @@
 //! The vector nearest to a wanted one that lies in several half-spaces.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::order::greater;
 

@@ -1,6 +1,6 @@
 //! One sphere of what is moved, and the tolerances that scale with it.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::order::lesser;
 

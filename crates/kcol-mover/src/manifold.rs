@@ -1,6 +1,6 @@
 //! The contact manifold: the planes that the hitboxes touch at one position, less those that are buried.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::candidates::{Candidates, Pair, Proximity};
 use crate::contact::{FLUSH_SLOPE, NEARLY_PARALLEL};

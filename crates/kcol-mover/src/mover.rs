@@ -1,7 +1,7 @@
 //! The mover's state, and the moves that need no velocity: pushing out and sliding.
 
 use glam::DQuat;
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::candidates::{Candidates, Path};
 use crate::hitbox::{Hitbox, Tolerance};

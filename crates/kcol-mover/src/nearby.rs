@@ -1,6 +1,6 @@
 //! The obstacles that have been gathered around a move.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::cull::CullPlanes;
 use crate::region::Coverage;

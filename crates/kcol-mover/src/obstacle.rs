@@ -1,6 +1,6 @@
 //! The triangles and capsules that are in a mover's way, and their nearest points.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::Capsule;
 
@@ -119,7 +119,7 @@ impl Obstacle {
     pub(crate) fn first_over(&self, start: DVec3, step: DVec3) -> Option<f64> {
         let edges =
             [0, 1, 2].map(|edge| [start - self.corners[edge], step].map(|vector| self.outward[edge].dot(vector)));
-        kcol_math::first_inside(edges, 0.0)
+        kcol_core::first_inside(edges, 0.0)
     }
 
     /// How far `point`, or all of a capsule's axis around it, is in front of the plane.

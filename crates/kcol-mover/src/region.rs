@@ -1,6 +1,6 @@
 //! The space that obstacles are gathered from.
 
-use kcol_math::{Aabb, DVec3};
+use kcol_core::{Aabb, DVec3};
 
 /// The space that is inside both a box and a sphere. The sphere is the tighter around a short move, and the box around
 /// a long one.

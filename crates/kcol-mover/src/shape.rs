@@ -1,7 +1,7 @@
 //! All the hitboxes of what is moved, at its rotation.
 
 use glam::{DMat3, DQuat, Mat3A, Vec4};
-use kcol_math::{Aabb, DVec3, Sphere, Vec3};
+use kcol_core::{Aabb, DVec3, Sphere, Vec3};
 
 use crate::cull::{CULL_ROUNDING, CullPlanes, reaches};
 use crate::hitbox::Hitbox;

@@ -1,7 +1,7 @@
 //! A list of spheres, stored four to a vector.
 
 use glam::Vec4;
-use kcol_math::Sphere;
+use kcol_core::Sphere;
 
 /// Four spheres, one in each lane.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

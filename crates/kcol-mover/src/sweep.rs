@@ -1,6 +1,6 @@
 //! Times of impact along one leg.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::candidates::Pair;
 use crate::hitbox::{Hitbox, Tolerance};

@@ -13,7 +13,7 @@
 //! The one on a point's own side is always the nearer. That leaves one slanted edge and the base to measure to, with
 //! no choice between corners that could go wrong on a needle.
 
-use kcol_math::{Aabb, DVec2, DVec3, Plane, Sphere, Vec3};
+use kcol_core::{Aabb, DVec2, DVec3, Plane, Sphere, Vec3};
 
 use crate::rule_set::Fields;
 use crate::{PackedPrism, Real, V3};

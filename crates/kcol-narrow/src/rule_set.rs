@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
-use kcol_math::{Sphere, Vec3A, Vec4};
+use kcol_core::{Sphere, Vec3A, Vec4};
 
 use crate::{Feature, Penetration, Real, V3};
 
@@ -181,7 +181,7 @@ pub trait RuleSet: Copy {
     /// The depth of a contact. The console's square root has no vector form, so it is taken for one contact at a time.
     #[inline(always)]
     fn final_depth(depth: f32, radicand: f32) -> f32 {
-        if Self::DEFERS_SQRT { kcol_math::console::sqrt(radicand) + depth } else { depth }
+        if Self::DEFERS_SQRT { kcol_core::console::sqrt(radicand) + depth } else { depth }
     }
 
     /// The culling test, which is cheaper. Given at least the [`Self::cull_radius`], it is true wherever

@@ -1,5 +1,5 @@
 use fearless_simd::Level;
-use kcol_math::{DMat3, DVec3, DVec4, Sphere, Vec4};
+use kcol_core::{DMat3, DVec3, DVec4, Sphere, Vec4};
 
 use crate::rule_set::Fields;
 use crate::{Contact, ContactMode, Feature, Penetration, RuleSet, TypeFilter};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use fearless_simd::{Level, dispatch, f32x8, prelude::SimdMask};
-use kcol_math::{DVec3, Prism, Sphere, Vec3, Vec4};
+use kcol_core::{DVec3, Prism, Sphere, Vec3, Vec4};
 
 use crate::cast::Path;
 use crate::game::{BoundPlanes, InsideBound};

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8};
-use kcol_math::{LANES, Sphere, Vec3A, each_lane, each_of_four};
+use kcol_core::{LANES, Sphere, Vec3A, each_lane, each_of_four};
 
 use crate::rule_set::Fields;
 use crate::{PackedPrism, V3};

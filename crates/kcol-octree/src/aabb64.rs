@@ -1,11 +1,11 @@
 //! The box type in which cubes and prisms are compared.
 
+use kcol_core::DVec3;
 use kcol_format::{Cube, Grid};
-use kcol_math::DVec3;
 
 /// An axis-aligned box that includes its faces.
 ///
-/// It differs from [`kcol_math::Aabb`] in using `f64`, since a grid spans up to 2^30 units and holes are found to
+/// It differs from [`kcol_core::Aabb`] in using `f64`, since a grid spans up to 2^30 units and holes are found to
 /// within a fraction of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aabb64 {

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
+use kcol_core::{DVec3, Prism, Vec3, threads};
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Grid, Node, Octree};
-use kcol_math::{DVec3, Prism, Vec3};
 
 use crate::aabb64::Aabb64;
 use crate::contact_volume::{ContactVolume, Margins};
@@ -57,7 +57,7 @@ pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Oct
     }
     let duplication = roots.iter().map(|root| root.list.len()).sum::<usize>() as f64 / prisms.len().max(1) as f64;
     let splitter = Splitter { volumes: &volumes, grid, leaf_size, min_size_log2 };
-    let roots = kcol_threads::map(roots.into_iter().enumerate(), 1, |(index, root)| {
+    let roots = threads::map(roots.into_iter().enumerate(), 1, |(index, root)| {
         splitter.subtree(grid.root_cube(index), root, duplication)
     });
     let octree = flatten(grid, roots.into());
@@ -66,7 +66,7 @@ pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Oct
 }
 
 pub(crate) fn contact_volumes(prisms: &[Prism], margins: Margins) -> Vec<Option<ContactVolume>> {
-    kcol_threads::map(prisms, 1024, |prism| ContactVolume::new(prism, margins))
+    threads::map(prisms, 1024, |prism| ContactVolume::new(prism, margins))
 }
 
 /// The lowest corner of a box around `volumes`, and log2 of its sides.

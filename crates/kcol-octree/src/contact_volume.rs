@@ -1,7 +1,7 @@
 //! The set of sphere centres from which the game can report a contact with a prism.
 
+use kcol_core::{DVec3, Prism, UVec3};
 use kcol_format::{Cube, Grid, Model};
-use kcol_math::{DVec3, Prism, UVec3};
 
 use crate::aabb64::Aabb64;
 use crate::triangle::Triangle;
@@ -191,7 +191,7 @@ fn normal_error(prism: &Prism) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use kcol_math::Vec3;
+    use kcol_core::Vec3;
     use proptest::prelude::*;
 
     use super::*;

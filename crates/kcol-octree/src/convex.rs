@@ -4,7 +4,7 @@
 //! half in which the distance grows, and encloses the rest in a smaller ellipsoid. The distance is convex, so each
 //! step also gives a lower bound on its minimum, which can prove that the solid is empty.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::aabb64::Aabb64;
 

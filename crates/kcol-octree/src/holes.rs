@@ -5,8 +5,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use kcol_core::{Aabb, DVec3, Prism, Sphere, Vec3, threads};
 use kcol_format::{Cube, Grid, Kcl, Model, Node};
-use kcol_math::{Aabb, DVec3, Prism, Sphere, Vec3};
 
 use crate::aabb64::Aabb64;
 use crate::contact_volume::{ContactVolume, Margins};
@@ -79,7 +79,7 @@ pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>, TooManyLeaves> {
             let entry = index as u16;
             HoleSearch { kcl, model, prism, volume, number, entry, budget: &budget, steps: 0, worst: None }.run()
         };
-        holes.extend(kcol_threads::map(0..model.prisms.len(), 16, worst_hole).into_iter().flatten());
+        holes.extend(threads::map(0..model.prisms.len(), 16, worst_hole).into_iter().flatten());
         first_prism += model.prisms.len();
     }
     if budget.spend(0) { Ok(holes) } else { Err(TooManyLeaves) }

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use kcol_core::{Aabb, Prism, UVec3, threads};
 use kcol_format::{Cell, Cube, Grid, Partition};
-use kcol_math::{Aabb, Prism, UVec3};
 
 use crate::aabb64::Aabb64;
 use crate::build::{BuildError, box_around, contact_volumes};
@@ -44,10 +44,8 @@ pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<V
         for child in (0..8).map(|octant| cube.child(octant)) {
             let region = Aabb64::of_cube(&grid, child);
             let is_near = |&index: &u32| volumes[index as usize].as_ref().is_some_and(|volume| volume.touches(&region));
-            let near: Vec<u32> = kcol_threads::map(&list, 1024, |index| is_near(index).then_some(*index))
-                .into_iter()
-                .flatten()
-                .collect();
+            let near: Vec<u32> =
+                threads::map(&list, 1024, |index| is_near(index).then_some(*index)).into_iter().flatten().collect();
             stored += near.len();
             cells.push(if near.is_empty() {
                 Cell::Empty

@@ -3,8 +3,8 @@
 //! Beyond a sharp corner the game can take the nearest feature for an edge, and measure to that edge's infinite line.
 //! So this tries the game's own look-up and test along the extension of each edge.
 
+use kcol_core::{DVec3, Sphere};
 use kcol_format::Model;
-use kcol_math::{DVec3, Sphere};
 use kcol_narrow::{ContactMode, game};
 
 use crate::triangle::Triangle;

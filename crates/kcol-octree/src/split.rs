@@ -4,6 +4,7 @@
 //! of prisms, and spheres are seldom there. So a cube is split where the tests that it saves, weighted by how likely a
 //! sphere is to be in each octant, are worth the bytes.
 
+use kcol_core::threads;
 use kcol_format::{Cube, Grid};
 
 use crate::aabb64::Aabb64;
@@ -66,7 +67,7 @@ impl Splitter<'_> {
         Tree::Branch(if contents.list.len() < MIN_PARALLEL_PRISMS {
             children.into_iter().enumerate().map(subtree).collect()
         } else {
-            kcol_threads::map(children.into_iter().enumerate(), 1, subtree)
+            threads::map(children.into_iter().enumerate(), 1, subtree)
         })
     }
 

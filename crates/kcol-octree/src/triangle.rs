@@ -1,6 +1,6 @@
 //! A prism's triangle in `f64`.
 
-use kcol_math::{DVec3, Prism};
+use kcol_core::{DVec3, Prism};
 
 /// The exact shape of a prism: its rebuilt corners, with normals that are exactly unit and exactly at right angles.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! Spheres that prove a prism can be hit from within a box.
 
-use kcol_math::{DVec3, Prism, Sphere, Vec3};
+use kcol_core::{DVec3, Prism, Sphere, Vec3};
 use kcol_narrow::{ContactMode, game};
 
 use crate::aabb64::Aabb64;

@@ -1,7 +1,7 @@
 //! The builder and the partition, against testing every prism in every cube.
 
+use kcol_core::{Prism, UVec3, Vec3};
 use kcol_format::{Cell, Cube, Grid, Node};
-use kcol_math::{Prism, UVec3, Vec3};
 use kcol_octree::{
     Aabb64, BuildError, ContactVolume, MODEL_PRISMS, Margins, build, partition, validate_octree, validate_partition,
 };

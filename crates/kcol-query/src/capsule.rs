@@ -1,8 +1,8 @@
 //! Sweeps and overlaps of capsules.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Sphere, Vec3};
 use kcol_mover::{Contact, Mover, Scene};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::mesh::MeshScene;
 use crate::slide::{self, GatherScratch, Selection};

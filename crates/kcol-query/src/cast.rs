@@ -1,6 +1,6 @@
 //! Ray casts and sphere sweeps.
 
-use kcol_math::{Aabb, DVec3, Vec3, Vec4};
+use kcol_core::{Aabb, DVec3, Vec3, Vec4};
 use kcol_narrow::ContactMode;
 use kcol_narrow::cast::{Path, approach};
 

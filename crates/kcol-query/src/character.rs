@@ -1,8 +1,8 @@
 //! A character that walks.
 
-use kcol_math::{DVec3, Sphere, Vec3};
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{DVec3, Sphere, Vec3};
 use kcol_mover::{Mover, Scene, Stance, WalkSettings, Walker};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::mesh::MeshScene;
 use crate::slide::{self, GatherScratch, Selection};

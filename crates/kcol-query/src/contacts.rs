@@ -1,6 +1,6 @@
 use std::fmt;
 
-use kcol_math::PaddedBuf;
+use kcol_core::PaddedBuf;
 
 use crate::pipeline::ContactBuf;
 use crate::{Contact, Error, Result};

@@ -4,7 +4,7 @@
 
 use fearless_simd::Level;
 use kcol_bvh::Pairs;
-use kcol_math::{Aabb, Vec3};
+use kcol_core::{Aabb, Vec3};
 use kcol_mover::{Mover, Obstacle, Region, Scene};
 use kcol_narrow::game::is_inside;
 use kcol_narrow::{ContactMode, V3};

@@ -1,6 +1,6 @@
 //! The one push, floor and wall that some contacts add up to.
 
-use kcol_math::{Vec3A, console};
+use kcol_core::{Vec3A, console};
 
 use crate::{Contact, Mask, Surfaces};
 

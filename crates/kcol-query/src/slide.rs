@@ -1,7 +1,7 @@
 //! What sliding on a mesh and in a world share: from a cast to the mover, and from its contacts to a floor and a wall.
 
 use kcol_bvh::{Pairs, TraversalScratch};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_mover::{Contact, Mover, Priority, Scene};
 
 use crate::{Cast, Hit, Mask, Surfaces};

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use kcol_core::Vec3;
 use kcol_format::Dialect;
 use kcol_format::named::MAX_TRIANGLES;
-use kcol_math::Vec3;
 
 use crate::files::Files;
 use crate::open::Opener;
@@ -157,6 +157,9 @@ mod tests {
         let prisms = &mut kcl.models[0].prisms;
         prisms.resize(MAX_TRIANGLES + 1, prisms[0]);
         let error = Source::new(Content::Kcl(kcl)).within_limit().unwrap_err();
-        assert!(error.kind() == crate::ErrorKind::Limit && error.to_string().contains("limit is 33554432"), "{error}");
+        assert!(
+            error.kind() == kcol_core::ErrorKind::Limit && error.to_string().contains("limit is 33554432"),
+            "{error}"
+        );
     }
 }

@@ -1,15 +1,13 @@
-//! Courses and models as kcol reads them, with the errors and surface types that the crates above share.
+//! Courses and models as kcol reads them.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod archive;
 mod attributes;
 mod constructors;
-mod error;
 mod files;
 mod game;
 mod kmp;
-mod mask;
 mod median;
 mod metres;
 mod names;
@@ -18,25 +16,22 @@ mod open;
 mod origin;
 mod route;
 mod source;
-mod surfaces;
 mod units;
 mod write;
 
 pub use archive::Archive;
 pub use constructors::OpenOptions;
-pub use error::{Error, ErrorKind, Result, printable};
 pub use game::game_of;
+use kcol_core::{Error, Result, printable};
 pub use kcol_format::Dialect;
 pub use kcol_format::kcl::UnknownDialect;
 pub use kcol_format::kmp::{Checkpoint, Pose, Waypoint};
 pub use kmp::Kmp;
-pub use mask::Mask;
 pub use median::median;
 pub use metres::MAX_WIDTH_IN_METRES;
 pub use names::{Name, NameRule, Prefer, Remap};
 pub use origin::ArchiveOrigin;
 pub use route::{Route, RoutePoint};
 pub use source::{Content, Source};
-pub use surfaces::Surfaces;
 pub use units::Up;
 pub use write::{FileKind, Inputs, Output, is_standard_output, write_atomically};

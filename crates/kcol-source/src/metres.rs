@@ -1,7 +1,7 @@
 //! Whether what is about to replace a KCL seems to be in metres rather than in the game's units.
 
+use kcol_core::Aabb;
 use kcol_format::{Kcl, archive};
-use kcol_math::Aabb;
 
 use crate::{Archive, Dialect, Error, Result, median};
 

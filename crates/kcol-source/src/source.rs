@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use kcol_core::Vec3;
 use kcol_format::{Dialect, Kcl};
-use kcol_math::Vec3;
 
 use crate::route::RouteFile;
 use crate::{ArchiveOrigin, Error, Inputs, Kmp, Name, Remap, Result, Route, game_of};
@@ -54,6 +54,11 @@ pub enum Content {
 }
 
 impl Source {
+    /// Which of its faces are floors, walls, solid or one-way, unless a mesh's settings say otherwise.
+    pub fn surfaces(&self) -> kcol_core::Surfaces {
+        if self.has_wii_types() { kcol_core::Surfaces::MARIO_KART_WII } else { kcol_core::Surfaces::default() }
+    }
+
     /// Declares that the attributes have Mario Kart Wii's meanings.
     #[must_use]
     pub fn with_wii_types(self) -> Self {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::{Content, Error, Result, Source};
 

@@ -3,11 +3,10 @@
 //! A character is a body whose one hitbox is a capsule, and which walks where other bodies slide.
 
 use arrayvec::ArrayVec;
-use kcol_math::{AabbA, DVec3, Sphere, Vec3A};
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{AabbA, DVec3, Result, Sphere, Surfaces, Vec3A};
 use kcol_mover::{Capsule, Mover, Obstacle, Region, Scene, WalkSettings};
 use kcol_query::{Character, InBody};
-use kcol_source::{Result, Surfaces};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::body_entry::BodyEntry;
 use crate::casts::Target;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kcol_math::{Vec3, Vec3A};
+use kcol_core::{Vec3, Vec3A};
 
 use crate::Part;
 

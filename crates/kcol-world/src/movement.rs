@@ -1,9 +1,8 @@
 //! Takes bodies to their goals, against the course and the objects.
 
 use kcol_broad::Proxy;
-use kcol_math::Vec3A;
-use kcol_math::lanes::{prefetch, prefetch_mut, set_bits};
-use kcol_source::Mask;
+use kcol_core::lanes::{prefetch, prefetch_mut, set_bits};
+use kcol_core::{Mask, Vec3A};
 
 use crate::Kind;
 use crate::body_entry::{BodyEntry, BodyState, is_valid};

@@ -1,10 +1,9 @@
 //! The moves that are not proved. The mover makes them, in substeps.
 
 use glam::DQuat;
-use kcol_math::{AabbA, DVec3, Vec3A};
+use kcol_core::{AabbA, DVec3, Mask, Vec3A};
 use kcol_mover::{Compound, Contact, Dynamics, Mover, Stance, Walker};
 use kcol_query::slide;
-use kcol_source::Mask;
 
 use crate::body_entry::BodyEntry;
 use crate::log::{Index, Log};

@@ -31,7 +31,11 @@ pub mod broad;
 pub mod game;
 pub mod world;
 
-pub use kcol_math::Sphere;
+pub use kcol_core::Sphere;
+#[doc(hidden)]
+pub use kcol_core::printable;
+pub use kcol_core::threads::on_this_thread;
+pub use kcol_core::{Error, ErrorKind, Mask, Result, Surfaces};
 pub use kcol_query::{
     AnyMesh, Batch, Capsule, Cast, Character, Contact, Contacts, Face, Feature, GameCache, GameMesh, Hit, Impact, Mesh,
     Nearest, Overlap, PrismCache, Query, Response, Settings, Slide,
@@ -39,13 +43,8 @@ pub use kcol_query::{
 /// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.
 #[doc(hidden)]
 pub use kcol_query::{reference, reference as twin};
-pub use kcol_source::{
-    Dialect, Error, ErrorKind, Mask, Name, NameRule, OpenOptions, Prefer, Result, Route, RoutePoint, Source, Surfaces,
-    UnknownDialect,
-};
-#[doc(hidden)]
-pub use kcol_source::{FileKind, Inputs, Output, is_standard_output, printable, write_atomically};
-pub use kcol_threads::on_this_thread;
+pub use kcol_source::{Dialect, Name, NameRule, OpenOptions, Prefer, Route, RoutePoint, Source, UnknownDialect};
+pub use kcol_source::{FileKind, Inputs, Output, is_standard_output, write_atomically};
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

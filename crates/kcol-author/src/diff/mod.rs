@@ -3,8 +3,9 @@
 mod pairing;
 mod triangle;
 
+use kcol_core::{Error, Result};
 use kcol_query::Face;
-use kcol_source::{Error, Result, Source};
+use kcol_source::Source;
 use triangle::{Triangle, triangles};
 
 /// How to compare two courses.

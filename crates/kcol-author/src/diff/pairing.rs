@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
-use kcol_math::DVec3;
+use kcol_core::{DVec3, threads};
 
 use super::triangle::Triangle;
 
@@ -81,7 +81,7 @@ impl<'a> Pairing<'a> {
     /// Pairs the leftover triangles that are `alike`, the closest pairs first.
     fn pass(&mut self, search: Search, alike: impl Fn(&Triangle, &Triangle) -> bool + Sync) {
         let mut free = Sweep::new(&self.added, search);
-        let first_choices = kcol_threads::map(&self.removed, 256, |old| free.closest(old, &alike));
+        let first_choices = threads::map(&self.removed, 256, |old| free.closest(old, &alike));
         let mut choices: Vec<(usize, Candidate)> =
             first_choices.into_iter().enumerate().filter_map(|(index, choice)| Some((index, choice?))).collect();
         choices.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));

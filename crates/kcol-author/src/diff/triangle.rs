@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
+use kcol_core::{DVec3, Result, Vec3};
 use kcol_format::Layout;
-use kcol_math::{DVec3, Vec3};
 use kcol_query::{Face, Mesh, Settings};
-use kcol_source::{Result, Source};
+use kcol_source::Source;
 
 /// How far a corner can be from its counterpart in the other course without having moved.
 #[derive(Clone, Copy)]

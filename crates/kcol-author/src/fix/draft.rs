@@ -1,10 +1,10 @@
 //! A KCL that is being edited, with a record of the changes.
 
+use kcol_core::{Result, Vec3};
 use kcol_encode::{BuildOptions, VectorTable};
 use kcol_format::{Kcl, Layout, PrismRecord};
-use kcol_math::Vec3;
 use kcol_query::{Face, Mesh};
-use kcol_source::{Content, Result, Source};
+use kcol_source::{Content, Source};
 
 use crate::build::build_without;
 use crate::{Built, FixChange, strays};

@@ -6,10 +6,10 @@ mod options;
 use std::collections::HashSet;
 
 use draft::Draft;
+use kcol_core::{Error, Result, Vec3};
 use kcol_encode::BuildOptions;
-use kcol_math::Vec3;
 use kcol_query::{GameMesh, Mesh};
-use kcol_source::{Error, Result, Source};
+use kcol_source::Source;
 pub use options::{AttributeEdit, BeanCure, FixOptions, HorizontalWallCure};
 
 use crate::build::build_without;

@@ -1,8 +1,8 @@
 //! The options of a fix.
 
-use kcol_math::{Aabb, Vec3};
+use kcol_core::{Aabb, Error, Mask, Result, Vec3};
 use kcol_query::Face;
-use kcol_source::{Error, Kmp, Mask, Result};
+use kcol_source::Kmp;
 
 use crate::play::course;
 

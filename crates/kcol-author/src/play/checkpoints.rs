@@ -1,7 +1,7 @@
 //! Checks the checkpoints against the ground. Two in a row bound a sector, and a kart outside every sector is out of
 //! bounds.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Sphere, Vec3};
 use kcol_query::{Cast, Mesh};
 use kcol_source::{Checkpoint, Kmp};
 use rustc_hash::FxHashSet;

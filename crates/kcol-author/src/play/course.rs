@@ -1,8 +1,8 @@
 //! What Mario Kart Wii's surfaces are to a kart, and the probes that the checks share.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Mask, Sphere, Vec3, threads};
 use kcol_query::{Cast, Face, Hit, Mesh};
-use kcol_source::{Checkpoint, Kmp, Mask};
+use kcol_source::{Checkpoint, Kmp};
 
 use crate::{Finding, FindingKind};
 
@@ -149,6 +149,6 @@ pub(crate) fn points_on(face: &Face, spacing: f32) -> impl Iterator<Item = Vec3>
 
 /// What `check` finds on each face, in order of prism.
 pub(crate) fn for_each_face<T: Send>(mesh: &Mesh, check: impl Fn(&Face) -> Option<T> + Sync) -> Vec<T> {
-    let found = kcol_threads::map(0..mesh.prism_count() as u32, MIN_FACES_PER_TASK, |prism| check(&mesh.face(prism)?));
+    let found = threads::map(0..mesh.prism_count() as u32, MIN_FACES_PER_TASK, |prism| check(&mesh.face(prism)?));
     found.into_iter().flatten().collect()
 }

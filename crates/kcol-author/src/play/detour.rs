@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::{Hit, Mesh};
 use kcol_source::Kmp;
 use rustc_hash::{FxHashMap, FxHashSet};

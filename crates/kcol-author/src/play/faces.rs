@@ -1,6 +1,6 @@
 //! Faults that one face has by itself: horizontal walls, floors below zero, and slivers.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::Face;
 
 use super::Occurrence;

@@ -1,6 +1,6 @@
 //! Finds fences that do not hold karts in: those that are flipped, too low, or have a piece missing.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::{Cast, Face, Mesh};
 
 use super::Occurrence;

@@ -1,8 +1,7 @@
 //! Finds floors that do not fit together: cracks, doubled floors and buried panels.
 
-use kcol_math::Vec3;
+use kcol_core::{Mask, Vec3};
 use kcol_query::{Cast, Face, Hit, Mesh};
-use kcol_source::Mask;
 use rustc_hash::FxHashSet;
 
 use super::Occurrence;

@@ -1,6 +1,6 @@
 //! Drives along each leg of a route, and notes what stops the kart.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Sphere, Vec3};
 use kcol_query::{Cast, Mesh};
 use kcol_source::Kmp;
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_source::Waypoint;
 use rustc_hash::FxHashMap;
 

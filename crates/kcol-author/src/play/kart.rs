@@ -3,9 +3,8 @@
 //! A driver can choose any speed up to the highest, so a jump is not one curve but all the space under the longest
 //! flight. The kart therefore keeps to the highest floor in that space, and remembers each flight until it comes down.
 
-use kcol_math::Vec3;
+use kcol_core::{Mask, Vec3};
 use kcol_query::{Hit, Mesh};
-use kcol_source::Mask;
 
 use super::course::{self, BOOST_RAMP, FALL_BOUNDARY, FLOORS, Ground, JUMP_PAD, KART_HEIGHT, KART_RADIUS};
 use super::course::{OBSTACLES, OUT_OF_BOUNDS};

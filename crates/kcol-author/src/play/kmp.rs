@@ -1,6 +1,6 @@
 //! Checks a KMP against the course: stretches of route with no floor, and targets that do not exist.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::{Cast, Face, Mesh};
 use kcol_source::{Checkpoint, Kmp, Waypoint};
 

@@ -1,6 +1,6 @@
 //! Checks that the routes can be driven, and that a lap can be at all.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::Mesh;
 use kcol_source::Kmp;
 use rustc_hash::FxHashMap;

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use kcol_math::Vec3;
+use kcol_core::{Error, Result, Vec3};
 use kcol_query::Mesh;
-use kcol_source::{Error, Result, Source};
+use kcol_source::Source;
 
 use super::Place;
 use crate::{Finding, FindingKind};

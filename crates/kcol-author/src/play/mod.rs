@@ -21,9 +21,10 @@ mod relevance;
 mod spawns;
 mod stand_in;
 
+use kcol_core::{Result, threads};
 use kcol_query::{GameMesh, Mesh};
 pub use kcol_source::{Checkpoint, Kmp, Pose, Waypoint};
-use kcol_source::{Dialect, Result, Source, Up};
+use kcol_source::{Dialect, Source, Up};
 pub use marks::Mark;
 pub use places::Place;
 use reach::Reach;
@@ -107,7 +108,7 @@ impl Occurrence {
 pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> {
     let scaled = if options.scale == 1.0 { source.clone() } else { source.scaled(options.scale)? };
     let source = &scaled.turned_upright(options.up)?;
-    let (findings, mesh) = kcol_threads::join(|| check(source), || Mesh::new(source));
+    let (findings, mesh) = threads::join(|| check(source), || Mesh::new(source));
     let findings = findings?;
     let mut warnings = Vec::new();
     let mut kmp = None;
@@ -141,7 +142,7 @@ fn check_wii(
 ) -> Vec<Occurrence> {
     let undamaged = stand_in::without_damaged_prisms(source, mesh);
     let mesh = undamaged.as_ref().unwrap_or(mesh);
-    let (reach, (game, lap)) = kcol_threads::join(
+    let (reach, (game, lap)) = threads::join(
         || Reach::new(mesh, kmp),
         || (GameMesh::new(source), kmp.map(|kmp| lap::check(mesh, kmp)).unwrap_or_default()),
     );
@@ -170,7 +171,7 @@ fn check_other_game(source: &Source, mesh: &Mesh, findings: Vec<Finding>) -> Vec
         return findings.into_iter().map(Occurrence::met).collect();
     }
     let mesh = stand_in::for_mario_kart_8(source, mesh);
-    let (reach, game) = kcol_threads::join(|| Reach::new(&mesh, None), || GameMesh::new(source).ok());
+    let (reach, game) = threads::join(|| Reach::new(&mesh, None), || GameMesh::new(source).ok());
     let with_reachability =
         |finding| relevance::with_reachability(finding, &reach, game.as_ref(), stand_in::MARIO_KART_8_SCALE);
     findings.into_iter().map(with_reachability).collect()

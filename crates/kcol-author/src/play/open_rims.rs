@@ -1,6 +1,6 @@
 //! Finds the edges of floors from which a kart falls with nothing below.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Sphere, Vec3};
 use kcol_query::{Cast, Face, Mesh};
 
 use super::Occurrence;

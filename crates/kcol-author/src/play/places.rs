@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::Mesh;
 use kcol_source::{Name, Source};
 use rustc_hash::FxHashMap;

@@ -6,9 +6,9 @@
 //! A wall stops the fill from both sides. In the game its back does not, but that is one fault, a flipped wall, and all
 //! that lies beyond it is out of reach once it is mended.
 
-use kcol_math::Vec3;
+use kcol_core::{Mask, Vec3};
 use kcol_query::{Cast, Face, Hit, Mesh};
-use kcol_source::{Kmp, Mask};
+use kcol_source::Kmp;
 use rustc_hash::FxHashMap;
 
 use super::course::{self, FLOORS, Ground, KART_HEIGHT, OBSTACLES, ROUTE_ABOVE, ROUTE_BELOW};

@@ -1,6 +1,6 @@
 //! Decides which of `check`'s own findings a kart can meet.
 
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Sphere, Vec3};
 use kcol_query::{Contact, Contacts, Face, GameMesh, Query};
 
 use super::Occurrence;

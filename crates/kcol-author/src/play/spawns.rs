@@ -1,7 +1,7 @@
 //! Checks the places where the game puts twelve karts, at the start and after a fall.
 
+use kcol_core::{Sphere, Vec3};
 use kcol_format::kmp::{Pose, Sections};
-use kcol_math::{Sphere, Vec3};
 use kcol_query::{Contacts, Mesh, Query};
 use kcol_source::Kmp;
 

@@ -1,6 +1,6 @@
 //! Meshes that stand in for a course, where karts would not meet its own as the checks expect. Prisms keep their indices.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use kcol_query::{Face, Mesh};
 use kcol_source::{Content, Source};
 

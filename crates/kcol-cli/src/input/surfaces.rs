@@ -25,7 +25,7 @@ impl SurfaceArgs {
         let mut settings = Settings::default();
         settings.thickness = thickness;
         if self.is_given() {
-            let own = Surfaces::of(source);
+            let own = source.surfaces();
             let by_slope = Surfaces::by_slope(self.up.unwrap_or([0.0, 1.0, 0.0]), self.max_slope.unwrap_or(50.0));
             settings.surfaces = Some(by_slope.with_solid(own.solid()).with_one_way(own.one_way()));
         }

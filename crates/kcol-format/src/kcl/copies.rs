@@ -1,6 +1,6 @@
 //! Version 2 stores a triangle in every model that it touches. This tells the copies from the first.
 
-use kcol_math::Prism;
+use kcol_core::Prism;
 use rustc_hash::FxHashMap;
 
 use super::Kcl;

@@ -1,6 +1,6 @@
 //! The integer grid of an octree, and the cubes within it.
 
-use kcol_math::{Aabb, UVec3, Vec3};
+use kcol_core::{Aabb, UVec3, Vec3};
 
 /// The box that an octree covers, cut into equal root cubes.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -18,7 +18,7 @@ pub use detect::{dialect_of, is_kcl};
 pub use dialect::{Dialect, Layout, UnknownDialect};
 pub use error::{Fault, ReadError, WriteError};
 pub use grid::{Cube, Grid};
-use kcol_math::{Aabb, Prism, Vec3};
+use kcol_core::{Aabb, Prism, Vec3};
 pub use number::Number;
 pub use octree::{Node, Octree};
 

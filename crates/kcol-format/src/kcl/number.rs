@@ -1,6 +1,6 @@
 //! The ways that a KCL stores a number.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::bytes::Bytes;
 

@@ -1,6 +1,6 @@
 //! A model's octree, and its traversals.
 
-use kcol_math::{Aabb, UVec3, Vec3};
+use kcol_core::{Aabb, UVec3, Vec3};
 use rustc_hash::FxHashSet;
 
 use super::{Cube, Grid};

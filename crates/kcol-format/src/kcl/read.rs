@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kcol_math::{Aabb, Vec3};
+use kcol_core::{Aabb, Vec3};
 
 use super::error::{Fault, ReadError};
 use super::structure::{EMPTY_CELL, LEAF_BIT, file_header, model_header};

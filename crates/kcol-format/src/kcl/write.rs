@@ -1,6 +1,6 @@
 //! The writer for every dialect. It refuses what a dialect cannot hold, and never wraps a value.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use super::error::WriteError;
 use super::structure::{EMPTY_CELL, LEAF_BIT, MAGIC, file_header, model_header};

@@ -1,6 +1,6 @@
 //! One way round a course. Only the sections that it needs must be sound.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use super::KmpError;
 use super::groups::{self, Group};

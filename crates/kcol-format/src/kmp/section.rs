@@ -1,6 +1,6 @@
 //! Finds a KMP's sections, and reads their numbers.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use super::{KmpError, MAGIC};
 use crate::Number;

@@ -3,7 +3,7 @@
 mod polygon;
 mod words;
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 pub use polygon::MAX_CONCAVE_CORNERS;
 use polygon::{Triangulation, Triangulator};
 use words::Words;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use earcut::Earcut;
-use kcol_math::{DVec2, DVec3, Vec3};
+use kcol_core::{DVec2, DVec3, Vec3};
 
 /// The most corners of a face that is not convex. Ear clipping takes cubic time on the worst outlines.
 pub const MAX_CONCAVE_CORNERS: usize = 4096;

@@ -1,6 +1,6 @@
 //! The words of one OBJ statement.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use super::Fault;
 use crate::text::{self, is_blank};

@@ -1,9 +1,9 @@
 //! glTF and GLB.
 
 use base64::prelude::*;
+use kcol_core::Vec3;
 use kcol_format::gltf::{self, GltfError};
 use kcol_format::named::NamedTriangles;
-use kcol_math::Vec3;
 use serde_json::{Value, json};
 
 use crate::assert_says;

@@ -1,7 +1,7 @@
 //! What moves a glTF's vertices besides its nodes, and the extensions that stand in the way.
 
 use base64::prelude::*;
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use serde_json::{Value, json};
 
 use crate::assert_says;

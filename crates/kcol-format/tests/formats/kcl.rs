@@ -1,8 +1,8 @@
 //! Reading and writing valid KCLs.
 
 use fastrand::Rng;
+use kcol_core::Vec3;
 use kcol_format::{Cube, Dialect, Kcl, Layout, Node, Octree, PrismRecord};
-use kcol_math::Vec3;
 use proptest::prelude::*;
 
 use crate::{assert_says, made};

@@ -1,7 +1,7 @@
 //! Routes.
 
+use kcol_core::Vec3;
 use kcol_format::kmp::{Lap, Object, Sections};
-use kcol_math::Vec3;
 use kcol_testkit::kmp::{Group, KmpFile};
 use kcol_testkit::pack;
 

@@ -1,8 +1,8 @@
 //! Small KCLs for the tests.
 
 use fastrand::Rng;
+use kcol_core::Vec3;
 use kcol_format::{Cell, Dialect, Grid, Kcl, Layout, Model, Node, Octree, Partition, PrismRecord};
-use kcol_math::Vec3;
 
 /// Three prisms under two roots, one of them a branch. Every dialect holds its numbers exactly.
 pub fn model(dialect: Dialect) -> Model {

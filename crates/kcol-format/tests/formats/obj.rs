@@ -1,9 +1,9 @@
 //! OBJ as modellers write it.
 
 use fastrand::Rng;
+use kcol_core::{Vec2, Vec3};
 use kcol_format::named::NamedTriangles;
 use kcol_format::obj::{self, MAX_CONCAVE_CORNERS};
-use kcol_math::{Vec2, Vec3};
 
 use crate::assert_says;
 

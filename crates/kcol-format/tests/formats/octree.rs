@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
+use kcol_core::{Aabb, Vec3};
 use kcol_format::{Dialect, Kcl, Node};
-use kcol_math::{Aabb, Vec3};
 use proptest::prelude::*;
 
 use crate::{assert_says, made};

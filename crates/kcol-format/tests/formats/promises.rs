@@ -2,12 +2,12 @@
 //!
 //! The mutation tests and the targets in `fuzz/` both call these.
 
+use kcol_core::{Aabb, Vec3};
 use kcol_format::flags::{Embedded, FlagFile};
 use kcol_format::kcl::WriteError;
 use kcol_format::kmp::{Lap, Sections};
 use kcol_format::named::NamedTriangles;
 use kcol_format::{Format, Kcl, Model};
-use kcol_math::{Aabb, Vec3};
 
 /// A KCL that reads can be walked, and reads the same after being written.
 pub fn kcl(data: &[u8]) -> bool {

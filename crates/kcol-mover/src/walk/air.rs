@@ -1,6 +1,6 @@
 //! A move through the air.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use super::footing::Footing;
 use super::ground::Ground;

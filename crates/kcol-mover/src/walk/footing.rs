@@ -1,6 +1,6 @@
 //! Sorts a character's contacts into floors, steps and walls, and finds which holds it up.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use super::Walker;
 use super::ground::{Ground, rise_from};

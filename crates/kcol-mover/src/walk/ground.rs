@@ -1,6 +1,6 @@
 //! What a character stands on.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use super::WalkSettings;
 use crate::Contact;

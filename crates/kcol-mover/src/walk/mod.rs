@@ -16,7 +16,7 @@ mod stride;
 
 use footing::Footing;
 use ground::Ground;
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 use probe::Probe;
 pub use settings::WalkSettings;
 

@@ -2,7 +2,7 @@
 //!
 //! A contact alone cannot tell a step from a steep face, since a round bottom meets both with a steep normal.
 
-use kcol_math::{Aabb, DVec3};
+use kcol_core::{Aabb, DVec3};
 
 use super::WalkSettings;
 use super::ground::rise_from;

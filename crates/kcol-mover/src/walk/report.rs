@@ -1,6 +1,6 @@
 //! What a move tells its caller.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use super::Walker;
 use super::footing::Footing;

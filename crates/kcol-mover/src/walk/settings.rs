@@ -1,6 +1,6 @@
 //! A character's size and limits.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use crate::Capsule;
 

@@ -1,6 +1,6 @@
 //! A move over the ground.
 
-use kcol_math::DVec3;
+use kcol_core::DVec3;
 
 use super::footing::Footing;
 use super::ground::Ground;

@@ -1,6 +1,6 @@
 //! The culling test of a cast against a triangle. It runs in lanes, and leaves few for the exact test.
 
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::default::MARGIN;
 use crate::{Fields, LocalTriangle, Real, V3};

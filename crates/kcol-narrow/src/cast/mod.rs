@@ -8,7 +8,7 @@ mod line;
 
 pub use crossing::Crossing;
 pub use cull::{PackedCast, may_hit};
-use kcol_math::{DVec3, Vec3};
+use kcol_core::{DVec3, Vec3};
 use line::Line;
 pub use line::approach;
 

@@ -2,8 +2,8 @@
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use kcol_math::lanes::pack;
-use kcol_math::{Sphere, Vec4, each_of_four};
+use kcol_core::lanes::pack;
+use kcol_core::{Sphere, Vec4, each_of_four};
 
 use super::{Edge, POINT_RADIUS, PlaneDistances};
 use crate::{Fields, Real, transpose};

@@ -5,7 +5,7 @@
 mod bound_planes;
 
 pub use bound_planes::{BoundPlanes, InsideBound};
-use kcol_math::{Prism, Sphere, Vec3, console};
+use kcol_core::{Prism, Sphere, Vec3, console};
 
 use crate::rule_set::{Fields, TestResult};
 use crate::{ContactMode, PackedPrism, Penetration, Real, RuleSet, V3};

@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
-use kcol_math::lanes::{first_bits, pack, pick, window};
-use kcol_math::{LANES, Vec4};
+use kcol_core::lanes::{first_bits, pack, pick, window};
+use kcol_core::{LANES, Vec4};
 use kcol_narrow::game::{BoundPlanes, InsideBound};
 use kcol_narrow::{ContactMode, GameRules, RuleSet, transpose};
 

@@ -4,10 +4,10 @@
 //! call at all. One that is near a few tries each without vectors, and any other tries them in lanes.
 
 use fearless_simd::dispatch;
-use kcol_math::{Vec3A, Vec4};
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Vec3A, Vec4};
 use kcol_narrow::game::is_inside;
 use kcol_narrow::{ContactMode, GameRules, PackedPrism, Penetration, RuleSet, for_each_mode};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::nearby::Nearby;
 use super::{GameCache, GameMesh};

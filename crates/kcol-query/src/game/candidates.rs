@@ -4,12 +4,12 @@ use super::cache::CAPACITY;
 use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use kcol_bvh::Pairs;
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Aabb, Vec3};
 use kcol_format::{Kcl, Octree};
 use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
-use kcol_math::{Aabb, Vec3};
 use kcol_narrow::game::lies_inside;
 use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, transpose};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::{GameCache, GameMesh};
 use crate::pipeline::group::{Candidates, Gathered, Group, PACKET_GROUPS};

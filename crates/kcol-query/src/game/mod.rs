@@ -10,10 +10,10 @@ use std::path::Path;
 
 pub use cache::GameCache;
 use candidates::Octrees;
+use kcol_core::Prism;
 use kcol_format::Kcl;
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_grid::PlaneGrid;
-use kcol_math::Prism;
 use kcol_narrow::{GameRules, PrismStore};
 
 use crate::pipeline::{self, ContactBuf, single};
@@ -56,8 +56,8 @@ impl GameMesh {
     /// which can fail; its prisms keep the numbers of its triangles.
     pub fn new(source: &Source) -> Result<Self> {
         match source.kcl() {
-            Some(kcl) => Ok(Self::from_kcl(kcl, Surfaces::of(source))),
-            None => Ok(Self::from_kcl(&build_in_order(source)?, Surfaces::of(source))),
+            Some(kcl) => Ok(Self::from_kcl(kcl, source.surfaces())),
+            None => Ok(Self::from_kcl(&build_in_order(source)?, source.surfaces())),
         }
     }
 
@@ -92,7 +92,7 @@ impl GameMesh {
         contacts.expect_finished();
     }
 
-    /// As [`Self::batch`], but it is an [error](kcol_source::ErrorKind::Limit) if the contacts do not fit in memory or are
+    /// As [`Self::batch`], but it is an [error](kcol_core::ErrorKind::Limit) if the contacts do not fit in memory or are
     /// over 2^31, where that would panic. `contacts` is then empty.
     pub fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
         pipeline::collide_in_parallel(self, batch, contacts);

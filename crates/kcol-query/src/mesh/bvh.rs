@@ -5,7 +5,7 @@
 
 use fearless_simd::Level;
 use kcol_bvh::{Bvh, Pairs, TraversalScratch};
-use kcol_math::{Aabb, AabbA, Vec3};
+use kcol_core::{Aabb, AabbA, Vec3};
 use kcol_narrow::{LocalTriangle, PackedPrism};
 
 /// How many triangles' centroids are looked up to see whether boxes pile up.

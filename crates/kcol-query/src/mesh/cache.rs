@@ -2,8 +2,8 @@
 
 use fearless_simd::Simd;
 use kcol_bvh::{Pairs, TraversalScratch};
+use kcol_core::{Aabb, Vec3, Vec3A};
 use kcol_grid::{Location, PlaneGrid};
-use kcol_math::{Aabb, Vec3, Vec3A};
 use kcol_narrow::ContactMode;
 
 use super::Mesh;

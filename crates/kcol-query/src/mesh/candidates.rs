@@ -2,8 +2,8 @@
 
 use fearless_simd::Simd;
 use kcol_bvh::{Bvh, Pairs};
+use kcol_core::AabbA;
 use kcol_grid::{Location, PlaneGrid, PlaneMargins};
-use kcol_math::AabbA;
 use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
 
 use super::{Mesh, PrismCache};

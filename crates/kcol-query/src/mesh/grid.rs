@@ -1,8 +1,8 @@
 //! The grid that serves a mesh's small spheres.
 
 use kcol_bvh::Bvh;
+use kcol_core::Vec3;
 use kcol_grid::{PlaneGrid, PlaneMargins};
-use kcol_math::Vec3;
 use kcol_narrow::{LocalTriangle, PackedPrism};
 
 use crate::Source;

@@ -16,8 +16,8 @@ use std::path::Path;
 
 pub use cache::PrismCache;
 use kcol_bvh::Bvh;
+use kcol_core::{Aabb, Vec3};
 use kcol_grid::PlaneGrid;
-use kcol_math::{Aabb, Vec3};
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
 pub use nearest::Nearest;
 pub(crate) use slide::MeshScene;
@@ -105,12 +105,12 @@ impl Mesh {
     /// Prepares a source with its own settings.
     pub fn new(source: &Source) -> Self {
         let thickness = source.thickness().filter(|&own| own > 0.0).map_or(0.0, |own| own.min(Sphere::LIMIT));
-        prepare::prepare(source, thickness, Surfaces::of(source))
+        prepare::prepare(source, thickness, source.surfaces())
     }
 
     /// Prepares a source. It is an error if the thickness is negative or not finite.
     pub fn with_settings(source: &Source, settings: &Settings) -> Result<Self> {
-        let surfaces = settings.surfaces.unwrap_or_else(|| Surfaces::of(source));
+        let surfaces = settings.surfaces.unwrap_or_else(|| source.surfaces());
         match settings.thickness {
             None => Ok(Self { surfaces, ..Self::new(source) }),
             Some(thickness @ 0.0..=Sphere::LIMIT) => Ok(prepare::prepare(source, thickness, surfaces)),

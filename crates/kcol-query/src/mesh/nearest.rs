@@ -1,6 +1,6 @@
 //! Nearest points.
 
-use kcol_math::{DVec3, Vec3};
+use kcol_core::{DVec3, Vec3};
 
 use super::Mesh;
 use crate::{Contact, Mask, Sphere};

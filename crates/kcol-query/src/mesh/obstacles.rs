@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_bvh::Pairs;
+use kcol_core::lanes::{first_bits, pack, pick};
+use kcol_core::{DVec3, Vec3};
 use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
-use kcol_math::lanes::{first_bits, pack, pick};
-use kcol_math::{DVec3, Vec3};
 use kcol_mover::{Obstacle, ObstacleId, Region, Sides};
 use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, transpose};
 

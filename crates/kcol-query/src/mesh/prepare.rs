@@ -2,8 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use kcol_core::{Aabb, DVec3, Prism, Vec3, threads};
 use kcol_format::{Kcl, Layout};
-use kcol_math::{Aabb, DVec3, Prism, Vec3};
 use kcol_narrow::{DefaultRules, LocalTriangle, PackedPrism, PrismStore};
 
 use super::Mesh;
@@ -42,9 +42,9 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
             kcl.models.iter().flat_map(|model| &model.prisms).map(|prism| prism.attribute).collect()
         }
         Content::Triangles { corners, attributes } => {
-            let len = kcol_threads::task_len(corners.len(), MIN_TRIANGLES_PER_TASK);
+            let len = threads::task_len(corners.len(), MIN_TRIANGLES_PER_TASK);
             let tasks = corners.chunks(len).zip(packed.chunks_mut(len)).zip(triangles.chunks_mut(len));
-            kcol_threads::for_each(tasks, |((corners, packed), triangles)| {
+            threads::for_each(tasks, |((corners, packed), triangles)| {
                 for ((&corners, slot), triangle) in corners.iter().zip(packed).zip(triangles) {
                     (*slot, *triangle) = from_triangle(corners).unwrap_or(DEGENERATE);
                 }

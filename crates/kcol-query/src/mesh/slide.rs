@@ -1,7 +1,8 @@
 //! Sliding against a mesh.
 
+use kcol_core::threads;
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_mover::{Mover, Obstacle, Region, Scene};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::Mesh;
 use crate::slide::{self, GatherScratch, Selection};
@@ -59,7 +60,7 @@ impl Mesh {
 
     /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
     pub fn slide_batch(&self, casts: &[Cast], slides: &mut Vec<Slide>) {
-        kcol_threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast));
+        threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast));
     }
 }
 

@@ -51,7 +51,7 @@ impl Mesh {
         contacts.expect_finished();
     }
 
-    /// As [`Self::batch`], but it is an [error](kcol_source::ErrorKind::Limit) if the contacts do not fit in memory or are
+    /// As [`Self::batch`], but it is an [error](kcol_core::ErrorKind::Limit) if the contacts do not fit in memory or are
     /// over 2^31, where that would panic. `contacts` is then empty.
     pub fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
         pipeline::collide_in_parallel(self, batch, contacts);

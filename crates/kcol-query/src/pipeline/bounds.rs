@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use kcol_bvh::BoxPacket;
-use kcol_math::lanes::window;
-use kcol_math::{LANES, Sphere, each_lane};
+use kcol_core::lanes::window;
+use kcol_core::{LANES, Sphere, each_lane};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, V3, map_mode, transpose};
 
 use super::Spheres;
@@ -64,7 +64,7 @@ impl<S: Simd> SphereLanes<S> {
 /// The first eight items. Where there are fewer, they are padded in `spare`.
 #[inline(always)]
 pub fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]>) -> &'a [T; LANES] {
-    items.first_chunk().unwrap_or_else(|| spare.insert(kcol_math::lanes::padded(items)))
+    items.first_chunk().unwrap_or_else(|| spare.insert(kcol_core::lanes::padded(items)))
 }
 
 /// The box to search for each sphere of one packet. It is empty unless the sphere is valid and `wanted`.

@@ -6,8 +6,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u16x8, u32x8};
 use kcol_bvh::Pairs;
-use kcol_math::lanes::pick;
-use kcol_math::{LANES, each_lane};
+use kcol_core::lanes::pick;
+use kcol_core::{LANES, each_lane};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TestResult, TypeFilter, for_each_mode, map_mode, transpose};
 
 use super::Spheres;

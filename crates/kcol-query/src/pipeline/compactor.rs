@@ -1,8 +1,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 use kcol_bvh::Pairs;
-use kcol_math::LANES;
-use kcol_math::lanes::{first_bits, pack, window};
+use kcol_core::LANES;
+use kcol_core::lanes::{first_bits, pack, window};
 
 /// Stream compaction: reads a list of pairs a vector at a time, and moves those that are kept to its front.
 pub(crate) struct Compactor<'a> {

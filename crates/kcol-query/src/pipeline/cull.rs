@@ -2,8 +2,8 @@
 
 use fearless_simd::{Simd, dispatch};
 use kcol_bvh::Pairs;
-use kcol_math::Sphere;
-use kcol_math::lanes::pick;
+use kcol_core::Sphere;
+use kcol_core::lanes::pick;
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, transpose};
 
 use super::compactor::Compactor;

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
 use kcol_bvh::Pairs;
-use kcol_math::lanes::{running_sums, window};
-use kcol_math::{LANES, PaddedBuf};
+use kcol_core::lanes::{running_sums, window};
+use kcol_core::{LANES, PaddedBuf};
 use kcol_narrow::{Contact, PrismStore, RuleSet};
 
 use super::ContactBuf;

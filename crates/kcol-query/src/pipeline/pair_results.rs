@@ -1,7 +1,7 @@
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use kcol_math::lanes::{pack, window};
-use kcol_math::{LANES, PaddedBuf};
+use kcol_core::lanes::{pack, window};
+use kcol_core::{LANES, PaddedBuf};
 use kcol_narrow::{Feature, Fields, RuleSet, TestResult, V3};
 
 /// The depth and feature of each pair that touches, and scratch for the collide and emit stages.

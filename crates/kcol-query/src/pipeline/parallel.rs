@@ -1,5 +1,7 @@
 //! A large batch is cut into parts, which threads answer on their own and which are then joined in order.
 
+use kcol_core::threads;
+
 use super::{Collider, ContactBuf, collide_batch};
 use crate::{Batch, Contact, Contacts};
 
@@ -11,7 +13,7 @@ const MIN_GROUPED_SPHERES_PER_TASK: usize = 16_384;
 #[inline]
 pub(crate) fn collide_in_parallel<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Contacts) {
     let min_per_task = if batch.group_size().is_some() { MIN_GROUPED_SPHERES_PER_TASK } else { MIN_SPHERES_PER_TASK };
-    let tasks = if batch.may_use_threads { kcol_threads::task_count(batch.len(), min_per_task) } else { 1 };
+    let tasks = if batch.may_use_threads { threads::task_count(batch.len(), min_per_task) } else { 1 };
     if !contacts.try_reserve(batch.len()) {
         return;
     }
@@ -30,7 +32,7 @@ fn collide_parts<M: Collider>(mesh: &M, batch: Batch<'_>, tasks: usize, contacts
     let part_count = batch.len().div_ceil(part_len);
     buffers.resize_with(buffers.len().max(part_count), ContactBuf::default);
     let parts = &mut buffers[..part_count];
-    kcol_threads::for_each(parts.iter_mut().zip(ends.chunks_mut(part_len)).enumerate(), |(index, (part, ends))| {
+    threads::for_each(parts.iter_mut().zip(ends.chunks_mut(part_len)).enumerate(), |(index, (part, ends))| {
         // Moved to this thread's stack, since neighbouring parts share a cache line.
         let mut own = std::mem::take(part);
         own.clear();
@@ -61,7 +63,7 @@ fn join_parts(parts: &[ContactBuf], part_len: usize, before: usize, places: &mut
     let (left_places, right_places) = places.split_at_mut(count(left));
     let (left_ends, right_ends) = ends.split_at_mut(left.len() * part_len);
     let middle = before + left_places.len();
-    kcol_threads::join(
+    threads::join(
         || join_parts(left, part_len, before, left_places, left_ends),
         || join_parts(right, part_len, middle, right_places, right_ends),
     );

@@ -5,9 +5,9 @@
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use kcol_bvh::{PACKET_LEN, Pairs};
+use kcol_core::LANES;
+use kcol_core::lanes::window;
 use kcol_grid::{Location, PlaneGrid, PlaneMargins, Survivors};
-use kcol_math::LANES;
-use kcol_math::lanes::window;
 use kcol_narrow::RuleSet;
 
 use super::bounds::SphereLanes;

@@ -2,9 +2,9 @@
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use kcol_core::LANES;
+use kcol_core::lanes::{first_bits, pick, window};
 use kcol_grid::{PlaneMargins, Survivors};
-use kcol_math::LANES;
-use kcol_math::lanes::{first_bits, pick, window};
 use kcol_narrow::{ContactMode, Feature, PrismStore, RuleSet, TypeFilter, transpose};
 
 use super::bounds::{SphereLanes, first_eight};

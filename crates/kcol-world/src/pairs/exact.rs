@@ -1,6 +1,6 @@
 //! One pair of bodies in `f64`: of any shape and size, and at any speed.
 
-use kcol_math::{DVec3, Sphere, Vec3};
+use kcol_core::{DVec3, Sphere, Vec3};
 use kcol_mover::{Capsule, Gap};
 
 use super::{BodyContact, Crowd, DEEP, arbitrary_normal, passes_within};

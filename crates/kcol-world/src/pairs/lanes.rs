@@ -6,8 +6,8 @@
 
 use arrayvec::ArrayVec;
 use fearless_simd::{Simd, SimdFrom, SimdMask, f32x8};
-use kcol_math::lanes::{padded, set_bits, whole};
-use kcol_math::{LANES, Sphere, Vec3A, each_axis, each_lane};
+use kcol_core::lanes::{padded, set_bits, whole};
+use kcol_core::{LANES, Sphere, Vec3A, each_axis, each_lane};
 use kcol_narrow::transpose::{spheres, splat, transpose, untranspose, vectors};
 use kcol_narrow::{Real, V3};
 
@@ -76,7 +76,7 @@ impl<'a, S: Simd> Shapes<'a, f32x8<S>> {
     pub fn new(simd: S) -> Self {
         let zero = splat(simd, [0.0; 3]);
         Self(
-            kcol_math::each_lane!(@ _side, Side { sources: [None; LANES], hitboxes: ArrayVec::new(), mirrors: zero, extents: zero }, 0 1),
+            kcol_core::each_lane!(@ _side, Side { sources: [None; LANES], hitboxes: ArrayVec::new(), mirrors: zero, extents: zero }, 0 1),
         )
     }
 

@@ -9,8 +9,8 @@ mod tests;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, Simd, SimdMask, dispatch, f32x8};
-use kcol_math::lanes::{first_bits, padded, prefetch, set_bits};
-use kcol_math::{LANES, Vec3, Vec3A, each_lane};
+use kcol_core::lanes::{first_bits, padded, prefetch, set_bits};
+use kcol_core::{LANES, Vec3, Vec3A, each_lane};
 use kcol_narrow::transpose::{transpose, vectors};
 use kcol_narrow::{Real, V3};
 use lanes::{Sample, Shapes};

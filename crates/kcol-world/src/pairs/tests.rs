@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::Quat;
-use kcol_math::{Sphere, Vec3};
+use kcol_core::{Sphere, Vec3};
 use kcol_query::Mesh;
 
 use super::{BodyContact, Crowd, NarrowPhase, exact};

@@ -2,10 +2,9 @@
 
 use std::borrow::Cow;
 
-use kcol_math::lanes::set_bits;
-use kcol_math::{Vec3A, Vec4, first_inside};
+use kcol_core::lanes::set_bits;
+use kcol_core::{Mask, Surfaces, Vec3A, Vec4, first_inside};
 use kcol_narrow::planes::Planes;
-use kcol_source::{Mask, Surfaces};
 
 use super::guess::GENTLE;
 use super::lanes::{Answer, Answers};

@@ -2,8 +2,8 @@
 
 use arrayvec::ArrayVec;
 use fearless_simd::{Simd, SimdFrom, SimdMask, f32x8, i32x8};
-use kcol_math::lanes::{pick, whole};
-use kcol_math::{LANES, Sphere, Vec3A, each_axis, each_lane, each_of_four};
+use kcol_core::lanes::{pick, whole};
+use kcol_core::{LANES, Sphere, Vec3A, each_axis, each_lane, each_of_four};
 use kcol_narrow::planes::{Planes, is_precise};
 use kcol_narrow::transpose::{prisms, spheres, splat, transpose, untranspose, vectors};
 use kcol_narrow::{Real, V3};

@@ -1,13 +1,12 @@
 //! Finding the triangles near each move.
 
 use fearless_simd::{Simd, SimdMask, f32x8};
+use kcol_core::lanes::prefetch;
+use kcol_core::{Aabb, AabbA, LANES, Mask, Sphere, Vec3, Vec3A, each_lane};
 use kcol_grid::Located;
-use kcol_math::lanes::prefetch;
-use kcol_math::{Aabb, AabbA, LANES, Sphere, Vec3, Vec3A, each_lane};
 use kcol_narrow::transpose::{splat, transpose, vectors};
 use kcol_narrow::{ContactMode, PackedPrism, Real, RuleSet, V3};
 use kcol_query::Mesh;
-use kcol_source::Mask;
 
 use super::lanes::MAX_PUSH;
 use crate::body_entry::BodyEntry;

@@ -63,8 +63,8 @@ impl<R: Real> Ascent<R> {
     #[inline(always)]
     fn new(from: [R; 4], to: [R; 4]) -> Self {
         let descends = to[0].lt(from[0]);
-        let offsets = kcol_math::each_of_four!(plane => R::select(descends, to[plane], from[plane]));
-        let rates = kcol_math::each_of_four!(plane => R::select(descends, from[plane], to[plane]) - offsets[plane]);
+        let offsets = kcol_core::each_of_four!(plane => R::select(descends, to[plane], from[plane]));
+        let rates = kcol_core::each_of_four!(plane => R::select(descends, from[plane], to[plane]) - offsets[plane]);
         Self { offsets, rates }
     }
 
@@ -73,7 +73,7 @@ impl<R: Real> Ascent<R> {
     fn clears(&self, distances: &[R; 4], least: R) -> R::Flag {
         let Self { offsets, rates } = self;
         let zero = least.splat_like(0.0);
-        let [height, first, second, third] = kcol_math::each_of_four!(plane => distances[plane] + offsets[plane]);
+        let [height, first, second, third] = kcol_core::each_of_four!(plane => distances[plane] + offsets[plane]);
         let top = height + rates[0];
         // The edge to try is the one that the deeper end is furthest outside.
         let beside = first.max(second).max(third);
@@ -132,7 +132,7 @@ fn prove_clusters<R: Real>(
         let of_edge = up.dot(normal).max(zero);
         let rows = [&planes.distances, offsets, rates, ends];
         let [distance, offset, rate, end] =
-            kcol_math::each_of_four!(row => rows[row][0] * of_face + rows[row][edge] * of_edge);
+            kcol_core::each_of_four!(row => rows[row][0] * of_face + rows[row][edge] * of_edge);
         let above = distance + body.lowest_cluster(planes.normal * of_face + normal * of_edge);
         is_clear = is_clear | zero.le(above + offset + rate.min(zero));
         more_room = more_room.max(above + end);

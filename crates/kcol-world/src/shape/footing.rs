@@ -1,6 +1,6 @@
 //! A shape as a proved move sees it: a few hitboxes that may touch the ground, and boxes around the rest.
 
-use kcol_math::{Aabb, Sphere, Vec3, Vec3A};
+use kcol_core::{Aabb, Sphere, Vec3, Vec3A};
 use kcol_mover::Compound;
 
 /// The most hitboxes that may touch something in a proved move.

@@ -1,6 +1,6 @@
 //! A shape folded over its planes of symmetry.
 
-use kcol_math::{Sphere, Vec3A};
+use kcol_core::{Sphere, Vec3A};
 
 /// Shapes of up to this many hitboxes meet by trying every pair.
 pub const MAX_FOLDED: usize = 32;

@@ -8,9 +8,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use footing::{Cluster, Footing, MAX_CLUSTERS, MAX_FEET};
-use kcol_math::Sphere;
+use kcol_core::{Error, Result, Sphere};
 use kcol_mover::Compound;
-use kcol_source::{Error, Result};
 pub(crate) use mirror::{Folded, IMAGES, MAX_FOLDED};
 pub(crate) use tree::SphereTree;
 

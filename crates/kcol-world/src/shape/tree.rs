@@ -1,6 +1,6 @@
 //! A binary tree of bounding spheres over a shape's hitboxes.
 
-use kcol_math::{Aabb, Sphere, Vec3};
+use kcol_core::{Aabb, Sphere, Vec3};
 
 /// Covers the rounding of a bounding radius.
 const MARGIN: f32 = 1.0 + 1e-5;

@@ -1,6 +1,6 @@
 //! What keeps two bodies from overlapping.
 
-use kcol_math::Vec3A;
+use kcol_core::Vec3A;
 
 use crate::body_entry::BodyEntry;
 use crate::pairs::BodyContact;

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use kcol_math::Vec3A;
+use kcol_core::Vec3A;
 
 use super::constraint::{Change, Constraint, Edge};
 use crate::body_entry::BodyEntry;

@@ -14,7 +14,7 @@ use constraint::Edge;
 pub(crate) use constraint::{Change, Constraint};
 use group::Group;
 use islands::Islands;
-use kcol_math::Vec3A;
+use kcol_core::{Vec3A, threads};
 use slotmap::DefaultKey;
 
 use crate::body_entry::BodyEntry;
@@ -53,23 +53,19 @@ impl Solver {
         }
         self.keys.extend(keys);
         self.group_of.resize(keys.len(), 0);
-        self.group_count = kcol_threads::worker_count(count, MIN_CONSTRAINTS_PER_TASK).min(MAX_TASKS);
+        self.group_count = threads::worker_count(count, MIN_CONSTRAINTS_PER_TASK).min(MAX_TASKS);
         self.islands.assign(
             constraints().map(|constraint| constraint.contact.bodies),
             self.group_count,
             &mut self.group_of,
         );
-        kcol_threads::for_each(
-            first_of(&mut self.groups, self.group_count).iter_mut().enumerate(),
-            |(number, group)| {
-                group.reset(keys.len());
-                let is_own = |constraint: &&Constraint| {
-                    usize::from(self.group_of[constraint.contact.bodies[0] as usize]) == number
-                };
-                constraints().filter(is_own).for_each(|constraint| group.add(constraint, crowd.entries));
-                group.solve(crowd);
-            },
-        );
+        threads::for_each(first_of(&mut self.groups, self.group_count).iter_mut().enumerate(), |(number, group)| {
+            group.reset(keys.len());
+            let is_own =
+                |constraint: &&Constraint| usize::from(self.group_of[constraint.contact.bodies[0] as usize]) == number;
+            constraints().filter(is_own).for_each(|constraint| group.add(constraint, crowd.entries));
+            group.solve(crowd);
+        });
         true
     }
 
@@ -90,7 +86,7 @@ impl Solver {
     /// Ends the step, once the bodies have made their corrections. Returns the number of contacts.
     pub fn finish(&mut self, entries: &mut [BodyEntry], logs: &mut [Log]) -> usize {
         let contacts = AtomicUsize::new(0);
-        kcol_threads::for_each(self.groups[..self.group_count].iter_mut(), |group| {
+        threads::for_each(self.groups[..self.group_count].iter_mut(), |group| {
             contacts.fetch_add(group.finish(entries), Ordering::Relaxed);
         });
         for group in &self.groups[..self.group_count] {

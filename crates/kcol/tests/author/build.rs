@@ -2,8 +2,8 @@
 
 use kcol::author::{self, BuildOptions, FindingKind, Up};
 use kcol::{Contacts, ErrorKind, Mesh, Query, Source, Sphere};
+use kcol_core::{DVec3, Prism, Vec3};
 use kcol_format::{Kcl, Node};
-use kcol_math::{DVec3, Prism, Vec3};
 use kcol_narrow::{ContactMode, game};
 use proptest::prelude::*;
 

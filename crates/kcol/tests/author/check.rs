@@ -2,8 +2,8 @@
 
 use kcol::author::{self, FindingKind, Severity};
 use kcol::{Dialect, ErrorKind, Source};
+use kcol_core::Vec3;
 use kcol_format::{Grid, Kcl, Node, Octree};
-use kcol_math::Vec3;
 use kcol_narrow::{ContactMode, game};
 use proptest::prelude::*;
 

@@ -1,7 +1,7 @@
 //! A sound circuit with its KMP, to plant faults in.
 
 use kcol::author::{FindingKind, Place, PlayReport};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 use kcol_testkit::kmp::KmpFile;
 
 use crate::support::{ROAD, WALL};

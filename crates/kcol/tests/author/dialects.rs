@@ -2,8 +2,8 @@
 
 use kcol::author::{self, BuildOptions, Built, FindingKind};
 use kcol::{Dialect, ErrorKind, Source};
+use kcol_core::{DVec3, Prism, Vec3};
 use kcol_format::Layout;
-use kcol_math::{DVec3, Prism, Vec3};
 
 use crate::build::assert_look_up_is_complete;
 use crate::support::*;

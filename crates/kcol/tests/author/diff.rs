@@ -2,7 +2,7 @@
 
 use kcol::author::{self, Diff, DiffOptions};
 use kcol::{Dialect, Source};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use proptest::prelude::*;
 
 use crate::support::{FLOOR, Triangle, WALL, hills, in_dialect, reopen, soup, source, terrain};

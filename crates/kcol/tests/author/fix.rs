@@ -5,7 +5,7 @@ use kcol::author::{
     self, AttributeEdit, BeanCure, FindingKind, FixOptions, Fixed, HorizontalWallCure, PlayOptions, Severity,
 };
 use kcol::{Dialect, Mask, Mesh, OpenOptions, Source};
-use kcol_math::Prism;
+use kcol_core::Prism;
 
 use crate::support::{ROAD, WALL, in_dialect, options, reopen};
 use crate::track::{SOFT, Track, Y, of_kind};

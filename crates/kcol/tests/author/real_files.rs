@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use kcol::author::{self, BuildOptions, FindingKind, Severity};
 use kcol::{Cast, Dialect, ErrorKind, Mesh, NameRule, Source};
+use kcol_core::{DVec3, Prism};
 use kcol_format::{Kcl, Layout};
-use kcol_math::{DVec3, Prism};
 use kcol_testkit::{REAL_COURSES, samples};
 
 use crate::build::assert_look_up_is_complete;

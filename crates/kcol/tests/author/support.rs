@@ -2,8 +2,8 @@
 
 use kcol::author::{self, BuildOptions, Built, Finding, FindingKind};
 use kcol::{Dialect, Source, Sphere};
+use kcol_core::{Aabb, DVec3, Prism, Vec3};
 use kcol_format::{Kcl, Model};
-use kcol_math::{Aabb, DVec3, Prism, Vec3};
 use kcol_narrow::{ContactMode, game};
 
 pub type Triangle = [[f32; 3]; 3];

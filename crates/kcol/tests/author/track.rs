@@ -2,7 +2,7 @@
 
 use kcol::author::{self, BuildOptions, Finding, FindingKind, Kmp, PlayOptions, PlayReport};
 use kcol::{Contacts, GameMesh, Query, Source, Sphere};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 use kcol_testkit::kmp::KmpFile;
 
 use crate::support::{ROAD, Triangle, WALL, reopen, source};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use kcol::Mesh;
-use kcol_math::{Mat3, Quat, Vec3};
+use kcol_core::{Mat3, Quat, Vec3};
 
 use crate::results;
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::{Cast, Contacts, Mesh, Query, Sphere};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::exact::wide;
 use crate::meshes::{FLOOR, assert_near, both_forms, jitter};

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::{Cast, Mask, Mesh, Sphere};
-use kcol_math::{DVec3, Vec3};
+use kcol_core::{DVec3, Vec3};
 use proptest::prelude::*;
 
 use crate::exact::{Exact, wide};

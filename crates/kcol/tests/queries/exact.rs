@@ -1,7 +1,7 @@
 //! Geometry in `f64` that shares nothing with the engine, to check it against.
 
 use kcol::Mesh;
-use kcol_math::{DVec3, Vec3};
+use kcol_core::{DVec3, Vec3};
 
 pub fn wide(point: impl Into<Vec3>) -> DVec3 {
     point.into().as_dvec3()

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use fastrand::Rng;
 use kcol::{Batch, Contacts, GameCache, GameMesh, Mask, Mesh, Query, Source, Sphere};
+use kcol_core::Vec3;
 use kcol_format::Kcl;
-use kcol_math::Vec3;
 
 use crate::meshes::{FLOOR, Probes, assert_near, built, heap};
 

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kcol::author::{self, BuildOptions};
 use kcol::{Batch, Mask, Mesh, Settings, Source, Sphere, Surfaces};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 pub type Triangle = [[f32; 3]; 3];
 

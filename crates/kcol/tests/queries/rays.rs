@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::{Cast, Mask, Mesh};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 use proptest::prelude::*;
 
 use crate::meshes::{both_forms, heap, jitter, on_surface, quad};

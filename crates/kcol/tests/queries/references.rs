@@ -6,8 +6,8 @@ use kcol::reference::{self, InstructionSet};
 use kcol::{
     AnyMesh, Batch, Cast, Contact, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere,
 };
+use kcol_core::Vec3;
 use kcol_format::Kcl;
-use kcol_math::Vec3;
 use proptest::prelude::*;
 
 use crate::exact::wide;

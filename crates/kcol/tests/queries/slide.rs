@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kcol::reference::{self, InstructionSet};
 use kcol::{Cast, Mask, Mesh, Slide, Source, Sphere};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::meshes::{
     FLOOR, Triangle, assert_near, both_forms, heap, jitter, on_surface, quad, room_corner, wii_samples,

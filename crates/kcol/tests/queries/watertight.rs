@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kcol::author::{self, BuildOptions};
 use kcol::{Cast, Dialect, Mesh, Source, Sphere};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::meshes::{Triangle, jitter};
 

@@ -3,7 +3,7 @@
 use kcol::Sphere;
 use kcol::broad::Layers;
 use kcol::world::{Body, BodyId, Event, Kind, Motion, Part, Shape, World};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::*;
 

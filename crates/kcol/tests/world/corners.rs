@@ -2,7 +2,7 @@
 
 use kcol::world::{Object, Targets};
 use kcol::{Cast, Mesh, Sphere};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 
 use crate::setting::*;
 

@@ -3,7 +3,7 @@
 use kcol::Sphere;
 use kcol::broad::Layers;
 use kcol::world::{Body, Kind, Shape};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::setting::*;
 use crate::*;
@@ -57,7 +57,7 @@ fn swept_bodies_of_thousands_of_hitboxes_meet_at_their_faces() {
 
 #[test]
 fn bodies_sleep_on_an_object_until_it_moves() {
-    for setting in settings().filter(|setting| setting.rotation == kcol_math::Quat::IDENTITY) {
+    for setting in settings().filter(|setting| setting.rotation == kcol_core::Quat::IDENTITY) {
         let mut stage = setting.stage(&[]);
         let deck = stage.add_object(&ground(), 0, Vec3::ZERO);
         let place = |index: u16| [f32::from(index % 20) * 50.0, 25.0, f32::from(index / 20) * 50.0];

@@ -3,7 +3,7 @@
 use kcol::reference::InstructionSet;
 use kcol::world::{Motion, Object, Targets, World};
 use kcol::{Cast, Mesh, Settings, Sphere, Surfaces};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 use crate::setting::*;
 use crate::walks::random_level;

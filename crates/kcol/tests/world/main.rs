@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use kcol::world::{Body, BodyId, Motion, Outcome, Shape, Touch, World};
 use kcol::{Mesh, Source};
-use kcol_math::Vec3;
+use kcol_core::Vec3;
 
 const MOTIONS: [Motion; 3] = [Motion::Discrete, Motion::Stepped, Motion::Swept];
 const ROAD: u16 = 0x00;

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use kcol::broad::Layers;
 use kcol::world::{Body, Motion, Object, Part, Shape, World};
 use kcol::{Mask, Sphere};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 
 use crate::*;
 

@@ -2,7 +2,7 @@
 
 use kcol::world::{Body, Event, Kind, Motion, Shape, Targets, World};
 use kcol::{Cast, Mask, Mesh, Sphere};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 
 use crate::setting::*;
 use crate::{FALL_BOUNDARY, ROAD, add_ball, empty_world, floor, run};

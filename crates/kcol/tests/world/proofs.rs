@@ -4,7 +4,7 @@ use fastrand::Rng;
 use kcol::reference::InstructionSet;
 use kcol::world::{Body, BodyId, Event, Kind, Motion, Object, Shape, World};
 use kcol::{Character, Mask, Sphere};
-use kcol_math::{DVec3, Quat, Vec3};
+use kcol_core::{DVec3, Quat, Vec3};
 
 use crate::setting::*;
 use crate::walks::{crosses, random_level, rounds};

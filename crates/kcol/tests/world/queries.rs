@@ -6,7 +6,7 @@ use fastrand::Rng;
 use kcol::broad::Layers;
 use kcol::world::{Hit, Kind, Object, Part, Targets};
 use kcol::{Batch, Cast, Mask, Sphere, reference};
-use kcol_math::Quat;
+use kcol_core::Quat;
 use proptest::prelude::*;
 
 use crate::*;

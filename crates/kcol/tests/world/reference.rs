@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use kcol::world::{Body, BodyId, Event, Kind, Object, ObjectId, Part, Shape, Targets, World};
 use kcol::{Cast, Mask, Sphere};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 use proptest::prelude::*;
 
 use crate::*;

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol::world::{Body, BodyId, Kind, Object, ObjectId, Report, World};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 
 use crate::*;
 

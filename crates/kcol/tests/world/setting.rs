@@ -2,7 +2,7 @@
 
 use kcol::world::{Body, BodyId, Motion, Object, ObjectId, Shape, World};
 use kcol::{Mesh, Settings, Source, Sphere, Surfaces};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 
 use crate::MOTIONS;
 

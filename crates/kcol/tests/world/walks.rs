@@ -6,7 +6,7 @@
 use fastrand::Rng;
 use kcol::world::{Body, Motion, Object, Shape, Targets, World};
 use kcol::{Cast, Mesh, Sphere};
-use kcol_math::{DVec3, Quat, Vec3};
+use kcol_core::{DVec3, Quat, Vec3};
 
 use crate::MOTIONS;
 use crate::setting::*;

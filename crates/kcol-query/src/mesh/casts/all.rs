@@ -1,8 +1,8 @@
 //! Casts that look past their first hit: for every hit, or for the first that a filter accepts.
 
 use fearless_simd::dispatch;
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_narrow::cast::Path;
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use crate::{Cast, Hit, Mesh};
 

@@ -1,8 +1,9 @@
 //! Many casts at once, as fans, as packets or one by one.
 
 use kcol_bvh::PACKET_LEN;
+use kcol_core::threads;
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_narrow::cast::Path;
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::fan::fan_len;
 use super::first_hit::FirstHit;
@@ -75,7 +76,7 @@ impl Mesh {
                 }
             }
         };
-        let len = kcol_threads::task_len(casts.len(), MIN_CASTS_PER_TASK).next_multiple_of(PACKET_LEN);
-        kcol_threads::for_each(casts.chunks(len).zip(answers.chunks_mut(len)), answer_part);
+        let len = threads::task_len(casts.len(), MIN_CASTS_PER_TASK).next_multiple_of(PACKET_LEN);
+        threads::for_each(casts.chunks(len).zip(answers.chunks_mut(len)), answer_part);
     }
 }

@@ -4,8 +4,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_bvh::{FAN_VECTORS, Fan, PACKET_LEN};
-use kcol_math::lanes::first_lanes;
-use kcol_math::{LANES, each_lane};
+use kcol_core::lanes::first_lanes;
+use kcol_core::{LANES, each_lane};
 use kcol_narrow::cast::Crossing;
 use kcol_narrow::{V3, transpose};
 

@@ -13,7 +13,7 @@ mod sweep;
 use fearless_simd::dispatch;
 use first_hit::FirstHit;
 use kcol_bvh::Segment;
-use kcol_math::{AabbA, Vec3A};
+use kcol_core::{AabbA, Vec3A};
 use kcol_narrow::cast::{PackedCast, Path};
 use ray::RaySearch;
 

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
 use kcol_bvh::{AnyHitTraversal, PACKET_LEN, Pairs, Segment, SegmentPacket, TraversalScratch};
-use kcol_math::each_lane;
-use kcol_math::lanes::pick;
+use kcol_core::each_lane;
+use kcol_core::lanes::pick;
 use kcol_narrow::cast::{Crossing, PackedCast, Path, may_hit};
 use kcol_narrow::transpose;
 

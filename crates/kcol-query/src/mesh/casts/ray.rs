@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
 use kcol_bvh::{RayScratch, RayTraversal};
-use kcol_math::LANES;
-use kcol_math::lanes::pick;
+use kcol_core::LANES;
+use kcol_core::lanes::pick;
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_narrow::cast::{Crossing, PackedCast, Path};
 use kcol_narrow::transpose;
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::first_hit::FirstHit;
 use crate::{Cast, Mask, Mesh};

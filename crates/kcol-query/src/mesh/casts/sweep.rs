@@ -2,8 +2,8 @@
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
-use kcol_math::LANES;
-use kcol_math::lanes::pick;
+use kcol_core::LANES;
+use kcol_core::lanes::pick;
 use kcol_narrow::cast::{PackedCast, Path, may_hit};
 use kcol_narrow::transpose;
 

@@ -2,9 +2,9 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x8, u32x8};
-use kcol_math::lanes::first_bits;
-use kcol_math::lanes::padded;
-use kcol_math::{AabbA, LANES, Sphere, Vec3A, each_lane};
+use kcol_core::lanes::first_bits;
+use kcol_core::lanes::padded;
+use kcol_core::{AabbA, LANES, Sphere, Vec3A, each_lane};
 use kcol_narrow::transpose::{self, eight};
 use kcol_narrow::{ContactMode, Fields, RuleSet, TestResult, V3, map_mode};
 

@@ -6,11 +6,11 @@ mod results;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
+use kcol_core::lanes::prefetch;
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{PaddedBuf, Sphere};
 use kcol_grid::Survivors;
-use kcol_math::lanes::prefetch;
-use kcol_math::{PaddedBuf, Sphere};
 use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
-use kcol_threads::{Borrowed, ScratchSlot};
 pub(crate) use members::Group;
 use members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
 pub(crate) use packet::{Gathered, PACKET_GROUPS, collide_uncached_groups};

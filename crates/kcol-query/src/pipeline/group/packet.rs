@@ -6,10 +6,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use kcol_bvh::Pairs;
-use kcol_math::LANES;
-use kcol_math::lanes::{lane_numbers, pack, window};
+use kcol_core::LANES;
+use kcol_core::lanes::{lane_numbers, pack, window};
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
-use kcol_threads::{Borrowed, ScratchSlot};
 
 use super::members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
 use super::{Group, collide_groups, gains_from_faces_first};

@@ -5,8 +5,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
-use kcol_math::LANES;
-use kcol_math::lanes::{running_sums, window};
+use kcol_core::LANES;
+use kcol_core::lanes::{running_sums, window};
 use kcol_narrow::{Feature, RuleSet, TestResult};
 
 use super::members::{BLOCK_VECTORS, MemberBlock};

@@ -9,7 +9,7 @@ mod steps;
 
 use kcol::world::Motion;
 use kcol::{Character, Mesh};
-use kcol_math::{Quat, Vec3};
+use kcol_core::{Quat, Vec3};
 
 use crate::setting::{Setting, Triangle, block, solid};
 

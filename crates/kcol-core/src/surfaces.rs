@@ -1,8 +1,6 @@
 //! Classifies a mesh's faces as floors, walls, solid or one-way.
 
-use kcol_math::Vec3;
-
-use crate::{Mask, Source};
+use crate::{Mask, Vec3};
 
 /// Which faces are floors, walls, solid or one-way.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +14,13 @@ pub struct Surfaces {
 enum Classifier {
     ByType { floor: Mask, wall: Mask },
     BySlope { up: Vec3, min_cos: f32 },
+}
+
+/// Floors face within 50 degrees of +y, and everything is solid.
+impl Default for Surfaces {
+    fn default() -> Self {
+        Self::by_slope(Vec3::Y, Self::DEFAULT_SLOPE)
+    }
 }
 
 impl Surfaces {
@@ -85,11 +90,6 @@ impl Surfaces {
             Classifier::ByType { wall, .. } => wall.contains(attribute),
             Classifier::BySlope { .. } => self.solid.contains(attribute) && !self.is_floor(attribute, normal),
         }
-    }
-
-    #[doc(hidden)]
-    pub fn of(source: &Source) -> Self {
-        if source.has_wii_types() { Self::MARIO_KART_WII } else { Self::by_slope(Vec3::Y, Self::DEFAULT_SLOPE) }
     }
 
     /// The direction that slopes are measured from, unless floors go by type.

@@ -45,28 +45,28 @@ impl Error {
         self.0.cause.downcast_ref()
     }
 
-    #[doc(hidden)]
+    /// The system's error in reading or writing `path`.
     pub fn io(path: &Path, error: io::Error) -> Self {
         Self(Box::new(Details { path: Some(path.to_owned()), kind: ErrorKind::Io, cause: Box::new(error) }))
     }
 
-    #[doc(hidden)]
+    /// An error of the kind [`ErrorKind::BadFile`].
     pub fn bad_file(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::BadFile, message)
     }
 
-    #[doc(hidden)]
+    /// An error of the kind [`ErrorKind::BadInput`].
     pub fn bad_input(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::BadInput, message)
     }
 
-    #[doc(hidden)]
+    /// An error of the kind [`ErrorKind::Limit`].
     pub fn limit(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Limit, message)
     }
 
     /// Names the file that the error is about, unless it already names one.
-    #[doc(hidden)]
+    #[must_use]
     pub fn in_file<'a>(mut self, path: impl Into<Option<&'a Path>>) -> Self {
         self.0.path = self.0.path.or_else(|| path.into().map(Path::to_owned));
         self

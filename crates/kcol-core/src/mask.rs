@@ -5,6 +5,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 use std::str::FromStr;
 
 use crate::Error;
+use crate::attribute::type_of;
 
 /// A set of the 32 surface types. A prism's type is the low five bits of its attribute.
 ///
@@ -78,12 +79,12 @@ impl Mask {
     /// The walls.
     pub const WALL: Self = Self(0xD010_F000);
     /// The types that a sphere moving along their normal passes through.
-    pub const ONE_WAY: Self = Self(kcol_math::Prism::ONE_WAY_TYPES);
+    pub const ONE_WAY: Self = Self(crate::Prism::ONE_WAY_TYPES);
 
     /// Just the type of `attribute`.
     #[inline]
     pub const fn of(attribute: u16) -> Self {
-        Self(1 << (attribute & 31))
+        Self(1 << type_of(attribute))
     }
 
     /// Whether it has the type of `attribute`.
@@ -94,7 +95,7 @@ impl Mask {
 
     /// The name of the type of `attribute`, in the form that [`str::parse`] accepts.
     pub const fn type_name(attribute: u16) -> &'static str {
-        TYPE_NAMES[attribute as usize & 31]
+        TYPE_NAMES[type_of(attribute) as usize]
     }
 
     /// A number, the name of a type, or the name of a set.
@@ -123,7 +124,7 @@ impl FromStr for Mask {
                 "`{word}` is no mask; give a 32-bit number such as 0xEAF8BDFF, or some of: {names}"
             ))
         };
-        text.split([',', '|', '+'])
+        text.split([',', '|'])
             .try_fold(Self::NONE, |all, word| Ok(all | Self::parse_one(word).ok_or_else(|| unknown(word))?))
     }
 }

@@ -1,19 +1,27 @@
-//! Boxes, spheres, prisms and the console's arithmetic for kcol.
+//! What every other crate of kcol shares: shapes and their arithmetic, surface types, errors and threads.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod aabb;
+pub mod attribute;
 mod clip;
 pub mod console;
+mod error;
 pub mod lanes;
+mod mask;
 mod padded_buf;
 mod prism;
 mod sphere;
+mod surfaces;
+pub mod threads;
 
 pub use aabb::{Aabb, AabbA};
 pub use clip::first_inside;
+pub use error::{Error, ErrorKind, Result, printable};
 pub use glam::{DMat3, DVec2, DVec3, DVec4, Mat3, Mat3A, Quat, UVec3, Vec2, Vec3, Vec3A, Vec4};
 pub use lanes::LANES;
+pub use mask::Mask;
 pub use padded_buf::PaddedBuf;
 pub use prism::{Plane, Prism};
 pub use sphere::Sphere;
+pub use surfaces::Surfaces;

@@ -1,8 +1,6 @@
 //! How kcol shares work among threads, and the scratch space that each thread keeps.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
-//!
-//! No other library crate of kcol names rayon. Without the feature `parallel`, everything here runs on the calling thread.
+//! No other library code of kcol names rayon. Without the feature `parallel`, everything here runs on the calling thread.
 
 mod scratch;
 
