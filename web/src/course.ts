@@ -79,7 +79,7 @@ export class OpenCourse {
 
   /** The name of an attribute's variant, where one is known. */
   variantName(attribute: number): string | undefined {
-    const variant = this.typeOf(attribute)?.variants.find(({ number }) => number === variantOf(attribute));
+    const variant = this.typeOf(attribute)?.variants.find(({ variant }) => variant === variantOf(attribute));
     return variant?.name?.replaceAll("-", " ");
   }
 
@@ -88,7 +88,7 @@ export class OpenCourse {
   }
 
   private typeOf(attribute: number) {
-    return this.data.types?.find(({ number }) => number === (attribute & 31));
+    return this.data.types?.find(({ type }) => type === (attribute & 31));
   }
 }
 

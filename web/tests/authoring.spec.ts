@@ -35,7 +35,7 @@ test("a fix mends an archive, which downloads whole or as its KCL", async ({ pag
   expect(packed.includes(kmp())).toBe(true);
   expect(packed.includes(await download(page, "course.kcl"))).toBe(true);
   const fixed = Source.open("track.arc", { "track.arc": packed });
-  expect(check(fixed).filter(({ kind }) => kind === "hole")).toEqual([]);
+  expect(check(fixed).places.filter(({ kind }) => kind === "hole")).toEqual([]);
   expect([...new Mesh(fixed).faces().attributes]).toContain(SOFT_WALL);
 
   await page.getByRole("button", { name: "Undo" }).click();

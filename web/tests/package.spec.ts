@@ -60,7 +60,8 @@ test("a model is opened with its options", () => {
 
 test("a build takes its options, and a check finds a degenerate triangle", () => {
   const source = Source.fromTriangles(floats(...FLOOR, ...floats(1, 2, 3, 1, 2, 3, 1, 2, 3)));
-  expect(check(source)).toMatchObject([{ kind: "degenerate", severity: "warning", prism: 1, position: [1, 2, 3] }]);
+  const findings = [{ kind: "degenerate", severity: "warning", prism: 1, position: [1, 2, 3] }];
+  expect(check(source)).toMatchObject({ places: [{ reachable: true, findings }], usedKmp: false });
   const built = Source.open("a.kcl", { "a.kcl": build(source, { dialect: "3ds", scale: 2 }).bytes.buffer });
   expect(built.dialect).toBe("3ds");
   expect(Math.max(...new Mesh(built).faces().corners)).toBeCloseTo(1400);

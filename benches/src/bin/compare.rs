@@ -48,7 +48,7 @@ fn main() -> Result<()> {
     }
     ensure_agreement(&results)?;
     if let Some(path) = &args.chart {
-        kcol::write_atomically(path, chart::svg(&results).as_bytes())?;
+        std::fs::write(path, chart::svg(&results))?;
     }
     Ok(())
 }

@@ -3,12 +3,13 @@
 use std::fmt;
 
 use kcol_core::{Error, Result};
-use kcol_encode::{Assembly, BuildOptions, assemble_without};
+use kcol_encode::{Assembly, assemble};
 use kcol_format::Kcl;
 use kcol_source::{Dialect, Source};
+use serde::{Serialize, Serializer};
 
 use crate::save::Origin;
-use crate::{FixChange, change, check, strays, warnings};
+use crate::{BuildOptions, FixChange, change, file_check, fix, strays, warnings};
 
 /// Builds a KCL from a model, or from another KCL.
 ///
@@ -29,13 +30,16 @@ use crate::{FixChange, change, check, strays, warnings};
 ///
 /// If an option is not valid, if no triangle has an area, or if the dialect cannot hold the course.
 pub fn build(source: &Source, options: &BuildOptions) -> Result<Built> {
-    let built = build_without(source, options, &[]).map_err(|error| strays::blame(error, source, options.scale))?;
+    let built = match &options.fix {
+        Some(cures) => fix::build_and_fix(source, options, cures)?,
+        None => build_without(source, options, &[]).map_err(|error| strays::blame(error, source, options.scale))?,
+    };
     Ok(Built { changes: change::since_file(source, built.changes), ..built })
 }
 
 /// As [`build`], but without the triangles that are `dropped`. Its changes are numbered as in `source`.
 pub(crate) fn build_without(source: &Source, options: &BuildOptions, dropped: &[u32]) -> Result<Built> {
-    let assembly = assemble_without(source, options, dropped)?;
+    let assembly = assemble(source, &options.recipe(source)?, dropped).map_err(|error| error.in_file(source.path()))?;
     if assembly.kcl.prisms().all(|prism| prism.triangle().is_none()) {
         let dialect = assembly.game;
         let message = format!("no triangle has an area that {dialect} can store; check the model and its scale");
@@ -67,7 +71,7 @@ pub(crate) fn build_without(source: &Source, options: &BuildOptions, dropped: &[
 fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
     let bytes = kcl.write().map_err(Error::limit)?;
     let written = Kcl::read(&bytes, None).map_err(Error::limit)?;
-    match check::holes(&written)?.first() {
+    match file_check::holes(&written)?.first() {
         None => Ok(bytes),
         Some(hole) => Err(Error::limit(format!(
             "the built file would have a hole at prism {}; this is a fault in kcol, so please report it",
@@ -77,11 +81,14 @@ fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
 }
 
 /// A finished KCL file, and a report of what the build changed. Triangles are numbered as in the source, from 0.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Built {
+    #[serde(skip)]
     pub(crate) bytes: Vec<u8>,
+    #[serde(serialize_with = "by_name")]
     game: Dialect,
     /// Each prism's index in the source.
+    #[serde(skip)]
     pub(crate) numbers: Vec<u32>,
     pub(crate) models: usize,
     thickness: f32,
@@ -91,7 +98,12 @@ pub struct Built {
     tolerance: f32,
     pub(crate) changes: Vec<FixChange>,
     pub(crate) warnings: Vec<String>,
+    #[serde(skip)]
     pub(crate) origin: Origin,
+}
+
+fn by_name<S: Serializer>(game: &Dialect, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(game)
 }
 
 impl Built {

@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use kcol_source::{Remap, Source};
+use kcol_source::{Provenance, Remap, Source};
+use serde::Serialize;
 
 use crate::list_of;
 
 /// One thing that [`fix`](crate::fix) or [`build`](crate::build) did to some prisms. It prints as one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FixChange {
     /// What was done, such as `softened bean corners`.
@@ -39,16 +40,17 @@ impl fmt::Display for FixChange {
 
 /// What a flag file did to the KCL `source` as it was opened, and then `changes`, all numbered as in its file.
 pub(crate) fn since_file(source: &Source, changes: Vec<FixChange>) -> Vec<FixChange> {
-    if source.remaps().is_empty() {
+    let remaps = &Provenance::of(source).remaps;
+    if remaps.is_empty() {
         return changes;
     }
-    let drops = source.remaps().iter().filter(|remap| remap.new.is_none());
+    let drops = remaps.iter().filter(|remap| remap.new.is_none());
     let mut dropped: Vec<u32> = drops.flat_map(|remap| remap.prisms.iter().chain(&remap.copies).copied()).collect();
     dropped.sort_unstable();
     let kept = (0..).filter(|prism| dropped.binary_search(prism).is_err());
     let numbers: Vec<u32> = kept.take(source.prism_count()).collect();
 
-    let by_flags = source.remaps().iter().map(|Remap { old, new, prisms, .. }| {
+    let by_flags = remaps.iter().map(|Remap { old, new, prisms, .. }| {
         let action = match new {
             Some(new) => format!("changed {old:#06X} to {new:#06X} by the flag file"),
             None => format!("dropped {old:#06X} by the flag file"),

@@ -1,5 +1,7 @@
 //! The colours of exported materials and of maps.
 
+use kcol_core::attribute::type_of;
+
 /// By Mario Kart Wii type. Roads are grey, off-road is green to brown, pads are warm and walls are red.
 #[rustfmt::skip]
 const BY_TYPE: [u32; 32] = [
@@ -11,6 +13,6 @@ const BY_TYPE: [u32; 32] = [
 
 /// The sRGB colour that [`export`](crate::export) gives an attribute, which depends on its low five bits.
 pub fn color(attribute: u16) -> [u8; 3] {
-    let [_, red, green, blue] = BY_TYPE[usize::from(attribute & 31)].to_be_bytes();
+    let [_, red, green, blue] = BY_TYPE[usize::from(type_of(attribute))].to_be_bytes();
     [red, green, blue]
 }

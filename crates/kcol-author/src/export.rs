@@ -1,12 +1,14 @@
 //! Writing a course as an OBJ and its material file.
 
+use std::fs;
 use std::path::Path;
 
 use kcol_core::{Error, Result};
-use kcol_source::{FileKind, Output, Source};
+use kcol_source::{Source, copies_of, kcl_of};
+use serde::Serialize;
 
-use crate::list_of;
 use crate::obj::{Mtl, Obj};
+use crate::{FileKind, Output, list_of};
 
 /// Writes `source` as an OBJ at `path`, with an `.mtl` of the same name that colours it by type.
 ///
@@ -19,10 +21,10 @@ use crate::obj::{Mtl, Obj};
 /// from, or if the `.mtl` is another model's. Both are checked before either is written.
 pub fn export(source: &Source, path: impl AsRef<Path>) -> Result<Exported> {
     let path = path.as_ref();
-    let obj = source.inputs().output(path, FileKind::Obj)?;
+    let obj = Output::new(path, FileKind::Obj, source.files())?;
     let mtl_path = path.with_extension("mtl");
     // No file can be put beside a pipe, or beside a link such as /dev/fd/3.
-    let has_mtl = obj.is_file() && (path.extension().is_some() || !path.is_symlink());
+    let has_mtl = obj.file().is_some() && (path.extension().is_some() || !path.is_symlink());
     let mtl = has_mtl.then(|| material_output(source, path, &mtl_path)).transpose()?;
 
     let text = export_text(source, &mtl_path.file_name().unwrap_or_default().to_string_lossy());
@@ -33,11 +35,12 @@ pub fn export(source: &Source, path: impl AsRef<Path>) -> Result<Exported> {
 
 /// Checks the `.mtl`. The caller never named it, so it may hold materials that they do not mean to give up.
 fn material_output(source: &Source, obj_path: &Path, mtl_path: &Path) -> Result<Output> {
-    let output = source.inputs().output(mtl_path, FileKind::Mtl)?;
+    let output = Output::new(mtl_path, FileKind::Mtl, source.files())?;
     // Materials go with the OBJ that is being replaced, unless the source is a model that may use them too.
-    let source_is_model_file = source.kcl().is_none() && source.path().is_some();
+    let source_is_model_file = kcl_of(source).is_none() && source.path().is_some();
     let goes_with_obj = obj_path.exists() && !source_is_model_file;
-    if goes_with_obj || output.existing()?.is_none_or(|old| Mtl::is_exported(&old)) {
+    let old = output.file().filter(|file| file.exists()).map(fs::read).transpose();
+    if goes_with_obj || old.map_err(|error| Error::io(mtl_path, error))?.is_none_or(|old| Mtl::is_exported(&old)) {
         return Ok(output);
     }
     let message =
@@ -56,7 +59,7 @@ fn material_output(source: &Source, obj_path: &Path, mtl_path: &Path) -> Result<
 /// # Ok::<(), kcol::Error>(())
 /// ```
 pub fn export_text(source: &Source, mtl_name: &str) -> ExportedText {
-    let copies = source.copies();
+    let copies = copies_of(source);
     // A line break in the name would start a new statement in the OBJ.
     let (obj, degenerate) = Obj::new(source, &copies, mtl_name.replace(char::is_control, "_"));
     let warning = (!degenerate.is_empty()).then(|| format!("left out {}", list_of("degenerate prism", &degenerate)));
@@ -78,7 +81,7 @@ pub struct ExportedText {
 }
 
 /// What [`export`] wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Exported {
     /// The number of triangles.

@@ -2,16 +2,21 @@
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
+mod archive;
 mod build;
+mod build_options;
 mod change;
-mod check;
 mod color;
 mod diff;
 mod export;
+mod file_check;
 mod finding;
 mod fix;
 mod loading;
+mod median;
+mod metres;
 mod obj;
+mod output;
 mod play;
 mod rows;
 mod save;
@@ -21,16 +26,19 @@ mod types;
 mod wall_edges;
 mod warnings;
 
+pub use archive::Archive;
 pub use build::{Built, build};
+pub use build_options::BuildOptions;
 pub use change::FixChange;
-pub use check::check;
 pub use color::color;
 pub use diff::{Diff, DiffOptions, FacePair, diff};
 pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
-pub use fix::{AttributeEdit, BeanCure, FixOptions, Fixed, HorizontalWallCure, build_and_fix, fix};
+pub use fix::{AttributeEdit, BeanCure, FixOptions, Fixed, HorizontalWallCure, fix};
+pub use kcol_source::Up;
+pub use output::{FileKind, Output, is_standard_output};
 pub use play::*;
-pub use save::{SavedArchive, Target};
+pub use save::{SavedArchive, build_and_save};
 pub use types::{TypeCount, VariantCount, count_types};
 
 /// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.

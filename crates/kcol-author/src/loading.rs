@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use kcol_core::{DVec3, Prism};
-use kcol_format::{Cell, Kcl, Partition};
-use kcol_source::{Dialect, Source};
+use kcol_format::{Kcl, Partition, PartitionCell};
+use kcol_source::{Dialect, Source, kcl_of};
 
 use crate::{Finding, FindingKind};
 
@@ -16,7 +16,7 @@ pub(crate) const MAX_MODEL_DEPTH: usize = 3;
 
 /// The faults below as findings.
 pub(crate) fn check(source: &Source) -> Vec<Finding> {
-    let Some((kcl, game)) = source.kcl().zip(source.game()) else { return Vec::new() };
+    let Some((kcl, game)) = kcl_of(source).zip(source.game()) else { return Vec::new() };
     let thin = switched_off(kcl, game).into_iter().map(|(index, corners)| {
         let message = format!(
             "{} switches it off, as it has an angle under about 0.6 degrees",
@@ -90,9 +90,9 @@ fn model_depths(partition: &Partition, models: usize) -> Vec<usize> {
         for (cell, is_visited) in partition.cells.iter().zip(&mut is_visited).skip(first).take(8) {
             match *cell {
                 _ if *is_visited => {}
-                Cell::Model(model) if (model as usize) < models => depths[model as usize] = depth,
-                Cell::Split { first } => blocks.push_back((first as usize, depth + 1)),
-                Cell::Model(_) | Cell::Empty => {}
+                PartitionCell::Model(model) if (model as usize) < models => depths[model as usize] = depth,
+                PartitionCell::Split { first } => blocks.push_back((first as usize, depth + 1)),
+                PartitionCell::Model(_) | PartitionCell::Empty => {}
             }
             *is_visited = true;
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
+use kcol_core::attribute::type_of;
 use kcol_core::{DVec3, Mask, Prism, Vec3};
 use kcol_encode::{VectorTable, Welder};
 use kcol_format::flags::Embedded;
@@ -29,7 +30,7 @@ pub(crate) struct Obj<'a> {
 impl<'a> Obj<'a> {
     /// Returns the mesh, and the indices of the degenerate prisms that it leaves out. It leaves out `copies` too.
     pub fn new(source: &'a Source, copies: &[u32], mtl_name: String) -> (Self, Vec<u32>) {
-        let (mut vertices, triangles) = match source.content() {
+        let (mut vertices, triangles) = match Content::of(source) {
             Content::Kcl(kcl) => weld(&kcl.prisms().collect::<Vec<_>>()),
             Content::Triangles { corners, attributes } => {
                 let mut table = VectorTable::default();
@@ -55,7 +56,7 @@ impl<'a> Obj<'a> {
         let [short, long] = match self.source.has_wii_types() {
             true => [
                 format!("{type_name}_F{attribute:04X}"),
-                format!("{type_name}_{:02X}_F{attribute:04X}", attribute & 0x1F),
+                format!("{type_name}_{:02X}_F{attribute:04X}", type_of(attribute)),
             ],
             false => [format!("COL_{attribute:04X}"), format!("COL_{attribute:05X}")],
         };

@@ -1,6 +1,6 @@
 //! Tells Mario Kart Wii's types from the rows of a table, which are the attributes of Super Mario Galaxy and Odyssey.
 
-use kcol_source::{Dialect, NameRule, Source};
+use kcol_source::{Dialect, Name, Source, kcl_of};
 
 pub(crate) fn are_used_by(game: Dialect) -> bool {
     matches!(game, Dialect::Gc | Dialect::Odyssey)
@@ -9,8 +9,7 @@ pub(crate) fn are_used_by(game: Dialect) -> bool {
 /// Whether any attribute still has Mario Kart Wii's meaning.
 pub(crate) fn keeps_wii_types(source: &Source) -> bool {
     let names = source.names();
-    let is_all_remapped =
-        source.kcl().is_some() && !names.is_empty() && names.iter().all(|name| name.rule != NameRule::Unmatched);
+    let is_all_remapped = kcl_of(source).is_some() && !names.is_empty() && names.iter().all(Name::is_matched);
     source.has_wii_types() && !is_all_remapped
 }
 

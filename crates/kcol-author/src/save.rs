@@ -2,20 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
+use kcol_core::attribute::SOFT;
 use kcol_core::{Error, Result};
-use kcol_encode::BuildOptions;
 use kcol_format::Kcl;
-use kcol_source::{Archive, ArchiveOrigin, Dialect, FileKind, Inputs, Source};
+use kcol_source::{ArchiveOrigin, Dialect, Provenance, Source, kcl_of};
+use serde::Serialize;
 
-use crate::play::course::SOFT;
-use crate::warnings::in_metres;
-use crate::{Built, rows};
+use crate::metres::in_metres;
+use crate::{Archive, BuildOptions, Built, FileKind, Output, build, rows};
 
 /// What [`Built::save_into`] wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SavedArchive {
+    /// As [`Archive::member`].
+    pub member: String,
     /// The archive's size in bytes.
+    #[serde(rename = "bytes")]
     pub size: usize,
     /// What the author should know, a sentence each.
     pub warnings: Vec<String>,
@@ -25,7 +28,7 @@ pub struct SavedArchive {
 #[derive(Clone)]
 pub(crate) struct Origin {
     /// The files that it must not replace.
-    pub inputs: Inputs,
+    pub inputs: Vec<PathBuf>,
     archive: Option<ArchiveOrigin>,
     /// Whether any attribute still has Mario Kart Wii's meaning.
     has_wii_types: bool,
@@ -37,17 +40,51 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub fn of(source: &Source, options: &BuildOptions) -> Self {
-        let has_game_units = options.scale != 1.0 || source.has_scale() || source.archive_origin().is_some();
-        let is_unscaled_model = source.kcl().is_none() && !has_game_units;
+        let Provenance { files, is_whole_kcl_file, archive, .. } = Provenance::of(source);
+        let has_game_units = options.scale != 1.0 || source.has_scale() || archive.is_some();
+        let is_unscaled_model = kcl_of(source).is_none() && !has_game_units;
         Self {
-            inputs: source.inputs_of_rebuild(),
-            archive: source.archive_origin().cloned(),
+            // A KCL may replace its own file, which is the first, if that holds a KCL and nothing else.
+            inputs: files.iter().skip(usize::from(*is_whole_kcl_file)).cloned().collect(),
+            archive: archive.clone(),
             has_wii_types: rows::keeps_wii_types(source),
             has_game_units,
             is_unscaled_model,
             is_small_for_wii: is_unscaled_model && in_metres(source, "build").is_some(),
         }
     }
+}
+
+/// Builds `source` and saves it at `path`, as `kcol build` does. It also describes the archive, if it wrote one.
+///
+/// The KCL goes `into` the given archive, or else into the one that [`Built::save`] would choose. The build is first
+/// [matched](BuildOptions::match_archive) to that archive.
+///
+/// # Errors
+///
+/// As [`build`] and [`Built::save_into`]. Also if the options ask for a dialect that is not the archive's.
+pub fn build_and_save(
+    source: &Source,
+    options: &BuildOptions,
+    path: impl AsRef<Path>,
+    into: Option<&Archive>,
+) -> Result<(Built, Option<SavedArchive>)> {
+    let path = path.as_ref();
+    let own = match into {
+        Some(_) => None,
+        None => Archive::for_output(path, Provenance::of(source).archive.as_ref(), options.game(source)?)?,
+    };
+    let Some(archive) = into.or(own.as_ref()) else {
+        let built = build(source, options)?;
+        built.save(path)?;
+        return Ok((built, None));
+    };
+    archive.check_dialect(options.dialect)?;
+    let mut options = options.clone();
+    options.match_archive(archive, source);
+    let built = build(source, &options)?;
+    let saved = built.save_into(archive, path)?;
+    Ok((built, Some(saved)))
 }
 
 impl Built {
@@ -65,7 +102,7 @@ impl Built {
         let path = path.as_ref();
         match Archive::for_output(path, self.origin.archive.as_ref(), self.game())? {
             Some(archive) => self.save_into(&archive, path).map(drop),
-            None => self.origin.inputs.output(path, FileKind::Kcl)?.write(self.bytes()),
+            None => Output::new(path, FileKind::Kcl, &self.origin.inputs)?.write(self.bytes()),
         }
     }
 
@@ -81,9 +118,12 @@ impl Built {
         let bytes = self.pack_into(archive).map_err(|error| error.in_file(path))?;
         archive.write(&bytes, &output, self.origin.archive.as_ref())?;
         let new = self.decode()?;
-        let warnings =
-            archive.old_kcl().into_iter().flat_map(|old| [other_header(old, &new), lost_softening(old, &new)]);
-        Ok(SavedArchive { size: bytes.len(), warnings: warnings.flatten().collect() })
+        let warnings = archive.old_kcl.iter().flat_map(|old| [other_header(old, &new), lost_softening(old, &new)]);
+        Ok(SavedArchive {
+            member: archive.member().to_owned(),
+            size: bytes.len(),
+            warnings: warnings.flatten().collect(),
+        })
     }
 
     /// The bytes of `archive`, with this KCL in place of the old one.
@@ -124,41 +164,4 @@ fn lost_softening(old: &Kcl, new: &Kcl) -> Option<String> {
         "the KCL that was replaced had soft walls, and the new one has none; to soften its bean corners, build with --fix"
             .to_owned()
     })
-}
-
-/// Where a build goes, for the command and the bindings, which take an output, an archive to build into, or both.
-#[doc(hidden)]
-pub struct Target {
-    pub path: PathBuf,
-    pub archive: Option<Archive>,
-}
-
-impl Target {
-    /// Opens the archive, if there is one, and matches `options` to it. With neither path there is no target.
-    pub fn new(
-        source: &Source,
-        path: Option<&Path>,
-        into: Option<&Path>,
-        options: &mut BuildOptions,
-    ) -> Result<Option<Self>> {
-        let archive = match (into, path) {
-            (Some(into), _) => Some(Archive::open(into)?),
-            (None, Some(path)) => Archive::for_output(path, source.archive_origin(), options.game(source)?)?,
-            (None, None) => None,
-        };
-        if let Some(archive) = &archive {
-            archive.check_dialect(options.dialect)?;
-            options.match_archive(archive, source);
-        }
-        let path = path.or(archive.as_ref().and_then(Archive::path)).map(Path::to_owned);
-        Ok(path.map(|path| Self { path, archive }))
-    }
-
-    /// Saves `built`, and describes the archive if it went into one.
-    pub fn save(&self, built: &Built) -> Result<Option<SavedArchive>> {
-        match &self.archive {
-            Some(archive) => built.save_into(archive, &self.path).map(Some),
-            None => built.save(&self.path).map(|()| None),
-        }
-    }
 }

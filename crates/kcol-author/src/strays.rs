@@ -1,7 +1,9 @@
 //! Triangles that reach absurdly far from the rest, as a prism does whose edges are all but parallel.
 
 use kcol_core::{DVec3, Error, ErrorKind, Vec3};
-use kcol_source::{Content, Source, median};
+use kcol_source::{Content, Source, kcl_of};
+
+use crate::median::median;
 
 use crate::list_of;
 
@@ -16,7 +18,7 @@ pub(crate) fn find(source: &Source, scale: f32) -> Vec<u32> {
         corners.iter().all(|corner| corner.is_finite()).then(|| corners.map(|corner| corner.as_dvec3()))
     };
     let triangles = || -> Box<dyn Iterator<Item = Option<[DVec3; 3]>>> {
-        match source.content() {
+        match Content::of(source) {
             Content::Kcl(kcl) => Box::new(kcl.prisms().map(|prism| prism.triangle())),
             Content::Triangles { corners, .. } => Box::new(corners.iter().map(finite)),
         }
@@ -37,7 +39,7 @@ pub(crate) fn find(source: &Source, scale: f32) -> Vec<u32> {
 
 /// A sentence that names `strays` and their cure, if there are any.
 pub(crate) fn describe(source: &Source, strays: &[u32]) -> Option<String> {
-    let noun = if source.kcl().is_some() { "stray prism" } else { "stray triangle" };
+    let noun = if kcl_of(source).is_some() { "stray prism" } else { "stray triangle" };
     (!strays.is_empty()).then(|| {
         format!(
             "the octree must stretch millions of units to cover {}; remove strays from the model, or drop them \

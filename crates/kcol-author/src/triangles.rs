@@ -23,7 +23,7 @@ fn degenerate(source: &Source) -> Vec<Finding> {
         let position = corners.iter().copied().find(|corner| corner.is_finite()).unwrap_or_default();
         Finding::warning(FindingKind::Degenerate, index, position, "it has no area, or is not finite")
     };
-    match source.content() {
+    match Content::of(source) {
         Content::Kcl(kcl) => {
             let bad = (0..).zip(kcl.prisms()).filter(|(_, prism)| prism.triangle().is_none());
             bad.map(|(index, prism)| finding(index, &[prism.corner])).collect()

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use kcol_core::Mask;
+use kcol_core::attribute::{type_of, variant_of};
 use kcol_source::{Content, Source};
+use serde::Serialize;
 
 /// The prisms of one type. Without Mario Kart Wii's types it is those of one attribute, and only they are counted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct TypeCount {
     /// The type, or else the whole attribute.
+    #[serde(rename = "type")]
     pub number: u16,
     /// The type's name.
     pub name: Option<&'static str>,
@@ -26,10 +29,11 @@ pub struct TypeCount {
 }
 
 /// The prisms of one variant of a type.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct VariantCount {
     /// The variant, from 0 to 7. For a cannon trigger it is the index of the target in the KMP.
+    #[serde(rename = "variant")]
     pub number: u16,
     /// Its name, where one is known.
     pub name: Option<&'static str>,
@@ -41,7 +45,7 @@ pub struct VariantCount {
 pub fn count_types(source: &Source) -> Vec<TypeCount> {
     let mut attributes = BTreeMap::<u16, usize>::new();
     let count = |attribute| *attributes.entry(attribute).or_default() += 1;
-    match source.content() {
+    match Content::of(source) {
         Content::Kcl(kcl) => kcl.prisms().map(|prism| prism.attribute).for_each(count),
         Content::Triangles { attributes, .. } => attributes.iter().copied().for_each(count),
     }
@@ -59,7 +63,7 @@ fn count_type(number: u16, attributes: &BTreeMap<u16, usize>) -> TypeCount {
     let prisms_where = |has: &dyn Fn(u16) -> bool| {
         attributes
             .iter()
-            .filter(|&(&attribute, _)| attribute & 31 == number && has(attribute))
+            .filter(|&(&attribute, _)| type_of(attribute) == number && has(attribute))
             .map(|(_, prisms)| prisms)
             .sum()
     };
@@ -67,7 +71,7 @@ fn count_type(number: u16, attributes: &BTreeMap<u16, usize>) -> TypeCount {
     let variant = |variant: u16| VariantCount {
         number: variant,
         name: variant_names(number).get(usize::from(variant)).copied(),
-        prisms: prisms_where(&|attribute| attribute >> 5 & 7 == variant),
+        prisms: prisms_where(&|attribute| variant_of(attribute) == variant),
     };
     TypeCount {
         number,

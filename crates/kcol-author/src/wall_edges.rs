@@ -5,12 +5,13 @@
 //! sides and nothing over it. The end of a barrier, the face of a kerb and a fence beside a ramp are all meant to stop
 //! karts, and have none.
 
+use kcol_core::attribute::SOFT;
 use kcol_core::{Mask, Sphere, Vec3};
 use kcol_encode::Welder;
 use kcol_query::{Cast, Contacts, Face, Mesh, Query};
 use kcol_source::{Dialect, Source};
 
-use crate::play::course::{self, SOFT};
+use crate::play::course;
 use crate::{Finding, FindingKind};
 
 /// An edge is low up to this height in Mario Kart Wii, which is about that of a kart.

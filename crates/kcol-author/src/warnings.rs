@@ -2,17 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use kcol_core::{Aabb, Vec3};
-use kcol_encode::{Assembly, BuildOptions, tolerances};
-use kcol_source::{Content, Dialect, MAX_WIDTH_IN_METRES, Name, NameRule, Source};
+use kcol_encode::{Assembly, tolerances};
+use kcol_source::{Dialect, Name, Source, kcl_of};
 
 use crate::loading::{self, MAX_MODEL_DEPTH};
-use crate::{list_of, rows, strays};
-
-/// A model narrower than this is smaller than the sphere around one Mario Kart Wii kart.
-const KART_WIDTH: f32 = 500.0;
-/// Most triangles of a course in metres are shorter than this. In the game's units they are several hundred long.
-const MAX_EDGE_IN_METRES: f32 = 50.0;
+use crate::metres::in_metres;
+use crate::{BuildOptions, list_of, rows, strays};
 
 pub(crate) fn of_build(assembly: &Assembly, source: &Source, options: &BuildOptions) -> Vec<String> {
     let warnings = [
@@ -31,9 +26,8 @@ pub(crate) fn of_build(assembly: &Assembly, source: &Source, options: &BuildOpti
 
 /// Reading a model warns of this only where some name has an attribute, since queries can do without.
 fn no_attributes(source: &Source) -> Option<String> {
-    let is_unmatched = |name: &Name| name.rule == NameRule::Unmatched;
-    let is_plain_model = source.kcl().is_none() && !source.has_wii_types();
-    (is_plain_model && !source.names().is_empty() && source.names().iter().all(is_unmatched)).then(|| {
+    let is_plain_model = kcl_of(source).is_none() && !source.has_wii_types();
+    (is_plain_model && !source.names().is_empty() && !source.names().iter().any(Name::is_matched)).then(|| {
         "no name gives an attribute, so every triangle has 0; end each material's name in _Fxxxx, or give a flag file"
             .to_owned()
     })
@@ -45,7 +39,7 @@ fn types_for_rows(Assembly { game, .. }: &Assembly, source: &Source) -> Option<S
 }
 
 fn degenerate(Assembly { degenerate, .. }: &Assembly, source: &Source) -> Option<String> {
-    (!degenerate.is_empty()).then(|| match source.kcl() {
+    (!degenerate.is_empty()).then(|| match kcl_of(source) {
         Some(_) => format!("left {} out of the octree's lists", list_of("degenerate prism", degenerate)),
         None => format!("dropped {}; `kcol check` on the model says where", list_of("degenerate triangle", degenerate)),
     })
@@ -59,7 +53,7 @@ fn needles(Assembly { kcl, needles, .. }: &Assembly) -> Option<String> {
 }
 
 fn moved_corners(Assembly { tolerance, .. }: &Assembly, source: &Source, options: &BuildOptions) -> Option<String> {
-    (*tolerance > tolerances(options.tolerance, source.kcl().is_some())[0]).then(|| {
+    (*tolerance > tolerances(options.tolerance, kcl_of(source).is_some())[0]).then(|| {
         format!(
             "corners have moved by up to {tolerance}, so that the normals fit; simplify the model to keep them in place"
         )
@@ -102,23 +96,4 @@ fn kept_strays(Assembly { numbers, .. }: &Assembly, source: &Source, options: &B
 fn unscaled_metres(Assembly { game, .. }: &Assembly, source: &Source, options: &BuildOptions) -> Option<String> {
     let has_wii_units = *game == Dialect::Wii && options.scale == 1.0 && options.radius.is_none();
     has_wii_units.then(|| in_metres(source, "build")).flatten()
-}
-
-/// A hint for a Wii model that seems to be in metres, which names the `command` to give a scale to.
-pub(crate) fn in_metres(source: &Source, command: &str) -> Option<String> {
-    let (Content::Triangles { corners, .. }, false) = (source.content(), source.has_scale()) else { return None };
-    let points = corners.as_flattened().iter().filter(|point| point.is_finite());
-    let bounds = points.fold(Aabb { min: Vec3::MAX, max: Vec3::MIN }, |bounds, &point| Aabb {
-        min: bounds.min.min(point),
-        max: bounds.max.max(point),
-    });
-    let width = bounds.size().max_element();
-    let is_short = |&&[a, b, c]: &&[Vec3; 3]| a.distance(b).max(b.distance(c)).max(c.distance(a)) < MAX_EDGE_IN_METRES;
-    let is_fine_grained = || 2 * corners.iter().filter(is_short).count() > corners.len();
-    (width < KART_WIDTH || (width < MAX_WIDTH_IN_METRES && is_fine_grained())).then(|| {
-        format!(
-            "the model is only {width:.1} units wide, and Mario Kart Wii has about 100 to a metre; if it is in metres, \
-             {command} with --scale 100"
-        )
-    })
 }

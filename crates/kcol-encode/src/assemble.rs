@@ -1,14 +1,14 @@
 //! From a source to a decoded KCL: encode, merge, split into models, and build octrees.
 
+use crate::octree::{BuildError, MAX_SPAN, MODEL_PRISMS, Margins};
 use kcol_core::{Error, Prism, Result, threads};
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Dialect, Kcl, Layout, Model, Partition, PrismRecord};
-use kcol_octree::{BuildError, MAX_SPAN, MODEL_PRISMS, Margins};
-use kcol_source::Source;
+use kcol_source::{Source, copies_of, kcl_of};
 
 use crate::encode::{Encoded, FittedPrism, encode};
 use crate::weld::VectorTable;
-use crate::{BuildOptions, merge};
+use crate::{Recipe, merge, octree};
 
 /// A corner that lands farther than this from where it should be makes its triangle a needle, which the build lists.
 const NEEDLE_ERROR: f32 = 0.1;
@@ -33,34 +33,24 @@ pub struct Assembly {
     pub tolerance: f32,
 }
 
-/// Does all of a build except writing the bytes and checking them.
-pub fn assemble(source: &Source, options: &BuildOptions) -> Result<Assembly> {
-    assemble_without(source, options, &[])
-}
-
-/// As [`assemble`], but without the triangles that are `dropped`.
-pub fn assemble_without(source: &Source, options: &BuildOptions, dropped: &[u32]) -> Result<Assembly> {
-    let game = options.game(source)?;
-    options.validate(game)?;
-    assemble_validated(source, options, game, dropped).map_err(|error| error.in_file(source.path()))
-}
-
-fn assemble_validated(source: &Source, options: &BuildOptions, game: Dialect, dropped: &[u32]) -> Result<Assembly> {
+/// Does all of a build except writing the bytes and checking them. The triangles that are `dropped` are left out.
+pub fn assemble(source: &Source, recipe: &Recipe, dropped: &[u32]) -> Result<Assembly> {
+    let game = recipe.game;
     let dialect = game.stored();
     let layout = Layout::of(dialect);
-    let margins = options.margins(source, game);
-    let tolerances = merge::tolerances(options.tolerance, source.kcl().is_some());
+    let margins = recipe.margins();
+    let tolerances = merge::tolerances(recipe.tolerance, kcl_of(source).is_some());
 
     // The source's KCL, if its models can be kept: no prism changes, and no model needs more prisms for new margins.
     let unchanged_at = |tolerance: f32| {
-        source.kcl().filter(|kcl| {
+        kcl_of(source).filter(|kcl| {
             let same_cells = kcl.models.len() == 1 || kcl.models.iter().all(|model| Margins::of(model) == margins);
-            let same_prisms = !options.moves_geometry() && tolerance == 0.0 && dropped.is_empty();
+            let same_prisms = !recipe.moves_geometry() && tolerance == 0.0 && dropped.is_empty();
             kcl.dialect == dialect && same_prisms && same_cells
         })
     };
     // Splitting a large file again would renumber its prisms. If its borders go, the copies on them must go too.
-    let mut copies = source.copies();
+    let mut copies = copies_of(source);
     let needs_split = layout.version_2 && source.prism_count() - copies.len() > MODEL_PRISMS;
     let kept_split = unchanged_at(tolerances[0]).filter(|_| needs_split);
     if kept_split.is_some() {
@@ -69,7 +59,7 @@ fn assemble_validated(source: &Source, options: &BuildOptions, game: Dialect, dr
     let mut left_out = [&copies, dropped].concat();
     left_out.sort_unstable();
 
-    let Encoded { fitted_prisms, numbers, degenerate, lowered } = encode(source, options, dialect, &left_out);
+    let Encoded { fitted_prisms, numbers, degenerate, lowered } = encode(source, recipe, dialect, &left_out);
     if !layout.version_2 && fitted_prisms.len() > MAX_PRISMS {
         return Err(Error::limit(format!(
             "there are {} triangles, but a {} file holds only {MAX_PRISMS}; \
@@ -87,7 +77,7 @@ fn assemble_validated(source: &Source, options: &BuildOptions, game: Dialect, dr
     let tables = unchanged_at(tolerance).map(|kcl| kcl.models.as_slice()).filter(|models| models.len() == groups.len());
     let make_model = |(index, group): (usize, &Vec<u32>)| {
         let prisms: Vec<Prism> = group.iter().map(|&index| prisms[index as usize]).collect();
-        build_model(&prisms, tables.map(|models| &models[index]), margins, options.leaf_size, &layout)
+        build_model(&prisms, tables.map(|models| &models[index]), margins, recipe.leaf_size, &layout)
     };
     let models: Vec<Result<Model>> = threads::map(groups.iter().enumerate(), 1, make_model);
     let kcl = Kcl { dialect, models: models.into_iter().collect::<Result<_>>()?, partition };
@@ -116,9 +106,7 @@ fn split_into_models(
             let groups = kcl.models.iter().map(|model| indices.by_ref().take(model.prisms.len()).collect());
             Ok((kcl.partition.clone(), groups.collect()))
         }
-        None => {
-            kcol_octree::partition(prisms, margins).map(|(cells, groups)| (Some(cells), groups)).map_err(limit_error)
-        }
+        None => octree::partition(prisms, margins).map(|(cells, groups)| (Some(cells), groups)).map_err(limit_error),
     }
 }
 
@@ -130,7 +118,7 @@ fn build_model(
     leaf_size: usize,
     layout: &Layout,
 ) -> Result<Model> {
-    let octree = kcol_octree::build(prisms, margins, leaf_size).map_err(limit_error)?;
+    let octree = octree::build(prisms, margins, leaf_size).map_err(limit_error)?;
     let (positions, normals, prisms) = match original {
         Some(model) => (model.positions.clone(), model.normals.clone(), model.prisms.clone()),
         None => {

@@ -4,7 +4,7 @@ use kcol_core::{DVec3, Prism, Surfaces, Vec3, threads};
 use kcol_format::{Dialect, Layout};
 use kcol_source::{Content, Source};
 
-use crate::BuildOptions;
+use crate::Recipe;
 
 /// Fewer triangles than this are not worth waking another thread for.
 const MIN_TRIANGLES_PER_TASK: usize = 1024;
@@ -95,10 +95,10 @@ pub(crate) struct Encoded {
 /// A model loses its degenerate triangles. A KCL keeps them, so that its prisms keep their indices.
 ///
 /// The triangles that are `left_out`, in ascending order, are in none of the result's lists.
-pub(crate) fn encode(source: &Source, options: &BuildOptions, dialect: Dialect, left_out: &[u32]) -> Encoded {
+pub(crate) fn encode(source: &Source, recipe: &Recipe, dialect: Dialect, left_out: &[u32]) -> Encoded {
     let layout = Layout::of(dialect);
-    let placement = Placement { options, surfaces: source.surfaces() };
-    let fitted_prisms: Vec<Option<FittedPrism>> = match source.content() {
+    let placement = Placement { recipe, surfaces: source.surfaces() };
+    let fitted_prisms: Vec<Option<FittedPrism>> = match Content::of(source) {
         Content::Triangles { corners, attributes } => {
             let triangles = corners.iter().zip(attributes);
             threads::map(triangles, MIN_TRIANGLES_PER_TASK, |(&corners, &attribute)| {
@@ -106,7 +106,7 @@ pub(crate) fn encode(source: &Source, options: &BuildOptions, dialect: Dialect, 
             })
         }
         Content::Kcl(kcl) => {
-            let is_exact = !layout.is_fixed() || (kcl.dialect == dialect && !options.moves_geometry());
+            let is_exact = !layout.is_fixed() || (kcl.dialect == dialect && !recipe.moves_geometry());
             let convert = |prism: Prism| {
                 let fitted = placement.prism(prism);
                 if is_exact {
@@ -132,9 +132,9 @@ pub(crate) fn encode(source: &Source, options: &BuildOptions, dialect: Dialect, 
     encoded
 }
 
-/// Applies the scale, the up axis and the lowering of walls. With the default options it changes no bit.
+/// Applies the scale, the up axis and the lowering of walls. With the default recipe it changes no bit.
 struct Placement<'a> {
-    options: &'a BuildOptions,
+    recipe: &'a Recipe,
     surfaces: Surfaces,
 }
 
@@ -148,23 +148,27 @@ impl Placement<'_> {
     }
 
     fn prism(&self, mut prism: Prism) -> FittedPrism {
-        if self.options.moves_geometry() {
-            prism.normal = self.options.up.to_y(prism.normal);
-            prism.edge_normals = prism.edge_normals.map(|normal| self.options.up.to_y(normal));
+        if self.recipe.moves_geometry() {
+            prism.normal = self.upright(prism.normal);
+            prism.edge_normals = prism.edge_normals.map(|normal| self.upright(normal));
             prism.corner = self.point(prism.corner) - self.lowering_of(&prism);
-            prism.height *= self.options.scale;
+            prism.height *= self.recipe.scale;
         }
         FittedPrism { prism, corners: prism.corners(), is_lowered: self.lowering_of(&prism) != Vec3::ZERO }
     }
 
+    fn upright(&self, vector: Vec3) -> Vec3 {
+        self.recipe.up.to_y(vector.into()).into()
+    }
+
     fn point(&self, point: Vec3) -> Vec3 {
-        self.options.up.to_y(point) * self.options.scale
+        self.upright(point) * self.recipe.scale
     }
 
     fn lowering_of(&self, prism: &Prism) -> Vec3 {
         // A flat face has no top edge to hide, and sinking it would open a step beside the road.
         let is_steep = prism.normal.y.abs() < std::f32::consts::FRAC_1_SQRT_2;
         let is_lowered = is_steep && self.surfaces.is_wall(prism.attribute, prism.normal);
-        Vec3::new(0.0, if is_lowered { self.options.lower_walls } else { 0.0 }, 0.0)
+        Vec3::new(0.0, if is_lowered { self.recipe.lower_walls } else { 0.0 }, 0.0)
     }
 }

@@ -7,10 +7,11 @@
 mod assemble;
 mod encode;
 mod merge;
-mod options;
+pub mod octree;
+mod recipe;
 mod weld;
 
-pub use assemble::{Assembly, assemble, assemble_without};
+pub use assemble::{Assembly, assemble};
 pub use merge::tolerances;
-pub use options::BuildOptions;
+pub use recipe::Recipe;
 pub use weld::{VectorTable, Welder};

@@ -1,9 +1,9 @@
 //! Lets prisms share nearly equal positions and normals, so that more of them fit 16-bit indices.
 
+use crate::octree::MODEL_PRISMS;
 use kcol_core::{Error, Prism, Result, Vec3, threads};
 use kcol_format::Layout;
 use kcol_format::kcl::MAX_VECTORS;
-use kcol_octree::MODEL_PRISMS;
 
 use crate::encode::FittedPrism;
 use crate::weld::{VectorTable, Welder};

@@ -15,5 +15,7 @@ mod sniff;
 pub mod table;
 pub mod text;
 
-pub use kcl::{Cell, Cube, Dialect, Grid, Kcl, Layout, Model, Node, Number, Octree, Partition, PrismRecord};
-pub use sniff::Format;
+pub use kcl::{
+    Cube, Dialect, Grid, Kcl, Layout, Model, Number, Octree, OctreeNode, Partition, PartitionCell, PrismRecord,
+};
+pub use sniff::FileFormat;

@@ -20,7 +20,7 @@ pub struct NamedTriangles {
     /// Each triangle's index in `parts`.
     pub part_of: Vec<u32>,
     /// The names, in order of first use.
-    pub parts: Vec<Part>,
+    pub parts: Vec<NamedPart>,
     /// The names around the parts. Each comes after its own parent.
     pub parents: Vec<Parent>,
     /// Whether the exporter is one for which wkclt reads materials in place of groups.
@@ -31,7 +31,7 @@ pub struct NamedTriangles {
 
 /// A group and a material. Either may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Part {
+pub struct NamedPart {
     /// The OBJ group or object, or the glTF node.
     pub group: String,
     /// The material.
@@ -61,10 +61,10 @@ pub enum LimitError {
     Name,
 }
 
-/// Gives each distinct [`Part`] and [`Parent`] an index.
+/// Gives each distinct [`NamedPart`] and [`Parent`] an index.
 #[derive(Default)]
 pub(crate) struct PartTable {
-    parts: FxHashMap<Part, u32>,
+    parts: FxHashMap<NamedPart, u32>,
     parents: FxHashMap<Parent, u32>,
 }
 
@@ -74,7 +74,8 @@ impl PartTable {
         if group.len().max(material.len()) > MAX_NAME {
             return Err(LimitError::Name);
         }
-        let index = index_of(&mut self.parts, Part { group: group.to_owned(), material: material.to_owned(), parent });
+        let index =
+            index_of(&mut self.parts, NamedPart { group: group.to_owned(), material: material.to_owned(), parent });
         if self.parts.len() > MAX_PARTS { Err(LimitError::Parts) } else { Ok(index) }
     }
 

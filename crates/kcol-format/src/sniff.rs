@@ -4,7 +4,7 @@ use crate::{archive, kcl, kmp, text};
 
 /// A file format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum FileFormat {
     /// A KCL of some dialect.
     Kcl,
     /// An archive, or compressed data.
@@ -17,7 +17,7 @@ pub enum Format {
     Obj,
 }
 
-impl Format {
+impl FileFormat {
     /// The format of `data`, if it is one that this crate knows.
     pub fn of(data: &[u8]) -> Option<Self> {
         match data {

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use fearless_simd::{Level, SimdFrom, dispatch, f32x8};
 use kcol_core::{Aabb, Plane, Prism, Vec3};
-use kcol_format::{Grid, Node, Octree};
+use kcol_format::{Grid, Octree, OctreeNode};
 
 use crate::{PlaneGrid, PlaneMargins};
 
@@ -90,13 +90,13 @@ fn culling_never_drops_a_prism_whose_planes_and_box_are_near() {
 /// Lists are random, so that most prisms are missing from most of them. A few are shuffled, and repeat a prism.
 fn random_octree(rng: &mut Rng, prisms: u16) -> Octree {
     let grid = Grid { origin: Vec3::splat(-8192.0), size_log2: [14, 14, 14], root_log2: 13 };
-    let mut octree = Octree { grid, nodes: vec![Node::EMPTY; 8], entries: Vec::new() };
+    let mut octree = Octree { grid, nodes: vec![OctreeNode::EMPTY; 8], entries: Vec::new() };
     let mut waiting: Vec<(usize, u32)> = (0..8).map(|root| (root, 13)).collect();
     while let Some((index, size_log2)) = waiting.pop() {
         if size_log2 > 6 && rng.f32() < if size_log2 > 11 { 0.9 } else { 0.15 } {
-            octree.nodes[index] = Node::Branch { first: octree.nodes.len() as u32 };
+            octree.nodes[index] = OctreeNode::Branch { first: octree.nodes.len() as u32 };
             waiting.extend((0..8).map(|octant| (octree.nodes.len() + octant, size_log2 - 1)));
-            octree.nodes.extend([Node::EMPTY; 8]);
+            octree.nodes.extend([OctreeNode::EMPTY; 8]);
             continue;
         }
         let mut list: Vec<u16> = (0..prisms).filter(|_| rng.u8(..4) > 0).collect();
@@ -104,7 +104,7 @@ fn random_octree(rng: &mut Rng, prisms: u16) -> Octree {
             list.extend_from_within(..20);
             rng.shuffle(&mut list);
         }
-        octree.nodes[index] = Node::Leaf { start: octree.entries.len() as u32, len: list.len() as u32 };
+        octree.nodes[index] = OctreeNode::Leaf { start: octree.entries.len() as u32, len: list.len() as u32 };
         octree.entries.extend(list);
     }
     octree

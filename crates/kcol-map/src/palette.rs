@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use kcol::{Mask, Mesh, Surfaces, author};
+use kcol_core::attribute::type_of;
 
 use super::Rgb;
 
@@ -34,14 +35,14 @@ impl Palette {
     }
 
     /// Whether faces are coloured by Mario Kart Wii type.
-    pub fn is_by_type(&self) -> bool {
+    pub(crate) fn is_by_type(&self) -> bool {
         matches!(self, Self::Types(_))
     }
 
     /// The index in [`Self::legend_entries`] for a face of the mesh.
     pub fn entry_of(&self, attribute: u16, normal: [f32; 3]) -> usize {
         match self {
-            Self::Types(in_use) => in_use.binary_search(&(attribute & 31)).unwrap_or(0),
+            Self::Types(in_use) => in_use.binary_search(&type_of(attribute)).unwrap_or(0),
             Self::Attributes(in_use) => in_use.binary_search(&attribute).unwrap_or(0),
             Self::Slope(surfaces) => usize::from(!surfaces.is_floor(attribute, normal)),
         }

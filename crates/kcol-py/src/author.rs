@@ -1,145 +1,144 @@
-//! Building, checking and exporting.
+//! Building, checking, fixing, comparing and exporting. Options come in, and reports go out, as dicts.
 
 use std::path::PathBuf;
 
-use kcol::author::{self, BuildOptions, Target};
+use kcol::author::{self, Archive, BuildOptions, Built, CheckOptions, DiffOptions, FixOptions, Kmp, Mark};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::mesh::Source;
-use crate::play::FixOptions;
 use crate::threads::in_pool;
 
+type Object<'py> = Bound<'py, PyAny>;
+
+fn options<T: DeserializeOwned>(fields: &Object<'_>) -> Result<T> {
+    pythonize::depythonize(fields).map_err(|error| Error::value(format!("the options are not valid: {error}")))
+}
+
+pub fn report<'py>(py: Python<'py>, report: &impl Serialize) -> Result<Object<'py>> {
+    Ok(pythonize::pythonize(py, report).map_err(PyErr::from)?)
+}
+
+/// Adds the file itself to the `fields` of its report.
+fn add_file(fields: &Object<'_>, built: &Built) -> PyResult<()> {
+    fields.set_item("data", built.bytes())?;
+    fields.set_item("prism_count", built.prism_count())
+}
+
+/// A KMP's contents, or its path.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-pub struct Options {
-    dialect: Option<String>,
-    into: Option<PathBuf>,
-    scale: Option<f32>,
-    up: String,
-    thickness: Option<f32>,
-    radius: Option<f32>,
-    leaf_size: Option<usize>,
-    tolerance: Option<f32>,
-    lower_walls: f32,
-    fix: bool,
+pub enum KmpArgument {
+    Bytes(PyBackedBytes),
+    Path(PathBuf),
 }
 
-impl TryFrom<Options> for BuildOptions {
-    type Error = Error;
-
-    fn try_from(given: Options) -> Result<Self> {
-        let mut options = Self::default();
-        options.dialect = given.dialect.as_deref().map(str::parse).transpose()?;
-        options.scale = given.scale.unwrap_or(options.scale);
-        options.up = given.up.parse()?;
-        options.thickness = given.thickness;
-        options.radius = given.radius;
-        options.leaf_size = given.leaf_size.unwrap_or(options.leaf_size);
-        options.tolerance = given.tolerance;
-        options.lower_walls = given.lower_walls;
-        Ok(options)
-    }
-}
-
-#[derive(IntoPyObject)]
-pub struct Built {
-    data: Vec<u8>,
-    prism_count: usize,
-    models: usize,
-    degenerate: Vec<u32>,
-    needles: Vec<u32>,
-    tolerance: f32,
-    changes: Vec<(String, Vec<u32>)>,
-    warnings: Vec<String>,
-}
-
-impl From<&author::Built> for Built {
-    fn from(built: &author::Built) -> Self {
-        Self {
-            data: built.bytes().to_vec(),
-            prism_count: built.prism_count(),
-            models: built.models(),
-            degenerate: built.degenerate().to_vec(),
-            needles: built.needles().to_vec(),
-            tolerance: built.tolerance(),
-            changes: built.changes().iter().map(|change| (change.action.clone(), change.prisms.clone())).collect(),
-            warnings: built.warnings().to_vec(),
+impl KmpArgument {
+    fn read(self) -> kcol::Result<Kmp> {
+        match self {
+            Self::Bytes(bytes) => Kmp::from_bytes(&bytes),
+            Self::Path(path) => Kmp::open(path),
         }
     }
 }
 
+/// The contents of a file of marks, its path, or each mark's kind and position.
+#[derive(FromPyObject)]
+pub enum MarksArgument {
+    Bytes(PyBackedBytes),
+    Path(PathBuf),
+    Rows(Vec<(String, [f32; 3])>),
+}
+
+impl MarksArgument {
+    fn read(self) -> kcol::Result<Vec<Mark>> {
+        match self {
+            Self::Bytes(bytes) => Mark::from_bytes(&bytes),
+            Self::Path(path) => Mark::open(path),
+            Self::Rows(rows) => {
+                rows.into_iter().map(|(kind, position)| Ok(Mark::new(kind.parse()?, position))).collect()
+            }
+        }
+    }
+}
+
+/// It fixes what it builds if `is_fixed`, or if any of the `cures` is not the default.
 #[pyfunction]
-pub fn build(
-    py: Python<'_>,
+pub fn build<'py>(
     source: &Source,
     path: Option<PathBuf>,
-    given: Options,
-    cures: FixOptions,
-) -> Result<Built> {
-    // A scale of 1 moves nothing, but says that the model is not in metres.
-    let source = if given.scale == Some(1.0) { source.0.scaled(1.0)? } else { source.0.clone() };
-    let cures: author::FixOptions = cures.try_into()?;
-    let is_fixed = given.fix || cures != author::FixOptions::default();
-    let into = given.into.clone();
-    let mut options: BuildOptions = given.try_into()?;
-    in_pool(py, move || {
-        let target = Target::new(&source, path.as_deref(), into.as_deref(), &mut options)?;
-        let built =
-            if is_fixed { author::build_and_fix(&source, &options, &cures) } else { author::build(&source, &options) }?;
-        let saved = target.map(|target| target.save(&built)).transpose()?.flatten();
-        let archive_warnings = saved.map(|saved| saved.warnings).unwrap_or_default();
-        Ok(Built { warnings: [built.warnings(), &archive_warnings].concat(), ..Built::from(&built) })
-    })?
-}
-
-#[derive(IntoPyObject)]
-pub struct Finding {
-    kind: String,
-    severity: String,
-    prism: u32,
-    position: (f32, f32, f32),
-    radius: Option<f32>,
-    previous: Option<(f32, f32, f32)>,
-    message: String,
-    cure: &'static str,
-    floor: Option<u32>,
-    name: Option<String>,
-}
-
-impl From<author::Finding> for Finding {
-    fn from(finding: author::Finding) -> Self {
-        Self {
-            kind: finding.kind.to_string(),
-            severity: finding.severity.to_string(),
-            prism: finding.prism,
-            position: finding.position.into(),
-            radius: finding.radius,
-            previous: finding.previous.map(Into::into),
-            message: finding.message,
-            cure: finding.kind.cure(),
-            floor: finding.floor,
-            name: finding.name,
+    into: Option<PathBuf>,
+    given: Object<'py>,
+    cures: Object<'py>,
+    is_fixed: bool,
+) -> Result<Object<'py>> {
+    let py = given.py();
+    let mut given: BuildOptions = options(&given)?;
+    given.fix = Some(options(&cures)?).filter(|cures| is_fixed || *cures != FixOptions::default());
+    let (built, saved) = in_pool(py, || {
+        let into = into.map(Archive::open).transpose()?;
+        match path.as_deref().or(into.as_ref().and_then(Archive::path)) {
+            Some(path) => author::build_and_save(&source.0, &given, path, into.as_ref()),
+            None => Ok((author::build(&source.0, &given)?, None)),
         }
-    }
+    })??;
+    let fields = report(py, &built)?;
+    add_file(&fields, &built)?;
+    fields.set_item("warnings", [built.warnings(), &saved.map(|saved| saved.warnings).unwrap_or_default()].concat())?;
+    Ok(fields)
 }
 
 #[pyfunction]
-pub fn check(py: Python<'_>, source: &Source) -> Result<Vec<Finding>> {
-    Ok(in_pool(py, || author::check(&source.0))??.into_iter().map(Finding::from).collect())
-}
-
-#[derive(IntoPyObject)]
-pub struct Exported {
-    triangles: usize,
-    degenerate: Vec<u32>,
-    copies: usize,
-    warnings: Vec<String>,
+pub fn check<'py>(
+    py: Python<'py>,
+    source: &Source,
+    kmp: Option<KmpArgument>,
+    intended: Option<MarksArgument>,
+) -> Result<Object<'py>> {
+    let mut options = CheckOptions::default();
+    options.kmp = kmp.map(KmpArgument::read).transpose()?;
+    options.intended = intended.map(MarksArgument::read).transpose()?;
+    report(py, &in_pool(py, || author::check(&source.0, &options))??)
 }
 
 #[pyfunction]
-pub fn export(py: Python<'_>, source: &Source, path: PathBuf) -> Result<Exported> {
-    let author::Exported { triangles, degenerate, copies, warnings, .. } =
-        in_pool(py, || author::export(&source.0, path))??;
-    Ok(Exported { triangles, degenerate, copies: copies.len(), warnings })
+pub fn fix<'py>(
+    source: &Source,
+    path: Option<PathBuf>,
+    cures: Object<'py>,
+    kmp: Option<KmpArgument>,
+) -> Result<Object<'py>> {
+    let py = cures.py();
+    let mut cures: FixOptions = options(&cures)?;
+    cures.kmp = kmp.map(KmpArgument::read).transpose()?;
+    let fixed = in_pool(py, || author::fix(&source.0, &cures))??;
+    in_pool(py, || path.map(|path| fixed.built.save(path)).transpose())??;
+    let fields = report(py, &fixed)?;
+    add_file(&fields.get_item("built")?, &fixed.built)?;
+    Ok(fields)
+}
+
+#[pyfunction]
+pub fn export<'py>(py: Python<'py>, source: &Source, path: PathBuf) -> Result<Object<'py>> {
+    report(py, &in_pool(py, || author::export(&source.0, path))??)
+}
+
+#[pyfunction]
+pub fn diff<'py>(py: Python<'py>, before: &Source, after: &Source, tolerance: Option<f32>) -> Result<Object<'py>> {
+    let mut options = DiffOptions::default();
+    options.tolerance = tolerance.unwrap_or(options.tolerance);
+    report(py, &in_pool(py, || author::diff(&before.0, &after.0, &options))??)
+}
+
+#[pyfunction]
+pub fn count_types<'py>(py: Python<'py>, source: &Source) -> Result<Object<'py>> {
+    report(py, &author::count_types(&source.0))
+}
+
+#[pyfunction]
+pub fn replace_kcl(py: Python<'_>, archive: &[u8], kcl: &[u8], member: Option<&str>) -> Result<Vec<u8>> {
+    let path = format!("archive/{}", member.unwrap_or_default());
+    Ok(in_pool(py, || Archive::from_files(path, &[("archive", archive)])?.with_kcl(kcl))??)
 }

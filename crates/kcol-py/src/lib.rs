@@ -4,12 +4,10 @@
 //! and converts or refuses the arguments that this half cannot read. `python/kcol/_native.pyi` describes this module
 //! to mypy.
 
-mod archive;
 mod arguments;
 mod arrays;
 mod author;
 mod casts;
-mod compare;
 mod contacts;
 mod error;
 mod game;
@@ -17,7 +15,6 @@ mod imports;
 mod memory;
 mod mesh;
 mod nearest;
-mod play;
 mod response;
 mod reuse;
 mod snapshot;
@@ -37,14 +34,11 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        archive::replace_kcl,
-        author::{build, check, export},
+        author::{build, check, count_types, diff, export, fix, replace_kcl},
         casts::{cast, cast_all, is_blocked, slide},
-        compare::{count_types, diff},
         game::{Course, inverse},
         mesh::{Mesh, Source, Surfaces},
         nearest::{nearest, nearest_on},
-        play::{check_play, fix},
         response::response,
         spheres::contacts,
         threads::{get_threads, set_threads},

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use kcol::{Dialect, GameMesh, Mask, OpenOptions, Settings};
+use kcol_source::Provenance;
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, NO_POINT, array, rows};
@@ -14,15 +15,6 @@ use crate::threads::in_pool;
 
 #[pyclass(frozen, module = "kcol._native")]
 pub struct Source(pub kcol::Source);
-
-#[derive(IntoPyObject)]
-struct Name<'a> {
-    group: &'a str,
-    material: &'a str,
-    triangles: usize,
-    attribute: Option<u16>,
-    rule: String,
-}
 
 fn options(
     dialect: Option<&str>,
@@ -111,11 +103,11 @@ impl Source {
 
     /// The files that no output may replace, and whether a rebuilt KCL may replace the first.
     fn inputs(&self) -> (Vec<OsString>, bool) {
-        (self.0.inputs().files().iter().map(OsString::from).collect(), self.0.is_whole_kcl_file())
+        (self.0.files().iter().map(OsString::from).collect(), Provenance::of(&self.0).is_whole_kcl_file)
     }
 
     fn with_inputs(&self, files: Vec<PathBuf>, is_whole_kcl_file: bool) -> Self {
-        Self(self.0.clone().with_inputs(files.into(), is_whole_kcl_file))
+        Self(Provenance { files, is_whole_kcl_file, ..Provenance::default() }.given_to(self.0.clone()))
     }
 
     fn path(&self) -> Option<OsString> {
@@ -146,15 +138,8 @@ impl Source {
         self.0.warnings()
     }
 
-    fn names(&self) -> Vec<Name<'_>> {
-        let names = self.0.names().iter().map(|name| Name {
-            group: &name.group,
-            material: &name.material,
-            triangles: name.triangles,
-            attribute: name.attribute,
-            rule: name.rule.to_string(),
-        });
-        names.collect()
+    fn names<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        crate::author::report(py, &self.0.names())
     }
 }
 

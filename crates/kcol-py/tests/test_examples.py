@@ -35,7 +35,7 @@ def test_a_cluster_finds_the_holes_that_one_process_does(holed: Path) -> None:
     assert run("find_holes.py", holed, "--workers", 2) == alone
     found = {int(prism) for prism in alone.split(":")[1].split()}
     assert found
-    assert found <= {finding.prism for finding in kcol.Mesh.open(holed).check() if finding.kind == "hole"}
+    assert found <= {finding.prism for finding in kcol.Mesh.open(holed).check().findings if finding.kind == "hole"}
     assert run("find_holes.py", ROOT / "data/demo.kcl", "--workers", 0).startswith("0 floor")
 
 

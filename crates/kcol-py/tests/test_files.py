@@ -107,13 +107,13 @@ def test_an_export_opens_as_the_same_course(demo: kcol.Mesh, tmp_path: Path) -> 
 
 def test_check_finds_holes_that_a_rebuild_mends(holed: Path) -> None:
     broken = kcol.Mesh.open(holed)
-    mended, hole = kcol.Mesh.from_bytes(broken.build().data), broken.check()[0]
+    mended, hole = kcol.Mesh.from_bytes(broken.build().data), broken.check().findings[0]
     assert str(hole).startswith(f"error: hole: prism {hole.prism} at ")
     assert hole.radius is not None
     sphere, previous = [*hole.position, hole.radius], hole.previous or [np.nan] * 3
     assert hole.prism not in broken.contacts(sphere, "moving", previous, game=True).prism
     assert hole.prism in mended.contacts(sphere, "moving", previous, game=True).prism
-    assert all(finding.severity == "warning" for finding in mended.check())
+    assert all(finding.severity == "warning" for finding in mended.check().findings)
 
 
 def test_options_choose_among_a_faces_names() -> None:

@@ -21,14 +21,14 @@ def course() -> kcol.Mesh:
     return kcol.Mesh.from_bytes(kcol.Mesh.from_bytes(BEAN).build().data)
 
 
-def kinds(report: kcol.PlayReport) -> list[str]:
+def kinds(report: kcol.CheckReport) -> list[str]:
     return [place.kind for place in report.places if place.reachable]
 
 
 def test_a_bean_corner_has_its_name_and_a_move_that_hits_it() -> None:
     model = kcol.Mesh.from_bytes(BEAN)
-    report = model.check_play()
-    assert (kinds(report), report.used_kmp, model.check()) == (["bean_corner", "open_rim"], False, [])
+    report = model.check()
+    assert (kinds(report), report.used_kmp, model.check().findings) == (["bean_corner", "open_rim"], False, [])
     bean = report.findings[0]
     assert (bean.name, bean.floor) == ("cliff_F000C", 1)
     assert bean.radius is not None
@@ -38,27 +38,27 @@ def test_a_bean_corner_has_its_name_and_a_move_that_hits_it() -> None:
 def test_a_kmp_is_bytes_or_a_path(course: kcol.Mesh, tmp_path: Path) -> None:
     path = tmp_path / "course.kmp"
     path.write_bytes(KMP)
-    assert kinds(course.check_play(kmp=KMP))[0] == "missing_target"
-    assert course.check_play(kmp=path) == course.check_play(kmp=str(path)) == course.check_play(kmp=KMP)
+    assert kinds(course.check(kmp=KMP))[0] == "missing_target"
+    assert course.check(kmp=path) == course.check(kmp=str(path)) == course.check(kmp=KMP)
     with pytest.raises(ValueError, match="not a KMP"):
-        course.check_play(kmp=b"")
+        course.check(kmp=b"")
 
 
 def test_a_place_is_marked_as_intended_by_pairs_or_by_a_file(course: kcol.Mesh, tmp_path: Path) -> None:
-    bean = kcol.Mesh.from_bytes(BEAN).check_play().findings[0]
-    report = course.check_play(intended=[(bean.kind, bean.position)])
+    bean = kcol.Mesh.from_bytes(BEAN).check().findings[0]
+    report = course.check(intended=[(bean.kind, bean.position)])
     assert [(place.kind, place.intended) for place in report.places] == [("open_rim", False), ("bean_corner", True)]
     path = tmp_path / "marks.csv"
     path.write_text("{},{},{},{}".format(bean.kind, *bean.position))
-    assert course.check_play(intended=path) == course.check_play(intended=path.read_bytes()) == report
-    assert course.check_play(intended=[]) == course.check_play()
+    assert course.check(intended=path) == course.check(intended=path.read_bytes()) == report
+    assert course.check(intended=[]) == course.check()
     with pytest.raises(ValueError, match="no kind of finding"):
-        course.check_play(intended=[("beans", (0, 0, 0))])
+        course.check(intended=[("beans", (0, 0, 0))])
 
 
 def test_a_model_is_checked_with_its_scale_and_up_axis() -> None:
     lying = b"v 0 0 10\nv 0 -40 10\nv 40 -40 10\nv 40 0 10\nv 0 0 0\nv 40 0 0\n" + BEAN[BEAN.index(b"usemtl") :]
-    assert kcol.Mesh.from_bytes(lying).check_play(scale=100, up="z") == kcol.Mesh.from_bytes(BEAN).check_play()
+    assert kcol.Mesh.from_bytes(lying).check(scale=100, up="z") == kcol.Mesh.from_bytes(BEAN).check()
 
 
 def test_fix_saves_and_reports(course: kcol.Mesh, tmp_path: Path) -> None:

@@ -42,7 +42,7 @@ def test_a_pickle_carries_a_kcl_with_its_octree_and_flags(holed: Path, tmp_path:
     again = round_trip(mesh)
     assert ROAD not in again.attributes
     assert answers(again) == answers(mesh)
-    assert again.check() == mesh.check()
+    assert again.check().findings == mesh.check().findings
 
 
 def test_a_pickle_carries_a_model_with_its_degenerate_triangles() -> None:
@@ -50,7 +50,7 @@ def test_a_pickle_carries_a_model_with_its_degenerate_triangles() -> None:
     mesh = kcol.Mesh(VERTICES, [*TRIANGLES, [1, 1, 2]], [ROAD, WALL, 7], wii_types=True, thickness=9, surfaces=surfaces)
     again = round_trip(mesh)
     assert answers(again) == answers(mesh)
-    assert again.check() == mesh.check() != []
+    assert again.check().findings == mesh.check().findings != []
 
 
 def test_every_real_file_survives_pickling(samples: Path) -> None:
@@ -94,7 +94,7 @@ def test_results_can_be_pickled(demo: kcol.Mesh) -> None:
 
 
 def everything(mesh: kcol.Mesh) -> tuple[list[bytes], bytes, list[kcol.Finding]]:
-    return answers(mesh), mesh.build().data, mesh.check()
+    return answers(mesh), mesh.build().data, mesh.check().findings
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

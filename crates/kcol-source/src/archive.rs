@@ -1,290 +1,43 @@
-//! An archive whose KCL is to be replaced.
+//! Reads an archive whose KCL is to be replaced.
 
 use std::cell::RefCell;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use kcol_format::archive::{self, ArchiveError, File, Location, Scheme, Unpacked};
-use kcol_format::{Dialect, Kcl, Layout, kcl, table};
+use kcol_format::archive::{self, Unpacked};
 
 use crate::files::Files;
-use crate::write::{changed_since_read, is_same_file};
-use crate::{ArchiveOrigin, Error, FileKind, Inputs, Output, Result, game, game_of, origin};
+use crate::{Error, Result};
 
-/// An archive, such as a `.szs`, with one of its KCLs chosen to be replaced.
-///
-/// The KCL is the one that [`Source::open`](crate::Source::open) would read, and may be damaged.
-///
-/// ```no_run
-/// use kcol::Source;
-/// use kcol::author::{self, Archive, BuildOptions};
-///
-/// let track = Archive::open("track.szs")?;
-/// let model = Source::open("course.obj")?;
-/// let mut options = BuildOptions::default();
-/// options.match_archive(&track, &model);
-/// let built = author::build(&model, &options)?;
-/// built.save_into(&track, "track.szs")?;
-/// // Or, with no files:
-/// let bytes = built.pack_into(&track)?;
-/// # Ok::<(), kcol::Error>(())
-/// ```
+/// An archive's bytes, with one member chosen as [`Source::open`](crate::Source::open) would choose it.
 #[derive(Clone)]
-pub struct Archive {
-    bytes: Vec<u8>,
-    path: Option<PathBuf>,
-    /// The KCL's path within the archive. It is empty if the KCL is only compressed.
-    member: String,
-    location: Location,
-    /// The KCL that is there, unless that is damaged.
-    old_kcl: Option<Kcl>,
-    old_kcl_hash: u64,
-    dialect: Option<Dialect>,
-    /// The game that the packing shows, if the KCL is a `switch` one.
-    packed_for: Option<Dialect>,
-    /// The table that the KCL's attributes index.
-    table: Option<File>,
-    /// The archive's own file, if it was read from disk.
-    inputs: Inputs,
+pub struct ArchiveFile {
+    /// The whole archive.
+    pub bytes: Vec<u8>,
+    /// Its own file, without the path inside it.
+    pub path: Option<PathBuf>,
+    /// That file's canonical path, if it was read from disk.
+    pub on_disk: Option<PathBuf>,
+    /// The member, and the files that go with it.
+    pub unpacked: Unpacked,
 }
 
-impl Archive {
-    /// Reads the archive at `path`. A path such as `track.szs/name.kcl` chooses the KCL.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let inputs = RefCell::default();
-        let archive = Self::read(Files::Disk(&inputs), path.as_ref())?;
-        Ok(Self { inputs: inputs.into_inner(), ..archive })
-    }
-
-    /// Takes an archive's bytes, and chooses the course's KCL.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::new(bytes, None, "")
-    }
-
-    /// As [`Self::open`], but over `files` in memory, as [`Source::from_files`](crate::Source::from_files) is.
-    pub fn from_files(path: impl AsRef<Path>, files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> Result<Self> {
-        let files: Vec<(&Path, &[u8])> = files.iter().map(|(name, bytes)| (name.as_ref(), bytes.as_ref())).collect();
-        Self::read(Files::Memory(&files), path.as_ref())
-    }
-
-    /// The archive that a KCL for `game` goes into if it is saved at `output`, or `None` if that names no archive.
-    ///
-    /// It is the one that the source came from, or for Mario Kart 8 a new one.
-    #[doc(hidden)]
-    pub fn for_output(output: &Path, origin: Option<&ArchiveOrigin>, game: Dialect) -> Result<Option<Self>> {
-        if !FileKind::Archive.is_named_by(output) {
-            return Ok(None);
-        }
-        let can_be_new = game.is_mario_kart_8() && has_extension(output, "szs");
-        match origin {
-            Some(origin) if origin.game == Some(game) || !can_be_new => origin.reopen().map(Some),
-            _ if can_be_new => Self::for_lone_kcl(output, game).map(Some),
-            _ => {
-                let message = "that names an archive, but the course was not read from an archive file; \
-                               name the archive to put it into (--into), or end the name in .kcl";
-                Err(Error::bad_input(message).in_file(output))
-            }
-        }
-    }
-
-    /// An empty `course_kcl.szs`, in which Mario Kart 8 keeps its KCL and nothing else, to be saved at `output`.
-    fn for_lone_kcl(output: &Path, game: Dialect) -> Result<Self> {
-        let has_other_contents = |file: &Path| !Self::open(file).is_ok_and(|old| old.member.is_empty());
-        if output.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) && has_other_contents(output) {
-            let message = "it is not just a compressed KCL, and what it holds would be lost; \
-                           build into it (--into), or choose another output";
-            return Err(Error::bad_input(message).in_file(output));
-        }
-        let bytes = Scheme::Yaz0.compress(&[]);
-        let empty = archive::unpack(&bytes, "", "").map_err(error_of)?;
-        Ok(Self { dialect: Some(game.stored()), ..Self::of_unpacked(&bytes, None, empty) })
-    }
-
-    fn read(files: Files<'_>, path: &Path) -> Result<Self> {
+impl ArchiveFile {
+    /// Reads the archive that `path` names or leads into, among `files` if there are any, and otherwise on disk.
+    pub fn open(path: &Path, files: Option<&[(&Path, &[u8])]>) -> Result<Self> {
+        let read = RefCell::default();
+        let files = files.map_or(Files::Disk(&read), Files::Memory);
         let (file, member) = files.split_at_archive(path);
-        Self::new(&files.read(file)?, Some(file), &member).map_err(|error| error.in_file(file))
+        let archive = Self::new(files.read(file)?.into_owned(), Some(file), &member);
+        Ok(Self { on_disk: read.take().pop(), ..archive.map_err(|error| error.in_file(file))? })
     }
 
-    fn new(bytes: &[u8], path: Option<&Path>, wanted: &str) -> Result<Self> {
-        if !archive::is_packed(bytes) {
+    /// Unpacks the member that is `wanted`, or the course if that is empty.
+    pub fn new(bytes: Vec<u8>, path: Option<&Path>, wanted: &str) -> Result<Self> {
+        if !archive::is_packed(&bytes) {
             return Err(Error::bad_file("this is not an archive; give the .szs, .arc or .carc that holds the KCL"));
         }
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let unpacked = archive::unpack(bytes, &name, wanted).map_err(error_of)?;
-        let file = &unpacked.file;
-        if !kcl::is_kcl(&file.data) && !has_extension(Path::new(&file.path), "kcl") {
-            return Err(Error::bad_file(match file.path.as_str() {
-                "" => "it unpacks to neither a KCL nor an archive; give the file that holds the KCL".to_owned(),
-                member => format!("`{member}` is not a KCL, and would be lost; name the KCL to replace"),
-            }));
-        }
-        Ok(Self::of_unpacked(bytes, path, unpacked))
-    }
-
-    fn of_unpacked(bytes: &[u8], path: Option<&Path>, unpacked: Unpacked) -> Self {
-        let packed_for = game::by_packing(&unpacked);
-        let Unpacked { file, location, table, .. } = unpacked;
-        Self {
-            bytes: bytes.to_vec(),
-            path: path.map(Path::to_owned),
-            location,
-            old_kcl: Kcl::read(&file.data, None).ok(),
-            old_kcl_hash: origin::hash(&file.data),
-            dialect: kcl::dialect_of(&file.data),
-            member: file.path,
-            packed_for,
-            table,
-            inputs: Inputs::default(),
-        }
-    }
-
-    /// The dialect of the KCL that is there, or `None` if it is too damaged to tell.
-    pub fn dialect(&self) -> Option<Dialect> {
-        self.dialect
-    }
-
-    /// The game to build for, if the user `asked` for one. The archive decides wherever it can.
-    #[doc(hidden)]
-    pub fn game(&self, asked: Option<Dialect>) -> Option<Dialect> {
-        let Some(dialect) = self.dialect else { return asked };
-        Some(game_of(dialect, self.packed_for.or(asked), self.sphere_radius()))
-    }
-
-    /// The archive with `kcl` in place of the old KCL. It has been unpacked again and compared.
-    ///
-    /// It keeps its format and its compression, and every other file keeps its bytes, its name and its place in the
-    /// order. For a KCL that was just built, prefer `Built::pack_into`, which also knows its model's units and types.
-    ///
-    /// # Errors
-    ///
-    /// If `kcl` is not a valid KCL of [the archive's dialect](Self::dialect), if one of its attributes is beyond the
-    /// archive's table of them, if it is so much smaller than the old one that it seems to be in metres, or if the format
-    /// cannot hold it.
-    pub fn with_kcl(&self, kcl: &[u8]) -> Result<Vec<u8>> {
-        self.with_kcl_in_units(kcl, false)
-    }
-
-    /// As [`Self::with_kcl`], but a KCL that is known to be in the game's units may be of any size.
-    #[doc(hidden)]
-    pub fn with_kcl_in_units(&self, kcl: &[u8], has_game_units: bool) -> Result<Vec<u8>> {
-        let new = Kcl::read(kcl, None).map_err(|error| Error::bad_input(format!("the new KCL: {error}")))?;
-        self.check_dialect(Some(new.dialect))?;
-        self.check_attributes(&new).map_err(|error| error.in_file(self.path()))?;
-        if !has_game_units {
-            self.check_kcl_units(&new)?;
-        }
-        archive::replace(&self.bytes, &self.location, kcl).map_err(|error| error_of(error).in_file(self.path()))
-    }
-
-    /// Fails if the user asked for a dialect or a game that is not the archive's.
-    #[doc(hidden)]
-    pub fn check_dialect(&self, asked: Option<Dialect>) -> Result<()> {
-        match (self.game(asked), asked) {
-            (Some(own), Some(asked)) if own != asked && own.stored() != asked => Err(Error::bad_input(format!(
-                "its KCL is in the dialect {own}, so its game could not use one in {asked}; build in {own}"
-            ))
-            .in_file(self.path())),
-            _ => Ok(()),
-        }
-    }
-
-    /// Fails if an attribute of `kcl` names a row that the table does not have.
-    fn check_attributes(&self, kcl: &Kcl) -> Result<()> {
-        let Some(File { path, data }) = &self.table else { return Ok(()) };
-        let rows = table::rows(path, data, Layout::of(kcl.dialect).big_endian);
-        let rows = rows.map_err(|error| Error::bad_file(format!("`{path}`: {error}")))?;
-        match kcl.prisms().enumerate().find(|(_, prism)| usize::from(prism.attribute) >= rows) {
-            None => Ok(()),
-            Some((index, prism)) => Err(Error::bad_input(format!(
-                "prism {index} of the new KCL has the attribute {:#06X}, which is a row of `{path}`, but that has only \
-                 {rows}; count rows from 0, as in the material `COL_0`, or add the row to the table first",
-                prism.attribute
-            ))),
-        }
-    }
-
-    /// The path of the table that the KCL's attributes index, if the archive has one.
-    #[doc(hidden)]
-    pub fn table(&self) -> Option<&str> {
-        self.table.as_ref().map(|table| table.path.as_str())
-    }
-
-    /// The KCL that is there, unless that is damaged.
-    #[doc(hidden)]
-    pub fn old_kcl(&self) -> Option<&Kcl> {
-        self.old_kcl.as_ref()
-    }
-
-    /// Its thickness.
-    #[doc(hidden)]
-    pub fn thickness(&self) -> Option<f32> {
-        Some(self.old_kcl()?.models[0].thickness)
-    }
-
-    /// Its sphere radius, if it has one.
-    #[doc(hidden)]
-    pub fn sphere_radius(&self) -> Option<f32> {
-        self.old_kcl()?.models[0].sphere_radius
-    }
-
-    /// The archive's own file, without the path inside it.
-    #[doc(hidden)]
-    pub fn path(&self) -> Option<&Path> {
-        self.path.as_deref()
-    }
-
-    /// The KCL's path within the archive.
-    #[doc(hidden)]
-    pub fn member(&self) -> &str {
-        &self.member
-    }
-
-    /// Checks that a job that read `inputs` may write a new version of this archive at `path`, which may be its own.
-    #[doc(hidden)]
-    pub fn output(&self, inputs: &Inputs, path: &Path) -> Result<Output> {
-        let own_extension = self.path().filter(|own| FileKind::Archive.is_named_by(own)).and_then(Path::extension);
-        if let Some(own) = own_extension.map(|own| own.to_string_lossy())
-            && FileKind::Archive.is_named_by(path)
-            && !has_extension(path, &own)
-        {
-            let message =
-                format!("this would keep the format and the compression of the .{own}; end the name in .{own}");
-            return Err(Error::bad_input(message).in_file(path));
-        }
-        let others = self.inputs.files().iter().fold(inputs.clone(), |others, own| others.replacing(own));
-        // Super Mario 64 DS compresses a KCL on its own, and still calls it `.kcl`.
-        let is_lone_kcl = self.member.is_empty() && has_extension(path, "kcl");
-        others.output(path, if is_lone_kcl { FileKind::Kcl } else { FileKind::Archive })
-    }
-
-    /// Writes `bytes`, a new version of this archive, whose KCL was made from the one at `origin`.
-    ///
-    /// If `output` is the archive's own file, it is an error if another job has changed that since it was read.
-    #[doc(hidden)]
-    pub fn write(&self, bytes: &[u8], output: &Output, origin: Option<&ArchiveOrigin>) -> Result<()> {
-        let path = output.path();
-        if !self.inputs.files().iter().any(|own| is_same_file(own, path)) {
-            return output.write(bytes);
-        }
-        if origin.is_some_and(|origin| origin.has_changed_to(path, &self.member, self.old_kcl_hash)) {
-            return Err(Error::io(path, changed_since_read()));
-        }
-        output.write_over(Some(&self.bytes), bytes)
-    }
-}
-
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
-}
-
-pub(crate) fn error_of(error: ArchiveError) -> Error {
-    if error.is_limit() { Error::limit(error) } else { Error::bad_file(error) }
-}
-
-impl fmt::Debug for Archive {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = formatter.debug_struct("Archive");
-        fields.field("path", &self.path).field("member", &self.member).field("dialect", &self.dialect);
-        fields.finish_non_exhaustive()
+        let unpacked = archive::unpack(&bytes, &name, wanted)?;
+        Ok(Self { bytes, path: path.map(Path::to_owned), on_disk: None, unpacked })
     }
 }

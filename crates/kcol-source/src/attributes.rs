@@ -7,8 +7,9 @@ use kcol_format::Kcl;
 use kcol_format::flags::{Flag, FlagFile, Match};
 use kcol_format::named::NamedTriangles;
 
+use crate::names::NO_MATCH;
 use crate::naming::{Choice, Chooser, Claim};
-use crate::{Content, Error, Name, NameRule, OpenOptions, Remap, Result, Source};
+use crate::{Content, Error, Name, OpenOptions, Provenance, Remap, Result, Source};
 
 /// The most names that one warning lists.
 const MAX_SHOWN: usize = 5;
@@ -53,7 +54,7 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>, options: &
 
     warnings.extend(flags.iter().flat_map(Flags::warnings));
     // A model with no attributes at all is ordinary, so warn only if some names have one and others do not.
-    if !options.skip_unflagged && (flags.is_some() || names.iter().any(|name| name.rule != NameRule::Unmatched)) {
+    if !options.skip_unflagged && (flags.is_some() || names.iter().any(Name::is_matched)) {
         warnings.extend(unmatched_warning(&names));
     }
     warnings.extend(doubts.into_iter().flatten());
@@ -73,7 +74,7 @@ fn name_triangles(
     for (part, choice) in model.parts.iter().zip(choices) {
         let (attribute, rule) = match choice {
             Some(choice) => (attribute(choice.winner.flag), choice.winner.rule()),
-            None => ((!options.skip_unflagged).then_some(0), NameRule::Unmatched),
+            None => ((!options.skip_unflagged).then_some(0), NO_MATCH),
         };
         index_of_part.push(*indices.entry((&part.group, &part.material, attribute, rule)).or_insert_with(|| {
             names.push(Name {
@@ -138,7 +139,7 @@ fn attribute(flag: Flag) -> Option<u16> {
 }
 
 fn unmatched_warning(names: &[Name]) -> Option<String> {
-    let unmatched: Vec<&Name> = names.iter().filter(|name| name.rule == NameRule::Unmatched).collect();
+    let unmatched: Vec<&Name> = names.iter().filter(|name| !name.is_matched()).collect();
     let describe = |name: &&Name| match (name.group.as_str(), name.material.as_str()) {
         ("", "") => "faces with no name".to_owned(),
         (group, "") => format!("group `{group}`"),
@@ -161,7 +162,7 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
     let name_of = |old: u16, triangles: usize| {
         let entry = flags.file.for_attribute(old);
         let (attribute, rule) =
-            entry.map_or((Some(old), NameRule::Unmatched), |flag| (attribute(flag), NameRule::GroupEntry));
+            entry.map_or((Some(old), NO_MATCH), |flag| (attribute(flag), "flag file, by attribute"));
         Name { group: format!("{old:#06X}"), material: String::new(), triangles, attribute, rule }
     };
     let mut prisms_of: BTreeMap<u16, Vec<u32>> = BTreeMap::new();
@@ -180,9 +181,10 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
         }
     }
     let mut warnings: Vec<String> = flags.warnings().collect();
-    if names.values().all(|name| name.rule == NameRule::Unmatched) {
+    if names.values().all(|name| !name.is_matched()) {
         let path = crate::printable(&flags.path);
         warnings.push(format!("{path} names none of this KCL's attributes; write its entries as `0x000C = 0x0001`"));
     }
-    Source { names: names.into_values().collect(), remaps, warnings, ..Source::new(Content::Kcl(kcl)) }
+    let provenance = Provenance { remaps, ..Provenance::default() };
+    Source { names: names.into_values().collect(), provenance, warnings, ..Source::new(Content::Kcl(kcl)) }
 }

@@ -1,15 +1,18 @@
 //! The ways to make a [`Source`]: from a path, from bytes, from named files in memory, or from triangles.
 
 use std::cell::RefCell;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use kcol_core::Vec3;
 use kcol_format::Dialect;
 use kcol_format::named::MAX_TRIANGLES;
+use memmap2::Mmap;
+use serde::Deserialize;
 
-use crate::files::Files;
+use crate::files::{Files, canonical};
 use crate::open::Opener;
-use crate::{Content, Error, Prefer, Result, Source};
+use crate::{Content, Error, Prefer, Result, Source, kcl_of, parsed};
 
 /// How to open a file.
 ///
@@ -17,16 +20,19 @@ use crate::{Content, Error, Prefer, Result, Source};
 /// let mut options = kcol::OpenOptions::default();
 /// options.dialect = Some(kcol::Dialect::Ds);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct OpenOptions {
     /// The dialect of a KCL. By default it is detected from the bytes, and [its game](Source::game) is inferred.
+    #[serde(deserialize_with = "parsed::option")]
     pub dialect: Option<Dialect>,
     /// A flag file, which gives attributes to a model's names or remaps a KCL's attributes by number.
     ///
     /// By default a model uses the `.flag` file of the same name beside it, if there is one, and a KCL uses none.
     pub flags: Option<PathBuf>,
     /// Which name wins where a model's names disagree. By default a fixed order decides, with a warning.
+    #[serde(deserialize_with = "parsed::option")]
     pub prefer: Option<Prefer>,
     /// Whether to leave out a model's faces that no name gives an attribute. By default they get 0.
     pub skip_unflagged: bool,
@@ -36,15 +42,31 @@ impl Source {
     /// Opens a KCL of any dialect, an archive that holds one, an OBJ or a glTF. The format is detected from the
     /// contents.
     ///
-    /// A path such as `track.szs/name.kcl` chooses a file in an archive. No file stays open after the call. One of
-    /// over 256 MiB is mapped rather than read, and the system ends the process if it is cut short during the call.
+    /// A path such as `track.szs/name.kcl` chooses a file in an archive. No file stays open after the call.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::open_with(path, &OpenOptions::default())
     }
 
     /// As [`Self::open`], with options.
     pub fn open_with(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
-        Self::from_disk(|files| Opener { files, options }.open(path.as_ref()))
+        let inputs = RefCell::default();
+        Opener { files: Files::Disk(&inputs), options }.open(path.as_ref())?.read_from(inputs.take())
+    }
+
+    /// As [`Self::open_with`], but maps the file rather than reading it, which saves a copy and lifts the limit of 1 GiB.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may change the file during the call. If it is cut short, the system ends the process.
+    pub unsafe fn open_mapped(path: impl AsRef<Path>, options: &OpenOptions) -> Result<Self> {
+        let inputs = RefCell::default();
+        let files = Files::Disk(&inputs);
+        let (file, member) = files.split_at_archive(path.as_ref());
+        inputs.borrow_mut().extend(canonical(file));
+        // SAFETY: the caller keeps the file from changing, and the map is dropped before this returns.
+        let map = File::open(file).and_then(|file| unsafe { Mmap::map(&file) });
+        let map = map.map_err(|error| Error::io(file, error))?;
+        Opener { files, options }.open_bytes(&map, file, &member)?.read_from(inputs.take())
     }
 
     /// Decodes the bytes of any file that [`Self::open`] takes. No file beside it is looked for.
@@ -56,7 +78,8 @@ impl Source {
 
     /// As [`Self::from_bytes`], with options. A flag file that they name is read from disk.
     pub fn from_bytes_with(bytes: &[u8], options: &OpenOptions) -> Result<Self> {
-        Self::from_disk(|files| Opener { files, options }.open_unnamed(bytes))
+        let inputs = RefCell::default();
+        Opener { files: Files::Disk(&inputs), options }.unpack(bytes, None, "")?.read_from(inputs.take())
     }
 
     /// A version 2 KCL can have any number of models, and so more prisms than a mesh holds.
@@ -65,12 +88,11 @@ impl Source {
         Ok(self)
     }
 
-    /// Runs `open` on the file system, and keeps the list of the files that it read.
-    fn from_disk(open: impl FnOnce(Files<'_>) -> Result<Self>) -> Result<Self> {
-        let inputs = RefCell::default();
-        let source = open(Files::Disk(&inputs))?.within_limit()?;
-        let is_whole_kcl_file = source.kcl().is_some() && source.path().is_some_and(Path::is_file);
-        Ok(Self { inputs: inputs.into_inner(), is_whole_kcl_file, ..source })
+    /// Notes the `files` on disk that it was read from.
+    fn read_from(mut self, files: Vec<PathBuf>) -> Result<Self> {
+        self.provenance.files = files;
+        self.provenance.is_whole_kcl_file = kcl_of(&self).is_some() && self.path().is_some_and(Path::is_file);
+        self.within_limit()
     }
 
     /// As [`Self::open_with`], but over `files` in memory, each a name and its bytes. It never reads the disk.

@@ -1,47 +1,33 @@
 //! Where named files come from: the file system, or a list in memory.
-//!
-//! Every file that the library reads is read by [`Files::read`], or by [`read_from_disk`] if it is no part of a source.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Deref;
 use std::path::{Component, Path, PathBuf};
 
-use memmap2::Mmap;
+use crate::{Error, Result};
 
-use crate::{Error, Inputs, Result};
-
-/// The largest file that is read rather than mapped. A process dies if a file is cut short while it has it mapped.
-const MAX_READ_BYTES: u64 = 1 << 28;
-
-/// The most bytes that are read from a pipe or a device, which may never end.
-const MAX_STREAM_BYTES: u64 = 1 << 30;
+/// The most bytes that are read from one file. A pipe or a device may never end.
+const MAX_BYTES: u64 = 1 << 30;
 
 /// A set of files, each with a path.
 #[derive(Clone, Copy)]
 pub(crate) enum Files<'a> {
     /// The file system. Each file that is read is noted, so that no output replaces it.
-    Disk(&'a RefCell<Inputs>),
+    Disk(&'a RefCell<Vec<PathBuf>>),
     Memory(&'a [(&'a Path, &'a [u8])]),
-}
-
-/// A file's bytes, held only for as long as it takes to decode them.
-pub(crate) enum FileBytes<'a> {
-    Mapped(Mmap),
-    Owned(Vec<u8>),
-    Borrowed(&'a [u8]),
 }
 
 impl<'a> Files<'a> {
     /// The whole file at `path`.
-    pub fn read(self, path: &Path) -> Result<FileBytes<'a>> {
+    pub fn read(self, path: &Path) -> Result<Cow<'a, [u8]>> {
         match self {
             Self::Disk(inputs) => {
-                inputs.borrow_mut().add(path);
-                read_from_disk(path)
+                inputs.borrow_mut().extend(canonical(path));
+                read_from_disk(path).map(Cow::Owned)
             }
-            Self::Memory(files) => find(files, path).map(FileBytes::Borrowed).ok_or_else(|| {
+            Self::Memory(files) => find(files, path).map(Cow::Borrowed).ok_or_else(|| {
                 let message = "no file of this name was given; add it to the files, or correct the name";
                 Error::io(path, io::Error::new(io::ErrorKind::NotFound, message))
             }),
@@ -70,25 +56,25 @@ impl<'a> Files<'a> {
     }
 }
 
-/// Reads the file, or maps it if it is very large.
-pub(crate) fn read_from_disk(path: &Path) -> Result<FileBytes<'static>> {
+pub(crate) fn read_from_disk(path: &Path) -> Result<Vec<u8>> {
     let failed = |error| Error::io(path, error);
     let file = File::open(path).map_err(failed)?;
     let size = file.metadata().ok().filter(|metadata| metadata.is_file()).map_or(0, |metadata| metadata.len());
-    if size > MAX_READ_BYTES {
-        // SAFETY: the map is read-only, and is dropped as soon as it is decoded. The one hazard left is another
-        // process changing the file in that time, which no mapping can rule out and `Source::open` documents.
-        if let Ok(map) = unsafe { Mmap::map(&file) } {
-            return Ok(FileBytes::Mapped(map));
-        }
-    }
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size.min(MAX_READ_BYTES) as usize).map_err(|error| failed(error.into()))?;
-    file.take(MAX_STREAM_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
-    if bytes.len() as u64 > MAX_STREAM_BYTES {
-        return Err(Error::limit("more than 1 GiB came through a pipe; save it as a file first").in_file(path));
+    if size <= MAX_BYTES {
+        bytes.try_reserve_exact(size as usize).map_err(|error| failed(error.into()))?;
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
     }
-    Ok(FileBytes::Owned(bytes))
+    if size.max(bytes.len() as u64) > MAX_BYTES {
+        let message = "it has more than 1 GiB; split the model, or open it from Rust with `Source::open_mapped`";
+        return Err(Error::limit(message).in_file(path));
+    }
+    Ok(bytes)
+}
+
+/// A name for the ordinary file at `path` that still holds after the working folder has changed.
+pub(crate) fn canonical(path: &Path) -> Option<PathBuf> {
+    path.is_file().then(|| path.canonicalize().or_else(|_| std::path::absolute(path)).ok())?
 }
 
 /// The first file whose name is `path`, or else the first whose name differs from it only in ASCII case.
@@ -112,16 +98,4 @@ fn normalize(path: &Path) -> PathBuf {
         }
     }
     normalized
-}
-
-impl Deref for FileBytes<'_> {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Self::Mapped(map) => map,
-            Self::Owned(bytes) => bytes,
-            Self::Borrowed(bytes) => bytes,
-        }
-    }
 }

@@ -1,9 +1,9 @@
 //! Chooses a part's attribute among all its names: group, material, further groups, object and parent nodes.
 
 use kcol_format::flags::{Embedded, Flag, FlagFile, Match, is_colour_material};
-use kcol_format::named::{NamedTriangles, Part};
+use kcol_format::named::{NamedPart, NamedTriangles};
 
-use crate::{NameRule, Prefer};
+use crate::Prefer;
 
 /// Which of a part's names one is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,12 +44,12 @@ pub(crate) struct Claim<'a> {
 }
 
 impl Claim<'_> {
-    pub fn rule(&self) -> NameRule {
+    pub fn rule(&self) -> &'static str {
         match (self.entry, self.role) {
-            (Some(_), Role::Material) => NameRule::MaterialEntry,
-            (Some(_), _) => NameRule::GroupEntry,
-            (None, Role::Material) => NameRule::MaterialSuffix,
-            (None, _) => NameRule::GroupSuffix,
+            (Some(_), Role::Material) => "flag file, by material",
+            (Some(_), _) => "flag file, by group",
+            (None, Role::Material) => "material's name",
+            (None, _) => "group's name",
         }
     }
 
@@ -90,7 +90,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// The choice for `part`, or `None` if none of its names has an attribute.
-    pub fn choose(&self, part: &'a Part) -> Option<Choice<'a>> {
+    pub fn choose(&self, part: &'a NamedPart) -> Option<Choice<'a>> {
         let mut claims = Vec::new();
         // An empty name matches no entry. The exception is a part with neither name, which `*` can match.
         if !part.group.is_empty() {

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use kcol_format::archive;
 use kcol_format::named::NamedTriangles;
-use kcol_format::{Format, Kcl, obj};
+use kcol_format::{FileFormat, Kcl, obj};
 
-use crate::archive::error_of;
 use crate::attributes::{self, Flags};
 use crate::files::Files;
-use crate::route::RouteFile;
+use crate::kmp::KmpFile;
 use crate::{ArchiveOrigin, Error, OpenOptions, Result, Source, game};
 
 /// Opens a course or a model, with the other files that it needs.
@@ -22,26 +21,25 @@ impl Opener<'_> {
     /// Opens the file at `path`, which may lead into an archive.
     pub fn open(&self, path: &Path) -> Result<Source> {
         let (file, member) = self.files.split_at_archive(path);
-        let bytes = self.files.read(file)?;
-        let mut source = self.unpack(&bytes, Some(file), &member).map_err(|error| error.in_file(file))?;
-        if source.route_file.is_none() {
-            source.route_file = source.path().and_then(|path| RouteFile::beside(self.files, path));
+        self.open_bytes(&self.files.read(file)?, file, &member)
+    }
+
+    /// Opens `member`, if that is not empty, of the `file` that has these `bytes`.
+    pub fn open_bytes(&self, bytes: &[u8], file: &Path, member: &str) -> Result<Source> {
+        let mut source = self.unpack(bytes, Some(file), member).map_err(|error| error.in_file(file))?;
+        if source.kmp_file.is_none() {
+            source.kmp_file = source.path().and_then(|path| KmpFile::beside(self.files, path));
         }
         Ok(source)
     }
 
-    /// Opens bytes that have no name, and so no files beside them.
-    pub fn open_unnamed(&self, bytes: &[u8]) -> Result<Source> {
-        self.unpack(bytes, None, "")
-    }
-
     /// Decodes `bytes`, or the `member` inside them. If `member` is empty and they are an archive, it picks the course.
-    fn unpack(&self, bytes: &[u8], path: Option<&Path>, member: &str) -> Result<Source> {
+    pub fn unpack(&self, bytes: &[u8], path: Option<&Path>, member: &str) -> Result<Source> {
         if member.is_empty() && !archive::is_packed(bytes) {
             return self.decode(bytes, path);
         }
         let name = path.and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let unpacked = archive::unpack(bytes, &name, member).map_err(error_of)?;
+        let unpacked = archive::unpack(bytes, &name, member)?;
         let packed_for = game::by_packing(&unpacked);
         let archive::Unpacked { file, route, .. } = unpacked;
 
@@ -53,27 +51,27 @@ impl Opener<'_> {
         // If the archive has no path, a name inside it must not lead to files in the working folder.
         let decoded = self.decode(&file.data, path.and(member_path.as_deref()));
         let source = decoded.map_err(|error| error.in_file(member_path.as_deref()))?;
-        let route_file =
-            route.and_then(|route| Some(RouteFile::InMemory { path: path_of(&route.path)?, bytes: route.data.into() }));
+        let kmp_file =
+            route.and_then(|route| Some(KmpFile::InMemory { path: path_of(&route.path)?, bytes: route.data.into() }));
         let known_game = source.known_game.or(packed_for);
-        let source = Source { route_file, known_game, ..source };
+        let mut source = Source { kmp_file, known_game, ..source };
         let on_disk = path.filter(|path| matches!(self.files, Files::Disk(_)) && path.is_file());
-        let archive_origin = on_disk.and_then(|path| ArchiveOrigin::new(path, member, &file, source.game()));
-        Ok(Source { archive_origin, ..source })
+        source.provenance.archive = on_disk.and_then(|path| ArchiveOrigin::new(path, member, &file, source.game()));
+        Ok(source)
     }
 
     fn decode(&self, bytes: &[u8], path: Option<&Path>) -> Result<Source> {
         let is_named_obj =
             path.and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("obj"));
-        let format = Format::of(bytes).or((is_named_obj && !bytes.is_empty()).then_some(Format::Obj));
+        let format = FileFormat::of(bytes).or((is_named_obj && !bytes.is_empty()).then_some(FileFormat::Obj));
         let source = match format {
-            Some(Format::Obj) => self.assign_attributes(obj::read(bytes).map_err(Error::bad_file)?, path)?,
-            Some(Format::Gltf) => self.assign_attributes(self.read_gltf(bytes, path)?, path)?,
-            Some(Format::Kmp) => {
+            Some(FileFormat::Obj) => self.assign_attributes(obj::read(bytes).map_err(Error::bad_file)?, path)?,
+            Some(FileFormat::Gltf) => self.assign_attributes(self.read_gltf(bytes, path)?, path)?,
+            Some(FileFormat::Kmp) => {
                 return Err(Error::bad_file("byte 0x0: this is a KMP, which has no collision; give the course's KCL"));
             }
             // The KCL reader also has the error messages for an empty or an unknown file.
-            Some(Format::Kcl | Format::Packed) | None => {
+            Some(FileFormat::Kcl | FileFormat::Packed) | None => {
                 let kcl = Kcl::read(bytes, self.options.dialect).map_err(Error::bad_file)?;
                 let known_game = self.options.dialect.filter(|&named| named != kcl.dialect);
                 Source { known_game, ..attributes::remapped(kcl, self.read_flags(self.options.flags.clone())?) }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use kcol_core::Vec3;
 use kcol_format::{Dialect, Kcl};
 
-use crate::route::RouteFile;
-use crate::{ArchiveOrigin, Error, Inputs, Kmp, Name, Remap, Result, Route, game_of};
+use crate::kmp::KmpFile;
+use crate::{Error, Kmp, Name, Provenance, Result, game_of};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -30,14 +30,9 @@ pub struct Source {
     pub(crate) names: Arc<[Name]>,
     /// Each triangle's index in `names`. It is empty unless the source is a model.
     pub(crate) name_indices: Arc<[u32]>,
-    pub(crate) remaps: Arc<[Remap]>,
     pub(crate) warnings: Vec<String>,
-    pub(crate) route_file: Option<RouteFile>,
-    /// The files that it was read from, its own first.
-    pub(crate) inputs: Inputs,
-    /// Whether it is a KCL with a file on disk to itself, rather than a model or a member of an archive.
-    pub(crate) is_whole_kcl_file: bool,
-    pub(crate) archive_origin: Option<ArchiveOrigin>,
+    pub(crate) kmp_file: Option<KmpFile>,
+    pub(crate) provenance: Provenance,
 }
 
 /// The geometry of a [`Source`].
@@ -51,6 +46,36 @@ pub enum Content {
         /// Each triangle's attribute.
         attributes: Vec<u16>,
     },
+}
+
+impl Content {
+    /// That of `source`.
+    pub fn of(source: &Source) -> &Self {
+        &source.content
+    }
+
+    /// The same file as `source`, with this geometry.
+    pub fn in_place_of(self, source: &Source) -> Source {
+        Source { content: Arc::new(self), ..source.clone() }
+    }
+
+    /// This KCL, which was built from `source` for `game`, as a source with the same path.
+    pub fn built_from(self, source: &Source, game: Dialect) -> Source {
+        Source { path: source.path.clone(), known_game: Some(game), ..Source::new(self) }
+    }
+}
+
+/// The KCL that `source` holds, unless it is a model.
+pub fn kcl_of(source: &Source) -> Option<&Kcl> {
+    match Content::of(source) {
+        Content::Kcl(kcl) => Some(kcl),
+        Content::Triangles { .. } => None,
+    }
+}
+
+/// The prisms that repeat one of an earlier model, as those on the borders of models do, in ascending order.
+pub fn copies_of(source: &Source) -> Vec<u32> {
+    kcl_of(source).map(Kcl::copies).unwrap_or_default()
 }
 
 impl Source {
@@ -77,7 +102,7 @@ impl Source {
 
     /// The dialect, or `None` if it is not a KCL.
     pub fn dialect(&self) -> Option<Dialect> {
-        self.kcl().map(|kcl| kcl.dialect)
+        kcl_of(self).map(|kcl| kcl.dialect)
     }
 
     /// As [`Self::dialect`], but [`Dialect::Odyssey`] or [`Dialect::Deluxe`] in place of [`Dialect::Switch`].
@@ -91,12 +116,12 @@ impl Source {
 
     /// The number of models, which is 1 except in version 2 KCLs.
     pub fn models(&self) -> usize {
-        self.kcl().map_or(1, |kcl| kcl.models.len())
+        kcl_of(self).map_or(1, |kcl| kcl.models.len())
     }
 
     /// The number of prisms or triangles, degenerate ones included.
     pub fn prism_count(&self) -> usize {
-        match self.content() {
+        match Content::of(self) {
             Content::Kcl(kcl) => kcl.prism_count(),
             Content::Triangles { corners, .. } => corners.len(),
         }
@@ -104,17 +129,17 @@ impl Source {
 
     /// The thickness in a KCL's header (its first model's), or `None` if it is not a KCL.
     pub fn thickness(&self) -> Option<f32> {
-        self.kcl().map(|kcl| kcl.models[0].thickness)
+        kcl_of(self).map(|kcl| kcl.models[0].thickness)
     }
 
     /// The sphere radius in a KCL's header, or `None` if there is no such field. A radius of 0 sets no limit.
     pub fn sphere_radius(&self) -> Option<f32> {
-        self.kcl().and_then(|kcl| kcl.models[0].sphere_radius)
+        kcl_of(self).and_then(|kcl| kcl.models[0].sphere_radius)
     }
 
     /// A model's triangles, degenerate ones included, or `None` if it is a KCL.
     pub fn triangles(&self) -> Option<&[[[f32; 3]; 3]]> {
-        match self.content() {
+        match Content::of(self) {
             Content::Kcl(_) => None,
             Content::Triangles { corners, .. } => Some(bytemuck::cast_slice(corners)),
         }
@@ -124,7 +149,7 @@ impl Source {
     ///
     /// It is an error if the KCL holds something that kcol reads but will not write.
     pub fn to_kcl(&self) -> Result<Option<Vec<u8>>> {
-        self.kcl().map(Kcl::write).transpose().map_err(|error| Error::limit(error).in_file(self.path()))
+        kcl_of(self).map(Kcl::write).transpose().map_err(|error| Error::limit(error).in_file(self.path()))
     }
 
     /// The attribute that each of a model's names was given, in order of first use.
@@ -133,21 +158,8 @@ impl Source {
     }
 
     /// The names of a model's triangle, or `None` if the source is not a model or has no such triangle.
-    #[doc(hidden)]
     pub fn name_of(&self, prism: u32) -> Option<&Name> {
         self.name_indices.get(prism as usize).map(|&index| &self.names[index as usize])
-    }
-
-    /// What a flag file changed in a KCL.
-    #[doc(hidden)]
-    pub fn remaps(&self) -> &[Remap] {
-        &self.remaps
-    }
-
-    /// The prisms that repeat one of an earlier model, as those on the borders of models do, in ascending order.
-    #[doc(hidden)]
-    pub fn copies(&self) -> Vec<u32> {
-        self.kcl().map(Kcl::copies).unwrap_or_default()
     }
 
     /// What the user should know about the file, though it could be read. Each is one sentence with its cure.
@@ -155,28 +167,14 @@ impl Source {
         &self.warnings
     }
 
-    /// The route in the same archive, or else in the `.kmp` file of the same name beside this one, if there is one.
-    pub fn route(&self) -> Result<Option<Route>> {
-        self.route_file.as_ref().map_or(Ok(None), |file| file.decode(Route::from_bytes))
-    }
-
-    /// The KMP that [`Self::route`] reads, with its starts, branches and respawns.
+    /// The KMP in the same archive, or else in the `.kmp` file of the same name beside this one, if there is one.
     pub fn kmp(&self) -> Result<Option<Kmp>> {
-        self.route_file.as_ref().map_or(Ok(None), |file| file.decode(Kmp::from_bytes))
+        self.kmp_file.as_ref().map_or(Ok(None), KmpFile::decode)
     }
 
-    /// The same file, with other geometry.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_content(&self, content: Content) -> Self {
-        Self { content: Arc::new(content), ..self.clone() }
-    }
-
-    /// The KCL that was built from it for `game`, as a source with the same path.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn built_as(&self, kcl: Kcl, game: Dialect) -> Self {
-        Self { path: self.path.clone(), known_game: Some(game), ..Self::new(Content::Kcl(kcl)) }
+    /// The files on disk that it was read from, as absolute paths: its own, and then any flag file, buffers and KMP.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.provenance.files
     }
 
     pub(crate) fn new(content: Content) -> Self {
@@ -190,58 +188,9 @@ impl Source {
             has_scale: false,
             names: Arc::default(),
             name_indices: Arc::default(),
-            remaps: Arc::default(),
             warnings: Vec::new(),
-            route_file: None,
-            inputs: Inputs::default(),
-            is_whole_kcl_file: false,
-            archive_origin: None,
-        }
-    }
-
-    /// The files on disk that it was read from.
-    #[doc(hidden)]
-    pub fn inputs(&self) -> &Inputs {
-        &self.inputs
-    }
-
-    /// The archive on disk that it was read from, if any.
-    #[doc(hidden)]
-    pub fn archive_origin(&self) -> Option<&ArchiveOrigin> {
-        self.archive_origin.as_ref()
-    }
-
-    /// The inputs that a KCL made from it must not replace: all but its own file, if that holds a KCL and nothing else.
-    #[doc(hidden)]
-    pub fn inputs_of_rebuild(&self) -> Inputs {
-        match self.inputs.files().first().filter(|_| self.is_whole_kcl_file) {
-            Some(own_file) => self.inputs.clone().replacing(own_file),
-            None => self.inputs.clone(),
-        }
-    }
-
-    /// Gives a copy that was made from bytes the [inputs](Self::inputs) of its original.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_inputs(self, inputs: Inputs, is_whole_kcl_file: bool) -> Self {
-        Self { inputs, is_whole_kcl_file, ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn is_whole_kcl_file(&self) -> bool {
-        self.is_whole_kcl_file
-    }
-
-    #[doc(hidden)]
-    pub fn content(&self) -> &Content {
-        &self.content
-    }
-
-    #[doc(hidden)]
-    pub fn kcl(&self) -> Option<&Kcl> {
-        match self.content() {
-            Content::Kcl(kcl) => Some(kcl),
-            Content::Triangles { .. } => None,
+            kmp_file: None,
+            provenance: Provenance::default(),
         }
     }
 }

@@ -18,11 +18,11 @@ pub enum Up {
 }
 
 impl Up {
-    #[doc(hidden)]
-    pub fn to_y(self, vector: Vec3) -> Vec3 {
+    /// Turns a point or a direction so that this axis becomes y.
+    pub fn to_y(self, [x, y, z]: [f32; 3]) -> [f32; 3] {
         match self {
-            Self::Y => vector,
-            Self::Z => Vec3::new(vector.x, vector.z, 0.0 - vector.y),
+            Self::Y => [x, y, z],
+            Self::Z => [x, z, 0.0 - y],
         }
     }
 }
@@ -66,22 +66,21 @@ impl Source {
     pub fn turned_upright(&self, up: Up) -> Result<Self> {
         match up {
             Up::Y => Ok(self.clone()),
-            Up::Z => self.map_corners("up axis", |corner| up.to_y(corner)),
+            Up::Z => self.map_corners("up axis", |corner| up.to_y(corner.into()).into()),
         }
     }
 
-    /// Whether it came from [`Self::scaled`].
-    #[doc(hidden)]
+    /// Whether it came from [`Self::scaled`], and so is known to be in the game's units.
     pub fn has_scale(&self) -> bool {
         self.has_scale
     }
 
     fn map_corners(&self, option: &str, map: impl Fn(Vec3) -> Vec3) -> Result<Self> {
-        let Content::Triangles { corners, attributes } = self.content() else {
+        let Content::Triangles { corners, attributes } = Content::of(self) else {
             let message = format!("a KCL is already in the game's units, with y up; leave the {option} out");
             return Err(Error::bad_input(message).in_file(self.path()));
         };
         let corners = corners.iter().map(|triangle| triangle.map(&map)).collect();
-        Ok(self.with_content(Content::Triangles { corners, attributes: attributes.clone() }))
+        Ok(Content::Triangles { corners, attributes: attributes.clone() }.in_place_of(self))
     }
 }

@@ -1,26 +1,51 @@
 //! Building and checking.
 
-use js_sys::Object;
-use kcol::author::{self, FixOptions};
-use serde::Deserialize;
+use js_sys::{Object, Reflect};
+use kcol::author::{self, BuildOptions, CheckOptions, FixOptions, Kmp, Mark};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::prelude::*;
 
-use crate::cures::Cures;
-use crate::js::{self, Result, array, object};
+use crate::js::{self, Result, object};
 use crate::source::Source;
 
+/// Reads the library's options from an object that names them in camel case. An undefined one keeps its default.
+pub fn library_options<T: DeserializeOwned + Default>(options: Option<Object>) -> Result<T> {
+    let snake_case = |key: &str| {
+        let letter = |letter: char| letter.is_uppercase().then_some('_').into_iter().chain(letter.to_lowercase());
+        key.chars().flat_map(letter).collect()
+    };
+    js::options(options.map(|options| with_keys(&options, snake_case)))
+}
+
+/// One of the library's reports as an object, with its own fields in camel case.
+pub fn report(report: &impl Serialize) -> Result<Object> {
+    let camel_case = |key: &str| {
+        let mut words = key.split('_');
+        let first = words.next().unwrap_or_default().to_owned();
+        words.fold(first, |key, word| key + &word[..1].to_uppercase() + &word[1..])
+    };
+    let serializer = serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true);
+    Ok(with_keys(report.serialize(&serializer)?.unchecked_ref(), camel_case))
+}
+
+/// A copy of `object` with its keys renamed, and without its null and undefined fields.
+fn with_keys(object: &Object, rename: impl Fn(&str) -> String) -> Object {
+    let copy = Object::new();
+    for key in Object::keys(object) {
+        if let Some(value) = Reflect::get(object, &key).ok().filter(|value| !value.is_null_or_undefined()) {
+            let key = rename(&key.as_string().unwrap_or_default());
+            Reflect::set(&copy, &key.into(), &value).expect("a new object takes any field");
+        }
+    }
+    copy
+}
+
+/// The options that ask for a fix, even if they are its defaults.
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct BuildOptions {
-    dialect: Option<String>,
-    scale: Option<f32>,
-    up: Option<String>,
-    thickness: Option<f32>,
-    radius: Option<f32>,
-    leaf_size: Option<usize>,
-    tolerance: Option<f32>,
-    lower_walls: Option<f32>,
+struct FixRequest {
     fix: Option<bool>,
+    bean_corners: Option<IgnoredAny>,
 }
 
 /// Builds a KCL from a model, or from another KCL. The bytes are searched for holes before they are returned.
@@ -28,48 +53,31 @@ struct BuildOptions {
 pub fn build(
     source: &Source,
     #[wasm_bindgen(unchecked_optional_param_type = "BuildOptions")] options: Option<Object>,
-) -> Result<JsValue> {
-    let given: BuildOptions = js::options(options.clone())?;
-    let cures: Cures = js::options(options)?;
-    let mut options = author::BuildOptions::default();
-    options.dialect = given.dialect.map(|name| name.parse()).transpose()?;
-    options.scale = given.scale.unwrap_or(options.scale);
-    options.up = given.up.map_or(Ok(options.up), |axis| axis.parse())?;
-    options.thickness = given.thickness;
-    options.radius = given.radius;
-    options.leaf_size = given.leaf_size.unwrap_or(options.leaf_size);
-    options.tolerance = given.tolerance;
-    options.lower_walls = given.lower_walls.unwrap_or(options.lower_walls);
-    let fix_options = cures.to_options()?;
-    let built = match given.fix == Some(true) || cures.bean_corners.is_some() || fix_options != FixOptions::default() {
-        true => author::build_and_fix(&source.0, &options, &fix_options)?,
-        false => author::build(&source.0, &options)?,
-    };
-    let changes =
-        built.changes().iter().map(|change| object! { action: &change.action, prisms: change.prisms.clone() });
-    Ok(object! {
-        bytes: built.bytes().to_vec(),
-        prismCount: built.prism_count(),
-        changes: array(changes),
-        warnings: array(built.warnings()),
-    })
+) -> Result<Object> {
+    let FixRequest { fix, bean_corners } = library_options(options.clone())?;
+    let cures: FixOptions = library_options(options.clone())?;
+    let mut options: BuildOptions = library_options(options)?;
+    options.fix = (fix == Some(true) || bean_corners.is_some() || cures != FixOptions::default()).then_some(cures);
+    let built = author::build(&source.0, &options)?;
+    let file = object! { bytes: built.bytes().to_vec(), prismCount: built.prism_count() };
+    Ok(Object::assign(&report(&built)?, file.unchecked_ref()))
 }
 
-/// The holes in a KCL and the faults in its triangles, sorted by severity, then by kind, then by prism.
-#[wasm_bindgen(unchecked_return_type = "Finding[]")]
-pub fn check(source: &Source) -> Result<js_sys::Array> {
-    Ok(array(author::check(&source.0)?.iter().map(finding)))
+#[derive(Default, Deserialize)]
+struct CheckFiles {
+    kmp: Option<Vec<u8>>,
+    intended: Option<String>,
 }
 
-pub fn finding(finding: &author::Finding) -> JsValue {
-    object! {
-        kind: finding.kind.to_string(),
-        severity: finding.severity.to_string(),
-        prism: finding.prism,
-        position: array(finding.position),
-        radius: finding.radius,
-        previous: finding.previous.map(array),
-        message: &finding.message,
-        cure: finding.kind.cure(),
-    }
+/// Finds the holes in a course, the faults in its triangles, and what else spoils a race, as `kcol check` does.
+#[wasm_bindgen(unchecked_return_type = "CheckReport")]
+pub fn check(
+    source: &Source,
+    #[wasm_bindgen(unchecked_optional_param_type = "CheckOptions")] options: Option<Object>,
+) -> Result<Object> {
+    let CheckFiles { kmp, intended } = js::options(options)?;
+    let mut options = CheckOptions::default();
+    options.kmp = kmp.map(|bytes| Kmp::from_bytes(&bytes)).transpose()?;
+    options.intended = intended.map(|text| Mark::from_bytes(text.as_bytes())).transpose()?;
+    report(&author::check(&source.0, &options)?)
 }

@@ -5,7 +5,6 @@
 mod author;
 mod casts;
 mod contacts;
-mod cures;
 mod js;
 mod mesh;
 mod source;

@@ -4,19 +4,16 @@ use js_sys::{Array, Object, Uint8Array};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::author::library_options;
 use crate::js::{self, Result};
 
 /// A course or a model, decoded and validated. Meshes, builds and checks start from one.
 #[wasm_bindgen]
 pub struct Source(pub(crate) kcol::Source);
 
+/// The options of opening that are applied to the decoded model.
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct OpenOptions {
-    dialect: Option<String>,
-    flags: Option<String>,
-    prefer: Option<String>,
-    skip_unflagged: Option<bool>,
+struct ModelOptions {
     scale: Option<f32>,
     up: Option<String>,
 }
@@ -32,14 +29,9 @@ impl Source {
         #[wasm_bindgen(unchecked_param_type = "Record<string, Uint8Array | ArrayBuffer>")] files: &Object,
         #[wasm_bindgen(unchecked_optional_param_type = "OpenOptions")] options: Option<Object>,
     ) -> Result<Source> {
-        let OpenOptions { dialect, flags, prefer, skip_unflagged, scale, up } = js::options(options)?;
-        let mut options = kcol::OpenOptions::default();
-        options.dialect = dialect.map(|name| name.parse()).transpose()?;
-        options.flags = flags.map(Into::into);
-        options.prefer = prefer.map(|name| name.parse()).transpose()?;
-        options.skip_unflagged = skip_unflagged.unwrap_or_default();
+        let ModelOptions { scale, up } = js::options(options.clone())?;
         let files = Object::entries(files).iter().map(named_bytes).collect::<Result<Vec<_>>>()?;
-        let mut source = kcol::Source::from_files(path, &files, &options)?;
+        let mut source = kcol::Source::from_files(path, &files, &library_options(options)?)?;
         if let Some(scale) = scale {
             source = source.scaled(scale)?;
         }

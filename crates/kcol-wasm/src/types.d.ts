@@ -99,19 +99,8 @@ export interface Slides {
   walls: Hits;
 }
 
-/** The options of `kcol build`, with the same defaults. */
-export interface BuildOptions {
-  /** By default a KCL keeps its own, and a model gets `"wii"`. */
-  dialect?: Dialect;
-  scale?: number;
-  up?: "y" | "z";
-  thickness?: number;
-  radius?: number;
-  leafSize?: number;
-  tolerance?: number;
-  lowerWalls?: number;
-  /** Whether to go on as `kcol fix` does, which softens bean corners. Any of the options below implies it. */
-  fix?: boolean;
+/** The options of `kcol fix`. */
+export interface FixOptions {
   beanCorners?: "soften" | "lower" | "keep";
   /** How far `"lower"` sinks them. The default is 30. */
   lowerBy?: number;
@@ -123,12 +112,31 @@ export interface BuildOptions {
   edits?: { set?: number; clear?: number; types?: Mask; region?: [Vector, Vector] }[];
 }
 
+/** The options of `kcol build`, with the same defaults. */
+export interface BuildOptions extends FixOptions {
+  /** By default a KCL keeps its own, and a model gets `"wii"`. */
+  dialect?: Dialect;
+  scale?: number;
+  up?: "y" | "z";
+  thickness?: number;
+  radius?: number;
+  leafSize?: number;
+  tolerance?: number;
+  lowerWalls?: number;
+  /** Whether to go on as `kcol fix` does, which softens bean corners. Any of the `FixOptions` implies it. */
+  fix?: boolean;
+}
+
 export interface Built {
   /** The KCL file. */
   bytes: Uint8Array<ArrayBuffer>;
   prismCount: number;
+  /** The triangles that have no area or are too thin for the dialect. */
+  degenerate: number[];
+  /** The triangles that are so thin that a stored corner is out of place. */
+  needles: number[];
   /** What was done to some of the source's triangles and not to all, in order. */
-  changes: { action: string; prisms: Uint32Array }[];
+  changes: { action: string; prisms: number[] }[];
   /** What the author should know, a sentence each. */
   warnings: string[];
 }
@@ -140,9 +148,40 @@ export interface Finding {
   prism: number;
   /** Where it is. If there is a `radius`, this is the centre of a sphere that shows it. */
   position: Vector;
-  radius: number | undefined;
+  radius?: number;
   /** That sphere's previous centre, if it takes the moving rule to show it. */
-  previous: Vector | undefined;
+  previous?: Vector;
   message: string;
   cure: string;
+  /** The floor that a bean corner hangs from. */
+  floor?: number;
+  /** The model's object and material. */
+  name?: string;
+}
+
+export interface CheckOptions {
+  /** The course's KMP. By default it is the one in its archive, or of the same name among its files. */
+  kmp?: Uint8Array;
+  /** The text of a file of marks, with a row of kind,x,y,z for each place that is as its author meant it. */
+  intended?: string;
+}
+
+/** Findings of one kind that are next to each other. */
+export interface Place {
+  kind: string;
+  severity: Finding["severity"];
+  /** Whether a kart can get there, and would meet the fault. */
+  reachable: boolean;
+  /** Whether a mark says that the author meant it. */
+  intended: boolean;
+  /** The first is the best to show. */
+  findings: [Finding, ...Finding[]];
+}
+
+export interface CheckReport {
+  /** In the order in which an author should look at them. */
+  places: Place[];
+  usedKmp: boolean;
+  /** What could not be checked and why, a sentence each. */
+  warnings: string[];
 }

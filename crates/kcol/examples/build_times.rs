@@ -41,7 +41,7 @@ fn time_course(path: &Path) -> Result<()> {
     let obj = env::temp_dir().join(format!("rebuilt-{name}.obj"));
     author::export(&original, &obj)?;
     let (built, build_ms) = best_of_five(|| author::build(&Source::open(&obj)?, &BuildOptions::default()))?;
-    let (_, check_ms) = best_of_five(|| author::check(&original))?;
+    let (_, check_ms) = best_of_five(|| author::check(&original, &Default::default()))?;
     let rebuilt = obj.with_extension("kcl");
     built.save(&rebuilt)?;
 

@@ -5,7 +5,7 @@
 //!
 //! let built = author::build(&Source::open("course.obj")?, &author::BuildOptions::default())?;
 //! built.save("course.kcl")?;
-//! for finding in author::check(&Source::open("course.kcl")?)? {
+//! for finding in author::check(&Source::open("course.kcl")?, &author::CheckOptions::default())?.findings() {
 //!     println!("{finding}");
 //! }
 //! # Ok::<(), kcol::Error>(())
@@ -13,7 +13,3 @@
 
 #[doc(inline)]
 pub use kcol_author::*;
-#[doc(inline)]
-pub use kcol_encode::BuildOptions;
-#[doc(inline)]
-pub use kcol_source::{Archive, Up};

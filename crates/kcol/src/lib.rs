@@ -32,7 +32,6 @@ pub mod game;
 pub mod world;
 
 pub use kcol_core::Sphere;
-#[doc(hidden)]
 pub use kcol_core::printable;
 pub use kcol_core::threads::on_this_thread;
 pub use kcol_core::{Error, ErrorKind, Mask, Result, Surfaces};
@@ -43,8 +42,7 @@ pub use kcol_query::{
 /// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.
 #[doc(hidden)]
 pub use kcol_query::{reference, reference as twin};
-pub use kcol_source::{Dialect, Name, NameRule, OpenOptions, Prefer, Route, RoutePoint, Source, UnknownDialect};
-pub use kcol_source::{FileKind, Inputs, Output, is_standard_output, write_atomically};
+pub use kcol_source::{Dialect, Name, OpenOptions, Prefer, Source, UnknownDialect};
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

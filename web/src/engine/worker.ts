@@ -5,7 +5,7 @@ import { expose } from "comlink";
 import {
   type BuildOptions,
   Course,
-  type Cures,
+  type FixOptions,
   Race,
   type Rule,
   Source,
@@ -62,7 +62,7 @@ const api = {
 
   check: (marks: string) => course.check(marks),
 
-  fix: (cures: Cures) => course.fix(cures),
+  fix: (cures: FixOptions) => course.fix(cures),
 
   build: (options: BuildOptions) => build(source, options),
 

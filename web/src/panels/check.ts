@@ -1,6 +1,6 @@
 import { Box3, type Vector2, Vector3 } from "three";
 
-import type { Place, PlayFinding, Report } from "#engine";
+import type { CheckReport, Finding, Place } from "#engine";
 
 import { type OpenCourse, toVector3 } from "../course";
 import { Engine } from "../engine/engine";
@@ -10,7 +10,7 @@ import { Progress, messageOf } from "../ui/notices";
 import type { Viewer } from "../viewer";
 import type { FaceCard } from "./face";
 import { Marks } from "./marks";
-import { PlaceList } from "./place-list";
+import { PlaceList, isPressing } from "./place-list";
 import type { Probe } from "./probe";
 
 /** The least and the most distance from which a place is shown, in Mario Kart Wii's units. */
@@ -26,7 +26,7 @@ export class CheckPanel {
   private readonly highlight: Overlay;
   private readonly list: PlaceList;
   private readonly marks: Marks;
-  private report: Report | undefined;
+  private report: CheckReport | undefined;
   private listed: Place[] = [];
   private stop: (() => void) | undefined;
 
@@ -105,7 +105,7 @@ export class CheckPanel {
 
   private fillList(): void {
     const { places = [], warnings = [] } = this.report ?? {};
-    const pressing = places.filter(({ isPressing }) => isPressing);
+    const pressing = places.filter(isPressing);
     const errors = pressing.filter(({ findings }) => findings[0].severity === "error");
     const others = places.length - pressing.length;
     this.listed = input("check-all").checked ? places : pressing;
@@ -114,8 +114,8 @@ export class CheckPanel {
     this.markers.clear();
     const mark = (color: string, size: number, isOfSort: (place: Place) => boolean) =>
       this.markers.dots(this.listed.filter(isOfSort).map(positionOf), themeColor(color), size);
-    mark("muted", MARKER_SIZE - 6, (place) => !place.isPressing);
-    mark("warning", MARKER_SIZE, (place) => place.isPressing && place.findings[0].severity === "warning");
+    mark("muted", MARKER_SIZE - 6, (place) => !isPressing(place));
+    mark("warning", MARKER_SIZE, (place) => isPressing(place) && place.findings[0].severity === "warning");
     mark("error", MARKER_SIZE, (place) => errors.includes(place));
 
     const badge = node("check-badge");
@@ -123,7 +123,7 @@ export class CheckPanel {
     badge.textContent = pressing.length > 99 ? "99+" : String(pressing.length);
     badge.className = errors.length > 0 ? "badge error" : "badge warning";
     node("check-others").hidden = others === 0;
-    const orIntended = places.some(({ isIntended }) => isIntended) ? ", or marked as intended" : "";
+    const orIntended = places.some(({ intended }) => intended) ? ", or marked as intended" : "";
     node("check-others-label").textContent = `List the ${plural(others, "place")} where no kart goes${orIntended}`;
     fill(
       node("check-warnings"),
@@ -136,7 +136,7 @@ export class CheckPanel {
     this.setStatus(pressing.length > 0 ? found : clean, false);
   }
 
-  private show(place: Place, finding: PlayFinding): void {
+  private show(place: Place, finding: Finding): void {
     const { course, camera } = this.viewer;
     if (!course) return;
     const color = themeColor(finding.severity);

@@ -1,6 +1,6 @@
 // The Fix tab. It fixes a KCL or builds a model, puts the result on screen, and offers it for download.
 
-import type { Cures } from "#engine";
+import type { FixOptions } from "#engine";
 
 import type { OpenCourse } from "../course";
 import { Engine } from "../engine/engine";
@@ -80,14 +80,14 @@ export function connectFix(viewer: Viewer, opener: Opener): void {
 async function fix({ api }: Engine): Promise<Result> {
   const isWii = !node("fix-wii").hidden;
   const { bytes, changes, added, warnings } = await api.fix({
-    beanCorners: isWii ? (chosen("fix-beans") as Cures["beanCorners"]) : "keep",
-    horizontalWalls: isWii ? (chosen("fix-walls") as Cures["horizontalWalls"]) : "keep",
+    beanCorners: isWii ? (chosen("fix-beans") as FixOptions["beanCorners"]) : "keep",
+    horizontalWalls: isWii ? (chosen("fix-walls") as FixOptions["horizontalWalls"]) : "keep",
     dropSlivers: input("fix-slivers").checked,
     dropUndersides: isWii && input("fix-undersides").checked,
-    raise: input("fix-raise").valueAsNumber || 0,
+    move: [0, input("fix-raise").valueAsNumber || 0, 0],
   });
   const addedKinds = [...new Set(added.map(({ kind }) => kindInWords(kind)))].join(", ");
-  const actions = changes.map(({ action, prisms }) => `${action}: ${plural(prisms, "prism")}`);
+  const actions = changes.map(({ action, prisms }) => `${action}: ${plural(prisms.length, "prism")}`);
   return {
     kcl: bytes,
     changes: ["rebuilt the octree", ...(actions.length > 0 ? actions : ["changed no prism"])],

@@ -1,4 +1,4 @@
-import type { PlayFinding } from "#engine";
+import type { Finding } from "#engine";
 
 import { stem } from "../engine/files";
 import { button, input, save } from "../ui/dom";
@@ -27,7 +27,7 @@ export class Marks {
     button("marks-download").hidden = button("marks-clear").hidden = this.text === "";
   }
 
-  add({ kind, position }: PlayFinding): void {
+  add({ kind, position }: Finding): void {
     const rows = this.text.trimEnd() || "kind,x,y,z";
     this.change(`${rows}\n${[kind, ...position.map(Math.round)].join()}\n`);
   }

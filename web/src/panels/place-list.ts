@@ -1,14 +1,17 @@
-import type { Place, PlayFinding } from "#engine";
+import type { Finding, Place } from "#engine";
 
 import { toVector3 } from "../course";
 import { capitalized, coordinates, count, element, fill, plural, sentence, span } from "../ui/dom";
 
 export interface FindingActions {
-  show: (place: Place, finding: PlayFinding) => void;
-  inspect: (finding: PlayFinding) => void;
-  probe: (finding: PlayFinding) => void;
-  mark: (finding: PlayFinding) => void;
+  show: (place: Place, finding: Finding) => void;
+  inspect: (finding: Finding) => void;
+  probe: (finding: Finding) => void;
+  mark: (finding: Finding) => void;
 }
+
+/** Whether `kcol check` prints it by default: it is an error or a kart meets it, and it is not intended. */
+export const isPressing = (place: Place): boolean => !place.intended && (place.reachable || place.severity === "error");
 
 export const kindInWords = (kind: string): string => kind.replaceAll("_", " ");
 
@@ -35,7 +38,7 @@ export class PlaceList {
     this.chosen = undefined;
     const groups = new Map<string, [Place, ...Place[]]>();
     for (const place of places) {
-      const key = [place.findings[0].kind, place.findings[0].severity, place.isReachable, place.isIntended].join();
+      const key = [place.findings[0].kind, place.findings[0].severity, place.reachable, place.intended].join();
       if (!groups.get(key)?.push(place)) groups.set(key, [place]);
     }
     fill(this.container, ...[...groups.values()].map((group) => this.section(group, groups.size === 1)));
@@ -63,9 +66,9 @@ export class PlaceList {
 
   private section(places: [Place, ...Place[]], open: boolean): HTMLElement {
     const { kind, severity } = places[0].findings[0];
-    const mark = span(`mark ${places[0].isPressing ? severity : "unreached"}`);
+    const mark = span(`mark ${isPressing(places[0]) ? severity : "unreached"}`);
     const title = span("name", capitalized(kindInWords(kind)), severity === "error" && span("error", " error"));
-    const size = plural(places.length, places[0].isIntended ? "intended place" : "place");
+    const size = plural(places.length, places[0].intended ? "intended place" : "place");
     const summary = element("summary", {}, mark, title, span("muted", size));
     const section = element("details", { open }, summary);
     for (const place of places) {
@@ -97,7 +100,7 @@ export class PlaceList {
         { className: "row" },
         action(`Prism ${finding.prism}`, () => this.actions.inspect(finding)),
         finding.radius !== undefined && action("Probe it", () => this.actions.probe(finding)),
-        !place.isIntended && action("Mark as intended", () => this.actions.mark(finding)),
+        !place.intended && action("Mark as intended", () => this.actions.mark(finding)),
         findings.length > 1 && next,
       ),
     );

@@ -6,6 +6,7 @@ mod triangle;
 use kcol_core::{Error, Result};
 use kcol_query::Face;
 use kcol_source::Source;
+use serde::Serialize;
 use triangle::{Triangle, triangles};
 
 /// How to compare two courses.
@@ -25,7 +26,7 @@ impl Default for DiffOptions {
 }
 
 /// The result of [`diff`]. Each list is in order of prism, in the first course wherever that has one.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Diff {
     /// The triangles that only the second course has.
@@ -41,7 +42,7 @@ pub struct Diff {
 }
 
 /// One triangle in both courses.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct FacePair {
     /// As it is in the first.

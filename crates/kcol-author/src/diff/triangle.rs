@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use kcol_core::{DVec3, Result, Vec3};
 use kcol_format::Layout;
 use kcol_query::{Face, Mesh, Settings};
-use kcol_source::Source;
+use kcol_source::{Source, copies_of};
 
 /// How far a corner can be from its counterpart in the other course without having moved.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ impl Precision {
     }
 }
 
-pub struct Triangle {
+pub(super) struct Triangle {
     pub face: Face,
     pub corners: [DVec3; 3],
     pub centroid: DVec3,
@@ -49,7 +49,7 @@ pub fn triangles(source: &Source, precision: Precision) -> Result<Vec<Triangle>>
     let mut settings = Settings::default();
     settings.thickness = Some(0.0);
     let mesh = Mesh::with_settings(source, &settings)?;
-    let copies = source.copies();
+    let copies = copies_of(source);
     let faces = mesh.faces().filter(|face| copies.binary_search(&face.prism).is_err());
     let mut sorted: Vec<Triangle> = faces.map(|face| Triangle::new(face, precision)).collect();
     sorted.sort_by(Triangle::order);

@@ -1,13 +1,13 @@
 //! A KCL that is being edited, with a record of the changes.
 
 use kcol_core::{Result, Vec3};
-use kcol_encode::{BuildOptions, VectorTable};
+use kcol_encode::VectorTable;
 use kcol_format::{Kcl, Layout, PrismRecord};
 use kcol_query::{Face, Mesh};
 use kcol_source::{Content, Source};
 
 use crate::build::build_without;
-use crate::{Built, FixChange, strays};
+use crate::{BuildOptions, Built, FixChange, strays};
 
 /// Edits take prisms by their present indices, in ascending order. They leave the octree stale until [`Self::build`].
 pub(super) struct Draft<'a> {
@@ -40,7 +40,7 @@ impl<'a> Draft<'a> {
     pub fn build(&self) -> Result<(Built, Source)> {
         let built = build_without(&self.source(), &BuildOptions::default(), &[]);
         let built = built.map_err(|error| strays::blame(error, self.original, 1.0))?;
-        let written = self.original.with_content(Content::Kcl(built.decode()?));
+        let written = Content::Kcl(built.decode()?).in_place_of(self.original);
         Ok((built, written))
     }
 
@@ -88,7 +88,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn source(&self) -> Source {
-        self.original.with_content(Content::Kcl(self.kcl.clone()))
+        Content::Kcl(self.kcl.clone()).in_place_of(self.original)
     }
 
     fn record(&mut self, prisms: &[u32], action: String) {

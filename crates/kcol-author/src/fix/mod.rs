@@ -6,16 +6,16 @@ mod options;
 use std::collections::HashSet;
 
 use draft::Draft;
+use kcol_core::attribute::SOFT;
 use kcol_core::{Error, Result, Vec3};
-use kcol_encode::BuildOptions;
 use kcol_query::{GameMesh, Mesh};
-use kcol_source::Source;
+use kcol_source::{Content, Provenance, Source, kcl_of};
 pub use options::{AttributeEdit, BeanCure, FixOptions, HorizontalWallCure};
+use serde::Serialize;
 
 use crate::build::build_without;
-use crate::play::course::SOFT;
 use crate::play::{bean_corners, faces, is_for_wii};
-use crate::{Built, Finding, FixChange, PlayOptions, PlayReport, change, check_play, strays, triangles};
+use crate::{BuildOptions, Built, CheckOptions, CheckReport, Finding, FixChange, change, check, strays, triangles};
 
 const DROPPED_STRAYS: &str = "dropped strays";
 
@@ -23,15 +23,15 @@ const DROPPED_STRAYS: &str = "dropped strays";
 const LIGHT: u16 = 0x0700;
 
 /// A mended KCL, and a report of what was done.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Fixed {
     /// The new file, in the source's dialect.
     pub built: Built,
     /// What was changed, in order. Every other prism has the bits that it had, and prisms keep their order.
     pub changes: Vec<FixChange>,
-    /// What [`check_play`] finds in the new file.
-    pub report: PlayReport,
+    /// What [`check`] finds in the new file.
+    pub report: CheckReport,
     /// The findings of `report` that the source did not have.
     pub added: Vec<Finding>,
     /// What the author should know, a sentence each.
@@ -57,35 +57,18 @@ pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
     check_move(source, options)?;
     let Mended { mut built, result, mut warnings } = mend(source, options)?;
     built.changes = change::since_file(source, built.changes);
-    if let Some(kmp) = &options.kmp {
-        built.origin.inputs.extend(kmp.inputs());
-    }
+    built.origin.inputs.extend(options.kmp.as_ref().and_then(|kmp| kmp.file()).map(Into::into));
 
-    let play = PlayOptions { kmp: options.kmp.clone(), ..PlayOptions::default() };
-    let report = check_play(&result, &play)?;
+    let play = CheckOptions { kmp: options.kmp.clone(), ..CheckOptions::default() };
+    let report = check(&result, &play)?;
     // An octree that is too large to check is one of the things that a fix mends.
-    let added = added_findings(check_play(source, &play).ok(), &report, &built.numbers);
+    let added = added_findings(check(source, &play).ok(), &report, &built.numbers);
     warnings.extend(built.warnings.iter().chain(&report.warnings).cloned());
     Ok(Fixed { changes: built.changes.clone(), built, report, added, warnings })
 }
 
-/// Builds a KCL as [`build`](crate::build) does, and then makes the changes that [`fix`] would, with no check for play.
-///
-/// [`Built::changes`] lists them, by the indices of the source's triangles.
-///
-/// ```no_run
-/// use kcol::Source;
-/// use kcol::author::{self, BuildOptions, FixOptions};
-///
-/// let model = Source::open("course.obj")?;
-/// author::build_and_fix(&model, &BuildOptions::default(), &FixOptions::default())?.save("course.kcl")?;
-/// # Ok::<(), kcol::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// As those two, except that the source may be a model.
-pub fn build_and_fix(source: &Source, build_options: &BuildOptions, options: &FixOptions) -> Result<Built> {
+/// Builds a KCL, and then makes the changes that [`fix`] would. They are numbered as in `source`.
+pub(crate) fn build_and_fix(source: &Source, build_options: &BuildOptions, options: &FixOptions) -> Result<Built> {
     check_move(source, options)?;
     // A stray may keep the first build from succeeding, so it cannot wait for the fix.
     let strays = if options.drop_slivers { strays::find(source, build_options.scale) } else { Vec::new() };
@@ -94,12 +77,13 @@ pub fn build_and_fix(source: &Source, build_options: &BuildOptions, options: &Fi
         true => error,
         false => strays::blame(error, source, build_options.scale),
     })?;
-    let Mended { built: mended, warnings, .. } = mend(&source.built_as(built.decode()?, built.game()), options)?;
+    let Mended { built: mended, warnings, .. } =
+        mend(&Content::Kcl(built.decode()?).built_from(source, built.game()), options)?;
 
     let mut changes = Vec::from_iter(FixChange::of(DROPPED_STRAYS, strays));
     changes.append(&mut built.changes);
     changes.extend(mended.changes.into_iter().map(|change| change.renumbered(&built.numbers)));
-    built.changes = change::since_file(source, changes);
+    built.changes = changes;
     built.numbers = mended.numbers.iter().map(|&prism| built.numbers[prism as usize]).collect();
     built.bytes = mended.bytes;
     built.models = mended.models;
@@ -108,7 +92,7 @@ pub fn build_and_fix(source: &Source, build_options: &BuildOptions, options: &Fi
 }
 
 fn check_move(source: &Source, options: &FixOptions) -> Result<()> {
-    if options.translation != [0.0; 3] && source.archive_origin().is_some() {
+    if options.translation != [0.0; 3] && Provenance::of(source).archive.is_some() {
         let message = "only a bare KCL can be moved, since the archive's model and KMP would stay behind; \
                        take the KCL out with `kcol fix ARCHIVE -o course.kcl`";
         return Err(Error::bad_input(message).in_file(source.path()));
@@ -127,7 +111,7 @@ struct Mended {
 
 fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
     let refuse = |message: &str| Error::bad_input(message).in_file(source.path());
-    let kcl = source.kcl().ok_or_else(|| refuse("this is a model; build it with `kcol build --fix`"))?;
+    let kcl = kcl_of(source).ok_or_else(|| refuse("this is a model; build it with `kcol build --fix`"))?;
     options.validate(is_for_wii(source)).map_err(|error| error.in_file(source.path()))?;
 
     let mut draft = Draft::new(source, kcl);
@@ -137,16 +121,17 @@ fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
     }
     // Bean corners come last, since the other changes can make them, and a hole in the old octree can hide one.
     let (mut built, mut result) = draft.build()?;
-    let cures = match options.bean_corners {
-        BeanCure::Soften if is_for_wii(source) => vec![BeanCure::Soften],
-        lower @ BeanCure::Lower(_) => vec![lower, BeanCure::Soften],
-        _ => Vec::new(),
+    let cures: &[BeanCure] = match options.bean_corners {
+        BeanCure::Soften if is_for_wii(source) => &[BeanCure::Soften],
+        BeanCure::Lower => &[BeanCure::Lower, BeanCure::Soften],
+        _ => &[],
     };
+    let distance = options.lower_by;
     for cure in cures {
         let walls = bean_corners::walls(&Mesh::new(&result), &GameMesh::new(&result)?);
         match cure {
             _ if walls.is_empty() => break,
-            BeanCure::Lower(distance) => {
+            BeanCure::Lower => {
                 draft.translate(&walls, format!("lowered bean corners by {distance}"), Vec3::NEG_Y * distance)
             }
             _ => draft.edit_attributes(&walls, "softened bean corners".to_owned(), |attribute| attribute | SOFT),
@@ -203,7 +188,7 @@ fn edit(draft: &mut Draft<'_>, options: &FixOptions) -> Vec<String> {
 }
 
 /// The findings that are new, or that a kart can newly reach. `numbers` has each prism's index in the source.
-fn added_findings(before: Option<PlayReport>, after: &PlayReport, numbers: &[u32]) -> Vec<Finding> {
+fn added_findings(before: Option<CheckReport>, after: &CheckReport, numbers: &[u32]) -> Vec<Finding> {
     // A fault in the KMP is known by its message, since its prism is only the nearest floor.
     let identity = |finding: &Finding, prism: Option<u32>| match finding.kind {
         kind if kind.is_in_kmp() => (kind, None, finding.message.clone()),

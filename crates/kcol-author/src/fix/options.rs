@@ -3,15 +3,19 @@
 use kcol_core::{Aabb, Error, Mask, Result, Vec3};
 use kcol_query::Face;
 use kcol_source::Kmp;
+use serde::{Deserialize, Deserializer};
 
 use crate::play::course;
 
 /// What [`fix`](crate::fix) changes. By default it only rebuilds the octree and softens bean corners.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct FixOptions {
     /// What to do with bean corners.
     pub bean_corners: BeanCure,
+    /// How far [`BeanCure::Lower`] sinks them. The default is 30, as is usual among track makers.
+    pub lower_by: f32,
     /// What to do with horizontal walls.
     pub horizontal_walls: HorizontalWallCure,
     /// Whether to drop slivers, degenerate prisms, and strays, which reach millions of units beyond the rest.
@@ -19,32 +23,49 @@ pub struct FixOptions {
     /// Whether to drop every road that faces down.
     pub drop_undersides: bool,
     /// How far to move the whole KCL. The course's model and KMP must then be moved too.
+    #[serde(rename = "move")]
     pub translation: [f32; 3],
     /// Bits to set or clear, in order, before anything else is done.
     pub edits: Vec<AttributeEdit>,
     /// The KMP to check the result with. By default it is the source's own.
+    #[serde(skip)]
     pub kmp: Option<Kmp>,
 }
 
+impl Default for FixOptions {
+    fn default() -> Self {
+        Self {
+            bean_corners: BeanCure::Soften,
+            lower_by: 30.0,
+            horizontal_walls: HorizontalWallCure::Keep,
+            drop_slivers: false,
+            drop_undersides: false,
+            translation: [0.0; 3],
+            edits: Vec::new(),
+            kmp: None,
+        }
+    }
+}
+
 /// What to do with the walls that are bean corners.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum BeanCure {
     /// Set their soft bit.
-    #[default]
     Soften,
-    /// Lower them by this much. The usual distance is 30. Any that still catch a kart are softened.
-    Lower(f32),
+    /// Lower them by [`FixOptions::lower_by`]. Any that still catch a kart are softened.
+    Lower,
     /// Leave them.
     Keep,
 }
 
 /// What to do with walls that face up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum HorizontalWallCure {
     /// Leave them.
-    #[default]
     Keep,
     /// Drop them.
     Drop,
@@ -53,7 +74,8 @@ pub enum HorizontalWallCure {
 }
 
 /// Bits to set and to clear in the attributes of some prisms.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct AttributeEdit {
     /// The bits to set.
@@ -61,6 +83,7 @@ pub struct AttributeEdit {
     /// The bits to clear. They are cleared first, so that a field can be replaced.
     pub clear: u16,
     /// The types that it applies to. The default is all.
+    #[serde(deserialize_with = "mask")]
     pub types: Mask,
     /// Two opposite corners of a box, before any move. It then applies only to prisms whose centroid is inside.
     pub region: Option<[[f32; 3]; 2]>,
@@ -69,6 +92,23 @@ pub struct AttributeEdit {
 impl Default for AttributeEdit {
     fn default() -> Self {
         Self { set: 0, clear: 0, types: Mask::ALL, region: None }
+    }
+}
+
+/// Reads a mask from a number or from names.
+fn mask<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mask, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a mask is a whole number, or names such as \"road,wall\"")]
+    enum Given {
+        Bits(u32),
+        /// JavaScript's bitwise operators give signed numbers.
+        SignedBits(i32),
+        Names(String),
+    }
+    match Given::deserialize(deserializer)? {
+        Given::Bits(bits) => Ok(Mask(bits)),
+        Given::SignedBits(bits) => Ok(Mask(bits.cast_unsigned())),
+        Given::Names(names) => names.parse().map_err(serde::de::Error::custom),
     }
 }
 
@@ -85,11 +125,11 @@ impl FixOptions {
     pub(super) fn validate(&self, is_for_wii: bool) -> Result<()> {
         let needs_wii_types = self.drop_undersides
             || self.horizontal_walls != HorizontalWallCure::Keep
-            || matches!(self.bean_corners, BeanCure::Lower(_));
+            || self.bean_corners == BeanCure::Lower;
         let regions = self.edits.iter().filter_map(|edit| edit.region);
         let message = if !Vec3::from(self.translation).is_finite() {
             "the move is not finite; give three finite numbers"
-        } else if matches!(self.bean_corners, BeanCure::Lower(distance) if !(distance > 0.0 && distance.is_finite())) {
+        } else if self.bean_corners == BeanCure::Lower && !(self.lower_by > 0.0 && self.lower_by.is_finite()) {
             "walls cannot be lowered by that distance; give a finite number above 0, such as 30"
         } else if regions.flatten().flatten().any(f32::is_nan) {
             "a region's corner is NaN; give six numbers"

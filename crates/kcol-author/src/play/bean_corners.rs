@@ -7,11 +7,12 @@
 //! The face of a kerb or a cliff is left out. It has to be hard, to stop karts on the floor below, and the game's own
 //! courses leave it so. So is the side of a ridge that is too narrow to drive on.
 
+use kcol_core::attribute::SOFT;
 use kcol_core::{Mask, Sphere, Vec3};
 use kcol_query::{Cast, Contacts, Face, GameMesh, Mesh, Query};
 
 use super::Occurrence;
-use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, OFF_ROAD, SOFT, WALLS};
+use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, OFF_ROAD, WALLS};
 use super::reach::Reach;
 use crate::wall_edges::{edge_ends, edge_normal, height_above};
 use crate::{Finding, FindingKind};

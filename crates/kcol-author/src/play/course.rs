@@ -1,5 +1,6 @@
 //! What Mario Kart Wii's surfaces are to a kart, and the probes that the checks share.
 
+use kcol_core::attribute::variant_of;
 use kcol_core::{Mask, Sphere, Vec3, threads};
 use kcol_query::{Cast, Face, Hit, Mesh};
 use kcol_source::{Checkpoint, Kmp};
@@ -20,8 +21,6 @@ pub(crate) const BOOST_RAMP: Mask = Mask::of(0x07);
 pub(crate) const JUMP_PAD: Mask = Mask::of(0x08);
 pub(crate) const FALL_BOUNDARY: Mask = Mask::of(0x10);
 pub(crate) const CANNON_TRIGGER: Mask = Mask::of(0x11);
-/// The attribute's bit that makes a wall soft. A soft wall pushes a kart, but does not count as a hit.
-pub(crate) const SOFT: u16 = 0x8000;
 
 /// The radius of the sphere that stands for a kart.
 pub(crate) const KART_RADIUS: f32 = 50.0;
@@ -108,7 +107,7 @@ pub(crate) fn cell_of(point: Vec3, spacing: f32) -> [i32; 2] {
 
 /// An attribute's variant. A cannon trigger's is the index of its target.
 pub(crate) fn variant(attribute: u16) -> usize {
-    usize::from(attribute >> 5 & 7)
+    usize::from(variant_of(attribute))
 }
 
 /// Where the cannon that a trigger belongs to shoots karts, if the KMP has its target.

@@ -2,7 +2,7 @@
 
 use kcol_core::Vec3;
 use kcol_query::Mesh;
-use kcol_source::Kmp;
+use kcol_source::{Kmp, sections_of};
 use rustc_hash::FxHashMap;
 
 use super::course::{self, CANNON_TRIGGER, FALL_BOUNDARY, FLOORS, Ground, KART_HEIGHT};
@@ -89,7 +89,7 @@ fn is_carrier_near(mesh: &Mesh, kmp: &Kmp, route: &Graph, stop: &Stop) -> bool {
     let way @ [from, to] = [stop.ground.point, route.points[stop.leg[1]]];
     let is_near = |point: Vec3| from.lerp(to, graph::fraction_along(way, point)).distance(point) < CARRIER_REACH;
     let cannon = mesh.nearest(from, CANNON_TRIGGER).map(|nearest| nearest.point);
-    let objects = kmp.sections().objects.iter().filter(|object| object.id != ITEM_BOX).map(|object| object.position);
+    let objects = sections_of(kmp).objects.iter().filter(|object| object.id != ITEM_BOX).map(|object| object.position);
     objects.chain(cannon).map(Vec3::from).any(is_near)
 }
 

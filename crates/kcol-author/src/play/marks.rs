@@ -94,7 +94,7 @@ impl Mark {
 
     /// Where the marks of a course on disk are by default: `course.intended.csv` beside `course.obj` or `course.szs`.
     pub fn path_for(source: &Source) -> Option<PathBuf> {
-        Some(source.inputs().files().first()?.with_extension("intended.csv"))
+        Some(source.files().first()?.with_extension("intended.csv"))
     }
 
     /// How far it is from a finding or its faulty face.

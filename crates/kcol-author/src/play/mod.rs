@@ -23,51 +23,48 @@ mod stand_in;
 
 use kcol_core::{Result, threads};
 use kcol_query::{GameMesh, Mesh};
-pub use kcol_source::{Checkpoint, Kmp, Pose, Waypoint};
-use kcol_source::{Dialect, Source, Up};
+pub use kcol_source::{Checkpoint, Kmp, KmpPose, Waypoint};
+use kcol_source::{Dialect, Source};
 pub use marks::Mark;
 pub use places::Place;
 use reach::Reach;
 use rustc_hash::FxHashSet;
+use serde::{Serialize, Serializer};
 
-use crate::warnings::in_metres;
-use crate::{Finding, FindingKind, check};
+use crate::file_check::check_file;
+use crate::metres::in_metres;
+use crate::{Finding, FindingKind};
 
-/// How to check a course for play.
-#[derive(Clone, Debug, PartialEq)]
+/// How to check a course.
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct PlayOptions {
+pub struct CheckOptions {
     /// The course's KMP. By default it is the one in the same archive or beside the file, if there is one.
     pub kmp: Option<Kmp>,
-    /// What a model's coordinates are multiplied by, as in its build. The default is 1, which a KCL must have.
-    pub scale: f32,
-    /// The axis that points up in a model, as in its build. The default is y, which a KCL must have.
-    pub up: Up,
     /// The places that are as the author meant them. By default they are those in the file at [`Mark::path_for`], if
     /// there is one.
     pub intended: Option<Vec<Mark>>,
 }
 
-impl Default for PlayOptions {
-    fn default() -> Self {
-        Self { kmp: None, scale: 1.0, up: Up::Y, intended: None }
-    }
-}
-
-/// What [`check_play`] found.
-#[derive(Clone, Debug, PartialEq)]
+/// What [`check`] found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct PlayReport {
+pub struct CheckReport {
     /// Every finding, grouped by place. Errors are first, then what a kart can reach, with the most harmful kinds first.
     /// Intended places are last.
     pub places: Vec<Place>,
     /// The KMP that was used.
+    #[serde(rename = "used_kmp", serialize_with = "is_some")]
     pub kmp: Option<Kmp>,
     /// What could not be checked and why, a sentence each.
     pub warnings: Vec<String>,
 }
 
-impl PlayReport {
+fn is_some<S: Serializer>(kmp: &Option<Kmp>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bool(kmp.is_some())
+}
+
+impl CheckReport {
     /// The findings of all the places.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.places.iter().flat_map(|place| &place.findings)
@@ -86,29 +83,27 @@ impl Occurrence {
     }
 }
 
-/// All that [`check`] finds, and what else spoils a race in Mario Kart Wii, with where a kart can get to.
+/// Finds the holes in a course, the faults in its triangles, and what else spoils a race, as `kcol check` does.
 ///
-/// The course of another game, or a model with no attributes, gets only the findings of [`check`], and all of them
-/// count as reachable, except that in Mario Kart 8 they are sorted by where a kart can get to.
+/// Only Mario Kart Wii's courses are checked for play. Any other gets the findings of the file itself, which all count
+/// as reachable, except in Mario Kart 8. A model must be in the game's units: see [`Source::scaled`].
 ///
 /// ```
 /// use kcol::Source;
-/// use kcol::author::{self, FindingKind, PlayOptions};
+/// use kcol::author::{self, FindingKind, CheckOptions};
 ///
 /// let sunken = [[[0.0, -90.0, 0.0], [0.0, -90.0, 700.0], [700.0, -90.0, 0.0]]];
-/// let report = author::check_play(&Source::from_triangles(&sunken, &[])?.with_wii_types(), &PlayOptions::default())?;
+/// let report = author::check(&Source::from_triangles(&sunken, &[])?.with_wii_types(), &CheckOptions::default())?;
 /// assert!(report.places[0].kind == FindingKind::BelowZero && report.places[0].is_reachable);
 /// # Ok::<(), kcol::Error>(())
 /// ```
 ///
 /// # Errors
 ///
-/// If [`check`] fails, or the scale or the up axis is not valid. A KMP or a file of marks that goes with the source but
-/// cannot be read is a warning.
-pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> {
-    let scaled = if options.scale == 1.0 { source.clone() } else { source.scaled(options.scale)? };
-    let source = &scaled.turned_upright(options.up)?;
-    let (findings, mesh) = threads::join(|| check(source), || Mesh::new(source));
+/// If the octree has so many leaves that visiting them would take more than a few seconds. A KMP or a file of marks that
+/// goes with the source but cannot be read is a warning.
+pub fn check(source: &Source, options: &CheckOptions) -> Result<CheckReport> {
+    let (findings, mesh) = threads::join(|| check_file(source), || Mesh::new(source));
     let findings = findings?;
     let mut warnings = Vec::new();
     let mut kmp = None;
@@ -130,7 +125,7 @@ pub fn check_play(source: &Source, options: &PlayOptions) -> Result<PlayReport> 
     };
     let marks = options.intended.clone().or_else(own_marks).unwrap_or_default();
     warnings.extend(marks::apply(&marks, &mut places, &mesh));
-    Ok(PlayReport { places, kmp, warnings })
+    Ok(CheckReport { places, kmp, warnings })
 }
 
 fn check_wii(

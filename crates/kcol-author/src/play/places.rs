@@ -7,6 +7,7 @@ use kcol_core::Vec3;
 use kcol_query::Mesh;
 use kcol_source::{Name, Source};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use super::Occurrence;
 use super::course::CANNON_TRIGGER;
@@ -16,7 +17,7 @@ use crate::{Finding, FindingKind, Severity};
 const CUBE_SIZE: f32 = 500.0;
 
 /// Findings of one kind that are next to each other, such as all the walls along one rim.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Place {
     /// The kind of all its findings.
@@ -24,8 +25,10 @@ pub struct Place {
     /// The severity of all its findings.
     pub severity: Severity,
     /// Whether a kart can get there, and would meet the fault.
+    #[serde(rename = "reachable")]
     pub is_reachable: bool,
     /// Whether the author has [marked](crate::Mark) it as intended. It then fails no check, even if it is an error.
+    #[serde(rename = "intended")]
     pub is_intended: bool,
     /// Its findings, of which there is at least one. The first is the best to show.
     pub findings: Vec<Finding>,
@@ -42,12 +45,10 @@ pub(super) fn group(occurrences: Vec<Occurrence>, source: &Source, mesh: &Mesh) 
     let mut classes: BTreeMap<_, Vec<Finding>> = BTreeMap::new();
     for Occurrence { mut finding, is_reachable } in occurrences {
         finding.name = source.name_of(finding.prism).filter(|_| is_in_prism(&finding, mesh)).and_then(Name::label);
-        let harm = FindingKind::BY_HARM.iter().position(|&kind| kind == finding.kind);
-        classes.entry((finding.severity, Reverse(is_reachable), harm)).or_default().push(finding);
+        classes.entry((finding.severity, Reverse(is_reachable), finding.kind)).or_default().push(finding);
     }
     let mut places = Vec::new();
-    for ((severity, Reverse(is_reachable), _), findings) in classes {
-        let kind = findings[0].kind;
+    for ((severity, Reverse(is_reachable), kind), findings) in classes {
         let mut clusters = cluster(findings, mesh);
         clusters.sort_by_key(|cluster| Reverse(cluster.len()));
         if kind == FindingKind::BelowZero {

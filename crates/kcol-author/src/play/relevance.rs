@@ -1,10 +1,11 @@
 //! Decides which of `check`'s own findings a kart can meet.
 
+use kcol_core::attribute::SOFT;
 use kcol_core::{Sphere, Vec3};
 use kcol_query::{Contact, Contacts, Face, GameMesh, Query};
 
 use super::Occurrence;
-use super::course::{self, FLOORS, KART_RADIUS, OBSTACLES, SOFT, WALLS};
+use super::course::{self, FLOORS, KART_RADIUS, OBSTACLES, WALLS};
 use super::reach::Reach;
 use crate::{Finding, FindingKind, Severity};
 

@@ -1,9 +1,9 @@
 //! Checks the places where the game puts twelve karts, at the start and after a fall.
 
 use kcol_core::{Sphere, Vec3};
-use kcol_format::kmp::{Pose, Sections};
+use kcol_format::kmp::{KmpPose, Sections};
 use kcol_query::{Contacts, Mesh, Query};
-use kcol_source::Kmp;
+use kcol_source::{Kmp, sections_of};
 
 use super::Occurrence;
 use super::course::{self, FLOORS, OUT_OF_BOUNDS};
@@ -29,13 +29,13 @@ pub(super) fn check(mesh: &Mesh, kmp: &Kmp) -> Vec<Occurrence> {
     let route = Graph::of_route(if kmp.enemy_route().is_empty() { kmp.item_route() } else { kmp.enemy_route() });
     let legs: Vec<Leg> = route.legs().filter(|_| !kmp.is_arena()).collect();
     let mut occurrences = Vec::new();
-    let mut report = |what: &str, pose: &Pose, no_floor: Option<Finding>, is_used: bool| {
+    let mut report = |what: &str, pose: &KmpPose, no_floor: Option<Finding>, is_used: bool| {
         let wrong_way = is_used.then(|| wrong_way(mesh, &route, &legs, what, pose)).flatten();
         let findings = no_floor.into_iter().chain(wrong_way);
         occurrences.extend(findings.map(|finding| Occurrence { finding, is_reachable: is_used }));
     };
 
-    let is_for_one_player = &kmp.sections().is_for_one_player;
+    let is_for_one_player = &sections_of(kmp).is_for_one_player;
     if kmp.is_arena() && is_for_one_player.contains(&true) {
         // An arena may keep the start of the race that it was made from.
         for (index, start) in kmp.starts().iter().enumerate().filter(|&(index, _)| is_for_one_player[index]) {
@@ -44,7 +44,7 @@ pub(super) fn check(mesh: &Mesh, kmp: &Kmp) -> Vec<Occurrence> {
         }
     } else if let Some(start) = kmp.starts().first() {
         let what = "the starting grid";
-        let places = if kmp.is_arena() { vec![start.position.into()] } else { grid(start, kmp.sections()) };
+        let places = if kmp.is_arena() { vec![start.position.into()] } else { grid(start, sections_of(kmp)) };
         report(what, start, start_floor(mesh, what, &places), true);
     }
 
@@ -89,7 +89,7 @@ fn unsound_places(mesh: &Mesh, fault: &str, places: &[Vec3], is_sound: impl Fn(V
     Some(course::near_floor(mesh, FindingKind::NoFloor, *unsound.first()?, message))
 }
 
-fn wrong_way(mesh: &Mesh, route: &Graph, legs: &[Leg], what: &str, pose: &Pose) -> Option<Finding> {
+fn wrong_way(mesh: &Mesh, route: &Graph, legs: &[Leg], what: &str, pose: &KmpPose) -> Option<Finding> {
     let position = Vec3::from(pose.position);
     let distance =
         |&ends @ [from, to]: &[Vec3; 2]| from.lerp(to, graph::fraction_along(ends, position)).distance(position);
@@ -105,7 +105,7 @@ fn wrong_way(mesh: &Mesh, route: &Graph, legs: &[Leg], what: &str, pose: &Pose) 
 }
 
 /// The places of a race's grid, from pole position back.
-fn grid(start: &Pose, kmp: &Sections) -> Vec<Vec3> {
+fn grid(start: &KmpPose, kmp: &Sections) -> Vec<Vec3> {
     const COLUMNS: [f32; 6] = [-10.0, -2.0, 6.0, -6.0, 2.0, 10.0];
     const COLUMN_WIDTH: f32 = 80.0;
     const ROW_LENGTH: f32 = 1200.0;
@@ -124,11 +124,11 @@ fn grid(start: &Pose, kmp: &Sections) -> Vec<Vec3> {
 }
 
 /// The places over which karts are dropped at a respawn.
-fn respawn(pose: &Pose) -> Vec<Vec3> {
+fn respawn(pose: &KmpPose) -> Vec<Vec3> {
     let row = |back: f32| [-150.0, 150.0, -450.0, 450.0].map(|aside| offset(pose, aside, back));
     [0.0, 300.0, 600.0].into_iter().flat_map(row).collect()
 }
 
-fn offset(pose: &Pose, aside: f32, back: f32) -> Vec3 {
+fn offset(pose: &KmpPose, aside: f32, back: f32) -> Vec3 {
     Vec3::from(pose.position) + Vec3::from(pose.turn([aside, 0.0, -back]))
 }

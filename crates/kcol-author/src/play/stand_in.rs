@@ -1,8 +1,9 @@
 //! Meshes that stand in for a course, where karts would not meet its own as the checks expect. Prisms keep their indices.
 
 use kcol_core::Vec3;
+use kcol_core::attribute::type_of;
 use kcol_query::{Face, Mesh};
-use kcol_source::{Content, Source};
+use kcol_source::{Content, Source, kcl_of};
 
 use super::course;
 
@@ -19,7 +20,7 @@ pub(super) fn for_mario_kart_8(source: &Source, mesh: &Mesh) -> Mesh {
 /// The course without its damaged prisms, if it has any. Their corners are outside the octree, and their triangles can
 /// stretch across the whole course, but the game never looks them up there. They are reported as holes.
 pub(super) fn without_damaged_prisms(source: &Source, mesh: &Mesh) -> Option<Mesh> {
-    let octree = &source.kcl()?.models.first()?.octree;
+    let octree = &kcl_of(source)?.models.first()?.octree;
     let is_damaged = |face: &Face| {
         face.corners.iter().any(|&corner| octree.grid.cell_of(corner.into()).is_none())
             && octree.leaf_at(course::centroid(face)).iter().all(|&prism| u32::from(prism) != face.prism)
@@ -33,7 +34,7 @@ fn remade(source: &Source, mesh: &Mesh, remake: impl Fn(&Face) -> Option<([Vec3;
     let prisms = 0..mesh.prism_count() as u32;
     let (corners, attributes) =
         prisms.map(|prism| mesh.face(prism).as_ref().and_then(&remake).unwrap_or_default()).unzip();
-    Mesh::new(&source.with_content(Content::Triangles { corners, attributes }))
+    Mesh::new(&Content::Triangles { corners, attributes }.in_place_of(source))
 }
 
 /// Mario Kart 8's type is in the low five bits too. In real tracks, those under 0x0F are floors and 0x11 to 0x17 are walls.
@@ -42,7 +43,7 @@ fn wii_type(attribute: u16) -> u16 {
     const WALL: u16 = 0x0C;
     const FALL_BOUNDARY: u16 = 0x10;
     const TRIGGER: u16 = 0x18;
-    match attribute & 31 {
+    match type_of(attribute) {
         0x00..=0x0E => ROAD,
         0x10 | 0x1C => FALL_BOUNDARY,
         // 0x15 stops only items.

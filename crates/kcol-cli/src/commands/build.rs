@@ -2,13 +2,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use kcol::author::{self, BuildOptions, Built, FixOptions, Target, Up};
+use kcol::author::{self, Archive, BuildOptions, Built, FixOptions, SavedArchive, Up};
 use kcol::{Dialect, Mask, Name, Source};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::fix::changes_to_json;
 use crate::input::{self, CureArgs, NameArgs, ReadArgs};
-use crate::output::{self, Float};
+use crate::output;
 
 /// Build a KCL from a model, or repair or convert a KCL, on its own or in an archive
 ///
@@ -76,13 +75,16 @@ pub struct Args {
     lower_bean_corners: Option<f32>,
 }
 
-/// What a build wrote.
+/// What a build wrote, as `--json` prints it.
+#[derive(Serialize)]
 struct Report<'a> {
-    source: &'a Source,
+    dialect: &'static str,
+    prisms: usize,
+    bytes: usize,
+    #[serde(flatten)]
     built: &'a Built,
-    path: &'a Path,
-    /// The KCL's path in the archive, and the archive's size, if it went into one.
-    archive: Option<(&'a str, usize)>,
+    names: &'a [Name],
+    archive: Option<SavedArchive>,
 }
 
 impl Args {
@@ -93,22 +95,23 @@ impl Args {
             // It moves nothing, but says that the model is not in metres.
             source = source.scaled(1.0)?;
         }
-        let mut options = self.options();
-        let target = Target::new(&source, self.output.as_deref(), self.into.as_deref(), &mut options)?;
-        let target = target.context("give -o or --into")?;
-        output::make_way_for(&target.path);
+        let into = self.into.as_ref().map(Archive::open).transpose()?;
+        let path = self.output.as_deref().or(into.as_ref().and_then(Archive::path)).context("give -o or --into")?;
+        output::make_way_for(path);
 
-        let cures = self.cures.options(self.lower_bean_corners);
-        let built = output::with_spinner("building", || match self.fix || cures != FixOptions::default() {
-            true => author::build_and_fix(&source, &options, &cures),
-            false => author::build(&source, &options),
-        })?;
-        let saved = output::with_spinner("saving", || target.save(&built))?;
-        saved.iter().for_each(|saved| output::warn_about(&target.path, &saved.warnings));
-        let archive = target.archive.as_ref().zip(saved).map(|(archive, saved)| (archive.member(), saved.size));
-        let report = Report { source: &source, built: &built, path: &target.path, archive };
+        let build = || author::build_and_save(&source, &self.options(), path, into.as_ref());
+        let (built, archive) = output::with_spinner("building", build)?;
+        archive.iter().for_each(|saved| output::warn_about(path, &saved.warnings));
         output::warn_about(&self.file, built.warnings());
-        if self.json { output::json(&report.json()) } else { report.print() }?;
+        let report = Report {
+            dialect: built.game().stored().name(),
+            prisms: built.prism_count(),
+            bytes: built.bytes().len(),
+            built: &built,
+            names: source.names(),
+            archive,
+        };
+        if self.json { output::json(&report) } else { report.print(&source, path) }?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -122,13 +125,15 @@ impl Args {
         options.leaf_size = self.leaf_size;
         options.tolerance = self.tolerance;
         options.lower_walls = self.lower_walls;
+        let cures = self.cures.options(self.lower_bean_corners);
+        options.fix = (self.fix || cures != FixOptions::default()).then_some(cures);
         options
     }
 }
 
 impl Report<'_> {
-    fn print(&self) -> std::io::Result<()> {
-        let Self { source, built, .. } = self;
+    fn print(&self, source: &Source, path: &Path) -> std::io::Result<()> {
+        let built = self.built;
         let has_wii_types = source.has_wii_types() && built.game() == Dialect::Wii;
         let label = |name: &Name| name.label().unwrap_or_else(|| "(no name)".to_owned());
         let rows: Vec<_> = source.names().iter().map(|name| (label(name), outcome(name, has_wii_types))).collect();
@@ -142,13 +147,13 @@ impl Report<'_> {
 
         let from = source.game().filter(|&own| own != built.game()).map(|own| format!(" (from {own})"));
         let models = (built.models() > 1).then(|| format!(" in {} models", built.models()));
-        let packed = self.archive.map(|(member, size)| match member {
+        let packed = self.archive.as_ref().map(|SavedArchive { member, size, .. }| match member.as_str() {
             "" => format!("; compressed to {size} bytes"),
             member => format!("; packed as {member}, in an archive of {size} bytes"),
         });
         output::line(format_args!(
             "{}: {}{}, {} prisms{}, {} bytes, no holes{}",
-            kcol::printable(self.path),
+            kcol::printable(path),
             built.game(),
             from.unwrap_or_default(),
             built.prism_count(),
@@ -156,29 +161,6 @@ impl Report<'_> {
             built.bytes().len(),
             packed.unwrap_or_default(),
         ))
-    }
-
-    fn json(&self) -> Value {
-        let Self { source, built, .. } = self;
-        let name = |name: &Name| {
-            let Name { group, material, triangles, attribute, .. } = name;
-            json!({ "group": group, "material": material, "triangles": triangles, "attribute": attribute })
-        };
-        json!({
-            "dialect": built.game().stored().name(),
-            "game": built.game().name(),
-            "thickness": Value::from(Float(built.thickness())),
-            "sphere_radius": built.sphere_radius().map(|radius| Value::from(Float(radius))),
-            "models": built.models(),
-            "prisms": built.prism_count(),
-            "bytes": built.bytes().len(),
-            "tolerance": Value::from(Float(built.tolerance())),
-            "degenerate": built.degenerate(),
-            "needles": built.needles(),
-            "changes": changes_to_json(built.changes()),
-            "names": source.names().iter().map(name).collect::<Value>(),
-            "archive": self.archive.map(|(member, size)| json!({ "member": member, "bytes": size })),
-        })
     }
 }
 

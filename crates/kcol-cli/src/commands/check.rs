@@ -33,10 +33,10 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.model.apply(&self.input.source()?)?;
         let options = self.play.options()?;
-        let report = output::with_spinner("checking", || author::check_play(&source, &options))?;
+        let report = output::with_spinner("checking", || author::check(&source, &options))?;
         output::warn_about(&self.input.file, &report.warnings);
         let printed = if self.json {
-            output::json(&findings::to_json(&report))
+            output::json(&findings::Json::of(&report))
         } else {
             output::line(findings::Text {
                 report: &report,

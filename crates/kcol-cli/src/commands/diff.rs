@@ -1,11 +1,11 @@
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kcol::author::{self, Diff, DiffOptions, FacePair};
-use kcol::{Face, FileKind, Mask, Mesh, Output, Source};
+use kcol::{Face, Mask, Mesh, Source};
 use kcol_map::{Map, MapOptions};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::input::{self, OpenArgs};
 use crate::output::{self, Float};
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Draw a map of the differences
-    #[arg(short = 'o', long, visible_alias = "output", value_name = "OUT.png")]
+    #[arg(short = 'o', long, value_name = "OUT.png")]
     picture: Option<PathBuf>,
     /// The length of the map's longer side
     #[arg(long, value_name = "PIXELS", default_value_t = Map::DEFAULT_SIZE, requires = "picture")]
@@ -51,14 +51,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (before, after) = self.sources()?;
-        let picture = self.picture.as_deref().map(|path| picture_output(path, &before, &after)).transpose()?;
+        let inputs = [before.files(), after.files()].concat();
+        let picture = self.picture.as_deref().map(|path| output::picture(path, &inputs)).transpose()?;
         let mut options = DiffOptions::default();
         options.tolerance = self.tolerance;
         let diff = output::with_spinner("comparing", || author::diff(&before, &after, &options))?;
         if let Some(picture) = picture {
             picture.write(&output::with_spinner("drawing", || self.draw(&after, &diff)))?;
         }
-        let printed = if self.json { output::json(&json_report(&diff)) } else { self.print(&before, &after, &diff) };
+        let json = Json { same: diff.is_empty(), diff: &diff };
+        let printed = if self.json { output::json(&json) } else { self.print(&before, &after, &diff) };
         match printed {
             // The status is the answer, so a reader that has seen enough must not turn it into 0.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -118,13 +120,6 @@ impl Args {
     }
 }
 
-fn picture_output(path: &Path, before: &Source, after: &Source) -> kcol::Result<Output> {
-    let mut inputs = before.inputs().clone();
-    inputs.extend(after.inputs());
-    output::make_way_for(path);
-    inputs.output(path, FileKind::Png)
-}
-
 fn centroid(face: &Face) -> [f32; 3] {
     [0, 1, 2].map(|axis| face.corners.iter().map(|corner| corner[axis] / 3.0).sum())
 }
@@ -161,15 +156,9 @@ fn header(source: &Source) -> Option<String> {
     Some(format!("{} ({})", source.game()?, output::margins(source.thickness()?, source.sphere_radius())))
 }
 
-fn json_report(diff: &Diff) -> Value {
-    let face = |face: &Face| json!({ "prism": face.prism, "attribute": face.attribute, "corners": face.corners.map(output::json_point) });
-    let change = |FacePair { before, after, distance, .. }: &FacePair| json!({ "before": face(before), "after": face(after), "distance": Value::from(Float(*distance)) });
-    json!({
-        "same": diff.is_empty(),
-        "unchanged": diff.unchanged,
-        "added": diff.added.iter().map(face).collect::<Value>(),
-        "removed": diff.removed.iter().map(face).collect::<Value>(),
-        "moved": diff.moved.iter().map(change).collect::<Value>(),
-        "changed": diff.changed.iter().map(change).collect::<Value>(),
-    })
+#[derive(Serialize)]
+struct Json<'a> {
+    same: bool,
+    #[serde(flatten)]
+    diff: &'a Diff,
 }

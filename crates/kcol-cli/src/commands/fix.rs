@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kcol::author::{self, Finding, FindingKind, FixChange, Fixed, Kmp, Severity};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::input::{self, CureArgs, FileArgs};
 use crate::output::{self, findings};
@@ -43,12 +43,10 @@ impl Args {
         let fixed = output::with_spinner("fixing", || author::fix(&source, &options))?;
         fixed.built.save(&self.output)?;
         output::warn_about(&self.input.file, &fixed.warnings);
-        let printed = if self.json { output::json(&to_json(&fixed)) } else { self.print(&fixed) };
-        if fixed
-            .report
-            .findings()
-            .any(|finding| finding.kind == FindingKind::Hole && finding.severity == Severity::Error)
-        {
+        let json = || Json { check: findings::Json::of(&fixed.report), changes: &fixed.changes, added: &fixed.added };
+        let printed = if self.json { output::json(&json()) } else { self.print(&fixed) };
+        let is_hole = |finding: &Finding| finding.kind == FindingKind::Hole && finding.severity == Severity::Error;
+        if fixed.report.findings().any(is_hole) {
             return Ok(ExitCode::FAILURE);
         }
         printed?;
@@ -80,13 +78,10 @@ impl Args {
     }
 }
 
-fn to_json(fixed: &Fixed) -> Value {
-    let mut value = findings::to_json(&fixed.report);
-    value["changes"] = changes_to_json(&fixed.changes);
-    value["added"] = fixed.added.iter().map(findings::finding_to_json).collect();
-    value
-}
-
-pub fn changes_to_json(changes: &[FixChange]) -> Value {
-    changes.iter().map(|change| json!({ "action": change.action, "prisms": change.prisms })).collect()
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    check: findings::Json<'a>,
+    changes: &'a [FixChange],
+    added: &'a [Finding],
 }

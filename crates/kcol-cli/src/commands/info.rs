@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use kcol::author::{self, TypeCount, VariantCount};
 use kcol::{Dialect, Mesh, Settings, Source};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::input::{FileArgs, ModelArgs};
 use crate::output::{self, Float};
@@ -30,64 +30,45 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.model.apply(&self.input.source()?)?;
         let summary = Summary::of(&source)?;
-        if self.json { output::json(&summary.json()) } else { output::fields(&summary.fields()) }?;
+        if self.json { output::json(&summary) } else { output::fields(&summary.fields()) }?;
         Ok(ExitCode::SUCCESS)
     }
 }
 
-struct Summary<'a> {
-    source: &'a Source,
+#[derive(Serialize)]
+struct Summary {
+    dialect: Option<&'static str>,
+    /// The game, where the dialect does not tell it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    game: Option<&'static str>,
+    models: usize,
+    prisms: usize,
     degenerate: usize,
-    bounds: Option<[[f32; 3]; 2]>,
+    thickness: Option<f32>,
+    sphere_radius: Option<f32>,
+    min: Option<[f32; 3]>,
+    max: Option<[f32; 3]>,
     types: Vec<TypeCount>,
 }
 
-impl<'a> Summary<'a> {
-    fn of(source: &'a Source) -> kcol::Result<Self> {
+impl Summary {
+    fn of(source: &Source) -> kcol::Result<Self> {
         // Thickness has no bearing on any of this, and a mesh without it is quicker to make.
         let mut settings = Settings::default();
         settings.thickness = Some(0.0);
         let mesh = Mesh::with_settings(source, &settings)?;
-        let degenerate = mesh.prism_count() - mesh.faces().count();
-        Ok(Self { source, degenerate, bounds: mesh.bounds(), types: author::count_types(source) })
-    }
-
-    fn type_json(&self, count: &TypeCount) -> serde_json::Value {
-        let variant = |it: &VariantCount| json!({ "variant": it.number, "name": it.name, "prisms": it.prisms });
-        let bit = |prisms: usize| self.source.has_wii_types().then_some(prisms);
-        json!({
-            "type": count.number,
-            "name": count.name,
-            "prisms": count.prisms,
-            "variants": count.variants.iter().map(variant).collect::<Vec<_>>(),
-            "trickable": bit(count.trickable),
-            "reject": bit(count.reject),
-            "soft": bit(count.soft),
+        Ok(Self {
+            dialect: source.dialect().map(Dialect::name),
+            game: source.game().filter(|game| *game != game.stored()).map(Dialect::name),
+            models: source.models(),
+            prisms: source.prism_count(),
+            degenerate: mesh.prism_count() - mesh.faces().count(),
+            thickness: source.thickness(),
+            sphere_radius: source.sphere_radius(),
+            min: mesh.bounds().map(|[min, _]| min),
+            max: mesh.bounds().map(|[_, max]| max),
+            types: author::count_types(source),
         })
-    }
-
-    /// The game, where the dialect does not tell it.
-    fn game(&self) -> Option<&'static str> {
-        self.source.game().filter(|game| *game != game.stored()).map(Dialect::name)
-    }
-
-    fn json(&self) -> serde_json::Value {
-        let float = |value: Option<f32>| serde_json::Value::from(value.map(Float));
-        let mut json = json!({
-            "dialect": self.source.dialect().map(|dialect| dialect.name()),
-            "models": self.source.models(),
-            "prisms": self.source.prism_count(),
-            "degenerate": self.degenerate,
-            "thickness": float(self.source.thickness()),
-            "sphere_radius": float(self.source.sphere_radius()),
-            "min": self.bounds.map(|[min, _]| output::json_point(min)),
-            "max": self.bounds.map(|[_, max]| output::json_point(max)),
-            "types": self.types.iter().map(|count| self.type_json(count)).collect::<Vec<_>>(),
-        });
-        if let Some(game) = self.game() {
-            json["game"] = game.into();
-        }
-        json
     }
 
     fn fields(&self) -> Vec<(&'static str, String)> {
@@ -95,16 +76,16 @@ impl<'a> Summary<'a> {
         let or_none = |value: Option<String>| value.unwrap_or_else(|| "none".to_owned());
         let float = |value: Option<f32>| or_none(value.map(|value| Float(value).to_string()));
         let mut fields = vec![
-            ("dialect", or_none(self.source.dialect().map(|dialect| dialect.to_string()))),
-            ("models", self.source.models().to_string()),
-            ("prisms", self.source.prism_count().to_string()),
+            ("dialect", or_none(self.dialect.map(str::to_owned))),
+            ("models", self.models.to_string()),
+            ("prisms", self.prisms.to_string()),
             ("degenerate", self.degenerate.to_string()),
-            ("thickness", float(self.source.thickness())),
-            ("sphere_radius", float(self.source.sphere_radius())),
-            ("min", or_none(self.bounds.map(|[min, _]| output::text_point(min)))),
-            ("max", or_none(self.bounds.map(|[_, max]| output::text_point(max)))),
+            ("thickness", float(self.thickness)),
+            ("sphere_radius", float(self.sphere_radius)),
+            ("min", or_none(self.min.map(output::text_point))),
+            ("max", or_none(self.max.map(output::text_point))),
         ];
-        fields.splice(1..1, self.game().map(|game| ("game", game.to_owned())));
+        fields.splice(1..1, self.game.map(|game| ("game", game.to_owned())));
         let hidden = self.types.len().saturating_sub(MAX_TYPES_SHOWN);
         let more = (hidden > 0).then(|| format!("and {hidden} more, which --json lists"));
         let labels = ["types"].into_iter().chain(std::iter::repeat(""));

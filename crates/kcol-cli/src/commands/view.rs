@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use kcol::author::{self, Finding, FindingKind, Place, Severity};
-use kcol::{FileKind, Mesh, Source};
+use kcol::{Mesh, Source};
 use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
 use crate::input::{FileArgs, ModelArgs, PlayArgs};
@@ -34,7 +34,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.model.apply(&self.input.source()?)?;
-        let picture = source.inputs().output(&self.output, FileKind::Png)?;
+        let picture = output::picture(&self.output, source.files())?;
         let findings = if self.no_findings { Vec::new() } else { self.findings(&source)? };
         output::with_spinner("drawing", || {
             let mut map = course_map(&source, &Mesh::new(&source), self.size);
@@ -47,7 +47,7 @@ impl Args {
     /// The findings to mark, by severity and kind.
     fn findings(&self, source: &Source) -> kcol::Result<Vec<Finding>> {
         let options = self.play.options()?;
-        let report = output::with_spinner("checking", || author::check_play(source, &options))?;
+        let report = output::with_spinner("checking", || author::check(source, &options))?;
         output::warn_about(&self.input.file, &report.warnings);
         let is_shown = |place: &Place| self.all || place.is_pressing();
         let mut findings: Vec<_> =
@@ -125,7 +125,7 @@ mod tests {
 
     #[test]
     fn every_kind_has_a_color_of_its_own() {
-        let colors = BTreeSet::from(FindingKind::BY_HARM.map(color));
-        assert!(colors.len() == FindingKind::BY_HARM.len() && !colors.contains(&[0xFF; 3]));
+        let colors = BTreeSet::from_iter(FindingKind::ALL.iter().copied().map(color));
+        assert!(colors.len() == FindingKind::ALL.len() && !colors.contains(&[0xFF; 3]));
     }
 }

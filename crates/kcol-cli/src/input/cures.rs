@@ -33,7 +33,7 @@ pub struct CureArgs {
     #[arg(long, value_name = "BITS", value_parser = bits, group = "bits")]
     clear: Option<u16>,
     /// Set and clear bits only in these types, such as road,boost-ramp
-    #[arg(long, alias = "type", value_name = "M", requires = "bits")]
+    #[arg(long, value_name = "M", requires = "bits")]
     types: Option<Mask>,
     /// Set and clear bits only in prisms whose centroid is in the box with these opposite corners
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", value_parser = super::numbers::<6>, allow_hyphen_values = true, requires = "bits")]
@@ -51,10 +51,11 @@ impl CureArgs {
     pub fn options(&self, lower_bean_corners: Option<f32>) -> FixOptions {
         let mut options = FixOptions::default();
         options.bean_corners = match lower_bean_corners {
-            Some(distance) => BeanCure::Lower(distance),
+            Some(_) => BeanCure::Lower,
             None if self.keep_bean_corners => BeanCure::Keep,
             None => BeanCure::Soften,
         };
+        options.lower_by = lower_bean_corners.unwrap_or(options.lower_by);
         options.horizontal_walls = match self.horizontal_walls {
             Some(Cure::Drop) => HorizontalWallCure::Drop,
             Some(Cure::Road) => HorizontalWallCure::Road,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kcol::author::{Kmp, Mark, PlayOptions};
+use kcol::author::{CheckOptions, Kmp, Mark};
 
 /// A course's KMP, and its marks.
 #[derive(clap::Args)]
@@ -17,8 +17,8 @@ pub struct PlayArgs {
 
 impl PlayArgs {
     /// Reads the files that were named.
-    pub fn options(&self) -> kcol::Result<PlayOptions> {
-        let mut options = PlayOptions::default();
+    pub fn options(&self) -> kcol::Result<CheckOptions> {
+        let mut options = CheckOptions::default();
         options.kmp = self.kmp.as_ref().map(Kmp::open).transpose()?;
         options.intended = self.intended.as_ref().map(Mark::open).transpose()?;
         Ok(options)

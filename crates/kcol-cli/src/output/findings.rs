@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
 use std::path::Path;
 
-use kcol::author::{Finding, FindingKind, Kmp, Mark, Place, PlayReport, Severity};
-use serde_json::{Value, json};
+use kcol::author::{CheckReport, Finding, FindingKind, Kmp, Mark, Place, Severity};
+use serde::Serialize;
 
-use super::{Float, json_point, text_point};
+use super::{Float, text_point};
 
 /// How many places of one kind are printed without `--all`.
 const MAX_SHOWN_PLACES: usize = 3;
@@ -18,7 +18,7 @@ const SCREEN_LINES: usize = 40;
 
 /// A report as text for people.
 pub struct Text<'a> {
-    pub report: &'a PlayReport,
+    pub report: &'a CheckReport,
     pub file: &'a Path,
     /// The arguments that open the course, for the commands that reproduce a finding.
     pub query_input: String,
@@ -182,47 +182,38 @@ fn finding_count<'a>(places: impl IntoIterator<Item = &'a Place>) -> usize {
 }
 
 /// The numbers of those that are not intended.
-fn errors_and_warnings(report: &PlayReport) -> [usize; 2] {
+fn errors_and_warnings(report: &CheckReport) -> [usize; 2] {
     [Severity::Error, Severity::Warning].map(|severity| {
         finding_count(report.places.iter().filter(|place| place.severity == severity && !place.is_intended))
     })
 }
 
-/// Every finding, by severity, kind and prism, each with the index of its place.
-pub fn to_json(report: &PlayReport) -> Value {
-    let places = report.places.iter().enumerate();
-    let mut findings: Vec<_> =
-        places.flat_map(|(index, place)| place.findings.iter().map(move |finding| (finding, index))).collect();
-    findings.sort_by_key(|(finding, _)| (finding.severity, finding.kind, finding.prism));
-    let placed = |(finding, place): (&Finding, usize)| {
-        let mut value = finding_to_json(finding);
-        value["reachable"] = report.places[place].is_reachable.into();
-        value["intended"] = report.places[place].is_intended.into();
-        value["place"] = place.into();
-        value
-    };
-    let [errors, warnings] = errors_and_warnings(report);
-    json!({ "errors": errors, "warnings": warnings, "findings": findings.into_iter().map(placed).collect::<Value>() })
+/// A report as `--json` prints it: the counts, and every finding by severity, kind and prism.
+#[derive(Serialize)]
+pub struct Json<'a> {
+    errors: usize,
+    warnings: usize,
+    findings: Vec<PlacedFinding<'a>>,
 }
 
-pub fn finding_to_json(finding: &Finding) -> Value {
-    let mut value = json!({
-        "kind": finding.kind.to_string(),
-        "severity": finding.severity.to_string(),
-        "prism": finding.prism,
-        "position": json_point(finding.position),
-        "message": format!("{}; {}", finding.message, finding.kind.cure()),
-    });
-    let optional = [
-        ("radius", finding.radius.map(|radius| Float(radius).into())),
-        ("previous", finding.previous.map(json_point)),
-        ("floor", finding.floor.map(Value::from)),
-        ("name", finding.name.as_deref().map(Value::from)),
-    ];
-    for (key, field) in optional {
-        if let Some(field) = field {
-            value[key] = field;
+#[derive(Serialize)]
+struct PlacedFinding<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    reachable: bool,
+    intended: bool,
+    place: usize,
+}
+
+impl<'a> Json<'a> {
+    pub fn of(report: &'a CheckReport) -> Self {
+        let mut findings = Vec::new();
+        for (place, Place { is_reachable, is_intended, findings: own, .. }) in report.places.iter().enumerate() {
+            let placed = |finding| PlacedFinding { finding, reachable: *is_reachable, intended: *is_intended, place };
+            findings.extend(own.iter().map(placed));
         }
+        findings.sort_by_key(|PlacedFinding { finding, .. }| (finding.severity, finding.kind, finding.prism));
+        let [errors, warnings] = errors_and_warnings(report);
+        Self { errors, warnings, findings }
     }
-    value
 }

@@ -7,13 +7,15 @@ mod rows;
 
 use std::fmt::{self, Display};
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use kcol::author::{FileKind, Output};
 pub use rows::{Cell, Format, RowWriter};
+use serde::Serialize;
 use serde_json::Value;
 
 /// Whether an output file goes to standard output, where a report would corrupt it.
@@ -30,8 +32,8 @@ pub fn line(text: impl Display) -> io::Result<()> {
 }
 
 /// Prints a JSON document.
-pub fn json(value: &Value) -> io::Result<()> {
-    print(&format!("{value:#}"))
+pub fn json(value: &impl Serialize) -> io::Result<()> {
+    print(&serde_json::to_string_pretty(value)?)
 }
 
 fn print(text: &str) -> io::Result<()> {
@@ -84,7 +86,13 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
 
 /// Sends reports to standard error from now on, if the file to be written at `path` is standard output.
 pub fn make_way_for(path: &Path) {
-    STDOUT_IS_TAKEN.fetch_or(kcol::is_standard_output(path), Ordering::Relaxed);
+    STDOUT_IS_TAKEN.fetch_or(kcol::author::is_standard_output(path), Ordering::Relaxed);
+}
+
+/// Checks that a PNG may be written at `path` by a command that read `inputs`.
+pub fn picture(path: &Path, inputs: &[PathBuf]) -> kcol::Result<Output> {
+    make_way_for(path);
+    Output::new(path, FileKind::Png, inputs)
 }
 
 /// Does `work`, with a spinner on standard error if that is a terminal.
@@ -122,11 +130,6 @@ impl From<Float> for Value {
     fn from(float: Float) -> Self {
         float.to_string().parse::<f64>().map_or(Self::Null, Self::from)
     }
-}
-
-/// A point as JSON.
-pub fn json_point(point: [f32; 3]) -> Value {
-    point.into_iter().map(Float).collect()
 }
 
 /// A point as `X,Y,Z`, the form that arguments take.

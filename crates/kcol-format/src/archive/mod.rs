@@ -46,12 +46,12 @@ pub struct Unpacked {
     /// The table that the KCL's attributes index, in Super Mario Galaxy and Odyssey.
     pub table: Option<File>,
     /// Where `file` is, for [`replace`].
-    pub location: Location,
+    pub location: MemberLocation,
 }
 
 /// Which file is meant in each layer of archives. Unlike a path, it is never ambiguous.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Location {
+pub struct MemberLocation {
     /// The offset of the file's entry in each archive, from the outermost inwards.
     entries: Vec<usize>,
 }
@@ -84,6 +84,12 @@ pub enum ArchiveError {
     TooLargeForLz10,
     #[error("the new archive did not unpack to the same files, as its tables lie among them; pack it again first")]
     NotRepacked,
+}
+
+impl From<ArchiveError> for kcol_core::Error {
+    fn from(error: ArchiveError) -> Self {
+        if error.is_limit() { Self::limit(error) } else { Self::bad_file(error) }
+    }
 }
 
 impl ArchiveError {
@@ -152,7 +158,7 @@ impl Unpacker {
                 file: self.copy("", data)?,
                 route: None,
                 table: None,
-                location: Location::default(),
+                location: MemberLocation::default(),
             });
         };
         // Listing an archive can take as long as its size, even if it turns out to be damaged or to hold nothing.

@@ -2,12 +2,12 @@
 
 use super::compression::{Scheme, Stream};
 use super::listing::{Listing, Member};
-use super::{ArchiveError, Location, MAX_UNPACKED, splice};
+use super::{ArchiveError, MAX_UNPACKED, MemberLocation, splice};
 
 /// `data` with `contents` in place of the file that [`unpack`](super::unpack) found in it at `location`.
 ///
 /// Every layer keeps its format, and every other file keeps its bytes, its name and its place in the order.
-pub fn replace(data: &[u8], location: &Location, contents: &[u8]) -> Result<Vec<u8>, ArchiveError> {
+pub fn replace(data: &[u8], location: &MemberLocation, contents: &[u8]) -> Result<Vec<u8>, ArchiveError> {
     if contents.len() > MAX_UNPACKED {
         return Err(ArchiveError::TooLarge);
     }

@@ -69,7 +69,7 @@ fn flag_between(before: &str, after: &str) -> Option<u16> {
         Some('_' | '-') => flag.starts_with('F'),
         next => !next.is_some_and(char::is_alphanumeric),
     };
-    let is_confirmed = type_at_end(before) == Some(attribute & 0x1F);
+    let is_confirmed = type_at_end(before) == Some(kcol_core::attribute::type_of(attribute));
     (stands_alone && (is_confirmed || !is_word(flag))).then_some(attribute)
 }
 

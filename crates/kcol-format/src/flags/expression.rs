@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use rustc_hash::FxHashMap;
 
-use super::Fault;
+use super::FlagFault;
 use crate::text;
 
 /// The deepest nesting of brackets, signs and calls.
@@ -67,7 +67,7 @@ fn power_of_two(exponent: i64) -> Option<i64> {
 pub struct Scope {
     pub variables: FxHashMap<String, Variable>,
     /// Each function's expression, or the fault that calling it is.
-    pub functions: FxHashMap<String, Result<Vec<u8>, Fault>>,
+    pub functions: FxHashMap<String, Result<Vec<u8>, FlagFault>>,
 }
 
 pub struct Variable {
@@ -77,15 +77,15 @@ pub struct Variable {
 }
 
 impl Scope {
-    pub fn evaluate(&self, text: &[u8]) -> Result<i64, Fault> {
+    pub fn evaluate(&self, text: &[u8]) -> Result<i64, FlagFault> {
         let budget = &Cell::new(MAX_CALLED_BYTES);
         Parser { scope: self, arguments: &[], budget, whole: text, rest: text, depth: 0 }.finish()
     }
 }
 
 /// `value`, if it is from 0 to `max`.
-pub fn within(what: &'static str, value: i64, max: i64) -> Result<i64, Fault> {
-    if (0..=max).contains(&value) { Ok(value) } else { Err(Fault::OutOfRange { what, value, max }) }
+pub fn within(what: &'static str, value: i64, max: i64) -> Result<i64, FlagFault> {
+    if (0..=max).contains(&value) { Ok(value) } else { Err(FlagFault::OutOfRange { what, value, max }) }
 }
 
 struct Parser<'a> {
@@ -100,12 +100,12 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    fn finish(mut self) -> Result<i64, Fault> {
+    fn finish(mut self) -> Result<i64, FlagFault> {
         let value = self.conditional()?;
         if text::trim(self.rest).is_empty() { Ok(value) } else { Err(self.error()) }
     }
 
-    fn conditional(&mut self) -> Result<i64, Fault> {
+    fn conditional(&mut self) -> Result<i64, FlagFault> {
         let condition = self.binary(0)?;
         if !self.eat("?") {
             return Ok(condition);
@@ -117,7 +117,7 @@ impl Parser<'_> {
         Ok(if condition == 0 { if_false } else { if_true })
     }
 
-    fn binary(&mut self, level: usize) -> Result<i64, Fault> {
+    fn binary(&mut self, level: usize) -> Result<i64, FlagFault> {
         let Some(operators) = OPERATORS.get(level) else { return self.operand() };
         let mut value = self.binary(level + 1)?;
         while let Some((_, apply)) = operators.iter().find(|(symbol, _)| self.eat_operator(symbol)) {
@@ -126,7 +126,7 @@ impl Parser<'_> {
         Ok(value)
     }
 
-    fn operand(&mut self) -> Result<i64, Fault> {
+    fn operand(&mut self) -> Result<i64, FlagFault> {
         self.depth += 1;
         let value = if self.depth > MAX_DEPTH {
             return Err(self.error());
@@ -148,13 +148,13 @@ impl Parser<'_> {
     }
 
     /// A value that must be followed by `closer`.
-    fn enclosed(&mut self, closer: &str) -> Result<i64, Fault> {
+    fn enclosed(&mut self, closer: &str) -> Result<i64, FlagFault> {
         let value = self.conditional()?;
         if self.eat(closer) { Ok(value) } else { Err(self.error()) }
     }
 
     /// A number, an argument, a variable or a call.
-    fn word(&mut self) -> Result<i64, Fault> {
+    fn word(&mut self) -> Result<i64, FlagFault> {
         let (word, rest) = split_word(self.rest);
         self.rest = rest;
         if self.eat("(") {
@@ -168,12 +168,12 @@ impl Parser<'_> {
             return Ok(variable.value);
         }
         match word.strip_prefix("0x").map_or_else(|| word.parse(), |digits| i64::from_str_radix(digits, 16)) {
-            Ok(10..) if word.starts_with('0') && !word.starts_with("0x") => Err(Fault::AmbiguousBase(word)),
+            Ok(10..) if word.starts_with('0') && !word.starts_with("0x") => Err(FlagFault::AmbiguousBase(word)),
             parsed => parsed.map_err(|_| self.error()),
         }
     }
 
-    fn call(&mut self, name: &str) -> Result<i64, Fault> {
+    fn call(&mut self, name: &str) -> Result<i64, FlagFault> {
         let mut arguments = Vec::new();
         while !self.eat(")") {
             if !arguments.is_empty() && !self.eat(",") {
@@ -182,8 +182,8 @@ impl Parser<'_> {
             arguments.push(self.conditional()?);
         }
         if let Some(function) = self.scope.functions.get(name) {
-            let body = function.as_deref().map_err(Fault::clone)?;
-            self.budget.set(self.budget.get().checked_sub(body.len()).ok_or(Fault::TooManyCalls)?);
+            let body = function.as_deref().map_err(FlagFault::clone)?;
+            self.budget.set(self.budget.get().checked_sub(body.len()).ok_or(FlagFault::TooManyCalls)?);
             return Parser { arguments: &arguments, whole: body, rest: body, ..*self }.finish();
         }
         let default =
@@ -204,8 +204,8 @@ impl Parser<'_> {
         self.rest.strip_prefix(symbol.as_bytes()).map(|rest| self.rest = rest).is_some()
     }
 
-    fn error(&self) -> Fault {
-        Fault::BadValue(text::excerpt(self.whole))
+    fn error(&self) -> FlagFault {
+        FlagFault::BadValue(text::excerpt(self.whole))
     }
 }
 

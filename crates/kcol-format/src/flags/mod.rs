@@ -57,13 +57,13 @@ pub struct FlagError {
     /// The line, counted from 1.
     pub line: usize,
     /// What is wrong there.
-    pub fault: Fault,
+    pub fault: FlagFault,
 }
 
 /// What can be wrong with a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
-pub enum Fault {
+pub enum FlagFault {
     #[error("the file has zero bytes, so it is not text; save it as UTF-8")]
     NotText,
     #[error("`{0}` is not an entry; write `NAME = value`, or put `#` before a remark")]

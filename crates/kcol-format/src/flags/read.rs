@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::expression::{self, Scope, Variable, split_word};
-use super::{Embedded, Fault, Flag, FlagError, FlagFile, MAX_PATTERNS, Suffixes, wildcard};
+use super::{Embedded, Flag, FlagError, FlagFault, FlagFile, MAX_PATTERNS, Suffixes, wildcard};
 use crate::named::{LimitError, MAX_NAME};
 use crate::text;
 
@@ -12,7 +12,7 @@ const MAX_WARNINGS: usize = 10;
 impl FlagFile {
     /// Reads a flag file. Until it defines them itself, `f`, `a` and `i` have their usual meanings.
     pub fn read(data: &[u8]) -> Result<Self, FlagError> {
-        let text = text::plain(data).ok_or(FlagError { line: 1, fault: Fault::NotText })?;
+        let text = text::plain(data).ok_or(FlagError { line: 1, fault: FlagFault::NotText })?;
         let mut reader = Reader::default();
         let mut statements = statements(&text).into_iter();
         while let Some((line, statement)) = statements.next() {
@@ -20,7 +20,7 @@ impl FlagFile {
                 None => reader.entry(line, &statement),
                 Some((word, rest)) if word == "def" => reader.variable(line, rest),
                 Some((word, rest)) if word == "function" => reader.function(rest, &mut statements),
-                Some(_) => Err(Fault::Directive(text::excerpt(&statement))),
+                Some(_) => Err(FlagFault::Directive(text::excerpt(&statement))),
             };
             outcome.map_err(|fault| FlagError { line, fault })?;
         }
@@ -66,9 +66,9 @@ struct Reader {
 }
 
 impl Reader {
-    fn entry(&mut self, line: usize, entry: &[u8]) -> Result<(), Fault> {
+    fn entry(&mut self, line: usize, entry: &[u8]) -> Result<(), FlagFault> {
         let equals = memchr::memchr(b'=', entry).filter(|&at| at > 0);
-        let (name, value) = entry.split_at(equals.ok_or_else(|| Fault::NotAnEntry(text::excerpt(entry)))?);
+        let (name, value) = entry.split_at(equals.ok_or_else(|| FlagFault::NotAnEntry(text::excerpt(entry)))?);
         let flag = match self.scope.evaluate(text::trim(&value[1..]))? {
             ..0 => Flag::Drop,
             value => Flag::Attribute(expression::within("the value", value, 0xFFFF)? as u16),
@@ -97,11 +97,11 @@ impl Reader {
         Ok(())
     }
 
-    fn variable(&mut self, line: usize, definition: &[u8]) -> Result<(), Fault> {
+    fn variable(&mut self, line: usize, definition: &[u8]) -> Result<(), FlagFault> {
         let (name, rest) = split_word(definition);
         let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_');
         let value = rest.strip_prefix(b"=").filter(|_| is_identifier);
-        let value = value.ok_or_else(|| Fault::BadDefinition(text::excerpt(definition)))?;
+        let value = value.ok_or_else(|| FlagFault::BadDefinition(text::excerpt(definition)))?;
         let value = self.scope.evaluate(text::trim(value))?;
         match name.as_str() {
             "hex4" => self.file.suffixes.hex4 = value > 0,
@@ -114,11 +114,11 @@ impl Reader {
     }
 
     /// Reads up to `@endfunction`. A body that kcol cannot run is an error only if a value calls it.
-    fn function(&mut self, heading: &[u8], statements: &mut impl Iterator<Item = Statement>) -> Result<(), Fault> {
+    fn function(&mut self, heading: &[u8], statements: &mut impl Iterator<Item = Statement>) -> Result<(), FlagFault> {
         let (name, _) = split_word(heading);
         let mut body = None;
         for (_, statement) in statements {
-            let unsupported = || Fault::BadFunction(text::excerpt(heading), text::excerpt(&statement));
+            let unsupported = || FlagFault::BadFunction(text::excerpt(heading), text::excerpt(&statement));
             match directive(&statement) {
                 Some((word, _)) if word == "endfunction" => {
                     self.scope.functions.insert(name, body.unwrap_or_else(|| Err(unsupported())));
@@ -130,7 +130,7 @@ impl Reader {
                 _ => body = Some(Err(unsupported())),
             }
         }
-        Err(Fault::OpenFunction)
+        Err(FlagFault::OpenFunction)
     }
 
     fn finish(mut self) -> FlagFile {

@@ -2,7 +2,7 @@
 
 use glob::Pattern;
 
-use super::{Fault, Match};
+use super::{FlagFault, Match};
 use crate::text;
 
 /// The most patterns in a flag file, counting each choice within braces.
@@ -76,7 +76,7 @@ fn unsupported_set(name: &str) -> Option<&str> {
 /// The patterns that `name` stands for, of which there may be `max_count`.
 ///
 /// A name with no wildcards has none. Nor has an invalid pattern such as `Wall[`, which matches only itself.
-pub fn patterns(name: &str, max_count: usize) -> Result<Vec<Wildcard>, Fault> {
+pub fn patterns(name: &str, max_count: usize) -> Result<Vec<Wildcard>, FlagFault> {
     if !name.contains(['*', '?', '[', '{']) {
         return Ok(Vec::new());
     }
@@ -88,12 +88,12 @@ pub fn patterns(name: &str, max_count: usize) -> Result<Vec<Wildcard>, Fault> {
             count += choices.matches(',').count();
             pending.extend(choices.split(',').map(|choice| [before, choice, after].concat()));
         } else if let Some(set) = unsupported_set(&name) {
-            return Err(Fault::UnsupportedSet(text::excerpt(set.as_bytes())));
+            return Err(FlagFault::UnsupportedSet(text::excerpt(set.as_bytes())));
         } else {
             patterns.extend(Wildcard::new(&name));
         }
         if count > max_count {
-            return Err(Fault::TooManyPatterns);
+            return Err(FlagFault::TooManyPatterns);
         }
     }
     Ok(patterns)

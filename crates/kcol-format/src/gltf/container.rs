@@ -9,13 +9,13 @@ use crate::text;
 const GLB_HEADER_SIZE: usize = 12;
 const CHUNK_HEADER_SIZE: usize = 8;
 
-pub struct Container<'a> {
+pub struct GltfFile<'a> {
     pub document: Value,
     /// A GLB's binary chunk. It is empty if there is none.
     pub binary: &'a [u8],
 }
 
-impl<'a> Container<'a> {
+impl<'a> GltfFile<'a> {
     pub fn read(data: &'a [u8]) -> Result<Self> {
         if !data.starts_with(b"glTF") {
             return Ok(Self { document: parse_document(data)?, binary: &[] });

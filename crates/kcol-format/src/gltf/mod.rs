@@ -16,10 +16,10 @@ use std::collections::hash_map::Entry;
 
 pub use buffers::MAX_BUFFERS;
 use buffers::{Buffers, LoadFile};
-use container::Container;
+use container::GltfFile;
 use instancing::Instancing;
 use json::Json;
-use primitive::{Pose, Primitive};
+use primitive::{Deformation, Primitive};
 use rustc_hash::FxHashMap;
 use scene::Hierarchy;
 use skin::Skin;
@@ -60,7 +60,7 @@ pub fn read(data: &[u8], mut load_file: impl FnMut(&str, usize) -> Result<Vec<u8
 }
 
 fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriangles> {
-    let container = Container::read(data)?;
+    let container = GltfFile::read(data)?;
     let root = Json::root(&container.document);
     extensions::check_required(root)?;
     let mut parts = PartTable::default();
@@ -111,7 +111,7 @@ fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriang
         for primitive in primitives {
             let transforms = instancing.transforms().map(|transform| instance.transform * transform);
             primitive.append_triangles(
-                &Pose { skin, morph_weights: &morph_weights },
+                &Deformation { skin, morph_weights: &morph_weights },
                 transforms,
                 &mut model.corners,
             )?;

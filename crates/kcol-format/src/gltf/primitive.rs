@@ -19,7 +19,7 @@ enum Topology {
 }
 
 /// How a node deforms its mesh.
-pub struct Pose<'a> {
+pub struct Deformation<'a> {
     pub skin: Option<&'a Skin>,
     pub morph_weights: &'a [f32],
 }
@@ -85,7 +85,7 @@ impl<'a, 'b> Primitive<'a, 'b> {
     /// A transform that mirrors a triangle reverses its winding, to keep its front.
     pub fn append_triangles(
         &self,
-        pose: &Pose<'_>,
+        pose: &Deformation<'_>,
         transforms: impl Iterator<Item = DMat4>,
         triangles: &mut Vec<[Vec3; 3]>,
     ) -> Result<()> {

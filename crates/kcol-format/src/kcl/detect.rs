@@ -1,6 +1,6 @@
 //! Detects the dialect. Version 1 has no magic, and floats and fixed point share their first bytes.
 
-use super::error::{Fault, ReadError};
+use super::error::{KclFault, ReadError};
 use super::structure::{MAGIC, file_header, model_header};
 use super::{Dialect, Layout};
 use crate::bytes::Bytes;
@@ -21,15 +21,15 @@ pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, Re
         if candidates(data).any(|dialect| dialect == asked) || has_padded_header(data, &Layout::of(asked)) {
             return Ok(asked);
         }
-        return Err(Fault::OtherDialect { asked, found: dialect(data, None)? }.at(0));
+        return Err(KclFault::OtherDialect { asked, found: dialect(data, None)? }.at(0));
     }
     let mut candidates = candidates(data);
     let Some(first) = candidates.next() else {
-        return Err(if data.is_empty() { Fault::Empty } else { Fault::Foreign }.at(0));
+        return Err(if data.is_empty() { KclFault::Empty } else { KclFault::Foreign }.at(0));
     };
     let Some(second) = candidates.next() else { return Ok(first) };
 
-    let thickness = Bytes::little(data).u32(model_header::THICKNESS).ok_or(Fault::Truncated.at(data.len()))?;
+    let thickness = Bytes::little(data).u32(model_header::THICKNESS).ok_or(KclFault::Truncated.at(data.len()))?;
     // No real thickness is a float this small, so such a word is 0, or fixed point beyond the usual range.
     let is_ambiguous = !is_fixed_thickness(thickness) && f32::from_bits(thickness).abs() < 1e-6;
     let fits = |dialect| match is_ambiguous {
@@ -39,7 +39,7 @@ pub(super) fn dialect(data: &[u8], asked: Option<Dialect>) -> Result<Dialect, Re
     match (fits(first), fits(second)) {
         (true, false) => Ok(first),
         (false, true) => Ok(second),
-        _ => Err(Fault::Ambiguous(first, second).at(model_header::THICKNESS)),
+        _ => Err(KclFault::Ambiguous(first, second).at(model_header::THICKNESS)),
     }
 }
 

@@ -54,7 +54,6 @@ impl Dialect {
     }
 
     /// Whether it is Mario Kart 8's, on either console.
-    #[doc(hidden)]
     pub const fn is_mario_kart_8(self) -> bool {
         matches!(self, Self::WiiU | Self::Deluxe)
     }

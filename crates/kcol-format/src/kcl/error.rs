@@ -9,13 +9,13 @@ pub struct ReadError {
     /// The first byte of the field at fault.
     pub offset: usize,
     /// What is wrong there.
-    pub fault: Fault,
+    pub fault: KclFault,
 }
 
 /// What can be wrong with a KCL file.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
-pub enum Fault {
+pub enum KclFault {
     #[error("the file is empty")]
     Empty,
     #[error("this is not the start of a KCL file")]
@@ -60,7 +60,7 @@ pub enum Fault {
     TooManyListed,
 }
 
-impl Fault {
+impl KclFault {
     pub(super) fn at(self, offset: usize) -> ReadError {
         ReadError { offset, fault: self }
     }

@@ -16,11 +16,11 @@ mod write_octree;
 
 pub use detect::{dialect_of, is_kcl};
 pub use dialect::{Dialect, Layout, UnknownDialect};
-pub use error::{Fault, ReadError, WriteError};
+pub use error::{KclFault, ReadError, WriteError};
 pub use grid::{Cube, Grid};
 use kcol_core::{Aabb, Prism, Vec3};
 pub use number::Number;
-pub use octree::{Node, Octree};
+pub use octree::{Octree, OctreeNode};
 
 /// The most prisms in one model. A list's entries have 16 bits, and one value ends the list.
 pub const MAX_PRISMS: usize = 0xFFFF;
@@ -96,9 +96,9 @@ impl Model {
         let entries = &mut self.octree.entries;
         let new_place = prefix_sums(entries.iter().map(|&prism| kept[usize::from(prism)]));
         for node in &mut self.octree.nodes {
-            if let Node::Leaf { start, len } = *node {
+            if let OctreeNode::Leaf { start, len } = *node {
                 let [start, end] = [start, start + len].map(|place| new_place[place as usize]);
-                *node = Node::Leaf { start, len: end - start };
+                *node = OctreeNode::Leaf { start, len: end - start };
             }
         }
         entries.retain(|&prism| kept[usize::from(prism)]);
@@ -148,20 +148,20 @@ pub struct Partition {
     /// For each axis, log2 of the length of the box that the cells halve. It starts at `bounds.min`.
     pub size_log2: [u32; 3],
     /// Blocks of eight cells, x varying fastest, then y, then z. The first block is the whole world.
-    pub cells: Vec<Cell>,
+    pub cells: Vec<PartitionCell>,
 }
 
 impl Partition {
     /// The partition of `bounds` that gives all of it to model 0.
     pub fn whole(bounds: Aabb) -> Self {
         let log2 = |length: f32| (length.ceil() as u32).checked_next_power_of_two().map_or(32, u32::ilog2);
-        Self { bounds, size_log2: bounds.size().to_array().map(log2), cells: vec![Cell::Model(0); 8] }
+        Self { bounds, size_log2: bounds.size().to_array().map(log2), cells: vec![PartitionCell::Model(0); 8] }
     }
 }
 
 /// An eighth of a box in a [`Partition`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cell {
+pub enum PartitionCell {
     /// No model is here.
     Empty,
     /// This model is here.

@@ -7,7 +7,7 @@ use super::{Cube, Grid};
 
 /// What one cube of an [`Octree`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Node {
+pub enum OctreeNode {
     /// Eight smaller cubes, in the order of [`Cube::child`]. Several branches may share them.
     Branch {
         /// Where they start in [`Octree::nodes`].
@@ -22,7 +22,7 @@ pub enum Node {
     },
 }
 
-impl Node {
+impl OctreeNode {
     /// A leaf that lists nothing.
     pub const EMPTY: Self = Self::Leaf { start: 0, len: 0 };
 }
@@ -36,7 +36,7 @@ pub struct Octree {
     /// The box that it covers.
     pub grid: Grid,
     /// The roots, in the order of [`Grid::root_cube`], and then blocks of eight.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<OctreeNode>,
     /// The lists' prisms, counted from 0.
     pub entries: Vec<u16>,
 }
@@ -50,8 +50,8 @@ impl Octree {
         let mut size_log2 = self.grid.root_log2;
         loop {
             match self.nodes[index] {
-                Node::Leaf { start, len } => return self.list(start, len),
-                Node::Branch { first } => {
+                OctreeNode::Leaf { start, len } => return self.list(start, len),
+                OctreeNode::Branch { first } => {
                     size_log2 -= 1;
                     let half = (cell >> size_log2) & 1;
                     index = (first + (half.x | half.y << 1 | half.z << 2)) as usize;
@@ -60,19 +60,19 @@ impl Octree {
         }
     }
 
-    /// The list of a [`Node::Leaf`].
+    /// The list of a [`OctreeNode::Leaf`].
     #[inline]
     pub fn list(&self, start: u32, len: u32) -> &[u16] {
         &self.entries[start as usize..][..len as usize]
     }
 
     /// The root cubes and their nodes.
-    pub fn roots(&self) -> impl ExactSizeIterator<Item = (Cube, Node)> + '_ {
+    pub fn roots(&self) -> impl ExactSizeIterator<Item = (Cube, OctreeNode)> + '_ {
         (0..self.grid.root_count()).map(|index| (self.grid.root_cube(index), self.nodes[index]))
     }
 
     /// The cubes and nodes under the branch whose cube is `cube`.
-    pub fn children(&self, cube: Cube, first: u32) -> impl ExactSizeIterator<Item = (Cube, Node)> + '_ {
+    pub fn children(&self, cube: Cube, first: u32) -> impl ExactSizeIterator<Item = (Cube, OctreeNode)> + '_ {
         (0..8).map(move |octant| (cube.child(octant), self.nodes[(first + octant) as usize]))
     }
 
@@ -110,8 +110,8 @@ impl Octree {
             stack.push(root);
             while let Some((cube, node)) = stack.pop() {
                 match node {
-                    Node::Leaf { start, len } => visit(cube, self.list(start, len)),
-                    Node::Branch { first } => stack.extend(self.children(cube, first)),
+                    OctreeNode::Leaf { start, len } => visit(cube, self.list(start, len)),
+                    OctreeNode::Branch { first } => stack.extend(self.children(cube, first)),
                 }
             }
         }
@@ -119,9 +119,9 @@ impl Octree {
 
     /// How many leaves [`Self::for_each_leaf`] would visit, found without visiting them.
     pub fn leaf_count(&self) -> u64 {
-        fn count_leaves(octree: &Octree, nodes: &[Node], known: &mut [u64]) -> u64 {
-            let count = |node: &Node| {
-                let &Node::Branch { first } = node else { return 1 };
+        fn count_leaves(octree: &Octree, nodes: &[OctreeNode], known: &mut [u64]) -> u64 {
+            let count = |node: &OctreeNode| {
+                let &OctreeNode::Branch { first } = node else { return 1 };
                 let first = first as usize;
                 if known[first] == 0 {
                     known[first] = count_leaves(octree, &octree.nodes[first..first + 8], known);
@@ -155,10 +155,10 @@ struct BlockVisit {
 }
 
 impl<'a, F: FnMut(&'a [u16])> BoxQuery<'a, F> {
-    fn enter(&mut self, cube: Cube, node: Node) {
+    fn enter(&mut self, cube: Cube, node: OctreeNode) {
         let block = match node {
-            Node::Leaf { start, len } => return (self.visit)(self.octree.list(start, len)),
-            Node::Branch { first } => first,
+            OctreeNode::Leaf { start, len } => return (self.visit)(self.octree.list(start, len)),
+            OctreeNode::Branch { first } => first,
         };
         let low = self.first.saturating_sub(cube.min);
         let high = (self.last - cube.min).min(UVec3::splat(cube.side() - 1));

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use kcol_core::{Aabb, Vec3};
 
-use super::error::{Fault, ReadError};
+use super::error::{KclFault, ReadError};
 use super::structure::{EMPTY_CELL, LEAF_BIT, file_header, model_header};
-use super::{Cell, Dialect, Kcl, Layout, MAX_LISTED, MAX_PRISMS, Model, Number, Partition, PrismRecord};
+use super::{Dialect, Kcl, Layout, MAX_LISTED, MAX_PRISMS, Model, Number, Partition, PartitionCell, PrismRecord};
 use super::{detect, read_octree};
 use crate::bytes::Bytes;
 
@@ -45,12 +45,12 @@ impl Reader<'_> {
 
     /// The word at `field` in the header.
     pub fn word(&self, field: usize) -> Result<u32, ReadError> {
-        self.bytes.u32(self.start + field).ok_or(Fault::Truncated.at(self.end()))
+        self.bytes.u32(self.start + field).ok_or(KclFault::Truncated.at(self.end()))
     }
 
     /// The vector at `field` in the header.
     pub fn vector(&self, field: usize, number: Number) -> Result<Vec3, ReadError> {
-        number.read_vector(self.bytes, self.start + field).ok_or(Fault::Truncated.at(self.end()))
+        number.read_vector(self.bytes, self.start + field).ok_or(KclFault::Truncated.at(self.end()))
     }
 
     fn part(&self, range: Range<usize>) -> Self {
@@ -61,10 +61,10 @@ impl Reader<'_> {
     fn follow(&self, field: usize, bias: usize, earliest: usize, what: &'static str) -> Result<usize, ReadError> {
         let target = (self.word(field)? as usize).saturating_add(self.start + bias);
         if target > self.end() {
-            return Err(Fault::PastTheEnd { what, target, end: self.end() }.at(self.start + field));
+            return Err(KclFault::PastTheEnd { what, target, end: self.end() }.at(self.start + field));
         }
         if target < earliest {
-            return Err(Fault::OutOfOrder { what, target }.at(self.start + field));
+            return Err(KclFault::OutOfOrder { what, target }.at(self.start + field));
         }
         Ok(target)
     }
@@ -78,12 +78,12 @@ impl Reader<'_> {
         let table = self.model_table()?;
         let count = self.word(file_header::MODEL_COUNT)? as usize;
         if count == 0 {
-            return Err(Fault::NoModels.at(file_header::MODEL_COUNT));
+            return Err(KclFault::NoModels.at(file_header::MODEL_COUNT));
         }
         let table_end = count.saturating_mul(4).saturating_add(table);
         if table_end > self.end() {
             let fault =
-                Fault::PastTheEnd { what: "the end of the table of models", target: table_end, end: self.end() };
+                KclFault::PastTheEnd { what: "the end of the table of models", target: table_end, end: self.end() };
             return Err(fault.at(file_header::MODEL_COUNT));
         }
         let start_of = |model| Ok((self.follow(table + model * 4, 0, table_end, "a model")?, model));
@@ -106,9 +106,9 @@ impl Reader<'_> {
         let first_key = self.follow(file_header::PARTITION, 0, file_header::SIZE, "the octree of models")?;
         let keys = (first_key..self.model_table()?).step_by(4).filter_map(|at| self.bytes.u32(at));
         let cell = |(index, key): (usize, u32)| match key & EMPTY_CELL {
-            EMPTY_CELL => Cell::Empty,
-            LEAF_BIT => Cell::Model(key & !LEAF_BIT),
-            _ => Cell::Split { first: (index / 8 * 8) as u32 + key },
+            EMPTY_CELL => PartitionCell::Empty,
+            LEAF_BIT => PartitionCell::Model(key & !LEAF_BIT),
+            _ => PartitionCell::Split { first: (index / 8 * 8) as u32 + key },
         };
         let cells = keys.enumerate().map(cell).collect();
         Ok(Partition { bounds: Aabb { min, max }, size_log2: [size(0)?, size(1)?, size(2)?], cells })
@@ -118,7 +118,7 @@ impl Reader<'_> {
         let layout = self.layout;
         let header_end = self.start + layout.header_size();
         if header_end > self.end() {
-            return Err(Fault::Truncated.at(self.end()));
+            return Err(KclFault::Truncated.at(self.end()));
         }
         let positions_at = self.follow(model_header::POSITIONS, 0, header_end, "the positions")?;
         let normals_at = self.follow(model_header::NORMALS, 0, header_end, "the normals")?;
@@ -138,7 +138,7 @@ impl Reader<'_> {
         let normals = self.vectors(section(1), layout.normal);
         let record_count = section(2).len() / layout.prism_size();
         if record_count > MAX_PRISMS {
-            return Err(Fault::TooManyPrisms(record_count).at(prisms_at + MAX_PRISMS * layout.prism_size()));
+            return Err(KclFault::TooManyPrisms(record_count).at(prisms_at + MAX_PRISMS * layout.prism_size()));
         }
         let octree = read_octree::read(*self, octree_at, record_count, listed_budget)?;
         let listed_count = octree.entries.iter().max().map_or(0, |&last| usize::from(last) + 1);
@@ -150,8 +150,8 @@ impl Reader<'_> {
     fn length(&self, field: usize, number: Number, what: &'static str) -> Result<f32, ReadError> {
         match number.read(self.bytes, self.start + field) {
             Some(value) if value.is_finite() && value >= 0.0 => Ok(value),
-            Some(value) => Err(Fault::BadNumber { what, value }.at(self.start + field)),
-            None => Err(Fault::Truncated.at(self.end())),
+            Some(value) => Err(KclFault::BadNumber { what, value }.at(self.start + field)),
+            None => Err(KclFault::Truncated.at(self.end())),
         }
     }
 
@@ -181,7 +181,7 @@ impl Reader<'_> {
             let index = |at, table, count| match field(at) {
                 index if usize::from(index) < count => Ok(index),
                 index => {
-                    Err(Fault::IndexOutOfRange { prism, table, index, count }.at(section.start + prism * size + at))
+                    Err(KclFault::IndexOutOfRange { prism, table, index, count }.at(section.start + prism * size + at))
                 }
             };
             let normal = |at| index(at, "normal", normal_count);

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::error::{Fault, ReadError};
+use super::error::{KclFault, ReadError};
 use super::read::Reader;
 use super::structure::{LEAF_BIT, LIST_SKIP, model_header};
-use super::{Grid, Node, Octree};
+use super::{Grid, Octree, OctreeNode};
 
 /// Reads the octree at `start`, and subtracts the total length of its leaves' lists from `listed_budget`.
 pub(super) fn read(
@@ -20,25 +20,25 @@ pub(super) fn read(
     let max_keys = (model.end() - start) / 4;
     let log2 = grid.roots_log2().iter().sum();
     if 1usize.checked_shl(log2).is_none_or(|roots| roots > max_keys) {
-        return Err(Fault::TooManyRoots { log2, max_keys }.at(model.start + model_header::MASKS));
+        return Err(KclFault::TooManyRoots { log2, max_keys }.at(model.start + model_header::MASKS));
     }
     let [y_shift, z_shift] = root_shifts(&model, &grid)?;
 
-    let nodes = vec![Node::EMPTY; grid.root_count()];
+    let nodes = vec![OctreeNode::EMPTY; grid.root_count()];
     let mut keys = KeyDecoder { model, max_keys, nodes, blocks: FxHashMap::default(), leaves: Vec::new() };
     for node in 0..grid.root_count() {
         // The header's shifts need not pack the roots tightly. They are repacked here, so look-ups can assume it.
         let root = grid.root_cube(node).min >> grid.root_log2;
         let key = u64::from(root.x) | u64::from(root.y) << y_shift | u64::from(root.z) << z_shift;
         if key >= max_keys as u64 {
-            return Err(Fault::BadShift(y_shift.max(z_shift)).at(model.start + model_header::SHIFTS + 4));
+            return Err(KclFault::BadShift(y_shift.max(z_shift)).at(model.start + model_header::SHIFTS + 4));
         }
         keys.decode(start, key as usize, node, grid.root_log2)?;
     }
 
     let mut octree = Octree { grid, nodes: keys.nodes, entries: Vec::new() };
     let listed = read_lists(&model, keys.leaves, prism_count, &mut octree)?;
-    *listed_budget = listed_budget.checked_sub(listed).ok_or(Fault::TooManyListed.at(start))?;
+    *listed_budget = listed_budget.checked_sub(listed).ok_or(KclFault::TooManyListed.at(start))?;
     debug_assert_eq!(octree.validate(prism_count), Ok(()));
     Ok(octree)
 }
@@ -46,13 +46,13 @@ pub(super) fn read(
 fn grid(model: &Reader<'_>) -> Result<Grid, ReadError> {
     let origin = model.vector(model_header::ORIGIN, model.layout.position)?;
     if let Some(value) = origin.to_array().into_iter().find(|value| !value.is_finite()) {
-        return Err(Fault::BadNumber { what: "grid's origin", value }.at(model.start + model_header::ORIGIN));
+        return Err(KclFault::BadNumber { what: "grid's origin", value }.at(model.start + model_header::ORIGIN));
     }
     let size_log2 = |axis: usize| {
         let field = model_header::MASKS + axis * 4;
         let mask = model.word(field)?;
         let side = mask.wrapping_neg();
-        if side.is_power_of_two() { Ok(side.ilog2()) } else { Err(Fault::BadMask(mask).at(model.start + field)) }
+        if side.is_power_of_two() { Ok(side.ilog2()) } else { Err(KclFault::BadMask(mask).at(model.start + field)) }
     };
     let size_log2 = [size_log2(0)?, size_log2(1)?, size_log2(2)?];
     Ok(Grid { origin, size_log2, root_log2: shift(model, model_header::SHIFTS)? })
@@ -69,7 +69,7 @@ fn root_shifts(model: &Reader<'_>, grid: &Grid) -> Result<[u32; 2], ReadError> {
 
 fn shift(model: &Reader<'_>, field: usize) -> Result<u32, ReadError> {
     let shift = model.word(field)?;
-    if shift < 32 { Ok(shift) } else { Err(Fault::BadShift(shift).at(model.start + field)) }
+    if shift < 32 { Ok(shift) } else { Err(KclFault::BadShift(shift).at(model.start + field)) }
 }
 
 /// A leaf whose list is still to be read.
@@ -91,7 +91,7 @@ struct KeyDecoder<'a> {
     model: Reader<'a>,
     /// How many keys the octree's bytes could hold.
     max_keys: usize,
-    nodes: Vec<Node>,
+    nodes: Vec<OctreeNode>,
     /// The decoded blocks, by their offset.
     blocks: FxHashMap<usize, Block>,
     leaves: Vec<PendingLeaf>,
@@ -108,13 +108,13 @@ impl KeyDecoder<'_> {
         let target = block_at + (key & !LEAF_BIT) as usize;
         if key & LEAF_BIT == 0 {
             let block = self.block(key_at, block_at, target, size_log2)?;
-            self.nodes[node] = Node::Branch { first: block.first };
+            self.nodes[node] = OctreeNode::Branch { first: block.first };
             return Ok(block.levels);
         }
         let list_at = target + LIST_SKIP;
         match bytes.u16(list_at) {
-            None => return Err(Fault::PastTheEnd { what: "this key's list", target: list_at, end }.at(key_at)),
-            Some(_) if !list_at.is_multiple_of(2) => return Err(Fault::OddList(list_at).at(key_at)),
+            None => return Err(KclFault::PastTheEnd { what: "this key's list", target: list_at, end }.at(key_at)),
+            Some(_) if !list_at.is_multiple_of(2) => return Err(KclFault::OddList(list_at).at(key_at)),
             Some(entry) if entry == self.model.layout.list_end() => {}
             Some(_) => self.leaves.push(PendingLeaf { list_at, node }),
         }
@@ -125,24 +125,26 @@ impl KeyDecoder<'_> {
     fn block(&mut self, key_at: usize, parent_at: usize, at: usize, size_log2: u32) -> Result<Block, ReadError> {
         // Offsets are never negative, so the only possible cycle is a block that points to itself.
         if at == parent_at {
-            return Err(Fault::Loop.at(key_at));
+            return Err(KclFault::Loop.at(key_at));
         }
         let known = self.blocks.get(&at).copied();
         if known.map_or(1, |block| block.levels) > size_log2 {
-            return Err(Fault::TooDeep.at(key_at));
+            return Err(KclFault::TooDeep.at(key_at));
         }
         if let Some(block) = known {
             return Ok(block);
         }
         let end = self.model.end();
         if self.model.bytes.slice(at, 8 * 4).is_none() {
-            return Err(Fault::PastTheEnd { what: "the end of this key's block", target: at + 8 * 4, end }.at(key_at));
+            return Err(
+                KclFault::PastTheEnd { what: "the end of this key's block", target: at + 8 * 4, end }.at(key_at)
+            );
         }
         let first = self.nodes.len();
         if first + 8 > self.max_keys {
-            return Err(Fault::OverlappingBlocks.at(key_at));
+            return Err(KclFault::OverlappingBlocks.at(key_at));
         }
-        self.nodes.extend([Node::EMPTY; 8]);
+        self.nodes.extend([OctreeNode::EMPTY; 8]);
         let mut below = 0;
         for octant in 0..8 {
             below = below.max(self.decode(at, octant, first + octant, size_log2 - 1)?);
@@ -169,7 +171,7 @@ fn read_lists(
             last_read = read_list(model, list_at, prism_count, &mut octree.entries)?;
         }
         let len = (last_read.end - list_at) / 2;
-        octree.nodes[node] = Node::Leaf { start: (octree.entries.len() - len) as u32, len: len as u32 };
+        octree.nodes[node] = OctreeNode::Leaf { start: (octree.entries.len() - len) as u32, len: len as u32 };
         listed += len as u64;
     }
     Ok(listed)
@@ -185,11 +187,11 @@ fn read_list(
     let first_prism = model.layout.first_prism();
     let mut at = start;
     loop {
-        let Some(entry) = model.bytes.u16(at) else { return Err(Fault::EndlessList.at(start)) };
+        let Some(entry) = model.bytes.u16(at) else { return Err(KclFault::EndlessList.at(start)) };
         match entry.wrapping_sub(first_prism) {
             prism if usize::from(prism) < count => entries.push(prism),
             _ if entry == model.layout.list_end() => return Ok(start..at),
-            prism => return Err(Fault::ListedOutOfRange { prism, count }.at(at)),
+            prism => return Err(KclFault::ListedOutOfRange { prism, count }.at(at)),
         }
         at += 2;
     }

@@ -1,6 +1,6 @@
 //! The structural invariants of an [`Octree`], on which its look-ups rely.
 
-use super::{Node, Octree};
+use super::{Octree, OctreeNode};
 
 impl Octree {
     /// Checks the octree of a model with `prism_count` prisms, and describes the first broken invariant.
@@ -40,12 +40,12 @@ impl Octree {
     /// Checks one node, and returns the index of its first child if it is a branch.
     fn validate_node(&self, index: usize, size_log2: u32) -> Result<Option<usize>, String> {
         match self.nodes[index] {
-            Node::Leaf { start, len } if u64::from(start) + u64::from(len) > self.entries.len() as u64 => {
+            OctreeNode::Leaf { start, len } if u64::from(start) + u64::from(len) > self.entries.len() as u64 => {
                 Err(format!("the list of node {index} runs past the entries"))
             }
-            Node::Leaf { .. } => Ok(None),
-            Node::Branch { .. } if size_log2 == 0 => Err(format!("node {index} splits a unit cube")),
-            Node::Branch { first } => {
+            OctreeNode::Leaf { .. } => Ok(None),
+            OctreeNode::Branch { .. } if size_log2 == 0 => Err(format!("node {index} splits a unit cube")),
+            OctreeNode::Branch { first } => {
                 let first = first as usize;
                 let blocks = self.grid.root_count()..self.nodes.len();
                 let is_block = blocks.contains(&first) && (first - blocks.start).is_multiple_of(8);

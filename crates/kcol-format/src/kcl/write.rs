@@ -4,7 +4,7 @@ use kcol_core::Vec3;
 
 use super::error::WriteError;
 use super::structure::{EMPTY_CELL, LEAF_BIT, MAGIC, file_header, model_header};
-use super::{Cell, Dialect, Kcl, Layout, MAX_PRISMS, MAX_VECTORS, Model, Number, Partition};
+use super::{Dialect, Kcl, Layout, MAX_PRISMS, MAX_VECTORS, Model, Number, Partition, PartitionCell};
 use super::{detect, write_octree};
 use crate::bytes::ByteWriter;
 
@@ -153,11 +153,11 @@ fn check_counts(model: &Model) -> Result<(), WriteError> {
     }
 }
 
-fn partition_keys(cells: &[Cell], model_count: usize) -> Result<Vec<u32>, WriteError> {
-    let key = |(index, cell): (usize, &Cell)| match *cell {
-        Cell::Empty => Ok(EMPTY_CELL),
-        Cell::Model(model) if (model as usize) < model_count => Ok(LEAF_BIT | model),
-        Cell::Split { first } if index < first as usize && first as usize + 8 <= cells.len() => {
+fn partition_keys(cells: &[PartitionCell], model_count: usize) -> Result<Vec<u32>, WriteError> {
+    let key = |(index, cell): (usize, &PartitionCell)| match *cell {
+        PartitionCell::Empty => Ok(EMPTY_CELL),
+        PartitionCell::Model(model) if (model as usize) < model_count => Ok(LEAF_BIT | model),
+        PartitionCell::Split { first } if index < first as usize && first as usize + 8 <= cells.len() => {
             Ok(first - (index / 8 * 8) as u32)
         }
         _ => Err(WriteError::Invalid(format!("cell {index} of the partition leads nowhere"))),

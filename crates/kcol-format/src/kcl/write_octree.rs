@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::WriteError;
 use super::structure::{LEAF_BIT, LIST_SKIP};
-use super::{Layout, Node, Octree};
+use super::{Layout, Octree, OctreeNode};
 use crate::bytes::ByteWriter;
 
 pub(super) fn write(octree: &Octree, layout: &Layout, out: &mut ByteWriter) -> Result<(), WriteError> {
@@ -23,7 +23,7 @@ pub(super) fn write(octree: &Octree, layout: &Layout, out: &mut ByteWriter) -> R
     for (at, nodes) in blocks() {
         for node in nodes {
             out.u32(match node {
-                Node::Branch { first } => (block_offsets[first] - at) as u32,
+                OctreeNode::Branch { first } => (block_offsets[first] - at) as u32,
                 leaf => LEAF_BIT | (lists_at + lists.starts[leaf] * 2 - LIST_SKIP - at) as u32,
             });
         }
@@ -32,14 +32,14 @@ pub(super) fn write(octree: &Octree, layout: &Layout, out: &mut ByteWriter) -> R
     Ok(())
 }
 
-fn block(octree: &Octree, first: u32) -> &[Node] {
+fn block(octree: &Octree, first: u32) -> &[OctreeNode] {
     &octree.nodes[first as usize..][..8]
 }
 
-fn branches(nodes: &[Node]) -> impl Iterator<Item = u32> + '_ {
+fn branches(nodes: &[OctreeNode]) -> impl Iterator<Item = u32> + '_ {
     nodes.iter().filter_map(|node| match *node {
-        Node::Branch { first } => Some(first),
-        Node::Leaf { .. } => None,
+        OctreeNode::Branch { first } => Some(first),
+        OctreeNode::Leaf { .. } => None,
     })
 }
 
@@ -77,17 +77,17 @@ fn block_order(octree: &Octree) -> Result<Vec<u32>, WriteError> {
 struct Lists {
     words: Vec<u16>,
     /// Where each leaf's list starts in `words`.
-    starts: FxHashMap<Node, usize>,
+    starts: FxHashMap<OctreeNode, usize>,
 }
 
 impl Lists {
     /// Packs the lists of `nodes` in order of first use, so that neighbouring leaves share cache lines.
-    fn pack<'a>(octree: &Octree, nodes: impl Iterator<Item = &'a Node>, layout: &Layout) -> Self {
+    fn pack<'a>(octree: &Octree, nodes: impl Iterator<Item = &'a OctreeNode>, layout: &Layout) -> Self {
         let mut starts = FxHashMap::default();
         let mut leaves = Vec::new();
         let mut lists = Vec::new();
         for &node in nodes {
-            if let Node::Leaf { start, len } = node
+            if let OctreeNode::Leaf { start, len } = node
                 && starts.insert(node, 0).is_none()
             {
                 leaves.push(node);

@@ -53,3 +53,32 @@ pub(super) fn links(groups: &[Group], count: usize) -> Vec<Vec<usize>> {
     }
     links
 }
+
+/// The points of the lap that begins at group 0, and takes at each fork the first exit that leads back there.
+pub(super) fn lap(groups: &[Group]) -> Vec<usize> {
+    if groups.is_empty() {
+        return Vec::new();
+    }
+    let order = way_back(groups, 0, &mut vec![false; groups.len()]).unwrap_or_else(|| first_exits(groups));
+    order.into_iter().flat_map(|group| groups[group].members.clone()).collect()
+}
+
+/// The groups from `group` to one that leads to group 0, by depth-first search.
+fn way_back(groups: &[Group], group: usize, is_visited: &mut [bool]) -> Option<Vec<usize>> {
+    if std::mem::replace(&mut is_visited[group], true) {
+        return None;
+    }
+    let onward = |&exit: &usize| if exit == 0 { Some(Vec::new()) } else { way_back(groups, exit, is_visited) };
+    let mut way = groups[group].exits.iter().find_map(onward)?;
+    way.insert(0, group);
+    Some(way)
+}
+
+/// The groups from group 0 along each one's first exit, until one repeats or has none.
+fn first_exits(groups: &[Group]) -> Vec<usize> {
+    let mut way = vec![0];
+    while let Some(&exit) = groups[way[way.len() - 1]].exits.first().filter(|exit| !way.contains(exit)) {
+        way.push(exit);
+    }
+    way
+}

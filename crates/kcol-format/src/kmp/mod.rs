@@ -1,10 +1,9 @@
 //! A Mario Kart Wii course's KMP file: its starts, routes, checkpoints, respawns, cannon targets and objects.
 
 mod groups;
-mod lap;
 mod section;
 
-pub use lap::Lap;
+use groups::Group;
 use section::{Section, number, open, vector};
 
 use crate::bytes::Bytes;
@@ -19,11 +18,13 @@ const PLAIN_CHECKPOINT: u8 = 0xFF;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sections {
     /// KTPT.
-    pub starts: Vec<Pose>,
+    pub starts: Vec<KmpPose>,
     /// For each start, whether it is for one player, as in a battle, and not the front of a grid.
     pub is_for_one_player: Vec<bool>,
     /// ENPT, linked by ENPH.
     pub enemy_route: Vec<Waypoint>,
+    /// One way round, as indices into `enemy_route`.
+    pub lap: Vec<usize>,
     /// ITPT, linked by ITPH.
     pub item_route: Vec<Waypoint>,
     /// CKPT.
@@ -31,11 +32,11 @@ pub struct Sections {
     /// CKPH: for each checkpoint, those that follow it, in ascending order.
     pub next_checkpoints: Vec<Vec<usize>>,
     /// GOBJ.
-    pub objects: Vec<Object>,
+    pub objects: Vec<KmpObject>,
     /// JGPT.
-    pub respawns: Vec<Pose>,
+    pub respawns: Vec<KmpPose>,
     /// CNPT.
-    pub cannon_targets: Vec<Pose>,
+    pub cannon_targets: Vec<KmpPose>,
     /// Whether STGI puts pole position on the right.
     pub is_pole_right: bool,
     /// Whether STGI asks for the narrow grid.
@@ -45,21 +46,20 @@ pub struct Sections {
 /// A start, a respawn or a cannon's target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Pose {
+pub struct KmpPose {
     /// Where it is.
     pub position: [f32; 3],
     /// Its turns about x, y and z, in degrees, which are made in that order. Before them it faces +z.
     pub rotation: [f32; 3],
 }
 
-impl Pose {
+impl KmpPose {
     /// The unit direction that it faces.
     pub fn forward(&self) -> [f32; 3] {
         self.turn([0.0, 0.0, 1.0])
     }
 
     /// Turns an offset by all three angles.
-    #[doc(hidden)]
     pub fn turn(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
         let about = |axis: usize, u: f32, v: f32| {
             let (sin, cos) = libm::sincosf(self.rotation[axis].to_radians());
@@ -74,7 +74,7 @@ impl Pose {
 
 /// Something that the game puts on the course, such as an item box or a moving platform.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Object {
+pub struct KmpObject {
     /// What it is.
     pub id: u16,
     /// Where it is.
@@ -87,6 +87,8 @@ pub struct Object {
 pub struct Waypoint {
     /// Where it is.
     pub position: [f32; 3],
+    /// How far drivers or items may stray from it, on the KMP's own scale.
+    pub width: f32,
     /// The indices of the points that follow it, in ascending order. There are several at a fork.
     pub next: Vec<usize>,
 }
@@ -116,8 +118,6 @@ pub enum KmpError {
     OutOfRange { offset: usize, what: &'static str, index: usize, count: usize },
     #[error("byte {offset:#x}: a point is not finite; repair it in a KMP editor")]
     NotFinite { offset: usize },
-    #[error("there is no route for computer drivers (ENPT and ENPH); add one in a KMP editor")]
-    NoRoute,
 }
 
 impl Sections {
@@ -128,14 +128,19 @@ impl Sections {
         let starts = Section::starts(bytes)?;
         // A race's start has -1 for its player.
         let is_for_one_player = |start: &[u8]| start.get(24).is_some_and(|&player| player < 0x80);
+        let enemy_points = find(b"ENPT", 20)?;
+        let enemy_groups = groups::read(bytes, enemy_points, find(b"ENPH", 16)?)?;
+        let item_points = find(b"ITPT", 20)?;
+        let item_groups = groups::read(bytes, item_points, find(b"ITPH", 16)?)?;
         let checkpoints = find(b"CKPT", 20)?;
         let checkpoint_groups = groups::read(bytes, checkpoints, find(b"CKPH", 16)?)?;
         let stage = find(b"STGI", 12)?.get(0);
         Ok(Self {
             starts: poses(bytes, starts)?,
             is_for_one_player: starts.contents(bytes).map(is_for_one_player).collect(),
-            enemy_route: route(bytes, find(b"ENPT", 20)?, find(b"ENPH", 16)?)?,
-            item_route: route(bytes, find(b"ITPT", 20)?, find(b"ITPH", 16)?)?,
+            enemy_route: route(bytes, enemy_points, &enemy_groups)?,
+            lap: groups::lap(&enemy_groups),
+            item_route: route(bytes, item_points, &item_groups)?,
             checkpoints: checkpoints.entries().map(|at| checkpoint(bytes, at)).collect::<Result<_, _>>()?,
             next_checkpoints: groups::links(&checkpoint_groups, checkpoints.entries().count()),
             objects: find(b"GOBJ", 60)?.entries().filter_map(|at| object(bytes, at)).collect(),
@@ -147,8 +152,8 @@ impl Sections {
     }
 }
 
-fn poses(bytes: Bytes<'_>, section: Section) -> Result<Vec<Pose>, KmpError> {
-    let pose = |at| Ok(Pose { position: vector(bytes, at)?.into(), rotation: vector(bytes, at + 12)?.into() });
+fn poses(bytes: Bytes<'_>, section: Section) -> Result<Vec<KmpPose>, KmpError> {
+    let pose = |at| Ok(KmpPose { position: vector(bytes, at)?.into(), rotation: vector(bytes, at + 12)?.into() });
     section.entries().map(pose).collect()
 }
 
@@ -159,11 +164,13 @@ fn checkpoint(bytes: Bytes<'_>, at: usize) -> Result<Checkpoint, KmpError> {
 }
 
 /// An object with no finite position is left out, since some tools keep settings in objects that are never placed.
-fn object(bytes: Bytes<'_>, at: usize) -> Option<Object> {
-    Some(Object { id: bytes.u16(at)?, position: vector(bytes, at + 4).ok()?.into() })
+fn object(bytes: Bytes<'_>, at: usize) -> Option<KmpObject> {
+    Some(KmpObject { id: bytes.u16(at)?, position: vector(bytes, at + 4).ok()?.into() })
 }
 
-fn route(bytes: Bytes<'_>, points: Section, groups: Section) -> Result<Vec<Waypoint>, KmpError> {
-    let links = groups::links(&groups::read(bytes, points, groups)?, points.entries().count());
-    points.entries().zip(links).map(|(at, next)| Ok(Waypoint { position: vector(bytes, at)?.into(), next })).collect()
+fn route(bytes: Bytes<'_>, points: Section, groups: &[Group]) -> Result<Vec<Waypoint>, KmpError> {
+    // No check reads the width, so one that is not finite need not spoil the file.
+    let width = |at| number(bytes, at + 12).unwrap_or(0.0);
+    let waypoint = |(at, next)| Ok(Waypoint { position: vector(bytes, at)?.into(), width: width(at), next });
+    points.entries().zip(groups::links(groups, points.entries().count())).map(waypoint).collect()
 }

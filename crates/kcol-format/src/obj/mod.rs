@@ -37,7 +37,7 @@ const IGNORED: &[&str] = &[
 pub enum ObjError {
     /// A fault on one line.
     #[error("line {0}: {1}")]
-    Line(usize, Fault),
+    Line(usize, ObjFault),
     /// Nothing in the file is a surface.
     #[error("there are no faces (`f` lines); export the model again, with its meshes selected")]
     NoFaces,
@@ -49,7 +49,7 @@ pub enum ObjError {
 /// What can be wrong with a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[expect(missing_docs, reason = "each message documents its variant")]
-pub enum Fault {
+pub enum ObjFault {
     #[error("`{0}` is not a finite number; write a vertex as `v 1.5 0 -2`, or export the model again")]
     BadNumber(String),
     #[error("a vertex needs 3 numbers, but this has {0}; export the model again")]
@@ -116,7 +116,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn statement<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), Fault> {
+    fn statement<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), ObjFault> {
         let keyword = words.keyword();
         let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
         match keyword {
@@ -146,16 +146,16 @@ impl Reader {
         Ok(())
     }
 
-    fn face<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), Fault> {
+    fn face<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), ObjFault> {
         let start = self.corners.len();
         let count = self.vertices.len();
         while let Some(index) = words.index()? {
             let from_zero = match index {
-                0 => return Err(Fault::ZeroIndex),
+                0 => return Err(ObjFault::ZeroIndex),
                 ..0 => count as i64 + index,
                 _ => index - 1,
             };
-            self.corners.push(from_zero.try_into().map_err(|_| Fault::IndexOutOfRange { index, count })?);
+            self.corners.push(from_zero.try_into().map_err(|_| ObjFault::IndexOutOfRange { index, count })?);
         }
         let corner_count = self.corners.len() - start;
         if corner_count < 3 {
@@ -197,13 +197,13 @@ impl Reader {
             let at_fault = |fault| ObjError::Line(face.line, fault);
             polygon.clear();
             for &index in corners.by_ref().take(face.corner_count as usize) {
-                let missing = || Fault::IndexOutOfRange { index: i64::from(index) + 1, count: self.vertices.len() };
+                let missing = || ObjFault::IndexOutOfRange { index: i64::from(index) + 1, count: self.vertices.len() };
                 polygon.push(*self.vertices.get(index as usize).ok_or_else(|| at_fault(missing()))?);
             }
             match triangulator.triangulate(&polygon, &mut model.corners) {
                 Triangulation::Exact => {}
                 Triangulation::SelfIntersecting => self_intersecting.push(face.line),
-                Triangulation::TooLarge => return Err(at_fault(Fault::HugeFace(polygon.len()))),
+                Triangulation::TooLarge => return Err(at_fault(ObjFault::HugeFace(polygon.len()))),
             }
             model.part_of.resize(model.corners.len(), face.part);
         }

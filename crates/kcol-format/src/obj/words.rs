@@ -2,7 +2,7 @@
 
 use kcol_core::Vec3;
 
-use super::Fault;
+use super::ObjFault;
 use crate::text::{self, is_blank};
 
 /// The numbered lines that follow a statement's first.
@@ -34,21 +34,21 @@ impl<'a, 'l, L: Lines<'a>> Words<'a, 'l, L> {
 
     /// A vertex's position. A weight or a colour may follow it.
     #[inline]
-    pub fn vertex(&mut self) -> Result<Vec3, Fault> {
+    pub fn vertex(&mut self) -> Result<Vec3, ObjFault> {
         let mut coordinate = |axis| {
-            let word = self.next_word().ok_or(Fault::ShortVertex(axis))?;
+            let word = self.next_word().ok_or(ObjFault::ShortVertex(axis))?;
             let value = fast_float2::parse(word).ok().or_else(|| with_decimal_comma(word));
-            value.filter(|value| value.is_finite()).ok_or_else(|| Fault::BadNumber(text::excerpt(word)))
+            value.filter(|value| value.is_finite()).ok_or_else(|| ObjFault::BadNumber(text::excerpt(word)))
         };
         Ok(Vec3::new(coordinate(0)?, coordinate(1)?, coordinate(2)?))
     }
 
     /// The vertex of a face's next corner, which is written `v`, `v/vt`, `v//vn` or `v/vt/vn`.
     #[inline]
-    pub fn index(&mut self) -> Result<Option<i64>, Fault> {
+    pub fn index(&mut self) -> Result<Option<i64>, ObjFault> {
         let Some(word) = self.next_word() else { return Ok(None) };
         let vertex = word.split(|&byte| byte == b'/').next().unwrap_or(word);
-        integer(vertex).map(Some).ok_or_else(|| Fault::BadIndex(text::excerpt(word)))
+        integer(vertex).map(Some).ok_or_else(|| ObjFault::BadIndex(text::excerpt(word)))
     }
 
     /// The next word before any comment. A `\` at the end of a line joins it to the next.

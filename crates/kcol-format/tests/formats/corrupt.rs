@@ -1,6 +1,6 @@
 //! Every fault of a KCL, and the byte that its error names.
 
-use kcol_format::kcl::Fault;
+use kcol_format::kcl::KclFault;
 use kcol_format::{Dialect, Kcl};
 
 use crate::made;
@@ -102,7 +102,7 @@ fn overlapping_blocks_cannot_multiply_the_nodes() {
     let mut bytes = made::with_octree(Dialect::Wii, made::shared_chain(31)).write().unwrap();
     bytes.truncate(OCTREE);
     bytes.extend(4u32.to_be_bytes().repeat(40));
-    assert_eq!(Kcl::read(&bytes, None).unwrap_err().fault, Fault::OverlappingBlocks);
+    assert_eq!(Kcl::read(&bytes, None).unwrap_err().fault, KclFault::OverlappingBlocks);
 }
 
 #[test]

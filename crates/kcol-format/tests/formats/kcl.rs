@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use kcol_core::Vec3;
-use kcol_format::{Cube, Dialect, Kcl, Layout, Node, Octree, PrismRecord};
+use kcol_format::{Cube, Dialect, Kcl, Layout, Octree, OctreeNode, PrismRecord};
 use proptest::prelude::*;
 
 use crate::{assert_says, made};
@@ -133,7 +133,7 @@ fn the_writer_refuses_what_indices_cannot_name() {
     assert_says(Kcl { dialect: Dialect::Wii, ..made::kcl(Dialect::Switch) }.write(), &["2 models"]);
 
     kcl = made::kcl(Dialect::Wii);
-    kcl.models[0].octree.nodes[9] = Node::Branch { first: 2 };
+    kcl.models[0].octree.nodes[9] = OctreeNode::Branch { first: 2 };
     assert_says(kcl.write(), &["loops"]);
 }
 

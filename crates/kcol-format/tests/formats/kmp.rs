@@ -1,7 +1,7 @@
 //! Routes.
 
 use kcol_core::Vec3;
-use kcol_format::kmp::{Lap, Object, Sections};
+use kcol_format::kmp::{KmpObject, Sections};
 use kcol_testkit::kmp::{Group, KmpFile};
 use kcol_testkit::pack;
 
@@ -15,21 +15,19 @@ pub fn with_groups(groups: &[[u8; 3]]) -> Vec<u8> {
 #[test]
 fn a_lap_follows_the_groups_until_one_repeats_or_has_no_exit() {
     for last_exit in [0, 2, 0xFF] {
-        let kmp = Lap::read(&with_groups(&[[3, 2, 2], [2, 1, 0], [0, 2, last_exit]])).unwrap();
-        assert_eq!(kmp.points, [3.0, 4.0, 0.0, 1.0].map(|x| (Vec3::X * x, 20.0)));
-        assert_eq!(kmp.start, Some(Vec3::new(1.0, 2.0, 3.0)));
+        let kmp = Sections::read(&with_groups(&[[3, 2, 2], [2, 1, 0], [0, 2, last_exit]])).unwrap();
+        assert_eq!((kmp.lap, kmp.enemy_route[0].width), (vec![3, 4, 0, 1], 20.0));
     }
 }
 
 #[test]
 fn a_bad_route_is_named_with_its_cause() {
-    assert_says(Lap::read(b"DMDC"), &["not a KMP"]);
-    assert_says(Lap::read(&with_groups(&[])), &["no route"]);
-    assert_says(Lap::read(&with_groups(&[[4, 2, 0]])), &["byte 0xb4", "point 5, but there are only 5"]);
-    assert_says(Lap::read(&with_groups(&[[0, 2, 7]])), &["byte 0xbc", "group 7"]);
-    assert_says(Lap::read(&pack::kmp([f32::NAN; 3], &[], &[])), &["byte 0x24", "not finite"]);
+    assert_says(Sections::read(b"DMDC"), &["not a KMP"]);
+    assert_says(Sections::read(&with_groups(&[[4, 2, 0]])), &["byte 0xb4", "point 5, but there are only 5"]);
+    assert_says(Sections::read(&with_groups(&[[0, 2, 7]])), &["byte 0xbc", "group 7"]);
+    assert_says(Sections::read(&pack::kmp([f32::NAN; 3], &[], &[])), &["byte 0x24", "not finite"]);
     let bytes = with_groups(&[[0, 5, 0]]);
-    (4..bytes.len()).for_each(|length| assert_says(Lap::read(&bytes[..length]), &["cut short"]));
+    (4..bytes.len()).for_each(|length| assert_says(Sections::read(&bytes[..length]), &["cut short"]));
 }
 
 /// A KMP with something in every section.
@@ -56,7 +54,10 @@ fn every_section_is_read() {
     assert_eq!((kmp.enemy_route[1].position, kmp.item_route[2].position), ([5.0; 3], [8.0; 3]));
     assert_eq!((kmp.checkpoints[0].ends, kmp.checkpoints[0].respawn), ([[1.0, 2.0], [3.0, 4.0]], 9));
     assert_eq!((kmp.respawns[0].position, kmp.cannon_targets[1].position), ([10.0; 3], [12.0; 3]));
-    assert_eq!((kmp.checkpoints[0].key, &kmp.objects[..]), (Some(2), &[Object { id: 0x65, position: [13.0; 3] }][..]));
+    assert_eq!(
+        (kmp.checkpoints[0].key, &kmp.objects[..]),
+        (Some(2), &[KmpObject { id: 0x65, position: [13.0; 3] }][..])
+    );
     assert_eq!([kmp.is_for_one_player[0], kmp.is_pole_right, kmp.is_grid_narrow], [false, true, false]);
     let bytes = full();
     (4..bytes.len()).for_each(|length| assert_says(Sections::read(&bytes[..length]), &["cut short"]));
@@ -84,7 +85,8 @@ fn linked(groups: &[Group]) -> Vec<u8> {
 }
 
 fn lap_of(bytes: &[u8]) -> Vec<f32> {
-    Lap::read(bytes).unwrap().points.iter().map(|(position, _)| position.x).collect()
+    let kmp = Sections::read(bytes).unwrap();
+    kmp.lap.iter().map(|&point| kmp.enemy_route[point].position[0]).collect()
 }
 
 #[test]
@@ -103,8 +105,8 @@ fn a_lap_passes_by_dead_ends_and_side_loops() {
 }
 
 #[test]
-fn a_course_with_no_checkpoints_is_an_arena() {
-    assert!(Lap::read(&with_groups(&[[0, 5, 0]])).unwrap().is_arena && !Lap::read(&full()).unwrap().is_arena);
+fn a_kmp_with_no_groups_has_no_lap() {
+    assert!(lap_of(&with_groups(&[])).is_empty());
 }
 
 /// [`full`] as it was stored at revision 1830, and before there were revisions.
@@ -124,7 +126,7 @@ pub fn old_files() -> [Vec<u8>; 2] {
 fn an_old_file_has_one_start_with_no_count_and_the_oldest_has_no_revision() {
     let new = full();
     for bytes in old_files() {
-        assert_eq!((Sections::read(&bytes), Lap::read(&bytes)), (Sections::read(&new), Lap::read(&new)));
+        assert_eq!(Sections::read(&bytes), Sections::read(&new));
         (4..bytes.len()).for_each(|length| assert_says(Sections::read(&bytes[..length]), &["cut short"]));
     }
 }

@@ -2,16 +2,16 @@
 
 use fastrand::Rng;
 use kcol_core::Vec3;
-use kcol_format::{Cell, Dialect, Grid, Kcl, Layout, Model, Node, Octree, Partition, PrismRecord};
+use kcol_format::{Dialect, Grid, Kcl, Layout, Model, Octree, OctreeNode, Partition, PartitionCell, PrismRecord};
 
 /// Three prisms under two roots, one of them a branch. Every dialect holds its numbers exactly.
 pub fn model(dialect: Dialect) -> Model {
     let layout = Layout::of(dialect);
     let prism =
         |position| PrismRecord { height: 8.5, position, normal: 0, edge_normals: [1, 2, 3], attribute: position + 10 };
-    let mut nodes = vec![Node::Branch { first: 2 }, Node::Leaf { start: 0, len: 3 }];
-    nodes.extend([Node::Leaf { start: 1, len: 2 }, Node::Leaf { start: 0, len: 1 }]);
-    nodes.extend([Node::EMPTY; 6]);
+    let mut nodes = vec![OctreeNode::Branch { first: 2 }, OctreeNode::Leaf { start: 0, len: 3 }];
+    nodes.extend([OctreeNode::Leaf { start: 1, len: 2 }, OctreeNode::Leaf { start: 0, len: 1 }]);
+    nodes.extend([OctreeNode::EMPTY; 6]);
     let grid = Grid { origin: Vec3::splat(-16.0), size_log2: [7, 6, 6], root_log2: 6 };
     Model {
         thickness: layout.usual_thickness,
@@ -31,8 +31,8 @@ pub fn kcl(dialect: Dialect) -> Kcl {
         return Kcl { dialect, models: vec![model], partition: None };
     }
     let mut partition = Partition::whole(model.octree.grid.bounds_of(model.octree.grid.root_cube(0)));
-    partition.cells[3] = Cell::Split { first: 8 };
-    partition.cells.extend([Cell::Model(1), Cell::Empty].repeat(4));
+    partition.cells[3] = PartitionCell::Split { first: 8 };
+    partition.cells.extend([PartitionCell::Model(1), PartitionCell::Empty].repeat(4));
     Kcl { dialect, models: vec![model.clone(), model], partition: Some(partition) }
 }
 
@@ -56,20 +56,20 @@ pub fn random_octree(rng: &mut Rng) -> Octree {
     let block_count = 2 * root_log2;
     let mut node = |first_block: u32| {
         if first_block < block_count && rng.bool() {
-            return Node::Branch { first: grid.root_count() as u32 + 8 * rng.u32(first_block..block_count) };
+            return OctreeNode::Branch { first: grid.root_count() as u32 + 8 * rng.u32(first_block..block_count) };
         }
         let start = rng.u32(0..=12);
-        Node::Leaf { start, len: rng.u32(0..=12 - start) }
+        OctreeNode::Leaf { start, len: rng.u32(0..=12 - start) }
     };
-    let mut nodes: Vec<Node> = (0..grid.root_count()).map(|_| node(0)).collect();
+    let mut nodes: Vec<OctreeNode> = (0..grid.root_count()).map(|_| node(0)).collect();
     nodes.extend((0..8 * block_count).map(|index| node(index / 16 * 2 + 2)));
     Octree { grid, nodes, entries }
 }
 
 /// A chain of `levels` blocks whose keys all lead to the next: 8 to the power of `levels` leaves.
 pub fn shared_chain(levels: u32) -> Octree {
-    let mut nodes = vec![Node::Branch { first: 1 }];
-    nodes.extend((1..levels).flat_map(|level| [Node::Branch { first: 1 + 8 * level }; 8]));
-    nodes.extend([Node::Leaf { start: 0, len: 1 }; 8]);
+    let mut nodes = vec![OctreeNode::Branch { first: 1 }];
+    nodes.extend((1..levels).flat_map(|level| [OctreeNode::Branch { first: 1 + 8 * level }; 8]));
+    nodes.extend([OctreeNode::Leaf { start: 0, len: 1 }; 8]);
     Octree { grid: Grid { origin: Vec3::ZERO, size_log2: [levels; 3], root_log2: levels }, nodes, entries: vec![2] }
 }

@@ -109,7 +109,7 @@ fn names_in_other_encodings_stay_apart() {
 #[test]
 fn a_binary_file_is_refused() {
     let object_code = b"\x64\x86\x03\0\0\0\nv 1 2 3\n";
-    assert_eq!(kcol_format::Format::of(object_code), None);
+    assert_eq!(kcol_format::FileFormat::of(object_code), None);
     assert_says(obj::read(object_code), &["not text"]);
     assert_says(kcol_format::flags::FlagFile::read(object_code), &["not text"]);
 }
@@ -137,7 +137,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
         format!("{SAMPLE}\x1A\0\0").into_bytes(),
     ];
     for (index, bytes) in saved.iter().enumerate() {
-        assert_eq!(kcol_format::Format::of(bytes), Some(kcol_format::Format::Obj), "variant {index}");
+        assert_eq!(kcol_format::FileFormat::of(bytes), Some(kcol_format::FileFormat::Obj), "variant {index}");
         assert_eq!(obj::read(bytes), Ok(read(SAMPLE)), "variant {index}");
     }
     assert_eq!(read(&format!("f 1 2 3\n{THREE}")), read(&format!("{THREE}f 1 2 3")));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use kcol_core::{Aabb, Vec3};
-use kcol_format::{Dialect, Kcl, Node};
+use kcol_format::{Dialect, Kcl, OctreeNode};
 use proptest::prelude::*;
 
 use crate::{assert_says, made};
@@ -48,10 +48,10 @@ fn the_validator_names_each_broken_invariant() {
     assert_eq!(valid.validate(3), Ok(()));
     assert_says(valid.validate(2), &["names prism 2"]);
     let cases = [
-        (Node::Leaf { start: 2, len: 2 }, "runs past the entries"),
-        (Node::Branch { first: 3 }, "does not point to a block"),
-        (Node::Branch { first: 10 }, "does not point to a block"),
-        (Node::Branch { first: 2 }, "splits a unit cube"),
+        (OctreeNode::Leaf { start: 2, len: 2 }, "runs past the entries"),
+        (OctreeNode::Branch { first: 3 }, "does not point to a block"),
+        (OctreeNode::Branch { first: 10 }, "does not point to a block"),
+        (OctreeNode::Branch { first: 2 }, "splits a unit cube"),
     ];
     for (node, cause) in cases {
         let mut octree = valid.clone();

@@ -5,9 +5,9 @@
 use kcol_core::{Aabb, Vec3};
 use kcol_format::flags::{Embedded, FlagFile};
 use kcol_format::kcl::WriteError;
-use kcol_format::kmp::{Lap, Sections};
+use kcol_format::kmp::Sections;
 use kcol_format::named::NamedTriangles;
-use kcol_format::{Format, Kcl, Model};
+use kcol_format::{FileFormat, Kcl, Model};
 
 /// A KCL that reads can be walked, and reads the same after being written.
 pub fn kcl(data: &[u8]) -> bool {
@@ -42,7 +42,7 @@ fn walk(model: &Model) {
 pub fn archive(data: &[u8]) -> bool {
     let found = ["", "folder/course.kcl"].map(|wanted| kcol_format::archive::unpack(data, "track.szs", wanted));
     for unpacked in found.iter().flatten() {
-        assert_ne!(Format::of(&unpacked.file.data), Some(Format::Packed));
+        assert_ne!(FileFormat::of(&unpacked.file.data), Some(FileFormat::Packed));
         // Whatever the archive, replacing the file gives an error or another archive.
         if let Ok(repacked) = kcol_format::archive::replace(data, &unpacked.location, b"new contents") {
             assert_eq!(kcol_format::archive::is_packed(&repacked), kcol_format::archive::is_packed(data));
@@ -88,12 +88,8 @@ pub fn flags(data: &[u8]) -> bool {
     true
 }
 
-/// A lap has points, every number is finite, and a route links only to its own points.
+/// Every number is finite, and a route links only to its own points.
 pub fn kmp(data: &[u8]) -> bool {
-    if let Ok(lap) = Lap::read(data) {
-        assert!(!lap.points.is_empty());
-        assert!(lap.points.iter().all(|(position, width)| position.is_finite() && width.is_finite()));
-    }
     let Ok(kmp) = Sections::read(data) else { return false };
     let is_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
     let mut poses = kmp.starts.iter().chain(&kmp.respawns).chain(&kmp.cannon_targets);
@@ -102,6 +98,7 @@ pub fn kmp(data: &[u8]) -> bool {
     assert!(kmp.objects.iter().all(|object| is_finite(&object.position)));
     assert_eq!([kmp.is_for_one_player.len(), kmp.next_checkpoints.len()], [kmp.starts.len(), kmp.checkpoints.len()]);
     assert!(kmp.next_checkpoints.iter().flatten().all(|&next| next < kmp.checkpoints.len()));
+    assert!(kmp.lap.iter().all(|&point| kmp.enemy_route[point].width.is_finite()));
     for route in [&kmp.enemy_route, &kmp.item_route] {
         assert!(
             route.iter().all(|point| is_finite(&point.position) && point.next.iter().all(|&next| next < route.len()))

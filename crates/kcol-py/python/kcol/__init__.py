@@ -11,7 +11,7 @@ from . import game as game
 from ._archives import replace_kcl
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
-from ._play import AttributeEdit, Fixed, Place, PlayReport
+from ._play import AttributeEdit, CheckReport, Fixed, Place
 from ._reports import Built, Exported, Finding, FixChange, Name
 from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType, parse_mask, type_name
@@ -25,6 +25,7 @@ __all__ = [
     "Built",
     "BySlope",
     "ByType",
+    "CheckReport",
     "Contacts",
     "Deepest",
     "Diff",
@@ -40,7 +41,6 @@ __all__ = [
     "Name",
     "Nearest",
     "Place",
-    "PlayReport",
     "Responses",
     "Slides",
     "TypeCount",
@@ -55,3 +55,6 @@ __all__ = [
 # A pickle names a class by its module, and only this one is sure to keep its name.
 for _name in __all__:
     globals()[_name].__module__ = __name__
+
+# Stored pickles know the class by this name.
+PlayReport = CheckReport

@@ -1,7 +1,7 @@
 """What comparing two courses and counting one's types report."""
 
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import TypeAlias
 
 Point: TypeAlias = tuple[float, float, float]
 
@@ -57,7 +57,7 @@ class Diff:
 class VariantCount:
     """The prisms of one variant of a type."""
 
-    number: int
+    number: int = field(metadata={"key": "variant"})
     """The variant, which is bits 5 to 7 of the attribute."""
     name: str | None
     """Its name, where one is known."""
@@ -69,7 +69,7 @@ class VariantCount:
 class TypeCount:
     """The prisms of one type. Without Mario Kart Wii's types it is those of one attribute, with no further detail."""
 
-    number: int
+    number: int = field(metadata={"key": "type"})
     """The type, or else the whole attribute."""
     name: str | None
     """The type's name."""
@@ -83,22 +83,3 @@ class TypeCount:
     """How many have bit 14, which makes a road turn a kart away."""
     soft: int
     """How many have bit 15, which makes a wall soft."""
-
-
-def make_diff(fields: dict[str, Any]) -> Diff:
-    def changes(kind: str) -> list[FacePair]:
-        pairs = fields[kind]
-        return [FacePair(before=Face(**old), after=Face(**new), distance=distance) for old, new, distance in pairs]
-
-    return Diff(
-        added=[Face(**face) for face in fields["added"]],
-        removed=[Face(**face) for face in fields["removed"]],
-        moved=changes("moved"),
-        changed=changes("changed"),
-        unchanged=fields["unchanged"],
-    )
-
-
-def make_type_count(fields: dict[str, Any]) -> TypeCount:
-    variants = [VariantCount(**variant) for variant in fields.pop("variants")]
-    return TypeCount(**fields, variants=variants)

@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native, _play, _surfaces
 from ._arguments import Floats, Scalar
-from ._compare import Diff, TypeCount, make_diff, make_type_count
-from ._play import AttributeEdit, Fixed, PlayReport
-from ._reports import Built, Exported, Finding, Name, make_built
+from ._compare import Diff, TypeCount
+from ._play import AttributeEdit, Fixed, CheckReport
+from ._reports import Built, Exported, Name, make
 from ._results import AllHits, Contacts, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType
 
@@ -387,41 +387,32 @@ class Mesh:
                 Also if the archive's game would misread the course's units or its attributes.
         """
         options = {
-            "into": into,
             "dialect": dialect,
-            "scale": scale,
+            "scale": 1.0 if scale is None else scale,
             "up": up,
             "thickness": thickness,
             "radius": radius,
-            "leaf_size": None if leaf_size is None else _arguments.count("leaf_size", leaf_size),
             "tolerance": tolerance,
             "lower_walls": lower_walls,
-            "fix": fix or bean_corners is not None,
         }
+        if leaf_size is not None:
+            options["leaf_size"] = _arguments.count("leaf_size", leaf_size)
         cures = _play.cure_fields(
-            bean_corners="soften" if bean_corners is None else bean_corners,
-            lower_by=lower_by,
-            horizontal_walls=horizontal_walls,
-            drop_slivers=drop_slivers,
-            drop_undersides=drop_undersides,
-            move=move,
-            edits=edits,
+            bean_corners or "soften", lower_by, horizontal_walls, drop_slivers, drop_undersides, move, edits
         )
-        return make_built(_native.build(self._source, path, options, cures))
+        # A scale of 1 moves nothing, but says that the model is not in metres.
+        source = self._source.placed(1.0, "y") if scale == 1 else self._source
+        return make(Built, _native.build(source, path, into, options, cures, fix or bean_corners is not None))
 
-    def check(self) -> list[Finding]:
-        """Find all that is wrong with the course, errors first. Only a KCL has an octree, and so can have holes."""
-        return [Finding(**finding) for finding in _native.check(self._source)]
-
-    def check_play(
+    def check(
         self,
         *,
         kmp: AnyPath | bytes | None = None,
-        scale: float = 1.0,
+        scale: float | None = None,
         up: Literal["y", "z"] = "y",
         intended: AnyPath | bytes | Iterable[tuple[str, ArrayLike]] | None = None,
-    ) -> PlayReport:
-        """Find all that `check` does, and what else spoils a race in Mario Kart Wii, grouped by place.
+    ) -> CheckReport:
+        """Find holes, faulty triangles and what else spoils a race, as `kcol check` does, grouped by place.
 
         Args:
             kmp: The course's KMP, as a path or its contents. By default it is the one in the archive or beside the
@@ -434,7 +425,7 @@ class Mesh:
         marks: object = intended
         if isinstance(intended, Iterable) and not isinstance(intended, str | bytes):
             marks = [(kind, _play.points("a mark's position", position, (3,))) for kind, position in intended]
-        return _play.make_report(_native.check_play(self._source, kmp, scale, up, marks))
+        return make(CheckReport, _native.check(self._source.placed(scale, up), kmp, marks))
 
     def fix(
         self,
@@ -460,27 +451,19 @@ class Mesh:
             drop_undersides: Whether to drop every road that faces down.
             move: How far to move a bare KCL. The course's model and KMP must then be moved too.
             edits: Bits to set or clear, in order, before anything else is done.
-            kmp: As for `check_play`.
+            kmp: As for `check`.
 
         Raises:
             OSError: If a file cannot be read or written.
             ValueError: If the mesh is a model, or an option is not valid.
         """
-        options = _play.cure_fields(
-            bean_corners=bean_corners,
-            lower_by=lower_by,
-            horizontal_walls=horizontal_walls,
-            drop_slivers=drop_slivers,
-            drop_undersides=drop_undersides,
-            move=move,
-            edits=edits,
-            kmp=kmp,
-        )
-        return _play.make_fixed(_native.fix(self._source, path, options))
+        cures = _play.cure_fields(bean_corners, lower_by, horizontal_walls, drop_slivers, drop_undersides, move, edits)
+        return make(Fixed, _native.fix(self._source, path, cures, kmp))
 
     def export(self, path: AnyPath) -> Exported:
         """Write an OBJ that builds back into the same course, and beside it an MTL that colours it by type."""
-        return Exported(**_native.export(self._source, path))
+        fields = _native.export(self._source, path)
+        return make(Exported, {**fields, "copies": len(fields["copies"])})
 
     def diff(self, other: "Mesh", *, tolerance: float | None = None) -> Diff:
         """Find the triangles that `other` adds, removes, moves or gives another attribute, whatever their order.
@@ -491,11 +474,11 @@ class Mesh:
         """
         if not isinstance(other, Mesh):
             raise TypeError(f"other is a {type(other).__name__}; give a Mesh, such as Mesh.open(path)")
-        return make_diff(_native.diff(self._source, other._source, tolerance))
+        return make(Diff, _native.diff(self._source, other._source, tolerance))
 
     def count_types(self) -> list[TypeCount]:
         """Count the prisms of each type, with its variants and its trickable, reject and soft bits."""
-        return [make_type_count(fields) for fields in _native.count_types(self._source)]
+        return make(list[TypeCount], _native.count_types(self._source))
 
     def __repr__(self) -> str:
         origin = "" if self.path is None else f" from {str(self.path)!r}"

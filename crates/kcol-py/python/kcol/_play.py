@@ -1,4 +1,4 @@
-"""What checking for play and fixing take and report."""
+"""What checking and fixing take and report."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from numpy import uint16
 from numpy.typing import ArrayLike
 
 from . import _arguments
-from ._reports import Built, Finding, FixChange, make_built
+from ._reports import Built, Finding, FixChange
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +28,8 @@ class Place:
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlayReport:
-    """What `Mesh.check_play` found."""
+class CheckReport:
+    """What `Mesh.check` found."""
 
     places: list[Place]
     """Errors are first, then what a kart can reach, with the most harmful kinds first. Intended places are last."""
@@ -66,8 +66,8 @@ class Fixed:
     """The new KCL, in the dialect of the old one."""
     changes: list[FixChange]
     """What was changed, in order. Every other prism has the bits that it had."""
-    report: PlayReport
-    """What `Mesh.check_play` finds in the new KCL."""
+    report: CheckReport
+    """What `Mesh.check` finds in the new KCL."""
     added: list[Finding]
     """The findings of `report` that the old KCL did not have."""
     warnings: list[str]
@@ -92,7 +92,6 @@ def edit_fields(edit: AttributeEdit) -> dict[str, Any]:
 
 
 def cure_fields(
-    *,
     bean_corners: str,
     lower_by: float,
     horizontal_walls: str,
@@ -100,7 +99,6 @@ def cure_fields(
     drop_undersides: bool,
     move: ArrayLike,
     edits: Iterable[AttributeEdit],
-    kmp: object = None,
 ) -> dict[str, Any]:
     return {
         "bean_corners": bean_corners,
@@ -108,27 +106,6 @@ def cure_fields(
         "horizontal_walls": horizontal_walls,
         "drop_slivers": drop_slivers,
         "drop_undersides": drop_undersides,
-        "translation": points("move", move, (3,)),
+        "move": points("move", move, (3,)),
         "edits": [edit_fields(edit) for edit in edits],
-        "kmp": kmp,
     }
-
-
-def make_report(fields: dict[str, Any]) -> PlayReport:
-    places = [Place(**{**place, "findings": _findings(place["findings"])}) for place in fields["places"]]
-    return PlayReport(places=places, used_kmp=fields["used_kmp"], warnings=fields["warnings"])
-
-
-def make_fixed(fields: dict[str, Any]) -> Fixed:
-    built = make_built(fields["built"])
-    return Fixed(
-        built=built,
-        changes=list(built.changes),
-        report=make_report(fields["report"]),
-        added=_findings(fields["added"]),
-        warnings=fields["warnings"],
-    )
-
-
-def _findings(rows: list[dict[str, Any]]) -> list[Finding]:
-    return [Finding(**fields) for fields in rows]

@@ -1,7 +1,28 @@
 """What opening, building, checking and exporting report. Prisms and triangles count from 0."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+Report = TypeVar("Report")
+
+
+def make(kind: type[Report], value: Any) -> Report:
+    """Make a report, and the reports within it, from the dicts and lists that the engine gives."""
+    container: Any = get_origin(kind)
+    if container in (list, tuple) and is_dataclass(item := get_args(kind)[0]):
+        value = container(make(item, each) for each in value)  # type: ignore[arg-type]
+    elif is_dataclass(kind):
+        value = kind(**{name: make(hint, value[key]) for name, key, hint in _fields_of(kind) if key in value})
+    made: Report = value
+    return made
+
+
+@cache
+def _fields_of(kind: Any) -> list[tuple[str, str, Any]]:
+    """List each field's name, the engine's name for it, and its type."""
+    hints = get_type_hints(kind)
+    return [(each.name, each.metadata.get("key", each.name), hints[each.name]) for each in fields(kind)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,11 +76,6 @@ class Built:
     """What was done to some of the triangles and not to all, in order."""
 
 
-def make_built(fields: dict[str, Any]) -> Built:
-    changes = tuple(FixChange(action=action, prisms=prisms) for action, prisms in fields["changes"])
-    return Built(**{**fields, "changes": changes})
-
-
 @dataclass(frozen=True, kw_only=True)
 class Exported:
     """What an export wrote."""
@@ -86,9 +102,9 @@ class Finding:
     """The prism, or in a model the triangle. For a fault in a KMP, it is the nearest floor."""
     position: tuple[float, float, float]
     """Where it is. If there is a radius, this is the centre of a sphere that shows it."""
-    radius: float | None
+    radius: float | None = None
     """That sphere's radius."""
-    previous: tuple[float, float, float] | None
+    previous: tuple[float, float, float] | None = None
     """That sphere's previous centre, if it takes the moving rule to show it."""
     message: str
     """What is wrong."""
@@ -97,7 +113,7 @@ class Finding:
     floor: int | None = None
     """The floor that the wall hangs from, for a bean corner."""
     name: str | None = None
-    """The model's object and material, where `Mesh.check_play` knows them."""
+    """The model's object and material, where they are known."""
 
     def __str__(self) -> str:
         position = ",".join(f"{axis:g}" for axis in self.position)

@@ -18,7 +18,7 @@ use kcol_narrow::{GameRules, PrismStore};
 
 use crate::pipeline::{self, ContactBuf, single};
 use crate::{Batch, Contact, Contacts, Error, Query, Response, Result, Source, Surfaces};
-use kcol_encode::{Assembly, BuildOptions, assemble};
+use kcol_encode::{Assembly, Recipe, assemble};
 
 /// A KCL that answers as Mario Kart Wii does: the same prisms in the same order, with the same bits.
 ///
@@ -55,7 +55,7 @@ impl GameMesh {
     /// Prepares a KCL. A model is first built into one, as `author::build` does by default,
     /// which can fail; its prisms keep the numbers of its triangles.
     pub fn new(source: &Source) -> Result<Self> {
-        match source.kcl() {
+        match kcol_source::kcl_of(source) {
             Some(kcl) => Ok(Self::from_kcl(kcl, source.surfaces())),
             None => Ok(Self::from_kcl(&build_in_order(source)?, source.surfaces())),
         }
@@ -143,7 +143,8 @@ fn build_in_order(source: &Source) -> Result<Kcl> {
         );
         return Err(Error::limit(message).in_file(source.path()));
     }
-    let Assembly { mut kcl, numbers, .. } = assemble(source, &BuildOptions::default())?;
+    let Assembly { mut kcl, numbers, .. } =
+        assemble(source, &Recipe::default(), &[]).map_err(|error| error.in_file(source.path()))?;
     let model = &mut kcl.models[0];
     if let Some(&filler) = model.prisms.first() {
         // No list names a gap, so what fills it does not matter.

@@ -41,7 +41,7 @@ pub struct Settings {
 }
 
 /// One triangle of a [`Mesh`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Face {
     /// Its prism's index, from 0.

@@ -33,7 +33,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
 
     let mut packed = vec![PackedPrism::DEGENERATE; source.prism_count()];
     let mut triangles = vec![[Vec3::ZERO; 3]; source.prism_count()];
-    let attributes = match source.content() {
+    let attributes = match Content::of(source) {
         Content::Kcl(kcl) => {
             let precision = Precision::of(kcl);
             for ((prism, slot), triangle) in kcl.prisms().zip(&mut packed).zip(&mut triangles) {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::Vec3;
-use kcol::{Cast, Mask, Mesh, Route, Settings, Source, Sphere};
+use kcol::author::Kmp;
+use kcol::{Cast, Mask, Mesh, Settings, Source, Sphere};
 
 use crate::course::types::{FALL_BOUNDARY, OUT_OF_BOUNDS, PLAYER_ONLY_WALLS};
 use crate::{Waypoint, demo_course};
@@ -59,13 +60,13 @@ impl Track {
         Self::without_lap(&course.source(), Some(1.0)).with_lap(course.route)
     }
 
-    /// Any course. Karts follow `route` if at least half of its points are on the road, and otherwise wander.
+    /// Any course. Karts follow the lap of `kmp` if at least half of its points are on the road, and otherwise wander.
     ///
     /// Karts are sized by the sphere radius in the file's header, or else by the area of its floors.
-    pub fn new(source: &Source, route: Option<&Route>) -> Self {
+    pub fn new(source: &Source, kmp: Option<&Kmp>) -> Self {
         let track = Self::without_lap(source, source.sphere_radius().map(|radius| radius / WII_RADIUS));
         let half_width = |width: f32| (width * ROUTE_WIDTH_UNIT).clamp(100.0, 2000.0) * track.scale;
-        let points = route.iter().flat_map(|route| &route.points);
+        let points = kmp.into_iter().flat_map(Kmp::lap);
         let lap = points.map(|point| Waypoint { position: point.position, half_width: half_width(point.width) });
         let lap = lap.collect();
         track.with_lap(lap)

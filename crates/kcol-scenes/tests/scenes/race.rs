@@ -1,4 +1,5 @@
-use kcol::{Route, Source, world};
+use kcol::author::Kmp;
+use kcol::{Source, world};
 use kcol_scenes::race::{Phase, Race, Track};
 use kcol_testkit::{REAL_COURSES, samples};
 
@@ -10,7 +11,7 @@ fn run(track: Track, [karts, items, frames]: [usize; 3], threads: usize) -> Race
 }
 
 fn track_of(source: &Source) -> Track {
-    Track::new(source, source.route().unwrap().as_ref())
+    Track::new(source, source.kmp().unwrap().as_ref())
 }
 
 #[test]
@@ -79,7 +80,7 @@ fn a_route_from_another_course_is_not_followed() {
     let Some(samples) = samples() else { return };
     let [first, second] = REAL_COURSES.map(|course| Source::open(samples.join(course)).unwrap());
     assert!(track_of(&first).has_lap());
-    assert!(!Track::new(&kcol_scenes::demo_course().source(), second.route().unwrap().as_ref()).has_lap());
+    assert!(!Track::new(&kcol_scenes::demo_course().source(), second.kmp().unwrap().as_ref()).has_lap());
 }
 
 #[test]
@@ -96,7 +97,7 @@ fn karts_lap_a_route_whose_first_group_links_to_itself_but_not_one_with_a_wall_a
     let Some(samples) = samples() else { return };
     let laps = |model: &str, kmp: &str| {
         let source = Source::open(samples.join("cases").join(model)).unwrap();
-        let route = Route::open(samples.join("cases").join(kmp)).unwrap();
+        let route = Kmp::open(samples.join("cases").join(kmp)).unwrap();
         Vec::from_iter(run(Track::new(&source, Some(&route)), [6, 0, 3600], 1).laps())
     };
     assert!(laps("self-link.obj", "self-link.kmp").iter().all(|&laps| laps > 1.0));

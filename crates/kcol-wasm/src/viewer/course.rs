@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use js_sys::Array;
-use kcol::author::{self, Kmp, TypeCount};
-use kcol::{Cast, Face, Mask, Mesh, Route};
+use kcol::author::{self, Kmp};
+use kcol::{Cast, Face, Hit, Mask, Mesh};
 use kcol_format::archive::{self, ArchiveError};
 use kcol_map::Palette;
 use wasm_bindgen::prelude::*;
@@ -13,10 +13,6 @@ use super::probe::GameRules;
 use crate::js::{self, Result, array, object};
 use crate::mesh;
 use crate::source::Source;
-
-/// How many hidden faces a pick looks through, and the share of its ray that it skips after each.
-const MAX_HIDDEN_HITS: usize = 256;
-const SKIP: f32 = 1e-6;
 
 /// An open course.
 #[wasm_bindgen]
@@ -27,8 +23,6 @@ pub struct Course {
     pub(super) game: Option<GameRules>,
     /// A KMP that the user gave, which comes before one in the archive.
     pub(super) kmp: Option<Kmp>,
-    /// The lap for the race. Without one, karts wander.
-    pub(super) route: Option<Route>,
     palette: Palette,
 }
 
@@ -39,14 +33,13 @@ impl Course {
     pub fn new(source: &Source) -> Course {
         let mesh = Mesh::new(&source.0);
         let palette = Palette::new(&mesh, source.0.has_wii_types());
-        Self { source: source.0.clone(), mesh, game: None, kmp: None, route: source.0.route().ok().flatten(), palette }
+        Self { source: source.0.clone(), mesh, game: None, kmp: None, palette }
     }
 
     /// Takes the KMP file `name` in place of the course's own.
     #[wasm_bindgen(js_name = setKmp)]
     pub fn set_kmp(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
         self.kmp = Some(Kmp::from_bytes(bytes).map_err(|error| error.in_file(Path::new(name)))?);
-        self.route = Route::from_bytes(bytes).ok();
         Ok(())
     }
 
@@ -63,7 +56,7 @@ impl Course {
             prismCount: self.source.prism_count(),
             sphereRadius: self.source.sphere_radius().filter(|&radius| radius > 0.0),
             warnings: array(self.source.warnings()),
-            types: self.source.has_wii_types().then(|| array(types.iter().map(describe_type))),
+            types: self.source.has_wii_types().then(|| serde_wasm_bindgen::to_value(&types).unwrap_or_default()),
             legend: array(legend.map(|(color, label)| object! { color: array(color), label: label })),
             faces: mesh::faces(&faces),
             entries: entries.collect::<Vec<_>>(),
@@ -74,27 +67,19 @@ impl Course {
     #[wasm_bindgen(unchecked_return_type = "Picked | undefined")]
     pub fn pick(&self, segment: &[f32], hidden: &[u8], shows_backs: bool) -> Result<JsValue> {
         let ends: &[[f32; 3]] = js::exact_rows("segment", segment, 2)?;
-        let is_hidden = |entry: usize| hidden.contains(&(entry as u8));
-        // A mask also finds a face that lies in a hidden one's plane, but it serves only a legend of types.
-        let is_shown = |&kind: &u16| !self.palette.is_by_type() || !is_hidden(self.palette.entry_of(kind, [0.0; 3]));
-        let mask = (0..32).filter(is_shown).fold(Mask::NONE, |mask, kind| mask | Mask::of(kind));
-        let mut from = ends[0];
-        for _ in 0..MAX_HIDDEN_HITS {
-            let ray = Cast::ray(from, ends[1]).mask(mask);
-            let Some(hit) = self.mesh.cast(if shows_backs { ray.two_sided() } else { ray }) else { break };
-            let normal = self.mesh.normal(hit.prism).unwrap_or(hit.normal);
-            if !is_hidden(self.palette.entry_of(hit.attribute, normal)) {
-                return Ok(object! { prism: hit.prism, point: array(hit.point), normal: array(normal) });
-            }
-            from = std::array::from_fn(|axis| hit.point[axis] + (ends[1][axis] - ends[0][axis]) * SKIP);
-        }
-        Ok(JsValue::UNDEFINED)
+        let normal = |hit: &Hit| self.mesh.face(hit.prism).map_or(hit.normal, |face| face.normal);
+        let is_shown = |hit: &Hit| !hidden.contains(&(self.palette.entry_of(hit.attribute, normal(hit)) as u8));
+        let ray = Cast::ray(ends[0], ends[1]).mask(Mask::ALL);
+        let hit = self.mesh.cast_where(if shows_backs { ray.two_sided() } else { ray }, is_shown);
+        Ok(hit.map(|hit| object! { prism: hit.prism, point: array(hit.point), normal: array(normal(&hit)) }).into())
     }
 }
 
-fn describe_type(count: &TypeCount) -> JsValue {
-    let variants = count.variants.iter().map(|variant| object! { number: variant.number, name: variant.name });
-    object! { number: count.number, name: count.name, variants: array(variants) }
+impl Course {
+    /// The KMP that the user gave, or else its own if that can be read.
+    pub(super) fn usable_kmp(&self) -> Option<Kmp> {
+        self.kmp.clone().or_else(|| self.source.kmp().ok()?)
+    }
 }
 
 /// Whether the file is compressed, or is an archive.

@@ -1,9 +1,10 @@
 //! One sphere's contacts, with the octree's leaf.
 
 use js_sys::Object;
-use kcol::author::BuildOptions;
 use kcol::{AnyMesh, Contact, Contacts, GameMesh, Source};
-use kcol_format::{Cube, Node, Octree};
+use kcol_encode::Recipe;
+use kcol_format::{Cube, Octree, OctreeNode};
+use kcol_source::kcl_of;
 use wasm_bindgen::prelude::*;
 
 use super::course::Course;
@@ -20,8 +21,8 @@ pub struct GameRules {
 impl GameRules {
     fn new(source: &Source) -> kcol::Result<Self> {
         let mesh = GameMesh::new(source)?;
-        let Some(kcl) = source.kcl() else {
-            let mut built = kcol_encode::assemble(source, &BuildOptions::default())?;
+        let Some(kcl) = kcl_of(source) else {
+            let mut built = kcol_encode::assemble(source, &Recipe::default(), &[])?;
             return Ok(Self { mesh, octrees: vec![(built.kcl.models.remove(0).octree, built.numbers)] });
         };
         let mut numbers = 0..;
@@ -49,7 +50,7 @@ fn leaf_cube(octree: &Octree, point: [f32; 3]) -> Option<Cube> {
     let cell = octree.grid.cell_of(point.into())?;
     let root = octree.grid.root_index(cell);
     let mut found = (octree.grid.root_cube(root), octree.nodes[root]);
-    while let (cube, Node::Branch { first }) = found {
+    while let (cube, OctreeNode::Branch { first }) = found {
         found = octree.children(cube, first).find(|(child, _)| cell.cmplt(child.min + child.side()).all())?;
     }
     Some(found.0)
@@ -67,7 +68,7 @@ impl Course {
     ) -> Result<JsValue> {
         let request = Request::read(sphere, options)?;
         let center = request.spheres.first().ok_or_else(|| JsError::new("`sphere` is empty"))?.center;
-        let needs_octree = has_game_rules || self.source.kcl().is_some();
+        let needs_octree = has_game_rules || self.source.dialect().is_some();
         if needs_octree && self.game.is_none() {
             self.game = Some(GameRules::new(&self.source)?);
         }

@@ -26,7 +26,7 @@ impl Race {
     /// Lines up `karts`, or as many as there is room for. The demo course has a lap but no KMP.
     #[wasm_bindgen(constructor)]
     pub fn new(course: &Course, karts: usize, is_demo: bool) -> Race {
-        let track = Track::new(&course.source, course.route.as_ref());
+        let track = Track::new(&course.source, course.usable_kmp().as_ref());
         let track = if is_demo { track.with_lap(kcol_scenes::demo_course().route) } else { track };
         // The page draws the course once, so the karts must not spread over copies.
         let karts = karts.min(track.own_capacity() - ITEMS);

@@ -6,7 +6,7 @@ export interface CourseData {
   sphereRadius: number | undefined;
   warnings: string[];
   /** The types and variants in use, if the attributes are Mario Kart Wii's. */
-  types: { number: number; name: string; variants: { number: number; name: string | undefined }[] }[] | undefined;
+  types: { type: number; name: string; variants: { variant: number; name: string | undefined }[] }[] | undefined;
   legend: { color: Vector; label: string }[];
   /** In order of prism. */
   faces: Faces;
@@ -78,42 +78,10 @@ export interface KmpData {
   itemRoute: KmpWaypoint[];
 }
 
-export interface PlayFinding extends Finding {
-  /** The floor that a bean corner hangs from. */
-  floor: number | undefined;
-  /** The model's object and material. */
-  name: string | undefined;
-}
-
-/** Findings of one kind that are next to each other. The first is the best to show. */
-export interface Place {
-  isReachable: boolean;
-  /** Whether a mark says that the author meant it. */
-  isIntended: boolean;
-  /** Whether `kcol check` prints it by default: it is an error or a kart meets it, and it is not intended. */
-  isPressing: boolean;
-  findings: [PlayFinding, ...PlayFinding[]];
-}
-
-export interface Report {
-  /** In the order in which an author should look at them. */
-  places: Place[];
-  warnings: string[];
-}
-
-export interface Cures {
-  beanCorners: "soften" | "lower" | "keep";
-  horizontalWalls: "keep" | "drop" | "road";
-  dropSlivers: boolean;
-  dropUndersides: boolean;
-  raise: number;
-}
-
 export interface Fixed {
   bytes: Uint8Array<ArrayBuffer>;
-  /** What was done, and to how many prisms. */
-  changes: { action: string; prisms: number }[];
+  changes: Built["changes"];
   /** The findings that the course did not have before. */
-  added: PlayFinding[];
+  added: Finding[];
   warnings: string[];
 }

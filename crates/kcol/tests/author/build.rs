@@ -3,7 +3,7 @@
 use kcol::author::{self, BuildOptions, FindingKind, Up};
 use kcol::{Contacts, ErrorKind, Mesh, Query, Source, Sphere};
 use kcol_core::{DVec3, Prism, Vec3};
-use kcol_format::{Kcl, Node};
+use kcol_format::{Kcl, OctreeNode};
 use kcol_narrow::{ContactMode, game};
 use proptest::prelude::*;
 
@@ -165,7 +165,7 @@ fn rebuilding_repairs_the_octree_and_keeps_every_prism() {
     model.thickness = 120.0;
     model.prisms[7].height = 0.0;
     model.octree.nodes.truncate(model.octree.grid.root_count());
-    model.octree.nodes.fill(Node::EMPTY);
+    model.octree.nodes.fill(OctreeNode::EMPTY);
     let source = Source::from_bytes(&broken.write().unwrap()).unwrap();
     assert_eq!(findings(&source, FindingKind::Hole).len(), 199);
 

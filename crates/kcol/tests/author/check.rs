@@ -3,7 +3,7 @@
 use kcol::author::{self, FindingKind, Severity};
 use kcol::{Dialect, ErrorKind, Source};
 use kcol_core::Vec3;
-use kcol_format::{Grid, Kcl, Node, Octree};
+use kcol_format::{Grid, Kcl, Octree, OctreeNode};
 use kcol_narrow::{ContactMode, game};
 use proptest::prelude::*;
 
@@ -16,12 +16,12 @@ pub fn without_entry(kcl: &Kcl, point: Vec3, prism: u16) -> Kcl {
     let cell = octree.grid.cell_of(point).unwrap();
     let mut index = octree.grid.root_index(cell);
     let mut size_log2 = octree.grid.root_log2;
-    while let Node::Branch { first } = octree.nodes[index] {
+    while let OctreeNode::Branch { first } = octree.nodes[index] {
         size_log2 -= 1;
         index = (first + ((cell >> size_log2) & 1u32).dot([1, 2, 4].into())) as usize;
     }
     let kept: Vec<u16> = octree.leaf_at(point).iter().copied().filter(|&entry| entry != prism).collect();
-    octree.nodes[index] = Node::Leaf { start: octree.entries.len() as u32, len: kept.len() as u32 };
+    octree.nodes[index] = OctreeNode::Leaf { start: octree.entries.len() as u32, len: kept.len() as u32 };
     octree.entries.extend(kept);
     kcl
 }
@@ -74,7 +74,7 @@ fn a_hole_in_the_road_is_an_error_in_every_dialect() {
 fn a_grid_that_ends_too_soon_is_a_hole() {
     let mut kcl = decode(&build(&FLOOR));
     let grid = Grid { origin: Vec3::new(-300.0, -1900.0, -300.0), size_log2: [11; 3], root_log2: 11 };
-    kcl.models[0].octree = Octree { grid, nodes: vec![Node::Leaf { start: 0, len: 2 }], entries: vec![1, 0] };
+    kcl.models[0].octree = Octree { grid, nodes: vec![OctreeNode::Leaf { start: 0, len: 2 }], entries: vec![1, 0] };
     let holes = holes(&kcl);
     assert_eq!(holes.len(), 2);
     for hole in &holes {
@@ -86,18 +86,18 @@ fn a_grid_that_ends_too_soon_is_a_hole() {
 #[test]
 fn an_octree_whose_shared_nodes_make_billions_of_leaves_is_refused() {
     let mut kcl = decode(&build(&FLOOR));
-    let mut nodes = vec![Node::Branch { first: 1 }];
-    nodes.extend((1..12).flat_map(|level| [Node::Branch { first: 1 + 8 * level }; 8]));
-    nodes.extend([Node::Leaf { start: 0, len: 2 }; 8]);
+    let mut nodes = vec![OctreeNode::Branch { first: 1 }];
+    nodes.extend((1..12).flat_map(|level| [OctreeNode::Branch { first: 1 + 8 * level }; 8]));
+    nodes.extend([OctreeNode::Leaf { start: 0, len: 2 }; 8]);
     let grid = Grid { origin: Vec3::splat(-1000.0), size_log2: [12; 3], root_log2: 12 };
     kcl.models[0].octree = Octree { grid, nodes, entries: vec![0, 1] };
     let source = Source::from_bytes(&kcl.write().unwrap()).unwrap();
-    assert_eq!(author::check(&source).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(author::check(&source, &Default::default()).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]
 fn a_plain_floor_has_no_findings() {
-    assert_eq!(author::check(&reopen(&build(&FLOOR))).unwrap(), []);
+    assert_eq!(file_findings(&reopen(&build(&FLOOR))), []);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn a_model_is_checked_for_degenerate_and_upturned_triangles() {
     let triangles = [[a, b, c], [a, c, b], [a, c, b], [b, b, c]];
     let attributes = [ROAD, ROAD, WALL, ROAD];
     let found = |source: &Source| -> Vec<_> {
-        author::check(source).unwrap().iter().map(|finding| (finding.kind, finding.prism, finding.severity)).collect()
+        file_findings(source).iter().map(|finding| (finding.kind, finding.prism, finding.severity)).collect()
     };
     let expected = [(FindingKind::Degenerate, 3, Severity::Warning), (FindingKind::FaceDownRoad, 1, Severity::Warning)];
     assert_eq!(found(&source(&triangles, &attributes)), expected);
@@ -171,7 +171,7 @@ fn a_damaged_file_that_opens_can_be_checked_and_is_repaired_or_refused() {
                 bytes[at..at + 4].copy_from_slice(&word.to_be_bytes());
             }
             let Ok(damaged) = Source::from_bytes(&bytes) else { continue };
-            let findings = author::check(&damaged).unwrap();
+            let findings = file_findings(&damaged);
             assert!(findings.iter().all(|finding| Vec3::from(finding.position).is_finite()), "{findings:?}");
             match author::build(&damaged, &in_dialect(dialect)) {
                 Ok(_) => repaired += 1,

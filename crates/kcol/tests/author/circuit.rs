@@ -1,6 +1,6 @@
 //! A sound circuit with its KMP, to plant faults in.
 
-use kcol::author::{FindingKind, Place, PlayReport};
+use kcol::author::{CheckReport, FindingKind, Place};
 use kcol_core::{Quat, Vec3};
 use kcol_testkit::kmp::KmpFile;
 
@@ -78,7 +78,7 @@ impl Circuit {
         self.with(|track| track.wall([x, z0], [x, z1], heights, attribute))
     }
 
-    pub fn check(&self) -> PlayReport {
+    pub fn check(&self) -> CheckReport {
         self.track.check(Some(&self.kmp))
     }
 

@@ -2,7 +2,7 @@
 
 use kcol::author::FindingKind::{BeanCorner, BelowZero, FaceDownRoad, HorizontalWall, Sliver};
 use kcol::author::{
-    self, AttributeEdit, BeanCure, FindingKind, FixOptions, Fixed, HorizontalWallCure, PlayOptions, Severity,
+    self, AttributeEdit, BeanCure, CheckOptions, FindingKind, FixOptions, Fixed, HorizontalWallCure, Severity,
 };
 use kcol::{Dialect, Mask, Mesh, OpenOptions, Source};
 use kcol_core::Prism;
@@ -26,7 +26,7 @@ pub fn fix(source: &Source, cured: &[FindingKind], choose: impl FnOnce(&mut FixO
     choose(&mut options);
     let fixed = author::fix(source, &options).unwrap();
     let result = reopen(&fixed.built);
-    let second = author::check_play(&result, &PlayOptions::default()).unwrap();
+    let second = author::check(&result, &CheckOptions::default()).unwrap();
     assert!(second.findings().all(|finding| finding.severity != Severity::Error && !cured.contains(&finding.kind)));
 
     let is_in = |prism: u32, verb: &str| {
@@ -35,10 +35,12 @@ pub fn fix(source: &Source, cured: &[FindingKind], choose: impl FnOnce(&mut FixO
             .iter()
             .any(|change| change.action.starts_with(verb) && change.prisms.binary_search(&prism).is_ok())
     };
-    let kept: Vec<_> =
-        (0..).zip(source.kcl().unwrap().prisms()).filter(|&(prism, _)| !is_in(prism, "dropped")).collect();
+    let kept: Vec<_> = (0..)
+        .zip(kcol_source::kcl_of(source).unwrap().prisms())
+        .filter(|&(prism, _)| !is_in(prism, "dropped"))
+        .collect();
     assert_eq!(kept.len(), result.prism_count());
-    for ((prism, before), after) in kept.iter().zip(result.kcl().unwrap().prisms()) {
+    for ((prism, before), after) in kept.iter().zip(kcol_source::kcl_of(&result).unwrap().prisms()) {
         assert!(is_in(*prism, "") || bits(before) == bits(&after), "prism {prism}");
     }
     fixed
@@ -68,8 +70,11 @@ fn by_default_only_bean_corners_change_and_a_second_fix_changes_nothing() {
 
 #[test]
 fn bean_corners_can_be_lowered_and_are_softened_if_that_is_not_enough() {
-    let lower =
-        |distance| fix(&faulty().kcl(), &[BeanCorner], |options| options.bean_corners = BeanCure::Lower(distance));
+    let lower = |distance| {
+        fix(&faulty().kcl(), &[BeanCorner], |options| {
+            (options.bean_corners, options.lower_by) = (BeanCure::Lower, distance)
+        })
+    };
     let fixed = lower(30.0);
     assert_eq!(changes(&fixed), ["lowered bean corners by 30: 2 prisms (4, 5)"]);
     let top = mesh(&fixed).triangle(5).unwrap().map(|corner| corner[1]).into_iter().fold(0.0, f32::max);
@@ -130,7 +135,10 @@ fn what_cannot_be_fixed_is_refused_with_its_cure() {
     };
     assert!(refusal(&faulty().model(), |_| {}).contains("kcol build"));
     assert!(refusal(&faulty().kcl(), |options| options.translation[0] = f32::NAN).contains("finite"));
-    assert!(refusal(&faulty().kcl(), |options| options.bean_corners = BeanCure::Lower(-1.0)).contains("above 0"));
+    assert!(
+        refusal(&faulty().kcl(), |options| (options.bean_corners, options.lower_by) = (BeanCure::Lower, -1.0))
+            .contains("above 0")
+    );
     let underside = Track::default().floor([900.0, 0.0], Y, [0.0, 900.0], ROAD).kcl();
     assert!(refusal(&underside, |options| options.drop_undersides = true).contains("every prism"));
 }
@@ -173,7 +181,9 @@ fn a_build_with_a_fix_gives_the_file_of_both_and_numbers_its_changes_as_in_the_m
     let model = crate::support::source(&triangles, &attributes);
     let mut cures = FixOptions::default();
     cures.drop_slivers = true;
-    let built = author::build_and_fix(&model, &Default::default(), &cures).unwrap();
+    let mut options = author::BuildOptions::default();
+    options.fix = Some(cures.clone());
+    let built = author::build(&model, &options).unwrap();
     let plain = reopen(&author::build(&model, &Default::default()).unwrap());
     assert_eq!(built.bytes(), author::fix(&plain, &cures).unwrap().built.bytes());
     let changed: Vec<_> = built.changes().iter().map(|change| change.prisms.clone()).collect();

@@ -2,7 +2,7 @@
 
 use kcol::author::{self, FindingKind};
 use kcol::{Dialect, OpenOptions, Source};
-use kcol_format::Cell;
+use kcol_format::PartitionCell;
 use kcol_testkit::pack;
 
 use crate::support::*;
@@ -46,9 +46,9 @@ fn check_counts_the_levels_of_models_and_survives_a_loop() {
     // With no radius it is Odyssey's, which tries every model however deep.
     for (levels, radius, count) in [(3, 25.0, 0), (4, 25.0, 1), (4, 0.0, 0)] {
         kcl.models[0].sphere_radius = Some(radius);
-        let mut cells = vec![Cell::Empty; 8 * levels];
-        (1..levels).for_each(|level| cells[8 * level - 8] = Cell::Split { first: 8 * level as u32 });
-        cells[8 * levels - 8] = Cell::Model(0);
+        let mut cells = vec![PartitionCell::Empty; 8 * levels];
+        (1..levels).for_each(|level| cells[8 * level - 8] = PartitionCell::Split { first: 8 * level as u32 });
+        cells[8 * levels - 8] = PartitionCell::Model(0);
         kcl.partition.as_mut().unwrap().cells = cells;
         let mut bytes = kcl.write().unwrap();
         // The second key of the first block now leads back to that block.

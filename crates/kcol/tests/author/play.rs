@@ -1,10 +1,10 @@
 //! Faults planted in a course's triangles, and their sound twins.
 
 use kcol::author::FindingKind::{BeanCorner, BelowZero, FaceDownRoad, HorizontalWall, OpenRim, Sliver};
-use kcol::author::{self, FindingKind, PlayOptions};
+use kcol::author::{self, CheckOptions, FindingKind};
 use kcol::{GameMesh, Source};
 
-use crate::support::{ROAD, WALL, soup, source};
+use crate::support::{ROAD, WALL, file_findings, soup, source};
 use crate::track::{FALL_BOUNDARY, SOFT, Track, Y, assert_real_bean_corner, met, of_kind, sound_kmp};
 
 const OFF_ROAD: u16 = 0x03;
@@ -160,7 +160,7 @@ fn a_kart_does_not_get_under_a_fence_on_higher_ground() {
 #[test]
 fn the_plain_check_keeps_its_kinds_and_with_no_kmp_play_adds_only_warnings() {
     let track = Track::bare().rim_wall([500.0, Y], WALL).floor([4000.0, 0.0], 900.0, [0.0, 900.0], ROAD);
-    let plain = author::check(&track.kcl()).unwrap();
+    let plain = file_findings(&track.kcl());
     let report = track.check(None);
     let (old, new): (Vec<_>, Vec<_>) = report.findings().cloned().partition(|finding| finding.kind < BeanCorner);
     assert!(!plain.is_empty() && old.len() == plain.len() && plain.iter().all(|finding| old.contains(finding)));
@@ -171,14 +171,12 @@ fn the_plain_check_keeps_its_kinds_and_with_no_kmp_play_adds_only_warnings() {
 fn a_finding_names_its_object_at_the_scale_of_the_build() {
     let obj = "v 0 10 0\nv 0 10 40\nv 40 10 40\nv 40 10 0\nv 0 0 0\nv 40 0 0\n\
                o track\nusemtl road_F0000\nf 1 2 3 4\no cliff\nusemtl rock_F000C\nf 1 4 6 5\n";
-    let mut options = PlayOptions::default();
-    options.scale = 100.0;
-    let report = author::check_play(&Source::from_bytes(obj.as_bytes()).unwrap(), &options).unwrap();
+    let scaled = Source::from_bytes(obj.as_bytes()).unwrap().scaled(100.0).unwrap();
+    let report = author::check(&scaled, &CheckOptions::default()).unwrap();
     assert_eq!(of_kind(&report, BeanCorner)[0].name.as_deref(), Some("cliff / rock_F000C"));
     assert_eq!(report.warnings, [""; 0]);
-    let unscaled = author::check_play(&Source::from_bytes(obj.as_bytes()).unwrap(), &PlayOptions::default()).unwrap();
+    let unscaled = author::check(&Source::from_bytes(obj.as_bytes()).unwrap(), &CheckOptions::default()).unwrap();
     assert!(unscaled.warnings[0].contains("check with --scale 100"), "{unscaled:?}");
-    assert!(author::check_play(&Track::sound().kcl(), &options).unwrap_err().to_string().contains("scale"));
 }
 
 #[test]
@@ -186,9 +184,8 @@ fn a_model_is_checked_with_the_up_axis_of_its_build() {
     let upright = Track::sound().rim_wall([500.0, Y], WALL);
     let mut lying = upright.clone();
     lying.triangles.as_flattened_mut().iter_mut().for_each(|[_, y, z]| (*y, *z) = (-*z, *y));
-    let mut options = PlayOptions::default();
-    options.up = author::Up::Z;
-    assert_eq!(author::check_play(&lying.model(), &options).unwrap(), upright.check_model(None));
+    let turned = lying.model().turned_upright(author::Up::Z).unwrap();
+    assert_eq!(author::check(&turned, &CheckOptions::default()).unwrap(), upright.check_model(None));
 }
 
 #[test]
@@ -198,7 +195,7 @@ fn odd_meshes_give_the_same_report_on_one_thread() {
     let vast =
         [[[-3e38, 0.0, 0.0], [0.0, 0.0, 3e38], [3e38, 0.0, 0.0]], [[0.0; 3], [0.0, 0.0, 1e17], [1e17, 0.0, 0.0]]];
     for odd in [source(&soup(&mut rng, 600, [0.0; 3].into()), &attributes), source(&vast, &[]), source(&[], &[])] {
-        let check = || author::check_play(&odd, &PlayOptions::default()).unwrap();
+        let check = || author::check(&odd, &CheckOptions::default()).unwrap();
         assert_eq!(check(), kcol::on_this_thread(check));
     }
 }

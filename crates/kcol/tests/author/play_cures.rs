@@ -5,7 +5,7 @@ use kcol::author::{self, BuildOptions, FindingKind};
 use kcol::{Dialect, Source};
 
 use crate::circuit::Circuit;
-use crate::support::{FLOOR, ROAD, WALL, in_dialect, reopen, source, terrain};
+use crate::support::{FLOOR, ROAD, WALL, file_findings, in_dialect, reopen, source, terrain};
 use crate::track::{FALL_BOUNDARY, Track, Y, of_kind};
 
 #[track_caller]
@@ -47,7 +47,7 @@ fn a_thin_triangle_is_cured_by_a_wider_one() {
         let mut options = BuildOptions::default();
         options.dialect = Some(Dialect::Odyssey);
         let model = Source::from_triangles(&(0..pieces).fold(Track::default(), piece).triangles, &[]).unwrap();
-        let findings = author::check(&reopen(&author::build(&model, &options).unwrap())).unwrap();
+        let findings = file_findings(&reopen(&author::build(&model, &options).unwrap()));
         findings.iter().any(|finding| finding.kind == FindingKind::SwitchedOff)
     };
     assert_eq!([is_switched_off(1), is_switched_off(4)], [true, false]);
@@ -70,7 +70,7 @@ fn a_deep_model_is_cured_by_fewer_triangles_or_by_none_far_away() {
         let mut triangles = terrain(squares, 100.0, |_, _| 0.0);
         triangles.extend(far.map(|far| FLOOR[0].map(|[x, y, z]| [x + far, y, z])));
         let built = author::build(&source(&triangles, &[]), &in_dialect(Dialect::Deluxe)).unwrap();
-        author::check(&reopen(&built)).unwrap().iter().any(|finding| finding.kind == FindingKind::DeepModel)
+        file_findings(&reopen(&built)).iter().any(|finding| finding.kind == FindingKind::DeepModel)
     };
     assert_eq!([is_deep(91, Some(4e5)), is_deep(91, None), is_deep(45, Some(4e5))], [true, false, false]);
 }

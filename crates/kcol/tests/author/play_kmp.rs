@@ -1,6 +1,6 @@
 //! Faults planted in a KMP, and their sound twins.
 
-use kcol::author::{self, FindingKind, PlayOptions};
+use kcol::author::{self, CheckOptions, FindingKind};
 use kcol::{OpenOptions, Source};
 use kcol_testkit::kmp::KmpFile;
 
@@ -78,7 +78,7 @@ fn the_kmp_beside_a_course_is_used_and_a_damaged_one_is_a_warning() {
     let check = |kmp: &[u8]| {
         let files = [("a.kcl", Track::sound().kcl().to_kcl().unwrap().unwrap()), ("a.kmp", kmp.to_vec())];
         let source = Source::from_files("a.kcl", &files, &OpenOptions::default()).unwrap();
-        author::check_play(&source, &PlayOptions::default()).unwrap()
+        author::check(&source, &CheckOptions::default()).unwrap()
     };
     let bytes = sound_kmp().bytes();
     assert_eq!(check(&bytes).kmp.unwrap().enemy_route().len(), 19);

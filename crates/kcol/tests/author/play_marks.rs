@@ -2,20 +2,20 @@
 
 use kcol::Source;
 use kcol::author::FindingKind::{FlippedWall, Gap, NoLap};
-use kcol::author::{self, FindingKind, Kmp, Mark, PlayOptions, PlayReport};
+use kcol::author::{self, CheckOptions, CheckReport, FindingKind, Kmp, Mark};
 
 use crate::circuit::{ACROSS, Circuit, FENCE};
 use crate::support::WALL;
 use crate::track::Y;
 
-fn check(circuit: &Circuit, marks: &[Mark]) -> PlayReport {
-    let mut options = PlayOptions::default();
+fn check(circuit: &Circuit, marks: &[Mark]) -> CheckReport {
+    let mut options = CheckOptions::default();
     options.kmp = Some(Kmp::from_bytes(&circuit.kmp.bytes()).unwrap());
     options.intended = Some(marks.to_vec());
-    author::check_play(&circuit.track.kcl(), &options).unwrap()
+    author::check(&circuit.track.kcl(), &options).unwrap()
 }
 
-fn pressing(report: &PlayReport) -> Vec<FindingKind> {
+fn pressing(report: &CheckReport) -> Vec<FindingKind> {
     report.places.iter().filter(|place| place.is_pressing()).map(|place| place.kind).collect()
 }
 
@@ -83,7 +83,7 @@ fn the_marks_beside_a_course_are_used_and_a_damaged_file_is_a_warning() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
     write("a.kcl", &circuit.track.kcl().to_kcl().unwrap().unwrap());
-    let check = || author::check_play(&Source::open(folder.path().join("a.kcl")).unwrap(), &PlayOptions::default());
+    let check = || author::check(&Source::open(folder.path().join("a.kcl")).unwrap(), &CheckOptions::default());
     write("a.intended.csv", mark_first(&circuit).to_string().as_bytes());
     assert_eq!(pressing(&check().unwrap()), []);
     write("a.intended.csv", b"gap,1");

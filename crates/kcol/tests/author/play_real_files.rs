@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use kcol::author::FindingKind::{
     self, BeanCorner, Degenerate, FaceDownRoad, HorizontalWall, MissingTarget, NoFloor, Sliver,
 };
-use kcol::author::{self, AttributeEdit, BeanCure, HorizontalWallCure, Kmp, PlayOptions, PlayReport, Severity};
+use kcol::author::{self, AttributeEdit, BeanCure, CheckOptions, CheckReport, HorizontalWallCure, Kmp, Severity};
 use kcol::{GameMesh, Source};
 
 use crate::fix::fix;
@@ -20,8 +20,8 @@ fn sample(name: &str) -> Option<PathBuf> {
     Some(kcol_testkit::samples()?.join(name))
 }
 
-fn check(source: &Source) -> PlayReport {
-    author::check_play(source, &PlayOptions::default()).unwrap()
+fn check(source: &Source) -> CheckReport {
+    author::check(source, &CheckOptions::default()).unwrap()
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn the_walls_that_a_course_made_soft_are_bean_corners_once_they_are_hard() {
 fn every_cure_works_on_a_course_that_needs_them() {
     let Some(source) = open("lego-island.kcl") else { return };
     fix(&source, &[BeanCorner, HorizontalWall, Sliver, Degenerate, FaceDownRoad], |options| {
-        options.bean_corners = BeanCure::Lower(30.0);
+        options.bean_corners = BeanCure::Lower;
         options.horizontal_walls = HorizontalWallCure::Road;
         options.drop_slivers = true;
         options.drop_undersides = true;
@@ -107,9 +107,9 @@ fn each_hard_case_has_its_fault() {
             let own = folder.join(name).with_extension(extension);
             if own.exists() { own } else { folder.join("good").with_extension(extension) }
         };
-        let mut options = PlayOptions::default();
+        let mut options = CheckOptions::default();
         options.kmp = Some(Kmp::open(own_or_good("kmp")).unwrap());
-        author::check_play(&Source::open(own_or_good("obj")).unwrap(), &options).unwrap()
+        author::check(&Source::open(own_or_good("obj")).unwrap(), &options).unwrap()
     };
     let faults = [
         ("wall-across", NoLap),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kcol::author::{self, BuildOptions, FindingKind, Severity};
-use kcol::{Cast, Dialect, ErrorKind, Mesh, NameRule, Source};
+use kcol::{Cast, Dialect, ErrorKind, Mesh, Source};
 use kcol_core::{DVec3, Prism};
 use kcol_format::{Kcl, Layout};
 use kcol_testkit::{REAL_COURSES, samples};
@@ -36,7 +36,7 @@ fn width([a, b, c]: [DVec3; 3]) -> f64 {
 fn every_witness_is_real_and_no_wii_course_has_an_error() {
     let Some(samples) = samples() else { return };
     for (source, kcl) in every_bare_file(&samples) {
-        for finding in author::check(&source).unwrap() {
+        for finding in file_findings(&source) {
             match finding.kind {
                 FindingKind::Hole => assert_real_hole(&kcl, &finding),
                 FindingKind::Phantom => assert_eq!(replay(&kcl, &finding), (true, true), "{source:?}: {finding}"),
@@ -56,7 +56,7 @@ fn the_known_faults_of_real_courses_are_reported() {
         let phantoms = findings(&source, FindingKind::Phantom);
         assert!(phantoms.len() > 20 && phantoms.iter().any(|finding| finding.prism == zero_area));
     }
-    let ship = author::check(&Source::open(samples.join("courses/gc/killer-ship.arc")).unwrap()).unwrap();
+    let ship = file_findings(&Source::open(samples.join("courses/gc/killer-ship.arc")).unwrap());
     let errors = ship.iter().filter(|finding| finding.severity == Severity::Error);
     assert!(errors.map(|finding| (finding.kind, finding.prism)).eq([(FindingKind::Hole, 499)]));
 }
@@ -98,7 +98,7 @@ fn each_model_gives_the_triangles_that_its_author_built() {
             }
         }
         assert_eq!(theirs.next(), None, "{name}");
-        let left_out = model.names().iter().filter(|name| name.rule == NameRule::Unmatched);
+        let left_out = model.names().iter().filter(|name| !name.is_matched());
         assert!(
             unflagged <= left_out.map(|name| name.triangles).sum::<usize>(),
             "{name}: {unflagged} attributes differ"

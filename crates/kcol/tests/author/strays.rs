@@ -25,7 +25,9 @@ fn a_stray_that_no_octree_can_cover_is_named_and_can_be_dropped() {
     for (source, name) in [(with_height(3e9), "1 stray prism (7)"), (source(&triangles, &[]), "1 stray triangle (7)")] {
         let error = author::build(&source, &BuildOptions::default()).unwrap_err().to_string();
         assert!(error.contains(name) && error.contains("--drop-slivers"), "{error}");
-        let built = author::build_and_fix(&source, &BuildOptions::default(), &dropping()).unwrap();
+        let mut options = BuildOptions::default();
+        options.fix = Some(dropping());
+        let built = author::build(&source, &options).unwrap();
         assert_eq!(built.changes()[0].to_string(), "dropped strays: 1 prism (7)");
         assert_eq!((built.prism_count(), built.warnings()), (17, &[][..]));
     }

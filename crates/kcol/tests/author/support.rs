@@ -43,7 +43,7 @@ pub fn reopen(built: &Built) -> Source {
 }
 
 pub fn findings(source: &Source, kind: FindingKind) -> Vec<Finding> {
-    author::check(source).unwrap().into_iter().filter(|finding| finding.kind == kind).collect()
+    file_findings(source).into_iter().filter(|finding| finding.kind == kind).collect()
 }
 
 /// Two triangles for each of `side` by `side` squares, facing up, at the heights that `height(x, z)` gives.
@@ -137,4 +137,15 @@ pub fn replay(kcl: &Kcl, finding: &Finding) -> (bool, bool) {
 
 pub fn assert_real_hole(kcl: &Kcl, finding: &Finding) {
     assert_eq!(replay(kcl, finding), (true, false), "{finding}");
+}
+
+/// What `check` finds in the file itself, by severity, kind and prism.
+pub fn file_findings(source: &Source) -> Vec<Finding> {
+    use FindingKind::*;
+    let kinds =
+        [Hole, Degenerate, Phantom, FaceDownRoad, CrowdedLeaf, ExposedWallEdge, SwitchedOff, DeepModel, Unchecked];
+    let report = author::check(source, &Default::default()).unwrap();
+    let mut findings: Vec<_> = report.findings().filter(|finding| kinds.contains(&finding.kind)).cloned().collect();
+    findings.sort_by_key(|finding| (finding.severity, finding.kind, finding.prism));
+    findings
 }

@@ -1,6 +1,6 @@
 //! A sound course to plant faults in.
 
-use kcol::author::{self, BuildOptions, Finding, FindingKind, Kmp, PlayOptions, PlayReport};
+use kcol::author::{self, BuildOptions, CheckOptions, CheckReport, Finding, FindingKind, Kmp};
 use kcol::{Contacts, GameMesh, Query, Source, Sphere};
 use kcol_core::{Quat, Vec3};
 use kcol_testkit::kmp::KmpFile;
@@ -79,19 +79,19 @@ impl Track {
         reopen(&author::build(&self.model(), &BuildOptions::default()).unwrap())
     }
 
-    pub fn check(&self, kmp: Option<&KmpFile>) -> PlayReport {
+    pub fn check(&self, kmp: Option<&KmpFile>) -> CheckReport {
         check(&self.kcl(), kmp)
     }
 
-    pub fn check_model(&self, kmp: Option<&KmpFile>) -> PlayReport {
+    pub fn check_model(&self, kmp: Option<&KmpFile>) -> CheckReport {
         check(&self.model(), kmp)
     }
 }
 
-fn check(source: &Source, kmp: Option<&KmpFile>) -> PlayReport {
-    let mut options = PlayOptions::default();
+fn check(source: &Source, kmp: Option<&KmpFile>) -> CheckReport {
+    let mut options = CheckOptions::default();
     options.kmp = kmp.map(|kmp| Kmp::from_bytes(&kmp.bytes()).unwrap());
-    author::check_play(source, &options).unwrap()
+    author::check(source, &options).unwrap()
 }
 
 /// A KMP that fits [`Track::sound`].
@@ -108,12 +108,12 @@ pub fn sound_kmp() -> KmpFile {
     }
 }
 
-pub fn of_kind(report: &PlayReport, kind: FindingKind) -> Vec<&Finding> {
+pub fn of_kind(report: &CheckReport, kind: FindingKind) -> Vec<&Finding> {
     report.findings().filter(|finding| finding.kind == kind).collect()
 }
 
 /// The kinds that a kart meets, in the report's order.
-pub fn met(report: &PlayReport) -> Vec<FindingKind> {
+pub fn met(report: &CheckReport) -> Vec<FindingKind> {
     let mut kinds: Vec<_> = report.places.iter().filter(|place| place.is_reachable).map(|place| place.kind).collect();
     kinds.dedup();
     kinds

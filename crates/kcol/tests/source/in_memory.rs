@@ -37,7 +37,15 @@ fn files_in_memory_open_as_they_do_on_disk() {
     let files = files.map(|(name, bytes)| (save(&folder, name, &bytes), bytes));
     let describe = |opened: Result<Source>| {
         let source = opened.map_err(|error| error.to_string())?;
-        let details = format!("{:?}", (source.path(), source.names(), source.warnings(), source.route()));
+        let details = format!(
+            "{:?}",
+            (
+                source.path(),
+                source.names(),
+                source.warnings(),
+                source.kmp().map(|kmp| kmp.map(|kmp| kmp.enemy_route().to_vec()))
+            )
+        );
         Ok::<_, String>((attributes(&source), details))
     };
     let cases = [
@@ -69,7 +77,7 @@ fn nothing_is_read_from_disk() {
 
     let source = open(&path, &[(&path, grass_obj())]).unwrap();
     assert_eq!(attributes(&source), [0]);
-    assert_eq!(source.route().unwrap(), None);
+    assert_eq!(source.kmp().unwrap(), None);
 
     let absent = open(&path, &[("other.obj", grass_obj())]).unwrap_err();
     assert_eq!((absent.kind(), absent.path()), (ErrorKind::Io, Some(&*path)));

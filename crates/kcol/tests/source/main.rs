@@ -7,7 +7,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use kcol::author::{BuildOptions, build};
-use kcol::{Contacts, ErrorKind, GameMesh, Mesh, NameRule, OpenOptions, Query, Source, Sphere};
+use kcol::author::{FileKind, Output};
+use kcol::{Contacts, ErrorKind, GameMesh, Mesh, OpenOptions, Query, Source, Sphere};
 use kcol_testkit::pack;
 use tempfile::TempDir;
 
@@ -60,9 +61,9 @@ fn the_first_rule_that_applies_gives_the_attribute() {
     let source = Source::open(save(&folder, "course.obj", VERTICES.to_owned() + &faces.concat())).unwrap();
 
     assert_eq!((attributes(&source), source.has_wii_types()), (vec![9, 3, 12, 2, 1, 0], true));
-    use NameRule::{GroupEntry, GroupSuffix, MaterialEntry, MaterialSuffix, Unmatched};
-    let rules: Vec<NameRule> = source.names().iter().map(|name| name.rule).collect();
-    assert_eq!(rules, [GroupEntry, MaterialEntry, MaterialEntry, MaterialSuffix, GroupSuffix, GroupEntry, Unmatched]);
+    let rules: Vec<&str> = source.names().iter().map(|name| name.rule).collect();
+    let [by_group, by_material] = ["flag file, by group", "flag file, by material"];
+    assert_eq!(rules, [by_group, by_material, by_material, "material's name", "group's name", by_group, "no match"]);
     assert!(source.warnings()[0].contains("material `plain` in group `b`"));
 }
 
@@ -98,15 +99,15 @@ fn a_path_may_lead_into_an_archive_and_the_route_comes_along() {
 
     let course = Source::open(&archive).unwrap();
     assert_eq!((attributes(&course), course.path()), (vec![1, 2], Some(&*archive.join("course.kcl"))));
-    assert_eq!(course.route().unwrap().unwrap().start, Some([1.0, 0.0, 0.0]));
+    assert_eq!(course.kmp().unwrap().unwrap().starts()[0].position, [1.0, 0.0, 0.0]);
     assert_eq!(attributes(&Source::open(archive.join("door.kcl")).unwrap()), [7]);
     assert_eq!(attributes(&Source::from_bytes(&fs::read(&archive).unwrap()).unwrap()), [1, 2]);
     assert_eq!(Source::open(archive.join("bad.kcl")).unwrap_err().path(), Some(&*archive.join("bad.kcl")));
 
     let bare = Source::open(save(&folder, "bare.kcl", kcl(&[1]))).unwrap();
-    assert_eq!(bare.route().unwrap(), None);
+    assert_eq!(bare.kmp().unwrap(), None);
     save(&folder, "bare.kmp", route(2.0));
-    assert_eq!(bare.route().unwrap().unwrap().start, Some([2.0, 0.0, 0.0]));
+    assert_eq!(bare.kmp().unwrap().unwrap().starts()[0].position, [2.0, 0.0, 0.0]);
 }
 
 #[test]
@@ -147,9 +148,21 @@ fn saving_over_an_open_file_does_no_harm_and_leaves_nothing_behind() {
     let path = save(&folder, "course.kcl", kcl(&[1, 2]));
     let source = Source::open(&path).unwrap();
     fs::write(&path, b"").unwrap();
-    kcol::write_atomically(&path, &kcl(&[3])).unwrap();
+    Output::new(&path, FileKind::Kcl, &[]).unwrap().write(&kcl(&[3])).unwrap();
     assert_eq!([attributes(&source), attributes(&Source::open(&path).unwrap())], [&[1, 2][..], &[3]]);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_mapped_file_reads_as_any_other_and_one_too_large_to_read_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let path = save(&folder, "course.kcl", kcl(&[1, 2]));
+    // SAFETY: nothing else knows of the file.
+    let mapped = unsafe { Source::open_mapped(&path, &OpenOptions::default()) }.unwrap();
+    assert_eq!((attributes(&mapped), mapped.files()), (vec![1, 2], Source::open(&path).unwrap().files()));
+
+    fs::File::create(&path).unwrap().set_len((1 << 30) + 1).unwrap();
+    assert_eq!(Source::open(&path).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 #[test]

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::ensure;
-use kcol::{FileKind, Output, Route, Source};
+use kcol::Source;
+use kcol::author::{Kmp, Output};
 use kcol_scenes::race::{Race, Track};
 use serde_json::json;
 use times::PhaseTimes;
@@ -94,19 +95,16 @@ impl Args {
     }
 
     fn picture_output(&self, source: &Source) -> kcol::Result<Option<Output>> {
-        let Some(path) = &self.picture else { return Ok(None) };
-        let mut inputs = source.inputs().clone();
-        self.route.iter().for_each(|route| inputs.add(route));
-        output::make_way_for(path);
-        inputs.output(path, FileKind::Png).map(Some)
+        let inputs = [source.files(), self.route.as_slice()].concat();
+        self.picture.as_deref().map(|path| output::picture(path, &inputs)).transpose()
     }
 
     fn track(&self) -> anyhow::Result<(Source, Track)> {
         let Some(file) = &self.file else { return Ok((kcol_scenes::demo_course().source(), Track::demo())) };
         let source = self.open.source(file)?;
         let route = match &self.route {
-            Some(path) => Some(Route::open(path)?),
-            None => source.route().unwrap_or_else(|error| {
+            Some(path) => Some(Kmp::open(path)?),
+            None => source.kmp().unwrap_or_else(|error| {
                 output::warn(format_args!("{error}; the karts will wander instead"));
                 None
             }),
@@ -114,7 +112,7 @@ impl Args {
         let track = Track::new(&source, route.as_ref());
         if route.is_some() && !track.has_lap() {
             output::warn(format_args!(
-                "{}: most of the route is off the road, so the karts will wander; give this course's own with --route",
+                "{}: the route is missing or mostly off the road, so the karts will wander; give this course's own with --route",
                 kcol::printable(file)
             ));
         }

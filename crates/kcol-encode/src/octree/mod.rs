@@ -1,10 +1,8 @@
-//! Builds the octree of a KCL file, and finds the holes in one, for kcol.
+//! Builds the octree of a KCL file, and finds the holes in one.
 //!
 //! The game tests only the prisms of the one leaf that holds a sphere's centre, so each leaf must list every prism
 //! that a sphere centred anywhere in its cube can touch. [`ContactVolume`] decides that, for both the builder and the
 //! checker. A leaf that omits such a prism has a *hole*.
-//!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 
 mod aabb64;
 mod build;

@@ -1,12 +1,18 @@
-//! Whether what is about to replace a KCL seems to be in metres rather than in the game's units.
+//! Whether a course seems to be in metres rather than in the game's units.
 
-use kcol_core::Aabb;
-use kcol_format::{Kcl, archive};
+use kcol_core::{Aabb, Error, Result, Vec3};
+use kcol_format::{Dialect, Kcl, archive};
+use kcol_source::{Content, Source};
 
-use crate::{Archive, Dialect, Error, Result, median};
+use crate::Archive;
+use crate::median::median;
 
 /// A whole course in metres is at most about this wide. In the game's units it is a hundred times wider.
-pub const MAX_WIDTH_IN_METRES: f32 = 5000.0;
+const MAX_WIDTH_IN_METRES: f32 = 5000.0;
+/// A model narrower than this is smaller than the sphere around one Mario Kart Wii kart.
+const KART_WIDTH: f32 = 500.0;
+/// Most triangles of a course in metres are shorter than this. In the game's units they are several hundred long.
+const MAX_EDGE_IN_METRES: f32 = 50.0;
 /// About the size of a Mario Kart 8 course, for one that replaces no other.
 const MARIO_KART_8_COURSE: Size = Size { width: 5000.0, edge: 80.0 };
 
@@ -43,15 +49,14 @@ impl Archive {
     /// Fails if `new`, which was built for `game` from a model with no scale, seems too small for this archive.
     ///
     /// `is_small_for_wii` says whether the model seems to be in metres if it is a whole Mario Kart Wii course.
-    #[doc(hidden)]
-    pub fn check_model_units(&self, new: &Kcl, game: Dialect, is_small_for_wii: bool) -> Result<()> {
+    pub(crate) fn check_model_units(&self, new: &Kcl, game: Dialect, is_small_for_wii: bool) -> Result<()> {
         let (new, scale) = (Size::of(new), units_per_metre(game));
-        let is_small = match self.old_kcl() {
+        let is_small = match &self.old_kcl {
             Some(old) => new.is_in_metres_beside(Size::of(old), scale),
             None => game.is_mario_kart_8() && new.is_nearer_when_scaled(MARIO_KART_8_COURSE, scale),
         };
         // An object's KCL may well be smaller than a kart.
-        let may_be_wii_course = game == Dialect::Wii && (self.old_kcl().is_none() || archive::is_course(self.member()));
+        let may_be_wii_course = game == Dialect::Wii && (self.old_kcl.is_none() || archive::is_course(self.member()));
         if is_small || (may_be_wii_course && is_small_for_wii) {
             let message = format!(
                 "the model is too small for this archive, and seems to be in metres; give its scale, such as \
@@ -65,7 +70,7 @@ impl Archive {
     /// Fails if `new`, of whose model nothing is known, seems too small beside the KCL that it would replace.
     pub(crate) fn check_kcl_units(&self, new: &Kcl) -> Result<()> {
         let scale = units_per_metre(self.game(None).unwrap_or(new.dialect));
-        if self.old_kcl().is_some_and(|old| Size::of(new).is_in_metres_beside(Size::of(old), scale)) {
+        if self.old_kcl.as_ref().is_some_and(|old| Size::of(new).is_in_metres_beside(Size::of(old), scale)) {
             let message = format!(
                 "the new KCL is too small for this archive, and seems to be in metres; build its model again with a \
                  scale, such as --scale {scale}, or build it into the archive with --scale 1 if it is in the game's units"
@@ -78,4 +83,19 @@ impl Archive {
 
 fn units_per_metre(game: Dialect) -> f64 {
     if game.is_mario_kart_8() || matches!(game, Dialect::Ds | Dialect::ThreeDs) { 10.0 } else { 100.0 }
+}
+
+/// A hint for a Wii model that seems to be in metres, which names the `command` to give a scale to.
+pub(crate) fn in_metres(source: &Source, command: &str) -> Option<String> {
+    let (Content::Triangles { corners, .. }, false) = (Content::of(source), source.has_scale()) else { return None };
+    let width =
+        Aabb::of_points(corners.as_flattened().iter().copied().filter(|point| point.is_finite())).size().max_element();
+    let is_short = |&&[a, b, c]: &&[Vec3; 3]| a.distance(b).max(b.distance(c)).max(c.distance(a)) < MAX_EDGE_IN_METRES;
+    let is_fine_grained = || 2 * corners.iter().filter(is_short).count() > corners.len();
+    (width < KART_WIDTH || (width < MAX_WIDTH_IN_METRES && is_fine_grained())).then(|| {
+        format!(
+            "the model is only {width:.1} units wide, and Mario Kart Wii has about 100 to a metre; if it is in metres, \
+             {command} with --scale 100"
+        )
+    })
 }

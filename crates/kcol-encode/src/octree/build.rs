@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use kcol_core::{DVec3, Prism, Vec3, threads};
 use kcol_format::kcl::MAX_PRISMS;
-use kcol_format::{Grid, Node, Octree};
+use kcol_format::{Grid, Octree, OctreeNode};
 
-use crate::aabb64::Aabb64;
-use crate::contact_volume::{ContactVolume, Margins};
-use crate::split::{Contents, MAX_DUPLICATION, Splitter, Tree};
-use crate::validate::validate_octree;
+use super::aabb64::Aabb64;
+use super::contact_volume::{ContactVolume, Margins};
+use super::split::{Contents, MAX_DUPLICATION, Splitter, Tree};
+use super::validate::validate_octree;
 
 /// The longest that a grid may be, so that the game's offsets into it fit an `i32`.
 pub const MAX_SPAN: f64 = (1u32 << 30) as f64;
@@ -65,14 +65,14 @@ pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Oct
     Ok(octree)
 }
 
-pub(crate) fn contact_volumes(prisms: &[Prism], margins: Margins) -> Vec<Option<ContactVolume>> {
+pub(super) fn contact_volumes(prisms: &[Prism], margins: Margins) -> Vec<Option<ContactVolume>> {
     threads::map(prisms, 1024, |prism| ContactVolume::new(prism, margins))
 }
 
 /// The lowest corner of a box around `volumes`, and log2 of its sides.
 ///
 /// The corner is in whole units, which every dialect stores exactly.
-pub(crate) fn box_around(volumes: &[Option<ContactVolume>]) -> Result<(Vec3, [u32; 3]), BuildError> {
+pub(super) fn box_around(volumes: &[Option<ContactVolume>]) -> Result<(Vec3, [u32; 3]), BuildError> {
     let corners = volumes.iter().flatten().map(|volume| (volume.bounds().min(), volume.bounds().max()));
     let (min, max) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((DVec3::ZERO, DVec3::ZERO));
     let rounding = min.abs().max(max.abs()) * (2.0 * f64::from(f32::EPSILON));
@@ -108,16 +108,16 @@ fn flatten(grid: Grid, mut queue: VecDeque<Tree>) -> Octree {
     let mut entries = Vec::new();
     while let Some(tree) = queue.pop_front() {
         let node = match tree {
-            Tree::Leaf(list) if list.is_empty() => Node::EMPTY,
+            Tree::Leaf(list) if list.is_empty() => OctreeNode::EMPTY,
             Tree::Leaf(list) => {
                 let start = entries.len() as u32;
                 entries.extend_from_slice(&list);
-                Node::Leaf { start, len: list.len() as u32 }
+                OctreeNode::Leaf { start, len: list.len() as u32 }
             }
             Tree::Branch(children) => {
                 let first = (nodes.len() + 1 + queue.len()) as u32;
                 queue.extend(children);
-                Node::Branch { first }
+                OctreeNode::Branch { first }
             }
         };
         nodes.push(node);

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Error, Result};
+use kcol_core::{Error, Result};
 
 /// The format of a file that kcol writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@
 
 use kcol_core::DVec3;
 
-use crate::aabb64::Aabb64;
+use super::aabb64::Aabb64;
 
 /// Each step takes away at least 15% of the volume, so this many shrink the widest grid to nothing.
 const MAX_STEPS: usize = 600;
@@ -15,7 +15,7 @@ const MIN_THICKNESS: f64 = 1e-6;
 
 /// A sample of a convex function that is negative inside a solid and positive outside it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct SignedDistance {
+pub(super) struct SignedDistance {
     pub distance: f64,
     pub gradient: DVec3,
 }
@@ -41,7 +41,7 @@ impl SignedDistance {
 }
 
 /// A point at least half as deep as the deepest in a solid that lies within `start`, or `None` if it is empty.
-pub(crate) fn deep_point(start: &Aabb64, signed_distance: impl Fn(DVec3) -> SignedDistance) -> Option<DVec3> {
+pub(super) fn deep_point(start: &Aabb64, signed_distance: impl Fn(DVec3) -> SignedDistance) -> Option<DVec3> {
     let mut center = start.center;
     // The ellipsoid is the centre plus these three vectors, weighted by any point of the unit ball.
     let mut axes = [0, 1, 2].map(|axis| DVec3::AXES[axis] * start.half_extents[axis] * 3f64.sqrt());

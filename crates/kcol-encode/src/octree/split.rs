@@ -7,8 +7,8 @@
 use kcol_core::threads;
 use kcol_format::{Cube, Grid};
 
-use crate::aabb64::Aabb64;
-use crate::contact_volume::ContactVolume;
+use super::aabb64::Aabb64;
+use super::contact_volume::ContactVolume;
 
 /// The leaf size that suits the games.
 pub const LEAF_SIZE: usize = 40;
@@ -18,18 +18,18 @@ const MIN_SAVING_PER_BYTE: f64 = 0.075;
 const TRAVERSAL_COST: f64 = 1.0;
 /// How many leaves may list a prism, on average. It keeps time and size linear where splitting separates nothing,
 /// as in a stack of slivers.
-pub(crate) const MAX_DUPLICATION: f64 = 256.0;
+pub(super) const MAX_DUPLICATION: f64 = 256.0;
 /// A cube with fewer prisms is split on the thread that made it.
 const MIN_PARALLEL_PRISMS: usize = 128;
 
-pub(crate) enum Tree {
+pub(super) enum Tree {
     Leaf(Vec<u16>),
     Branch(Vec<Tree>),
 }
 
 /// The prisms of one cube.
 #[derive(Clone, Default)]
-pub(crate) struct Contents {
+pub(super) struct Contents {
     pub list: Vec<u16>,
     /// How likely a sphere is to be here, as the sum of [`ContactVolume::query_weight`].
     query_weight: f64,
@@ -50,7 +50,7 @@ impl Contents {
     }
 }
 
-pub(crate) struct Splitter<'a> {
+pub(super) struct Splitter<'a> {
     pub volumes: &'a [Option<ContactVolume>],
     pub grid: Grid,
     pub leaf_size: usize,

@@ -4,7 +4,7 @@ use kcol_core::{DVec3, Prism};
 
 /// The exact shape of a prism: its rebuilt corners, with normals that are exactly unit and exactly at right angles.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Triangle {
+pub(super) struct Triangle {
     pub corners: [DVec3; 3],
     pub normal: DVec3,
     /// The outward normal of the edge from each corner to the next.

@@ -3,10 +3,10 @@
 use kcol_core::{DVec3, Prism, Sphere, Vec3};
 use kcol_narrow::{ContactMode, game};
 
-use crate::aabb64::Aabb64;
-use crate::contact_volume::Margins;
-use crate::convex::{SignedDistance, deep_point};
-use crate::triangle::Triangle;
+use super::aabb64::Aabb64;
+use super::contact_volume::Margins;
+use super::convex::{SignedDistance, deep_point};
+use super::triangle::Triangle;
 
 /// A convex part of the space from which the still rule, or the moving rule from in front, hits a prism.
 ///
@@ -14,7 +14,7 @@ use crate::triangle::Triangle;
 /// triangle is within r. A zone holds the centres for which some r up to the header's meets these conditions.
 /// The *rim* is the triangle's edges and corners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Zone {
+pub(super) enum Zone {
     OverFace,
     InFrontOfRim,
     UnderFace,
@@ -40,7 +40,7 @@ impl Zone {
 
 /// A sphere that the game's own test says hits a prism.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Witness {
+pub(super) struct Witness {
     pub sphere: Sphere,
     /// Its previous centre, if it hits under the moving rule only.
     pub previous: Option<Vec3>,
@@ -49,7 +49,7 @@ pub(crate) struct Witness {
 }
 
 /// Searches for witnesses to one prism.
-pub(crate) struct WitnessSearch<'a> {
+pub(super) struct WitnessSearch<'a> {
     pub prism: &'a Prism,
     pub triangle: &'a Triangle,
     pub margins: Margins,

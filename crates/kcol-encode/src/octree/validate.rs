@@ -1,35 +1,37 @@
 //! The invariants of what this crate builds. Each function describes the first that is broken.
 
-use kcol_format::{Cell, Node, Octree, Partition};
+use kcol_format::{Octree, OctreeNode, Partition, PartitionCell};
 
-use crate::MODEL_PRISMS;
+use super::MODEL_PRISMS;
 
-/// Checks a result of [`build`](crate::build()): it is a valid octree, its blocks are unshared and in breadth-first
+/// Checks a result of [`build`](super::build()): it is a valid octree, its blocks are unshared and in breadth-first
 /// order, and its lists ascend.
 pub fn validate_octree(octree: &Octree, prism_count: usize) -> Result<(), String> {
     octree.validate(prism_count)?;
     let mut next_block = octree.grid.root_count();
     for (index, &node) in octree.nodes.iter().enumerate() {
         match node {
-            Node::Branch { first } if first as usize == next_block => next_block += 8,
-            Node::Branch { .. } => return Err(format!("the block of node {index} is not laid out breadth first")),
-            Node::Leaf { start, len } if octree.list(start, len).is_sorted_by(|a, b| a < b) => {}
-            Node::Leaf { .. } => return Err(format!("the list of node {index} is not in ascending order")),
+            OctreeNode::Branch { first } if first as usize == next_block => next_block += 8,
+            OctreeNode::Branch { .. } => {
+                return Err(format!("the block of node {index} is not laid out breadth first"));
+            }
+            OctreeNode::Leaf { start, len } if octree.list(start, len).is_sorted_by(|a, b| a < b) => {}
+            OctreeNode::Leaf { .. } => return Err(format!("the list of node {index} is not in ascending order")),
         }
     }
     if next_block == octree.nodes.len() { Ok(()) } else { Err("some blocks are not reached breadth first".into()) }
 }
 
-/// Checks a result of [`partition`](crate::partition()): its blocks are unshared and in breadth-first order, every
+/// Checks a result of [`partition`](super::partition()): its blocks are unshared and in breadth-first order, every
 /// model is in a cell, and each model's prisms ascend and are few enough.
 pub fn validate_partition(partition: &Partition, models: &[Vec<u32>]) -> Result<(), String> {
     let mut is_used = vec![false; models.len()];
     let mut next_block = 8;
     for (index, &cell) in partition.cells.iter().enumerate() {
         match cell {
-            Cell::Empty => {}
-            Cell::Model(model) if (model as usize) < models.len() => is_used[model as usize] = true,
-            Cell::Split { first } if first as usize == next_block && index < next_block => next_block += 8,
+            PartitionCell::Empty => {}
+            PartitionCell::Model(model) if (model as usize) < models.len() => is_used[model as usize] = true,
+            PartitionCell::Split { first } if first as usize == next_block && index < next_block => next_block += 8,
             _ => return Err(format!("cell {index} is {cell:?}, which is neither a model nor the next block")),
         }
     }

@@ -1,11 +1,11 @@
-//! Checking a course.
+//! The checks of a file itself, whatever its game.
 
 use std::collections::BTreeMap;
 
 use kcol_core::{Error, Result, Vec3, threads};
+use kcol_encode::octree::{self, Hole};
 use kcol_format::{Kcl, Model};
-use kcol_octree::Hole;
-use kcol_source::{Dialect, Source};
+use kcol_source::{Dialect, Source, kcl_of};
 
 use crate::{Finding, FindingKind, Severity, loading, triangles};
 
@@ -16,17 +16,13 @@ const MAX_LEAVES: u64 = 1 << 27;
 /// Fewer prisms than this are not worth waking another thread to search for phantoms.
 const MIN_PRISMS_PER_TASK: usize = 64;
 
-/// Everything that is wrong with a course, sorted by severity, then by kind, then by prism.
+/// The faults of the file itself, in any game, sorted by severity, then by kind, then by prism.
 ///
 /// Holes are found by geometry, not by sampling. Each comes with a sphere that the game's still rule, or its moving
 /// rule from in front, says hits the prism. A model has no octree yet, and so no holes, phantoms or crowded leaves.
-///
-/// # Errors
-///
-/// If the octree has so many leaves that visiting them would take more than a few seconds.
-pub fn check(source: &Source) -> Result<Vec<Finding>> {
+pub(crate) fn check_file(source: &Source) -> Result<Vec<Finding>> {
     let mut findings = Vec::new();
-    if let Some(kcl) = source.kcl() {
+    if let Some(kcl) = kcl_of(source) {
         findings = check_octrees(kcl).map_err(|error| error.in_file(source.path()))?;
         findings.extend(loading::check(source));
     }
@@ -36,7 +32,7 @@ pub fn check(source: &Source) -> Result<Vec<Finding>> {
 }
 
 pub(crate) fn holes(kcl: &Kcl) -> Result<Vec<Hole>> {
-    kcol_octree::holes(kcl).map_err(|_| too_many_leaves())
+    octree::holes(kcl).map_err(|_| too_many_leaves())
 }
 
 fn too_many_leaves() -> Error {
@@ -78,7 +74,7 @@ fn describe(hole: &Hole, dialect: Dialect) -> Finding {
 
 fn phantoms(model: &Model) -> Vec<Finding> {
     let find = |index: usize| {
-        let kcol_octree::Phantom { sphere, gap } = kcol_octree::phantom(model, index)?;
+        let octree::Phantom { sphere, gap } = octree::phantom(model, index)?;
         let message = match gap {
             Some(gap) => format!("the game reports a contact for a sphere that is {gap:.0} clear of it"),
             None => "the game reports a contact here, though it has no area".to_owned(),

@@ -48,24 +48,24 @@ impl Aabb64 {
 
     /// Whether the two share a point.
     #[inline]
-    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
         (self.center - other.center).abs().cmple(self.half_extents + other.half_extents).all()
     }
 
     /// Half the length of the box's projection onto `direction`.
     #[inline]
-    pub(crate) fn projected_radius(&self, direction: DVec3) -> f64 {
+    pub(super) fn projected_radius(&self, direction: DVec3) -> f64 {
         self.half_extents.dot(direction.abs())
     }
 
     /// Whether `point` is within `distance` of the box.
     #[inline]
-    pub(crate) fn is_near(&self, point: DVec3, distance: f64) -> bool {
+    pub(super) fn is_near(&self, point: DVec3, distance: f64) -> bool {
         ((point - self.center).abs() - self.half_extents).max(DVec3::ZERO).length_squared() <= distance * distance
     }
 
     /// Whether the segment comes within `distance` of the box.
-    pub(crate) fn is_near_segment(&self, from: DVec3, to: DVec3, distance: f64) -> bool {
+    pub(super) fn is_near_segment(&self, from: DVec3, to: DVec3, distance: f64) -> bool {
         let start = from - self.center;
         let along = to - from;
         let offset_at = |t: f64| {

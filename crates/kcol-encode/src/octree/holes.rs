@@ -6,11 +6,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use kcol_core::{Aabb, DVec3, Prism, Sphere, Vec3, threads};
-use kcol_format::{Cube, Grid, Kcl, Model, Node};
+use kcol_format::{Cube, Grid, Kcl, Model, OctreeNode};
 
-use crate::aabb64::Aabb64;
-use crate::contact_volume::{ContactVolume, Margins};
-use crate::witness::{Witness, WitnessSearch, Zone};
+use super::aabb64::Aabb64;
+use super::contact_volume::{ContactVolume, Margins};
+use super::witness::{Witness, WitnessSearch, Zone};
 
 /// How many cubes may be visited in any file. There must be a limit, since shared blocks let a few bytes describe
 /// billions of leaves.
@@ -128,7 +128,7 @@ impl HoleSearch<'_> {
         outside_grid(&octree.grid, self.volume.bounds()).try_for_each(|region| self.search(&region, true))
     }
 
-    fn enter(&mut self, cube: Cube, node: Node) -> Option<()> {
+    fn enter(&mut self, cube: Cube, node: OctreeNode) -> Option<()> {
         self.spend_steps(1)?;
         let octree = &self.model.octree;
         let region_of = |cube| Aabb64::of_cube(&octree.grid, cube);
@@ -137,8 +137,8 @@ impl HoleSearch<'_> {
             return Some(());
         }
         let list = match node {
-            Node::Leaf { start, len } => octree.list(start, len),
-            Node::Branch { first } => {
+            OctreeNode::Leaf { start, len } => octree.list(start, len),
+            OctreeNode::Branch { first } => {
                 let mut octants = self.volume.nearby_octants(&region_of(cube.child(0)), &region_of(cube.child(7)));
                 return octants.try_for_each(|at| self.enter(cube.child(at), octree.nodes[(first + at) as usize]));
             }

@@ -1,10 +1,10 @@
 //! The builder and the partition, against testing every prism in every cube.
 
 use kcol_core::{Prism, UVec3, Vec3};
-use kcol_format::{Cell, Cube, Grid, Node};
-use kcol_octree::{
+use kcol_encode::octree::{
     Aabb64, BuildError, ContactVolume, MODEL_PRISMS, Margins, build, partition, validate_octree, validate_partition,
 };
+use kcol_format::{Cube, Grid, OctreeNode, PartitionCell};
 use proptest::prelude::*;
 
 const WII: Margins = Margins { thickness: 300.0, radius: 250.0 };
@@ -75,9 +75,9 @@ fn each_cell_of_a_partition_has_every_prism_that_can_be_touched_from_it() {
     while let Some((parent, first)) = blocks.pop() {
         for (cube, cell) in (0..8).map(|octant| (parent.child(octant), cells.cells[(first + octant) as usize])) {
             match cell {
-                Cell::Split { first } => blocks.push((cube, first)),
-                Cell::Empty => assert!(touching(&volumes, &grid, cube).is_empty()),
-                Cell::Model(model) => assert_eq!(touching(&volumes, &grid, cube), models[model as usize]),
+                PartitionCell::Split { first } => blocks.push((cube, first)),
+                PartitionCell::Empty => assert!(touching(&volumes, &grid, cube).is_empty()),
+                PartitionCell::Model(model) => assert_eq!(touching(&volumes, &grid, cube), models[model as usize]),
             }
         }
     }
@@ -92,12 +92,12 @@ fn the_validators_reject_what_the_builders_never_make() {
     unsorted.entries.reverse();
     assert!(validate_octree(&unsorted, 100).unwrap_err().contains("ascending"));
     let mut orphaned = octree.clone();
-    *orphaned.nodes.iter_mut().find(|node| matches!(node, Node::Branch { .. })).unwrap() = Node::EMPTY;
+    *orphaned.nodes.iter_mut().find(|node| matches!(node, OctreeNode::Branch { .. })).unwrap() = OctreeNode::EMPTY;
     assert!(validate_octree(&orphaned, 100).unwrap_err().contains("breadth first"));
 
     let (mut cells, models) = partition(&prisms, WII).unwrap();
     assert_eq!(validate_partition(&cells, &models), Ok(()));
-    for cell in [Cell::Model(1), Cell::Split { first: 0 }] {
+    for cell in [PartitionCell::Model(1), PartitionCell::Split { first: 0 }] {
         cells.cells[3] = cell;
         assert!(validate_partition(&cells, &models).unwrap_err().contains("cell 3"));
     }

@@ -1,26 +1,32 @@
 //! The options of a build.
 
 use kcol_core::{Error, Result};
+use kcol_encode::Recipe;
 use kcol_format::Layout;
-use kcol_octree::Margins;
-use kcol_source::{Archive, Dialect, Source, Up, game_of};
+use kcol_source::{Dialect, Source, Up, game_of, parsed};
+use serde::Deserialize;
+
+use crate::{Archive, FixOptions};
 
 /// How to build a KCL. By default a KCL stays in its dialect, and a model is built for Mario Kart Wii.
 ///
 /// Lengths are in the units of the finished file, after scaling.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct BuildOptions {
     /// The dialect to write. The default is a KCL's own, and [`Dialect::Wii`] for a model.
     ///
     /// [`Dialect::Switch`] serves two games, so it needs a source that is for one of them, or a [radius](Self::radius).
     /// Name [`Dialect::Odyssey`] or [`Dialect::Deluxe`] instead.
+    #[serde(deserialize_with = "parsed::option")]
     pub dialect: Option<Dialect>,
     /// What every coordinate is multiplied by. The default is 1.
     ///
     /// A model that seems to be in metres needs another scale, or [`Source::scaled`], before it can go into an archive.
     pub scale: f32,
     /// Which way is up in the source.
+    #[serde(deserialize_with = "parsed::value")]
     pub up: Up,
     /// How far prisms extend behind their faces.
     ///
@@ -42,20 +48,15 @@ pub struct BuildOptions {
     /// How far to lower every wall that is within 45 degrees of upright, to hide top edges that poke through a road.
     /// The default is 0.
     pub lower_walls: f32,
+    /// With these, the build goes on to make the changes that [`fix`](crate::fix) would, with no check of the result.
+    #[serde(skip)]
+    pub fix: Option<FixOptions>,
 }
 
 impl Default for BuildOptions {
     fn default() -> Self {
-        Self {
-            dialect: None,
-            scale: 1.0,
-            up: Up::Y,
-            thickness: None,
-            radius: None,
-            leaf_size: kcol_octree::LEAF_SIZE,
-            tolerance: None,
-            lower_walls: 0.0,
-        }
+        let Recipe { scale, up, thickness, radius, leaf_size, tolerance, lower_walls, .. } = Recipe::default();
+        Self { dialect: None, scale, up, thickness, radius, leaf_size, tolerance, lower_walls, fix: None }
     }
 }
 
@@ -66,16 +67,17 @@ impl BuildOptions {
     /// the game's usual numbers may not suit this course.
     pub fn match_archive(&mut self, archive: &Archive, source: &Source) {
         self.dialect = archive.game(self.dialect);
-        if !self.game(source).is_ok_and(|game| is_for(source, game)) {
+        if let Some(old) = &archive.old_kcl
+            && !self.game(source).is_ok_and(|game| is_for(source, game))
+        {
             let is_usable = |length: &f32| length.is_finite() && *length > 0.0;
-            self.thickness = self.thickness.or(archive.thickness().filter(is_usable));
-            self.radius = self.radius.or(archive.sphere_radius().filter(is_usable));
+            self.thickness = self.thickness.or(Some(old.models[0].thickness).filter(is_usable));
+            self.radius = self.radius.or(old.models[0].sphere_radius.filter(is_usable));
         }
     }
 
     /// The dialect that `source` is built in, with [`Dialect::Switch`] settled as one of its games.
-    #[doc(hidden)]
-    pub fn game(&self, source: &Source) -> Result<Dialect> {
+    pub(crate) fn game(&self, source: &Source) -> Result<Dialect> {
         match (self.dialect, source.game()) {
             (None, own) => Ok(own.unwrap_or(Dialect::Wii)),
             (Some(Dialect::Switch), Some(Dialect::Odyssey)) => Ok(Dialect::Odyssey),
@@ -87,7 +89,7 @@ impl BuildOptions {
         }
     }
 
-    pub(crate) fn validate(&self, game: Dialect) -> Result<()> {
+    fn validate(&self, game: Dialect) -> Result<()> {
         let refuse = |name: &str, value: f32, allowed: &str| {
             Err(Error::bad_input(format!("the {name} is {value}; give a finite number {allowed}")))
         };
@@ -111,22 +113,15 @@ impl BuildOptions {
         Ok(())
     }
 
-    /// Whether any geometry ends up elsewhere than in the source.
-    pub(crate) fn moves_geometry(&self) -> bool {
-        self.scale != 1.0 || self.up != Up::Y || self.lower_walls != 0.0
-    }
-
-    /// The thickness and the radius, as the file will store them.
-    pub(crate) fn margins(&self, source: &Source, game: Dialect) -> Margins {
-        let layout = Layout::of(game);
+    /// The options for `source`, validated, with its game settled and its own thickness and radius if it keeps them.
+    pub(crate) fn recipe(&self, source: &Source) -> Result<Recipe> {
+        let game = self.game(source)?;
+        self.validate(game)?;
         let same_game = Some(source).filter(|source| is_for(source, game));
-        let thickness = self.thickness.or(same_game.and_then(Source::thickness)).unwrap_or(layout.usual_thickness);
-        let radius = self.radius.or(same_game.and_then(Source::sphere_radius)).or(layout.usual_radius).unwrap_or(0.0);
-        // What does not fit is left for the writer to refuse.
-        Margins {
-            thickness: layout.height.round(thickness).unwrap_or(thickness),
-            radius: layout.position.round(radius).unwrap_or(radius),
-        }
+        let thickness = self.thickness.or(same_game.and_then(Source::thickness));
+        let radius = self.radius.or(same_game.and_then(Source::sphere_radius));
+        let Self { scale, up, leaf_size, tolerance, lower_walls, .. } = *self;
+        Ok(Recipe { game, scale, up, thickness, radius, leaf_size, tolerance, lower_walls })
     }
 }
 

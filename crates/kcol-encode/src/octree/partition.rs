@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use kcol_core::{Aabb, Prism, UVec3, threads};
-use kcol_format::{Cell, Cube, Grid, Partition};
+use kcol_format::{Cube, Grid, Partition, PartitionCell};
 
-use crate::aabb64::Aabb64;
-use crate::build::{BuildError, box_around, contact_volumes};
-use crate::contact_volume::Margins;
-use crate::validate::validate_partition;
+use super::aabb64::Aabb64;
+use super::build::{BuildError, box_around, contact_volumes};
+use super::contact_volume::Margins;
+use super::validate::validate_partition;
 
 /// The most prisms that one model gets: few enough for each to have four normals of its own.
 pub const MODEL_PRISMS: usize = 16_382;
@@ -48,13 +48,13 @@ pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<V
                 threads::map(&list, 1024, |index| is_near(index).then_some(*index)).into_iter().flatten().collect();
             stored += near.len();
             cells.push(if near.is_empty() {
-                Cell::Empty
+                PartitionCell::Empty
             } else if near.len() <= MODEL_PRISMS {
                 models.push(near);
-                Cell::Model(models.len() as u32 - 1)
+                PartitionCell::Model(models.len() as u32 - 1)
             } else {
                 queue.push_back((child, near));
-                Cell::Split { first: (next_block + 8 * (queue.len() - 1)) as u32 }
+                PartitionCell::Split { first: (next_block + 8 * (queue.len() - 1)) as u32 }
             });
         }
     }

@@ -7,7 +7,7 @@ use kcol_core::{DVec3, Sphere};
 use kcol_format::Model;
 use kcol_narrow::{ContactMode, game};
 
-use crate::triangle::Triangle;
+use super::triangle::Triangle;
 
 /// How far past a corner to try, in radii, farthest first. Nearer than the last, most small triangles have phantoms.
 const PAST_CORNER: [f64; 6] = [6.0, 4.0, 3.0, 2.5, 2.0, 1.5];

@@ -6,8 +6,6 @@ use std::path::{self, Component, Path, PathBuf, Prefix};
 
 use tempfile::{Builder, NamedTempFile};
 
-use super::signals::HeldSignals;
-
 const TEMPORARY_PREFIX: &str = ".kcol-";
 
 /// Where an output's bytes go.
@@ -89,8 +87,6 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
 
 /// Replaces the file at `path`, provided that it holds the `expected` bytes, if there are any.
 fn replace(path: &Path, expected: Option<&[u8]>, bytes: &[u8]) -> io::Result<()> {
-    // This is dropped last, when the temporary file has been renamed or removed.
-    let _held = HeldSignals::new();
     let mut file = if expected.is_some() { lock_file(path) } else { create_beside(path, &mut Builder::new()) }?;
     if let Ok(existing) = fs::metadata(path) {
         file.as_file().set_permissions(existing.permissions())?;

@@ -3,8 +3,8 @@
 use kcol_core::{DVec3, Prism, UVec3};
 use kcol_format::{Cube, Grid, Model};
 
-use crate::aabb64::Aabb64;
-use crate::triangle::Triangle;
+use super::aabb64::Aabb64;
+use super::triangle::Triangle;
 
 /// The game's point test accepts points up to 0.01 beyond the prism on every side.
 const POINT_MARGIN: f64 = 0.02;
@@ -36,7 +36,7 @@ impl Margins {
 /// Both are grown by a small tolerance, which covers the game's `f32` arithmetic and normals that are not quite exact.
 #[derive(Clone, Copy, Debug)]
 pub struct ContactVolume {
-    pub(crate) triangle: Triangle,
+    pub(super) triangle: Triangle,
     bounds: Aabb64,
     radius: f64,
     thickness: f64,
@@ -86,7 +86,7 @@ impl ContactVolume {
 
     /// A conservative [`Self::touches`], which tests only the bounding box and the prism's planes.
     #[inline]
-    pub(crate) fn may_touch(&self, region: &Aabb64) -> bool {
+    pub(super) fn may_touch(&self, region: &Aabb64) -> bool {
         let triangle = &self.triangle;
         let above = triangle.above(region.center);
         let projected_radius = region.projected_radius(triangle.normal);
@@ -102,7 +102,7 @@ impl ContactVolume {
 
     /// The octants of a cube that its box overlaps, given the regions of the lowest octant and the highest.
     #[inline]
-    pub(crate) fn nearby_octants(&self, lowest: &Aabb64, highest: &Aabb64) -> impl Iterator<Item = u32> + use<> {
+    pub(super) fn nearby_octants(&self, lowest: &Aabb64, highest: &Aabb64) -> impl Iterator<Item = u32> + use<> {
         let may_be_upper = self.bounds.max().cmpge(highest.min()).bitmask();
         let must_be_upper = self.bounds.min().cmpgt(lowest.max()).bitmask();
         (0..8).filter(move |octant| octant & must_be_upper == must_be_upper && octant & !may_be_upper == 0)
@@ -111,7 +111,7 @@ impl ContactVolume {
     /// Estimates the fraction of the queries near this prism that are centred in `cube`.
     ///
     /// Spheres are usually a little in front of faces, and more often near floors than near walls and ceilings.
-    pub(crate) fn query_weight(&self, cube: &Aabb64) -> f64 {
+    pub(super) fn query_weight(&self, cube: &Aabb64) -> f64 {
         let triangle = &self.triangle;
         let under_spheres = cube.center - triangle.normal * (self.radius / 4.0);
         let is_within =
@@ -126,7 +126,7 @@ impl ContactVolume {
     }
 
     /// The first and the last root that its box overlaps, along each axis.
-    pub(crate) fn root_range(&self, grid: &Grid) -> (UVec3, UVec3) {
+    pub(super) fn root_range(&self, grid: &Grid) -> (UVec3, UVec3) {
         let last = UVec3::from(grid.roots_log2().map(|bits| (1 << bits) - 1));
         let root_of = |offset: DVec3| (offset.as_uvec3() >> grid.root_log2).min(last);
         let origin = grid.origin.as_dvec3();
@@ -135,7 +135,7 @@ impl ContactVolume {
     }
 
     /// The root cubes that its box overlaps.
-    pub(crate) fn nearby_roots(&self, grid: &Grid) -> impl Iterator<Item = Cube> + use<> {
+    pub(super) fn nearby_roots(&self, grid: &Grid) -> impl Iterator<Item = Cube> + use<> {
         let size_log2 = grid.root_log2;
         let (low, high) = self.root_range(grid);
         let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
@@ -195,7 +195,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::convex::{SignedDistance, deep_point};
+    use crate::octree::convex::{SignedDistance, deep_point};
 
     /// The reference: searches the region for a point of the shell or of the column, each grown by `grown`.
     fn touches_reference(volume: &ContactVolume, region: &Aabb64, grown: f64) -> bool {
