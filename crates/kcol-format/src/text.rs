@@ -2,40 +2,33 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 
 /// Decodes a text file: UTF-8, or UTF-16 with a byte order mark. Invalid bytes become U+FFFD.
 pub fn decode(data: &[u8]) -> Cow<'_, str> {
     UTF_8.decode(data).0
 }
 
-/// The text of an OBJ or a flag file, without zero bytes, or `None` if the file is binary.
+/// The text of an OBJ or a flag file, or `None` if it has a zero byte, as binary files and UTF-16 with no mark do.
 ///
 /// Names may be in any encoding and must match byte for byte. A file with no byte order mark is therefore not decoded,
-/// and [`name`] decodes each name. Zeros are padding, or the high bytes of UTF-16 that has no mark.
+/// and each name goes through [`name`].
 pub(crate) fn plain(data: &[u8]) -> Option<Cow<'_, [u8]>> {
-    let mut text = match Encoding::for_bom(data) {
+    let text = match Encoding::for_bom(data) {
         Some(_) => Cow::Owned(decode(data).into_owned().into_bytes()),
         None => Cow::Borrowed(data),
     };
-    if is_binary(&text) {
-        return None;
-    }
-    if memchr::memchr(0, &text).is_some() {
-        text.to_mut().retain(|&byte| byte != 0);
-    }
-    Some(text)
+    memchr::memchr(0, trim(&text)).is_none().then_some(text)
 }
 
-/// Decodes a name as UTF-8, or else as Windows-1252. That maps distinct bytes to distinct characters, so a name in any
-/// other encoding still matches itself.
-pub(crate) fn name(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode_without_bom_handling(bytes).0, Cow::Borrowed)
-}
-
-/// Whether there is a run of zero bytes near the start of `data`, other than padding.
-fn is_binary(data: &[u8]) -> bool {
-    trim(data).windows(2).take(256).any(|pair| pair == [0, 0])
+/// A name, with each byte that is not UTF-8 written as in `%F6`. Unlike U+FFFD, that keeps different names apart.
+pub(crate) fn name(bytes: &[u8]) -> String {
+    let mut name = String::new();
+    for chunk in bytes.utf8_chunks() {
+        name += chunk.valid();
+        name.extend(chunk.invalid().iter().map(|byte| format!("%{byte:02X}")));
+    }
+    name
 }
 
 /// The start of `bytes`, short and printable enough for a message.

@@ -1,7 +1,9 @@
 //! Numbers as spreadsheets write them, where a comma or a point may mark either decimals or thousands.
 
-/// Marks that can only group thousands. The last is what a no-break space or an apostrophe in Windows-1252 decodes to.
-const THOUSANDS_SEPARATORS: [char; 7] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}', '\u{FFFD}'];
+/// Marks that can only group thousands.
+const THOUSANDS_SEPARATORS: [char; 6] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\'', '\u{2019}'];
+
+pub const NOT_A_NUMBER: &str = "is not a number; write it as in -1234.5";
 
 /// What a file's numbers have shown about its two marks. It decides whether `1,234` is about one or about a thousand.
 #[derive(Default)]
@@ -17,9 +19,9 @@ struct Uses {
 }
 
 impl Convention {
-    /// Learns from one of the file's numbers.
+    /// Learns from one of the file's cells.
     pub fn observe(&mut self, text: &str) {
-        if is_ambiguous(text) {
+        if !is_numeric(text) || is_ambiguous(text) {
             return;
         }
         let decimal = decimal_mark(text);
@@ -31,13 +33,7 @@ impl Convention {
 
     /// Reads a number, which may be infinite or NaN. The error completes "`text` ...".
     pub fn parse(&self, text: &str) -> Result<f32, &'static str> {
-        const NOT_A_NUMBER: &str = "is not a number; write it as in -1234.5";
         let decimal = if is_ambiguous(text) { self.disambiguate(text)? } else { decimal_mark(text) };
-        if decimal == Some('.')
-            && let Ok(value) = text.parse()
-        {
-            return Ok(value);
-        }
         let (whole, fraction) = decimal.and_then(|mark| text.rsplit_once(mark)).unwrap_or((text, ""));
         let mut groups = whole.split(|letter| matches!(letter, '.' | ',') || THOUSANDS_SEPARATORS.contains(&letter));
         let mut plain = groups.next().unwrap_or_default().to_owned();

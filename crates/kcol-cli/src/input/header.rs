@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 
 use anyhow::{Context, bail, ensure};
+use csv::StringRecord;
 
-/// The most lines of titles and comments above the header.
+use super::decimal::is_numeric;
+
+/// The most lines of titles and remarks above the header.
 const MAX_PREAMBLE: usize = 1000;
 /// A space stands for any run of blanks. The comma is last, since decimal commas would pass for separators.
 const SEPARATORS: [u8; 5] = *b";\t| ,";
@@ -23,17 +26,22 @@ impl Columns {
     }
 
     /// How many of them are among `cells`.
-    fn count_in(&self, cells: &[String]) -> usize {
+    fn count_in(&self, cells: &StringRecord) -> usize {
         self.names.iter().filter(|name| cells.iter().any(|cell| is_named(cell, name))).count()
+    }
+
+    /// Whether `cells` start with the required names, in the order of a file with no header.
+    fn are_in_order(&self, cells: &StringRecord) -> bool {
+        self.names[..self.required].iter().zip(cells).all(|(name, cell)| is_named(cell, name))
     }
 }
 
 /// How one file lays out its rows.
-pub struct Layout<'a> {
-    pub columns: &'a Columns,
+pub struct Layout {
     pub separator: u8,
-    pub has_header: bool,
-    /// Where each of `columns` is in a row.
+    /// The number of the header's line, or 0 if there is none.
+    pub header_line: usize,
+    /// Where each of the columns is in a row.
     pub indices: Vec<Option<usize>>,
     /// The number of cells that a row may fill.
     pub width: usize,
@@ -41,44 +49,46 @@ pub struct Layout<'a> {
     pub ignored: Vec<String>,
 }
 
-impl<'a> Layout<'a> {
-    /// Finds the header, or else a first row of numbers, and returns the text from the first row on.
-    pub fn find<'t>(text: &'t str, columns: &'a Columns) -> anyhow::Result<(Self, &'t str)> {
-        let mut rest = text;
+impl Layout {
+    /// Finds the header, or else a first row of numbers.
+    pub fn find(text: &str, columns: &Columns) -> anyhow::Result<Self> {
+        let required = columns.required_header();
         let mut has_title = false;
-        for (number, line) in (1..).zip(text.split_inclusive('\n')).take(MAX_PREAMBLE) {
-            let location = || format!("line {number}");
-            let is_comment = line.trim_start().starts_with('#');
-            let candidates = SEPARATORS.map(|separator| (separator, cells(line, separator)));
-            let best = candidates.iter().max_by_key(|(separator, cells)| (columns.count_in(cells), *separator != b' '));
+        let mut reordering_remark = None;
+        for (number, line) in (1..).zip(text.lines()).take(MAX_PREAMBLE) {
+            let is_remark = line.trim_start().starts_with('#');
+            let splits = SEPARATORS.map(|separator| (separator, split(line.trim_start_matches(['#', ' ']), separator)));
+            let best = splits.iter().max_by_key(|(separator, cells)| (columns.count_in(cells), *separator != b' '));
             let (separator, header) = best.expect("there are separators");
-            // NumPy writes a header as a comment. Other comments may mention columns too, so a header must name nothing else.
-            if columns.count_in(header) >= if is_comment { header.len().max(columns.required) } else { 3 } {
-                return Ok((Self::of_header(columns, *separator, header).with_context(location)?, &rest[line.len()..]));
+            let named = columns.count_in(header);
+            // NumPy writes a header as a remark. Other remarks may mention columns too, so a header must name nothing else.
+            if named >= if is_remark { header.len().max(columns.required) } else { 3 } {
+                return Self::of_header(columns, *separator, header, number).with_context(|| format!("line {number}"));
             }
-            if let Some((separator, row)) = candidates.iter().find(|(_, cells)| !is_comment && are_numbers(cells)) {
-                return Ok((Self::of_first_row(columns, *separator, row, has_title).with_context(location)?, rest));
+            if named >= columns.required && !columns.are_in_order(header) {
+                reordering_remark = Some(number);
             }
-            has_title |= !is_comment && !line.starts_with("sep=") && line.contains(char::is_alphanumeric);
-            rest = &rest[line.len()..];
+            if let Some(&(separator, _)) = splits.iter().find(|(_, cells)| !is_remark && starts_with_numbers(cells)) {
+                // What looked like a title may be a header with other names, in another order.
+                ensure!(
+                    !has_title,
+                    "line {number}: there is no known header above these numbers; start with {required}"
+                );
+                if let Some(remark) = reordering_remark {
+                    bail!("line {remark}: this remark may be the header; remove its #, or the whole line");
+                }
+                let width = columns.names.len();
+                let indices = (0..width).map(Some).collect();
+                return Ok(Self { separator, header_line: 0, indices, width, ignored: Vec::new() });
+            }
+            has_title |= !is_remark && !line.starts_with("sep=") && line.contains(char::is_alphanumeric);
         }
-        bail!("line 1: there is no header and no row of numbers; start with the line {}", columns.required_header())
+        bail!("line 1: there is no header and no row of numbers; start with the line {required}")
     }
 
-    /// In a file with no header, the line of a remark that lists the columns in other places than they are read from.
-    pub fn contradicting_remark(&self, preamble: &str) -> Option<usize> {
-        let required = &self.columns.names[..self.columns.required];
-        let contradicts = |line: &str| {
-            let cells = cells(line, self.separator);
-            let names_all = required.iter().all(|name| cells.iter().any(|cell| is_named(cell, name)));
-            names_all && !required.iter().zip(&cells).all(|(name, cell)| is_named(cell, name))
-        };
-        let lines = (1..).zip(preamble.lines());
-        lines.filter(|&(_, line)| !self.has_header && contradicts(line)).map(|(number, _)| number).last()
-    }
-
-    fn of_header(columns: &'a Columns, separator: u8, header: &[String]) -> anyhow::Result<Self> {
-        let index_of = |(column, name): (usize, &&str)| {
+    fn of_header(columns: &Columns, separator: u8, header: &StringRecord, header_line: usize) -> anyhow::Result<Self> {
+        let mut indices = Vec::new();
+        for (column, name) in columns.names.iter().enumerate() {
             let mut found = (0..header.len()).filter(|&index| is_named(&header[index], name));
             let index = found.next();
             ensure!(found.next().is_none(), "two columns are named {name}; rename or remove one");
@@ -88,40 +98,18 @@ impl<'a> Layout<'a> {
                 "no column is named {name}; it needs {}",
                 columns.required_header()
             );
-            Ok(index)
-        };
-        let indices: Vec<_> = columns.names.iter().enumerate().map(index_of).collect::<anyhow::Result<_>>()?;
-        let unused = (0..).zip(header).filter(|(index, name)| !name.is_empty() && !indices.contains(&Some(*index)));
-        let ignored = unused.map(|(_, name)| name.clone()).collect();
-        Ok(Self { columns, separator, has_header: true, indices, width: filled_width(header), ignored })
-    }
-
-    fn of_first_row(columns: &'a Columns, separator: u8, row: &[String], has_title: bool) -> anyhow::Result<Self> {
-        let required = columns.required_header();
-        let filled = filled_width(row);
-        let width = columns.names.len();
-        // What looked like a title may be a header with other names, in another order.
-        ensure!(!has_title, "there is no known header above these numbers; start with the line {required}");
-        ensure!(filled >= columns.required, "there are only {filled} values; give {required}");
-        Ok(Self {
-            columns,
-            separator,
-            has_header: false,
-            indices: (0..width).map(Some).collect(),
-            width,
-            ignored: Vec::new(),
-        })
+            indices.push(index);
+        }
+        let named = || (0..).zip(header.iter().map(trim_cell)).filter(|(_, name)| !name.is_empty());
+        let width = named().last().map_or(0, |(index, _)| index + 1);
+        let ignored =
+            named().filter(|(index, _)| !indices.contains(&Some(*index))).map(|(_, name)| name.into()).collect();
+        Ok(Self { separator, header_line, indices, width, ignored })
     }
 }
 
-fn filled_width(cells: &[String]) -> usize {
-    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
-}
-
-/// Whether `cells` start as a row of queries does.
-fn are_numbers(cells: &[String]) -> bool {
-    let is_number = |cell: &String| !cell.ends_with(',') && cell.replace(',', ".").parse::<f32>().is_ok();
-    cells.len() >= 3 && cells[..3].iter().all(is_number)
+fn starts_with_numbers(cells: &StringRecord) -> bool {
+    cells.iter().take(3).map(trim_cell).filter(|cell| is_numeric(cell)).count() == 3
 }
 
 pub fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -134,10 +122,9 @@ pub fn with_separator(text: &str, separator: u8) -> Cow<'_, str> {
     if separator == b' ' { text.lines().map(squeezed).collect::<String>().into() } else { text.into() }
 }
 
-fn cells(line: &str, separator: u8) -> Vec<String> {
-    let line = with_separator(line.trim_start_matches(['#', ' ']), separator);
-    let record = reader(&line, separator).into_records().next().and_then(Result::ok).unwrap_or_default();
-    record.iter().map(|cell| trim_cell(cell).to_owned()).collect()
+/// The cells of one line.
+pub fn split(line: &str, separator: u8) -> StringRecord {
+    reader(&with_separator(line, separator), separator).into_records().next().and_then(Result::ok).unwrap_or_default()
 }
 
 /// A cell without the blanks, quotes and invisible marks around it.
@@ -147,7 +134,7 @@ pub fn trim_cell(cell: &str) -> &str {
     })
 }
 
-/// Whether a header's `cell` is `name`, apart from letter case and punctuation.
+/// Whether `cell` is `name`, apart from letter case and punctuation.
 pub fn is_named(cell: &str, name: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = char> + '_ {
         text.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase())

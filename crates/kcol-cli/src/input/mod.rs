@@ -6,8 +6,6 @@ mod header;
 mod model;
 mod play;
 pub mod queries;
-mod records;
-mod remark;
 mod sheet;
 mod surfaces;
 

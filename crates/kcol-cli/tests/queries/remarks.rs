@@ -35,11 +35,7 @@ fn a_row_that_may_be_misjudged_is_named() {
         ("# 9 30 9 50\n9 20 9 50", 1, "line 1: a remark"),
         ("id,x,y,z,r\n# 1,9,30,9,50\n2,9,20,9,50", 1, "line 2: a remark"),
         ("id,x,y,z,r\n1,9,30,9,50\n#2,9,20,9,50", 2, "line 3: a row whose label starts with #"),
-        ("id,x,y,z,r\n#1,9,30,,\n#2,9,20,9,50", 1, "line 2: a remark"),
-        ("#,x,y,z,r,px,py\n1,9,30,9,50,9,40", 1, "line 1: a remark is skipped, so the columns are x,y,z"),
-        ("a,9,30,9,50\nid,x,y,z,r\nb,9,20,9,50", 1, "line 1: a row of numbers above the header"),
-        ("x,y,z,r,note\n9,30,9,50,\"\n9,20,9,50,\"\n9,10,9,50,", 2, "line 3: a row of numbers inside quotes"),
-        ("x,y,z,r\n# from,\"here\n9,20,9,50\n# to here\"", 0, "line 3: a row of numbers inside quotes"),
+        ("a,9,30,9,50\nid,x,y,z,r\nb,9,20,9,50", 1, "line 1: a title that looks like a row"),
     ] {
         let (count, warnings) = answered(sheet);
         assert!(count == rows && warnings.contains(words), "{sheet}: {count} rows, {warnings}");

@@ -37,19 +37,20 @@ fn the_encoding_of_a_sheet_changes_nothing() {
     let sheet = "H\u{F6}he;x;y;z;r\r\nB\u{F6}schung;100,5;1\u{A0}040,25;100;1\u{A0}050\r\n";
     let utf16 =
         |order: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{sheet}").encode_utf16().flat_map(order).collect();
-    let windows_1252 = sheet.chars().map(|letter| letter as u8).collect();
-    let saved: [Vec<u8>; 5] = [
-        windows_1252,
+    let windows_1252 = |text: &str| text.chars().map(|letter| letter as u8).collect::<Vec<_>>();
+    let saved: [Vec<u8>; 3] = [
+        windows_1252(&sheet.replace('\u{A0}', "")),
         utf16(u16::to_le_bytes, "\u{FEFF}"),
         utf16(u16::to_be_bytes, "\u{FEFF}"),
-        utf16(u16::to_le_bytes, ""),
-        utf16(u16::to_be_bytes, ""),
     ];
     let expected = query(sheet).unwrap();
     assert!(expected.contains("\n0,0,9.75,"), "{expected}");
     saved.iter().for_each(|bytes| assert_eq!(query(bytes).as_ref(), Ok(&expected), "{bytes:?}"));
-    // This byte is a dash in Windows-1252, so dropping it would change the sign.
-    assert!(query(b"x,y,z,r\n\x96100,2,3,4").unwrap_err().contains("is not a number"));
+
+    for (bytes, line) in [(windows_1252(sheet), "line 2"), (utf16(u16::to_le_bytes, ""), "line 1")] {
+        let message = query(bytes).unwrap_err();
+        assert!(message.contains(line) && message.contains("save the file as UTF-8"), "{message}");
+    }
 }
 
 #[test]
@@ -64,7 +65,8 @@ fn a_bad_row_is_named_with_its_line() {
         ("1,2,3,4,,,,road,wall", "9 values but 8 columns"),
         ("\"1,234\",2,3,4", "x `1,234` could have a decimal mark or a thousands separator"),
         ("#N/A,2,3,4", "x `#N/A`"),
-        ("1,2,3,4,,,,\"road\n5,6,7,8", "quote is never closed"),
+        ("1,2,3,4,,,,\"road\n5,6,7,8", "a quote takes in the rows below"),
+        ("Total,2,3,4", "may be a total"),
     ];
     for (row, cause) in cases {
         let message = query(format!("A title\r\n{CLEAN}\n{row}\n")).unwrap_err();
@@ -73,12 +75,16 @@ fn a_bad_row_is_named_with_its_line() {
 }
 
 #[test]
-fn a_header_that_leaves_doubt_is_refused() {
+fn a_sheet_that_leaves_doubt_is_refused() {
     let cases = [
         ("", "no header"),
         ("x,y,z\n1,2,3", "no column is named radius"),
         ("x,y,z,radius,X\n1,2,3,4,5", "two columns are named x"),
         ("size,east,up,north\n1,2,3,4", "no known header"),
+        ("#,x,y,z,r,px,py\n1,9,30,9,50,9,40", "line 1: this remark may be the header"),
+        ("id,x,y,z,r\n1,9,30,9,50\nTOTAL,9,30,9,50", "line 3: this row may be a total"),
+        ("x,y,z,r,note\n9,30,9,50,\"\n9,20,9,50,\"\n9,10,9,50,", "line 2: a quote"),
+        ("x,y,z,r\n# from,\"here\n9,20,9,50\n# to here\"", "line 2: a quote"),
     ];
     for (sheet, cause) in cases {
         assert!(query(sheet).unwrap_err().contains(cause), "{sheet}");

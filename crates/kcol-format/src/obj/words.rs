@@ -29,7 +29,7 @@ impl<'a, 'l, L: Lines<'a>> Words<'a, 'l, L> {
 
     /// The rest of the line as one name. A final `\` does not continue it: it can be half of a Shift JIS character.
     pub fn name(&self) -> String {
-        text::name(text::before_comment(self.rest)).into_owned()
+        text::name(text::before_comment(self.rest))
     }
 
     /// A vertex's position. A weight or a colour may follow it.

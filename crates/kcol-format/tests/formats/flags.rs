@@ -59,9 +59,12 @@ fn values_follow_the_rules_of_c() {
 #[test]
 fn a_name_matches_across_encodings() {
     let utf16: Vec<u8> = "\u{FEFF}B\u{d6}schung = 3\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [&utf16[..], &utf16[2..], b"B\xD6schung = 3\r", b"\xEF\xBB\xBF\"B\xC3\x96schung\" = 3"] {
+    for bytes in [&utf16[..], b"\xEF\xBB\xBF\"B\xC3\x96schung\" = 3"] {
         assert_eq!(FlagFile::read(bytes).unwrap().for_name("b\u{f6}schung"), attribute(3));
     }
+    assert_says(FlagFile::read(&utf16[2..]), &["save it as UTF-8"]);
+    let latin_1 = FlagFile::read(b"B\xF6schung = 3\nB\xE4schung = 4").unwrap();
+    assert_eq!(["B%F6schung", "B%E4schung"].map(|name| latin_1.for_name(name)), [attribute(3), attribute(4)]);
 }
 
 #[test]

@@ -119,13 +119,10 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let utf16 =
         |order: fn(u16) -> [u8; 2], mark: &str| format!("{mark}{SAMPLE}").encode_utf16().flat_map(order).collect();
     let replaced = |from: &str, to: &str| SAMPLE.replace(from, to).into_bytes();
-    let saved: [Vec<u8>; 15] = [
+    let saved: [Vec<u8>; 12] = [
         format!("\u{FEFF}{}", SAMPLE.split_once('\n').unwrap().1).into_bytes(),
         utf16(u16::to_le_bytes, "\u{FEFF}"),
         utf16(u16::to_be_bytes, "\u{FEFF}"),
-        utf16(u16::to_le_bytes, ""),
-        utf16(u16::to_be_bytes, ""),
-        SAMPLE.chars().map(|letter| letter as u8).collect(),
         replaced("\n", "\r"),
         replaced("\n", " \r\n\r\n\t"),
         replaced("\nv ", "\nV\t"),
@@ -140,6 +137,7 @@ fn the_way_a_file_is_saved_changes_nothing() {
         assert_eq!(kcol_format::FileFormat::of(bytes), Some(kcol_format::FileFormat::Obj), "variant {index}");
         assert_eq!(obj::read(bytes), Ok(read(SAMPLE)), "variant {index}");
     }
+    assert_says(obj::read(&utf16(u16::to_le_bytes, "")), &["save it as UTF-8"]);
     assert_eq!(read(&format!("f 1 2 3\n{THREE}")), read(&format!("{THREE}f 1 2 3")));
 }
 
