@@ -4,6 +4,7 @@ mod commands;
 mod input;
 mod memory;
 mod output;
+mod threads;
 
 use std::process::ExitCode;
 
@@ -46,7 +47,8 @@ fn parse_arguments() -> Cli {
 }
 
 fn main() -> ExitCode {
-    let outcome = match parse_arguments().command {
+    let command = parse_arguments().command;
+    let outcome = threads::run(|| match command {
         Command::Info(args) => args.run(),
         Command::Query(args) => args.run(),
         Command::Cast(args) => args.run(),
@@ -59,6 +61,6 @@ fn main() -> ExitCode {
         Command::View(args) => args.run(),
         Command::Bench(args) => args.run(),
         Command::Race(args) => args.run(),
-    };
+    });
     outcome.unwrap_or_else(|error| output::report(&error))
 }

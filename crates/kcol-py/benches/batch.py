@@ -34,7 +34,8 @@ def in_rust(program: Path, course: Path, queries: Path, game: bool) -> tuple[flo
     """Return the best time for a sphere in nanoseconds, and the number of contacts."""
     command: list[str | Path] = [program, "bench", course, "--queries", queries, "--threads", "1", "--json"]
     report = json.loads(subprocess.check_output([*command, "--game"] if game else command))
-    return report["ns_per_sphere"], report["contacts"]
+    batch = report["workloads"][0]
+    return batch["ns_per_sphere"], batch["contacts"]
 
 
 def in_python(mesh: kcol.Mesh, spheres: ArrayLike, previous: ArrayLike, game: bool, keep: bool) -> tuple[float, int]:

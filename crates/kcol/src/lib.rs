@@ -44,6 +44,11 @@ pub use kcol_query::{
 pub use kcol_query::{reference, reference as twin};
 pub use kcol_source::{Dialect, Name, OpenOptions, Prefer, Source, UnknownDialect};
 
+/// The name of the SIMD instruction set that queries use on this processor. No answer depends on it.
+pub fn instruction_set() -> &'static str {
+    reference::InstructionSet::all()[0].name
+}
+
 /// Runs the examples in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]

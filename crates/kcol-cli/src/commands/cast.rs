@@ -1,17 +1,13 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-use kcol::{Hit, Mesh};
 
 use crate::input::{FileArgs, RowArgs, ScaleArgs, SurfaceArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Find the first thing that each ray or moving sphere hits
 ///
-/// Prints a row for each query that hits: query,prism,t,nx,ny,nz,attribute. `t` is the fraction of the way, from 0
-/// to 1. The normal points from the place touched to the sphere's centre; for a ray it is the face's. With --up or
-/// --max-slope, a last column, floor, says whether that normal is a floor's.
+/// Prints a row for each query that hits: query,prism,t,nx,ny,nz,attribute,floor. `t` is the fraction of the way, from
+/// 0 to 1. The normal points from the place touched to the sphere's centre; for a ray it is the face's.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kcol cast course.kcl --queries rays.csv --format csv
@@ -44,25 +40,14 @@ impl Args {
         let mut hits = Vec::new();
         output::with_spinner("casting", || mesh.cast_batch(&casts, &mut hits));
 
-        let format = self.rows.format;
-        if self.surfaces.is_given() {
-            let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute", "floor"];
-            print_hits(&mesh, &hits, RowWriter::new(output::stdout(), format, columns)?)?;
-        } else {
-            let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute"];
-            print_hits(&mesh, &hits, RowWriter::new(output::stdout(), format, columns)?)?;
+        let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute", "floor"];
+        let mut rows = RowWriter::new(output::stdout(), self.rows.format, columns)?;
+        for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit?))) {
+            let [nx, ny, nz] = hit.normal.map(Cell::Float);
+            let floor = Cell::Bool(mesh.surfaces().is_floor(hit.attribute, hit.normal));
+            rows.push([number.into(), hit.prism.into(), hit.t.into(), nx, ny, nz, hit.attribute.into(), floor])?;
         }
+        rows.finish()?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Prints the first `N` cells of each hit's row.
-fn print_hits<const N: usize>(mesh: &Mesh, hits: &[Option<Hit>], mut rows: RowWriter<impl Write, N>) -> io::Result<()> {
-    for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit.as_ref()?))) {
-        let [nx, ny, nz] = hit.normal.map(Cell::Float);
-        let floor = Cell::Bool(mesh.surfaces().is_floor(hit.attribute, hit.normal));
-        let cells = [number.into(), hit.prism.into(), hit.t.into(), nx, ny, nz, hit.attribute.into(), floor];
-        rows.push(std::array::from_fn(|column| cells[column]))?;
-    }
-    rows.finish()
 }

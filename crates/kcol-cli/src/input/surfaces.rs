@@ -15,16 +15,11 @@ pub struct SurfaceArgs {
 }
 
 impl SurfaceArgs {
-    /// Whether either option is given.
-    pub fn is_given(&self) -> bool {
-        self.up.is_some() || self.max_slope.is_some()
-    }
-
     /// Prepares a mesh. With no `thickness`, it has the source's own.
     pub fn mesh(&self, source: &Source, thickness: Option<f32>) -> kcol::Result<Mesh> {
         let mut settings = Settings::default();
         settings.thickness = thickness;
-        if self.is_given() {
+        if self.up.is_some() || self.max_slope.is_some() {
             let own = source.surfaces();
             let by_slope = Surfaces::by_slope(self.up.unwrap_or([0.0, 1.0, 0.0]), self.max_slope.unwrap_or(50.0));
             settings.surfaces = Some(by_slope.with_solid(own.solid()).with_one_way(own.one_way()));

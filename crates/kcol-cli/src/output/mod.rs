@@ -98,7 +98,7 @@ pub fn picture(path: &Path, inputs: &[PathBuf]) -> kcol::Result<Output> {
 /// Does `work`, with a spinner on standard error if that is a terminal.
 pub fn with_spinner<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
     let spinner = ProgressBar::new_spinner().with_message(doing);
-    if !spinner.is_hidden() {
+    if !spinner.is_hidden() && crate::threads::can_start() {
         spinner.enable_steady_tick(Duration::from_millis(100));
     }
     let result = work();

@@ -24,8 +24,9 @@ fn the_hash_follows_the_contacts_and_nothing_else() {
     let column = |lift: f32| bytes((0..10_000).map(|step| [200.0, (step % 100) as f32 + lift, 200.0, 50.0]));
     let answer = |options, lift| {
         let report: Value = serde_json::from_str(&bench(options, &column(lift)).unwrap()).unwrap();
-        assert!(report["ns_per_sphere"].is_number() && report["simd"].is_string());
-        (report["contacts"].as_u64().unwrap(), report["hash"].as_str().unwrap().to_owned())
+        let batch = &report["workloads"][0];
+        assert!(batch["ns_per_sphere"].is_number() && report["simd"].is_string());
+        (batch["contacts"].as_u64().unwrap(), batch["hash"].as_str().unwrap().to_owned())
     };
     let plain = answer("", 0.0);
     assert_eq!(plain.0, 5000);
@@ -37,17 +38,14 @@ fn the_hash_follows_the_contacts_and_nothing_else() {
 }
 
 #[test]
-fn with_no_queries_it_makes_both_workloads_and_times_the_twin() {
+fn with_no_queries_it_makes_both_workloads() {
     let report: Value = serde_json::from_str(&on_course("bench --json", "").unwrap()).unwrap();
     let workloads = report["workloads"].as_array().unwrap();
     assert_eq!(
         workloads.iter().map(|each| each["workload"].as_str().unwrap()).collect::<Vec<_>>(),
         ["scattered", "karts"]
     );
-    assert!(
-        workloads.iter().all(|each| each["contacts"].as_u64() > Some(10_000) && each["twin_ns_per_sphere"].is_number())
-    );
-    assert_eq!(report["hash"], workloads[0]["hash"]);
+    assert!(workloads.iter().all(|each| each["contacts"].as_u64() > Some(10_000) && each["ns_per_sphere"].is_number()));
 
     let calls = report["calls"].as_array().unwrap();
     let names: Vec<_> = calls.iter().map(|each| each["call"].as_str().unwrap()).collect();
@@ -68,7 +66,10 @@ fn every_way_of_calling_finds_the_batchs_contacts() {
         let report: Value = serde_json::from_str(&bench(options, &column).unwrap()).unwrap();
         let calls = report["calls"].as_array().unwrap();
         assert_eq!(calls.iter().map(|each| each["call"].as_str().unwrap()).collect::<Vec<_>>(), expected);
-        assert!(calls.iter().all(|each| each["found"] == 503 && each["found"] == report["contacts"]), "{report}");
+        assert!(
+            calls.iter().all(|each| each["found"] == 503 && each["found"] == report["workloads"][0]["contacts"]),
+            "{report}"
+        );
     }
 }
 

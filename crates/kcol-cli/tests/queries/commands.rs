@@ -69,8 +69,8 @@ fn a_response_has_a_row_for_every_query() {
 #[test]
 fn cast_prints_the_hits() {
     let rows = "x,y,z,radius,to_x,to_y,to_z\n200,-10,200,0,200,30,200\n200,1005,200,5,200,-995,200\n";
-    let header = "query,prism,t,nx,ny,nz,attribute\n";
-    assert_eq!(on_course("cast --queries - --format csv", rows).unwrap(), format!("{header}1,0,0.5,0,1,0,96\n"));
+    let header = "query,prism,t,nx,ny,nz,attribute,floor\n";
+    assert_eq!(on_course("cast --queries - --format csv", rows).unwrap(), format!("{header}1,0,0.5,0,1,0,96,true\n"));
     assert_eq!(on_course("cast --queries - --format csv --mask wall", rows).unwrap(), header);
     let from_below = &json_of("cast --queries - --format json --two-sided", rows)[0];
     assert_eq!([&from_below["query"], &from_below["t"], &from_below["ny"]], [&json!(0), &json!(0.25), &json!(-1.0)]);
@@ -109,7 +109,7 @@ fn up_and_the_steepest_slope_choose_the_floors() {
     let is_floor = |options: &str| {
         json_of(&format!("cast --queries - --format json {options}"), "300,40,300,0,300,-40,300")[0]["floor"].as_bool()
     };
-    assert_eq!(["--two-sided", "--up y", "--up x"].map(is_floor), [None, Some(true), Some(false)]);
+    assert_eq!(["--two-sided", "--up y", "--up x"].map(is_floor), [Some(true), Some(true), Some(false)]);
 
     let to_the_wall = "200,200,200,50,-100,200,200";
     assert_eq!(json_of("slide --queries - --format json", to_the_wall)[0]["grounded"], false);
@@ -139,6 +139,25 @@ fn bad_usage_and_bad_files_end_with_2() {
         assert!(message.contains(cause), "{line}: {message}");
     }
     assert!(kcol(&["info", "absent.kcl"], b"").unwrap_err().starts_with("error: absent.kcl: "));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn where_no_thread_can_start_the_command_runs_on_one() {
+    let course = course_file();
+    let run = |line: &str| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_kcol"));
+        // No system has room for a stack of this size.
+        let output = command.args(line.split(' ')).env("RUST_MIN_STACK", (1u64 << 60).to_string()).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let mut rows = tempfile::NamedTempFile::new().unwrap();
+    let text = "200,105,200,5,200,-95,200\n".repeat(5000);
+    rows.write_all(text.as_bytes()).unwrap();
+    let printed = run(&format!("cast {} --queries {}", course.path().display(), rows.path().display()));
+    assert!(printed == on_course("cast --queries -", text).unwrap());
+    assert!(run("race --frames 3 --threads 4 --json").contains("\"threads\": 1"));
 }
 
 #[test]

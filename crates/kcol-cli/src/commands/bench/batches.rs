@@ -1,6 +1,5 @@
-//! Timing one batch, and checking its contacts.
+//! Timing one batch.
 
-use anyhow::ensure;
 use kcol::{AnyMesh, Batch, Contact, Contacts};
 use kcol_scenes::workload::Moves;
 use serde_json::{Value, json};
@@ -14,36 +13,19 @@ pub struct Workload<'a> {
 }
 
 impl Workload<'_> {
-    /// Times `mesh`. With a `reference`, it times that too and checks that the two agree.
-    pub fn time(&self, mesh: &dyn AnyMesh, reference: Option<&Reference<'_>>) -> anyhow::Result<Timing> {
+    pub fn time(&self, mesh: &dyn AnyMesh) -> kcol::Result<Timing> {
         let Self { name, moves: Moves { spheres, previous }, group } = *self;
-        let first = |count: usize| Batch::moving(&spheres[..count], &previous[..count]).groups_of(group);
+        let batch = Batch::moving(spheres, previous).groups_of(group);
         let mut contacts = Contacts::new();
         let mut ns = f64::INFINITY;
         for _ in 0..PASSES {
-            let (pass_ns, outcome) = timed(spheres.len(), || mesh.try_batch(first(spheres.len()), &mut contacts));
+            let (pass_ns, outcome) = timed(spheres.len(), || mesh.try_batch(batch, &mut contacts));
             outcome?;
             ns = ns.min(pass_ns);
         }
-
-        let mut reference_ns = None;
-        if let Some(reference) = reference {
-            let count = reference.max_spheres.clamp(1, spheres.len());
-            let (ns, expected) = timed(count, || (reference.contacts)(first(count)));
-            let differs = expected.iter().zip(contacts.iter()).position(|(expected, actual)| expected != actual);
-            ensure!(differs.is_none(), "the reference disagrees at {name} sphere {differs:?}; this is a bug in kcol");
-            reference_ns = Some(ns);
-        }
         let hash = hash(contacts.iter());
-        Ok(Timing { name, spheres: spheres.len(), group, contacts: contacts.all().len(), hash, ns, reference_ns })
+        Ok(Timing { name, spheres: spheres.len(), group, contacts: contacts.all().len(), hash, ns })
     }
-}
-
-/// The plain slow implementation of a mesh's queries.
-pub struct Reference<'a> {
-    pub contacts: &'a (dyn Fn(Batch<'_>) -> Vec<Vec<Contact>> + Sync),
-    /// It is run on only this many spheres of a workload.
-    pub max_spheres: usize,
 }
 
 /// FNV-1a over each contact's query, prism and depth, as little-endian 32-bit words.
@@ -63,7 +45,6 @@ pub struct Timing {
     pub contacts: usize,
     pub hash: u64,
     pub ns: f64,
-    pub reference_ns: Option<f64>,
 }
 
 impl Timing {
@@ -73,7 +54,6 @@ impl Timing {
             "spheres": self.spheres,
             "group": self.group,
             "ns_per_sphere": rounded(self.ns),
-            "twin_ns_per_sphere": self.reference_ns.map(rounded),
             "contacts": self.contacts,
             "hash": format!("{:016x}", self.hash),
         })

@@ -19,7 +19,7 @@ pub enum Input {
 }
 
 impl Input {
-    /// The batches. The first is the one that JSON gives at its top level.
+    /// The batches. The karts come first if they were asked for.
     pub fn workloads(&self, group: Option<usize>) -> Vec<Workload<'_>> {
         match self {
             Self::File(moves) => vec![Workload { name: "file", moves, group: group.unwrap_or(1) }],

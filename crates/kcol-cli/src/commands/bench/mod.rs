@@ -9,28 +9,25 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::Context;
-use batches::{Reference, Timing, Workload};
+use batches::Timing;
 use calls::CallTiming;
 use input::{Input, read_spheres};
-use kcol::reference::{self, InstructionSet};
-use kcol::{AnyMesh, Batch, GameMesh, Mesh, Source};
+use kcol::{AnyMesh, GameMesh, Mesh, Source};
 use kcol_scenes::workload::calls::FILL_RADIUS;
 use kcol_scenes::workload::{Moves, Queries, QueryCounts};
+use serde_json::{Value, json};
 
 use crate::input::OpenArgs;
-use crate::output;
+use crate::{output, threads};
 
 /// Each time is the best of this many.
 const PASSES: usize = 5;
-
-/// The default rules' reference tests every prism, so it gets only enough spheres for this many tests.
-const MAX_REFERENCE_TESTS: usize = 20_000_000;
 
 /// Time queries, on the built-in demo course or on a file
 ///
 /// It shows one call at a time, as a game or a simulator makes them, and then whole batches. Spheres use the moving
 /// rule, and every contact is computed and stored. Each time is the best of five passes. Without --queries it makes its
-/// own spheres, rays and walks, and also times the reference, a plain loop that must give the batches' answers.
+/// own spheres, rays and walks.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  kcol bench\n  kcol bench course.kcl --game\n  \
                         kcol bench course.kcl --queries karts.f32 --group 20 --json")]
@@ -63,8 +60,8 @@ impl Args {
             None => kcol_scenes::demo_course().source(),
         };
         let input = self.input(&source)?;
-        let (batches, calls) = output::with_spinner("timing", || self.time(&source, &input))?;
-        if self.json { self.print_json(&batches, &calls) } else { self.print_tables(&source, &batches, &calls) }?;
+        let report = output::with_spinner("timing", || self.time(&source, &input))?;
+        if self.json { output::json(&report.json()) } else { self.print_tables(&source, &report) }?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -80,64 +77,55 @@ impl Args {
     }
 
     /// The batches run first, since they give an error if the contacts do not fit in memory.
-    fn time(&self, source: &Source, input: &Input) -> anyhow::Result<(Vec<Timing>, Vec<CallTiming>)> {
+    fn time(&self, source: &Source, input: &Input) -> anyhow::Result<Report> {
         let group = self.group.map(NonZeroUsize::get);
         let workloads = input.workloads(group);
-        if self.game {
+        let pool = threads::pool(self.threads.into())?;
+        let time_batches = |mesh: &dyn AnyMesh| -> kcol::Result<Vec<Timing>> {
+            pool.install(|| workloads.iter().map(|workload| workload.time(mesh)).collect())
+        };
+        let (batches, calls) = if self.game {
             let mesh = GameMesh::new(source)?;
-            let contacts = &|batch: Batch<'_>| reference::game_contacts(&mesh, batch);
-            let batches = self.time_batches(&workloads, &mesh, Reference { contacts, max_spheres: usize::MAX })?;
             let fill_radius = source.sphere_radius().map_or(FILL_RADIUS, |limit| limit.min(FILL_RADIUS));
-            Ok((batches, calls::time_game_rules(&mesh, input, group, fill_radius)))
+            (time_batches(&mesh)?, calls::time_game_rules(&mesh, input, group, fill_radius))
         } else {
             let mesh = Mesh::new(source);
-            let contacts = &|batch: Batch<'_>| reference::contacts(&mesh, batch);
-            let max_spheres = MAX_REFERENCE_TESTS / source.prism_count().max(1);
-            let batches = self.time_batches(&workloads, &mesh, Reference { contacts, max_spheres })?;
-            Ok((batches, calls::time_default_rules(&mesh, input, group)))
-        }
-    }
-
-    fn time_batches(
-        &self,
-        workloads: &[Workload<'_>],
-        mesh: &dyn AnyMesh,
-        reference: Reference<'_>,
-    ) -> anyhow::Result<Vec<Timing>> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.into()).build()?;
-        let reference = self.queries.is_none().then_some(&reference);
-        workloads.iter().map(|workload| pool.install(|| workload.time(mesh, reference))).collect()
+            (time_batches(&mesh)?, calls::time_default_rules(&mesh, input, group))
+        };
+        Ok(Report { batches, calls, threads: pool.current_num_threads() })
     }
 
     fn course_name(&self) -> String {
         self.file.as_ref().map_or("the demo course".to_owned(), |file| kcol::printable(file))
     }
 
-    fn print_json(&self, timings: &[Timing], calls: &[CallTiming]) -> std::io::Result<()> {
-        let mut report = timings[0].json();
-        report["simd"] = InstructionSet::all()[0].name.into();
-        report["threads"] = self.threads.into();
-        report["workloads"] = timings.iter().map(Timing::json).collect();
-        report["calls"] = calls.iter().map(CallTiming::json).collect();
-        output::json(&report)
-    }
-
-    fn print_tables(&self, source: &Source, timings: &[Timing], calls: &[CallTiming]) -> std::io::Result<()> {
+    fn print_tables(&self, source: &Source, report: &Report) -> std::io::Result<()> {
         let rules = if self.game { "game" } else { "default" };
-        let simd = InstructionSet::all()[0].name;
+        let simd = kcol::instruction_set();
         let course = self.course_name();
         let prisms = source.prism_count();
-        let threads = if self.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", self.threads) };
+        let threads = if report.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", report.threads) };
         output::line(format_args!("{course}: {prisms} prisms, {rules} rules, {simd}, {threads}\n"))?;
-        calls::print_table(calls)?;
-        let heading = if self.game { "  reference (the leaf's prisms)" } else { "  reference (every prism)" };
-        let heading = if self.queries.is_some() { "" } else { heading };
-        output::line(format_args!("\nbatch        spheres   contacts  hash              ns a sphere{heading}"))?;
-        for Timing { name, spheres, contacts, hash, ns, reference_ns, .. } in timings {
-            let reference = reference_ns.map_or(String::new(), |slow| format!("  {slow:.0} ns, {:.0}x", slow / ns));
-            output::line(format_args!("{name:<10}{spheres:>10}{contacts:>11}  {hash:016x}{ns:>13.1}{reference}"))?;
+        calls::print_table(&report.calls)?;
+        output::line("\nbatch        spheres   contacts  hash              ns a sphere")?;
+        for Timing { name, spheres, contacts, hash, ns, .. } in &report.batches {
+            output::line(format_args!("{name:<10}{spheres:>10}{contacts:>11}  {hash:016x}{ns:>13.1}"))?;
         }
         Ok(())
+    }
+}
+
+struct Report {
+    batches: Vec<Timing>,
+    calls: Vec<CallTiming>,
+    threads: usize,
+}
+
+impl Report {
+    fn json(&self) -> Value {
+        let workloads: Value = self.batches.iter().map(Timing::json).collect();
+        let calls: Value = self.calls.iter().map(CallTiming::json).collect();
+        json!({ "simd": kcol::instruction_set(), "threads": self.threads, "workloads": workloads, "calls": calls })
     }
 }
 

@@ -70,7 +70,7 @@ impl Args {
             self.course_name(),
             karts + items
         );
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build()?;
+        let pool = crate::threads::pool(self.threads.unwrap_or(0).into())?;
         let mut race = Race::new(track, karts, items, self.seed);
         let mut trails = Trails::new(if self.picture.is_some() { karts } else { 0 });
         let mut times = PhaseTimes::default();
