@@ -37,12 +37,20 @@ fn group_key(proxy: &Proxy) -> (u8, Option<u32>) {
 
 impl Crowd {
     /// Lists every pair, except that of those between two solid boxes with over `max_neighbours` each, it lists a few.
-    pub fn find_pairs(&mut self, level: Level, proxies: &[Proxy], max_neighbours: usize, pairs: &mut Vec<[u32; 2]>) {
+    /// Returns how many boxes are that crowded.
+    pub fn find_pairs(
+        &mut self,
+        level: Level,
+        proxies: &[Proxy],
+        max_neighbours: usize,
+        pairs: &mut Vec<[u32; 2]>,
+    ) -> usize {
         let mut tight = std::mem::take(&mut self.proxies);
         tight.clear();
         tight.extend(proxies.iter().map(Proxy::without_margin));
         self.list_pairs(level, &tight, max_neighbours, pairs);
         self.proxies = tight;
+        self.is_crowded.iter().filter(|&&is_crowded| is_crowded).count()
     }
 
     fn list_pairs(&mut self, level: Level, proxies: &[Proxy], max_neighbours: usize, pairs: &mut Vec<[u32; 2]>) {

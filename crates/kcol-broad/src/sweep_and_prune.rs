@@ -237,16 +237,18 @@ impl SweepAndPrune {
     /// Ends a frame's changes, and lists each two boxes that overlap and pass each other's filters. One task fills
     /// each of `lists`.
     ///
-    /// Of the pairs between solid boxes that each have over `max_neighbours`, it may list only a few.
-    pub fn find_pairs(&mut self, max_neighbours: usize, lists: &mut [Vec<[u32; 2]>]) {
+    /// Of the pairs between solid boxes that each have over `max_neighbours`, it may list only a few. It returns
+    /// how many boxes were treated so.
+    pub fn find_pairs(&mut self, max_neighbours: usize, lists: &mut [Vec<[u32; 2]>]) -> usize {
         self.settle();
         let moving = self.moving.edit();
         moving.is_built &= moving.changed.is_empty();
         let max_overlaps = MAX_OVERLAPS_PER_BOX * self.proxies.len() + SPARE_OVERLAPS;
-        if !self.find_still_pairs(max_overlaps) || !self.sweep(max_overlaps, lists) {
-            lists.iter_mut().for_each(Vec::clear);
-            self.crowd.find_pairs(self.level, &self.proxies, max_neighbours, &mut lists[0]);
+        if self.find_still_pairs(max_overlaps) && self.sweep(max_overlaps, lists) {
+            return 0;
         }
+        lists.iter_mut().for_each(Vec::clear);
+        self.crowd.find_pairs(self.level, &self.proxies, max_neighbours, &mut lists[0])
     }
 
     /// Returns `false` if there are too many.

@@ -94,7 +94,7 @@ fn find_hits(mesh: &kcol::Mesh, casts: &[KcolCast], output: &mut [MaybeUninit<Kc
 }
 
 fn convert_cast(cast: &KcolCast, index: usize) -> Result<Cast> {
-    let one_sided = Cast::sweep(cast.sphere.into(), cast.to).mask(Mask(cast.mask));
+    let one_sided = Cast::sweep(kcol::Sphere::from(cast.sphere), cast.to).mask(Mask(cast.mask));
     match cast.flags {
         0 => Ok(one_sided),
         KCOL_CAST_TWO_SIDED => Ok(one_sided.two_sided()),

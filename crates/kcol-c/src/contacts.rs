@@ -120,7 +120,7 @@ fn find_contacts(mesh: &impl AnyMesh, queries: &[KcolQuery], output: &mut [Maybe
         if let [query] = scratch.queries[..] {
             mesh.contacts(query, &mut scratch.contacts);
         } else {
-            mesh.try_batch(Batch::each(&scratch.queries).on_this_thread(), &mut scratch.contacts)?;
+            kcol::on_this_thread(|| mesh.try_batch(Batch::each(&scratch.queries), &mut scratch.contacts))?;
         }
         for (query, contacts) in (first..).zip(scratch.contacts.iter()) {
             let room = output.get_mut(total..).unwrap_or_default();

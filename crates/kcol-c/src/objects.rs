@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use kcol::game::{Course, Object, Pose};
+use kcol::game::{Course, ObjectState, Pose};
 use kcol::{Error, Result};
 
 use crate::course::KcolCourse;
@@ -98,7 +98,7 @@ pub extern "C" fn kcol_matrix_invert(matrix: Option<&mut KcolMatrix>) -> KcolSta
     })
 }
 
-fn find_object(course: &Course, index: usize) -> Result<&Object> {
+fn find_object(course: &Course, index: usize) -> Result<&ObjectState> {
     let missing = || Error::bad_input(format!("there is no object {index}; give what kcol_course_add_object gave"));
     course.objects().get(index).ok_or_else(missing)
 }

@@ -4,6 +4,7 @@
 
 mod aabb;
 pub mod attribute;
+mod capsule;
 mod clip;
 pub mod console;
 mod error;
@@ -16,6 +17,7 @@ mod surfaces;
 pub mod threads;
 
 pub use aabb::{Aabb, AabbA};
+pub use capsule::Capsule;
 pub use clip::first_inside;
 pub use error::{Error, ErrorKind, Result, printable};
 pub use glam::{DMat3, DVec2, DVec3, DVec4, Mat3, Mat3A, Quat, UVec3, Vec2, Vec3, Vec3A, Vec4};
@@ -25,3 +27,9 @@ pub use padded_buf::PaddedBuf;
 pub use prism::{Plane, Prism};
 pub use sphere::Sphere;
 pub use surfaces::Surfaces;
+
+/// A point or a vector in `f64`.
+#[inline(always)]
+pub fn wide(vector: impl Into<Vec3>) -> DVec3 {
+    vector.into().as_dvec3()
+}

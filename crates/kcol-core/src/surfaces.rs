@@ -29,8 +29,7 @@ impl Surfaces {
         Self::by_type(Mask::FLOOR, Mask::WALL).with_solid(Mask::SOLID).with_one_way(Mask::ONE_WAY);
 
     /// The steepest floor, in degrees, where nothing says otherwise.
-    #[doc(hidden)]
-    pub const DEFAULT_SLOPE: f32 = 50.0;
+    const DEFAULT_SLOPE: f32 = 50.0;
 
     /// Floors and walls are identified by their types. Everything is solid, and nothing is one-way.
     pub const fn by_type(floor: Mask, wall: Mask) -> Self {
@@ -92,33 +91,24 @@ impl Surfaces {
         }
     }
 
-    /// The direction that slopes are measured from, unless floors go by type.
-    #[doc(hidden)]
-    pub fn slope_up(&self) -> Option<Vec3> {
-        if let Classifier::BySlope { up, .. } = self.classifier { Some(up) } else { None }
+    /// The unit direction that slopes are measured from, unless floors go by type.
+    #[inline]
+    pub fn up(&self) -> Option<[f32; 3]> {
+        if let Classifier::BySlope { up, .. } = self.classifier { Some(up.into()) } else { None }
     }
 
-    /// The cosine of the steepest floor. If floors go by type, it is that of the default slope.
-    #[doc(hidden)]
-    pub fn slope_cos(&self) -> f32 {
-        match self.classifier {
-            Classifier::BySlope { min_cos, .. } => min_cos,
-            Classifier::ByType { .. } => Self::by_slope(Vec3::Y, Self::DEFAULT_SLOPE).slope_cos(),
-        }
+    /// The cosine of the steepest floor, unless floors go by type.
+    #[inline]
+    pub fn min_floor_cos(&self) -> Option<f32> {
+        if let Classifier::BySlope { min_cos, .. } = self.classifier { Some(min_cos) } else { None }
     }
 
-    /// The same, with any slopes measured from the unit direction `up`.
-    #[doc(hidden)]
+    /// The same, with any slopes measured from `up`. One that is zero or not finite changes nothing.
     #[must_use]
-    pub fn with_slope_up(mut self, up: Vec3) -> Self {
+    pub fn with_up(mut self, up: impl Into<[f32; 3]>) -> Self {
         if let Classifier::BySlope { up: own, .. } = &mut self.classifier {
-            *own = up;
+            *own = Vec3::from(up.into()).normalize_or(*own);
         }
         self
-    }
-
-    #[doc(hidden)]
-    pub fn is_by_slope(&self) -> bool {
-        matches!(self.classifier, Classifier::BySlope { .. })
     }
 }

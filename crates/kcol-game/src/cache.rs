@@ -1,7 +1,8 @@
 //! One mesh's cache.
 
 use kcol_core::{Mask, Sphere};
-use kcol_query::{GameCache, GameMesh};
+
+use crate::{GameCache, GameMesh};
 
 /// A mesh's cached prisms, and the fill that would make them again.
 #[derive(Debug, Default)]

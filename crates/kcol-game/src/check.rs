@@ -1,7 +1,7 @@
 //! What a kart asks.
 
 use kcol_core::{Mask, Sphere};
-use kcol_query::Query;
+use kcol_pipeline::Query;
 
 /// A question for [`Course::check`](crate::Course::check): a sphere, how much of an answer is wanted, and how to get it.
 ///

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use kcol_core::{Error, Mask, Result, Sphere};
-use kcol_query::GameMesh;
 
 use crate::cache::Cache;
 use crate::search::{Search, Squares};
 use crate::tally::{Solid, Tally};
-use crate::{Check, Collision, Log, LogEntry, Object, Pose, Snapshot, Square};
+use crate::{Check, Collision, GameMesh, Log, LogEntry, ObjectState, Pose, Snapshot, Square};
 
 /// A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
 ///
@@ -19,7 +18,7 @@ use crate::{Check, Collision, Log, LogEntry, Object, Pose, Snapshot, Square};
 pub struct Course {
     shared: Arc<Shared>,
     cache: Cache,
-    objects: Vec<Object>,
+    objects: Vec<ObjectState>,
     search: Search,
     log: Log,
 }
@@ -30,18 +29,15 @@ struct Shared {
     mesh: Arc<GameMesh>,
     object_meshes: Vec<Arc<GameMesh>>,
     squares: Squares,
-    /// Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
-    level: Level,
 }
 
 impl Course {
     /// A course with no objects, an empty cache and an empty log. It takes a [`GameMesh`], or an [`Arc`] of one.
     ///
-    /// Floors, walls and solid types are Mario Kart Wii's here, whatever the mesh came from. Its one-way types apply
-    /// only on a mesh whose source has Wii types.
+    /// Floors, walls and solid types are Mario Kart Wii's here, whatever the mesh came from.
     pub fn new(mesh: impl Into<Arc<GameMesh>>) -> Self {
         let mesh = mesh.into();
-        let shared = Shared { level: mesh.level(), mesh, object_meshes: Vec::new(), squares: Squares::default() };
+        let shared = Shared { mesh, object_meshes: Vec::new(), squares: Squares::default() };
         Self {
             shared: Arc::new(shared),
             cache: Cache::default(),
@@ -61,11 +57,11 @@ impl Course {
         }
         let mesh = mesh.into();
         let square = Square::around(&mesh, &pose, margin);
-        self.push_object(mesh, Object::new(pose, square));
+        self.push_object(mesh, ObjectState::new(pose, square));
         Ok(self.objects.len() - 1)
     }
 
-    fn push_object(&mut self, mesh: Arc<GameMesh>, object: Object) {
+    fn push_object(&mut self, mesh: Arc<GameMesh>, object: ObjectState) {
         let shared = Arc::make_mut(&mut self.shared);
         shared.object_meshes.push(mesh);
         shared.squares.insert(object.square());
@@ -106,9 +102,9 @@ impl Course {
     }
 
     fn fill_object_caches(&mut self, bound: Sphere, mask: Mask) {
-        dispatch!(self.shared.level, _simd => {
+        dispatch!(self.shared.mesh.store.level, _simd => {
             for &index in self.search.found() {
-                let Object { pose, cache, .. } = &mut self.objects[index];
+                let ObjectState { pose, cache, .. } = &mut self.objects[index];
                 cache.fill(&self.shared.object_meshes[index], pose.local_sphere(bound), mask);
             }
         });
@@ -141,9 +137,10 @@ impl Course {
         self.collide(&{ check })
     }
 
+    /// Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
     #[inline(never)]
     fn collide(&mut self, check: &Check) -> Option<Collision> {
-        dispatch!(self.shared.level, _simd => {
+        dispatch!(self.shared.mesh.store.level, _simd => {
             let Self { shared, cache, objects, search, log } = self;
             let reuses_search = check.is_cached && search.covers(check.sphere);
             if !reuses_search {
@@ -182,7 +179,7 @@ impl Course {
 
     /// The objects, in the order that they were added.
     #[inline]
-    pub fn objects(&self) -> &[Object] {
+    pub fn objects(&self) -> &[ObjectState] {
         &self.objects
     }
 
@@ -196,7 +193,7 @@ impl Course {
     pub fn snapshot(&self) -> Snapshot {
         Snapshot {
             fill: self.cache.latest_fill,
-            objects: self.objects.iter().map(Object::snapshot).collect(),
+            objects: self.objects.iter().map(ObjectState::snapshot).collect(),
             search: self.search.snapshot(),
             log: self.log.entries().iter().map(|entry| (entry.attribute, entry.depth)).collect(),
         }
@@ -211,7 +208,7 @@ impl Course {
         }
         let mut course = Self { cache: Cache::restore(&mesh, snapshot.fill), ..Self::new(mesh) };
         for (mesh, object) in object_meshes.into_iter().zip(snapshot.objects) {
-            let object = Object::restore(&mesh, object);
+            let object = ObjectState::restore(&mesh, object);
             course.push_object(mesh, object);
         }
         if let Some((sphere, found)) = snapshot.search {

@@ -1,4 +1,4 @@
-//! Mario Kart Wii's collision layer: checks against a course and its mesh objects, with the game's caches and log.
+//! The game's rules: a mesh that answers as Mario Kart Wii does, and the checks of its collision layer.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
@@ -9,8 +9,10 @@ mod check;
 mod collision;
 mod course;
 mod log;
+mod mesh;
 mod object;
 mod pose;
+pub mod reference;
 mod search;
 mod snapshot;
 mod tally;
@@ -19,7 +21,8 @@ pub use check::Check;
 pub use collision::{Collision, Deepest, Ride, SoftWall};
 pub use course::Course;
 pub use log::{Log, LogEntry};
-pub use object::Object;
+pub use mesh::{GameCache, GameMesh};
+pub use object::ObjectState;
 pub use pose::Pose;
 pub use search::Square;
 pub use snapshot::{ObjectSnapshot, Snapshot};

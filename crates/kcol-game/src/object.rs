@@ -1,13 +1,11 @@
 //! A mesh that moves on the course.
 
-use kcol_query::GameMesh;
-
 use crate::cache::Cache;
-use crate::{ObjectSnapshot, Pose, Square};
+use crate::{GameMesh, ObjectSnapshot, Pose, Square};
 
 /// The state of one mesh object on a [`Course`](crate::Course).
 #[derive(Debug)]
-pub struct Object {
+pub struct ObjectState {
     pub(crate) pose: Pose,
     /// The pose that it was last moved to, until a check reaches it.
     pub(crate) pending_pose: Option<Pose>,
@@ -16,7 +14,7 @@ pub struct Object {
     square: Square,
 }
 
-impl Object {
+impl ObjectState {
     pub(crate) fn new(pose: Pose, square: Square) -> Self {
         Self { pose, pending_pose: None, velocity: [0.0; 3], cache: Cache::default(), square }
     }
@@ -50,7 +48,7 @@ impl Object {
 }
 
 // A derived `clone_from` would allocate.
-impl Clone for Object {
+impl Clone for ObjectState {
     fn clone(&self) -> Self {
         Self { cache: self.cache.clone(), ..*self }
     }

@@ -1,9 +1,8 @@
 //! The game's broad phase, which finds the objects near a sphere by their squares in x and z.
 
 use kcol_core::{Prism, Sphere, Vec3, Vec3A, console};
-use kcol_query::GameMesh;
 
-use crate::Pose;
+use crate::{GameMesh, Pose};
 
 /// The game starts a mesh's box inside out, at this distance from the origin.
 const EMPTY_BOX_EXTENT: f32 = 999_999.0;

@@ -3,15 +3,13 @@
 //! Everything here is inlined, so that a fused multiply-add is one instruction in a caller that has it, and so that
 //! what a check does not ask for costs nothing.
 
+use kcol_core::attribute::SOFT;
 use kcol_core::{Mask, Vec3, Vec3A, console};
-use kcol_query::Contact;
+use kcol_pipeline::Contact;
 
 use crate::check::Detail;
 use crate::pose::Matrix;
-use crate::{Check, Collision, Deepest, Log, LogEntry, Object, Pose, Ride, SoftWall};
-
-/// The bit of an attribute that marks a soft wall.
-const SOFT_WALL: u16 = 1 << 15;
+use crate::{Check, Collision, Deepest, Log, LogEntry, ObjectState, Pose, Ride, SoftWall};
 
 /// What a check has met so far, on all its meshes.
 pub(crate) struct Tally<'a> {
@@ -61,7 +59,7 @@ impl<'a> Tally<'a> {
         let detail = self.check.detail;
         let depth = depth * pose.filter(|_| detail != Detail::Types).map_or(1.0, Pose::scale);
         let normal = Vec3::from(normal);
-        if self.check.separates_soft_walls && attribute & SOFT_WALL != 0 {
+        if self.check.separates_soft_walls && attribute & SOFT != 0 {
             if detail != Detail::Types {
                 let normal = pose.map_or(normal, |pose| pose.to_course.transform_vector_unfused(normal));
                 self.soft_pushes.add(normal, depth);
@@ -83,7 +81,7 @@ impl<'a> Tally<'a> {
 
     /// Adds the solid contacts of an object that was touched.
     #[inline(always)]
-    pub fn add_object(&mut self, local: &Solid, object: &Object) {
+    pub fn add_object(&mut self, local: &Solid, object: &ObjectState) {
         if self.check.detail == Detail::Types {
             return;
         }
@@ -160,23 +158,23 @@ fn keep_deeper(deepest: &mut Option<Deepest>, depth: f32, normal: Vec3) {
     }
 }
 
-/// The box around the origin and some pushes.
+/// The box around the origin and some pushes. Its two corners add up to Mario Kart's push.
 #[derive(Clone, Copy, Default)]
-struct PushBox {
+pub(crate) struct PushBox {
     min: Vec3A,
     max: Vec3A,
 }
 
 impl PushBox {
     #[inline(always)]
-    fn add(&mut self, normal: Vec3, depth: f32) {
+    pub fn add(&mut self, normal: Vec3, depth: f32) {
         let push = Vec3A::from(normal) * depth;
         self.min = console::min(self.min, push);
         self.max = console::max(self.max, push);
     }
 
     #[inline(always)]
-    fn sum(&self) -> [f32; 3] {
+    pub fn sum(&self) -> [f32; 3] {
         (self.min + self.max).into()
     }
 }

@@ -24,7 +24,7 @@ pub fn draw(mesh: &Mesh, viewport: &Viewport, palette: &Palette) -> Pixmap {
         let ray = Cast::ray([x, top + clearance, z], [x, bottom - clearance, z]);
         // Roads show through any roof over them.
         let floor = mesh.cast(ray.mask(floors)).map(|hit| (hit, 1.0));
-        let (hit, opacity) = floor.or_else(|| Some((mesh.cast(ray)?, NON_FLOOR_OPACITY)))?;
+        let (hit, opacity) = floor.or_else(|| Some((mesh.cast(ray.mask(Mask::ALL))?, NON_FLOOR_OPACITY)))?;
         let lit = 0.6 + 0.5 * Vec3::from(hit.normal).dot(LIGHT);
         Some(faded(palette.color(hit.attribute, hit.normal), (opacity * lit).clamp(0.0, 1.0)))
     };

@@ -6,7 +6,7 @@ use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::mover::record;
 use crate::order::greater;
 use crate::sweep::Leg;
-use crate::{Contact, Mover, Scene};
+use crate::{ContactPlane, Mover, Obstacles};
 
 /// The most legs in one move. A move that needs more stops short.
 const MAX_LEGS: usize = 256 + 32;
@@ -15,12 +15,12 @@ const MAX_LEGS: usize = 256 + 32;
 const MAX_HELD_DESCENT: f64 = 0.05;
 
 /// A scene that also says how its surfaces act on a velocity.
-pub trait Response: Scene {
+pub trait SurfaceResponse: Obstacles {
     /// Whether a body can stand on this contact.
-    fn is_floor(&self, contact: &Contact) -> bool;
+    fn is_floor(&self, contact: &ContactPlane) -> bool;
 
     /// How fast the surface moves along the contact's normal.
-    fn speed(&self, contact: &Contact) -> f64;
+    fn speed(&self, contact: &ContactPlane) -> f64;
 }
 
 /// What a move does to a body besides placing it.
@@ -48,7 +48,8 @@ impl Mover {
     /// Every leg clips the move that the body came with, and not what the leg before left of it. Otherwise a body that
     /// is pressed into an obtuse corner would be sent along each wall in turn, for ever.
     #[inline(always)]
-    pub fn advance(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
+    pub fn advance(&mut self, scene: &mut impl SurfaceResponse, goal: DVec3, dynamics: &mut Dynamics) {
+        debug_assert!((0.0..=1.0).contains(&dynamics.bounce), "a bounce of {} makes energy", dynamics.bounce);
         self.touched.iter_mut().for_each(|contact| contact.is_final = false);
         self.prepare_move(scene, goal);
         if self.candidates.pairs.is_empty() && self.nearby.sensors.is_empty() && self.is_one_leg(self.heading) {
@@ -60,11 +61,11 @@ impl Mover {
     }
 
     #[inline(never)]
-    fn advance_in_legs(&mut self, scene: &mut impl Response, goal: DVec3, dynamics: &mut Dynamics) {
+    fn advance_in_legs(&mut self, scene: &mut impl SurfaceResponse, goal: DVec3, dynamics: &mut Dynamics) {
         self.push_out(scene);
         let mut wanted = goal - self.position;
         let incoming = dynamics.velocity;
-        for _ in 0..MAX_LEGS {
+        for legs in 1..=MAX_LEGS {
             let mut step = self.manifold.clip(wanted);
             self.record_resisting(step, wanted, false);
             if dynamics.bounce == 0.0 && dynamics.velocity != incoming {
@@ -75,7 +76,7 @@ impl Mover {
                 dynamics.velocity = if first.length_squared() < latest.length_squared() { first } else { latest };
             }
             if self.deflect(scene, step, dynamics) && dynamics.turns_move && !dynamics.is_wedged {
-                let is_wall = |contact: &Contact| !scene.is_floor(contact);
+                let is_wall = |contact: &ContactPlane| !scene.is_floor(contact);
                 dynamics.later += dynamics.bounce * self.rebound(step, dynamics.later, is_wall, |_| 0.0);
                 wanted = step + dynamics.bounce * self.rebound(step, wanted, is_wall, |_| 0.0);
                 step = self.manifold.clip(wanted);
@@ -97,6 +98,7 @@ impl Mover {
                 break;
             }
             wanted *= 1.0 - fraction;
+            self.has_stopped_short |= legs == MAX_LEGS;
         }
         self.record_resisting(DVec3::ZERO, goal - self.position, true);
         self.deflect(scene, DVec3::ZERO, dynamics);
@@ -116,13 +118,13 @@ impl Mover {
     fn record_resisting(&mut self, step: DVec3, wanted: DVec3, is_final: bool) {
         for contact in self.manifold.contacts.iter().filter(|contact| contact.holds_after(step)) {
             let depth = greater(-contact.gap - contact.normal.dot(wanted), 0.0);
-            record(&mut self.touched, Contact { depth, is_final, ..*contact });
+            record(&mut self.touched, ContactPlane { depth, is_final, ..*contact });
         }
     }
 
     /// Clips the velocity against the contacts that hold after `step`. Returns whether the body bounced.
     #[inline(always)]
-    fn deflect(&mut self, scene: &impl Response, step: DVec3, dynamics: &mut Dynamics) -> bool {
+    fn deflect(&mut self, scene: &impl SurfaceResponse, step: DVec3, dynamics: &mut Dynamics) -> bool {
         let incoming = dynamics.velocity;
         if self.manifold.contacts.is_empty() || !incoming.is_finite() {
             return false;
@@ -135,13 +137,13 @@ impl Mover {
 
     /// Adds the rebound to a velocity that was `incoming` before it was clipped. Returns whether there was one.
     #[inline(never)]
-    fn bounce(&mut self, scene: &impl Response, step: DVec3, incoming: DVec3, dynamics: &mut Dynamics) -> bool {
-        let speed = |contact: &Contact| scene.speed(contact);
-        let is_wall = |contact: &Contact| !scene.is_floor(contact);
+    fn bounce(&mut self, scene: &impl SurfaceResponse, step: DVec3, incoming: DVec3, dynamics: &mut Dynamics) -> bool {
+        let speed = |contact: &ContactPlane| scene.speed(contact);
+        let is_wall = |contact: &ContactPlane| !scene.is_floor(contact);
         let is_wedged = self.manifold.contacts.len() > 1
             && self.clip_against(step, -dynamics.up, is_wall, |_| 0.0).dot(dynamics.up) > -MAX_HELD_DESCENT;
         dynamics.is_wedged |= is_wedged;
-        let bounces = |contact: &Contact| !dynamics.was_supported || (!is_wedged && is_wall(contact));
+        let bounces = |contact: &ContactPlane| !dynamics.was_supported || (!is_wedged && is_wall(contact));
         let rebound = self.rebound(step, incoming, bounces, speed);
         if rebound != DVec3::ZERO {
             dynamics.velocity = self.clip_against(step, dynamics.velocity + rebound * dynamics.bounce, |_| true, speed);
@@ -154,8 +156,8 @@ impl Mover {
         &mut self,
         step: DVec3,
         vector: DVec3,
-        bounces: impl Fn(&Contact) -> bool,
-        speed: impl Fn(&Contact) -> f64,
+        bounces: impl Fn(&ContactPlane) -> bool,
+        speed: impl Fn(&ContactPlane) -> f64,
     ) -> DVec3 {
         self.clip_against(step, vector, |_| true, &speed)
             - self.clip_against(step, vector, |contact| !bounces(contact), &speed)
@@ -166,8 +168,8 @@ impl Mover {
         &mut self,
         step: DVec3,
         vector: DVec3,
-        counts: impl Fn(&Contact) -> bool,
-        speed: impl Fn(&Contact) -> f64,
+        counts: impl Fn(&ContactPlane) -> bool,
+        speed: impl Fn(&ContactPlane) -> f64,
     ) -> DVec3 {
         let spaces = &mut self.manifold.spaces;
         spaces.clear();

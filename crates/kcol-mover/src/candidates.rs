@@ -123,7 +123,7 @@ mod tests {
 
     use super::*;
     use crate::cull::CullPlanes;
-    use crate::{Capsule, Compound, Contact, Obstacle, ObstacleId, Priority, Sides};
+    use crate::{Compound, ContactPlane, DCapsule, Obstacle, ObstacleId, Priority, Sides};
 
     fn point(rng: &mut Rng, size: f64) -> DVec3 {
         (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5) * size
@@ -144,7 +144,7 @@ mod tests {
     fn random_obstacle(rng: &mut Rng, near: DVec3, unit: f64) -> Obstacle {
         let id = ObstacleId { priority: Priority::Course, owner: 0, index: 0, attribute: 0 };
         if rng.u8(..8) == 0 {
-            return Obstacle::capsule(Capsule::sphere(near + point(rng, 200.0 * unit), 20.0 * unit), id);
+            return Obstacle::capsule(DCapsule::sphere(near + point(rng, 200.0 * unit), 20.0 * unit), id);
         }
         let corners = [300.0, 300.0, [300.0, 1e4][rng.usize(..2)]].map(|size| near + point(rng, size * unit));
         Obstacle::triangle(corners, DVec3::Y, [0.0, unit][rng.usize(..2)], Sides::Both, id).unwrap()
@@ -169,7 +169,7 @@ mod tests {
             assert!(candidates.path.unwrap().contains(position));
             for index in shape.indices() {
                 let hitbox = shape.hitbox(index);
-                let exact = Contact::new(position, (index, &hitbox), (0, &obstacle));
+                let exact = ContactPlane::new(position, (index, &hitbox), (0, &obstacle));
                 if exact.gap > exact.tolerance.seam {
                     continue;
                 }
@@ -178,7 +178,7 @@ mod tests {
                 match candidates.proximity(pair, &nearby, position, height) {
                     Proximity::Apart => panic!("case {case} loses {exact:?}"),
                     Proximity::OverFace if height >= 0.0 => {
-                        let fast = Contact::on_face(position, pair, &obstacle, height);
+                        let fast = ContactPlane::on_face(position, pair, &obstacle, height);
                         assert_eq!(format!("{fast:?}"), format!("{exact:?}"), "case {case}");
                         faces += 1;
                     }

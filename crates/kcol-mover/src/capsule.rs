@@ -1,11 +1,11 @@
-//! Sweeps and overlaps of a capsule.
+//! Slides, sweeps and overlaps of a capsule.
 
-use kcol_core::DVec3;
+use kcol_core::{Aabb, Capsule, DVec3, wide};
 
 use crate::extruded::Extruded;
 use crate::hitbox::{Hitbox, Tolerance};
 use crate::sweep::{Leg, MAX_ITERATIONS};
-use crate::{Contact, Mover, Obstacle, Scene};
+use crate::{ContactPlane, Mover, Obstacle, ObstacleId, Obstacles, Region};
 
 /// A sweep is cut into legs of this many times the capsule's size, so that it stops gathering at the first hit.
 const LEG_SIZES: f64 = 8.0;
@@ -13,9 +13,9 @@ const LEG_SIZES: f64 = 8.0;
 /// A very long sweep is cut into no more legs than this.
 const MAX_LEGS: f64 = 256.0;
 
-/// The points within a radius of a line segment, which is its axis.
+/// A [`Capsule`] in `f64`.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Capsule {
+pub struct DCapsule {
     /// The middle of the axis.
     pub middle: DVec3,
     /// From there to one end of the axis.
@@ -35,7 +35,15 @@ pub struct Gap {
     pub center: DVec3,
 }
 
-impl Capsule {
+impl From<Capsule> for DCapsule {
+    #[inline]
+    fn from(Capsule { ends, radius }: Capsule) -> Self {
+        let [start, end] = ends.map(wide);
+        Self { middle: 0.5 * (start + end), half_axis: 0.5 * (end - start), radius: radius.into() }
+    }
+}
+
+impl DCapsule {
     /// A capsule with no length.
     #[inline]
     pub fn sphere(middle: DVec3, radius: f64) -> Self {
@@ -49,6 +57,13 @@ impl Capsule {
         Self { middle: self.middle + offset, ..self }
     }
 
+    /// The space around it.
+    pub fn region(&self) -> Region {
+        let half_size = self.half_axis.abs() + self.radius;
+        let bounds = Aabb { min: (self.middle - half_size).as_vec3(), max: (self.middle + half_size).as_vec3() };
+        Region { bounds, center: self.middle, radius: self.radius + self.half_axis.length() }
+    }
+
     /// Where it is from `other`.
     pub fn gap(&self, other: &Self) -> Gap {
         let [own, others] = self.nearest_along(other);
@@ -57,6 +72,11 @@ impl Capsule {
         let (distance, radii) = (offset.length(), self.radius + other.radius);
         let normal = if distance > Tolerance::new(radii).contact { offset / distance } else { DVec3::ZERO };
         Gap { width: distance - radii, normal, center }
+    }
+
+    /// Its contact with an obstacle, however far apart they are.
+    pub fn contact_with(&self, obstacle: Obstacle) -> ContactPlane {
+        ContactPlane::new(self.middle, (0, &Hitbox::ball(self.radius)), (0, &obstacle.extruded(self.half_axis)))
     }
 
     /// The fraction of `step` at which it first touches `other` while closing on it, and the gap then.
@@ -92,13 +112,30 @@ impl Capsule {
 }
 
 impl Mover {
+    /// Begins a move of a sphere or a capsule, which leaves any overlap and slides its middle towards `goal`.
+    pub fn slide_capsule(&mut self, scene: &mut dyn Obstacles, capsule: DCapsule, goal: DVec3) {
+        self.start(capsule.middle);
+        self.set_ball(capsule.radius);
+        if capsule.half_axis == DVec3::ZERO {
+            self.lift_to_front(scene, goal);
+            self.slide(scene, goal);
+        } else {
+            self.slide(&mut Extruded { plain: scene, half_axis: capsule.half_axis }, goal);
+        }
+    }
+
     /// Visits the contact with each obstacle that a capsule overlaps.
-    pub fn overlap_capsule(&mut self, scene: &mut dyn Scene, capsule: Capsule, mut visit: impl FnMut(Contact)) {
+    pub fn overlap_capsule(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        capsule: DCapsule,
+        mut visit: impl FnMut(ContactPlane),
+    ) {
         self.for_each_overlap(scene, capsule, |_, contact| visit(contact));
     }
 
     /// Whether a capsule can grow into a larger one without going further into anything.
-    pub fn has_room(&mut self, scene: &mut dyn Scene, smaller: Capsule, larger: Capsule) -> bool {
+    pub fn has_room(&mut self, scene: &mut dyn Obstacles, smaller: DCapsule, larger: DCapsule) -> bool {
         let mut fits = true;
         self.for_each_overlap(scene, larger, |obstacle, contact| {
             let old_gap =
@@ -108,57 +145,59 @@ impl Mover {
         fits
     }
 
-    fn for_each_overlap(&mut self, scene: &mut dyn Scene, capsule: Capsule, mut visit: impl FnMut(&Obstacle, Contact)) {
+    fn for_each_overlap(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        capsule: DCapsule,
+        mut visit: impl FnMut(&Obstacle, ContactPlane),
+    ) {
         self.start(capsule.middle);
         self.set_ball(capsule.radius);
         self.ensure_gathered(&mut Extruded { plain: scene, half_axis: capsule.half_axis }, DVec3::ZERO);
         for (index, obstacle) in (0..).zip(&self.nearby.obstacles) {
-            let contact = Contact::new(capsule.middle, (0, &Hitbox::ball(capsule.radius)), (index, obstacle));
+            let contact = ContactPlane::new(capsule.middle, (0, &Hitbox::ball(capsule.radius)), (index, obstacle));
             if contact.gap < 0.0 && obstacle.faces(obstacle.height_of(capsule.middle)) {
                 visit(obstacle, contact);
             }
         }
     }
 
-    /// The fraction of `step` at which a capsule first hits something, and the contact there.
-    pub fn cast_capsule(&mut self, scene: &mut dyn Scene, capsule: Capsule, step: DVec3) -> Option<(f64, Contact)> {
+    /// Visits each hit of a capsule that moves by `step`, at least once, up to a limit: its fraction of the step, and
+    /// the obstacle. `visit` returns the new limit.
+    pub fn cast_capsule(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        capsule: DCapsule,
+        step: DVec3,
+        visit: &mut dyn FnMut(f64, ObstacleId) -> f64,
+    ) {
         let scene = &mut Extruded { plain: scene, half_axis: capsule.half_axis };
         let leg_length = LEG_SIZES * (capsule.radius + capsule.half_axis.length());
         let legs = (step.length() / leg_length).ceil().min(MAX_LEGS);
-        self.start(capsule.middle);
+        let (whole, hitbox) = (Leg { start: capsule.middle, step }, Hitbox::ball(capsule.radius));
+        let clearance = hitbox.radius - Tolerance::at(whole.start, hitbox.radius).graze;
+        let mut limit = 1.0;
         self.set_ball(capsule.radius);
-        (0..legs as u32).map(f64::from).find_map(|done| {
-            self.position = capsule.middle + step * (done / legs);
-            self.ensure_gathered(scene, step / legs);
-            // The sweep runs on to its very end, since whether it only grazes a rim may depend on a later leg.
-            let share = 1.0 - done / legs;
-            let (t, contact) = self.first_hit(Hitbox::ball(capsule.radius), step * share, 1.0 / (legs - done))?;
-            Some((done / legs + t * share, contact))
-        })
-    }
-
-    /// The first of the gathered obstacles that `step` hits before the fraction `limit`.
-    fn first_hit(&self, hitbox: Hitbox, step: DVec3, mut limit: f64) -> Option<(f64, Contact)> {
-        let leg = Leg { start: self.position, step };
-        let clearance = hitbox.radius - Tolerance::at(self.position, hitbox.radius).graze;
-        let mut first: Option<(f64, Contact)> = None;
-        for (index, obstacle) in (0..).zip(&self.nearby.obstacles) {
-            let height = obstacle.height_of(self.position);
-            let rise = obstacle.normal.dot(step);
-            let stays_in_front = height + rise.min(0.0) >= clearance;
-            let stays_behind = height + 2.0 * obstacle.half_thickness + rise.max(0.0) <= -clearance;
-            if stays_in_front || stays_behind || !obstacle.faces(height) {
-                continue;
+        for done in (0..legs as u32).map(f64::from) {
+            if limit < done / legs {
+                return;
             }
-            if let Some(t) = leg.time_of_impact(&hitbox, obstacle, limit) {
-                let contact = Contact::new(self.position + step * t, (0, &hitbox), (index, obstacle));
-                if first.is_none_or(|(earliest, other)| (t, contact.rank()) < (earliest, other.rank())) {
-                    first = Some((t, contact));
-                    limit = t;
+            self.start(whole.start + step * (done / legs));
+            self.ensure_gathered(scene, step / legs);
+            for obstacle in &self.nearby.obstacles {
+                let height = obstacle.height_of(whole.start);
+                let until = f64::min(limit, (done + 1.0) / legs);
+                let stays_in_front = height + obstacle.normal.dot(step).min(0.0) >= clearance;
+                let stays_behind =
+                    height + 2.0 * obstacle.half_thickness + obstacle.normal.dot(step).max(0.0) <= -clearance;
+                if !(stays_in_front || stays_behind)
+                    && obstacle.faces(height)
+                    && let Some(t) = whole.time_of_impact(&hitbox, obstacle, until)
+                {
+                    limit = visit(t, obstacle.id);
                 }
             }
         }
-        first
     }
 }
 
@@ -172,10 +211,10 @@ mod tests {
         let mut point = |size: f64| (DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5) * size;
         let mut hits = 0;
         for round in 0..300 {
-            let first = Capsule { middle: point(6.0), half_axis: point(2.0), radius: 0.4 };
+            let first = DCapsule { middle: point(6.0), half_axis: point(2.0), radius: 0.4 };
             let half_axis = [point(2.0), first.half_axis, DVec3::ZERO][round % 3];
-            let second = Capsule { middle: point(1.0), half_axis, radius: 0.6 };
-            let row = |own: Capsule| (-50..=50).map(move |at| own.middle + own.half_axis * f64::from(at) / 50.0);
+            let second = DCapsule { middle: point(1.0), half_axis, radius: 0.6 };
+            let row = |own: DCapsule| (-50..=50).map(move |at| own.middle + own.half_axis * f64::from(at) / 50.0);
             let distances = row(first).flat_map(|a| row(second).map(move |b| a.distance(b)));
             assert!((distances.fold(f64::MAX, f64::min) - 1.0 - first.gap(&second).width).abs() < 0.02);
 

@@ -16,7 +16,7 @@ pub(crate) const NEARLY_PARALLEL: f64 = 0.995;
 
 /// A hitbox at or near an obstacle.
 #[derive(Clone, Copy, Debug)]
-pub struct Contact {
+pub struct ContactPlane {
     /// The obstacle.
     pub id: ObstacleId,
     /// The hitbox's index.
@@ -38,7 +38,7 @@ pub struct Contact {
     pub(crate) tolerance: Tolerance,
 }
 
-impl Contact {
+impl ContactPlane {
     /// The contact of a hitbox at `position` with an obstacle, however far apart they are.
     #[inline]
     pub(crate) fn new(position: DVec3, hitbox: (u32, &Hitbox), obstacle: (u32, &Obstacle)) -> Self {

@@ -3,18 +3,18 @@
 use kcol_core::{Aabb, DVec3};
 
 use crate::obstacle::Separation;
-use crate::{Capsule, Obstacle, Region, Scene, Sides};
+use crate::{DCapsule, Obstacle, Obstacles, Region, Sides};
 
 /// A scene as the middle of a capsule meets it.
 ///
 /// Faces stop a capsule from both sides, unless they are one-way. If they did not, its head could enter a floor from
 /// below, and the whole capsule would then be pushed out on top.
 pub(crate) struct Extruded<'a> {
-    pub plain: &'a mut dyn Scene,
+    pub plain: &'a mut dyn Obstacles,
     pub half_axis: DVec3,
 }
 
-impl Scene for Extruded<'_> {
+impl Obstacles for Extruded<'_> {
     fn gather(&mut self, &Region { bounds, center, radius }: &Region, obstacles: &mut Vec<Obstacle>) {
         let first = obstacles.len();
         // The box was rounded to the nearest `f32` before it is grown.
@@ -42,7 +42,7 @@ impl Obstacle {
     pub(crate) fn axis_separation(&self, middle: DVec3, snap: f64) -> Separation {
         let at = |along: f64| Separation { along, ..self.point_separation(middle + self.half_axis * along, snap) };
         if self.radius > 0.0 {
-            let axis = Capsule { middle, half_axis: self.half_axis, radius: 0.0 };
+            let axis = DCapsule { middle, half_axis: self.half_axis, radius: 0.0 };
             return at(axis.nearest_along(&self.as_capsule())[0]);
         }
         let height = self.normal.dot(middle - self.corners[0]);

@@ -1,6 +1,7 @@
 //! The vector nearest to a wanted one that lies in several half-spaces.
 
 use kcol_core::DVec3;
+use kcol_core::threads::{Borrowed, ScratchSlot};
 
 use crate::order::greater;
 
@@ -9,6 +10,12 @@ const ROUNDING: f64 = 1e-10;
 
 /// Unit normals are parallel if the square of the sine between them is below this.
 const PARALLEL: f64 = 1e-22;
+
+/// How often the search for the least overlap halves its interval.
+const BISECTIONS: usize = 14;
+
+/// [`least_push`] goes at most this many times the greatest depth, which is enough for a corner of 4 degrees.
+const MAX_PUSH_DEPTHS: f64 = 32.0;
 
 /// The vectors that go at least `min` along a unit normal.
 #[derive(Clone, Copy, Debug)]
@@ -74,6 +81,54 @@ fn nearest_in_plane(spaces: &[HalfSpace], normal: DVec3, wanted: DVec3, rounding
         }
     }
     Some(nearest)
+}
+
+/// What bounds the search for a push.
+pub(crate) struct PushLimits {
+    /// The longest push. Planes that are nearly opposite open up only far away, which is no way out.
+    pub length: f64,
+    /// An overlap that is sure to leave room.
+    pub overlap: f64,
+    /// What is added to the least overlap, which may need a long push sideways for next to no gain.
+    pub slack: f64,
+}
+
+/// The shortest push within `spaces` that leaves some planes, each given by its normal and the depth behind it. If there
+/// is no room, they all keep the least overlap that there is room for. The planes are added to `spaces`.
+pub(crate) fn push_within(
+    spaces: &mut Vec<HalfSpace>,
+    planes: impl Iterator<Item = (DVec3, f64)> + Clone,
+    limits: PushLimits,
+) -> Option<DVec3> {
+    let settled = spaces.len();
+    let mut push_leaving = |overlap: f64| {
+        spaces.truncate(settled);
+        spaces.extend(planes.clone().map(|(normal, depth)| HalfSpace { normal, min: depth - overlap }));
+        nearest_within(spaces, DVec3::ZERO).filter(|push| push.length() <= limits.length)
+    };
+    push_leaving(0.0).or_else(|| {
+        let [mut too_little, mut enough] = [0.0, limits.overlap];
+        for _ in 0..BISECTIONS {
+            let middle = 0.5 * (too_little + enough);
+            *(if push_leaving(middle).is_some() { &mut enough } else { &mut too_little }) = middle;
+        }
+        push_leaving(enough + limits.slack)
+    })
+}
+
+/// The shortest push that leaves some planes, each given by its unit normal and the depth behind it. If there is no
+/// room, it ends midway between them.
+pub fn least_push(planes: impl Iterator<Item = (DVec3, f64)> + Clone) -> DVec3 {
+    thread_local!(static SPACES: ScratchSlot<Vec<HalfSpace>> = const { ScratchSlot::new(None) });
+    let Some((normal, deepest)) = planes.clone().max_by(|a, b| a.1.total_cmp(&b.1)) else { return DVec3::ZERO };
+    // Most often, leaving the deepest leaves them all.
+    if planes.clone().all(|(other, depth)| other == normal || other.dot(normal) * deepest >= depth) {
+        return normal * deepest;
+    }
+    let spaces = &mut *Borrowed::from_slot(&SPACES);
+    spaces.clear();
+    let limits = PushLimits { length: MAX_PUSH_DEPTHS * deepest, overlap: deepest, slack: deepest / 2048.0 };
+    push_within(spaces, planes, limits).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! The mover: takes a rigid set of spheres towards a goal, among triangles that a [`Scene`] hands it.
+//! The mover: takes a rigid set of spheres towards a goal, among triangles that [`Obstacles`] hands it.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
@@ -34,11 +34,12 @@ mod sphere_list;
 mod sweep;
 mod walk;
 
-pub use advance::{Dynamics, Response};
-pub use capsule::{Capsule, Gap};
+pub use advance::{Dynamics, SurfaceResponse};
+pub use capsule::{DCapsule, Gap};
 pub use compound::Compound;
-pub use contact::Contact;
-pub use mover::{Mover, Scene};
+pub use contact::ContactPlane;
+pub use half_spaces::least_push;
+pub use mover::{Mover, Obstacles};
 pub use obstacle::{Obstacle, ObstacleId, Priority, Sides};
 pub use region::Region;
 pub use walk::{Stance, WalkSettings, Walker};

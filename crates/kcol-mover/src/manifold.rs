@@ -4,26 +4,23 @@ use kcol_core::DVec3;
 
 use crate::candidates::{Candidates, Pair, Proximity};
 use crate::contact::{FLUSH_SLOPE, NEARLY_PARALLEL};
-use crate::half_spaces::{HalfSpace, nearest_within};
+use crate::half_spaces::{HalfSpace, PushLimits, nearest_within, push_within};
 use crate::hitbox::Tolerance;
 use crate::nearby::Nearby;
 use crate::order::greater;
 use crate::shape::Shape;
-use crate::{Contact, Obstacle, Priority, Sides};
-
-/// How often the search for the least overlap halves its interval.
-const BISECTIONS: usize = 14;
+use crate::{ContactPlane, Obstacle, Priority, Sides};
 
 /// The contacts at one position.
 #[derive(Default)]
 pub(crate) struct Manifold {
     /// Those that restrict a step.
-    pub contacts: Vec<Contact>,
+    pub contacts: Vec<ContactPlane>,
     /// Rims that are very near, but that a step may still miss.
-    pub near_rims: Vec<Contact>,
+    pub near_rims: Vec<ContactPlane>,
     /// Scratch space.
     pub spaces: Vec<HalfSpace>,
-    rims: Vec<Contact>,
+    rims: Vec<ContactPlane>,
 }
 
 impl Manifold {
@@ -44,7 +41,7 @@ impl Manifold {
             match candidates.proximity(pair, nearby, position, height) {
                 Proximity::Apart => {}
                 Proximity::OverFace if height >= 0.0 => {
-                    self.add(Contact::on_face(position, pair, obstacle, height), obstacle, heading);
+                    self.add(ContactPlane::on_face(position, pair, obstacle, height), obstacle, heading);
                 }
                 _ if obstacle.faces(height) => self.add_anywhere(position, pair, obstacle, heading),
                 _ => {}
@@ -64,15 +61,16 @@ impl Manifold {
     /// Adds the contact of a hitbox that may be beside the face. Few are, so this is kept out of the loop.
     #[inline(never)]
     fn add_anywhere(&mut self, position: DVec3, pair: &Pair, obstacle: &Obstacle, heading: DVec3) {
-        let contact = Contact::new(position, (pair.hitbox_index, &pair.hitbox), (pair.obstacle_index, obstacle));
+        let contact = ContactPlane::new(position, (pair.hitbox_index, &pair.hitbox), (pair.obstacle_index, obstacle));
         self.add(contact, obstacle, heading);
     }
 
     #[inline(always)]
-    fn add(&mut self, mut contact: Contact, obstacle: &Obstacle, heading: DVec3) {
+    fn add(&mut self, mut contact: ContactPlane, obstacle: &Obstacle, heading: DVec3) {
         if contact.gap > contact.tolerance.seam {
             return;
         }
+        debug_assert!(contact.normal.is_normalized(), "{contact:?}");
         if obstacle.sides == Sides::OneWay && obstacle.normal.dot(heading) > 0.0 {
             contact.gap = contact.gap.max(0.0);
         }
@@ -133,43 +131,31 @@ impl Manifold {
     /// The step nearest to `wanted` that goes no deeper into any contact.
     #[inline]
     pub fn clip(&mut self, wanted: DVec3) -> DVec3 {
-        let space = |contact: &Contact| HalfSpace { normal: contact.normal, min: -greater(contact.gap, 0.0) };
+        let space = |contact: &ContactPlane| HalfSpace { normal: contact.normal, min: -greater(contact.gap, 0.0) };
         self.spaces.clear();
         self.spaces.extend(self.contacts.iter().map(space));
-        nearest_within(&self.spaces, wanted).unwrap_or_default()
+        let step = nearest_within(&self.spaces, wanted).unwrap_or_default();
+        // Standing still is always allowed, so the nearest step that is allowed is no longer than the wanted one.
+        debug_assert!(step.length() <= 1.001 * wanted.length(), "{wanted} is clipped to {step}");
+        step
     }
 
     /// The shortest step that ends every overlap. If there is none near, the lower priorities are left overlapped.
     pub fn push(&mut self, radius: f64) -> DVec3 {
         let deepest = self.contacts.iter().fold(0.0, |deepest, contact| greater(-contact.gap, deepest));
-        // Planes that are nearly opposite open up only far away, which is no way out.
-        let is_near = |push: &DVec3| push.length() <= radius + 2.0 * deepest;
         let mut push = DVec3::ZERO;
         self.spaces.clear();
         for priority in [Priority::Course, Priority::Object, Priority::Body] {
-            if !self.contacts.iter().any(|contact| contact.id.priority == priority) {
-                continue;
+            let contacts = self.contacts.iter().filter(|contact| contact.id.priority == priority);
+            if contacts.clone().next().is_some() {
+                let planes = contacts.map(|contact| (contact.normal, -contact.gap));
+                let limits = PushLimits {
+                    length: radius + 2.0 * deepest,
+                    overlap: deepest + push.length(),
+                    slack: Tolerance::new(radius).graze,
+                };
+                push = push_within(&mut self.spaces, planes, limits).unwrap_or(push);
             }
-            let settled = self.spaces.len();
-            let mut push_leaving = |overlap: f64| {
-                let contacts = self.contacts.iter().filter(|contact| contact.id.priority == priority);
-                let space = |contact: &Contact| HalfSpace { normal: contact.normal, min: -contact.gap - overlap };
-                self.spaces.truncate(settled);
-                self.spaces.extend(contacts.map(space));
-                nearest_within(&self.spaces, DVec3::ZERO).filter(is_near)
-            };
-            if let Some(full) = push_leaving(0.0) {
-                push = full;
-                continue;
-            }
-            let mut too_little = 0.0;
-            let mut enough = deepest + push.length();
-            for _ in 0..BISECTIONS {
-                let middle = 0.5 * (too_little + enough);
-                *(if push_leaving(middle).is_some() { &mut enough } else { &mut too_little }) = middle;
-            }
-            // The very least overlap may need a long step sideways, for next to no gain.
-            push = push_leaving(enough + Tolerance::new(radius).graze).unwrap_or(push);
         }
         push
     }

@@ -11,7 +11,7 @@ use crate::order::greater;
 use crate::region::Coverage;
 use crate::shape::Shape;
 use crate::sweep::Leg;
-use crate::{Compound, Contact, Obstacle, Region, Sides};
+use crate::{Compound, ContactPlane, Obstacle, Region, Sides};
 
 /// The most pushes to leave an overlap.
 const MAX_PUSHES: usize = 12;
@@ -28,19 +28,19 @@ const MAX_CUTS: f64 = 32.0;
 /// Obstacles are gathered this far around a leg, as a fraction of its length and the radius, to serve the next legs.
 const GATHER_MARGIN: f64 = 1.0 / 16.0;
 
-/// Where obstacles come from.
-pub trait Scene {
+/// Where obstacles come from: a scene, as one move meets it.
+pub trait Obstacles {
     /// Adds every obstacle that reaches into `region`, in one fixed order. It may add more, which changes no move.
     fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>);
 }
 
-/// Moves hitboxes through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
+/// Moves hitboxes among [`Obstacles`]. It keeps its buffers from move to move, and nothing else.
 #[derive(Default)]
 pub struct Mover {
     pub(crate) position: DVec3,
     pub(crate) manifold: Manifold,
     /// What has been touched since [`Self::start`], once for each hitbox and obstacle.
-    pub(crate) touched: Vec<Contact>,
+    pub(crate) touched: Vec<ContactPlane>,
     /// The direction of the move, which one-way faces depend on.
     pub(crate) heading: DVec3,
     pub(crate) shape: Shape,
@@ -48,16 +48,19 @@ pub struct Mover {
     pub(crate) nearby: Nearby,
     pub(crate) candidates: Candidates,
     pub(crate) path: Vec<DVec3>,
+    pub(crate) has_stopped_short: bool,
 }
 
 impl Mover {
     /// Begins a move at `position`.
     #[inline]
     pub fn start(&mut self, position: DVec3) {
+        debug_assert!(position.is_finite(), "a move starts at {position}");
         self.position = position;
         self.touched.clear();
         self.path.clear();
         self.manifold.contacts.clear();
+        self.has_stopped_short = false;
     }
 
     /// Sets what is moved to a ball, and forgets the gathered obstacles.
@@ -88,13 +91,13 @@ impl Mover {
     }
 
     /// What it touches where it is.
-    pub fn contacts(&self) -> impl Iterator<Item = &Contact> {
+    pub fn contacts(&self) -> impl Iterator<Item = &ContactPlane> {
         self.manifold.contacts.iter().chain(&self.manifold.near_rims)
     }
 
     /// The sensors that it has met since [`Self::start`], and what has resisted [`Self::advance`].
     #[inline]
-    pub fn touched(&self) -> &[Contact] {
+    pub fn touched(&self) -> &[ContactPlane] {
         &self.touched
     }
 
@@ -110,8 +113,14 @@ impl Mover {
         self.manifold.overlaps(|tolerance| tolerance.seam)
     }
 
+    /// Whether a move since [`Self::start`] has run out of legs before its end.
+    #[inline]
+    pub fn has_stopped_short(&self) -> bool {
+        self.has_stopped_short
+    }
+
     /// Leaves any overlap, and then gets as near to `goal` as it can by sliding along what it meets.
-    pub fn slide(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+    pub fn slide(&mut self, scene: &mut dyn Obstacles, goal: DVec3) {
         self.prepare_move(scene, goal);
         self.push_out(scene);
         let mut least_step = 0.0;
@@ -119,7 +128,7 @@ impl Mover {
             let wanted = goal - self.position;
             let step = self.manifold.clip(wanted);
             if step.length_squared() <= least_step * least_step {
-                break;
+                return;
             }
             if self.travel(scene, step) == 1.0 && step == wanted {
                 self.position = goal;
@@ -128,10 +137,11 @@ impl Mover {
             self.push_out(scene);
             least_step = Tolerance::new(self.shape.largest_radius).contact;
         }
+        self.has_stopped_short = true;
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
-    pub fn lift_to_front(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+    pub fn lift_to_front(&mut self, scene: &mut dyn Obstacles, goal: DVec3) {
         for index in self.shape.indices() {
             self.prepare_move(scene, goal);
             let hitbox = self.shape.hitbox(index);
@@ -158,7 +168,7 @@ impl Mover {
     }
 
     /// Moves straight towards `goal`, and stops only for obstacles that are within `reach` of the hitboxes there.
-    pub fn jump(&mut self, scene: &mut dyn Scene, goal: DVec3, reach: f64) {
+    pub fn jump(&mut self, scene: &mut dyn Obstacles, goal: DVec3, reach: f64) {
         self.gather(scene, Coverage::of_step(goal, DVec3::ZERO, reach, 0.0));
         // A scene may add more than it is asked for, and that must not decide what stops the move.
         let is_near = |obstacle: &Obstacle, hitbox: Hitbox| {
@@ -173,7 +183,7 @@ impl Mover {
 
     /// Prepares for a move to `goal`, and gathers what its first leg may meet.
     #[inline(always)]
-    pub(crate) fn prepare_move(&mut self, scene: &mut dyn Scene, goal: DVec3) {
+    pub(crate) fn prepare_move(&mut self, scene: &mut dyn Obstacles, goal: DVec3) {
         self.heading = goal - self.position;
         self.max_leg = LEG_RADII * self.shape.largest_radius;
         if !self.is_one_leg(self.heading) {
@@ -195,7 +205,7 @@ impl Mover {
 
     /// Leaves any overlap as far as there is room, and brings the manifold up to date.
     #[inline(always)]
-    pub(crate) fn push_out(&mut self, scene: &mut dyn Scene) {
+    pub(crate) fn push_out(&mut self, scene: &mut dyn Obstacles) {
         self.update_manifold();
         if self.manifold.overlaps(|tolerance| tolerance.contact) {
             self.leave_overlaps(scene);
@@ -203,7 +213,7 @@ impl Mover {
     }
 
     #[inline(never)]
-    fn leave_overlaps(&mut self, scene: &mut dyn Scene) {
+    fn leave_overlaps(&mut self, scene: &mut dyn Obstacles) {
         for _ in 0..MAX_PUSHES {
             let push = self.manifold.push(self.shape.largest_radius);
             if self.is_squeezed() && push.length() <= Tolerance::at(self.position, self.shape.largest_radius).graze {
@@ -218,28 +228,31 @@ impl Mover {
     }
 
     pub(crate) fn update_manifold(&mut self) {
+        debug_assert!(self.nearby.coverage.is_some(), "the manifold is found among gathered obstacles");
         self.manifold.update(self.position, self.heading, &self.shape, &self.nearby, &self.candidates);
     }
 
     /// Moves along `step`, which the manifold allows, until something else is in the way. Returns the fraction moved.
-    pub(crate) fn travel(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
+    pub(crate) fn travel(&mut self, scene: &mut dyn Obstacles, step: DVec3) -> f64 {
         let share = self.first_leg_share(step);
         let step = step * share;
         self.ensure_culled(scene, step);
         let mut leg = Leg { start: self.position, step };
         let free = leg.free_fraction(&self.candidates.pairs, &self.nearby.obstacles, &self.manifold.contacts);
+        debug_assert!((0.0..=1.0).contains(&free), "a leg goes {free} of its way");
         leg.step *= free;
         if !self.nearby.sensors.is_empty() {
             leg.sense(&self.shape, &self.nearby.sensors, |contact| record(&mut self.touched, contact));
         }
         self.position += leg.step;
+        debug_assert!(self.position.is_finite(), "a leg of {step} ends at {}", self.position);
         self.path.push(self.position);
         share * free
     }
 
     /// Makes sure that the candidates hold every pair that may touch along `step`.
     #[inline(always)]
-    pub(crate) fn ensure_culled(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    pub(crate) fn ensure_culled(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         let covers = |path: &Path| path.contains(self.position) & path.contains(self.position + step);
         if !self.candidates.path.as_ref().is_some_and(covers) {
             self.cull_along(scene, step);
@@ -247,14 +260,14 @@ impl Mover {
     }
 
     #[inline(never)]
-    fn cull_along(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    fn cull_along(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         self.ensure_gathered(scene, step);
         self.candidates.find(&self.shape, &self.nearby, self.position, step);
     }
 
     /// Makes sure that every obstacle along `step` has been gathered.
     #[inline(always)]
-    pub(crate) fn ensure_gathered(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    pub(crate) fn ensure_gathered(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         let end = self.position + step;
         let covers = |coverage: &Coverage| coverage.contains(self.position) & coverage.contains(end);
         if !self.nearby.coverage.as_ref().is_some_and(covers) {
@@ -263,14 +276,14 @@ impl Mover {
     }
 
     #[inline(never)]
-    fn gather_along(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    fn gather_along(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         let radius = self.shape.largest_radius;
         let margin = GATHER_MARGIN * (radius + step.length());
         self.gather(scene, Coverage::of_step(self.position, step, margin, radius));
     }
 
     #[inline(always)]
-    fn gather(&mut self, scene: &mut dyn Scene, coverage: Coverage) {
+    fn gather(&mut self, scene: &mut dyn Obstacles, coverage: Coverage) {
         self.candidates.path = None;
         self.nearby.gather(scene, &self.shape, coverage);
         // The contacts' obstacles have new places in the list.
@@ -283,9 +296,9 @@ impl Mover {
 
 /// Adds a contact, or updates the earlier one between the same hitbox and obstacle.
 #[inline(always)]
-pub(crate) fn record(touched: &mut Vec<Contact>, contact: Contact) {
+pub(crate) fn record(touched: &mut Vec<ContactPlane>, contact: ContactPlane) {
     match touched.iter_mut().find(|earlier| earlier.hitbox == contact.hitbox && earlier.id == contact.id) {
-        Some(earlier) => *earlier = Contact { depth: greater(contact.depth, earlier.depth), ..contact },
+        Some(earlier) => *earlier = ContactPlane { depth: greater(contact.depth, earlier.depth), ..contact },
         None => touched.push(contact),
     }
 }

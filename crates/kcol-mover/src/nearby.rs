@@ -5,7 +5,7 @@ use kcol_core::DVec3;
 use crate::cull::CullPlanes;
 use crate::region::Coverage;
 use crate::shape::Shape;
-use crate::{Obstacle, Scene, Sides};
+use crate::{Obstacle, Obstacles, Sides};
 
 #[derive(Default)]
 pub(crate) struct Nearby {
@@ -23,7 +23,7 @@ pub(crate) struct Nearby {
 
 impl Nearby {
     #[inline(always)]
-    pub fn gather(&mut self, scene: &mut dyn Scene, shape: &Shape, coverage: Coverage) {
+    pub fn gather(&mut self, scene: &mut dyn Obstacles, shape: &Shape, coverage: Coverage) {
         self.coverage = Some(coverage);
         self.origin = coverage.center;
         self.obstacles.clear();

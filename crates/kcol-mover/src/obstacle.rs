@@ -2,7 +2,7 @@
 
 use kcol_core::DVec3;
 
-use crate::Capsule;
+use crate::DCapsule;
 
 /// What a scene calls an obstacle. The mover only compares these, and hands them back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +96,7 @@ impl Obstacle {
     }
 
     /// A capsule or a sphere.
-    pub fn capsule(Capsule { middle, half_axis, radius }: Capsule, id: ObstacleId) -> Self {
+    pub fn capsule(DCapsule { middle, half_axis, radius }: DCapsule, id: ObstacleId) -> Self {
         Self {
             corners: [middle - half_axis, middle + half_axis, middle],
             normal: DVec3::ZERO,
@@ -110,9 +110,16 @@ impl Obstacle {
         }
     }
 
+    /// Has it stop a mover, if it was only to be reported.
+    pub fn make_solid(&mut self) {
+        if self.sides == Sides::Neither {
+            self.sides = Sides::Front;
+        }
+    }
+
     /// What was given to [`Self::capsule`].
-    pub(crate) fn as_capsule(&self) -> Capsule {
-        Capsule { middle: self.corners[2], half_axis: self.corners[1] - self.corners[2], radius: self.radius }
+    pub(crate) fn as_capsule(&self) -> DCapsule {
+        DCapsule { middle: self.corners[2], half_axis: self.corners[1] - self.corners[2], radius: self.radius }
     }
 
     /// The first fraction of `step` at which a point that starts at `start` is over the triangle.
@@ -148,7 +155,7 @@ impl Obstacle {
     #[inline]
     pub(crate) fn point_separation(&self, point: DVec3, snap: f64) -> Separation {
         if self.radius > 0.0 {
-            let offset = point - Capsule::sphere(point, 0.0).gap(&self.as_capsule()).center;
+            let offset = point - DCapsule::sphere(point, 0.0).gap(&self.as_capsule()).center;
             let normal = offset.normalize_or(DVec3::Y);
             return Separation { distance: offset.length() - self.radius, normal, is_face: false, along: 0.0 };
         }

@@ -7,7 +7,7 @@ use crate::hitbox::{Hitbox, Tolerance};
 use crate::obstacle::Separation;
 use crate::order::greater;
 use crate::shape::Shape;
-use crate::{Contact, Obstacle, Sides};
+use crate::{ContactPlane, Obstacle, Sides};
 
 /// Only a path that barely grazes a rim needs more than a few iterations.
 pub(crate) const MAX_ITERATIONS: usize = 48;
@@ -22,7 +22,7 @@ pub(crate) struct Leg {
 impl Leg {
     /// The fraction of the step that is free. The step must keep in front of the planes of `contacts`.
     #[inline(always)]
-    pub fn free_fraction(&self, pairs: &[Pair], obstacles: &[Obstacle], contacts: &[Contact]) -> f64 {
+    pub fn free_fraction(&self, pairs: &[Pair], obstacles: &[Obstacle], contacts: &[ContactPlane]) -> f64 {
         let mut first = 1.0;
         for pair @ Pair { hitbox, .. } in pairs {
             let obstacle = &obstacles[pair.obstacle_index as usize];
@@ -38,8 +38,9 @@ impl Leg {
 
     /// The time of impact, unless one of `contacts` stands for the obstacle.
     #[inline(never)]
-    fn unless_buried(&self, pair: &Pair, obstacle: &Obstacle, contacts: &[Contact], limit: f64) -> Option<f64> {
-        let stands_for_it = |contact: &Contact| contact.obstacle == pair.obstacle_index || contact.buries(obstacle);
+    fn unless_buried(&self, pair: &Pair, obstacle: &Obstacle, contacts: &[ContactPlane], limit: f64) -> Option<f64> {
+        let stands_for_it =
+            |contact: &ContactPlane| contact.obstacle == pair.obstacle_index || contact.buries(obstacle);
         if contacts.iter().filter(|contact| contact.hitbox == pair.hitbox_index).any(stands_for_it) {
             return None;
         }
@@ -90,7 +91,7 @@ impl Leg {
     /// Visits the contact with each face that a hitbox slides across. One that is flush with the face before it stops
     /// nothing, so it would otherwise go unnoticed.
     #[inline]
-    pub fn slide_across(&self, pairs: &[Pair], obstacles: &[Obstacle], mut visit: impl FnMut(Contact)) {
+    pub fn slide_across(&self, pairs: &[Pair], obstacles: &[Obstacle], mut visit: impl FnMut(ContactPlane)) {
         for pair @ Pair { hitbox, .. } in pairs {
             let obstacle = &obstacles[pair.obstacle_index as usize];
             let center = self.start + hitbox.offset;
@@ -100,7 +101,7 @@ impl Leg {
                 && (gap + obstacle.normal.dot(self.step)).abs() <= seam
                 && let Some(t) = obstacle.first_over(center, self.step)
             {
-                visit(Contact::on_face(self.start + self.step * t, pair, obstacle, gap + hitbox.radius));
+                visit(ContactPlane::on_face(self.start + self.step * t, pair, obstacle, gap + hitbox.radius));
             }
         }
     }
@@ -108,7 +109,7 @@ impl Leg {
     /// Visits the contact of each hitbox with each of `sensors` that it touches on the way. One that stays behind a
     /// sensor does not touch it.
     #[inline(never)]
-    pub fn sense(&self, shape: &Shape, sensors: &[Obstacle], mut visit: impl FnMut(Contact)) {
+    pub fn sense(&self, shape: &Shape, sensors: &[Obstacle], mut visit: impl FnMut(ContactPlane)) {
         for (sensor_index, sensor) in (0..).zip(sensors) {
             debug_assert_eq!(sensor.sides, Sides::Neither);
             let rise = sensor.normal.dot(self.step);
@@ -119,9 +120,10 @@ impl Leg {
                     && height + 2.0 * sensor.half_thickness + rise.max(0.0) >= 0.0
                     && let Some((t, _)) = self.approach(hitbox, sensor, hitbox.radius, [0.0, 1.0])
                 {
-                    let contact = Contact::new(self.start + self.step * t, (index, hitbox), (sensor_index, sensor));
+                    let contact =
+                        ContactPlane::new(self.start + self.step * t, (index, hitbox), (sensor_index, sensor));
                     let depth = -contact.gap - (1.0 - t) * contact.normal.dot(self.step).min(0.0);
-                    visit(Contact { depth: greater(depth, 0.0), ..contact });
+                    visit(ContactPlane { depth: greater(depth, 0.0), ..contact });
                 }
             }
         }

@@ -22,14 +22,13 @@ impl Feature {
             Self::Corner => "corner",
         }
     }
+}
 
-    /// The feature whose discriminant is `code`.
-    #[inline(always)]
-    #[doc(hidden)]
-    pub const fn from_code(code: u32) -> Self {
-        const FEATURES: &[Feature; 4] = &[Feature::Face, Feature::Edge, Feature::Corner, Feature::Corner];
-        FEATURES[code as usize % FEATURES.len()]
-    }
+/// The feature whose discriminant is `code`.
+#[inline(always)]
+pub const fn feature_of_code(code: u32) -> Feature {
+    const FEATURES: &[Feature; 4] = &[Feature::Face, Feature::Edge, Feature::Corner, Feature::Corner];
+    FEATURES[code as usize % FEATURES.len()]
 }
 
 impl fmt::Display for Feature {

@@ -18,7 +18,7 @@ mod store;
 mod tests;
 pub mod transpose;
 
-pub use contact::{Contact, Feature, Penetration};
+pub use contact::{Contact, Feature, Penetration, feature_of_code};
 pub use default::DefaultRules;
 pub use game::GameRules;
 pub use local_triangle::LocalTriangle;

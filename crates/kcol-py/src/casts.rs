@@ -134,8 +134,19 @@ pub fn slide<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>)
     let shape = &request.starts.shape;
     let position = array(py, shape, |index| slides[index].position)?;
     let grounded = array(py, shape, |index| slides[index].grounded)?;
-    let floor = HITS.dataclass(py, &hit_arrays(py, shape, |index| slides[index].floor.as_ref())?)?;
-    let wall = HITS.dataclass(py, &hit_arrays(py, shape, |index| slides[index].wall.as_ref())?)?;
+    let touches = |touch: &(dyn Fn(usize) -> Option<kcol::Touch> + Sync)| {
+        let arrays = [
+            array(py, shape, |index| prism_or_none(touch(index).map(|touch| touch.prism)))?,
+            array(py, shape, |index| touch(index).map_or(f32::NAN, |_| 1.0))?,
+            array(py, shape, |index| touch(index).map_or(NO_POINT, |touch| touch.point))?,
+            array(py, shape, |index| touch(index).map_or(NO_POINT, |touch| touch.normal))?,
+            array(py, shape, |index| touch(index).map_or(0, |touch| touch.attribute))?,
+            array(py, shape, |index| touch(index).map_or(f32::NAN, |_| 0.0))?,
+        ];
+        HITS.dataclass(py, &arrays)
+    };
+    let floor = touches(&|index| slides[index].floor)?;
+    let wall = touches(&|index| slides[index].wall)?;
     Ok(SLIDES.dataclass(py, &[position, grounded, floor, wall])?)
 }
 

@@ -113,7 +113,7 @@ impl Course {
     }
 
     fn objects<'py>(&self, py: Python<'py>) -> PyResult<Vec<Any<'py>>> {
-        let describe = |object: &kcol::game::Object| {
+        let describe = |object: &kcol::game::ObjectState| {
             let square = object.square();
             OBJECT.named_tuple(py, (<(f32, f32)>::from(square.center), square.half_width, object.cached_prisms()))
         };

@@ -213,7 +213,7 @@ impl Mesh {
     }
 
     fn normals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        array(py, &[self.prism_count()], |prism| self.default.normal(prism as u32).unwrap_or(NO_POINT))
+        array(py, &[self.prism_count()], |prism| self.default.face(prism as u32).map_or(NO_POINT, |face| face.normal))
     }
 
     fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

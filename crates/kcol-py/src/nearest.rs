@@ -28,7 +28,7 @@ pub fn nearest<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple
     let found = executor.run(py, || executor.map(points.len(), nearest))??;
     let prism = array(py, shape, |index| prism_or_none(found[index].map(|nearest| nearest.prism)))?;
     let point = array(py, shape, |index| found[index].map_or(NO_POINT, |nearest| nearest.point))?;
-    let distance = array(py, shape, |index| found[index].map_or(f32::NAN, |nearest| nearest.distance))?;
+    let distance = array(py, shape, |index| found[index].map_or(f32::NAN, |nearest| nearest.distance()))?;
     Ok(NEAREST.dataclass(py, &[prism, point, distance])?)
 }
 

@@ -1,7 +1,7 @@
 //! Casts and slides: reading their arguments, and laying out their answers.
 
 use js_sys::Object;
-use kcol::{Cast, Hit, Slide, Sphere};
+use kcol::{Cast, Hit, Slide, Sphere, Touch};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -38,11 +38,21 @@ pub fn hits(hits: impl Iterator<Item = Option<Hit>> + Clone) -> JsValue {
     }
 }
 
+fn touches(touches: impl Iterator<Item = Option<Touch>> + Clone) -> JsValue {
+    let touches = || touches.clone();
+    object! {
+        prisms: touches().map(|touch| touch.map_or(-1, |touch| touch.prism.cast_signed())).collect::<Vec<_>>(),
+        points: touches().flat_map(|touch| touch.map_or([0.0; 3], |touch| touch.point)).collect::<Vec<_>>(),
+        normals: touches().flat_map(|touch| touch.map_or([0.0; 3], |touch| touch.normal)).collect::<Vec<_>>(),
+        attributes: touches().map(|touch| touch.map_or(0, |touch| touch.attribute)).collect::<Vec<_>>(),
+    }
+}
+
 pub fn slides(slides: &[Slide]) -> JsValue {
     object! {
         positions: slides.iter().flat_map(|slide| slide.position).collect::<Vec<_>>(),
         grounded: slides.iter().map(|slide| u8::from(slide.grounded)).collect::<Vec<_>>(),
-        floors: hits(slides.iter().map(|slide| slide.floor)),
-        walls: hits(slides.iter().map(|slide| slide.wall)),
+        floors: touches(slides.iter().map(|slide| slide.floor)),
+        walls: touches(slides.iter().map(|slide| slide.wall)),
     }
 }

@@ -1,4 +1,4 @@
-//! A course with bodies and moving meshes on it.
+//! Characters, and a course with bodies and moving meshes on it.
 //!
 //! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
 //!
@@ -14,26 +14,19 @@
 mod arena;
 mod body;
 mod body_entry;
-mod capsules;
-mod cast_all;
-mod casts;
+mod body_obstacles;
 mod character;
-mod ids;
 mod log;
 mod movement;
 mod object;
 mod object_entry;
 mod outcome;
-mod overlaps;
 mod pairs;
-mod path_bounds;
-mod placement;
 mod proof;
 mod rotation;
 mod scene;
 mod shape;
 mod sleep;
-mod slide;
 mod solver;
 mod static_geometry;
 mod step;
@@ -41,12 +34,10 @@ mod substeps;
 mod world;
 
 pub use body::{Body, Motion};
-pub use casts::{Hit, Targets};
-pub use ids::{BodyId, ObjectId};
+pub use character::{Character, InBody};
 pub use kcol_broad::Kind;
+use kcol_query::{BodyId, ObjectId, Part, Targets, Touch};
 pub use object::Object;
-pub use outcome::{Event, Outcome, Part, Phase, Report, Touch};
-pub use overlaps::Overlap;
+pub use outcome::{Event, Outcome, Phase, Report};
 pub use shape::Shape;
-pub use slide::Slide;
 pub use world::World;

@@ -13,12 +13,14 @@ pub(crate) struct Log {
     pub records: Vec<Record>,
     /// How many contacts the bodies have among them.
     pub contacts: usize,
+    /// The slots of the bodies whose moves have run out of legs.
+    pub stopped_short: Vec<u32>,
     /// The end of each leg of the swept moves that had several, and which of those belong to each move.
     corners: Vec<Vec3>,
     paths: Vec<Span>,
 }
 
-/// What one or more of a body's hitboxes touched. It becomes a [`crate::Touch`] for each when they are asked for.
+/// What one or more of a body's hitboxes touched. It becomes a [`Touch`](crate::Touch) for each when they are asked for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Record {
     pub normal: Vec3A,
@@ -27,7 +29,6 @@ pub(crate) struct Record {
     pub with: Part,
     pub hitboxes: Hitboxes,
     pub depth: f32,
-    pub attribute: u16,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +63,7 @@ impl Log {
     pub fn clear(&mut self) {
         self.records.clear();
         self.contacts = 0;
+        self.stopped_short.clear();
         self.corners.clear();
         self.paths.clear();
     }
@@ -70,6 +72,11 @@ impl Log {
     #[inline(always)]
     pub fn push(&mut self, record: Record) -> Index {
         let index = Index(self.records.len() as u32);
+        debug_assert!(
+            record.normal.is_finite() && record.depth >= 0.0,
+            "a contact with {:?} is not sound",
+            record.with
+        );
         self.records.push(record);
         index
     }
@@ -167,6 +174,7 @@ impl Log {
     /// Copies what outcomes read, and keeps its buffers.
     pub fn copy_from(&mut self, source: &Self) {
         self.records.clone_from(&source.records);
+        self.stopped_short.clone_from(&source.stopped_short);
     }
 }
 

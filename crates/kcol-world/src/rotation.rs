@@ -1,6 +1,20 @@
-//! Rotations with one in each lane.
+//! Rotations, in `f64` and with one in each lane.
 
+use glam::DQuat;
 use kcol_narrow::{Real, V3};
+
+/// The unit quaternion of one of any length. One that is zero or not finite gives the identity.
+pub(crate) fn unit_rotation(quaternion: [f32; 4]) -> DQuat {
+    let wide = DQuat::from_array(quaternion.map(f64::from));
+    if wide.length_squared().is_normal() { wide.normalize() } else { DQuat::IDENTITY }
+}
+
+/// A bound on how fast a point at a distance of 1 moves as one rotation is blended into another.
+pub(crate) fn turn_between(from: DQuat, to: DQuat) -> f64 {
+    // A blend is fastest at its middle, where it turns at four times the tangent of a quarter of the angle.
+    let cosine = from.dot(to).abs().min(1.0);
+    if from == to { 0.0 } else { 4.0 * ((1.0 - cosine) / (1.0 + cosine)).sqrt() }
+}
 
 /// A rotation matrix, as the images of the three axes.
 #[derive(Clone, Copy)]

@@ -2,16 +2,17 @@
 
 use glam::DQuat;
 use kcol_core::{AabbA, DVec3, Mask, Vec3A};
-use kcol_mover::{Compound, Contact, Dynamics, Mover, Stance, Walker};
-use kcol_query::slide;
+use kcol_mover::{Compound, ContactPlane, Dynamics, Mover, Stance, Walker};
+use kcol_query::scene::{is_floor, is_wall};
 
 use crate::body_entry::BodyEntry;
+use crate::body_obstacles::{BodyObstacles, GatherScratch};
 use crate::log::{Index, Log};
 use crate::movement::Before;
-use crate::placement::{turn_between, unit_rotation, wide};
-use crate::scene::{BodyScene, SceneScratch};
+use crate::rotation::{turn_between, unit_rotation};
 use crate::shape::Footing;
 use crate::static_geometry::StaticGeometry;
+use kcol_core::wide;
 
 /// In one substep, turning and moving objects bring a face at most this many radii nearer to a hitbox. It is below 1,
 /// so the centre stays in front of the face.
@@ -26,7 +27,7 @@ const MAX_OBJECT_SUBSTEPS: f64 = 64.0;
 pub(crate) struct BodyMover {
     mover: Mover,
     walker: Walker,
-    scratch: SceneScratch,
+    scratch: GatherScratch,
 }
 
 /// How a body takes its part of a substep: a character walks, and any other body slides.
@@ -50,9 +51,10 @@ struct Ending<'a> {
     position: DVec3,
     velocity: DVec3,
     is_squeezed: bool,
-    touched: &'a [Contact],
-    floor: Option<Contact>,
-    wall: Option<Contact>,
+    has_stopped_short: bool,
+    touched: &'a [ContactPlane],
+    floor: Option<ContactPlane>,
+    wall: Option<ContactPlane>,
 }
 
 impl BodyMover {
@@ -66,7 +68,7 @@ impl BodyMover {
         log: &mut Log,
     ) {
         let carrier = before.stance.carrier.and_then(|id| geometry.carrier_index(id));
-        let mut scene = BodyScene::new(entry, geometry, &mut self.scratch, carrier);
+        let mut scene = BodyObstacles::new(entry, geometry, &mut self.scratch, carrier);
         let compound = entry.given.shape.compound();
         let is_round = compound.is_ball || entry.character.is_some();
         let turn = [before.rotation, entry.given.rotation]
@@ -74,7 +76,7 @@ impl BodyMover {
         let ends = [entry.state.position.as_dvec3(), wide(entry.body.position)];
         let (substeps, thickness) = if is_own { plan(entry, &mut scene, ends, turn) } else { (1, 0.0) };
         let mut gait = if let Some(own) = &entry.character {
-            let stance = if entry.state.is_newly_placed { Stance::Placed } else { own.character.stance() };
+            let stance = if entry.state.is_newly_placed { Stance::Placed } else { own.character.stance };
             self.walker.start(own.settings, ends[0], stance);
             Gait::Walking(&mut self.walker)
         } else {
@@ -124,10 +126,10 @@ impl BodyMover {
         report(entry, &ending, geometry, log);
         if let Some(own) = &mut entry.character {
             if is_own {
-                own.character.clear_hits();
+                own.character.hits.clear();
                 own.find_walls(self.walker.feet(), &mut self.mover, &mut scene);
             }
-            own.character.finish_move(&self.walker);
+            own.character.finish_move(&self.walker, &|id| geometry.part(id));
         } else if let footings @ [_, _, ..] = &*entry.given.shape.prepared().footings {
             let up = if entry.state.floor.is_some() { entry.state.floor_normal.into() } else { geometry.up() };
             entry.state.footing = Footing::best(footings, (turn[1].conjugate() * wide(-up)).as_vec3());
@@ -143,7 +145,7 @@ impl Gait<'_> {
         }
     }
 
-    fn carry(&mut self, scene: &mut BodyScene<'_>, carry: DVec3, time: f64) {
+    fn carry(&mut self, scene: &mut BodyObstacles<'_>, carry: DVec3, time: f64) {
         match self {
             Self::Walking(walker) => walker.carry(scene, carry),
             Self::Sliding(sliding) => {
@@ -162,7 +164,7 @@ impl Gait<'_> {
 }
 
 impl Sliding<'_> {
-    fn start(&mut self, scene: &mut BodyScene<'_>, position: DVec3, is_newly_placed: bool) {
+    fn start(&mut self, scene: &mut BodyObstacles<'_>, position: DVec3, is_newly_placed: bool) {
         self.mover.start(position);
         self.mover.forget_obstacles();
         if is_newly_placed {
@@ -173,7 +175,7 @@ impl Sliding<'_> {
     }
 
     /// Takes the rotation at a fraction `time` of the move, and has the mover forget any objects as they were.
-    fn turn_to(&mut self, scene: &BodyScene<'_>, time: f64) {
+    fn turn_to(&mut self, scene: &BodyObstacles<'_>, time: f64) {
         if scene.has_gathered_objects {
             self.mover.forget_obstacles();
         }
@@ -182,7 +184,7 @@ impl Sliding<'_> {
     }
 
     /// Goes to `goal`, or else takes its share of what is left of the step.
-    fn advance(&mut self, scene: &mut BodyScene<'_>, goal: Option<DVec3>, substeps_left: u32, time: f64) {
+    fn advance(&mut self, scene: &mut BodyObstacles<'_>, goal: Option<DVec3>, substeps_left: u32, time: f64) {
         self.turn_to(scene, time);
         let step = self.dynamics.later / f64::from(substeps_left);
         let goal = goal.unwrap_or(self.mover.position() + step);
@@ -197,8 +199,8 @@ impl Sliding<'_> {
 
 /// How many substeps keep both the body's rotation and the objects' moves from taking a centre through a face, and the
 /// greatest thickness of the meshes nearby.
-fn plan(entry: &BodyEntry, scene: &mut BodyScene<'_>, ends: [DVec3; 2], [from, to]: [DQuat; 2]) -> (u32, f32) {
-    let BodyScene { geometry, carrier, .. } = *scene;
+fn plan(entry: &BodyEntry, scene: &mut BodyObstacles<'_>, ends: [DVec3; 2], [from, to]: [DQuat; 2]) -> (u32, f32) {
+    let BodyObstacles { geometry, carrier, .. } = *scene;
     let shape = entry.given.shape.compound();
     let between = |[start, end]: [DVec3; 2]| AabbA::between(start.as_vec3a(), end.as_vec3a());
     let carry = geometry.carry(carrier, ends[0], [0.0, 1.0]);
@@ -228,6 +230,7 @@ fn walked(walker: &mut Walker, velocity: DVec3) -> Ending<'_> {
         position: walker.feet(),
         velocity: walker.clip_velocity(velocity),
         is_squeezed: walker.is_squeezed(),
+        has_stopped_short: walker.has_stopped_short(),
         touched: walker.touched(),
         floor: walker.floor(),
         wall: deepest(walker.walls()),
@@ -236,15 +239,23 @@ fn walked(walker: &mut Walker, velocity: DVec3) -> Ending<'_> {
 
 fn slid<'a>(mover: &'a Mover, velocity: DVec3, geometry: &StaticGeometry) -> Ending<'a> {
     let touched = mover.touched();
-    let floors = || touched.iter().filter(|contact| slide::is_floor(&geometry.surfaces_of(contact.id), contact));
+    let floors = || touched.iter().filter(|contact| is_floor(&geometry.surfaces_of(contact.id), contact));
     // The floor that it ends on is the one to report, and to be carried by, even if one on the way was deeper.
     let floor = deepest(floors().filter(|contact| contact.is_final)).or_else(|| deepest(floors()));
-    let wall = deepest(touched.iter().filter(|contact| slide::is_wall(&geometry.surfaces_of(contact.id), contact)));
-    Ending { position: mover.position(), velocity, is_squeezed: mover.is_squeezed(), touched, floor, wall }
+    let wall = deepest(touched.iter().filter(|contact| is_wall(&geometry.surfaces_of(contact.id), contact)));
+    Ending {
+        position: mover.position(),
+        velocity,
+        is_squeezed: mover.is_squeezed(),
+        has_stopped_short: mover.has_stopped_short(),
+        touched,
+        floor,
+        wall,
+    }
 }
 
 /// The first wins a tie.
-fn deepest<'a>(contacts: impl Iterator<Item = &'a Contact>) -> Option<Contact> {
+fn deepest<'a>(contacts: impl Iterator<Item = &'a ContactPlane>) -> Option<ContactPlane> {
     contacts
         .reduce(|deepest, contact| if contact.depth as f32 > deepest.depth as f32 { contact } else { deepest })
         .copied()
@@ -256,6 +267,7 @@ fn report(entry: &mut BodyEntry, ending: &Ending<'_>, geometry: &StaticGeometry,
     state.position = ending.position.as_vec3a();
     state.velocity = ending.velocity.as_vec3a();
     state.is_squeezed = ending.is_squeezed;
+    log.stopped_short.extend(ending.has_stopped_short.then_some(state.slot));
     let first_record = log.mark();
     for contact in ending.touched {
         log.add(geometry.record(contact));

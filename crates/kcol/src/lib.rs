@@ -31,18 +31,21 @@ pub mod broad;
 pub mod game;
 pub mod world;
 
-pub use kcol_core::Sphere;
-pub use kcol_core::printable;
 pub use kcol_core::threads::on_this_thread;
-pub use kcol_core::{Error, ErrorKind, Mask, Result, Surfaces};
-pub use kcol_query::{
-    AnyMesh, Batch, Capsule, Cast, Character, Contact, Contacts, Face, Feature, GameCache, GameMesh, Hit, Impact, Mesh,
-    Nearest, Overlap, PrismCache, Query, Response, Settings, Slide,
-};
+pub use kcol_core::{Capsule, Error, ErrorKind, Mask, Result, Sphere, Surfaces, printable};
+pub use kcol_game::{GameCache, GameMesh};
+pub use kcol_pipeline::{AnyMesh, Batch, Contact, ContactMode, Contacts, Feature, Query, Response};
+pub use kcol_query::{Cast, Face, FaceId, Filter, Hit, Mesh, PrismCache, Scene, Settings, Slide, Touch};
+pub use kcol_source::{Dialect, Name, OpenOptions, Prefer, Source, UnknownDialect};
+pub use kcol_world::Character;
+
 /// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.
 #[doc(hidden)]
-pub use kcol_query::{reference, reference as twin};
-pub use kcol_source::{Dialect, Name, OpenOptions, Prefer, Source, UnknownDialect};
+pub mod reference {
+    pub use kcol_game::reference::*;
+    pub use kcol_pipeline::reference::InstructionSet;
+    pub use kcol_query::reference::*;
+}
 
 /// The name of the SIMD instruction set that queries use on this processor. No answer depends on it.
 pub fn instruction_set() -> &'static str {

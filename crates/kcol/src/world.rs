@@ -23,9 +23,6 @@
 //! ```
 
 #[doc(inline)]
-pub use kcol_query::InBody;
+pub use kcol_query::{BodyId, ObjectId, Part, Targets};
 #[doc(inline)]
-pub use kcol_world::{
-    Body, BodyId, Event, Hit, Kind, Motion, Object, ObjectId, Outcome, Overlap, Part, Phase, Report, Shape, Slide,
-    Targets, Touch, World,
-};
+pub use kcol_world::{Body, Event, InBody, Kind, Motion, Object, Outcome, Phase, Report, Shape, World};

@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use kcol::game::{Check, Course, Pose};
-use kcol::world::{Body, Kind, Motion, Object, Shape, Targets, World};
+use kcol::world::{Body, Kind, Motion, Object, Shape, World};
 use kcol::{Batch, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Source, Sphere};
 
 thread_local! {
@@ -57,7 +57,7 @@ fn crowded_world() -> World {
     let shape = Shape::new(&[-20.0, 0.0, 20.0].map(|z| Sphere::new([0.0, 0.0, z], 30.0))).unwrap();
     for index in 0..60 {
         let mut body = Body::new(&shape, [30.0 * index as f32, 40.0, 900.0]);
-        body.motion = [Motion::Discrete, Motion::Stepped, Motion::Swept][index % 3];
+        body.motion = [Motion::Discrete, Motion::Swept][index % 2];
         body.kind = [Kind::Solid, Kind::Solid, Kind::Solid, Kind::Ghost, Kind::Trigger][index % 5];
         world.add_body(body);
     }
@@ -138,9 +138,9 @@ fn warm_cast_batches_allocate_nothing() {
     let mut slides = Vec::new();
     let mut frame = || {
         world.course().cast_batch(&casts, &mut course_hits);
-        world.cast_batch(&casts, Targets::ALL, &mut hits);
-        world.is_blocked_batch(&casts, Targets::ALL, &mut blocked);
-        world.slide_batch(&casts[..100], Targets::ALL, &mut slides);
+        world.cast_batch(&casts, &mut hits);
+        world.is_blocked_batch(&casts, &mut blocked);
+        world.slide_batch(&casts[..100], &mut slides);
         [course_hits.iter().flatten().count(), hits.iter().flatten().count()]
     };
     let (cold, _) = count_allocations(&mut frame);

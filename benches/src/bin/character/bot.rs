@@ -120,14 +120,14 @@ impl Player {
 /// The least distance from the level of several points on the axis, less the radius.
 pub fn clearance(level: &Mesh, feet: Vec3) -> f32 {
     let axis = (0..=5u8).map(|index| feet + Vec3::Y * (RADIUS + (HEIGHT - 2.0 * RADIUS) * f32::from(index) / 5.0));
-    axis.filter_map(|point| level.nearest(point, Mask::ALL)).fold(f32::MAX, |least, near| least.min(near.distance))
+    axis.filter_map(|point| level.nearest(point, Mask::ALL)).fold(f32::MAX, |least, near| least.min(near.distance()))
         - RADIUS
 }
 
 /// The height of the walkable face that is first below `point`.
 pub fn floor_below(level: &Mesh, point: Vec3) -> Option<f32> {
     let hit = level.cast(Cast::ray_along(point, Vec3::NEG_Y, f32::INFINITY).two_sided())?;
-    (level.normal(hit.prism)?[1] >= MAX_SLOPE_DEGREES.to_radians().cos()).then_some(hit.point[1])
+    (level.face(hit.prism)?.normal[1] >= MAX_SLOPE_DEGREES.to_radians().cos()).then_some(hit.point[1])
 }
 
 fn try_start(level: &Mesh, [min, max]: [Vec3; 2], rng: &mut Rng) -> Option<Vec3> {

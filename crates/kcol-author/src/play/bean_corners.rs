@@ -9,7 +9,8 @@
 
 use kcol_core::attribute::SOFT;
 use kcol_core::{Mask, Sphere, Vec3};
-use kcol_query::{Cast, Contacts, Face, GameMesh, Mesh, Query};
+use kcol_game::GameMesh;
+use kcol_query::{Cast, Contacts, Face, Mesh, Query};
 
 use super::Occurrence;
 use super::course::{self, FLOORS, HORIZONTAL_Y, KART_HEIGHT, KART_RADIUS, OBSTACLES, OFF_ROAD, WALLS};

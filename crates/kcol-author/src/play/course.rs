@@ -2,7 +2,7 @@
 
 use kcol_core::attribute::variant_of;
 use kcol_core::{Mask, Sphere, Vec3, threads};
-use kcol_query::{Cast, Face, Hit, Mesh};
+use kcol_query::{Cast, Face, FaceId, Hit, Mesh};
 use kcol_source::{Checkpoint, Kmp};
 
 use crate::{Finding, FindingKind};
@@ -52,7 +52,7 @@ pub(crate) struct Ground {
 
 impl Ground {
     /// What a ray from above hit, if that is a floor to race on or a wall that lies flat.
-    pub fn new(Hit { point, normal, prism, attribute, .. }: Hit) -> Option<Self> {
+    pub fn new(Hit { point, normal, with: FaceId { prism, attribute }, .. }: Hit) -> Option<Self> {
         let is_flat_wall = WALLS.contains(attribute) && normal[1] > HORIZONTAL_Y;
         let ground = Self { point: point.into(), normal: normal.into(), prism, attribute };
         (is_flat_wall || is_drivable(attribute, normal)).then_some(ground)

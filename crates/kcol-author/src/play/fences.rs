@@ -70,7 +70,7 @@ fn flipped(reach: &Reach<'_>, wall: &Face) -> Option<Occurrence> {
 /// Whether the back of another wall is close by in `direction`. Floors often run on under a thick wall or a rock.
 fn is_inside_solid(mesh: &Mesh, point: Vec3, direction: Vec3) -> bool {
     let hit = mesh.cast(Cast::ray_along(point, direction, MAX_THICKNESS).mask(WALLS).two_sided());
-    hit.and_then(|hit| mesh.normal(hit.prism)).is_some_and(|normal| direction.dot(normal.into()) > 0.0)
+    hit.and_then(|hit| mesh.face(hit.prism)).is_some_and(|face| direction.dot(face.normal.into()) > 0.0)
 }
 
 /// A wall between a floor and a fall, whose top is so little over the floor that a kart gets across.

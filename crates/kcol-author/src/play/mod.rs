@@ -22,7 +22,8 @@ mod spawns;
 mod stand_in;
 
 use kcol_core::{Result, threads};
-use kcol_query::{GameMesh, Mesh};
+use kcol_game::GameMesh;
+use kcol_query::Mesh;
 pub use kcol_source::{Checkpoint, Kmp, KmpPose, Waypoint};
 use kcol_source::{Dialect, Source};
 pub use marks::Mark;

@@ -84,7 +84,7 @@ fn cluster(findings: Vec<Finding>, mesh: &Mesh) -> Vec<Vec<Finding>> {
         if finding.kind == FindingKind::MissingTarget && !is_in_prism(finding, mesh) {
             sets.join(index, *first_checkpoint.get_or_insert(index));
         }
-        let face = mesh.triangle(finding.prism).filter(|_| finding.kind.is_in_face());
+        let face = mesh.face(finding.prism).map(|face| face.corners).filter(|_| finding.kind.is_in_face());
         for point in face.into_iter().flatten().chain([finding.position]) {
             let cube = (Vec3::from(point) / CUBE_SIZE).floor().to_array().map(|along| along as i32);
             sets.join(index, *owners.entry(cube).or_insert(index));

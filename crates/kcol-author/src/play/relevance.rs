@@ -2,7 +2,8 @@
 
 use kcol_core::attribute::SOFT;
 use kcol_core::{Sphere, Vec3};
-use kcol_query::{Contact, Contacts, Face, GameMesh, Query};
+use kcol_game::GameMesh;
+use kcol_query::{Contact, Contacts, Face, Query};
 
 use super::Occurrence;
 use super::course::{self, FLOORS, KART_RADIUS, OBSTACLES, WALLS};

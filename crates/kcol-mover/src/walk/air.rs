@@ -5,7 +5,7 @@ use kcol_core::DVec3;
 use super::footing::Footing;
 use super::ground::Ground;
 use super::{MAX_LEGS, Walker};
-use crate::Scene;
+use crate::Obstacles;
 use crate::half_spaces::{HalfSpace, nearest_within};
 
 /// A fall follows the tangent of an edge for at most this many radii, so that it rolls off and is not thrown off.
@@ -18,10 +18,11 @@ impl Walker {
     /// Moves along what it is against by `step`: across and up first, and then down.
     ///
     /// Taken as one, a push against a steep face would hold the character up, or even lift it.
-    pub(super) fn slide_in_air(&mut self, scene: &mut dyn Scene, step: DVec3) -> Option<Ground> {
+    pub(super) fn slide_in_air(&mut self, scene: &mut dyn Obstacles, step: DVec3) -> Option<Ground> {
         let drop = (-step.dot(self.settings.up)).max(0.0);
         let mut wanted = step + self.settings.up * drop;
-        for _ in 0..MAX_LEGS {
+        for legs in 1..=MAX_LEGS {
+            self.mover.has_stopped_short |= legs == MAX_LEGS;
             let step = self.clip_in_air(wanted);
             if step.length_squared() <= self.least_step * self.least_step {
                 break;
@@ -52,7 +53,12 @@ impl Walker {
 
     /// Falls by up to `drop`, sliding down what is steep, and returns the ground that stops it. The character counts
     /// as climbing while it is no lower than `climbs_from`.
-    pub(super) fn fall(&mut self, scene: &mut dyn Scene, mut drop: f64, climbs_from: Option<DVec3>) -> Option<Ground> {
+    pub(super) fn fall(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        mut drop: f64,
+        climbs_from: Option<DVec3>,
+    ) -> Option<Ground> {
         let up = self.settings.up;
         for legs in 0..=MAX_LEGS {
             let is_climbing =

@@ -7,7 +7,7 @@ use super::ground::{Ground, rise_from};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::mover::record;
 use crate::order::greater;
-use crate::{Contact, Scene};
+use crate::{ContactPlane, Obstacles};
 
 /// A contact whose normal rises by less than this is at the capsule's side or above it, and not under it.
 const MIN_UNDERFOOT: f64 = 0.05;
@@ -25,13 +25,13 @@ pub(super) enum Footing {
 
 impl Walker {
     /// Lists what the capsule is against, each with its footing.
-    pub(super) fn sort_contacts(&mut self, scene: &mut dyn Scene) {
+    pub(super) fn sort_contacts(&mut self, scene: &mut dyn Obstacles) {
         self.contacts.clear();
         for index in 0..self.mover.manifold.contacts.len() {
             let contact = self.mover.manifold.contacts[index];
             if contact.holds_after(DVec3::ZERO) {
                 let depth = greater(-contact.normal.dot(self.mover.heading), 0.0);
-                let contact = Contact { depth, ..contact };
+                let contact = ContactPlane { depth, ..contact };
                 let footing = self.footing(scene, &contact);
                 self.contacts.push((contact, footing));
                 record(&mut self.mover.touched, contact);
@@ -39,7 +39,7 @@ impl Walker {
         }
     }
 
-    fn footing(&mut self, scene: &mut dyn Scene, contact: &Contact) -> Footing {
+    fn footing(&mut self, scene: &mut dyn Obstacles, contact: &ContactPlane) -> Footing {
         let settings = self.settings;
         let is_walkable = settings.is_walkable(contact.normal);
         if is_walkable && contact.is_face {
@@ -62,7 +62,7 @@ impl Walker {
     }
 
     /// Whether `point` is no more than a step above the ground, or above the feet where there is none.
-    fn is_within_step(&self, contact: &Contact, point: DVec3) -> bool {
+    fn is_within_step(&self, contact: &ContactPlane, point: DVec3) -> bool {
         let rise = match &self.ground {
             Some(ground) => rise_from(&ground.surface, point, self.settings.up),
             None => (point - self.feet()).dot(self.settings.up),
@@ -73,7 +73,7 @@ impl Walker {
     /// What holds the character up where it is.
     ///
     /// The side of a step does only if it `is_climbing` or the step has a foot. It would otherwise hang from any cliff.
-    pub(super) fn find_ground(&mut self, scene: &mut dyn Scene, is_climbing: bool) -> Option<Ground> {
+    pub(super) fn find_ground(&mut self, scene: &mut dyn Obstacles, is_climbing: bool) -> Option<Ground> {
         let settings = self.settings;
         let mut best = None;
         let mut best_rank = 0.0;
@@ -109,7 +109,7 @@ impl Walker {
     ///
     /// That move measured the step from the ground before it, and it may be more than a step above the feet. The
     /// character would climb and slip back in turn if it were now taken for a wall.
-    pub(super) fn resume_step(&mut self, scene: &mut dyn Scene) -> Option<Ground> {
+    pub(super) fn resume_step(&mut self, scene: &mut dyn Obstacles) -> Option<Ground> {
         let contacts = self.contacts.iter().map(|(contact, _)| contact);
         let mut underfoot = contacts.filter(|contact| contact.normal.dot(self.settings.up) > MIN_UNDERFOOT);
         let top = underfoot.find_map(|contact| self.probe.top(scene, &self.settings, contact))?;
@@ -124,7 +124,7 @@ impl Walker {
         let contacts = self.contacts.iter().map(|(contact, _)| contact);
         let lowest = *contacts.max_by(|a, b| a.normal.dot(up).total_cmp(&b.normal.dot(up)))?;
         let normal = (self.slide_along_contacts(-up) + up).try_normalize()?;
-        let surface = Contact { normal, ..lowest };
+        let surface = ContactPlane { normal, ..lowest };
         self.settings
             .is_walkable_edge(normal)
             .then(|| Ground { is_trough: true, ..Ground::face(surface, &self.settings) })

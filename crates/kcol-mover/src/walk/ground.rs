@@ -3,13 +3,13 @@
 use kcol_core::DVec3;
 
 use super::WalkSettings;
-use crate::Contact;
+use crate::ContactPlane;
 
 /// A surface that holds a character up.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ground {
     /// The surface. At the edge of a step, its normal is that of the tread.
-    pub surface: Contact,
+    pub surface: ContactPlane,
     /// A horizontal move follows the surface if it rises by its dot product with this.
     pub gradient: DVec3,
     /// Whether it is several steep faces, as in a V.
@@ -18,7 +18,7 @@ pub(super) struct Ground {
 
 impl Ground {
     /// A face that the capsule rests on.
-    pub fn face(surface: Contact, settings: &WalkSettings) -> Self {
+    pub fn face(surface: ContactPlane, settings: &WalkSettings) -> Self {
         Self {
             surface,
             gradient: -settings.horizontal(surface.normal) / surface.normal.dot(settings.up),
@@ -27,7 +27,7 @@ impl Ground {
     }
 
     /// The top of an edge that the capsule rests on. It rolls over that, and follows no plane.
-    pub fn edge(surface: Contact) -> Self {
+    pub fn edge(surface: ContactPlane) -> Self {
         Self { surface, gradient: DVec3::ZERO, is_trough: false }
     }
 }
@@ -36,7 +36,7 @@ impl Ground {
 ///
 /// The plane counts so that a step at the top of a ramp is measured from its own foot. The point counts because a ramp
 /// that leads down may level off just before the step.
-pub(super) fn rise_from(surface: &Contact, point: DVec3, up: DVec3) -> f64 {
+pub(super) fn rise_from(surface: &ContactPlane, point: DVec3, up: DVec3) -> f64 {
     let offset = point - surface.point;
     offset.dot(up).min(offset.dot(surface.normal) / surface.normal.dot(up))
 }

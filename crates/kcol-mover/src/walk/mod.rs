@@ -24,7 +24,7 @@ use crate::extruded::Extruded;
 use crate::half_spaces::HalfSpace;
 use crate::hitbox::Tolerance;
 use crate::sweep::Leg;
-use crate::{Capsule, Contact, Mover, Scene};
+use crate::{ContactPlane, DCapsule, Mover, Obstacles};
 
 /// The most legs in one stride or fall. One that needs more stops short.
 const MAX_LEGS: usize = 48;
@@ -53,7 +53,7 @@ pub enum Stance {
     Grounded,
 }
 
-/// Moves a character through a [`Scene`]. It keeps its buffers from move to move, and nothing else.
+/// Moves a character among [`Obstacles`]. It keeps its buffers from move to move, and nothing else.
 #[derive(Default)]
 pub struct Walker {
     mover: Mover,
@@ -61,13 +61,13 @@ pub struct Walker {
     settings: WalkSettings,
     /// Where the feet and the capsule were at the start.
     first_feet: DVec3,
-    capsule: Capsule,
+    capsule: DCapsule,
     least_step: f64,
     stance: Stance,
     /// What it stands on. During a stride, this is what it last stood on or is stepping up to.
     ground: Option<Ground>,
     /// What the capsule is against.
-    contacts: Vec<(Contact, Footing)>,
+    contacts: Vec<(ContactPlane, Footing)>,
     /// Whether the last stride met a step that it could not take, as for lack of headroom.
     is_step_blocked: bool,
     /// Scratch space.
@@ -84,6 +84,8 @@ struct Mark {
 impl Walker {
     /// Begins a frame, which may have several moves.
     pub fn start(&mut self, settings: WalkSettings, feet: DVec3, stance: Stance) {
+        debug_assert!(settings.up.is_normalized() && settings.slope_cos > 0.0, "{settings:?}");
+        debug_assert!(settings.radius > 0.0 && settings.height >= 2.0 * settings.radius, "{settings:?}");
         self.settings = settings;
         self.first_feet = feet;
         self.capsule = settings.capsule(feet);
@@ -93,13 +95,13 @@ impl Walker {
     }
 
     /// Slides by `step` without walking, as when a platform carries it.
-    pub fn carry(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    pub fn carry(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         self.mover.set_ball(self.capsule.radius);
         self.mover.slide(&mut self.extruded(scene), self.mover.position + step);
     }
 
     /// Leaves any overlap, and then moves by `step` as far as it can.
-    pub fn walk(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    pub fn walk(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         let across = self.settings.horizontal(step);
         let drop = (-step.dot(self.settings.up)).max(0.0);
         let was_grounded = self.stance == Stance::Grounded;
@@ -165,7 +167,7 @@ impl Walker {
     }
 
     /// Prepares for a move by `step`, and frees the capsule as far as there is room.
-    fn leave_overlaps(&mut self, scene: &mut dyn Scene, step: DVec3) {
+    fn leave_overlaps(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
         let scene = &mut self.extruded(scene);
         let Self { mover, settings, .. } = self;
         mover.prepare_move(scene, mover.position + step);
@@ -198,13 +200,14 @@ impl Walker {
 
     /// Moves along `step`, which goes into nothing that it is against, until it meets something else. Returns the
     /// fraction moved.
-    fn advance(&mut self, scene: &mut dyn Scene, step: DVec3) -> f64 {
+    fn advance(&mut self, scene: &mut dyn Obstacles, step: DVec3) -> f64 {
         // The mover leaves a face that is almost touched to its caller.
         let almost_touched = self.mover.manifold.contacts.iter().filter(|contact| !contact.holds_after(DVec3::ZERO));
         let share = almost_touched.fold(1.0, |share, contact| {
             let closing = -contact.normal.dot(step);
             if closing * share > contact.gap { contact.gap / closing } else { share }
         });
+        debug_assert!((0.0..=1.0).contains(&share), "a leg is cut to {share} of its way");
         let extruded = &mut self.extruded(scene);
         let start = self.mover.position;
         let fraction = share * self.mover.travel(extruded, step * share);
@@ -218,7 +221,7 @@ impl Walker {
         Mark { position: self.mover.position, touched: self.mover.touched.len(), legs: self.mover.path.len() }
     }
 
-    fn rewind(&mut self, scene: &mut dyn Scene, mark: Mark) {
+    fn rewind(&mut self, scene: &mut dyn Obstacles, mark: Mark) {
         self.mover.position = mark.position;
         self.mover.touched.truncate(mark.touched);
         self.mover.path.truncate(mark.legs);
@@ -231,7 +234,7 @@ impl Walker {
         Tolerance::along(self.settings.up, self.mover.position, self.settings.radius)
     }
 
-    fn extruded<'a>(&self, plain: &'a mut dyn Scene) -> Extruded<'a> {
+    fn extruded<'a>(&self, plain: &'a mut dyn Obstacles) -> Extruded<'a> {
         Extruded { plain, half_axis: self.capsule.half_axis }
     }
 }

@@ -6,7 +6,7 @@ use kcol_core::{Aabb, DVec3};
 
 use super::WalkSettings;
 use super::ground::rise_from;
-use crate::{Contact, Obstacle, Scene, Sides};
+use crate::{ContactPlane, Obstacle, Obstacles, Sides};
 
 /// The narrowest tread, in radii.
 const MIN_TREAD: f64 = 0.25;
@@ -40,7 +40,12 @@ impl Probe {
     ///
     /// A point is on top if the surface nearest to a place a tread's width above it is walkable. Otherwise that
     /// surface's nearest point is higher up the face, and is tried next.
-    pub fn top(&mut self, scene: &mut dyn Scene, settings: &WalkSettings, contact: &Contact) -> Option<Contact> {
+    pub fn top(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        settings: &WalkSettings,
+        contact: &ContactPlane,
+    ) -> Option<ContactPlane> {
         let tread = MIN_TREAD * settings.radius;
         let lift = (settings.up + settings.horizontal(contact.normal) * STAND_OFF) * tread;
         let mut point = contact.point;
@@ -55,7 +60,7 @@ impl Probe {
             if is_top && distance >= 0.9 * tread * settings.slope_cos {
                 let to_point = triangle.point_separation(point, 0.0);
                 let point = point - to_point.normal * to_point.distance;
-                return Some(Contact {
+                return Some(ContactPlane {
                     id: triangle.id,
                     point,
                     normal: if is_face { normal } else { settings.up },
@@ -73,7 +78,13 @@ impl Probe {
     }
 
     /// Whether there is a floor before `contact`, from which `top` is no more than a step.
-    pub fn has_foot(&mut self, scene: &mut dyn Scene, settings: &WalkSettings, contact: &Contact, top: DVec3) -> bool {
+    pub fn has_foot(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        settings: &WalkSettings,
+        contact: &ContactPlane,
+        top: DVec3,
+    ) -> bool {
         let outward = settings.horizontal(contact.normal);
         // Just before the contact is the next tread down. Under the axis is the floor before a slanting riser.
         [0.5 * MIN_TREAD / outward.length().max(0.5), 1.0].into_iter().any(|radii| {
@@ -88,7 +99,7 @@ impl Probe {
     }
 
     /// Whether a face that is too steep meets the point of `contact`. If none does, the point is only a bump in a floor.
-    pub fn has_riser(&mut self, scene: &mut dyn Scene, settings: &WalkSettings, contact: &Contact) -> bool {
+    pub fn has_riser(&mut self, scene: &mut dyn Obstacles, settings: &WalkSettings, contact: &ContactPlane) -> bool {
         self.ensure_gathered(scene, settings, [contact.point; 2], contact.tolerance.seam);
         self.triangles.iter().any(|triangle| {
             !(settings.is_walkable(triangle.normal) || settings.is_walkable(-triangle.normal))
@@ -97,7 +108,7 @@ impl Probe {
     }
 
     /// Of the triangles that share the nearest point, this gives the one that faces the position most squarely.
-    fn nearest(&self, position: DVec3, settings: &WalkSettings, contact: &Contact) -> Option<Nearest> {
+    fn nearest(&self, position: DVec3, settings: &WalkSettings, contact: &ContactPlane) -> Option<Nearest> {
         let reach = 1.125 * MIN_TREAD * settings.radius;
         let mut best = None;
         let mut least = f64::INFINITY;
@@ -123,7 +134,7 @@ impl Probe {
     }
 
     /// The first face straight below `from`, if it is walkable.
-    fn floor_under(&self, from: DVec3, settings: &WalkSettings, contact: &Contact) -> Option<Contact> {
+    fn floor_under(&self, from: DVec3, settings: &WalkSettings, contact: &ContactPlane) -> Option<ContactPlane> {
         let hit = |triangle: &Obstacle| {
             let height = triangle.height_of(from);
             let drop = height / triangle.normal.dot(settings.up);
@@ -131,14 +142,20 @@ impl Probe {
             let is_hit = (0.0..f64::INFINITY).contains(&drop)
                 && is_solid_from(triangle, height)
                 && triangle.point_separation(point, contact.tolerance.graze).is_face;
-            is_hit.then(|| (drop, Contact { point, normal: triangle.normal * height.signum(), ..*contact }))
+            is_hit.then(|| (drop, ContactPlane { point, normal: triangle.normal * height.signum(), ..*contact }))
         };
         let (_, first) = self.triangles.iter().filter_map(hit).min_by(|a, b| a.0.total_cmp(&b.0))?;
         settings.is_walkable(first.normal).then_some(first)
     }
 
     /// Makes sure that every triangle within `margin` of a line has been gathered.
-    fn ensure_gathered(&mut self, scene: &mut dyn Scene, settings: &WalkSettings, [from, to]: [DVec3; 2], margin: f64) {
+    fn ensure_gathered(
+        &mut self,
+        scene: &mut dyn Obstacles,
+        settings: &WalkSettings,
+        [from, to]: [DVec3; 2],
+        margin: f64,
+    ) {
         let around = |from: DVec3, to: DVec3, margin: f64| Aabb {
             min: (from.min(to) - margin).as_vec3(),
             max: (from.max(to) + margin).as_vec3(),

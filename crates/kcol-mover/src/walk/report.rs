@@ -4,26 +4,26 @@ use kcol_core::DVec3;
 
 use super::Walker;
 use super::footing::Footing;
-use crate::Contact;
+use crate::ContactPlane;
 
 impl Walker {
     /// What it stands on, with the normal of the surface and not of the contact.
-    pub fn floor(&self) -> Option<Contact> {
+    pub fn floor(&self) -> Option<ContactPlane> {
         self.ground.map(|ground| ground.surface)
     }
 
     /// The walls that it ends against.
-    pub fn walls(&self) -> impl Iterator<Item = &Contact> {
+    pub fn walls(&self) -> impl Iterator<Item = &ContactPlane> {
         self.obstructions().filter(|contact| !self.settings.is_walkable(-contact.normal))
     }
 
     /// The ceiling that it ends against. A ceiling is what would be a floor upside down.
-    pub fn ceiling(&self) -> Option<&Contact> {
+    pub fn ceiling(&self) -> Option<&ContactPlane> {
         self.obstructions().find(|contact| self.settings.is_walkable(-contact.normal))
     }
 
     /// Everything that it has touched since [`Self::start`], once each.
-    pub fn touched(&self) -> &[Contact] {
+    pub fn touched(&self) -> &[ContactPlane] {
         self.mover.touched()
     }
 
@@ -35,6 +35,11 @@ impl Walker {
     /// Whether it is left overlapping something, for lack of room.
     pub fn is_squeezed(&self) -> bool {
         self.mover.is_squeezed()
+    }
+
+    /// Whether it has run out of legs before the end of its move.
+    pub fn has_stopped_short(&self) -> bool {
+        self.mover.has_stopped_short()
     }
 
     /// What is left of a velocity against the contacts that it ends with. On the ground, that is horizontal. In the
@@ -55,7 +60,7 @@ impl Walker {
         self.settings.horizontal(clipped) + up * clipped.dot(up).min(rise)
     }
 
-    fn obstructions(&self) -> impl Iterator<Item = &Contact> {
+    fn obstructions(&self) -> impl Iterator<Item = &ContactPlane> {
         let obstructs = |footing: &Footing| match footing {
             Footing::Floor(_) => false,
             Footing::Step(_) => self.is_step_blocked || self.ground.is_none(),

@@ -2,7 +2,7 @@
 
 use kcol_core::DVec3;
 
-use crate::Capsule;
+use crate::DCapsule;
 
 /// A slope at the very limit is walkable although rounding tilts it, by up to this much in its cosine.
 const SLOPE_ROUNDING: f64 = 2e-5;
@@ -24,10 +24,10 @@ pub struct WalkSettings {
 
 impl WalkSettings {
     /// Its capsule, with its lowest point at `feet`.
-    pub fn capsule(&self, feet: DVec3) -> Capsule {
+    pub fn capsule(&self, feet: DVec3) -> DCapsule {
         let half_height = 0.5 * self.height;
         let half_axis = self.up * (half_height - self.radius);
-        Capsule { middle: feet + self.up * half_height, half_axis, radius: self.radius }
+        DCapsule { middle: feet + self.up * half_height, half_axis, radius: self.radius }
     }
 
     /// The horizontal part of `vector`.

@@ -5,7 +5,7 @@ use kcol_core::DVec3;
 use super::footing::Footing;
 use super::ground::Ground;
 use super::{MAX_LEGS, Walker};
-use crate::Scene;
+use crate::Obstacles;
 use crate::half_spaces::{HalfSpace, nearest_within};
 
 /// The solver counts a rise as this many times shorter than it is. Floors then lift a move, and do not turn or slow it.
@@ -23,7 +23,7 @@ const MAX_SNAP_GRADIENT: f64 = 3.0;
 
 impl Walker {
     /// Moves by the horizontal vector `across`, up any steps, and then down to the ground if it is near.
-    pub(super) fn stride(&mut self, scene: &mut dyn Scene, across: DVec3) {
+    pub(super) fn stride(&mut self, scene: &mut dyn Obstacles, across: DVec3) {
         self.is_step_blocked = false;
         let is_step = |(_, footing): &(_, Footing)| matches!(footing, Footing::Step(_));
         if !self.try_stride(scene, across) && self.contacts.iter().any(is_step) {
@@ -34,14 +34,15 @@ impl Walker {
     }
 
     /// Takes a stride. If that ends further back than it began, it is undone and this returns `false`.
-    fn try_stride(&mut self, scene: &mut dyn Scene, across: DVec3) -> bool {
+    fn try_stride(&mut self, scene: &mut dyn Obstacles, across: DVec3) -> bool {
         let start = self.mover.position;
         let before = self.mark();
         let first_ground = self.ground;
         let mut wanted = across;
         let mut lifted = 0.0;
         self.sort_contacts(scene);
-        for _ in 0..MAX_LEGS {
+        for legs in 1..=MAX_LEGS {
+            self.mover.has_stopped_short |= legs == MAX_LEGS;
             self.follow_floor(wanted);
             let step = self.clip_over_ground(wanted);
             if let Some((lift, top)) = self.lift_for(step) {
@@ -140,7 +141,7 @@ impl Walker {
     }
 
     /// Ends a stride from `start`: brings the character down by up to `reach`, if that puts it on the ground.
-    fn snap(&mut self, scene: &mut dyn Scene, start: DVec3, across: DVec3, reach: f64) {
+    fn snap(&mut self, scene: &mut dyn Obstacles, start: DVec3, across: DVec3, reach: f64) {
         let mark = self.mark();
         let flush = self.tolerance().seam;
         let mut ground = self.fall(scene, reach + flush, Some(start));

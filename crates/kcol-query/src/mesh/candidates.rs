@@ -7,10 +7,10 @@ use kcol_grid::{Location, PlaneGrid, PlaneMargins};
 use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
 
 use super::{Mesh, PrismCache};
-use crate::pipeline::group::{Candidates, Gathered, Group, MAX_CANDIDATES, PACKET_GROUPS};
-use crate::pipeline::scattered::append_survivors;
-use crate::pipeline::{Collider, Scratch, Spheres, bounds, cull};
 use crate::{Mask, Query, Sphere};
+use kcol_pipeline::group::{Candidates, Gathered, Group, MAX_CANDIDATES, PACKET_GROUPS};
+use kcol_pipeline::scattered::append_survivors;
+use kcol_pipeline::{Collider, Scratch, Spheres, bounds, cull};
 
 /// A group that is wider than this many of its largest sphere has too many prisms in its bounds that no member is
 /// near, so its members are looked up in the BVH one by one.
@@ -37,6 +37,10 @@ impl Collider for Mesh {
     #[inline(always)]
     fn store(&self) -> &PrismStore<DefaultRules> {
         &self.store
+    }
+
+    fn store_mut(&mut self) -> &mut PrismStore<DefaultRules> {
+        &mut self.store
     }
 
     #[inline(always)]

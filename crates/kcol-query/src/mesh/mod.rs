@@ -8,7 +8,6 @@ mod grid;
 mod nearest;
 mod obstacles;
 mod prepare;
-mod slide;
 mod spheres;
 
 use std::fmt;
@@ -19,10 +18,9 @@ use kcol_bvh::Bvh;
 use kcol_core::{Aabb, Vec3};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
-pub use nearest::Nearest;
-pub(crate) use slide::MeshScene;
+pub use obstacles::{Gatherer, Selection};
 
-use crate::{Contact, Error, Response, Result, Source, Sphere, Surfaces};
+use crate::{Error, FaceId, Mask, Result, Source, Sphere, Surfaces};
 
 /// How a [`Mesh`] treats its triangles. What is left as `None` comes from the source.
 ///
@@ -57,15 +55,13 @@ pub struct Face {
 /// Triangles that are ready for queries under the default rules, which are sound for any mesh, radius and scale.
 ///
 /// A mesh never changes and keeps no hold on its file, so threads can share it. For the game's own answers, faults
-/// included, see [`GameMesh`](crate::GameMesh).
+/// included, see `GameMesh`.
 ///
 /// ```
-/// use kcol::{Contacts, Mesh, Query, Sphere};
+/// use kcol::{Mesh, Sphere};
 ///
-/// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
-/// let mut buffer = Contacts::new();
-/// let contacts = floor.contacts(Query::still(Sphere::new([100.0, 40.0, 100.0], 50.0)), &mut buffer);
-/// assert_eq!(floor.response(contacts).push, [0.0, 10.0, 0.0]);
+/// let floor = Mesh::from_triangles(&[[[-9.0, 0.0, -9.0], [0.0, 0.0, 9.0], [9.0, 0.0, -9.0]]], &[])?;
+/// assert_eq!(floor.push_out(Sphere::new([1.0, 0.25, 1.0], 0.5)).position, [1.0, 0.5, 1.0]);
 /// # Ok::<(), kcol::Error>(())
 /// ```
 #[derive(Clone)]
@@ -82,6 +78,8 @@ pub struct Mesh {
     /// The widest crack that the file's precision can leave between two triangles.
     max_slack: f32,
     surfaces: Surfaces,
+    /// The types of all its triangles.
+    types: Mask,
     /// Lets a cache tell whose prisms it holds.
     identity: u64,
 }
@@ -125,27 +123,14 @@ impl Mesh {
 
     /// A prism's triangle, or `None` if there is no such prism or it is degenerate.
     pub fn face(&self, prism: u32) -> Option<Face> {
-        Some(Face {
-            prism,
-            corners: self.triangle(prism)?,
-            normal: self.normal(prism)?,
-            attribute: self.attribute(prism)?,
-        })
+        let packed = self.store.prisms().get(prism as usize).filter(|packed| !packed.is_degenerate())?;
+        let corners = self.triangles[prism as usize].map(Into::into);
+        Some(Face { prism, corners, normal: packed.normal(), attribute: self.face_id(prism).attribute })
     }
 
     /// Every triangle that is not degenerate, in order of prism.
     pub fn faces(&self) -> impl Iterator<Item = Face> + '_ {
         (0..self.prism_count() as u32).filter_map(|prism| self.face(prism))
-    }
-
-    /// A prism's corners, or `None` if there is no such prism or it is degenerate. Nothing touches a degenerate prism.
-    pub fn triangle(&self, prism: u32) -> Option<[[f32; 3]; 3]> {
-        self.local_triangle(prism).map(|_| self.triangles[prism as usize].map(Into::into))
-    }
-
-    /// A prism's normal, or `None` if there is no such prism or it is degenerate.
-    pub fn normal(&self, prism: u32) -> Option<[f32; 3]> {
-        self.local_triangle(prism).map(|_| self.store.prisms()[prism as usize].normal())
     }
 
     /// A prism's attribute, or `None` if there is no such prism.
@@ -168,12 +153,6 @@ impl Mesh {
         &self.surfaces
     }
 
-    /// Adds contacts up to one push, floor and wall. They may be one sphere's or a whole body's.
-    #[inline]
-    pub fn response(&self, contacts: &[Contact]) -> Response {
-        Response::of(contacts, &self.surfaces)
-    }
-
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
         let bvhs = self.bvh.size_in_bytes() + self.thick_bvh.as_ref().map_or(0, Bvh::size_in_bytes);
@@ -181,6 +160,11 @@ impl Mesh {
             + size_of_val(self.store.prisms())
             + size_of_val(self.store.attributes())
             + size_of_val(&*self.triangles)
+    }
+
+    #[inline(always)]
+    pub(crate) fn face_id(&self, prism: u32) -> FaceId {
+        FaceId { prism, attribute: self.store.attributes()[prism as usize] }
     }
 
     pub(crate) fn local_triangle(&self, prism: u32) -> Option<LocalTriangle<f64>> {

@@ -2,105 +2,137 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
-use kcol_bvh::Pairs;
+use glam::DMat3;
+use kcol_bvh::{Pairs, TraversalScratch};
 use kcol_core::lanes::{first_bits, pack, pick};
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_core::{DVec3, Vec3};
-use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
-use kcol_mover::{Obstacle, ObstacleId, Region, Sides};
-use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, transpose};
+use kcol_grid::{PlaneMargins, Survivors};
+use kcol_mover::{Obstacle, Region, Sides};
+use kcol_narrow::{ContactMode, RuleSet, transpose};
+use kcol_pipeline::cull::cull_spheres;
 
 use super::Mesh;
-use crate::Sphere;
-use crate::pipeline::cull::cull_spheres;
-use crate::slide::{GatherScratch, Selection};
+use crate::scene::Instance;
+use crate::{Mask, Sphere};
 
 /// The mover meets triangles, and not the thickness behind them. Culling under this rule leaves the thickness out.
 const TRIANGLES_ONLY: ContactMode<()> = ContactMode::Moving(());
 
-impl Mesh {
-    /// Adds the selected triangles that reach into `region`, in order of prism, with their corners moved by `place`.
-    #[doc(hidden)]
+/// Which of a mesh's triangles become obstacles, and as what. Those that are not solid are only reported.
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    /// The types that are gathered.
+    pub types: Mask,
+    /// Whether the backs of faces stop the mover too.
+    pub two_sided: bool,
+    /// The smallest hitbox's radius.
+    pub radius: f32,
+}
+
+/// Finds the triangles in a region. It keeps its buffers from call to call, and nothing else.
+#[derive(Default)]
+pub struct Gatherer {
+    traversal: TraversalScratch,
+    pairs: Pairs,
+}
+
+impl Gatherer {
+    /// The calling thread's.
     #[inline]
-    pub fn gather_obstacles(
-        &self,
+    pub(crate) fn borrow() -> Borrowed<Self> {
+        thread_local!(static GATHERER: ScratchSlot<Gatherer> = const { ScratchSlot::new(None) });
+        Borrowed::from_slot(&GATHERER)
+    }
+
+    /// Adds the selected triangles that reach into `region`, in order of prism. Both are in the scene's frame.
+    pub fn add_obstacles(
+        &mut self,
+        instance: Instance<'_>,
+        region: &Region,
+        selection: Selection,
+        obstacles: &mut Vec<Obstacle>,
+    ) {
+        let Some((_, placement)) = instance.object else {
+            return self.add_placed(instance, region, selection, |corner| corner, obstacles);
+        };
+        let matrix = DMat3::from_quat(placement.rotation) * placement.scale;
+        let selection = Selection { radius: selection.radius / placement.scale as f32, ..selection };
+        let place = |corner: DVec3| matrix * corner + placement.position;
+        self.add_placed(instance, &placement.region_to_local(region), selection, place, obstacles);
+    }
+
+    /// The same for a region and a radius in the mesh's frame. `place` takes a corner from there to the scene's.
+    #[inline(always)]
+    fn add_placed(
+        &mut self,
+        instance: Instance<'_>,
         region: &Region,
         selection: Selection,
         place: impl Fn(DVec3) -> DVec3,
-        scratch: &mut GatherScratch,
         obstacles: &mut Vec<Obstacle>,
     ) {
-        for &prism in self.prisms_in(region, selection.radius, scratch) {
-            self.add_obstacle(prism, selection, &place, obstacles);
-        }
-    }
-
-    /// Its packed prisms, their attributes, and the instruction set that it runs on.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn store(&self) -> &PrismStore<DefaultRules> {
-        &self.store
-    }
-
-    /// Its grid, if it has one.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn grid(&self) -> Option<&PlaneGrid> {
-        self.grid.as_ref()
-    }
-
-    /// Adds a prism's triangle, if it is selected.
-    #[inline(always)]
-    pub(crate) fn add_obstacle(
-        &self,
-        prism: u32,
-        selection: Selection,
-        place: impl Fn(DVec3) -> DVec3,
-        obstacles: &mut Vec<Obstacle>,
-    ) {
-        let attribute = self.store.attributes()[prism as usize];
-        if !selection.types.contains(attribute) {
-            return;
-        }
-        let sides = match () {
-            () if !selection.solid.contains(attribute) => Sides::Neither,
-            () if selection.two_sided => Sides::Both,
-            () if self.surfaces.one_way().contains(attribute) => Sides::OneWay,
-            () => Sides::Front,
-        };
-        let packed = &self.store.prisms()[prism as usize];
-        let [a, b, c] = self.triangles[prism as usize];
-        let corners = [place(a.as_dvec3()), place(b.as_dvec3()), place(c.as_dvec3())];
-        let front = place(a.as_dvec3() + Vec3::from(packed.normal()).as_dvec3()) - corners[0];
-        // Only a sphere that is thin enough for the crack between two triangles needs it closed.
-        let margin = if selection.radius < packed.slack() { f64::from(packed.slack()) * front.length() } else { 0.0 };
-        let id = ObstacleId { priority: selection.priority, owner: selection.owner, index: prism, attribute };
-        if let Some(obstacle) = Obstacle::triangle(corners, front, margin, sides, id) {
-            obstacles.push(obstacle);
+        for &prism in self.prisms_in(instance.mesh, region, selection.radius) {
+            if let Some(obstacle) = instance.obstacle(prism, selection, &place) {
+                obstacles.push(obstacle);
+            }
         }
     }
 
     /// The prisms that may reach into `region`, in ascending order, for hitboxes of at least `smallest_radius`.
-    #[doc(hidden)]
-    pub fn prisms_in<'a>(&self, region: &Region, smallest_radius: f32, scratch: &'a mut GatherScratch) -> &'a [u32] {
-        let GatherScratch { traversal, pairs } = scratch;
+    pub fn prisms_in(&mut self, mesh: &Mesh, region: &Region, smallest_radius: f32) -> &[u32] {
+        let Self { traversal, pairs } = self;
         pairs.clear();
-        if region.bounds.is_empty() || !region.bounds.overlaps(self.bounds.grown(self.max_slack)) {
+        if region.bounds.is_empty() || !region.bounds.overlaps(mesh.bounds.grown(mesh.max_slack)) {
             return &[];
         }
         let center = region.center.as_vec3();
         let rounding = 8.0 * f32::EPSILON * center.abs().max_element();
-        let margin = if smallest_radius < self.max_slack { self.max_slack } else { 0.0 };
+        let margin = if smallest_radius < mesh.max_slack { mesh.max_slack } else { 0.0 };
         let sphere = Sphere::new(center, region.radius as f32 + rounding + margin);
-        if !self.gather_from_grid(sphere, pairs) {
-            self.bvh.overlaps_one(self.store.level, region.bounds.into(), 0, traversal, pairs);
+        if !mesh.gather_from_grid(sphere, pairs) {
+            mesh.bvh.overlaps_one(mesh.store.level, region.bounds.into(), 0, traversal, pairs);
             if sphere.is_valid() {
-                cull_spheres(&self.store, &[sphere], TRIANGLES_ONLY, pairs);
+                cull_spheres(&mesh.store, &[sphere], TRIANGLES_ONLY, pairs);
             }
             pairs.sort_prisms();
         }
         pairs.prisms()
     }
+}
 
+impl Instance<'_> {
+    /// A prism's triangle, if it is selected.
+    #[inline(always)]
+    pub(crate) fn obstacle(
+        &self,
+        prism: u32,
+        selection: Selection,
+        place: impl Fn(DVec3) -> DVec3,
+    ) -> Option<Obstacle> {
+        let mesh = self.mesh;
+        let face = mesh.face_id(prism);
+        let attribute = face.attribute;
+        if !selection.types.contains(attribute) {
+            return None;
+        }
+        let sides = match () {
+            () if !mesh.surfaces.solid().contains(attribute) => Sides::Neither,
+            () if selection.two_sided => Sides::Both,
+            () if mesh.surfaces.one_way().contains(attribute) => Sides::OneWay,
+            () => Sides::Front,
+        };
+        let packed = &mesh.store.prisms()[prism as usize];
+        let [a, b, c] = mesh.triangles[prism as usize];
+        let corners = [place(a.as_dvec3()), place(b.as_dvec3()), place(c.as_dvec3())];
+        let front = place(a.as_dvec3() + Vec3::from(packed.normal()).as_dvec3()) - corners[0];
+        // Only a sphere that is thin enough for the crack between two triangles needs it closed.
+        let margin = if selection.radius < packed.slack() { f64::from(packed.slack()) * front.length() } else { 0.0 };
+        Obstacle::triangle(corners, front, margin, sides, self.id(face))
+    }
+}
+
+impl Mesh {
     /// Adds the prisms that `sphere` may touch. Returns `false` if the grid cannot serve it.
     #[inline(always)]
     fn gather_from_grid(&self, sphere: Sphere, pairs: &mut Pairs) -> bool {

@@ -9,7 +9,7 @@ use kcol_narrow::{DefaultRules, LocalTriangle, PackedPrism, PrismStore};
 use super::Mesh;
 use super::bvh::build_bvh;
 use super::grid::build_grid;
-use crate::{Source, Surfaces};
+use crate::{Mask, Source, Surfaces};
 use kcol_source::Content;
 
 /// Fewer triangles than this are not worth handing to another thread.
@@ -33,7 +33,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
 
     let mut packed = vec![PackedPrism::DEGENERATE; source.prism_count()];
     let mut triangles = vec![[Vec3::ZERO; 3]; source.prism_count()];
-    let attributes = match Content::of(source) {
+    let attributes: Vec<u16> = match Content::of(source) {
         Content::Kcl(kcl) => {
             let precision = Precision::of(kcl);
             for ((prism, slot), triangle) in kcl.prisms().zip(&mut packed).zip(&mut triangles) {
@@ -59,9 +59,10 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let max_slack = valid.clone().map(|(slot, _)| slot.slack()).fold(0.0, f32::max);
     let bounds = Aabb::of_points(valid.flat_map(|(_, &corners)| corners));
     let grid = build_grid(source, &packed, &triangles, thickness, &bvh);
+    let types = attributes.iter().fold(Mask::NONE, |types, &attribute| types | Mask::of(attribute));
     let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
     let identity = MESHES.fetch_add(1, Ordering::Relaxed);
-    Mesh { store, bvh, thick_bvh, grid, triangles, bounds, max_slack, surfaces, identity }
+    Mesh { store, bvh, thick_bvh, grid, triangles, bounds, max_slack, surfaces, types, identity }
 }
 
 fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {

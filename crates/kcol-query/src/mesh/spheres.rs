@@ -1,18 +1,16 @@
 //! What spheres touch, under the default rules.
 
+use kcol_core::wide;
+use kcol_pipeline::{self as pipeline, ContactBuf, single};
+
 use super::{Mesh, PrismCache};
-use crate::pipeline::{self, ContactBuf, group, single};
-use crate::query::Items;
-use crate::{Batch, Contact, Contacts, Query, Result};
+use crate::{Batch, Contact, Contacts, Query, Response, Result};
 
 impl Mesh {
     /// What one sphere touches, in order of prism. The slice is also `contacts.all()`.
     #[inline]
     pub fn contacts<'c>(&self, query: Query, contacts: &'c mut Contacts) -> &'c [Contact] {
-        let (all, ends) = contacts.begin(1);
-        self.collide_sphere(&query, all);
-        ends[0] = all.as_slice().len() as u32;
-        contacts.all()
+        pipeline::answer_one(contacts, |all| self.collide_sphere(&query, all))
     }
 
     #[inline(never)]
@@ -24,12 +22,7 @@ impl Mesh {
     ///
     /// The whole batch is one group, on this thread. Give each body a cache of its own.
     pub fn group(&self, batch: Batch<'_>, cache: &mut PrismCache, contacts: &mut Contacts) {
-        let (all, ends) = contacts.begin(batch.len());
-        match &batch.items {
-            Items::Uniform(uniform) => group::collide_groups(self, uniform, ends.len(), &mut Some(cache), all, ends),
-            Items::Each(_) => pipeline::collide_batch(self, &batch, all, ends),
-        }
-        contacts.expect_finished();
+        pipeline::collide_cached(self, batch, Some(cache), contacts);
     }
 
     /// What each sphere touches, in order of prism. For each sphere this is faster than
@@ -47,14 +40,25 @@ impl Mesh {
     /// # Ok::<(), kcol::Error>(())
     /// ```
     pub fn batch(&self, batch: Batch<'_>, contacts: &mut Contacts) {
-        pipeline::collide_in_parallel(self, batch, contacts);
-        contacts.expect_finished();
+        pipeline::batch(self, batch, contacts);
     }
 
     /// As [`Self::batch`], but it is an [error](kcol_core::ErrorKind::Limit) if the contacts do not fit in memory or are
     /// over 2^31, where that would panic. `contacts` is then empty.
     pub fn try_batch(&self, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
-        pipeline::collide_in_parallel(self, batch, contacts);
-        contacts.finish()
+        pipeline::try_batch(self, batch, contacts)
+    }
+
+    /// Adds contacts up to one push, floor and wall. They may be one sphere's or a whole body's.
+    ///
+    /// The push is the shortest that leaves the planes of all the solid contacts. If there is no room, it ends midway.
+    /// It knows of nothing else, so it can push into another face; [`Self::push_out`] does not.
+    pub fn response(&self, contacts: &[Contact]) -> Response {
+        let solid = contacts.iter().filter(|contact| self.surfaces.solid().contains(contact.attribute));
+        let push = kcol_mover::least_push(solid.map(|contact| (wide(contact.normal), contact.depth.into())));
+        // Adding zero turns -0 into 0.
+        pipeline::respond(contacts, &self.surfaces, (push.as_vec3() + 0.0).into())
     }
 }
+
+pipeline::impl_any_mesh!(Mesh);

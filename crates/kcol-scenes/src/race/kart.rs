@@ -155,7 +155,7 @@ impl Kart {
             self.up.lerp(ground.unwrap_or(Vec3::Y), if ground.is_some() { 0.3 } else { 0.03 }).normalize_or(Vec3::Y);
 
         if let (Some(floor), Some(normal)) = (floor, ground) {
-            let kind = if track.has_wii_types { floor.attribute & 31 } else { ROAD };
+            let kind = floor.attribute().filter(|_| track.has_wii_types).map_or(ROAD, |attribute| attribute & 31);
             // The driver slows down for a sharp turn.
             let throttle = self.controls.map_or(alignment.max(0.3), |controls| controls.throttle);
             let speed = self.speed_on(kind) * throttle * track.scale;

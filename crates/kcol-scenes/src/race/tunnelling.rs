@@ -1,15 +1,15 @@
 //! The check that nothing falls through. It uses rays, which share no arithmetic with the sphere tests.
 
 use glam::Vec3;
-use kcol::world::{BodyId, Hit, Part, Targets, World};
-use kcol::{Cast, Mask};
+use kcol::world::{BodyId, Part, Targets, World};
+use kcol::{Cast, Hit, Mask};
 
 #[derive(Default)]
 pub(super) struct TunnellingCheck {
     /// Each body, and where its centre began the frame.
     starts: Vec<(BodyId, [f32; 3])>,
     paths: Vec<Cast>,
-    hits: Vec<Option<Hit>>,
+    hits: Vec<Option<Hit<Part>>>,
 }
 
 impl TunnellingCheck {
@@ -22,11 +22,12 @@ impl TunnellingCheck {
     /// still behind it.
     pub fn count(&mut self, world: &World, scale: f32) -> u64 {
         let solid = world.course().surfaces().solid();
-        let path =
-            |&(id, start): &(BodyId, _)| Cast::ray(start, world[id].position).mask(Mask(world[id].mask.0 & solid.0));
+        let path = |&(id, start): &(BodyId, _)| {
+            Cast::ray(start, world[id].position).mask(Mask(world[id].mask.0 & solid.0)).targets(Targets::MESHES)
+        };
         self.paths.clear();
         self.paths.extend(self.starts.iter().map(path));
-        world.cast_batch(&self.paths, Targets::MESHES, &mut self.hits);
+        world.cast_batch(&self.paths, &mut self.hits);
         let hits = self.starts.drain(..).zip(&self.hits).filter_map(|((id, _), hit)| Some((id, hit.as_ref()?)));
         hits.filter(|&(id, hit)| went_through(world, hit, world[id].position.into(), scale)).count() as u64
     }
@@ -34,9 +35,9 @@ impl TunnellingCheck {
 
 /// Whether a path to `end` really crossed the face. To be watertight, a ray also hits a face that it only comes near,
 /// which in a fixed-point file can be by a kart's height.
-fn went_through(world: &World, hit: &Hit, end: Vec3, scale: f32) -> bool {
+fn went_through(world: &World, hit: &Hit<Part>, end: Vec3, scale: f32) -> bool {
     let on_face = match hit.with {
-        Part::Course { prism } => world.course().nearest_on(prism, hit.point).unwrap_or(hit.point),
+        Part::Course { prism, .. } => world.course().nearest_on(prism, hit.point).unwrap_or(hit.point),
         _ => hit.point,
     };
     let on_face = Vec3::from(on_face);

@@ -21,7 +21,7 @@ pub type Pass<'a> = Box<dyn FnMut() -> usize + 'a>;
 pub fn batch<'a>(mesh: &'a impl AnyMesh, moves: &'a Moves, group: usize) -> Pass<'a> {
     let mut contacts = Contacts::new();
     Box::new(move || {
-        mesh.batch(moves.batch().groups_of(group).on_this_thread(), &mut contacts);
+        kcol::on_this_thread(|| mesh.batch(moves.batch().groups_of(group), &mut contacts));
         black_box(contacts.all()).len()
     })
 }
@@ -59,7 +59,7 @@ pub fn each_uncached_kart<'a>(mesh: &'a impl AnyMesh, moves: &'a Moves, size: us
     Box::new(move || {
         let mut found = 0;
         for (kart, previous) in moves.groups(size) {
-            mesh.batch(Batch::moving(kart, previous).groups_of(size).on_this_thread(), &mut contacts);
+            mesh.batch(Batch::moving(kart, previous).groups_of(size), &mut contacts);
             found += black_box(contacts.all()).len();
         }
         found

@@ -46,10 +46,10 @@ impl Segment {
         self.to - self.from
     }
 
-    /// The same query as a `Cast`.
+    /// The same query as a `Cast`. It meets every type, as a peer's does.
     #[inline]
     pub fn cast(&self) -> Cast {
-        Cast::sweep(Sphere::new(self.from, self.radius), self.to)
+        Cast::sweep(Sphere::new(self.from, self.radius), self.to).mask(kcol::Mask::ALL)
     }
 }
 

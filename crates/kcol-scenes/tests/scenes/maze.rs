@@ -20,7 +20,7 @@ fn no_default_body_escapes_at_three_radii_a_step() {
 #[test]
 fn stepped_spheres_stay_in_at_any_speed() {
     let maze = Maze::new(4, 2);
-    let motion = Motion::Stepped;
+    let motion = Motion::Swept;
     assert_eq!(maze.run(Trial { motion, spheres: 200, steps: 4, speeds: [0.0, 200.0] }).escaped, 0);
     assert_eq!(maze.run(Trial { motion, spheres: 20, steps: 1, speeds: [5000.0; 2] }).escaped, 0);
 }

@@ -1,12 +1,12 @@
 //! One pair of bodies in `f64`: of any shape and size, and at any speed.
 
 use kcol_core::{DVec3, Sphere, Vec3};
-use kcol_mover::{Capsule, Gap};
+use kcol_mover::{DCapsule, Gap};
 
 use super::{BodyContact, Crowd, DEEP, arbitrary_normal, passes_within};
 use crate::body_entry::BodyEntry;
-use crate::placement::wide;
 use crate::solver::Constraint;
+use kcol_core::wide;
 
 /// Adds the constraint between two bodies, if they have a contact.
 #[inline(never)]
@@ -90,7 +90,7 @@ impl<'a> Pair<'a> {
 
     /// The two hitboxes that overlap most, unless every pair is at least `skin` apart.
     fn nearest(&self, skin: f64) -> Option<[u32; 2]> {
-        let gap = |own: &Capsule, other: &Capsule| own.gap(other).width;
+        let gap = |own: &DCapsule, other: &DCapsule| own.gap(other).width;
         self.least(skin, gap, gap).map(|(_, hitboxes)| hitboxes)
     }
 
@@ -101,8 +101,8 @@ impl<'a> Pair<'a> {
         }
         let [from, step] = if self.is_reversed { [-from, -step] } else { [from, step] };
         let impact =
-            |own: &Capsule, other: &Capsule| own.moved(from).impact(step, other).map_or(f64::INFINITY, |(t, _)| t);
-        let bound = |own: &Capsule, node: &Capsule| {
+            |own: &DCapsule, other: &DCapsule| own.moved(from).impact(step, other).map_or(f64::INFINITY, |(t, _)| t);
+        let bound = |own: &DCapsule, node: &DCapsule| {
             if own.moved(from).gap(node).width <= 0.0 { 0.0 } else { impact(own, node) }
         };
         self.least(f64::INFINITY, bound, impact)
@@ -112,11 +112,11 @@ impl<'a> Pair<'a> {
     fn least(
         &self,
         mut limit: f64,
-        bound: impl Fn(&Capsule, &Capsule) -> f64,
-        cost: impl Fn(&Capsule, &Capsule) -> f64,
+        bound: impl Fn(&DCapsule, &DCapsule) -> f64,
+        cost: impl Fn(&DCapsule, &DCapsule) -> f64,
     ) -> Option<(f64, [u32; 2])> {
         let (origin, rotation, hitbox) = (wide(self.many.state.position), self.many.rotation(), self.many.hitboxes());
-        let placed = |node: Sphere| Capsule::sphere(origin + rotation * wide(node.center), node.radius.into());
+        let placed = |node: Sphere| DCapsule::sphere(origin + rotation * wide(node.center), node.radius.into());
         let tree = &self.many.given.shape.prepared().tree;
         let mut best = None;
         for (index, own) in self.few.each_hitbox() {

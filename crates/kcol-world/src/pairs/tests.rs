@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use glam::Quat;
 use kcol_core::{Sphere, Vec3};
+use kcol_pipeline::Collider as _;
 use kcol_query::Mesh;
 
 use super::{BodyContact, Crowd, NarrowPhase, exact};

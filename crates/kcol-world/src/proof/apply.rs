@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use kcol_core::lanes::set_bits;
 use kcol_core::{Mask, Surfaces, Vec3A, Vec4, first_inside};
 use kcol_narrow::planes::Planes;
+use kcol_pipeline::Collider as _;
 
 use super::guess::GENTLE;
 use super::lanes::{Answer, Answers};
@@ -58,8 +59,7 @@ impl Proved<'_> {
             are_walls &= is_plain & is_in_plane & !is_floor && surfaces.is_wall(attribute, own_normal);
             let hitboxes =
                 Hitboxes::Feet { footing: entry.state.footing, feet: self.answers.feet_on[number][self.lane] as u8 };
-            let record =
-                log.add(Record { normal: own_normal, point: position, with: part, hitboxes, depth, attribute });
+            let record = log.add(Record { normal: own_normal, point: position, with: part, hitboxes, depth });
             main_record = std::hint::select_unpredictable(number == main, record, main_record);
             types |= Mask::of(attribute);
         }
@@ -98,9 +98,15 @@ impl Proved<'_> {
         let Some(placed) = self.faces.placed(face) else {
             let attribute = geometry.course.store().attributes()[face as usize];
             let surfaces = Cow::Borrowed(geometry.course_surfaces());
-            return Face { part: Part::Course { prism: face }, attribute, normal, surfaces, is_active: false };
+            return Face {
+                part: Part::Course { prism: face, attribute },
+                attribute,
+                normal,
+                surfaces,
+                is_active: false,
+            };
         };
-        let (part, surfaces) = geometry.prism_of_object(placed.owner, placed.index);
+        let (part, surfaces) = geometry.prism_of_object(placed.owner, placed.index, placed.attribute);
         let is_active = geometry.objects.values()[placed.owner as usize].is_active();
         Face { part, attribute: placed.attribute, normal, surfaces: Cow::Owned(surfaces), is_active }
     }
@@ -120,7 +126,7 @@ impl Proved<'_> {
             if !types.contains(attribute)
                 && let Some((hitbox, point)) = self.touch_on_the_way(entry, self.nearby.face(number as u32))
             {
-                log.add(Record { normal, point, with: part, hitboxes: Hitboxes::One(hitbox), depth: 0.0, attribute });
+                log.add(Record { normal, point, with: part, hitboxes: Hitboxes::One(hitbox), depth: 0.0 });
                 types |= Mask::of(attribute);
             }
         }
@@ -136,7 +142,7 @@ impl Proved<'_> {
         let planes = Planes::new(&prism);
         let dot = |vector: Vec3A| planes.dot(vector.to_array().into());
         let [rates, wanted] = [dot(end - start), dot(goal - start)];
-        let (footing, rotation) = (entry.footing(), crate::placement::unit_rotation(entry.body.rotation));
+        let (footing, rotation) = (entry.footing(), crate::rotation::unit_rotation(entry.body.rotation));
         footing.feet[..footing.foot_count].iter().zip(footing.indices).find_map(|(foot, hitbox)| {
             let offset = (rotation * Vec3A::from(foot.center).as_dvec3()).as_vec3a();
             let offsets = dot(offset);

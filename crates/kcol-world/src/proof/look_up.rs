@@ -6,11 +6,12 @@ use kcol_core::{Aabb, AabbA, LANES, Mask, Sphere, Vec3, Vec3A, each_lane};
 use kcol_grid::Located;
 use kcol_narrow::transpose::{splat, transpose, vectors};
 use kcol_narrow::{ContactMode, PackedPrism, Real, RuleSet, V3};
+use kcol_pipeline::Collider as _;
 use kcol_query::Mesh;
 
 use super::lanes::MAX_PUSH;
 use crate::body_entry::BodyEntry;
-use crate::scene::SceneScratch;
+use crate::body_obstacles::GatherScratch;
 use crate::static_geometry::StaticGeometry;
 
 /// A move with more triangles near it is left to the mover. An `f32` holds a bit for each.
@@ -172,7 +173,7 @@ impl Nearby {
         entry: &BodyEntry,
         is_own: bool,
         geometry: &StaticGeometry,
-        SceneScratch { gather, near }: &mut SceneScratch,
+        GatherScratch { gatherer, near }: &mut GatherScratch,
         placed: &mut Vec<Placed>,
     ) -> bool {
         let (shape, start, mask) = (entry.given.shape.compound(), entry.state.position, entry.body.mask);
@@ -187,7 +188,7 @@ impl Nearby {
         let course = &*geometry.course;
         let mut list = List::new(self, course, mask);
         let sphere = Sphere::new(region.center, region.reach);
-        course.prisms_in(&as_region(sphere), shape.smallest_radius, gather).iter().for_each(|&prism| list.add(prism));
+        gatherer.prisms_in(course, &as_region(sphere), shape.smallest_radius).iter().for_each(|&prism| list.add(prism));
 
         let mut swing = 0f32;
         geometry.find_objects(region.bounds(), entry.body.layers, near);
@@ -201,9 +202,11 @@ impl Nearby {
                 return false;
             }
             let store = object.given.mesh.store();
-            for &index in
-                object.given.mesh.prisms_in(&as_region(sphere), shape.smallest_radius / object.pose.scale, gather)
-            {
+            for &index in gatherer.prisms_in(
+                &object.given.mesh,
+                &as_region(sphere),
+                shape.smallest_radius / object.placement.scale as f32,
+            ) {
                 let attribute = store.attributes()[index as usize];
                 if mask.contains(attribute) && list.len <= MAX_FACES {
                     list.add_as((course.prism_count() + placed.len()) as u32, attribute);

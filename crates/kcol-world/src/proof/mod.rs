@@ -21,12 +21,13 @@ use fearless_simd::{Simd, dispatch};
 use kcol_core::lanes::{padded, pick, prefetch, set_bits};
 use kcol_core::{LANES, Vec3A, each_lane};
 use kcol_grid::Located;
+use kcol_pipeline::Collider as _;
 use lanes::{Answers, Hitboxes, Packet, guess_and_prove};
 pub(crate) use look_up::Region;
 use look_up::{Faces, MAX_FACES, Nearby, Placed, locate};
 
+use crate::body_obstacles::GatherScratch;
 use crate::movement::Bodies;
-use crate::scene::SceneScratch;
 
 /// The most moves in a batch. More would share vectors better, but outgrow the first-level cache.
 pub(crate) const BATCH_LEN: usize = u64::BITS as usize;
@@ -37,7 +38,7 @@ pub(crate) struct Prover {
     /// For each move of the batch.
     nearby: Vec<Nearby>,
     placed: Vec<Placed>,
-    scratch: SceneScratch,
+    scratch: GatherScratch,
     answers: Answers,
 }
 

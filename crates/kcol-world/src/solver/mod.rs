@@ -15,7 +15,6 @@ pub(crate) use constraint::{Change, Constraint};
 use group::Group;
 use islands::Islands;
 use kcol_core::{Vec3A, threads};
-use slotmap::DefaultKey;
 
 use crate::body_entry::BodyEntry;
 use crate::log::{Hitboxes, Log, Record};
@@ -33,7 +32,7 @@ const MAX_TASKS: usize = 16;
 pub(crate) struct Solver {
     islands: Islands,
     /// For each slot, its body and its group. Both are empty if the step had no contacts.
-    keys: Vec<DefaultKey>,
+    keys: Vec<BodyId>,
     group_of: Vec<u8>,
     /// Only the first `group_count` are in use.
     groups: Vec<Group>,
@@ -42,7 +41,7 @@ pub(crate) struct Solver {
 
 impl Solver {
     /// Works out a change for each body that has a contact. Returns whether any has.
-    pub fn solve(&mut self, found: &[NarrowPhase], keys: &[DefaultKey], crowd: Crowd<'_>) -> bool {
+    pub fn solve(&mut self, found: &[NarrowPhase], keys: &[BodyId], crowd: Crowd<'_>) -> bool {
         let constraints = || found.iter().flat_map(|part| &part.constraints);
         let count = found.iter().map(|part| part.constraints.len()).sum();
         self.keys.clear();
@@ -58,6 +57,13 @@ impl Solver {
             constraints().map(|constraint| constraint.contact.bodies),
             self.group_count,
             &mut self.group_of,
+        );
+        debug_assert!(
+            constraints().all(|constraint| {
+                let [first, second] = constraint.contact.bodies.map(|body| self.group_of[body as usize]);
+                first == second
+            }),
+            "two tasks would push one body"
         );
         threads::for_each(first_of(&mut self.groups, self.group_count).iter_mut().enumerate(), |(number, group)| {
             group.reset(keys.len());
@@ -112,15 +118,15 @@ impl Solver {
     }
 
     /// The contact of the body that was in `slot` with each body that it overlapped.
-    pub fn touches(&self, slot: u32) -> impl Iterator<Item = Touch> {
+    pub fn touches(&self, slot: u32) -> impl Iterator<Item = Touch<Part>> {
         self.group_at(slot).into_iter().flat_map(move |group| {
             let real = |edge: Edge| (edge != Edge::NONE).then_some(edge);
             let next = move |edge: &Edge| real(group.constraints[edge.constraint()].next[edge.side()]);
             std::iter::successors(real(group.nodes[slot as usize].first_edge), next).filter_map(move |edge| {
-                let Record { normal, point, with, depth, attribute, .. } = self.record(group, edge)?;
-                let hitbox = group.constraints[edge.constraint()].contact.hitboxes[edge.side()];
-                // Adding zero turns -0 into 0.
-                Some(Touch { with, hitbox, depth, point: point.into(), normal: (normal + 0.0).into(), attribute })
+                let Record { normal, point, with, depth, .. } = self.record(group, edge)?;
+                let mut touch = Touch::new(with, depth, point, normal);
+                touch.hitbox = group.constraints[edge.constraint()].contact.hitboxes[edge.side()];
+                Some(touch)
             })
         })
     }
@@ -134,14 +140,13 @@ impl Solver {
     fn record(&self, group: &Group, edge: Edge) -> Option<Record> {
         let constraint = &group.constraints[edge.constraint()];
         let (contact, own) = (&constraint.contact, edge.side());
-        let id = BodyId(self.keys[contact.bodies[1 - own] as usize]);
+        let id = self.keys[contact.bodies[1 - own] as usize];
         (constraint.reported_depth() > 0.0).then(|| Record {
             normal: constraint.normal_for(own),
             point: if own == 0 { contact.point } else { contact.point - contact.normal * contact.depth },
             with: Part::Body { id, hitbox: contact.hitboxes[1 - own] },
             hitboxes: Hitboxes::One(contact.hitboxes[own]),
             depth: constraint.reported_depth(),
-            attribute: 0,
         })
     }
 

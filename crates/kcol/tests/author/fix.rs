@@ -77,7 +77,7 @@ fn bean_corners_can_be_lowered_and_are_softened_if_that_is_not_enough() {
     };
     let fixed = lower(30.0);
     assert_eq!(changes(&fixed), ["lowered bean corners by 30: 2 prisms (4, 5)"]);
-    let top = mesh(&fixed).triangle(5).unwrap().map(|corner| corner[1]).into_iter().fold(0.0, f32::max);
+    let top = mesh(&fixed).face(5).unwrap().corners.map(|corner| corner[1]).into_iter().fold(0.0, f32::max);
     assert!((top - (Y - 30.0)).abs() < 0.01 && mesh(&fixed).attribute(5) == Some(WALL));
     assert!(changes(&lower(1.0))[1].starts_with("softened"));
 }
@@ -149,7 +149,8 @@ fn a_build_lowers_steep_walls_and_leaves_flat_ones() {
         let built = author::build(&source, &options(|options| options.lower_walls = 30.0)).unwrap();
         assert_eq!(built.changes()[0].to_string(), "lowered walls by 30: 4 prisms (4, 5, 12, 13)");
         let mesh = Mesh::new(&reopen(&built));
-        let top = |prism| mesh.triangle(prism).unwrap().map(|corner| corner[1]).into_iter().fold(0.0, f32::max).round();
+        let top =
+            |prism| mesh.face(prism).unwrap().corners.map(|corner| corner[1]).into_iter().fold(0.0, f32::max).round();
         assert_eq!([top(5), top(6)], [Y - 30.0, Y]);
     }
 }

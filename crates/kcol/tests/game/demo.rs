@@ -55,7 +55,7 @@ fn pose(rng: &mut Rng, position: Vec3) -> String {
 fn calls(frames: usize) -> String {
     let rng = &mut Rng::with_seed(14);
     let mesh = Mesh::open(data().join("demo.kcl")).unwrap();
-    let corner = |rng: &mut Rng| Vec3::from(mesh.triangle(rng.u32(..mesh.prism_count() as u32)).unwrap()[0]);
+    let corner = |rng: &mut Rng| Vec3::from(mesh.face(rng.u32(..mesh.prism_count() as u32)).unwrap().corners[0]);
     let dock = corner(rng);
     let mut lines = vec!["course,demo.kcl".to_owned()];
     for object in 0..OBJECTS {

@@ -87,13 +87,13 @@ fn a_radius_of_zero_gets_the_test_for_spheres() {
 }
 
 #[test]
-fn only_the_one_way_types_depend_on_whether_a_mesh_has_wii_types() {
+fn every_type_of_a_mesh_from_arrays_is_the_wiis() {
     const FALL_BOUNDARY: u16 = 0x10;
     let plain = Source::from_triangles(&[FLOOR; 2], &[WALL, FALL_BOUNDARY]).unwrap();
     let rising = Check::full(BALL).previous([40.0, 30.0, 40.0]);
-    for (source, one_way) in [(plain.clone().with_wii_types(), Mask::NONE), (plain, Mask::of(FALL_BOUNDARY))] {
+    for source in [plain.clone().with_wii_types(), plain] {
         let collision = Course::new(GameMesh::new(&source).unwrap()).check(rising).unwrap();
-        assert_eq!(collision.types, Mask::of(WALL) | one_way);
+        assert_eq!(collision.types, Mask::of(WALL));
         assert!(collision.wall.is_some() && collision.floor.is_none());
     }
 }

@@ -23,7 +23,8 @@ fn a_cast_by_direction_is_as_precise_at_any_length() {
         let cast = |length| mesh.cast(Cast::sweep_along(Sphere::new(from, radius), direction, length));
         for length in [distance as f32 * 1.001, 1e4, 1e12, 1e18, f32::MAX, f32::INFINITY] {
             let hit = cast(length).expect("the floor is in the way");
-            assert_eq!((hit.distance, hit.t), (distance as f32, (distance / f64::from(length)) as f32));
+            let unit_of_time = if length.is_finite() { length.into() } else { wide(direction).length() };
+            assert_eq!((hit.distance, hit.t), (distance as f32, (distance / unit_of_time) as f32));
             assert_near(hit.point, point.into(), 1e-4);
         }
         assert_eq!(cast(distance as f32 * 0.999), None);

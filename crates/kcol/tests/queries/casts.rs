@@ -156,7 +156,7 @@ fn check_against_f64(mesh: &Mesh, rng: &mut Rng, scale: f32, tolerance: impl Fn(
         let to = target + way;
         let radius = [0.0, 0.02, 0.1][rng.usize(..3)] * scale;
         let path = [wide(from), wide(to)];
-        let cast = Cast::sweep(Sphere::new(from, radius), to);
+        let cast = Cast::sweep(Sphere::new(from, radius), to).mask(kcol::Mask::ALL);
         let hit = mesh.cast(cast);
         let radius = f64::from(radius);
         assert!(from != to || hit.is_none());

@@ -42,7 +42,7 @@ fn a_degenerate_triangle_is_reported_and_never_touched() {
     let query = Query::overlap(Sphere::new([150.0, 40.0, 150.0], 50.0));
     assert_eq!(touching(&mesh, query), touching(&Mesh::from_triangles(&FLOOR, &[]).unwrap(), query));
     assert_eq!(touching(&mesh, query).len(), 1);
-    assert_eq!([0, 1, 2, 3, 4].map(|prism| mesh.triangle(prism).is_some()), [true, true, false, false, false]);
+    assert_eq!([0, 1, 2, 3, 4].map(|prism| mesh.face(prism).is_some()), [true, true, false, false, false]);
     assert_eq!(mesh.bounds(), Some([[0.0; 3], [700.0, 0.0, 700.0]]));
 }
 

@@ -18,8 +18,8 @@ pub struct Exact {
 impl Exact {
     pub fn all(mesh: &Mesh) -> Vec<Self> {
         let one = |prism| {
-            let corners = mesh.triangle(prism)?.map(wide);
-            let normal = wide(mesh.normal(prism)?).normalize();
+            let corners = mesh.face(prism)?.corners.map(wide);
+            let normal = wide(mesh.face(prism)?.normal).normalize();
             Some(Self { prism, corners, normal, attribute: mesh.attribute(prism)? })
         };
         (0..mesh.prism_count() as u32).filter_map(one).collect()

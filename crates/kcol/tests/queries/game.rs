@@ -66,7 +66,7 @@ fn a_stored_prism_with_a_nan_normal_is_never_touched() {
         let source = Source::from_bytes(&kcl.write().unwrap()).unwrap();
         let mesh = Mesh::new(&source);
         let query = Query::still(Sphere::new([150.0, 40.0, 150.0], 50.0));
-        assert_eq!(mesh.triangle(2), None);
+        assert_eq!(mesh.face(2).map(|face| face.corners), None);
         let mut default = Contacts::new();
         let mut game = Contacts::new();
         assert_eq!(mesh.contacts(query, &mut default), GameMesh::new(&source).unwrap().contacts(query, &mut game));
@@ -100,8 +100,8 @@ fn the_cache_holds_255_prisms_for_spheres_strictly_inside_it() {
     let [bound, inside, touching] = [100.0, 99.0, 100.0].map(|radius| Sphere::new([200.0, 40.0, 200.0], radius));
     for (bound, mask, expected) in [
         (bound, Mask::ALL, [0, 255, 555]),
-        (bound, Mask::WALL, [0, 0, 300]),
-        (Sphere { radius: 251.0, ..bound }, Mask::ALL, [0, 300, 600]),
+        (bound, Mask::WALL, [0, 0, 0]),
+        (Sphere { radius: 251.0, ..bound }, Mask::ALL, [0, 0, 0]),
     ] {
         course.fill_cache(&mut cache, bound, mask);
         course.group(Batch::still(&[inside, touching]), &cache, &mut contacts);
@@ -137,11 +137,11 @@ fn a_filled_cache_gives_what_a_group_in_a_batch_gives() {
 #[test]
 fn a_sphere_on_the_edge_of_the_bound_is_inside_by_the_dot_products_rounding() {
     let rng = &mut Rng::with_seed(6);
-    let course = GameMesh::new(&built(&FLOOR, &[])).unwrap();
+    let course = GameMesh::new(&built(&[FLOOR[0], FLOOR[1], FLOOR[0]], &[0, 0, 0x0C])).unwrap();
     let bound = Sphere::new([200.0, 0.0, 200.0], 250.0);
     let mut cache = GameCache::new();
-    // An empty cache hides the floor from just the spheres that are inside its bound.
-    course.fill_cache(&mut cache, bound, Mask::NONE);
+    // A cache of walls hides the floor from just the spheres that are inside its bound.
+    course.fill_cache(&mut cache, bound, Mask::WALL);
     let mut contacts = Contacts::new();
     let mut disagreements = 0;
     for _ in 0..20_000 {
@@ -150,7 +150,7 @@ fn a_sphere_on_the_edge_of_the_bound_is_inside_by_the_dot_products_rounding() {
         let [x, y, z] = (Vec3::from(bound.center) - Vec3::from(sphere.center)).to_array();
         let is_inside = x.mul_add(x, y * y) + z * z < 10_000.0;
         disagreements += usize::from(is_inside != (z.mul_add(z, x * x) + y * y < 10_000.0));
-        course.group(Batch::still(&[sphere]), &cache, &mut contacts);
+        course.group(Batch::still(&[sphere]).mask(Mask::FLOOR), &cache, &mut contacts);
         assert_eq!(contacts.all().is_empty(), is_inside, "{sphere:?}");
     }
     assert!(disagreements > 100);

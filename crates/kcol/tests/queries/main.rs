@@ -3,6 +3,7 @@
 mod cast_options;
 mod casts;
 mod contacts;
+mod defaults;
 mod exact;
 mod game;
 mod meshes;
@@ -10,5 +11,4 @@ mod rays;
 mod references;
 mod settings;
 mod slide;
-
 mod watertight;

@@ -87,7 +87,9 @@ pub fn heap(rng: &mut Rng, scale: f32) -> Source {
 
 /// A point on a random face, edge or corner. One anywhere else would nearly always miss, and prove nothing.
 pub fn on_surface(mesh: &Mesh, rng: &mut Rng) -> Vec3 {
-    let Some(triangle) = mesh.triangle(rng.u32(..mesh.prism_count() as u32)) else { return Vec3::ZERO };
+    let Some(triangle) = mesh.face(rng.u32(..mesh.prism_count() as u32)).map(|face| face.corners) else {
+        return Vec3::ZERO;
+    };
     let mut corners = triangle.map(Vec3::from);
     corners.rotate_left(rng.usize(..3));
     let [a, b, c] = corners;

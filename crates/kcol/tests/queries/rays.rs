@@ -10,7 +10,9 @@ use crate::references::compare_casts;
 
 /// A point at any distance from an edge or a corner, from none to about `scale`.
 fn near_rim(mesh: &Mesh, rng: &mut Rng, scale: f32) -> Vec3 {
-    let Some([a, b, _]) = mesh.triangle(rng.u32(..mesh.prism_count() as u32)) else { return on_surface(mesh, rng) };
+    let Some([a, b, _]) = mesh.face(rng.u32(..mesh.prism_count() as u32)).map(|face| face.corners) else {
+        return on_surface(mesh, rng);
+    };
     Vec3::from(a).lerp(b.into(), [0.0, rng.f32()][rng.usize(..2)]) + jitter(rng) * scale * 10f32.powf(-9.0 * rng.f32())
 }
 

@@ -60,7 +60,16 @@ fn check_default(mesh: &Mesh, probes: &Probes, clump: usize) -> usize {
         }
     }
     check_mixed(mesh, probes, &expected);
+    let mixed = mixed_queries(probes);
+    mesh.batch(Batch::each(&mixed).groups_of(clump), &mut contacts);
+    assert_eq!(bits(contacts.iter()), bits(reference::contacts(mesh, Batch::each(&mixed))));
     expected.iter().flatten().map(Vec::len).sum()
+}
+
+/// Queries whose rules and masks change within each group.
+fn mixed_queries(probes: &Probes) -> Vec<Query> {
+    let query = |index: usize| queries(probes, index)[index / 3 % 3].mask([probes.mask, !probes.mask][index / 5 % 2]);
+    (0..probes.spheres.len()).map(query).collect()
 }
 
 /// Checks a batch whose rule changes in runs of every length, given each rule's answers.
@@ -83,7 +92,7 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
         for size in [1, clump, 7] {
             let expected = bits(reference::game_contacts(&mesh, batch.groups_of(size)));
             for set in InstructionSet::all() {
-                let mesh = set.game_mesh(mesh.clone());
+                let mesh = set.mesh(mesh.clone());
                 mesh.batch(batch.groups_of(size), &mut contacts);
                 assert_eq!(bits(contacts.iter()), expected, "{set:?}, rule {rule}, groups of {size}");
                 for (first, expected) in (0..).step_by(size).zip(expected.chunks(size)).filter(|_| size > 1) {
@@ -97,9 +106,13 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
             count += if size == 1 { expected.iter().flatten().count() } else { 0 };
         }
     }
+    let mixed = mixed_queries(probes);
+    let groups = Batch::each(&mixed).groups_of(clump);
+    mesh.batch(groups, &mut contacts);
+    assert_eq!(bits(contacts.iter()), bits(reference::game_contacts(&mesh, groups)));
     check_game_cache(&mesh, probes, clump);
     for set in InstructionSet::all() {
-        check_cached_checks(&set.game_mesh(mesh.clone()), probes, clump);
+        check_cached_checks(&set.mesh(mesh.clone()), probes, clump);
     }
     check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
     count
@@ -110,7 +123,7 @@ fn check_game_cache(mesh: &GameMesh, probes: &Probes, clump: usize) {
     let mut cache = GameCache::new();
     let mut contacts = Contacts::new();
     for set in InstructionSet::all() {
-        let mesh = set.game_mesh(mesh.clone());
+        let mesh = set.mesh(mesh.clone());
         for first in (0..probes.spheres.len()).step_by(clump) {
             let bound = Sphere::new(probes.spheres[first].center, [250.0, 250.0, 140.0, 251.0, 0.0][first / clump % 5]);
             mesh.fill_cache(&mut cache, bound, probes.mask);
@@ -214,7 +227,7 @@ proptest! {
         let model = Mesh::new(&heap(rng, 400.0));
         let prisms = 0..model.prism_count() as u32;
         let (triangles, attributes): (Vec<_>, Vec<_>) =
-            prisms.filter_map(|prism| model.triangle(prism).zip(model.attribute(prism))).unzip();
+            prisms.filter_map(|prism| model.face(prism).map(|face| face.corners).zip(model.attribute(prism))).unzip();
         prop_assume!(triangles.len() > 5);
         let probes = Probes::new(&model, rng, 90.0, [200 / clump, clump]).spoil(rng);
         prop_assume!(check_game(&built(&triangles, &attributes), &probes, clump) > 0);
@@ -238,7 +251,7 @@ proptest! {
             for set in InstructionSet::all() {
                 set.mesh(mesh.clone()).batch(batch, &mut contacts);
                 assert_eq!(bits(contacts.iter()), expected[0], "{set:?}");
-                set.game_mesh(game.clone()).batch(batch, &mut contacts);
+                set.mesh(game.clone()).batch(batch, &mut contacts);
                 assert_eq!(bits(contacts.iter()), expected[1], "{set:?}, the game's rules");
             }
         }
@@ -286,7 +299,7 @@ proptest! {
             prop_assert_eq!(least.is_some(), nearest.is_some());
             if let Some((least, nearest)) = least.zip(nearest) {
                 prop_assert_eq!(mesh.nearest_on(nearest.prism, position), Some(nearest.point));
-                prop_assert!((f64::from(nearest.distance) - least).abs() < 1e-5 * f64::from(scale));
+                prop_assert!((f64::from(nearest.distance()) - least).abs() < 1e-5 * f64::from(scale));
             }
         }
     }
@@ -361,7 +374,7 @@ fn every_path_agrees_where_a_step_is_shorter_than_the_rounding_of_a_height() {
     // The origin is in the middle of the slope, so positions there are far finer than their offsets from its corners.
     let slope = [[5000.0, -3000.0, 4500.0], [-700.0, 4000.0, -9000.0], [-4300.0, -1000.0, 4500.0]];
     let mesh = thick(&Source::from_triangles(&[slope; 9], &[]).unwrap(), 300.0);
-    let step = Vec3::from(mesh.normal(0).unwrap()) * -3e-5;
+    let step = Vec3::from(mesh.face(0).unwrap().normal) * -3e-5;
     let rng = &mut Rng::with_seed(12);
     let starts: Vec<Vec3> = (0..1500).flat_map(|_| [jitter(rng) * 1e-3; 2]).collect();
     let probes = Probes {

@@ -103,7 +103,7 @@ fn seams_give_no_bump_on_flat_or_gently_curved_floors() {
                 center += step;
                 assert!(slide.grounded && slide.wall.is_none(), "{slide:?}");
                 assert!((step.x - 37.0).abs() < 0.5 && (step.z - 1.0).abs() < 0.02, "{step} at {center}");
-                assert!((mesh.nearest(center, Mask::ALL).unwrap().distance - 50.0).abs() < 0.1, "at {center}");
+                assert!((mesh.nearest(center, Mask::ALL).unwrap().distance() - 50.0).abs() < 0.1, "at {center}");
             }
         }
     }
@@ -151,10 +151,10 @@ fn it_passes_along_a_gap_that_just_fits() {
 }
 
 #[test]
-fn only_solid_types_stop_it_unless_it_has_a_mask() {
+fn only_solid_types_stop_it() {
     let trigger = Mesh::new(&Source::from_triangles(&FLOOR, &[0x18; 2]).unwrap().with_wii_types());
     let fall = Cast::sweep(Sphere::new([100.0; 3], 50.0), [100.0, -100.0, 100.0]);
     let mut slides = Vec::new();
     trigger.slide_batch(&[fall, fall.mask(Mask::ALL), Cast::ray([100.0; 3], [f32::NAN; 3])], &mut slides);
-    assert_eq!(slides.iter().map(|slide| slide.position[1].round()).collect::<Vec<_>>(), [-100.0, 50.0, 100.0]);
+    assert_eq!(slides.iter().map(|slide| slide.position[1].round()).collect::<Vec<_>>(), [-100.0, -100.0, 100.0]);
 }

@@ -71,7 +71,7 @@ fn no_sliding_sphere_escapes_or_sinks_in() {
                     let to = Vec3::from(sphere.center) + jitter(rng) * [30.0, 1000.0, 100_000.0][rng.usize(..3)];
                     sphere.center = mesh.slide(Cast::sweep(sphere, to)).position;
                     let nearest = mesh.nearest(sphere.center, kcol::Mask::ALL).unwrap();
-                    assert!(nearest.distance > radius - 0.1, "{sphere:?} is in {nearest:?}");
+                    assert!(nearest.distance() > radius - 0.1, "{sphere:?} is in {nearest:?}");
                     assert!(middle.distance(sphere.center.into()) < 1100.0, "{sphere:?} is out");
                 }
             }

@@ -105,7 +105,7 @@ fn ghosts_and_bodies_on_other_layers_pass_through_bodies_but_not_the_floor() {
 #[test]
 fn a_trigger_reports_one_entry_and_one_exit_and_stops_nothing() {
     for (kind, motion, speed) in
-        [(Kind::Solid, Motion::Discrete, 7.0), (Kind::Ghost, Motion::Stepped, 7.0), (Kind::Solid, Motion::Swept, 900.0)]
+        [(Kind::Solid, Motion::Discrete, 7.0), (Kind::Ghost, Motion::Swept, 7.0), (Kind::Solid, Motion::Swept, 900.0)]
     {
         let mut world = empty_world();
         let body = add_ball(&mut world, [0.0; 3], motion);

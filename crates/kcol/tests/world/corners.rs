@@ -135,7 +135,7 @@ fn bodies_and_slides_enter_and_pass_a_gap_of_their_own_width() {
             for _ in 0..steps {
                 stage.step(GRAVITY);
                 let goal = Vec3::from(sphere.center) + setting.vector([speed, -GRAVITY, 0.0]);
-                let slide = stage.world.slide(Cast::sweep(sphere, goal), Targets::MESHES);
+                let slide = stage.world.slide(Cast::sweep(sphere, goal).targets(Targets::MESHES));
                 assert!(!slide.squeezed && !stage.world.outcome(ball).unwrap().squeezed);
                 sphere.center = slide.position;
             }
@@ -160,7 +160,7 @@ fn a_sphere_is_pushed_out_of_a_corner_and_straight_up_from_a_buried_face() {
             let pushed = stage.world.course().push_out(sphere);
             stage.assert_near(setting.local_point(pushed.position), end, 0.1);
             assert_eq!(pushed.squeezed, is_squeezed);
-            assert_eq!(stage.world.push_out(sphere, Targets::ALL).position, pushed.position);
+            assert_eq!(stage.world.push_out(sphere).position, pushed.position);
         }
     }
 }

@@ -60,7 +60,7 @@ fn a_body_that_is_put_in_a_floor_comes_out_on_top_as_a_slide_does() {
     for (setting, height) in settings().flat_map(|setting| [0.0, -1.0, -35.0].map(|height| (setting, height))) {
         let mut stage = setting.stage(&ground());
         let sunk = Vec3::new(30.0, height, 70.0);
-        let pushed = stage.world.push_out(Sphere::new(setting.point(sunk), 40.0 * setting.scale), Targets::MESHES);
+        let pushed = stage.world.push_out(Sphere::new(setting.point(sunk), 40.0 * setting.scale));
         stage.assert_near(setting.local_point(pushed.position), sunk.with_y(40.0), 0.05);
 
         let ball = stage.add_ball(40.0, sunk);
@@ -99,7 +99,7 @@ fn queries_see_things_where_the_last_step_left_them() {
     let ball = stage.add_ball(10.0, [100.0, 0.0, 0.0]);
     let distances = |world: &World| {
         let ray = Cast::ray_along([500.0, 0.0, 0.0], Vec3::NEG_X, f32::INFINITY);
-        [Targets::ALL, Targets::MESHES].map(|targets| world.cast(ray, targets).unwrap().distance.round())
+        [Targets::ALL, Targets::MESHES].map(|targets| world.cast(ray.targets(targets)).unwrap().distance.round())
     };
     stage.world[wall].position[0] = -50.0;
     stage.world[ball].position[0] = 200.0;
@@ -115,7 +115,7 @@ fn bodies_have_the_same_bits_on_every_instruction_set() {
     let ends = Vec::from_iter(InstructionSet::all().into_iter().map(|set| {
         let mut world = World::new(set.mesh(mesh.clone()));
         for index in 0..30 {
-            let ball = add_ball(&mut world, [35.0 * index as f32 - 500.0, 400.0, 0.0], MOTIONS[index % 3]);
+            let ball = add_ball(&mut world, [35.0 * index as f32 - 500.0, 400.0, 0.0], MOTIONS[index % 2]);
             world[ball].velocity = [3.0, 0.0, index as f32 - 15.0];
         }
         run(&mut world, 100, GRAVITY);

@@ -17,11 +17,11 @@ mod walks;
 
 use std::sync::Arc;
 
-use kcol::world::{Body, BodyId, Motion, Outcome, Shape, Touch, World};
+use kcol::world::{Body, BodyId, Motion, Outcome, Part, Shape, World};
 use kcol::{Mesh, Source};
 use kcol_core::Vec3;
 
-const MOTIONS: [Motion; 3] = [Motion::Discrete, Motion::Stepped, Motion::Swept];
+const MOTIONS: [Motion; 2] = [Motion::Discrete, Motion::Swept];
 const ROAD: u16 = 0x00;
 const WALL: u16 = 0x0C;
 const FALL_BOUNDARY: u16 = 0x10;
@@ -66,7 +66,7 @@ fn run(world: &mut World, frames: usize, gravity: f32) {
     }
 }
 
-type Results = (Outcome, Vec<Touch>);
+type Results = (Outcome, Vec<kcol::Touch<Part>>);
 
 /// All that the last step says of a body.
 fn results(world: &World, id: BodyId) -> Results {

@@ -29,7 +29,7 @@ fn a_body_slides_into_a_corner_and_reports_it() {
         assert_near(outcome.push, [-9.0, 7.0, -8.0]);
         assert_near(outcome.velocity_change, [-9.0, 7.0, -8.0]);
         assert_eq!(outcome.types, Mask(1 << ROAD | 1 << WALL), "{motion:?}");
-        assert_eq!((outcome.floor.unwrap().attribute, outcome.wall.unwrap().attribute), (ROAD, WALL));
+        assert_eq!((outcome.floor.unwrap().attribute(), outcome.wall.unwrap().attribute()), (Some(ROAD), Some(WALL)));
     }
 }
 
@@ -56,7 +56,7 @@ fn only_a_discrete_body_tunnels() {
         world.step();
         world[ball].position[0].round()
     });
-    assert_eq!(ends, [3000.0, 80.0, 80.0]);
+    assert_eq!(ends, [3000.0, 80.0]);
 }
 
 #[test]
@@ -84,15 +84,13 @@ fn a_bouncing_body_comes_to_rest() {
 
 #[test]
 fn a_type_that_is_not_solid_is_reported_and_one_outside_the_mask_is_not() {
-    for motion in [Motion::Stepped, Motion::Swept] {
-        let mut world = World::new(squares(500.0, &[(Vec3::ZERO, Vec3::Y, FALL_BOUNDARY), (-Vec3::Y, Vec3::Y, ROAD)]));
-        let ball = add_ball(&mut world, [0.0, 300.0, 0.0], motion);
-        world[ball].mask = Mask(!(1 << ROAD));
-        world[ball].position[1] = -300.0;
-        world.step();
-        assert_near(world[ball].position, [0.0, -300.0, 0.0]);
-        assert_eq!(world.outcome(ball).unwrap().types, Mask::of(FALL_BOUNDARY));
-    }
+    let mut world = World::new(squares(500.0, &[(Vec3::ZERO, Vec3::Y, FALL_BOUNDARY), (-Vec3::Y, Vec3::Y, ROAD)]));
+    let ball = add_ball(&mut world, [0.0, 300.0, 0.0], Motion::Swept);
+    world[ball].mask = Mask(!(1 << ROAD));
+    world[ball].position[1] = -300.0;
+    world.step();
+    assert_near(world[ball].position, [0.0, -300.0, 0.0]);
+    assert_eq!(world.outcome(ball).unwrap().types, Mask::of(FALL_BOUNDARY));
 }
 
 #[test]

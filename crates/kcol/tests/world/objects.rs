@@ -50,7 +50,7 @@ fn the_course_wins_over_an_object_and_an_object_over_a_body() {
         stage.add_object(&deck(), 0, Vec3::ZERO);
         stage.add_ball(50.0, [0.0, 120.0, 0.0]);
         let sphere = Sphere::new(setting.point([0.0, 40.0, 0.0]), 50.0 * setting.scale);
-        let pushed = stage.world.push_out(sphere, Targets::ALL);
+        let pushed = stage.world.push_out(sphere);
         stage.assert_near(setting.local_point(pushed.position), [0.0, 50.0, 0.0], 0.1);
         assert!(pushed.squeezed);
     }
@@ -180,7 +180,7 @@ fn each_mesh_says_which_of_its_own_types_are_solid() {
         let ball = stage.add_ball(50.0, [0.0, 90.0, 0.0]);
         let fall =
             Cast::sweep(Sphere::new(stage.world[ball].position, 50.0 * setting.scale), setting.point(-Vec3::Y * 500.0));
-        let slide = stage.world.slide(fall, Targets::MESHES);
+        let slide = stage.world.slide(fall.targets(Targets::MESHES));
         (0..30).for_each(|_| stage.step(GRAVITY));
         stage.assert_near(setting.local_point(slide.position), [0.0, 50.0, 0.0], 0.1);
         stage.assert_near(stage.position(ball), [0.0, 50.0, 0.0], 0.1);

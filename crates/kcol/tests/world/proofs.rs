@@ -130,7 +130,7 @@ fn scatter(stage: &mut Stage, rng: &mut Rng, count: usize) -> Vec<BodyId> {
     let add = |_| {
         let id = stage.add_body(&random_hitboxes(rng), jitter(rng) * Vec3::new(500.0, 150.0, 500.0) + Vec3::Y * 250.0);
         stage.set_velocity(id, jitter(rng) * 20.0);
-        stage.world[id].motion = MOTIONS[rng.usize(..3)];
+        stage.world[id].motion = MOTIONS[rng.usize(..2)];
         stage.world[id].rotation = Quat::from_scaled_axis(jitter(rng) * rng.f32()).to_array();
         id
     };

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use fastrand::Rng;
 use kcol::broad::Layers;
-use kcol::world::{Hit, Kind, Object, Part, Targets};
-use kcol::{Batch, Cast, Mask, Sphere, reference};
+use kcol::world::{Kind, Object, Part, Targets};
+use kcol::{Cast, Hit, Mask, Sphere, reference};
 use kcol_core::Quat;
 use proptest::prelude::*;
 
@@ -14,8 +14,8 @@ use crate::*;
 /// What a transform in `f32` may change a length by, with room for a glancing hit.
 const TOLERANCE: f32 = 0.05;
 
-/// A random world, and what [`Scene::targets`] can find in it, in world space.
-struct Scene {
+/// A random world, and what [`Sample::targets`] can find in it, in world space.
+struct Sample {
     world: World,
     targets: Targets,
     baked: Mesh,
@@ -33,13 +33,13 @@ fn random_mesh(rng: &mut Rng, size: f32) -> Arc<Mesh> {
     squares(size / 2.0, &(0..4).map(square).collect::<Vec<_>>())
 }
 
-impl Scene {
+impl Sample {
     fn new(rng: &mut Rng) -> Self {
         let mut world = World::new(random_mesh(rng, 300.0));
         let mut faces: Vec<_> = world
             .course()
             .faces()
-            .map(|face| (Part::Course { prism: face.prism }, face.corners, face.attribute))
+            .map(|face| (Part::Course { prism: face.prism, attribute: face.attribute }, face.corners, face.attribute))
             .collect();
         for index in 0..rng.u32(..16) {
             let position = point(rng, 300.0);
@@ -51,7 +51,11 @@ impl Scene {
             let id = world.add_object(object.clone());
             let place = |corner: [f32; 3]| (rotation * Vec3::from(corner) * object.scale + position).into();
             for face in object.mesh.faces().filter(|_| index % 3 != 2) {
-                faces.push((Part::Object { id, prism: face.prism }, face.corners.map(place), face.attribute));
+                faces.push((
+                    Part::Object { id, prism: face.prism, attribute: face.attribute },
+                    face.corners.map(place),
+                    face.attribute,
+                ));
             }
         }
 
@@ -95,8 +99,8 @@ proptest! {
     #[test]
     fn casts_find_what_trying_everything_finds(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
-        let scene = Scene::new(rng);
-        let Scene { world, targets, .. } = &scene;
+        let scene = Sample::new(rng);
+        let Sample { world, targets, .. } = &scene;
         let mut hits = Vec::new();
         let mut count = 0;
         for _ in 0..40 {
@@ -106,17 +110,28 @@ proptest! {
             let expected = scene.distances(sphere, to);
             let along = |length| Cast::sweep_along(sphere, direction, length);
             for cast in [Cast::sweep(sphere, to), along(2000.0), along(f32::INFINITY)] {
-                world.cast_all(cast, *targets, &mut hits);
+                world.cast_all(cast.targets(*targets), &mut hits);
                 prop_assert_eq!(hits.len(), expected.len());
                 prop_assert!(hits.iter().all(|hit| (hit.distance - expected[&hit.with]).abs() < TOLERANCE), "{hits:?}");
                 prop_assert!(hits.is_sorted_by(|a, b| a.distance < b.distance + TOLERANCE));
-                prop_assert_eq!(world.cast(cast, *targets), hits.first().copied());
-                prop_assert_eq!(world.is_blocked(cast, *targets), !hits.is_empty());
-                let filter = |hit: &Hit| hit.attribute != WALL && hit.normal[1] < 0.3;
-                prop_assert_eq!(world.cast_where(cast, *targets, filter), hits.iter().copied().find(filter));
+                prop_assert_eq!(world.cast(cast.targets(*targets)), hits.first().copied());
+                prop_assert_eq!(world.is_blocked(cast.targets(*targets)), !hits.is_empty());
+                let filter = |hit: &Hit<Part>| hit.attribute() != Some(WALL) && hit.normal[1] < 0.3;
+                prop_assert_eq!(world.cast_where(cast.targets(*targets), filter), hits.iter().copied().find(filter));
                 count += hits.len();
             }
-            world.cast_all(along(300.0), *targets, &mut hits);
+            let capsule = kcol::Capsule::new(sphere.center, Vec3::from(sphere.center) + point(rng, 40.0), 15.0);
+            let cast = Cast::sweep_along(capsule, direction, f32::INFINITY).targets(*targets);
+            world.cast_all(cast, &mut hits);
+            prop_assert_eq!(world.cast(cast), hits.first().copied());
+            prop_assert_eq!(world.is_blocked(cast), !hits.is_empty());
+            for hit in hits.iter().filter(|hit| hit.distance > 0.0) {
+                let moved = capsule.ends.map(|end| Vec3::from(end) + direction.normalize() * hit.distance);
+                let mut touches = Vec::new();
+                world.overlaps(kcol::Capsule::new(moved[0], moved[1], 16.0), *targets, &mut touches);
+                prop_assert!(touches.iter().any(|touch| touch.with == hit.with && (touch.depth - 1.0).abs() < TOLERANCE));
+            }
+            world.cast_all(along(300.0).targets(*targets), &mut hits);
             prop_assert_eq!(hits.len(), expected.values().filter(|&&distance| distance <= 300.0).count());
             prop_assert!(hits.iter().all(|hit| (hit.t * 300.0 - hit.distance).abs() < TOLERANCE));
         }
@@ -126,7 +141,7 @@ proptest! {
     #[test]
     fn overlaps_find_what_trying_everything_finds(seed: u64) {
         let rng = &mut Rng::with_seed(seed);
-        let Scene { world, targets, baked, parts, hitboxes } = Scene::new(rng);
+        let Sample { world, targets, baked, parts, hitboxes } = Sample::new(rng);
         let mut overlaps = Vec::new();
         let mut count = 0;
         for _ in 0..60 {
@@ -134,9 +149,11 @@ proptest! {
             let sphere = Sphere::new(center, 150.0 * rng.f32());
             let mask = [Mask::ALL, Mask::WALL, Mask::NONE][rng.usize(..3)];
             let mut expected = Vec::new();
-            for contact in &reference::contacts(&baked, Batch::overlap(&[sphere]).mask(mask))[0] {
-                let point = baked.contact_point(contact, sphere).unwrap();
-                expected.push((parts[contact.prism as usize], contact.depth, point.into(), contact.normal.into()));
+            for face in baked.faces().filter(|face| mask.contains(face.attribute)) {
+                let point = Vec3::from(baked.nearest_on(face.prism, center).unwrap());
+                let (normal, distance) = (center - point).normalize_and_length();
+                let depth = sphere.radius - distance;
+                expected.extend((depth > 0.0).then_some((parts[face.prism as usize], depth, point, normal)));
             }
             for &(part, hitbox) in &hitboxes {
                 let (normal, distance) = (center - Vec3::from(hitbox.center)).normalize_and_length();
@@ -145,7 +162,7 @@ proptest! {
                 expected.extend((depth > 0.0).then_some((part, depth, point, normal)));
             }
 
-            world.overlaps(sphere, mask, targets, &mut overlaps);
+            world.overlaps(sphere, kcol::Filter::from(mask).targets(targets), &mut overlaps);
             prop_assert_eq!(overlaps.len(), expected.len());
             for (found, (part, depth, point, normal)) in overlaps.iter().zip(expected) {
                 prop_assert_eq!(found.with, part);
@@ -154,9 +171,18 @@ proptest! {
                 assert_near(found.normal, normal);
             }
             count += overlaps.len();
+
+            let filter = kcol::Filter::from(mask).targets(targets);
+            for shape in [sphere.into(), kcol::Capsule::new(center, center + point(rng, 80.0), 5.0)] {
+                let nearest = world.nearest(shape, filter).unwrap();
+                let growth = nearest.distance() + 10.0;
+                world.overlaps(kcol::Capsule { radius: shape.radius + growth, ..shape }, filter, &mut overlaps);
+                let deepest = overlaps.iter().map(|touch| touch.depth - growth).fold(f32::MIN, f32::max);
+                prop_assert!((nearest.depth - deepest).abs() < TOLERANCE, "{nearest:?} is not {deepest} deep");
+            }
         }
         prop_assert!(count > 10);
-        world.overlaps(Sphere::new([0.0; 3], f32::INFINITY), Mask::ALL, targets, &mut overlaps);
+        world.overlaps(Sphere::new([0.0; 3], f32::INFINITY), kcol::Filter::from(Mask::ALL).targets(targets), &mut overlaps);
         prop_assert_eq!(overlaps, []);
     }
 }

@@ -1,7 +1,7 @@
 //! Random worlds against slow references that try every object and every pair of hitboxes.
 
 use fastrand::Rng;
-use kcol::world::{Body, BodyId, Event, Kind, Object, ObjectId, Part, Shape, Targets, World};
+use kcol::world::{Body, BodyId, Event, Kind, Object, ObjectId, Part, Shape, World};
 use kcol::{Cast, Mask, Sphere};
 use kcol_core::{Quat, Vec3};
 use proptest::prelude::*;
@@ -54,13 +54,13 @@ fn overlap(a: &Body, b: &Body) -> f32 {
 
 fn reference_cast(world: &World, objects: &[ObjectId], sphere: Sphere, to: Vec3) -> Option<(f32, Part)> {
     let cast = Cast::sweep(sphere, to);
-    let on_course = world.course().cast(cast).map(|hit| (hit.t, Part::Course { prism: hit.prism }));
+    let on_course = world.course().cast(cast).map(|hit| (hit.t, hit.with.into()));
     let on_objects = objects.iter().filter_map(|&id| {
         let Object { mesh, position, rotation, scale, .. } = &world[id];
         let local = |point: Vec3| Quat::from_array(*rotation).inverse() * (point - Vec3::from(*position)) / *scale;
         let hit = mesh.cast(Cast::sweep(Sphere::new(local(sphere.center.into()), sphere.radius / scale), local(to)))?;
         // A sweep can meet two prisms at once, on their shared edge.
-        Some((hit.t, Part::Object { id, prism: 0 }))
+        Some((hit.t, Part::Object { id, prism: 0, attribute: WALL }))
     });
     let on_bodies = world.bodies().flat_map(|(id, body)| {
         let hit = move |(hitbox, s): (u32, Sphere)| {
@@ -84,17 +84,17 @@ proptest! {
         let mut hits = Vec::new();
         let mut blocked = Vec::new();
         let mut slides = Vec::new();
-        world.cast_batch(&casts, Targets::ALL, &mut hits);
-        world.is_blocked_batch(&casts, Targets::ALL, &mut blocked);
-        world.slide_batch(&casts[..50], Targets::ALL, &mut slides);
-        prop_assert_eq!(slides, Vec::from_iter(casts[..50].iter().map(|&cast| world.slide(cast, Targets::ALL))));
+        world.cast_batch(&casts, &mut hits);
+        world.is_blocked_batch(&casts, &mut blocked);
+        world.slide_batch(&casts[..50], &mut slides);
+        prop_assert_eq!(slides, Vec::from_iter(casts[..50].iter().map(|&cast| world.slide(cast))));
         prop_assert!(hits.iter().flatten().count() > 100);
         for (at, &(sphere, to)) in paths.iter().enumerate() {
             let slow = reference_cast(&world, &objects, sphere, to);
             prop_assert_eq!((hits[at].is_some(), blocked[at]), (slow.is_some(), slow.is_some()));
             if let Some((hit, (t, part))) = hits[at].zip(slow) {
                 let with =
-                    if let Part::Object { id, .. } = hit.with { Part::Object { id, prism: 0 } } else { hit.with };
+                    if let Part::Object { id, .. } = hit.with { Part::Object { id, prism: 0, attribute: WALL } } else { hit.with };
                 prop_assert!((hit.t - t).abs() < 1e-4 && with == part, "{hit:?} is not {part:?} at {t}");
             }
         }
@@ -139,7 +139,7 @@ fn a_crowd_has_the_same_bits_on_any_number_of_threads() {
         let mut rng = Rng::with_seed(7);
         let (mut world, _) = random_world(&mut rng, 600, 330.0);
         for (_, body, _) in world.bodies_mut() {
-            body.motion = MOTIONS[rng.usize(..3)];
+            body.motion = MOTIONS[rng.usize(..2)];
             body.velocity = point(&mut rng, 9.0).into();
         }
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

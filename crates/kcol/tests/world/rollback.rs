@@ -10,7 +10,7 @@ use crate::*;
 fn play(world: &mut World, frame: u64) -> (Report, Vec<(BodyId, Body, Results)>) {
     let mut rng = Rng::with_seed(frame);
     let spot = Vec3::new(rng.f32(), rng.f32() + 0.2, rng.f32()) * 200.0;
-    let id = add_ball(world, spot.into(), MOTIONS[rng.usize(..3)]);
+    let id = add_ball(world, spot.into(), MOTIONS[rng.usize(..2)]);
     world[id].kind = [Kind::Solid, Kind::Solid, Kind::Ghost, Kind::Trigger][rng.usize(..4)];
     world[id].bounce = rng.f32();
     if world.bodies().len() > rng.usize(20..40) {

@@ -79,7 +79,7 @@ impl Walk<'_> {
     /// Checks that a sphere's centre has crossed no face, and that the sphere ends clear unless it is squeezed.
     fn check_move(&self, from: Vec3, to: Vec3, is_squeezed: bool, at: impl Fn() -> String) {
         let hit = self.level.cast(Cast::ray(from, to).mask(self.stoppers()));
-        let has_crossed = hit.is_some_and(|hit| crosses(self.level.triangle(hit.prism).unwrap(), from, to));
+        let has_crossed = hit.is_some_and(|hit| crosses(self.level.face(hit.prism).unwrap().corners, from, to));
         assert!(!has_crossed, "crossed: {}", at());
         let rounding = 2.0 * f32::EPSILON * to.abs().max_element();
         assert!(is_squeezed || self.depth(to) <= self.radius / 100.0 + rounding, "deep: {}", at());
@@ -97,7 +97,7 @@ impl Walk<'_> {
 
     fn run_slide(&self, world: &World, rng: &mut Rng, name: &str) -> usize {
         let Self { radius, up, .. } = *self;
-        let mut from = Vec3::from(world.push_out(Sphere::new(self.start, radius), Targets::MESHES).position);
+        let mut from = Vec3::from(world.push_out(Sphere::new(self.start, radius)).position);
         let mut heading = Vec3::ZERO;
         let mut fall = 0.0;
         let mut touching = 0;
@@ -108,7 +108,7 @@ impl Walk<'_> {
             }
             fall += 0.026;
             let step = (heading - up * fall).clamp_length_max(1.0) * radius;
-            let slide = world.slide(Cast::sweep(Sphere::new(from, radius), from + step), Targets::MESHES);
+            let slide = world.slide(Cast::sweep(Sphere::new(from, radius), from + step).targets(Targets::MESHES));
             let at = || format!("{name}, frame {frame}, radius {radius}, sliding from {from} by {step}: {slide:#?}");
             self.check_move(from, slide.position.into(), slide.squeezed, at);
             from = slide.position.into();
@@ -215,7 +215,9 @@ impl Walk<'_> {
     }
 
     fn is_behind_a_face(&self, center: Vec3) -> bool {
-        self.level.nearest(center, self.level.surfaces().solid()).is_some_and(|near| near.distance < 0.99 * self.radius)
+        self.level
+            .nearest(center, self.level.surfaces().solid())
+            .is_some_and(|near| near.distance() < 0.99 * self.radius)
     }
 }
 

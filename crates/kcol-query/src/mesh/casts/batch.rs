@@ -8,7 +8,8 @@ use kcol_narrow::cast::Path;
 use super::fan::fan_len;
 use super::first_hit::FirstHit;
 use super::packet::Packet;
-use crate::{Cast, Hit, MIN_CASTS_PER_TASK, Mesh};
+use crate::cast::MIN_CASTS_PER_TASK;
+use crate::{Cast, Hit, Mesh};
 
 /// Fewer casts than this are faster one by one.
 const MIN_PACKET_LEN: usize = 8;
@@ -31,17 +32,40 @@ impl Backoff {
     }
 }
 
-impl Mesh {
-    /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
-    ///
-    /// Rays from one point are fastest if they come in a row, each next to one of a similar direction.
-    pub fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit>>) {
-        self.answer_batch::<false, _>(casts, hits, Self::cast, |cast, path, first| self.hit_of(cast, path, first));
+/// A world's batches are compiled in its own crate. These are not generic, so that the searches are compiled only here.
+impl Packet {
+    fn fan(&mut self, mesh: &Mesh, casts: &[Cast], any: bool) -> bool {
+        if any { self.search_fan::<true>(mesh, casts) } else { self.search_fan::<false>(mesh, casts) }
     }
 
-    /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
-    pub fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
-        self.answer_batch::<true, _>(casts, blocked, Self::is_blocked, |_, _, first| first.is_found());
+    fn unrelated(&mut self, mesh: &Mesh, casts: &[Cast], any: bool) -> bool {
+        if any { self.search::<true>(mesh, casts) } else { self.search::<false>(mesh, casts) }
+    }
+}
+
+impl Mesh {
+    /// Replaces `answers` with what `finish` makes of each cast and its first hit.
+    pub(crate) fn first_hits<T: Clone + Default + Send>(
+        &self,
+        casts: &[Cast],
+        answers: &mut Vec<T>,
+        finish: impl Fn(&Cast, Option<Hit>) -> T + Sync,
+    ) {
+        let alone = |cast: &Cast| finish(cast, self.first_hit(cast));
+        self.answer_batch::<false, _>(casts, answers, alone, |cast, path, first| {
+            finish(cast, self.hit_of(cast, path, first))
+        });
+    }
+
+    /// Replaces `answers` with what `finish` makes of each cast and whether it has any hit.
+    pub(crate) fn have_hits(
+        &self,
+        casts: &[Cast],
+        answers: &mut Vec<bool>,
+        finish: impl Fn(&Cast, bool) -> bool + Sync,
+    ) {
+        let alone = |cast: &Cast| finish(cast, self.has_hit(cast));
+        self.answer_batch::<true, _>(casts, answers, alone, |cast, _, first| finish(cast, first.is_found()));
     }
 
     /// Replaces `answers` with one for each cast: from `alone`, or from `describe` of its first hit or of `ANY` hit.
@@ -49,7 +73,7 @@ impl Mesh {
         &self,
         casts: &[Cast],
         answers: &mut Vec<T>,
-        alone: impl Fn(&Self, Cast) -> T + Sync,
+        alone: impl Fn(&Cast) -> T + Sync,
         describe: impl Fn(&Cast, &Path, FirstHit) -> T + Sync,
     ) {
         thread_local!(static PACKET: ScratchSlot<Packet> = const { ScratchSlot::new(None) });
@@ -60,19 +84,18 @@ impl Mesh {
             let mut fans = Backoff::default();
             let mut packets = Backoff::default();
             while !casts.is_empty() {
-                let fan =
-                    fan_len(self, casts).filter(|&len| fans.attempt(|| packet.search_fan::<ANY>(self, &casts[..len])));
+                let fan = fan_len(self, casts).filter(|&len| fans.attempt(|| packet.fan(self, &casts[..len], ANY)));
                 let chunk;
                 (chunk, casts) = casts.split_at(fan.unwrap_or(casts.len().min(PACKET_LEN)));
                 let is_shared = fan.is_some()
-                    || (chunk.len() >= MIN_PACKET_LEN && packets.attempt(|| packet.search::<ANY>(self, chunk)));
+                    || (chunk.len() >= MIN_PACKET_LEN && packets.attempt(|| packet.unrelated(self, chunk, ANY)));
                 let jobs = chunk.iter().zip(&mut answers);
                 if is_shared {
                     for ((cast, answer), (path, &first)) in jobs.zip(packet.paths.iter().zip(&packet.firsts)) {
                         *answer = describe(cast, path, first);
                     }
                 } else {
-                    jobs.for_each(|(&cast, answer)| *answer = alone(self, cast));
+                    jobs.for_each(|(cast, answer)| *answer = alone(cast));
                 }
             }
         };

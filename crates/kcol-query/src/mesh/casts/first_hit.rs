@@ -65,7 +65,7 @@ impl FirstHit {
     }
 
     #[inline(always)]
-    fn keep_first(&mut self, other: Self) {
+    pub fn keep_first(&mut self, other: Self) {
         let is_first = (other.t < self.t) | ((other.t == self.t) & (other.prism < self.prism));
         *self = std::hint::select_unpredictable(is_first, other, *self);
     }

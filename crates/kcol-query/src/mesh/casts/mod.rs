@@ -4,6 +4,7 @@
 
 mod all;
 mod batch;
+mod capsule;
 mod fan;
 mod first_hit;
 mod packet;
@@ -18,22 +19,11 @@ use kcol_narrow::cast::{PackedCast, Path};
 use ray::RaySearch;
 
 use super::Mesh;
-use crate::{Cast, Hit};
+use crate::{Cast, Hit, Mask};
 
 impl Mesh {
-    /// The first thing that a ray or a moving sphere hits. The lowest prism wins a tie.
-    ///
-    /// ```
-    /// use kcol::{Cast, Mesh, Sphere};
-    ///
-    /// let floor = Mesh::from_triangles(&[[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]], &[])?;
-    /// let ball = Sphere::new([100.0, 1005.0, 100.0], 5.0);
-    /// let hit = floor.cast(Cast::sweep(ball, [100.0, -995.0, 100.0])).expect("the floor is in the way");
-    /// assert_eq!((hit.t, hit.normal), (0.5, [0.0, 1.0, 0.0]));
-    /// # Ok::<(), kcol::Error>(())
-    /// ```
-    pub fn cast(&self, cast: Cast) -> Option<Hit> {
-        let cast = &cast;
+    /// The first hit. The lowest prism wins a tie.
+    pub(crate) fn first_hit(&self, cast: &Cast) -> Option<Hit> {
         if cast.is_ray() {
             return dispatch!(self.store.level, simd => {
                 let path = &self.path_of(cast)?;
@@ -44,9 +34,8 @@ impl Mesh {
         self.hit_of(cast, path, self.search_sweep::<false>(cast, path))
     }
 
-    /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
-    pub fn is_blocked(&self, cast: Cast) -> bool {
-        let cast = &cast;
+    /// Whether there is any hit.
+    pub(crate) fn has_hit(&self, cast: &Cast) -> bool {
         if cast.is_ray() {
             return dispatch!(self.store.level, simd => {
                 let Some(path) = &self.path_of(cast) else { return false };
@@ -69,20 +58,20 @@ impl Mesh {
 
     #[inline(always)]
     pub(crate) fn describe_hit(&self, cast: &Cast, path: &Path, t: f64, prism: u32) -> Hit {
-        let (point, normal) = path.describe(&self.store.prisms()[prism as usize], t);
-        // Adding zero turns -0 into 0.
-        let point = point.as_vec3().into();
-        let normal = (normal.as_vec3() + 0.0).into();
-        let (t, distance) = cast.progress(path, t);
-        Hit { prism, t, distance, point, normal, attribute: self.store.attributes()[prism as usize] }
+        let place = if cast.is_capsule() {
+            self.describe_capsule_hit(cast, path, t, prism)
+        } else {
+            path.describe(&self.store.prisms()[prism as usize], t)
+        };
+        cast.hit_at(path, t, self.face_id(prism), place)
     }
 }
 
 /// A cast in the forms that culling reads, given its path against the mesh.
 impl Cast {
     #[inline(always)]
-    fn is_ray(&self) -> bool {
-        self.sphere().radius == 0.0
+    fn types(&self, mesh: &Mesh) -> Mask {
+        self.filter.types(mesh)
     }
 
     /// A cast between points subtracts them in `f32`, so that the traversal need not wait for the path in `f64`.

@@ -9,8 +9,8 @@ use kcol_narrow::cast::{Crossing, PackedCast, Path, may_hit};
 use kcol_narrow::transpose;
 
 use super::first_hit::FirstHit;
-use crate::pipeline::compactor::Compactor;
 use crate::{Cast, Mesh};
+use kcol_pipeline::compactor::Compactor;
 
 /// Is added to a pair's query if the ray is sure to hit the prism.
 const SURE: u32 = PACKET_LEN as u32;
@@ -39,9 +39,12 @@ impl Default for Packet {
 }
 
 impl Packet {
-    /// Finds each cast's first hit, or `ANY` hit. Returns false if they cross too much of the mesh.
+    /// Finds each cast's first hit, or `ANY` hit. Returns false if they cross too much of the mesh, or one is a capsule.
     pub fn search<const ANY: bool>(&mut self, mesh: &Mesh, casts: &[Cast]) -> bool {
         let are_rays = casts.iter().all(Cast::is_ray);
+        if !are_rays && casts.iter().any(Cast::is_capsule) {
+            return false;
+        }
         self.segments.len = casts.len();
         for (index, cast) in (0..PACKET_LEN).zip(casts) {
             self.firsts[index] = FirstHit::NONE;
@@ -87,7 +90,7 @@ fn test_exactly<const ANY: bool>(
     for (&query, &prism) in pairs.queries().iter().zip(pairs.prisms()) {
         let index = query as usize % PACKET_LEN;
         let first = &mut firsts[index];
-        let types = casts[index].types();
+        let types = casts[index].types(mesh);
         if query & SURE != 0 && mesh.store.has_type(prism, types.0) {
             first.add_sure::<ANY>(mesh, &paths[index], prism);
         } else if !(ANY && first.is_found()) {

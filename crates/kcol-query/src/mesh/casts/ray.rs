@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
 use kcol_bvh::{RayScratch, RayTraversal};
 use kcol_core::LANES;
-use kcol_core::lanes::pick;
+use kcol_core::lanes::{pick, set_bits};
 use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_narrow::cast::{Crossing, PackedCast, Path};
 use kcol_narrow::transpose;
@@ -69,21 +69,23 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
     #[inline(always)]
     fn test<S: Simd>(&self, simd: S, prisms: &[u32; LANES], mut lanes: u8, first: &mut FirstHit) -> f32 {
         let Self { mesh, cast, path } = *self;
-        if cast.types() != Mask::ALL {
-            for (lane, &prism) in prisms.iter().enumerate() {
-                lanes &= !(u8::from(!mesh.store.has_type(prism, cast.types().0)) << lane);
-            }
-        }
         let PackedCast([start, step]) = cast.packed(path);
         let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
         let crossing = Crossing::of(&fields, transpose::splat_row(simd, start), transpose::splat_row(simd, step));
+        lanes &= crossing.may_hit.to_bitmask() as u8;
+        // Few lanes are left by now, and a mesh may have no type to leave out.
+        let unwanted = mesh.types & !cast.types(mesh);
+        if unwanted != Mask::NONE {
+            for lane in set_bits(lanes.into()) {
+                lanes &= !(u8::from(mesh.store.has_type(prisms[lane % LANES], unwanted.0)) << lane);
+            }
+        }
         let sure = lanes & crossing.is_sure.to_bitmask() as u8;
         if ANY && sure != 0 {
             first.add_sure::<ANY>(mesh, path, prisms[sure.trailing_zeros() as usize]);
             return first.limit::<ANY>();
         }
 
-        lanes &= crossing.may_hit.to_bitmask() as u8;
         if !ANY && lanes.count_ones() > 1 {
             let so_far = f32x8::splat(simd, first.limit::<ANY>());
             let limit = mask32x8::from_bitmask(simd, sure.into()).select(crossing.latest, so_far).reduce_min();
@@ -94,7 +96,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
             if sure >> lane & 1 != 0 {
                 first.add_sure::<ANY>(mesh, path, prisms[lane]);
             } else {
-                *first = first.with_exact_test(mesh, path, cast.types(), prisms[lane]);
+                *first = first.with_exact_test(mesh, path, cast.types(mesh), prisms[lane]);
             }
             lanes &= lanes - 1;
         }

@@ -14,13 +14,20 @@ impl Mesh {
     /// The first hit, or `ANY` hit.
     pub(super) fn search_sweep<const ANY: bool>(&self, cast: &Cast, path: &Path) -> FirstHit {
         let mut first = FirstHit::NONE;
+        if cast.is_capsule() {
+            self.for_each_capsule_hit(cast, path, &mut |t, prism| {
+                first.keep_first(FirstHit { t, prism });
+                if ANY { -1.0 } else { first.t }
+            });
+            return first;
+        }
         dispatch!(self.store.level, simd => self.for_each_candidate(
             simd,
             cast,
             path,
             #[inline(always)]
             |prism| {
-                first.consider(self, path, cast.types(), prism);
+                first.consider(self, path, cast.types(self), prism);
                 first.limit::<ANY>()
             },
         ));

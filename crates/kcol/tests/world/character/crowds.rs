@@ -1,6 +1,6 @@
 //! Characters that press on each other.
 
-use kcol::world::{BodyId, Part, Targets};
+use kcol::world::{BodyId, Part};
 use kcol::{Cast, Mask, Sphere};
 
 use super::*;
@@ -71,11 +71,11 @@ fn to_queries_it_is_one_capsule() {
         stage.step(0.0);
         let mut caught = Vec::new();
         let blast = Sphere::new(setting.point([1.0, 0.9, 0.0]), 3.0 * setting.scale);
-        stage.world.overlaps(blast, Mask::NONE, Targets::ALL, &mut caught);
+        stage.world.overlaps(blast, Mask::NONE, &mut caught);
         assert_eq!(Vec::from_iter(caught.iter().map(|overlap| overlap.with)), [Part::Body { id, hitbox: 0 }]);
         for height in [0.41, 0.45, 0.77, 1.05, 1.39] {
             let ray = Cast::ray(setting.point([0.0, height, -2.0]), setting.point([0.0, height, 0.0]));
-            let hit = stage.world.cast(ray, Targets::ALL).unwrap();
+            let hit = stage.world.cast(ray).unwrap();
             stage.assert_near(setting.local_vector(hit.normal) * setting.scale, Vec3::NEG_Z, 2e-3);
         }
     }

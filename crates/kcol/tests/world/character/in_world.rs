@@ -1,7 +1,7 @@
 //! Characters among platforms, triggers and bodies.
 
 use kcol::Cast;
-use kcol::world::{BodyId, Event, Kind, Part, Targets};
+use kcol::world::{BodyId, Event, Kind, Part};
 
 use super::*;
 use crate::setting::Stage;
@@ -37,7 +37,7 @@ fn it_walks_on_objects_as_on_the_course() {
         stage.assert_near(stage.position(hero), [2.603, 0.3, 0.0], 2e-3);
         let outcome = stage.world.outcome(hero).unwrap();
         assert!(matches!(outcome.floor.unwrap().with, Part::Object { id, .. } if id == low));
-        assert_eq!(outcome.wall.unwrap().attribute, 8);
+        assert_eq!(outcome.wall.unwrap().attribute(), Some(8));
     }
 }
 
@@ -86,7 +86,7 @@ fn it_sets_off_triggers_and_is_seen_by_casts() {
         assert_eq!(events, [Event::Enter { trigger, body: hero }, Event::Exit { trigger, body: hero }]);
         for height in [0.41, 0.77, 1.05] {
             let target = stage.position(hero) + Vec3::Y * height;
-            let hit = stage.world.cast(Cast::ray(setting.point(target - Vec3::Z), setting.point(target)), Targets::ALL);
+            let hit = stage.world.cast(Cast::ray(setting.point(target - Vec3::Z), setting.point(target)));
             assert!(hit.is_some_and(|hit| (hit.t - 0.6).abs() < 0.004));
         }
     }

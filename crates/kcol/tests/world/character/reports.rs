@@ -1,6 +1,7 @@
 //! Walls, ceilings, crouching, what a move reports, and bad input.
 
-use kcol::{Hit, Mask, Surfaces};
+use kcol::world::Part;
+use kcol::{Mask, Surfaces, Touch};
 
 use super::*;
 use crate::{FALL_BOUNDARY, ROAD, WALL, squares};
@@ -104,10 +105,10 @@ fn a_move_reports_the_floor_the_walls_and_all_that_it_met() {
     let mut ghost = hero.clone();
     hero.velocity = [8.0, -8.0, 2.0];
     hero.walk(&mesh, hero.velocity);
-    let attributes = |hits: &[Hit]| Vec::from_iter(hits.iter().map(|hit| hit.attribute));
+    let attributes = |hits: &[Touch<Part>]| Vec::from_iter(hits.iter().map(|hit| hit.attribute().unwrap()));
     assert!(Vec3::from(hero.position).distance(Vec3::new(4.5, 0.0, 11.0)) < 1e-4);
     assert_eq!(hero.velocity, [0.0, 0.0, 2.0]);
-    assert_eq!(hero.floor().map(|floor| (floor.attribute, floor.normal)), Some((0x20, [0.0, 1.0, 0.0])));
+    assert_eq!(hero.floor().map(|floor| (floor.attribute().unwrap(), floor.normal)), Some((0x20, [0.0, 1.0, 0.0])));
     assert_eq!(attributes(hero.walls()), [WALL]);
     assert_eq!(attributes(hero.hits()), [0x20, FALL_BOUNDARY, WALL]);
 
@@ -125,7 +126,7 @@ fn on_the_edge_of_a_step_its_floor_is_the_tread() {
     let mut hero = Character::new(0.4, 1.8, [-0.39, 0.0, 0.0]).unwrap();
     for _ in 0..30 {
         hero.walk(&mesh, [0.02, 0.0, 0.0]);
-        assert_eq!(hero.floor().map(|floor| (floor.attribute, floor.normal)), Some((1, [0.0, 1.0, 0.0])));
+        assert_eq!(hero.floor().map(|floor| (floor.attribute().unwrap(), floor.normal)), Some((1, [0.0, 1.0, 0.0])));
         assert!(hero.walls().is_empty());
     }
 }

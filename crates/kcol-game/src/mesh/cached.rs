@@ -1,0 +1,154 @@
+//! Queries through a filled cache.
+//!
+//! The cull of a lone sphere is inlined into the caller. Most of a kart's spheres are near no prism, and so need no
+//! call at all. One that is near a few tries each without vectors, and any other tries them in lanes.
+
+use fearless_simd::dispatch;
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Sphere, Vec3A, Vec4};
+use kcol_narrow::game::is_inside;
+use kcol_narrow::{ContactMode, GameRules, PackedPrism, Penetration, RuleSet, for_each_mode};
+
+use super::nearby::Nearby;
+use super::{GameCache, GameMesh};
+use kcol_pipeline::{self as pipeline, Batch, Contact, ContactBuf, Contacts, Query, single};
+
+/// A query's numbers as whole vectors. The callee would stall if it loaded two together that were just stored apart.
+struct VectorQuery {
+    sphere: Vec4,
+    mode: ContactMode<Vec3A>,
+}
+
+impl GameMesh {
+    /// What each sphere touches, on this thread. One that is strictly inside the cache's bound tries the cached
+    /// prisms, and any other does its own look-up. As in the game, an empty cache finds nothing, even outside the bound.
+    ///
+    /// The cache must have been filled by this mesh. Another's gives answers that mean nothing.
+    #[inline(always)]
+    pub fn group(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
+        if batch.len() == 1 {
+            pipeline::answer_one(
+                contacts,
+                #[inline(always)]
+                |all| self.collide_cached(batch.query(0), cache, all),
+            );
+        } else {
+            self.collide_cached_batch(batch, cache, contacts);
+        }
+    }
+
+    /// Visits the contacts of one of the game's checks, in its order. A radius of 0 gets the sphere's test, not the
+    /// point's.
+    ///
+    /// A cache serves as in [`Self::group`].
+    #[inline(always)]
+    pub(crate) fn visit_check_contacts(
+        &self,
+        query: &Query,
+        cache: Option<&GameCache>,
+        mut visit: impl FnMut(Contact),
+    ) {
+        if let Some(nearby) = cache.and_then(
+            #[inline(always)]
+            |cache| cache.nearby(query.sphere),
+        ) && nearby.are_few()
+        {
+            return self.visit_nearby(*query, nearby, visit);
+        }
+        thread_local!(static SCRATCH: ScratchSlot<ContactBuf> = const { ScratchSlot::new(None) });
+        let contacts = &mut *Borrowed::from_slot(&SCRATCH);
+        contacts.clear();
+        match cache {
+            Some(cache) => self.collide_cached_in_lanes(self.sphere_rules(), query, cache, contacts),
+            None => self.collide_uncached(self.sphere_rules(), query, contacts),
+        }
+        for &contact in contacts.as_slice() {
+            visit(contact);
+        }
+    }
+
+    /// Visits the contacts of one of the game's checks with the prisms that its cache has nearby.
+    #[inline(always)]
+    pub(crate) fn visit_nearby(&self, query: Query, nearby: Nearby<'_>, mut visit: impl FnMut(Contact)) {
+        let numbers =
+            VectorQuery { sphere: Vec4::from_array(bytemuck::cast(query.sphere)), mode: query.mode.map(Vec3A::from) };
+        for prism in nearby {
+            if let Some(Penetration { depth, feature }) = self.penetration(&numbers, prism)
+                && self.store.has_type(prism, query.mask.0)
+            {
+                visit(self.store.contact_maker()(prism, depth, feature));
+            }
+        }
+    }
+
+    fn collide_cached_batch(&self, batch: Batch<'_>, cache: &GameCache, contacts: &mut Contacts) {
+        pipeline::collide_cached(self, batch, Some(cache), contacts);
+    }
+
+    pub(super) fn collide_each_cached(
+        &self,
+        batch: Batch<'_>,
+        cache: &GameCache,
+        contacts: &mut ContactBuf,
+        ends: &mut [u32],
+    ) {
+        for (query, end) in batch.queries().zip(ends) {
+            self.collide_cached(query, cache, contacts);
+            *end = contacts.as_slice().len() as u32;
+        }
+    }
+
+    /// The cache's bound, unless it was filled by a mesh whose prisms cannot be this one's.
+    #[inline(always)]
+    pub(super) fn bound_of(&self, cache: &GameCache) -> Option<Sphere> {
+        (cache.mesh_prisms <= self.store.prisms().len()).then(|| cache.bound())
+    }
+
+    /// Appends one query's contacts.
+    #[inline(always)]
+    fn collide_cached(&self, query: Query, cache: &GameCache, contacts: &mut ContactBuf) {
+        match cache.nearby(query.sphere) {
+            Some(nearby) if nearby.is_empty() => {}
+            // Only a point gets a test other than a check's.
+            Some(nearby) if nearby.are_few() && query.sphere.radius > 0.0 => {
+                self.visit_nearby(query, nearby, |contact| contacts.push(contact));
+            }
+            // This borrows a copy, since borrowing `query` itself would make every call write it to memory first.
+            _ => self.collide_cached_in_lanes(self.store.rules, &{ query }, cache, contacts),
+        }
+    }
+
+    #[inline(never)]
+    fn collide_cached_in_lanes(&self, rules: GameRules, query: &Query, cache: &GameCache, contacts: &mut ContactBuf) {
+        if cache.prisms().is_empty() {
+            return;
+        }
+        let Some(bound) = self.bound_of(cache) else { return self.collide_uncached(rules, query, contacts) };
+        if let Some(nearby) = cache.nearby(query.sphere) {
+            let mut list = [0; Nearby::MAX_PRISMS];
+            let len = list.iter_mut().zip(nearby).map(|(place, prism)| *place = prism).count();
+            single::collide_listed(self, rules, query, &list[..len], contacts);
+        } else if dispatch!(self.store.level, _simd => is_inside(query.sphere, bound)) {
+            single::collide_listed(self, rules, query, cache.prisms(), contacts);
+        } else {
+            self.collide_uncached(rules, query, contacts);
+        }
+    }
+
+    /// The exact test of a check against one prism, whatever its mask.
+    #[inline(never)]
+    fn penetration(&self, query: &VectorQuery, prism: u32) -> Option<Penetration> {
+        // Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
+        dispatch!(self.store.level, _simd => for_each_mode!(query.mode, mode => {
+            let sphere: Sphere = bytemuck::cast(query.sphere.to_array());
+            if !mode.is_valid_for(sphere) {
+                return None;
+            }
+            // Another mesh's cache can name any prism.
+            let PackedPrism(fields) = self.store.prisms().get(prism as usize)?;
+            let mode = mode.map(|previous| previous.to_array().into());
+            let result = self.sphere_rules().collide_faces_first(fields, sphere.center.into(), sphere.radius, mode);
+            result.penetration::<GameRules>(self.store.has_type(prism, self.surfaces.one_way().0))
+        }))
+    }
+}
