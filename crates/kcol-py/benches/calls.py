@@ -78,7 +78,7 @@ def in_python(call: Callable[[Kart], Any], karts: list[Kart]) -> float:
 
 
 def kept_in_python(call: Callable[[Kart], Any], karts: list[Kart]) -> float:
-    """As `in_python`, for a caller that keeps every result, so that no array can be reused."""
+    """As `in_python`, for a caller that keeps every result, so that no memory is reused."""
     start = time.perf_counter_ns()
     results = [call(kart) for kart in karts]
     del results

@@ -1,227 +1,104 @@
-//! Reads the arguments of queries.
-//!
-//! Converting an argument with NumPy takes longer than a lone query does. So the *plain* forms, which need no
-//! broadcasting, are read here: numbers, lists and tuples of them, and contiguous arrays of the usual types. If any
-//! argument is not plain, they all go to a converter in Python, which returns plain ones or says what is wrong.
-
-use std::ops::Deref;
+//! Reads points, spheres and masks, and broadcasts them against each other.
 
 use bytemuck::Pod;
 use kcol::Mask;
 use numpy::prelude::*;
-use numpy::{Element, PyArrayDyn, PyUntypedArray, dtype};
-use pyo3::exceptions::PyTypeError;
+use numpy::{PyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyList, PyString, PyTuple};
-use smallvec::SmallVec;
+use pyo3::types::{PyInt, PyList, PyString, PyTuple};
 
-use crate::arrays::{Array, Shape};
+use crate::arrays::{Array, Shape, rows};
+use crate::error::{Error, Result};
 use crate::imports::Import;
 
-/// Up to this many numbers are copied, which is quicker than borrowing their array.
-const MAX_COPIED: usize = 1024;
-
-/// Lists are read as far as lists of points.
-const MAX_NESTING: usize = 2;
-
-/// Up to this an integer is exact in `f64`, so it rounds to the same `f32` whichever way NumPy would take it there.
-const MAX_EXACT_INTEGER: u64 = 1 << f64::MANTISSA_DIGITS;
-
+static BROADCAST: Import = Import::new("kcol._arguments", "broadcast");
+static COMMON_SHAPE: Import = Import::new("kcol._arguments", "common_shape");
+static FLOATS: Import = Import::new("kcol._arguments", "floats");
+static MASKS: Import = Import::new("kcol._arguments", "masks");
 static PARSE_MASK: Import = Import::new("kcol._arguments", "parse_mask");
 
-/// Reads `arguments` with `read_plain`, after giving them to `converter` if they are not plain.
-pub fn read<'py, T>(
-    arguments: &Bound<'py, PyTuple>,
-    converter: &Import,
-    read_plain: impl Fn(&Bound<'py, PyAny>) -> Option<T>,
-) -> PyResult<T> {
-    read_or_convert(arguments, || converter.get(arguments.py())?.call1(arguments), read_plain)
-}
-
-/// Reads `value` with `read_plain`, or if it is not plain, what `convert` returns.
-pub fn read_or_convert<'py, T>(
-    value: &Bound<'py, PyAny>,
-    convert: impl FnOnce() -> PyResult<Bound<'py, PyAny>>,
-    read_plain: impl Fn(&Bound<'py, PyAny>) -> Option<T>,
-) -> PyResult<T> {
-    if let Some(plain) = read_plain(value) {
-        return Ok(plain);
+/// The shape of the queries, given each argument's name and own shape.
+pub fn common_shape(py: Python<'_>, shapes: &[(&str, Option<&[usize]>)]) -> PyResult<Shape> {
+    let given = || shapes.iter().filter_map(|&(name, shape)| Some((name, shape?)));
+    let first = given().next().map_or(&[][..], |(_, shape)| shape);
+    if given().all(|(_, shape)| shape == first) {
+        return Ok(first.into());
     }
-    read_plain(&convert()?).ok_or_else(|| PyTypeError::new_err("an array has the wrong type; give what kcol returned"))
+    Ok(COMMON_SHAPE.call(py, (given().collect::<Vec<_>>(),))?.extract::<Vec<usize>>()?.into())
 }
 
-/// The items of a tuple of `N` arguments.
-pub fn unpack<'a, 'py, const N: usize>(arguments: &'a Bound<'py, PyAny>) -> Option<[Borrowed<'a, 'py, PyAny>; N]> {
-    let tuple = arguments.cast::<PyTuple>().ok().filter(|tuple| tuple.len() == N)?;
-    Some(std::array::from_fn(|index| tuple.get_borrowed_item(index).expect("the tuple has that many items")))
+/// Points, if `N` is 3, or spheres, if it is 4.
+pub enum Rows<'py, const N: usize> {
+    One([f32; N]),
+    List(Vec<[f32; N]>, [usize; 1]),
+    Array(Array<'py, f32>),
 }
 
-/// `Some(None)` for Python's `None`, and otherwise what `read_plain` makes of the value.
-pub fn optional<'py, T>(
-    value: &Bound<'py, PyAny>,
-    read_plain: impl FnOnce(&Bound<'py, PyAny>) -> Option<T>,
-) -> Option<Option<T>> {
-    if value.is_none() { Some(None) } else { read_plain(value).map(Some) }
-}
-
-/// The numbers of an argument, in C order.
-pub enum Numbers<'py, T: Element> {
-    Copied(SmallVec<[T; 4]>),
-    Borrowed(Array<'py, T>),
-}
-
-impl<'py, T: Element + Copy + Default> Numbers<'py, T> {
-    fn of(array: &Bound<'py, PyArrayDyn<T>>) -> Option<Self> {
-        match copy(array, Some) {
-            Some(numbers) => Some(Self::Copied(numbers)),
-            None => array.try_readonly().ok().map(Self::Borrowed),
+impl<'py, const N: usize> Rows<'py, N> {
+    /// Whatever pyo3 and rust-numpy cannot extract goes through `floats`, which converts it or says what is wrong.
+    pub fn read(name: &str, value: &Bound<'py, PyAny>) -> PyResult<Self> {
+        match Self::extract(value) {
+            Some(rows) => Ok(rows),
+            None => Ok(Self::Array(FLOATS.call(value.py(), (name, value, N))?.extract()?)),
         }
     }
-}
 
-/// Converts the numbers of a plain array, unless they are too many to copy.
-fn copy<T: Element + Copy, U: Copy + Default>(
-    array: &Bound<'_, PyArrayDyn<T>>,
-    convert: impl Fn(T) -> Option<U>,
-) -> Option<SmallVec<[U; 4]>> {
-    // SAFETY: no Python code runs while the slice is in use, and callers must not write to an argument meanwhile.
-    let numbers = unsafe { array.as_slice() }.ok().filter(|numbers| numbers.len() <= MAX_COPIED)?;
-    let mut copies = SmallVec::from_elem(U::default(), numbers.len());
-    for (copy, &number) in copies.iter_mut().zip(numbers) {
-        *copy = convert(number)?;
-    }
-    Some(copies)
-}
-
-impl<T: Element> Deref for Numbers<'_, T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        match self {
-            Self::Copied(numbers) => numbers,
-            Self::Borrowed(array) => array.as_slice().expect("a plain array is aligned and contiguous"),
+    fn extract(value: &Bound<'py, PyAny>) -> Option<Self> {
+        let is_sequence = |it: &Bound<'_, PyAny>| it.is_instance_of::<PyList>() || it.is_instance_of::<PyTuple>();
+        if is_sequence(value) {
+            if !is_sequence(&value.get_item(0).ok()?) {
+                return value.extract().ok().map(Self::One);
+            }
+            let rows: Vec<_> = value.extract().ok()?;
+            let shape = [rows.len()];
+            return Some(Self::List(rows, shape));
         }
-    }
-}
-
-/// An argument's floats, and its shape.
-pub struct Floats<'py> {
-    pub shape: Shape,
-    numbers: Numbers<'py, f32>,
-}
-
-impl<'py> Floats<'py> {
-    /// Reads floats of any shape.
-    pub fn read(value: &Bound<'py, PyAny>) -> Option<Self> {
-        if let Some(array) = plain_array(value) {
-            return Self::from_array(array);
-        }
-        let mut shape = Shape::new();
-        let mut numbers = SmallVec::new();
-        append_nested(value, 0, &mut shape, &mut numbers)?;
-        Some(Self { shape, numbers: Numbers::Copied(numbers) })
-    }
-
-    /// Reads points, if `width` is 3, or spheres, if it is 4. The shape is left without that last axis.
-    pub fn read_rows(value: &Bound<'py, PyAny>, width: usize) -> Option<Self> {
-        let mut floats = Self::read(value)?;
-        (floats.shape.pop()? == width).then_some(floats)
-    }
-
-    fn from_array(array: &Bound<'py, PyUntypedArray>) -> Option<Self> {
-        let numbers = match array.dtype().char() {
-            b'f' => Numbers::of(array.cast().ok()?)?,
-            b'd' => Numbers::Copied(copy(array.cast().ok()?, narrow_float)?),
-            b'l' | b'q' => Numbers::Copied(copy(array.cast().ok()?, narrow_integer)?),
-            _ => return None,
+        let array = value.cast::<PyUntypedArray>().ok().filter(|array| array.shape().last() == Some(&N))?;
+        let array = match array.cast::<PyArrayDyn<f32>>() {
+            Ok(array) => array.clone(),
+            Err(_) => array.cast::<PyArrayDyn<f64>>().ok()?.cast_array(false).ok()?,
         };
-        Some(Self { shape: array.shape().iter().copied().collect(), numbers })
+        (array.is_c_contiguous() && array.is_aligned()).then(|| array.try_readonly().ok())?.map(Self::Array)
     }
 
-    /// The numbers, taken as many at a time as make one `Row`.
-    pub fn rows<Row: Pod>(&self) -> &[Row] {
-        bytemuck::cast_slice(&self.numbers)
-    }
-}
-
-fn plain_array<'a, 'py>(value: &'a Bound<'py, PyAny>) -> Option<&'a Bound<'py, PyUntypedArray>> {
-    let array = value.cast::<PyUntypedArray>().ok()?;
-    (array.is_c_contiguous() && array.is_aligned()).then_some(array)
-}
-
-/// Appends a number, or the numbers in a list or a tuple, that is nested `depth` deep in an argument.
-///
-/// The first list at each depth gives `shape` its axis, and all the others must be as long.
-fn append_nested(
-    value: &Bound<'_, PyAny>,
-    depth: usize,
-    shape: &mut Shape,
-    numbers: &mut SmallVec<[f32; 4]>,
-) -> Option<()> {
-    if let Ok(list) = value.cast_exact::<PyList>() {
-        append_items(list.iter(), depth, shape, numbers)
-    } else if let Ok(tuple) = value.cast_exact::<PyTuple>() {
-        append_items(tuple.iter(), depth, shape, numbers)
-    } else {
-        numbers.push(float(value)?);
-        (depth == shape.len()).then_some(())
-    }
-}
-
-fn append_items<'py>(
-    mut items: impl ExactSizeIterator<Item = Bound<'py, PyAny>>,
-    depth: usize,
-    shape: &mut Shape,
-    numbers: &mut SmallVec<[f32; 4]>,
-) -> Option<()> {
-    let len = items.len();
-    if numbers.is_empty() {
-        shape.push(len);
-        let total = shape.iter().product();
-        if shape.len() > MAX_NESTING || !(1..=MAX_COPIED).contains(&total) {
-            return None;
+    /// The shape without the axis of the coordinates.
+    pub fn shape(&self) -> &[usize] {
+        match self {
+            Self::One(_) => &[],
+            Self::List(_, shape) => shape,
+            Self::Array(array) => &array.shape()[..array.ndim() - 1],
         }
-        numbers.reserve(total);
     }
-    if shape.get(depth) != Some(&len) {
-        return None;
-    }
-    items.try_for_each(|item| match item.cast_exact::<PyFloat>() {
-        Ok(float) if depth + 1 == shape.len() => narrow_float(float.value()).map(|number| numbers.push(number)),
-        _ => append_nested(&item, depth + 1, shape, numbers),
-    })
-}
 
-fn float(value: &Bound<'_, PyAny>) -> Option<f32> {
-    if value.is_exact_instance_of::<PyInt>() {
-        return narrow_integer(value.extract().ok()?);
-    }
-    let is_float = value.is_instance_of::<PyFloat>() || value.get_type().is(dtype::<f32>(value.py()).typeobj());
-    narrow_float(is_float.then(|| value.extract())?.ok()?)
-}
-
-/// A number that overflows is left to NumPy, which warns of it.
-fn narrow_float(wide: f64) -> Option<f32> {
-    let narrow = wide as f32;
-    (narrow.is_finite() == wide.is_finite()).then_some(narrow)
-}
-
-fn narrow_integer(wide: i64) -> Option<f32> {
-    (wide.unsigned_abs() <= MAX_EXACT_INTEGER).then_some(wide as f32)
-}
-
-/// Reads names or a number.
-pub fn mask(value: &Bound<'_, PyAny>) -> Option<Mask> {
-    if let Ok(names) = value.cast_exact::<PyString>() {
-        // This is the default, so it is spared even a call to the cache.
-        if names == "all" {
-            return Some(Mask::ALL);
+    /// Repeats them so that each query has one.
+    pub fn broadcast(self, py: Python<'py>, shape: &[usize]) -> Result<Self> {
+        if self.shape() == shape {
+            return Ok(self);
         }
-        return PARSE_MASK.get(value.py()).ok()?.call1((value,)).ok()?.extract().ok().map(Mask);
+        let array = match &self {
+            Self::Array(array) => (**array).clone(),
+            _ => self.rows::<[f32; N]>()?.as_flattened().to_pyarray(py).reshape([self.shape(), &[N]].concat())?,
+        };
+        Ok(Self::Array(broadcast(&array, &[shape, &[N]].concat())?))
     }
-    let number: i64 = value.cast_exact::<PyInt>().ok()?.extract().ok()?;
-    // Python's `~mask` is negative.
-    (-(1 << 32)..1 << 32).contains(&number).then_some(Mask(number as u32))
+
+    /// Each as a `Row`, such as a `Sphere`, in C order.
+    pub fn rows<Row: Pod>(&self) -> Result<&[Row]> {
+        match self {
+            Self::One(row) => Ok(bytemuck::cast_slice(row)),
+            Self::List(rows, _) => Ok(bytemuck::cast_slice(rows)),
+            Self::Array(array) => rows(array),
+        }
+    }
+}
+
+/// Repeats an array to fill `shape`.
+pub fn broadcast<'py, T: numpy::Element>(
+    array: &Bound<'py, PyArrayDyn<T>>,
+    shape: &[usize],
+) -> PyResult<Array<'py, T>> {
+    let py = array.py();
+    Ok(BROADCAST.call(py, (array, PyTuple::new(py, shape)?))?.extract()?)
 }
 
 /// The masks of some queries: one for all, or one for each.
@@ -231,18 +108,47 @@ pub enum Masks<Each> {
     Each(Each),
 }
 
-impl<'py> Masks<Numbers<'py, u32>> {
-    /// Reads the masks of queries that have this shape.
-    pub fn read(value: &Bound<'py, PyAny>, shape: &[usize]) -> Option<Self> {
-        let Some(array) = plain_array(value) else { return mask(value).map(Self::Shared) };
-        Numbers::of(array.cast().ok().filter(|_| array.shape() == shape)?).map(Self::Each)
+impl<'py> Masks<Array<'py, u32>> {
+    /// Reads names, a number or an array of numbers.
+    pub fn read(value: &Bound<'py, PyAny>) -> PyResult<Self> {
+        if value.is_instance_of::<PyString>() {
+            return Ok(Self::Shared(Mask(PARSE_MASK.call(value.py(), (value,))?.extract()?)));
+        }
+        if let Some(bits) = value.cast_exact::<PyInt>().ok().and_then(|number| number.extract().ok()) {
+            return Ok(Self::Shared(Mask(bits)));
+        }
+        let masks: Array<'py, u32> = MASKS.call(value.py(), (value,))?.extract()?;
+        Ok(if masks.ndim() == 0 { Self::Shared(Mask(masks.as_array()[[]])) } else { Self::Each(masks) })
+    }
+
+    /// Reads a mask that must not be an array.
+    pub fn read_one(value: &Bound<'py, PyAny>) -> Result<Mask> {
+        match Self::read(value)? {
+            Self::Shared(mask) => Ok(mask),
+            Self::Each(_) => Err(Error::value("mask has several numbers; give one number, or names")),
+        }
+    }
+
+    /// Their shape, unless there is one for all.
+    pub fn shape(&self) -> Option<&[usize]> {
+        match self {
+            Self::Shared(_) => None,
+            Self::Each(masks) => Some(masks.shape()),
+        }
+    }
+
+    pub fn broadcast(self, shape: &[usize]) -> PyResult<Self> {
+        match self {
+            Self::Each(masks) => broadcast(&masks, shape).map(Self::Each),
+            shared => Ok(shared),
+        }
     }
 
     /// The same masks, in a form that needs no GIL.
-    pub fn as_slice(&self) -> Masks<&[u32]> {
+    pub fn as_slice(&self) -> Result<Masks<&[u32]>> {
         match self {
-            Self::Shared(mask) => Masks::Shared(*mask),
-            Self::Each(masks) => Masks::Each(masks),
+            Self::Shared(mask) => Ok(Masks::Shared(*mask)),
+            Self::Each(masks) => rows(masks).map(Masks::Each),
         }
     }
 }

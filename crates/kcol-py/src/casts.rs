@@ -1,13 +1,15 @@
 //! Rays, sweeps and sliding.
 
 use kcol::{Cast, Hit, Sphere};
+use numpy::prelude::*;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
-use crate::arguments::{self, Floats, Masks, Numbers, optional};
-use crate::arrays::{NO_POINT, array, prism_or_none};
+use crate::arguments::{Masks, Rows, broadcast, common_shape};
+use crate::arrays::{Array, NO_POINT, Shape, array, prism_or_none, rows};
 use crate::error::Result;
-use crate::imports::{Class, Import};
+use crate::fields::{Field, Fields};
+use crate::imports::Import;
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
@@ -15,46 +17,72 @@ use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
 /// How many casts make one task, when all their hits are wanted.
 const CASTS_PER_TASK: usize = 64;
 
-static CONVERTER: Import = Import::new("kcol._requests", "casts");
-static ALL_HITS: Class = Class::new("kcol", "AllHits");
-static HITS: Class = Class::new("kcol", "Hits");
-static SLIDES: Class = Class::new("kcol", "Slides");
+static LENGTHS: Import = Import::new("kcol._arguments", "lengths");
 
-/// The arguments of `Mesh.ray`, `Mesh.sweep` and the like.
+type Any<'py> = Bound<'py, PyAny>;
+
+/// The arguments of `Mesh.ray`, `Mesh.sweep` and the like, after a flag that says whether the starts are spheres.
+type Arguments<'py> =
+    (bool, Any<'py>, Option<Any<'py>>, Option<Any<'py>>, Option<Any<'py>>, Option<Any<'py>>, Any<'py>);
+
+enum Starts<'py> {
+    Points(Rows<'py, 3>),
+    Spheres(Rows<'py, 4>),
+}
+
+/// Those arguments, broadcast to one shape.
 struct Request<'py> {
     py: Python<'py>,
-    /// 3 if the starts are points, and 4 if they are spheres.
-    start_width: usize,
-    starts: Floats<'py>,
+    shape: Shape,
+    starts: Starts<'py>,
     /// End points, or directions.
-    ends: Floats<'py>,
+    ends: Rows<'py, 3>,
     has_directions: bool,
     /// Without them, casts in a direction have no end.
-    lengths: Option<Floats<'py>>,
-    masks: Masks<Numbers<'py, u32>>,
+    lengths: Option<Array<'py, f32>>,
+    masks: Option<Masks<Array<'py, u32>>>,
     two_sided: bool,
 }
 
 impl<'py> Request<'py> {
-    fn read(arguments: &Bound<'py, PyTuple>) -> PyResult<Self> {
-        arguments::read(arguments, &CONVERTER, Self::read_plain)
-    }
-
-    fn read_plain(arguments: &Bound<'py, PyAny>) -> Option<Self> {
-        let [width, starts, end, direction, length, mask, two_sided] = arguments::unpack(arguments)?;
-        let start_width = width.extract().ok()?;
-        let starts = Floats::read_rows(&starts, start_width)?;
-        let has_one_each = |floats: &Floats<'_>| floats.shape == starts.shape;
-        let (ends, has_directions) = match (end.is_none(), direction.is_none(), length.is_none()) {
-            (false, true, true) => (end, false),
-            (true, false, _) => (direction, true),
-            _ => return None,
+    fn read((are_spheres, starts, end, direction, length, mask, two_sided): Arguments<'py>) -> Result<Self> {
+        let py = starts.py();
+        let starts = match are_spheres {
+            true => Starts::Spheres(Rows::read("spheres", &starts)?),
+            false => Starts::Points(Rows::read("start", &starts)?),
         };
-        let ends = Floats::read_rows(&ends, 3).filter(has_one_each)?;
-        let lengths = optional(&length, |given| Floats::read(given).filter(has_one_each))?;
-        let masks = Masks::read(&mask, &starts.shape)?;
-        let two_sided = two_sided.is_truthy().ok()?;
-        Some(Self { py: arguments.py(), start_width, starts, ends, has_directions, lengths, masks, two_sided })
+        let (end_name, ends) = match (&end, &direction, &length) {
+            (Some(end), None, None) => ("end", end),
+            (None, Some(direction), _) => ("direction", direction),
+            _ => Err(PyTypeError::new_err("give either an end, or a direction and optionally a length"))?,
+        };
+        let ends = Rows::read(end_name, ends)?;
+        let read_lengths = |given| -> PyResult<Array<'py, f32>> { Ok(LENGTHS.call(py, ("length", given))?.extract()?) };
+        let lengths = length.map(read_lengths).transpose()?;
+        let masks = mask.as_ref().map(Masks::read).transpose()?;
+        let shapes = [
+            match &starts {
+                Starts::Spheres(spheres) => ("spheres", Some(spheres.shape())),
+                Starts::Points(points) => ("start", Some(points.shape())),
+            },
+            (end_name, Some(ends.shape())),
+            ("length", lengths.as_ref().map(|lengths| lengths.shape())),
+            ("mask", masks.as_ref().and_then(Masks::shape)),
+        ];
+        let shape = common_shape(py, &shapes)?;
+        Ok(Self {
+            py,
+            starts: match starts {
+                Starts::Spheres(spheres) => Starts::Spheres(spheres.broadcast(py, &shape)?),
+                Starts::Points(points) => Starts::Points(points.broadcast(py, &shape)?),
+            },
+            ends: ends.broadcast(py, &shape)?,
+            has_directions: direction.is_some(),
+            lengths: lengths.map(|lengths| broadcast(&lengths, &shape)).transpose()?,
+            masks: masks.map(|masks| masks.broadcast(&shape)).transpose()?,
+            two_sided: two_sided.is_truthy()?,
+            shape,
+        })
     }
 
     /// An answer for each cast, from `alone` if there is only one, and otherwise from `batch`.
@@ -76,20 +104,22 @@ impl<'py> Request<'py> {
 
     /// Gives the casts to `work`, within the executor that suits their number.
     fn with_casts<T: Send>(&self, work: impl FnOnce(&[Cast], Executor) -> Result<T> + Send) -> Result<T> {
-        let Self { start_width, has_directions, two_sided, .. } = *self;
-        let starts: &[f32] = self.starts.rows();
-        let ends: &[[f32; 3]] = self.ends.rows();
-        let lengths: Option<&[f32]> = self.lengths.as_ref().map(Floats::rows);
-        let masks = self.masks.as_slice();
+        let Self { has_directions, two_sided, .. } = *self;
+        let (points, spheres): (&[[f32; 3]], &[Sphere]) = match &self.starts {
+            Starts::Points(points) => (points.rows()?, &[]),
+            Starts::Spheres(spheres) => (&[], spheres.rows()?),
+        };
+        let ends: &[[f32; 3]] = self.ends.rows()?;
+        let lengths: Option<&[f32]> = self.lengths.as_ref().map(rows).transpose()?;
+        let masks = self.masks.as_ref().map(Masks::as_slice).transpose()?;
         let cast = |index: usize| {
-            let start = &starts[index * start_width..][..start_width];
-            let sphere = Sphere::new([start[0], start[1], start[2]], start.get(3).copied().unwrap_or(0.0));
+            let sphere = spheres.get(index).copied().unwrap_or_else(|| Sphere::new(points[index], 0.0));
             let cast = if has_directions {
                 Cast::sweep_along(sphere, ends[index], lengths.map_or(f32::INFINITY, |lengths| lengths[index]))
             } else {
                 Cast::sweep(sphere, ends[index])
             };
-            let cast = cast.mask(masks.of(index));
+            let cast = masks.map_or(cast, |masks| cast.mask(masks.of(index)));
             if two_sided { cast.two_sided() } else { cast }
         };
         let executor = Executor::of(ends.len(), MIN_CASTS_FOR_POOL);
@@ -97,61 +127,54 @@ impl<'py> Request<'py> {
     }
 }
 
-/// The arrays of some hits: the prism, `t`, the point, the normal, the attribute and the distance.
-fn hit_arrays<'a, 'py>(
-    py: Python<'py>,
-    shape: &[usize],
-    hit: impl Fn(usize) -> Option<&'a Hit> + Sync,
-) -> PyResult<[Bound<'py, PyAny>; 6]> {
-    Ok([
-        array(py, shape, |index| prism_or_none(hit(index).map(|hit| hit.prism)))?,
-        array(py, shape, |index| hit(index).map_or(f32::NAN, |hit| hit.t))?,
-        array(py, shape, |index| hit(index).map_or(NO_POINT, |hit| hit.point))?,
-        array(py, shape, |index| hit(index).map_or(NO_POINT, |hit| hit.normal))?,
-        array(py, shape, |index| hit(index).map_or(0, |hit| hit.attribute))?,
-        array(py, shape, |index| hit(index).map_or(f32::NAN, |hit| hit.distance))?,
-    ])
+/// A field of `Hits`.
+fn hit_field<'a, 'py>(field: Field<'_, 'py>, hit: impl Fn(usize) -> Option<&'a Hit> + Sync) -> PyResult<Any<'py>> {
+    match field.name {
+        "prism" => field.array(|index| prism_or_none(hit(index).map(|hit| hit.prism))),
+        "t" => field.array(|index| hit(index).map_or(f32::NAN, |hit| hit.t)),
+        "distance" => field.array(|index| hit(index).map_or(f32::NAN, |hit| hit.distance)),
+        "point" => field.array(|index| hit(index).map_or(NO_POINT, |hit| hit.point)),
+        "normal" => field.array(|index| hit(index).map_or(NO_POINT, |hit| hit.normal)),
+        "attribute" => field.array(|index| hit(index).map_or(0, |hit| hit.attribute)),
+        _ => field.unknown(),
+    }
 }
 
 #[pyfunction]
-pub fn cast<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+pub fn cast(mesh: &Mesh, arguments: Arguments<'_>) -> Result<Fields> {
     let request = Request::read(arguments)?;
     let hits = request.answer(&mesh.default, kcol::Mesh::cast, kcol::Mesh::cast_batch)?;
-    Ok(HITS.dataclass(py, &hit_arrays(py, &request.starts.shape, |index| hits[index].as_ref())?)?)
+    Ok(Fields::new(&request.shape, move |field| hit_field(field, |index| hits[index].as_ref())))
 }
 
 #[pyfunction]
-pub fn is_blocked<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+pub fn is_blocked<'py>(mesh: &Mesh, arguments: Arguments<'py>) -> Result<Any<'py>> {
     let request = Request::read(arguments)?;
     let blocked = request.answer(&mesh.default, kcol::Mesh::is_blocked, kcol::Mesh::is_blocked_batch)?;
-    Ok(array(py, &request.starts.shape, |index| blocked[index])?)
+    Ok(array(request.py, &request.shape, |index| blocked[index])?)
 }
 
 #[pyfunction]
-pub fn slide<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+pub fn slide(mesh: &Mesh, arguments: Arguments<'_>) -> Result<Fields> {
     let request = Request::read(arguments)?;
     let slides = request.answer(&mesh.default, kcol::Mesh::slide, kcol::Mesh::slide_batch)?;
-    let shape = &request.starts.shape;
-    let position = array(py, shape, |index| slides[index].position)?;
-    let grounded = array(py, shape, |index| slides[index].grounded)?;
-    let touches = |touch: &(dyn Fn(usize) -> Option<kcol::Touch> + Sync)| {
-        let arrays = [
-            array(py, shape, |index| prism_or_none(touch(index).map(|touch| touch.prism)))?,
-            array(py, shape, |index| touch(index).map_or(f32::NAN, |_| 1.0))?,
-            array(py, shape, |index| touch(index).map_or(NO_POINT, |touch| touch.point))?,
-            array(py, shape, |index| touch(index).map_or(NO_POINT, |touch| touch.normal))?,
-            array(py, shape, |index| touch(index).map_or(0, |touch| touch.attribute))?,
-            array(py, shape, |index| touch(index).map_or(f32::NAN, |_| 0.0))?,
-        ];
-        HITS.dataclass(py, &arrays)
-    };
-    let floor = touches(&|index| slides[index].floor)?;
-    let wall = touches(&|index| slides[index].wall)?;
-    Ok(SLIDES.dataclass(py, &[position, grounded, floor, wall])?)
+    Ok(Fields::new(&request.shape, move |field| {
+        if let Some(field) = field.within("floor") {
+            return hit_field(field, |index| slides[index].floor.as_ref());
+        }
+        if let Some(field) = field.within("wall") {
+            return hit_field(field, |index| slides[index].wall.as_ref());
+        }
+        match field.name {
+            "position" => field.array(|index| slides[index].position),
+            "grounded" => field.array(|index| slides[index].grounded),
+            _ => field.unknown(),
+        }
+    }))
 }
 
 #[pyfunction]
-pub fn cast_all<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
+pub fn cast_all(mesh: &Mesh, arguments: Arguments<'_>) -> Result<Fields> {
     let request = Request::read(arguments)?;
     let all = request.with_casts(|casts, executor| {
         let task = |index: usize| {
@@ -165,12 +188,13 @@ pub fn cast_all<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTupl
         }
         Ok(all)
     })?;
-    let shape = PyTuple::new(py, &request.starts.shape)?.into_any();
-    let offset = |index: usize| index.checked_sub(1).map_or(0, |before| all.ends[before].cast_signed());
-    let offsets = array(py, &[all.ends.len() + 1], offset)?;
-    let [prism, t, point, normal, attribute, distance] =
-        hit_arrays(py, &[all.hits.len()], |index| all.hits.get(index))?;
-    Ok(ALL_HITS.dataclass(py, &[shape, offsets, prism, t, distance, point, normal, attribute])?)
+    Ok(Fields::new(&request.shape, move |field| {
+        let offset = |index: usize| index.checked_sub(1).map_or(0, |before| all.ends[before].cast_signed());
+        match field.name {
+            "offsets" => array(field.py, &[all.ends.len() + 1], offset),
+            _ => hit_field(Field { shape: &[all.hits.len()], ..field }, |index| all.hits.get(index)),
+        }
+    }))
 }
 
 /// Every hit of some casts, in a row.

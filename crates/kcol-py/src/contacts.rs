@@ -1,4 +1,4 @@
-//! Returns contacts as a `kcol.Contacts`.
+//! The fields of a `kcol.Contacts`.
 //!
 //! Copying a large batch's contacts, or writing them to fresh pages, would cost a good part of what finding them does.
 //! So its arrays are views of the engine's own buffer, which serves a later batch once the last view is gone.
@@ -10,12 +10,11 @@ use kcol::{Contact, Contacts, Feature, GameCache};
 use numpy::ndarray::{ArrayView, ArrayView1, Dimension, Ix1, Ix2, ShapeBuilder};
 use numpy::{Element, PyArray, PyArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
-use crate::arrays::{array, read_only};
-use crate::imports::Class;
-
-static CONTACTS: Class = Class::new("kcol", "Contacts");
+use crate::arrays::array;
+use crate::error::Result;
+use crate::fields::{Field, Fields};
+use crate::memory;
 
 /// Fewer contacts than this are copied, so that a small result does not hold on to a large buffer.
 const MIN_CONTACTS_FOR_VIEWS: usize = 4096;
@@ -25,9 +24,6 @@ const MAX_SPARE_BUFFERS: usize = 2;
 
 /// A buffer that has held more contacts or spheres than this, about 200 MB of them, is freed after use.
 const MAX_SPARE_LEN: usize = 1 << 23;
-
-/// The arrays of a `kcol.Contacts`, in the order of its fields.
-pub type Arrays<'py> = [Bound<'py, PyAny>; 6];
 
 #[derive(Default)]
 pub struct Buffer {
@@ -57,41 +53,40 @@ impl Buffer {
         }
     }
 
-    pub fn into_arrays(mut self, py: Python<'_>) -> PyResult<Arrays<'_>> {
+    /// The fields of queries that have this shape.
+    pub fn into_fields(mut self, py: Python<'_>, shape: &[usize]) -> Result<Fields> {
         let offsets = self.contacts.offsets();
         let all = self.contacts.all();
         let is_small = all.len() < MIN_CONTACTS_FOR_VIEWS;
         let used = all.len().max(offsets.len());
         self.peak_len = self.peak_len.max(used);
         if !is_small && used >= self.peak_len / 2 {
-            return Ok(views(&Bound::new(py, ViewOwner(self))?));
+            let owner = Py::new(py, ViewOwner(self))?;
+            return Ok(Fields::new(shape, move |field| view(owner.bind(field.py), field)));
         }
-        let arrays = copies(py, offsets, all);
+        let fields = copies(shape, memory::copy(offsets)?, memory::copy(all)?);
         // A buffer that a large result fills less than half of is freed. If kept, it would force a copy every time.
         if is_small {
             self.recycle(py);
         }
-        arrays
+        Ok(fields)
     }
 }
 
-/// Copies contacts into new arrays. Views have to be read-only, so these are too.
-pub fn copies<'py>(py: Python<'py>, offsets: &[u32], all: &[Contact]) -> PyResult<Arrays<'py>> {
-    let shape = &[all.len()];
-    Ok([
-        read_only(array(py, &[offsets.len()], |index| offsets[index])?)?,
-        read_only(array(py, shape, |index| all[index].prism)?)?,
-        read_only(array(py, shape, |index| all[index].depth)?)?,
-        read_only(array(py, shape, |index| all[index].normal)?)?,
-        read_only(array(py, shape, |index| all[index].attribute)?)?,
-        read_only(array(py, shape, |index| all[index].feature as u8)?)?,
-    ])
-}
-
-/// The `kcol.Contacts` of queries that have this shape.
-pub fn dataclass<'py>(py: Python<'py>, shape: &[usize], arrays: Arrays<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let [offsets, prism, depth, normal, attribute, feature] = arrays;
-    CONTACTS.dataclass(py, &[PyTuple::new(py, shape)?.into_any(), offsets, prism, depth, normal, attribute, feature])
+/// The fields of contacts that are in no buffer.
+pub fn copies(shape: &[usize], offsets: Vec<u32>, all: Vec<Contact>) -> Fields {
+    Fields::new(shape, move |field| {
+        let field = Field { shape: &[all.len()], ..field };
+        match field.name {
+            "offsets" => array(field.py, &[offsets.len()], |index| offsets[index]),
+            "prism" => field.array(|index| all[index].prism),
+            "depth" => field.array(|index| all[index].depth),
+            "normal" => field.array(|index| all[index].normal),
+            "attribute" => field.array(|index| all[index].attribute),
+            "feature" => field.array(|index| all[index].feature as u8),
+            _ => field.unknown(),
+        }
+    })
 }
 
 /// The base object of the views of a buffer.
@@ -105,7 +100,7 @@ impl Drop for ViewOwner {
     }
 }
 
-fn views<'py>(owner: &Bound<'py, ViewOwner>) -> Arrays<'py> {
+fn view<'py>(owner: &Bound<'py, ViewOwner>, field: Field<'_, 'py>) -> PyResult<Bound<'py, PyAny>> {
     let contacts = &owner.get().0.contacts;
     let all = contacts.all();
     // The casts below are right only while the fields have these types.
@@ -117,14 +112,16 @@ fn views<'py>(owner: &Bound<'py, ViewOwner>) -> Arrays<'py> {
     // own buffer.
     unsafe {
         let normal = all.as_ptr().byte_add(offset_of!(Contact, normal)).cast::<f32>();
-        [
-            to_numpy(owner, ArrayView1::from(contacts.offsets())),
-            to_numpy(owner, field::<u32>(all, offset_of!(Contact, prism))),
-            to_numpy(owner, field::<f32>(all, offset_of!(Contact, depth))),
-            to_numpy(owner, ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal)),
-            to_numpy(owner, field::<u16>(all, offset_of!(Contact, attribute))),
-            to_numpy(owner, field::<u8>(all, offset_of!(Contact, feature))),
-        ]
+        let normals = ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal);
+        Ok(match field.name {
+            "offsets" => to_numpy(owner, ArrayView1::from(contacts.offsets())),
+            "prism" => to_numpy(owner, column::<u32>(all, offset_of!(Contact, prism))),
+            "depth" => to_numpy(owner, column::<f32>(all, offset_of!(Contact, depth))),
+            "normal" => to_numpy(owner, normals),
+            "attribute" => to_numpy(owner, column::<u16>(all, offset_of!(Contact, attribute))),
+            "feature" => to_numpy(owner, column::<u8>(all, offset_of!(Contact, feature))),
+            _ => field.unknown()?,
+        })
     }
 }
 
@@ -137,7 +134,7 @@ const fn stride<T>() -> usize {
 /// # Safety
 ///
 /// `all` must not be empty, and a contact must have a `T` at `offset`.
-unsafe fn field<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
+unsafe fn column<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
     // SAFETY: each element is that field of one contact in `all`, so it is aligned, initialised and borrowed.
     unsafe {
         let first = all.as_ptr().byte_add(offset).cast();

@@ -2,29 +2,23 @@
 
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use kcol::game::{Check, Collision, Deepest, Pose};
-use kcol::{Mask, Sphere};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
-use crate::arguments::{self, Floats};
+use crate::arguments::{Masks, Rows};
 use crate::arrays::array;
 use crate::error::{Error, Result};
-use crate::imports::{Class, Import};
+use crate::imports::Import;
 use crate::mesh::Mesh;
 use crate::snapshot::Snapshot;
 
-static ONE_MASK: Import = Import::new("kcol._requests", "one_mask");
-static ONE_MATRIX: Import = Import::new("kcol._requests", "one_matrix");
-static ONE_ROW: Import = Import::new("kcol._requests", "one_row");
-
-static COLLISION: Class = Class::new("kcol.game", "Collision");
-static DEEPEST: Class = Class::new("kcol.game", "Deepest");
-static LOG_ENTRY: Class = Class::new("kcol.game", "LogEntry");
-static OBJECT: Class = Class::new("kcol.game", "Object");
-static RIDE: Class = Class::new("kcol.game", "Ride");
-static SOFT_WALL: Class = Class::new("kcol.game", "SoftWall");
+static COLLISION: Import = Import::new("kcol.game", "Collision");
+static DEEPEST: Import = Import::new("kcol.game", "Deepest");
+static LOG_ENTRY: Import = Import::new("kcol.game", "LogEntry");
+static OBJECT: Import = Import::new("kcol.game", "Object");
+static RIDE: Import = Import::new("kcol.game", "Ride");
+static SOFT_WALL: Import = Import::new("kcol.game", "SoftWall");
 
 type Any<'py> = Bound<'py, PyAny>;
 
@@ -60,8 +54,8 @@ impl Course {
         self.0.begin_frame();
     }
 
-    fn fill_caches(&mut self, bound: &Any<'_>, mask: &Any<'_>) -> PyResult<()> {
-        self.0.fill_caches(read_row("bound", bound)?, read_mask(mask)?);
+    fn fill_caches(&mut self, bound: &Any<'_>, mask: &Any<'_>) -> Result<()> {
+        self.0.fill_caches(bytemuck::cast(read_row::<4>("bound", bound)?), Masks::read_one(mask)?);
         Ok(())
     }
 
@@ -75,7 +69,7 @@ impl Course {
         options: (Any<'py>, Any<'py>, Any<'py>),
     ) -> Result<Option<Any<'py>>> {
         let py = sphere.py();
-        let sphere: Sphere = read_row("sphere", sphere)?;
+        let sphere = bytemuck::cast(read_row::<4>("sphere", sphere)?);
         let mut check = match detail {
             "full" => Check::full(sphere),
             "push" => Check::push_only(sphere),
@@ -96,16 +90,16 @@ impl Course {
         if separate_soft_walls.is_truthy()? {
             check = check.separate_soft_walls();
         }
-        let collision = self.0.check(check.mask(read_mask(mask)?));
+        let collision = self.0.check(check.mask(Masks::read_one(mask)?));
         Ok(collision.map(|collision| collision_tuple(py, collision)).transpose()?)
     }
 
     fn log<'py>(&self, py: Python<'py>) -> PyResult<Vec<Any<'py>>> {
-        self.0.log().entries().iter().map(|entry| LOG_ENTRY.named_tuple(py, (entry.attribute, entry.depth))).collect()
+        self.0.log().entries().iter().map(|entry| LOG_ENTRY.call(py, (entry.attribute, entry.depth))).collect()
     }
 
-    fn deepest(&self, mask: &Any<'_>) -> PyResult<Option<usize>> {
-        Ok(self.0.log().deepest(read_mask(mask)?))
+    fn deepest(&self, mask: &Any<'_>) -> Result<Option<usize>> {
+        Ok(self.0.log().deepest(Masks::read_one(mask)?))
     }
 
     fn cached_prisms(&self) -> &[u32] {
@@ -115,7 +109,7 @@ impl Course {
     fn objects<'py>(&self, py: Python<'py>) -> PyResult<Vec<Any<'py>>> {
         let describe = |object: &kcol::game::ObjectState| {
             let square = object.square();
-            OBJECT.named_tuple(py, (<(f32, f32)>::from(square.center), square.half_width, object.cached_prisms()))
+            OBJECT.call(py, (<(f32, f32)>::from(square.center), square.half_width, object.cached_prisms()))
         };
         self.0.objects().iter().map(describe).collect()
     }
@@ -140,33 +134,28 @@ pub fn inverse<'py>(matrix: &Any<'py>) -> Result<Any<'py>> {
 
 fn collision_tuple(py: Python<'_>, collision: Collision) -> PyResult<Any<'_>> {
     let vector = <(f32, f32, f32)>::from;
-    let deepest = |deepest: Deepest| DEEPEST.named_tuple(py, (deepest.depth, vector(deepest.normal)));
+    let deepest = |deepest: Deepest| DEEPEST.call(py, (deepest.depth, vector(deepest.normal)));
     let floor = collision.floor.map(deepest).transpose()?;
     let wall = collision.wall.map(deepest).transpose()?;
-    let ride = collision.ride.map(|ride| RIDE.named_tuple(py, (ride.depth, vector(ride.velocity)))).transpose()?;
+    let ride = collision.ride.map(|ride| RIDE.call(py, (ride.depth, vector(ride.velocity)))).transpose()?;
     let soft_wall = collision.soft_wall.map(|soft| (soft.depth, vector(soft.normal), vector(soft.push)));
-    let soft_wall = soft_wall.map(|fields| SOFT_WALL.named_tuple(py, fields)).transpose()?;
-    COLLISION
-        .named_tuple(py, (collision.types.0, vector(collision.push), floor, wall, collision.crease, ride, soft_wall))
+    let soft_wall = soft_wall.map(|fields| SOFT_WALL.call(py, fields)).transpose()?;
+    COLLISION.call(py, (collision.types.0, vector(collision.push), floor, wall, collision.crease, ride, soft_wall))
 }
 
 /// Reads one point or one sphere.
-fn read_row<Row: Pod>(name: &str, value: &Any<'_>) -> PyResult<Row> {
-    let width = size_of::<Row>() / size_of::<f32>();
-    let convert = || ONE_ROW.get(value.py())?.call1((name, value, width));
-    arguments::read_or_convert(value, convert, |value| {
-        Floats::read(value).filter(|floats| *floats.shape == [width]).map(|floats| floats.rows()[0])
-    })
+fn read_row<const N: usize>(name: &str, value: &Any<'_>) -> Result<[f32; N]> {
+    let rows = Rows::<N>::read(name, value)?;
+    if !rows.shape().is_empty() {
+        return Err(Error::value(format!("{name} has several rows; give only one, of {N} numbers")));
+    }
+    Ok(rows.rows()?[0])
 }
 
 fn read_pose(matrix: &Any<'_>, scale: f32) -> Result<Pose> {
-    let convert = || ONE_MATRIX.get(matrix.py())?.call1((matrix,));
-    let rows = arguments::read_or_convert(matrix, convert, |matrix| {
-        Floats::read(matrix).filter(|floats| *floats.shape == [3, 4]).map(|floats| floats.rows()[0])
-    })?;
-    Ok(Pose::new(rows, scale)?)
-}
-
-fn read_mask(value: &Any<'_>) -> PyResult<Mask> {
-    arguments::read_or_convert(value, || ONE_MASK.get(value.py())?.call1((value,)), arguments::mask)
+    let rows = Rows::<4>::read("matrix", matrix)?;
+    match (rows.shape(), rows.rows()?) {
+        ([3], &[x, y, z]) => Ok(Pose::new([x, y, z], scale)?),
+        _ => Err(Error::value("matrix has the wrong shape; give 3 rows of 4, each ending with its translation")),
+    }
 }

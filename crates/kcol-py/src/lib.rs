@@ -1,7 +1,7 @@
 //! `kcol._native`, the half of the Python package that calls the engine.
 //!
 //! The other half, in `python/kcol`, is the public one. It documents the calls, defines the classes of their results,
-//! and converts or refuses the arguments that this half cannot read. `python/kcol/_native.pyi` describes this module
+//! and has NumPy convert and broadcast arguments. `python/kcol/_native.pyi` describes this module
 //! to mypy.
 
 mod arguments;
@@ -10,13 +10,13 @@ mod author;
 mod casts;
 mod contacts;
 mod error;
+mod fields;
 mod game;
 mod imports;
 mod memory;
 mod mesh;
 mod nearest;
 mod response;
-mod reuse;
 mod snapshot;
 mod spheres;
 mod threads;
@@ -27,7 +27,7 @@ const _: () = {
     assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ViewOwner>() <= 8);
 };
 
-// The pool, the spare buffers and the recent arrays are locked only under the GIL, so that no fork can copy a held lock.
+// The pool and the spare buffers are locked only under the GIL, so that no fork can copy a held lock.
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     use pyo3::prelude::*;
@@ -36,6 +36,7 @@ mod _native {
     use crate::{
         author::{build, check, count_types, diff, export, fix, replace_kcl},
         casts::{cast, cast_all, is_blocked, slide},
+        fields::Fields,
         game::{Course, inverse},
         mesh::{Mesh, Source, Surfaces},
         nearest::{nearest, nearest_on},

@@ -11,6 +11,12 @@ pub fn with_capacity<T>(capacity: usize) -> TryVec<T> {
     Ok(vector)
 }
 
+pub fn copy<T: Copy>(items: &[T]) -> TryVec<T> {
+    let mut vector = with_capacity(items.len())?;
+    vector.extend_from_slice(items);
+    Ok(vector)
+}
+
 /// Replaces the contents of `vector` with `items`.
 pub fn refill<T>(vector: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Result<(), TryReserveError> {
     vector.clear();

@@ -202,10 +202,6 @@ impl Mesh {
         self.default.thickness()
     }
 
-    fn solid(&self) -> u32 {
-        self.default.surfaces().solid().0
-    }
-
     /// Nine coordinates for each prism.
     fn corners<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         let corners = |prism| self.default.face(prism as u32).map_or([NO_POINT; 3], |face| face.corners);

@@ -1,44 +1,42 @@
 //! Nearest points.
 
+use numpy::prelude::*;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
-use crate::arguments::{self, Floats, Masks};
-use crate::arrays::{Array, NO_POINT, array, prism_or_none, rows, rows_exact};
+use crate::arguments::{Masks, Rows, broadcast, common_shape};
+use crate::arrays::{Array, NO_POINT, array, prism_or_none, rows};
 use crate::error::Result;
-use crate::imports::{Class, Import};
+use crate::fields::Fields;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL, MIN_SPHERES_FOR_POOL};
 
-static CONVERTER: Import = Import::new("kcol._requests", "nearest");
-static NEAREST: Class = Class::new("kcol", "Nearest");
-
 #[pyfunction]
-pub fn nearest<'py>(py: Python<'py>, mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
-    let (masks, points) = arguments::read(arguments, &CONVERTER, |arguments| {
-        let [points, mask] = arguments::unpack(arguments)?;
-        let points = Floats::read_rows(&points, 3)?;
-        Some((Masks::read(&mask, &points.shape)?, points))
-    })?;
-    let shape = &points.shape;
-    let points: &[[f32; 3]] = points.rows();
-    let masks = masks.as_slice();
+pub fn nearest(mesh: &Mesh, points: &Bound<'_, PyAny>, mask: &Bound<'_, PyAny>) -> Result<Fields> {
+    let py = points.py();
+    let (points, masks) = (Rows::<3>::read("points", points)?, Masks::read(mask)?);
+    let shape = common_shape(py, &[("points", Some(points.shape())), ("mask", masks.shape())])?;
+    let (points, masks) = (points.broadcast(py, &shape)?, masks.broadcast(&shape)?);
+    let (points, masks) = (points.rows::<[f32; 3]>()?, masks.as_slice()?);
     let executor = Executor::of(points.len(), MIN_CASTS_FOR_POOL);
     let nearest = |index: usize| mesh.default.nearest(points[index], masks.of(index));
     let found = executor.run(py, || executor.map(points.len(), nearest))??;
-    let prism = array(py, shape, |index| prism_or_none(found[index].map(|nearest| nearest.prism)))?;
-    let point = array(py, shape, |index| found[index].map_or(NO_POINT, |nearest| nearest.point))?;
-    let distance = array(py, shape, |index| found[index].map_or(f32::NAN, |nearest| nearest.distance()))?;
-    Ok(NEAREST.dataclass(py, &[prism, point, distance])?)
+    Ok(Fields::new(&shape, move |field| match field.name {
+        "prism" => field.array(|index| prism_or_none(found[index].map(|nearest| nearest.prism))),
+        "point" => field.array(|index| found[index].map_or(NO_POINT, |nearest| nearest.point)),
+        "distance" => field.array(|index| found[index].map_or(f32::NAN, |nearest| nearest.distance)),
+        _ => field.unknown(),
+    }))
 }
 
 #[pyfunction]
-pub fn nearest_on<'py>(mesh: &Mesh, prisms: Array<'py, u32>, points: Array<'py, f32>) -> Result<Bound<'py, PyAny>> {
+pub fn nearest_on<'py>(mesh: &Mesh, prisms: Array<'py, u32>, points: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
     let py = points.py();
-    let points: &[[f32; 3]] = rows(&points)?;
-    let prisms: &[u32] = rows_exact(points.len(), &prisms)?;
+    let points = Rows::<3>::read("points", points)?;
+    let shape = common_shape(py, &[("prisms", Some(prisms.shape())), ("points", Some(points.shape()))])?;
+    let (prisms, points) = (broadcast(&prisms, &shape)?, points.broadcast(py, &shape)?);
+    let (prisms, points): (&[u32], &[[f32; 3]]) = (rows(&prisms)?, points.rows()?);
     let executor = Executor::of(points.len(), MIN_SPHERES_FOR_POOL);
     let nearest = |index: usize| mesh.default.nearest_on(prisms[index], points[index]).unwrap_or(NO_POINT);
     let found = executor.run(py, || executor.map(points.len(), nearest))??;
-    Ok(array(py, &[found.len()], |index| found[index])?)
+    Ok(array(py, &shape, |index| found[index])?)
 }

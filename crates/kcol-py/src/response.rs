@@ -1,25 +1,18 @@
 //! What each sphere's contacts add up to.
 
 use kcol::{Contact, Response};
-use numpy::prelude::*;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
 
-use crate::arguments;
-use crate::arrays::{NO_POINT, array, prism_or_none};
+use crate::arrays::{NO_POINT, prism_or_none};
 use crate::error::{Error, Result};
-use crate::imports::{Class, Import};
+use crate::fields::{Field, Fields};
 use crate::memory;
 use crate::mesh::Mesh;
 
-static CONVERTER: Import = Import::new("kcol._requests", "response");
-static DEEPEST: Class = Class::new("kcol", "Deepest");
-static RESPONSES: Class = Class::new("kcol", "Responses");
-
 /// The arrays of a `kcol.Contacts`. They may be strided.
 #[derive(FromPyObject)]
-struct ContactArrays<'py>(
+pub struct ContactArrays<'py>(
     PyReadonlyArray1<'py, u32>,
     PyReadonlyArray1<'py, u32>,
     PyReadonlyArray1<'py, f32>,
@@ -27,28 +20,25 @@ struct ContactArrays<'py>(
     PyReadonlyArray1<'py, u16>,
 );
 
-impl<'py> ContactArrays<'py> {
-    fn read_plain(arrays: &Bound<'py, PyAny>) -> Option<Self> {
-        let arrays: Self = arrays.extract().ok()?;
-        let Self(offsets, prism, depth, normal, attribute) = &arrays;
-        let all =
-            [offsets.as_untyped(), prism.as_untyped(), depth.as_untyped(), normal.as_untyped(), attribute.as_untyped()];
-        all.iter().all(|array| array.is_aligned()).then_some(arrays)
-    }
-}
-
 #[pyfunction]
-pub fn response<'py>(mesh: &Mesh, shape: Vec<usize>, arrays: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
-    let py = arrays.py();
-    let responses = add_up(py, &mesh.default, &arguments::read(arrays, &CONVERTER, ContactArrays::read_plain)?)?;
+pub fn response(py: Python<'_>, mesh: &Mesh, shape: Vec<usize>, arrays: ContactArrays<'_>) -> Result<Fields> {
+    let responses = add_up(py, &mesh.default, &arrays)?;
     if shape.iter().try_fold(1, |count: usize, &len| count.checked_mul(len)) != Some(responses.len()) {
         return Err(mismatch());
     }
-    let push = array(py, &shape, |index| responses[index].push)?;
-    let types = array(py, &shape, |index| responses[index].types.0)?;
-    let floor = deepest(py, &shape, |index| responses[index].floor)?;
-    let wall = deepest(py, &shape, |index| responses[index].wall)?;
-    Ok(RESPONSES.dataclass(py, &[push, types, floor, wall])?)
+    Ok(Fields::new(&shape, move |field| {
+        if let Some(field) = field.within("floor") {
+            return deepest(field, |index| responses[index].floor);
+        }
+        if let Some(field) = field.within("wall") {
+            return deepest(field, |index| responses[index].wall);
+        }
+        match field.name {
+            "push" => field.array(|index| responses[index].push),
+            "types" => field.array(|index| responses[index].types.0),
+            _ => field.unknown(),
+        }
+    }))
 }
 
 fn add_up(py: Python<'_>, mesh: &kcol::Mesh, arrays: &ContactArrays<'_>) -> Result<Vec<Response>> {
@@ -87,14 +77,16 @@ fn mismatch() -> Error {
     Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned")
 }
 
+/// A field of `Deepest`.
 fn deepest<'py>(
-    py: Python<'py>,
-    shape: &[usize],
+    field: Field<'_, 'py>,
     contact: impl Fn(usize) -> Option<Contact> + Sync,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let prism = array(py, shape, |index| prism_or_none(contact(index).map(|contact| contact.prism)))?;
-    let depth = array(py, shape, |index| contact(index).map_or(f32::NAN, |contact| contact.depth))?;
-    let normal = array(py, shape, |index| contact(index).map_or(NO_POINT, |contact| contact.normal))?;
-    let attribute = array(py, shape, |index| contact(index).map_or(0, |contact| contact.attribute))?;
-    DEEPEST.dataclass(py, &[prism, depth, normal, attribute])
+    match field.name {
+        "prism" => field.array(|index| prism_or_none(contact(index).map(|contact| contact.prism))),
+        "depth" => field.array(|index| contact(index).map_or(f32::NAN, |contact| contact.depth)),
+        "normal" => field.array(|index| contact(index).map_or(NO_POINT, |contact| contact.normal)),
+        "attribute" => field.array(|index| contact(index).map_or(0, |contact| contact.attribute)),
+        _ => field.unknown(),
+    }
 }

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use kcol::{AnyMesh, Batch, Contact, Contacts, GameCache, GameMesh, Mask, Query, Sphere};
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyString, PyTuple};
 
-use crate::arguments::{self, Floats, Masks, Numbers, optional};
-use crate::contacts::{Arrays, Buffer, copies, dataclass};
+use crate::arguments::{Masks, Rows, common_shape};
+use crate::contacts::{Buffer, copies};
 use crate::error::{Error, Result};
-use crate::imports::Import;
+use crate::fields::Fields;
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
@@ -17,72 +16,56 @@ use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
 /// About how many spheres make one task, when each group has its own cache.
 const SPHERES_PER_TASK: usize = 1024;
 
-static CONVERTER: Import = Import::new("kcol._requests", "contacts");
+type Any<'py> = Bound<'py, PyAny>;
 
-/// The arguments of `Mesh.contacts`.
-struct Request<'py> {
-    spheres: Floats<'py>,
-    overlap: bool,
-    previous: Option<Floats<'py>>,
-    masks: Masks<Numbers<'py, u32>>,
-    game: bool,
-    group_size: usize,
-    cache: Option<Floats<'py>>,
-}
-
-impl<'py> Request<'py> {
-    fn read_plain(arguments: &Bound<'py, PyAny>) -> Option<Self> {
-        let [spheres, rule, previous, mask, game, group, cache] = arguments::unpack(arguments)?;
-        let spheres = Floats::read_rows(&spheres, 4)?;
-        let count = spheres.rows::<Sphere>().len();
-        let previous = optional(&previous, |given| Floats::read_rows(given, 3).filter(|it| it.shape == spheres.shape))?;
-        let overlap = match (rule.cast::<PyString>().ok()?.to_str().ok()?, &previous) {
-            ("overlap", None) => true,
-            ("still", None) | ("moving", Some(_)) => false,
-            _ => return None,
-        };
-        let masks = Masks::read(&mask, &spheres.shape)?;
-        let game = game.is_truthy().ok()?;
-        let group: isize = group.cast_exact::<PyInt>().ok()?.extract().ok().filter(|&group| group >= 1)?;
-        let group_size = group.unsigned_abs().min(count.max(1));
-        let has_one_each = |bounds: &Floats<'_>| game && bounds.rows::<Sphere>().len() == count.div_ceil(group_size);
-        let cache = optional(&cache, |given| Floats::read_rows(given, 4).filter(has_one_each))?;
-        Some(Self { spheres, overlap, previous, masks, game, group_size, cache })
-    }
-}
-
+/// `Mesh.contacts`, which has checked that the rule and the options go together.
 #[pyfunction]
-pub fn contacts<'py>(mesh: &Mesh, arguments: &Bound<'py, PyTuple>) -> Result<Bound<'py, PyAny>> {
-    let py = arguments.py();
-    let request = arguments::read(arguments, &CONVERTER, Request::read_plain)?;
-    Ok(dataclass(py, &request.spheres.shape, find_contacts(py, mesh, &request)?)?)
-}
-
-fn find_contacts<'py>(py: Python<'py>, mesh: &Mesh, request: &Request<'_>) -> Result<Arrays<'py>> {
+#[expect(clippy::too_many_arguments, reason = "they are the Python method's")]
+pub fn contacts(
+    mesh: &Mesh,
+    spheres: &Any<'_>,
+    overlap: bool,
+    previous: Option<&Any<'_>>,
+    mask: &Any<'_>,
+    game: bool,
+    group: usize,
+    cache: Option<&Any<'_>>,
+) -> Result<Fields> {
+    let py = spheres.py();
+    let spheres = Rows::<4>::read("spheres", spheres)?;
+    let previous = previous.map(|given| Rows::<3>::read("previous", given)).transpose()?;
+    let masks = Masks::read(mask)?;
+    let shapes =
+        [("spheres", Some(spheres.shape())), ("previous", previous.as_ref().map(Rows::shape)), ("mask", masks.shape())];
+    let shape = &common_shape(py, &shapes)?;
+    let spheres = spheres.broadcast(py, shape)?;
+    let previous = previous.map(|previous| previous.broadcast(py, shape)).transpose()?;
+    let masks = masks.broadcast(shape)?;
     let queries = Queries {
-        spheres: request.spheres.rows(),
-        overlap: request.overlap,
-        previous: request.previous.as_ref().map(Floats::rows),
-        masks: request.masks.as_slice(),
+        spheres: spheres.rows()?,
+        overlap,
+        previous: previous.as_ref().map(Rows::rows).transpose()?,
+        masks: masks.as_slice()?,
     };
     let count = queries.spheres.len();
-    let group_size = request.group_size;
+    let group_size = group.clamp(1, count.max(1));
     let executor = Executor::of(count, MIN_SPHERES_FOR_POOL);
 
-    if let Some(bounds) = &request.cache {
-        let groups = CachedGroups { mesh: mesh.game(py)?, queries, group_size, bounds: bounds.rows() };
+    if let Some(bounds) = cache {
+        let bounds = Rows::<4>::read("cache", bounds)?;
+        let groups = CachedGroups::new(mesh.game(py)?, queries, group_size, bounds.rows()?)?;
         if groups.bounds.len() == 1 && count <= SPHERES_PER_TASK {
             let mut buffer = Buffer::take(py);
             executor.run(py, || groups.query_only(&mut buffer))??;
-            return Ok(buffer.into_arrays(py)?);
+            return buffer.into_fields(py, shape);
         }
         let joined = executor.run(py, || groups.query_all(executor))??;
-        return Ok(copies(py, &joined.offsets, &joined.all)?);
+        return Ok(copies(shape, joined.offsets, joined.all));
     }
 
-    let mesh: &dyn AnyMesh = if request.game { mesh.game(py)? } else { &*mesh.default };
+    let mesh: &dyn AnyMesh = if game { mesh.game(py)? } else { &*mesh.default };
     // `Batch::each` ignores groups, and under the game's rules groups change the answers.
-    if request.game && group_size > 1 && queries.uniform_batch(0..count).is_none() {
+    if game && group_size > 1 && queries.uniform_batch(0..count).is_none() {
         return Err(Error::value(
             "under the game's rules, groups with several masks or rules need `cache`, a bounding sphere for each",
         ));
@@ -97,7 +80,7 @@ fn find_contacts<'py>(py: Python<'py>, mesh: &Mesh, request: &Request<'_>) -> Re
         let batch = queries.batch(0..count, &mut scratch)?.groups_of(group_size);
         mesh.try_batch(batch, &mut buffer.contacts).map_err(Error::memory)
     })??;
-    Ok(buffer.into_arrays(py)?)
+    buffer.into_fields(py, shape)
 }
 
 /// Spheres that may each have their own mask, and may each be still or moving.
@@ -164,7 +147,17 @@ struct CachedGroups<'a> {
     bounds: &'a [Sphere],
 }
 
-impl CachedGroups<'_> {
+impl<'a> CachedGroups<'a> {
+    fn new(mesh: &'a GameMesh, queries: Queries<'a>, group_size: usize, bounds: &'a [Sphere]) -> Result<Self> {
+        let (given, groups) = (bounds.len(), queries.spheres.len().div_ceil(group_size));
+        if given != groups {
+            return Err(Error::value(format!(
+                "cache has {given} sphere(s), but there are {groups} group(s); give one each"
+            )));
+        }
+        Ok(Self { mesh, queries, group_size, bounds })
+    }
+
     /// Answers a call that has one small group, which is one kart's, with no new buffers.
     fn query_only(&self, buffer: &mut Buffer) -> Result<()> {
         let members = self.fill_cache(0, &mut buffer.cache);

@@ -1,6 +1,5 @@
 """What the tests share, besides fixtures."""
 
-import dataclasses
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import kcol
+from kcol._lazy import Result
 
 ROOT = Path(__file__).resolve().parents[3]
 
@@ -27,8 +27,8 @@ def spheres_on(mesh: kcol.Mesh, count: int, seed: int = 1) -> NDArray[np.float32
 
 def bits(result: object) -> list[bytes]:
     """Return every array in a result as bytes, so that results compare exactly, NaNs included."""
-    if dataclasses.is_dataclass(result):
-        return [part for field in dataclasses.fields(result) for part in bits(getattr(result, field.name))]
+    if isinstance(result, Result):
+        return [part for value in result.__getstate__().values() for part in bits(value)]
     return [result.tobytes()] if isinstance(result, np.ndarray) else []
 
 

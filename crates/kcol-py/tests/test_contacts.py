@@ -1,7 +1,6 @@
 """Contacts and responses."""
 
 import csv
-import dataclasses
 import gc
 from pathlib import Path
 from typing import Any
@@ -124,7 +123,7 @@ def test_a_buffer_is_reused_once_its_arrays_are_gone(demo: kcol.Mesh) -> None:
 def test_a_response_needs_whole_contacts(corner: kcol.Mesh) -> None:
     contacts = corner.contacts([30, 40, 100, 50], "still")
     with pytest.raises(ValueError, match="do not match"):
-        corner.response(dataclasses.replace(contacts, depth=contacts.depth[:1]))
+        corner.response(kcol.Contacts({**contacts.__getstate__(), "depth": contacts.depth[:1]}))
 
 
 @pytest.mark.parametrize("course", ["desert", "hellish-mario-circuit", "hover-small"])

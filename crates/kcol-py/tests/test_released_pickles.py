@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pytest
 
 import kcol
+from kcol._lazy import Result
 from support import ROOT, bits, spheres_on
 
 
@@ -77,7 +79,8 @@ def assert_whole(loaded: Any, stored: Any) -> None:
             assert_mesh_is_whole(loaded, stored.state)
             return
         # Loading skips __init__, so a field that was added since would be missing.
-        assert [field.name for field in dataclasses.fields(loaded) if not hasattr(loaded, field.name)] == []
+        names = loaded.__getstate__() if isinstance(loaded, Result) else (it.name for it in dataclasses.fields(loaded))
+        assert [name for name in names if not hasattr(loaded, name)] == []
         for name, value in stored.state.items():
             assert_whole(getattr(loaded, name), value)
     elif isinstance(stored, dict):
@@ -99,8 +102,9 @@ def load_whole(path: Path) -> dict[str, Any]:
     return loaded
 
 
-def test_the_sample_pickle_loads_whole(samples: Path) -> None:
-    loaded = load_whole(samples / "released/8995793.pickle")
+@pytest.mark.parametrize("release", ["8995793", "9dbc412"])
+def test_a_sample_pickle_loads_whole(samples: Path, release: str) -> None:
+    loaded = load_whole(samples / f"released/{release}.pickle")
     assert {kcol.Mesh, kcol.Contacts, kcol.Responses, kcol.Hits, kcol.Slides} <= set(map(type, loaded.values()))
 
 

@@ -3,6 +3,7 @@
 import functools
 import operator
 import sys
+from collections.abc import Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -79,28 +80,16 @@ def count(name: str, value: int, maximum: int = sys.maxsize) -> int:
     return number
 
 
-def common_shape(**shapes: Shape) -> Shape:
-    """Return the shape of the queries, given each argument's own without its coordinates."""
-    distinct = set(shapes.values()) - {()}
-    if len(distinct) <= 1:
-        return distinct.pop() if distinct else ()
+def common_shape(shapes: Sequence[tuple[str, Sequence[int]]]) -> Shape:
+    """Return the shape of the queries, given each argument's name and its shape without its coordinates."""
+    distinct = {tuple(shape) for _, shape in shapes if shape}
     try:
-        return np.broadcast_shapes(*distinct)
+        return distinct.pop() if len(distinct) == 1 else np.broadcast_shapes(*distinct)
     except ValueError:
-        found = ", ".join(f"{name} has {shape}" for name, shape in shapes.items() if shape)
+        found = ", ".join(f"{name} has {tuple(shape)}" for name, shape in shapes if shape)
         raise ValueError(f"the numbers of queries do not match: {found}; give one, or one for each query") from None
 
 
 def broadcast(array: NDArray[Scalar], shape: Shape) -> NDArray[Scalar]:
     """Repeat an array to fill `shape`."""
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
-
-
-def broadcast_rows(rows: Floats, shape: Shape) -> Floats:
-    """Repeat points or spheres so that each query has one."""
-    return broadcast(rows, shape + rows.shape[-1:])
-
-
-def broadcast_masks(array: NDArray[np.uint32], shape: Shape) -> NDArray[np.uint32] | int:
-    """Repeat masks so that each query has one, unless there is one for all."""
-    return array.item() if array.size == 1 else broadcast(array, shape)

@@ -23,8 +23,10 @@ AnyPath: TypeAlias = str | os.PathLike[str]
 # Raise this whenever the state changes its meaning, and go on reading the older ones.
 PICKLE_VERSION = 1
 
-POINT_WIDTH = 3
-SPHERE_WIDTH = 4
+RULES = ("overlap", "still", "moving")
+
+# What casts start from.
+POINTS, SPHERES = False, True
 
 
 class Mesh:
@@ -218,21 +220,29 @@ class Mesh:
             cache: For the game's rules, the sphere that fills the cache for each group. By default it is the one
                 around the group.
         """
-        return _native.contacts(self._engine, (spheres, rule, previous, mask, game, group, cache))
+        if not isinstance(rule, str) or rule not in RULES:
+            raise ValueError(f"rule is {rule!r}; give 'overlap', 'still' or 'moving'")
+        if (rule == "moving") != (previous is not None):
+            raise ValueError("the rule 'moving' needs previous centres, and no other rule takes them")
+        if cache is not None and not game:
+            raise ValueError("only the game's rules have a cache to fill; add game=True, or leave cache out")
+        group = _arguments.count("group", group)
+        overlap = rule == "overlap"
+        return Contacts(_native.contacts(self._engine, spheres, overlap, previous, mask, bool(game), group, cache))
 
     def response(self, contacts: Contacts) -> Responses:
         """Add each sphere's contacts up to one push, floor and wall."""
         if not isinstance(contacts, Contacts):
             raise TypeError(f"contacts must be what Mesh.contacts returned, but it is a {type(contacts).__name__}")
         arrays = contacts.offsets, contacts.prism, contacts.depth, contacts.normal, contacts.attribute
-        return _native.response(self._engine, contacts.shape, arrays)
+        return Responses(_native.response(self._engine, contacts.shape, arrays))
 
     def contact_points(self, contacts: Contacts, spheres: ArrayLike) -> Floats:
         """Find where each contact's sphere touches its triangle, given the spheres that were asked about."""
         centers = _arguments.floats("spheres", spheres, 4)[..., :3]
-        if _arguments.common_shape(contacts=contacts.shape, spheres=centers.shape[:-1]) != contacts.shape:
+        if _arguments.common_shape([("contacts", contacts.shape), ("spheres", centers.shape[:-1])]) != contacts.shape:
             raise ValueError(f"spheres has more queries than the contacts' {contacts.shape}; give those asked about")
-        centers = _arguments.broadcast_rows(centers, contacts.shape).reshape(-1, 3)
+        centers = _arguments.broadcast(centers, (*contacts.shape, 3)).reshape(-1, 3)
         return self.nearest_on(contacts.prism, centers[contacts.query])
 
     def ray(
@@ -255,7 +265,7 @@ class Mesh:
             mask: The types that count.
             two_sided: Whether they hit the backs of faces too.
         """
-        return _native.cast(self._engine, (POINT_WIDTH, start, end, direction, length, mask, two_sided))
+        return Hits(_native.cast(self._engine, (POINTS, start, end, direction, length, mask, two_sided)))
 
     def ray_all(
         self,
@@ -268,7 +278,7 @@ class Mesh:
         two_sided: bool = False,
     ) -> AllHits:
         """Find every triangle that each ray hits. The arguments are those of `ray`."""
-        return _native.cast_all(self._engine, (POINT_WIDTH, start, end, direction, length, mask, two_sided))
+        return AllHits(_native.cast_all(self._engine, (POINTS, start, end, direction, length, mask, two_sided)))
 
     def is_blocked(
         self,
@@ -281,7 +291,7 @@ class Mesh:
         two_sided: bool = False,
     ) -> NDArray[np.bool_]:
         """Say whether `ray` would hit anything. This is faster, and is all that a line of sight needs."""
-        return _native.is_blocked(self._engine, (POINT_WIDTH, start, end, direction, length, mask, two_sided))
+        return _native.is_blocked(self._engine, (POINTS, start, end, direction, length, mask, two_sided))
 
     def sweep(
         self,
@@ -294,7 +304,7 @@ class Mesh:
         two_sided: bool = False,
     ) -> Hits:
         """Find the first hit of each sphere as its centre moves. The other arguments are those of `ray`."""
-        return _native.cast(self._engine, (SPHERE_WIDTH, spheres, end, direction, length, mask, two_sided))
+        return Hits(_native.cast(self._engine, (SPHERES, spheres, end, direction, length, mask, two_sided)))
 
     def sweep_all(
         self,
@@ -307,27 +317,21 @@ class Mesh:
         two_sided: bool = False,
     ) -> AllHits:
         """Find every triangle that each moving sphere hits. The arguments are those of `sweep`."""
-        return _native.cast_all(self._engine, (SPHERE_WIDTH, spheres, end, direction, length, mask, two_sided))
+        return AllHits(_native.cast_all(self._engine, (SPHERES, spheres, end, direction, length, mask, two_sided)))
 
     def slide(
         self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike | None = None, two_sided: bool = False
     ) -> Slides:
         """Move each sphere as near to its end as it can get by sliding. By default only solid types stop it."""
-        mask = self._engine.solid() if mask is None else mask
-        return _native.slide(self._engine, (SPHERE_WIDTH, spheres, end, None, None, mask, two_sided))
+        return Slides(_native.slide(self._engine, (SPHERES, spheres, end, None, None, mask, two_sided)))
 
     def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
         """Find the point of the mesh that is nearest to each of these."""
-        return _native.nearest(self._engine, (points, mask))
+        return Nearest(_native.nearest(self._engine, points, mask))
 
     def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
         """Find the point of each prism's triangle that is nearest to a point, or NaN if there is no such triangle."""
-        prisms = _arguments.integers("prisms", prisms, np.uint32, minimum=-1)
-        points = _arguments.floats("points", points, 3)
-        shape = _arguments.common_shape(prisms=prisms.shape, points=points.shape[:-1])
-        prisms = _arguments.broadcast(prisms, shape)
-        points = _arguments.broadcast_rows(points, shape)
-        return _native.nearest_on(self._engine, prisms, points).reshape((*shape, 3))
+        return _native.nearest_on(self._engine, _arguments.integers("prisms", prisms, np.uint32, minimum=-1), points)
 
     def build(
         self,

@@ -1,17 +1,14 @@
-"""What queries return. Below, `...` is the shape of the queries, which is `()` for a single one.
-
-The native module makes these from their fields in order, without calling their constructors.
-"""
+"""What queries return. Below, `...` is the shape of the queries, which is `()` for a single one."""
 
 import enum
 import operator
-from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._arguments import Floats, Shape
+from ._lazy import Field, Nested, ReadOnly, Result
 
 
 class Feature(enum.IntEnum):
@@ -22,26 +19,25 @@ class Feature(enum.IntEnum):
     CORNER = 2
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Contacts:
+class Contacts(Result):
     """Every contact of some spheres: the first sphere's, then the second's, and so on. Its length is their number.
 
     The arrays are read-only, and may be strided views of one buffer that lives for as long as any of them does.
     """
 
-    shape: Shape
+    shape = Field[Shape]()
     """The shape of the queries. They are numbered in C order."""
-    offsets: NDArray[np.uint32]
+    offsets = ReadOnly[np.uint32]()
     """Where each sphere's contacts start, and last, where they all end."""
-    prism: NDArray[np.uint32]
+    prism = ReadOnly[np.uint32]()
     """The prism that is touched."""
-    depth: Floats
+    depth = ReadOnly[np.float32]()
     """How far the sphere must move along the normal to come free."""
-    normal: Floats
+    normal = ReadOnly[np.float32]()
     """The face's normal, at an edge or corner too. Its shape is `(n, 3)`."""
-    attribute: NDArray[np.uint16]
+    attribute = ReadOnly[np.uint16]()
     """The prism's attribute. The low five bits are its type."""
-    feature: NDArray[np.uint8]
+    feature = ReadOnly[np.uint8]()
     """The `Feature` that is touched."""
 
     @property
@@ -61,11 +57,13 @@ class Contacts:
         if not -spheres <= index < spheres:
             raise IndexError(f"there is no sphere {index} among these {spheres}")
         start, end = self.offsets[index % spheres :][:2]
-        columns: list[NDArray[Any]] = [self.prism, self.depth, self.normal, self.attribute, self.feature]
-        arrays = [np.array([0, end - start], np.uint32), *(column[start:end] for column in columns)]
-        for array in arrays:
-            array.setflags(write=False)
-        return Contacts((), *arrays)
+        columns = {name: getattr(self, name)[start:end] for name in ("prism", "depth", "normal", "attribute", "feature")}
+        return Contacts({"shape": (), "offsets": np.array([0, end - start], np.uint32), **columns})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Unpickled arrays may not be aligned, as `Mesh.response` needs them to be.
+        arrays = {name: np.require(array, requirements="A") for name, array in state.items() if name != "shape"}
+        self.__dict__.update(state, **arrays)
 
     def __len__(self) -> int:
         return len(self.prism)
@@ -75,11 +73,10 @@ class Contacts:
         return f"<kcol.Contacts: {len(self)} for {len(self.offsets) - 1} sphere(s), prism={prism}, depth={depth}>"
 
 
-@dataclass(frozen=True, eq=False)
-class _Optional:
+class _Optional(Result):
     """An answer that some queries lack. There, `prism` is -1, every float is NaN, and an attribute is 0."""
 
-    prism: NDArray[np.int32]
+    prism = Field[NDArray[np.int32]]()
     """The prism, or -1 where there is none."""
 
     @property
@@ -92,19 +89,18 @@ class _Optional:
         return bool(self.found)
 
 
-@dataclass(frozen=True, eq=False)
 class Hits(_Optional):
     """Where rays or moving spheres first meet a triangle. For a miss, `found` is false and every float is NaN."""
 
-    t: Floats
+    t = Field[Floats]()
     """The fraction of the way, from 0 to 1. It is 0 if the cast is infinite."""
-    point: Floats
+    point = Field[Floats]()
     """The point touched. Its shape is `(..., 3)`."""
-    normal: Floats
+    normal = Field[Floats]()
     """The direction from that point to the sphere's centre. For a ray, it is the normal of the side that was hit."""
-    attribute: NDArray[np.uint16]
+    attribute = Field[NDArray[np.uint16]]()
     """The prism's attribute, or 0 for a miss."""
-    distance: Floats = field(default_factory=lambda: np.array(np.nan, np.float32))
+    distance = Field[Floats]()
     """How far the ray, or the sphere's centre, has gone. In `Slides` it is 0."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -112,25 +108,24 @@ class Hits(_Optional):
         self.__dict__.update({"distance": np.full_like(state["t"], np.nan), **state})
 
 
-@dataclass(frozen=True, eq=False)
-class AllHits:
+class AllHits(Result):
     """Every hit of some casts: the first cast's, nearest first, then the second's. Its length is their number."""
 
-    shape: Shape
+    shape = Field[Shape]()
     """The shape of the queries. They are numbered in C order."""
-    offsets: NDArray[np.intp]
+    offsets = Field[NDArray[np.intp]]()
     """Where each cast's hits start, and last, where they all end."""
-    prism: NDArray[np.int32]
+    prism = Field[NDArray[np.int32]]()
     """The prism that is hit."""
-    t: Floats
+    t = Field[Floats]()
     """The fraction of the way, from 0 to 1. It is 0 if the cast is infinite."""
-    distance: Floats
+    distance = Field[Floats]()
     """How far the ray, or the sphere's centre, has gone."""
-    point: Floats
+    point = Field[Floats]()
     """The point touched. Its shape is `(n, 3)`."""
-    normal: Floats
+    normal = Field[Floats]()
     """As in `Hits`. Its shape is `(n, 3)`."""
-    attribute: NDArray[np.uint16]
+    attribute = Field[NDArray[np.uint16]]()
     """The prism's attribute."""
 
     @property
@@ -157,57 +152,53 @@ class AllHits:
             column = np.full((len(self.offsets) - 1, *values.shape[1:]), miss, values.dtype)
             column[queries] = values[rows[firsts]]
             columns[name] = column.reshape(self.shape + values.shape[1:])
-        return Hits(**columns)
+        return Hits(columns)
 
     def __len__(self) -> int:
         return len(self.prism)
 
 
-@dataclass(frozen=True, eq=False)
 class Nearest(_Optional):
     """The points of a mesh that are nearest to some positions. Where there is none, `found` is false."""
 
-    point: Floats
+    point = Field[Floats]()
     """The point. Its shape is `(..., 3)`."""
-    distance: Floats
+    distance = Field[Floats]()
     """How far it is from the position."""
 
 
-@dataclass(frozen=True, eq=False)
 class Deepest(_Optional):
     """Each sphere's deepest contact with a floor, or with a wall. Where there is none, `found` is false."""
 
-    depth: Floats
+    depth = Field[Floats]()
     """How far the sphere must move along the normal to come free."""
-    normal: Floats
+    normal = Field[Floats]()
     """The face's normal. Its shape is `(..., 3)`."""
-    attribute: NDArray[np.uint16]
+    attribute = Field[NDArray[np.uint16]]()
     """The prism's attribute, or 0 where there is none."""
 
 
-@dataclass(frozen=True, eq=False)
-class Responses:
+class Responses(Result):
     """What each sphere's contacts add up to."""
 
-    push: Floats
+    push = Field[Floats]()
     """How to move the sphere to free it. Its shape is `(..., 3)`."""
-    types: NDArray[np.uint32]
+    types = Field[NDArray[np.uint32]]()
     """The mask of every type touched, solid or not."""
-    floor: Deepest
+    floor = Nested(Deepest)
     """The deepest contact with a floor."""
-    wall: Deepest
+    wall = Nested(Deepest)
     """The deepest contact with a wall."""
 
 
-@dataclass(frozen=True, eq=False)
-class Slides:
+class Slides(Result):
     """Where sliding spheres ended up."""
 
-    position: Floats
+    position = Field[Floats]()
     """The centre. Its shape is `(..., 3)`."""
-    grounded: NDArray[np.bool_]
+    grounded = Field[NDArray[np.bool_]]()
     """Whether it ends on a floor."""
-    floor: Hits
+    floor = Nested(Hits)
     """The nearest floor that it ends touching."""
-    wall: Hits
+    wall = Nested(Hits)
     """The nearest wall that it ends touching."""

@@ -1,4 +1,4 @@
-"""Arguments that the native module reads itself give what NumPy's conversion of them gives."""
+"""Every form of an argument gives what NumPy's conversion of them gives."""
 
 import dataclasses
 from collections.abc import Callable
@@ -9,7 +9,7 @@ import pytest
 from numpy.typing import NDArray
 
 import kcol
-from kcol import _requests
+from kcol._lazy import Result
 from support import bits, joined, spheres_on
 
 Call = Callable[[kcol.Mesh, Any, Any, Any], Any]
@@ -53,9 +53,8 @@ def described(result: Any) -> object:
     """Return all that a program can see of a result."""
     if isinstance(result, np.ndarray):
         return type(result), result.dtype, result.shape, result.flags.writeable, result.tobytes()
-    if dataclasses.is_dataclass(result):
-        assert list(vars(result)) == [field.name for field in dataclasses.fields(result)]
-        return type(result), {name: described(value) for name, value in vars(result).items()}
+    if isinstance(result, Result):
+        return type(result), {name: described(value) for name, value in result.__getstate__().items()}
     return result
 
 
@@ -83,24 +82,15 @@ def test_lone_calls_give_what_a_batch_does(demo: kcol.Mesh, call: str) -> None:
     assert joined(CALLS[call](demo, *row) for row in zip(*arrays, strict=True))[first:] == bits(whole)[first:]
 
 
-def test_plain_arguments_are_not_converted(demo: kcol.Mesh, monkeypatch: pytest.MonkeyPatch) -> None:
-    arrays = arguments(demo, 20)
-    monkeypatch.delattr(_requests, "floats")
-    for form in PLAIN_FORMS.values():
-        for call in CALLS.values():
-            call(demo, *(form(array[0]) for array in arrays))
-            call(demo, *map(form, arrays))
-    with pytest.raises(NameError):
-        demo.nearest(NotPlain([0, 0, 0]))
+def test_a_result_is_frozen_and_makes_each_field_once(corner: kcol.Mesh) -> None:
+    slide = corner.slide([200, 80, 100, 50], [200, -40, 200])
+    assert slide.floor.normal is slide.floor.normal
+    assert repr(slide).startswith("Slides(position=array([")
+    with pytest.raises(AttributeError, match="cannot be changed"):
+        slide.position = np.zeros(3, np.float32)
 
 
-def test_awkward_numbers_are_left_to_numpy(corner: kcol.Mesh) -> None:
-    with pytest.warns(RuntimeWarning, match="overflow"):
-        assert len(corner.contacts([30, 40, 100, 1e39], "still")) == 0
-    with pytest.raises(TypeError, match="must hold numbers"):
-        corner.contacts([True, True, True, True], "still")
-    with pytest.raises(TypeError, match="must hold numbers"):
-        corner.contacts([30, 40, 100, 2**64], "still")
+def test_ragged_rows_and_boolean_masks_are_refused(corner: kcol.Mesh) -> None:
     ragged: Any
     for ragged in [[1.0] * 4, [1.0] * 3], [[1.0] * 4, 1.0], [1.0, 1.0, 1.0, [1.0]], [[], [1.0] * 4]:
         with pytest.raises(ValueError, match="equally long"):
