@@ -50,6 +50,24 @@ test("indexed triangles, attributes, masks and thickness reach the engine", () =
   expect(mesh.faces().attributes).toEqual(new Uint16Array([0x0c]));
 });
 
+test("only solid types stop a cast with no mask or any slide, and pushes free a sphere from a sharp corner", () => {
+  const obj = "v 0 0 0\nv 0 0 700\nv 700 0 0\nusemtl sound_F0018\nf 1 2 3";
+  const trigger = new Mesh(Source.open("a.obj", { "a.obj": new TextEncoder().encode(obj) }));
+  const [ball, below] = [floats(100, 90, 100, 50), floats(100, -90, 100)];
+  expect([...trigger.cast(ball, below).prisms, ...trigger.cast(ball, below, { mask: "all" }).prisms]).toEqual([-1, 0]);
+  expect(trigger.slide(ball, below, { mask: "all" })).toMatchObject({
+    positions: below,
+    types: new Uint32Array([1 << 0x18]),
+  });
+
+  const wedge = new Mesh(Source.fromTriangles(floats(...FLOOR, 0, 0, 0, 700, 350, 0, 0, 0, 700)));
+  const wedged = floats(180, 45, 100, 50);
+  expect(wedge.contacts(wedged).pushes).toBeUndefined();
+  const [x = 0, y = 0] = wedge.contacts(wedged, { pushes: true }).pushes ?? [];
+  expect([Math.round(180 + x), Math.round(45 + y)]).toEqual([212, 50]);
+  expect(new GameMesh(Source.fromTriangles(FLOOR)).contacts(wedged).pushes).toEqual(floats(0, 5, 0));
+});
+
 test("a model is opened with its options", () => {
   const text = "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\ng a_F0003\nusemtl b_F000C\nf 1 2 3";
   const files = { "a.obj": new TextEncoder().encode(text) };

@@ -118,7 +118,11 @@ test("WebAssembly gives the pinned hashes of contacts, casts and builds", async 
     found[`game-cache/${name}`] = contactsRow(game.contacts(spheres, { ...grouped, bounds: input("bounds") }));
   }
   for (const [shape, spheres] of Object.entries({ rays: input("points"), sweeps: input("spheres") })) {
-    const castCases = { "one-sided": {}, "two-sided": { twoSided: true }, walls: { mask: "walls" } };
+    const castCases = {
+      "one-sided": { mask: "all" },
+      "two-sided": { mask: "all", twoSided: true },
+      walls: { mask: "walls" },
+    };
     for (const [name, options] of Object.entries(castCases)) {
       found[`${shape}/${name}`] = hitsRow(mesh.cast(spheres, input("targets"), options));
     }

@@ -18,6 +18,9 @@
 // The cast hits the backs of faces too.
 #define KCOL_CAST_TWO_SIDED 1
 
+// The cast has no mask, and so meets the mesh's solid types, as casts do by default in every other language.
+#define KCOL_CAST_SOLID 2
+
 // The contact rule that finds everything that a sphere touches.
 #define KCOL_RULE_OVERLAP 0
 
@@ -98,9 +101,9 @@ typedef struct {
   KcolSphere sphere;
   // Where its centre ends.
   KcolVec3 to;
-  // The types that it meets. UINT32_MAX is all of them.
+  // The types that it meets. UINT32_MAX is all of them, triggers included. KCOL_CAST_SOLID overrules it.
   uint32_t mask;
-  // 0 or KCOL_CAST_TWO_SIDED.
+  // Any of the KCOL_CAST flags.
   uint32_t flags;
 } KcolCast;
 
@@ -144,6 +147,33 @@ typedef struct {
   // One of the KCOL_FEATURE constants.
   uint8_t feature;
 } KcolContact;
+
+// Where a sphere touches a triangle.
+typedef struct {
+  // Whether there is such a triangle. If not, the other fields are zero.
+  bool found;
+  uint16_t attribute;
+  // The prism's index, from 0.
+  uint32_t prism;
+  // How far the sphere would have gone in, along the normal.
+  float depth;
+  // The point touched.
+  KcolVec3 point;
+  // The direction from that point to the sphere's centre.
+  KcolVec3 normal;
+} KcolTouch;
+
+// Where a sphere has been moved to.
+typedef struct {
+  // Its centre.
+  KcolVec3 position;
+  // Whether it still overlaps something, because there is no room for it.
+  bool squeezed;
+  // The nearest floor that it ends touching.
+  KcolTouch floor;
+  // The nearest wall that it ends touching.
+  KcolTouch wall;
+} KcolSlide;
 
 // A transform from an object's frame to the course's. Each row ends with its translation.
 typedef struct {
@@ -266,6 +296,9 @@ KcolStatus kcol_game_mesh_contacts(const KcolGameMesh *mesh,
                                    KcolContact *contacts,
                                    size_t capacity,
                                    size_t *total);
+
+// Moves each of `count` spheres to the nearest place where it overlaps nothing solid. `slides` has room for `count`.
+KcolStatus kcol_mesh_push_out(const KcolMesh *mesh, const KcolSphere *spheres, size_t count, KcolSlide *slides);
 
 // Makes a course with no objects, an empty cache and an empty log. On failure `*course` is null.
 KcolStatus kcol_course_new(const KcolGameMesh *mesh, KcolCourse **course);

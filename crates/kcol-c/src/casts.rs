@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use kcol::{Cast, Error, Hit, Mask, Result};
+use kcol::{Cast, Error, Hit, Mask, Result, Sphere};
 use kcol_core::threads::{Borrowed, ScratchSlot};
 
 use crate::geometry::{KcolSphere, KcolVec3};
@@ -12,6 +12,8 @@ use crate::status::{KcolStatus, guard};
 
 /// The cast hits the backs of faces too.
 pub const KCOL_CAST_TWO_SIDED: u32 = 1;
+/// The cast has no mask, and so meets the mesh's solid types, as casts do by default in every other language.
+pub const KCOL_CAST_SOLID: u32 = 2;
 
 /// A sphere that moves in a straight line. With a radius of 0 it is a ray.
 #[derive(Clone, Copy)]
@@ -21,9 +23,9 @@ pub struct KcolCast {
     pub sphere: KcolSphere,
     /// Where its centre ends.
     pub to: KcolVec3,
-    /// The types that it meets. UINT32_MAX is all of them.
+    /// The types that it meets. UINT32_MAX is all of them, triggers included. KCOL_CAST_SOLID overrules it.
     pub mask: u32,
-    /// 0 or KCOL_CAST_TWO_SIDED.
+    /// Any of the KCOL_CAST flags.
     pub flags: u32,
 }
 
@@ -94,12 +96,13 @@ fn find_hits(mesh: &kcol::Mesh, casts: &[KcolCast], output: &mut [MaybeUninit<Kc
 }
 
 fn convert_cast(cast: &KcolCast, index: usize) -> Result<Cast> {
-    let one_sided = Cast::sweep(kcol::Sphere::from(cast.sphere), cast.to).mask(Mask(cast.mask));
-    match cast.flags {
-        0 => Ok(one_sided),
-        KCOL_CAST_TWO_SIDED => Ok(one_sided.two_sided()),
-        flags => Err(Error::bad_input(format!("cast {index} has the flags {flags:#x}; give 0 or KCOL_CAST_TWO_SIDED"))),
+    let KcolCast { sphere, to, mask, flags } = *cast;
+    if flags & !(KCOL_CAST_TWO_SIDED | KCOL_CAST_SOLID) != 0 {
+        return Err(Error::bad_input(format!("cast {index} has the flags {flags:#x}; give only KCOL_CAST flags")));
     }
+    let cast = Cast::sweep(Sphere::from(sphere), to);
+    let cast = if flags & KCOL_CAST_SOLID == 0 { cast.mask(Mask(mask)) } else { cast };
+    Ok(if flags & KCOL_CAST_TWO_SIDED == 0 { cast } else { cast.two_sided() })
 }
 
 fn convert_hit(hit: Option<Hit>) -> KcolHit {

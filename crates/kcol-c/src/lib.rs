@@ -13,6 +13,7 @@ mod mesh;
 
 mod casts;
 mod contacts;
+mod push_out;
 
 mod course;
 mod objects;

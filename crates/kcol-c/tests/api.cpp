@@ -15,7 +15,7 @@
 
 // The layouts are a promise to programs that are already compiled.
 static_assert(sizeof(KcolQuery) == 36 && sizeof(KcolContact) == sizeof(size_t) + 24, "");
-static_assert(sizeof(KcolCast) == 36 && sizeof(KcolHit) == 36, "");
+static_assert(sizeof(KcolCast) == 36 && sizeof(KcolHit) == 36 && sizeof(KcolSlide) == 88, "");
 static_assert(sizeof(KcolCheck) == 36 && sizeof(KcolCollision) == 116 && sizeof(KcolLogEntry) == 8, "");
 
 namespace {
@@ -98,8 +98,28 @@ void test_casts(const KcolMesh *mesh) {
     EXPECT_NULL_REFUSED(kcol_mesh_cast(nullptr, &down, 1, &hit), "mesh");
     EXPECT_NULL_REFUSED(kcol_mesh_cast(mesh, nullptr, 1, &hit), "casts");
     EXPECT_NULL_REFUSED(kcol_mesh_cast(mesh, &down, 1, nullptr), "hits");
-    down.flags = 2;
-    EXPECT_ERROR(kcol_mesh_cast(mesh, &down, 1, &hit), KCOL_STATUS_BAD_INPUT, "flags 0x2");
+    down.flags = 4;
+    EXPECT_ERROR(kcol_mesh_cast(mesh, &down, 1, &hit), KCOL_STATUS_BAD_INPUT, "flags 0x4");
+}
+
+void test_only_solid_types_stop_by_default(const KcolMesh *road) {
+    const char TRIGGER[] = "v 0 0 0\nv 0 0 700\nv 700 0 0\nusemtl sound_F0018\nf 1 2 3\n";
+    KcolMesh *trigger;
+    EXPECT_OK(kcol_mesh_from_bytes(TRIGGER, std::strlen(TRIGGER), &trigger));
+    const KcolCast casts[] = {{BALL, {100, -100, 100}, 0, KCOL_CAST_SOLID}, {BALL, {100, -100, 100}, UINT32_MAX, 0}};
+    KcolHit hits[2];
+    EXPECT_OK(kcol_mesh_cast(road, casts, 2, hits));
+    EXPECT(hits[0].found && hits[1].found);
+    EXPECT_OK(kcol_mesh_cast(trigger, casts, 2, hits));
+    EXPECT(!hits[0].found && hits[1].found);
+
+    KcolSlide slide;
+    EXPECT_OK(kcol_mesh_push_out(road, &BALL, 1, &slide));
+    EXPECT(slide.position.y == 50 && slide.floor.found && slide.floor.attribute == 0x60 && !slide.wall.found);
+    EXPECT_OK(kcol_mesh_push_out(trigger, &BALL, 1, &slide));
+    EXPECT(slide.position.y == 40 && !slide.floor.found && !slide.squeezed);
+    EXPECT_NULL_REFUSED(kcol_mesh_push_out(road, nullptr, 1, &slide), "spheres");
+    kcol_mesh_free(trigger);
 }
 
 bool hits_through_cache(KcolCourse *course) {
@@ -201,6 +221,7 @@ int main(int argc, char **argv) {
     test_contacts(mesh, kcol_mesh_contacts);
     test_contacts(game, kcol_game_mesh_contacts);
     test_casts(mesh);
+    test_only_solid_types_stop_by_default(mesh);
     test_forks(course);
     test_bad_arguments(course, game);
     test_null_pointers(course, game);

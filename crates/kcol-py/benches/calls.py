@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,9 @@ from batch import scattered
 import kcol
 
 KART_SPHERES = 20
+
+# What is read of the results that have no prism and normal.
+READ_FIELDS = {"slide": ("position", "grounded"), "check": ("push", "floor")}
 
 
 class Kart(NamedTuple):
@@ -85,6 +89,16 @@ def kept_in_python(call: Callable[[Kart], Any], karts: list[Kart]) -> float:
     return (time.perf_counter_ns() - start) / len(karts)
 
 
+def read_in_python(call: Callable[[Kart], Any], fields: tuple[str, str], karts: list[Kart]) -> float:
+    """As `in_python`, for a caller that reads two of each result's fields."""
+    read = attrgetter(*fields)
+    start = time.perf_counter_ns()
+    for kart in karts:
+        if (result := call(kart)) is not None:
+            read(result)
+    return (time.perf_counter_ns() - start) / len(karts)
+
+
 def in_rust(rust: subprocess.Popen[str], name: str) -> list[int]:
     """Return the nanoseconds for a call, and the number of contacts or hits."""
     assert rust.stdin is not None
@@ -95,7 +109,7 @@ def in_rust(rust: subprocess.Popen[str], name: str) -> list[int]:
 
 def compare(mesh: kcol.Mesh, karts: list[Kart], rust: subprocess.Popen[str], rounds: int) -> None:
     given = {name: [Kart(*map(convert, kart)) for kart in karts] for name, convert in FORMS.items()}
-    print(f"{'call':<14}{'contacts':>9}{'Rust, µs':>10}" + "".join(f"{name:>10}" for name in [*FORMS, "kept"]))
+    print(f"{'call':<14}{'contacts':>9}{'Rust, µs':>10}" + "".join(f"{name:>10}" for name in [*FORMS, "kept", "read"]))
     for name, (call, count) in calls(mesh).items():
         contacts = sum(count(call(kart)) for kart in karts)
         times: dict[str, list[float]] = defaultdict(list)
@@ -107,6 +121,7 @@ def compare(mesh: kcol.Mesh, karts: list[Kart], rust: subprocess.Popen[str], rou
             for form in FORMS:
                 times[form].append(in_python(call, given[form]))
             times["kept"].append(kept_in_python(call, given["float32"]))
+            times["read"].append(read_in_python(call, READ_FIELDS.get(name, ("prism", "normal")), given["float32"]))
         base = min(times.pop("Rust"))
         extras = "".join(f"{(min(column) - base) / 1000:>+10.2f}" for column in times.values())
         print(f"{name:<14}{contacts:>9}{base / 1000:>10.2f}{extras}")

@@ -1,5 +1,7 @@
 //! Reads points, spheres and masks, and broadcasts them against each other.
 
+use std::array::from_fn;
+
 use bytemuck::Pod;
 use kcol::Mask;
 use numpy::prelude::*;
@@ -53,12 +55,17 @@ impl<'py, const N: usize> Rows<'py, N> {
             let shape = [rows.len()];
             return Some(Self::List(rows, shape));
         }
-        let array = value.cast::<PyUntypedArray>().ok().filter(|array| array.shape().last() == Some(&N))?;
-        let array = match array.cast::<PyArrayDyn<f32>>() {
-            Ok(array) => array.clone(),
-            Err(_) => array.cast::<PyArrayDyn<f64>>().ok()?.cast_array(false).ok()?,
-        };
-        (array.is_c_contiguous() && array.is_aligned()).then(|| array.try_readonly().ok())?.map(Self::Array)
+        let array = value.cast::<PyUntypedArray>().ok()?;
+        if array.shape().last() != Some(&N) || !array.is_c_contiguous() || !array.is_aligned() {
+            return None;
+        }
+        let Ok(wide) = array.cast::<PyArrayDyn<f64>>() else { return array.extract().ok().map(Self::Array) };
+        if array.ndim() == 1 {
+            return Some(Self::One(from_fn(|axis| {
+                wide.get_owned(&[axis][..]).map_or(f32::NAN, |number| number as f32)
+            })));
+        }
+        wide.cast_array(false).ok()?.try_readonly().ok().map(Self::Array)
     }
 
     /// The shape without the axis of the coordinates.

@@ -11,11 +11,11 @@ use smallvec::SmallVec;
 use crate::error::{Error, Result};
 use crate::imports::Import;
 
-/// rust-numpy's own constructors panic if there is no memory.
+/// rust-numpy's own constructors are quicker, but panic if there is no memory.
 static EMPTY: Import = Import::new("numpy", "empty");
 
 /// Fewer values than this are written in less time than it can take to get the GIL back.
-const MIN_VALUES_WITHOUT_GIL: usize = 1 << 16;
+const MIN_LONG_LEN: usize = 1 << 16;
 
 /// The lengths of an array's axes.
 pub type Shape = SmallVec<[usize; 2]>;
@@ -73,13 +73,18 @@ pub fn array<'py, V: Value>(
     value: impl Fn(usize) -> V + Sync,
 ) -> PyResult<Bound<'py, PyAny>> {
     let axes: Shape = shape.iter().copied().chain(V::ROW_LEN).collect();
-    let array = EMPTY.call(py, (PyTuple::new(py, axes)?, V::Number::get_dtype(py))).map_err(|error| {
-        if error.is_instance_of::<PyMemoryError>(py) { Error::too_many_answers().into() } else { error }
-    })?;
-    let mut writable = array.cast::<PyArrayDyn<V::Number>>()?.readwrite();
+    let name_the_cure =
+        |error: PyErr| if error.is_instance_of::<PyMemoryError>(py) { Error::too_many_answers().into() } else { error };
+    let is_long = shape.iter().product::<usize>() >= MIN_LONG_LEN;
+    let array = match is_long {
+        true => {
+            EMPTY.call(py, (PyTuple::new(py, axes)?, V::Number::get_dtype(py))).map_err(name_the_cure)?.cast_into()?
+        }
+        false => PyArrayDyn::<V::Number>::zeros(py, &*axes, false),
+    };
+    let mut writable = array.readwrite();
     // NumPy need not align an empty array.
     let numbers = if writable.is_empty() { &mut [] } else { writable.as_slice_mut()? };
-    let is_long = numbers.len() >= MIN_VALUES_WITHOUT_GIL;
     let rows = numbers.chunks_exact_mut(V::ROW_LEN.unwrap_or(1));
     let fill = || rows.enumerate().for_each(|(index, row)| value(index).write(row));
     if is_long {
@@ -87,7 +92,7 @@ pub fn array<'py, V: Value>(
     } else {
         fill()
     }
-    Ok(array)
+    Ok(array.into_any())
 }
 
 /// A prism's number, or -1. A mesh has far fewer than 2^31.

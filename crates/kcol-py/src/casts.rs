@@ -1,6 +1,8 @@
 //! Rays, sweeps and sliding.
 
-use kcol::{Cast, Hit, Sphere};
+use std::sync::Arc;
+
+use kcol::{Cast, Hit, Slide, Sphere, Touch};
 use numpy::prelude::*;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -154,23 +156,38 @@ pub fn is_blocked<'py>(mesh: &Mesh, arguments: Arguments<'py>) -> Result<Any<'py
     Ok(array(request.py, &request.shape, |index| blocked[index])?)
 }
 
+/// A field of `Touches`.
+pub fn touch_field<'py>(field: Field<'_, 'py>, touch: impl Fn(usize) -> Option<Touch> + Sync) -> PyResult<Any<'py>> {
+    match field.name {
+        "prism" => field.array(|index| prism_or_none(touch(index).map(|touch| touch.prism))),
+        "depth" => field.array(|index| touch(index).map_or(f32::NAN, |touch| touch.depth)),
+        "distance" => field.array(|index| touch(index).map_or(f32::NAN, |touch| touch.distance())),
+        "point" => field.array(|index| touch(index).map_or(NO_POINT, |touch| touch.point)),
+        "normal" => field.array(|index| touch(index).map_or(NO_POINT, |touch| touch.normal)),
+        "attribute" => field.array(|index| touch(index).map_or(0, |touch| touch.attribute)),
+        _ => field.unknown(),
+    }
+}
+
 #[pyfunction]
 pub fn slide(mesh: &Mesh, arguments: Arguments<'_>) -> Result<Fields> {
     let request = Request::read(arguments)?;
     let slides = request.answer(&mesh.default, kcol::Mesh::slide, kcol::Mesh::slide_batch)?;
-    Ok(Fields::new(&request.shape, move |field| {
-        if let Some(field) = field.within("floor") {
-            return hit_field(field, |index| slides[index].floor.as_ref());
-        }
-        if let Some(field) = field.within("wall") {
-            return hit_field(field, |index| slides[index].wall.as_ref());
-        }
-        match field.name {
-            "position" => field.array(|index| slides[index].position),
-            "grounded" => field.array(|index| slides[index].grounded),
-            _ => field.unknown(),
-        }
-    }))
+    let slides = Arc::new(slides);
+    Ok(Fields::new(&request.shape, move |field| slide_field(field, Arc::clone(&slides))))
+}
+
+fn slide_field<'py>(field: Field<'_, 'py>, slides: Arc<Vec<Slide>>) -> PyResult<Any<'py>> {
+    match field.name {
+        "floor" => field.nested(move |field| touch_field(field, |index| slides[index].floor)),
+        "wall" => field.nested(move |field| touch_field(field, |index| slides[index].wall)),
+        "position" => field.array(|index| slides[index].position),
+        "grounded" => field.array(|index| slides[index].grounded),
+        "types" => field.array(|index| slides[index].types.0),
+        "squeezed" => field.array(|index| slides[index].squeezed),
+        "stopped_short" => field.array(|index| slides[index].stopped_short),
+        _ => field.unknown(),
+    }
 }
 
 #[pyfunction]

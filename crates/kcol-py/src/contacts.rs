@@ -9,15 +9,16 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use kcol::{Contact, Contacts, Feature, GameCache};
 use numpy::ndarray::{ArrayView, ArrayView1, Dimension, Ix1, Ix2, ShapeBuilder};
 use numpy::{Element, PyArray, PyArrayMethods};
+use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
-use crate::arrays::array;
-use crate::error::Result;
-use crate::fields::{Field, Fields};
+use crate::arrays::{Array, Shape, rows};
+use crate::error::{Error, Result};
 use crate::memory;
 
 /// Fewer contacts than this are copied, so that a small result does not hold on to a large buffer.
-const MIN_CONTACTS_FOR_VIEWS: usize = 4096;
+const MIN_CONTACTS_TO_KEEP: usize = 4096;
 
 /// A loop that keeps one result until it has the next needs two buffers.
 const MAX_SPARE_BUFFERS: usize = 2;
@@ -54,17 +55,16 @@ impl Buffer {
     }
 
     /// The fields of queries that have this shape.
-    pub fn into_fields(mut self, py: Python<'_>, shape: &[usize]) -> Result<Fields> {
+    pub fn into_fields(mut self, py: Python<'_>, shape: &[usize]) -> Result<ContactFields> {
         let offsets = self.contacts.offsets();
         let all = self.contacts.all();
-        let is_small = all.len() < MIN_CONTACTS_FOR_VIEWS;
+        let is_small = all.len() < MIN_CONTACTS_TO_KEEP;
         let used = all.len().max(offsets.len());
         self.peak_len = self.peak_len.max(used);
         if !is_small && used >= self.peak_len / 2 {
-            let owner = Py::new(py, ViewOwner(self))?;
-            return Ok(Fields::new(shape, move |field| view(owner.bind(field.py), field)));
+            return Ok(ContactFields { shape: shape.into(), store: Store::Buffer(self) });
         }
-        let fields = copies(shape, memory::copy(offsets)?, memory::copy(all)?);
+        let fields = ContactFields::of(shape, memory::copy(offsets)?, memory::copy(all)?);
         // A buffer that a large result fills less than half of is freed. If kept, it would force a copy every time.
         if is_small {
             self.recycle(py);
@@ -73,55 +73,98 @@ impl Buffer {
     }
 }
 
-/// The fields of contacts that are in no buffer.
-pub fn copies(shape: &[usize], offsets: Vec<u32>, all: Vec<Contact>) -> Fields {
-    Fields::new(shape, move |field| {
-        let field = Field { shape: &[all.len()], ..field };
-        match field.name {
-            "offsets" => array(field.py, &[offsets.len()], |index| offsets[index]),
-            "prism" => field.array(|index| all[index].prism),
-            "depth" => field.array(|index| all[index].depth),
-            "normal" => field.array(|index| all[index].normal),
-            "attribute" => field.array(|index| all[index].attribute),
-            "feature" => field.array(|index| all[index].feature as u8),
-            _ => field.unknown(),
-        }
-    })
+/// The fields of a `kcol.Contacts`, and the base object of their arrays.
+#[pyclass(frozen, module = "kcol._native")]
+pub struct ContactFields {
+    pub shape: Shape,
+    store: Store,
 }
 
-/// The base object of the views of a buffer.
-#[pyclass(frozen, module = "kcol._native")]
-pub struct ViewOwner(Buffer);
+enum Store {
+    Buffer(Buffer),
+    Copy { offsets: Vec<u32>, all: Vec<Contact> },
+}
 
-impl Drop for ViewOwner {
+impl Drop for Store {
     fn drop(&mut self) {
-        // Python frees its objects under the GIL. It refuses only while it shuts down, when no spare is needed.
-        Python::try_attach(|py| mem::take(&mut self.0).recycle(py));
+        if let Self::Buffer(buffer) = self {
+            // Python frees its objects under the GIL. It refuses only while it shuts down, when no spare is needed.
+            Python::try_attach(|py| mem::take(buffer).recycle(py));
+        }
     }
 }
 
-fn view<'py>(owner: &Bound<'py, ViewOwner>, field: Field<'_, 'py>) -> PyResult<Bound<'py, PyAny>> {
-    let contacts = &owner.get().0.contacts;
-    let all = contacts.all();
-    // The casts below are right only while the fields have these types.
-    let Contact { prism, depth, normal, attribute, feature, .. } = all[0];
-    let _: (u32, f32, [f32; 3], u16, u8) = (prism, depth, normal, attribute, feature as u8);
-    const { assert!(size_of::<Feature>() == 1) };
+impl ContactFields {
+    pub fn of(shape: &[usize], offsets: Vec<u32>, mut all: Vec<Contact>) -> Self {
+        // Even an empty view needs a contact's room to point into.
+        all.reserve(usize::from(all.is_empty()));
+        Self { shape: shape.into(), store: Store::Copy { offsets, all } }
+    }
 
-    // SAFETY: `all` is not empty, and each offset is that of a field of the type named. Every view is of the owner's
-    // own buffer.
-    unsafe {
-        let normal = all.as_ptr().byte_add(offset_of!(Contact, normal)).cast::<f32>();
-        let normals = ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal);
-        Ok(match field.name {
-            "offsets" => to_numpy(owner, ArrayView1::from(contacts.offsets())),
-            "prism" => to_numpy(owner, column::<u32>(all, offset_of!(Contact, prism))),
-            "depth" => to_numpy(owner, column::<f32>(all, offset_of!(Contact, depth))),
-            "normal" => to_numpy(owner, normals),
-            "attribute" => to_numpy(owner, column::<u16>(all, offset_of!(Contact, attribute))),
-            "feature" => to_numpy(owner, column::<u8>(all, offset_of!(Contact, feature))),
-            _ => field.unknown()?,
-        })
+    /// The offsets, and all the contacts.
+    pub fn lists(&self) -> (&[u32], &[Contact]) {
+        match &self.store {
+            Store::Buffer(buffer) => (buffer.contacts.offsets(), buffer.contacts.all()),
+            Store::Copy { offsets, all } => (offsets, all),
+        }
+    }
+}
+
+#[pymethods]
+impl ContactFields {
+    /// Gathers the contiguous arrays of contacts that were unpickled or sliced.
+    #[new]
+    fn new(
+        shape: Vec<usize>,
+        offsets: Array<'_, u32>,
+        prism: Array<'_, u32>,
+        depth: Array<'_, f32>,
+        normal: Array<'_, f32>,
+        attribute: Array<'_, u16>,
+    ) -> Result<Self> {
+        let (offsets, prism, depth): (&[u32], &[u32], &[f32]) = (rows(&offsets)?, rows(&prism)?, rows(&depth)?);
+        let (normal, attribute): (&[[f32; 3]], &[u16]) = (rows(&normal)?, rows(&attribute)?);
+        let spheres = shape.iter().try_fold(1, |count: usize, &len| count.checked_mul(len));
+        let count = offsets.last().map(|&end| end as usize);
+        let lens_match = [prism.len(), depth.len(), normal.len(), attribute.len()].map(Some) == [count; 4];
+        if !lens_match || !offsets.is_sorted() || spheres != Some(offsets.len() - 1) {
+            return Err(Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned"));
+        }
+        let mut all = memory::with_capacity(prism.len())?;
+        all.extend((0..prism.len()).map(|row| {
+            let mut contact = Contact::default();
+            contact.prism = prism[row];
+            contact.depth = depth[row];
+            contact.normal = normal[row];
+            contact.attribute = attribute[row];
+            contact
+        }));
+        Ok(Self::of(&shape, memory::copy(offsets)?, all))
+    }
+
+    fn __getitem__<'py>(owner: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+        let (offsets, all) = owner.get().lists();
+        // The casts below are right only while the fields have these types.
+        let Contact { prism, depth, normal, attribute, feature, .. } = Contact::default();
+        let _: (u32, f32, [f32; 3], u16, u8) = (prism, depth, normal, attribute, feature as u8);
+        const { assert!(size_of::<Feature>() == 1) };
+
+        // SAFETY: `all` has room for a contact, and each offset is that of a field of the type named. Every view is of
+        // the owner's own store.
+        unsafe {
+            let normal = all.as_ptr().byte_add(offset_of!(Contact, normal)).cast::<f32>();
+            let normals = ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal);
+            Ok(match name {
+                "shape" => PyTuple::new(owner.py(), &owner.get().shape)?.into_any(),
+                "offsets" => to_numpy(owner, ArrayView1::from(offsets)),
+                "prism" => to_numpy(owner, column::<u32>(all, offset_of!(Contact, prism))),
+                "depth" => to_numpy(owner, column::<f32>(all, offset_of!(Contact, depth))),
+                "normal" => to_numpy(owner, normals),
+                "attribute" => to_numpy(owner, column::<u16>(all, offset_of!(Contact, attribute))),
+                "feature" => to_numpy(owner, column::<u8>(all, offset_of!(Contact, feature))),
+                _ => return Err(PyKeyError::new_err(name.to_owned())),
+            })
+        }
     }
 }
 
@@ -133,7 +176,7 @@ const fn stride<T>() -> usize {
 
 /// # Safety
 ///
-/// `all` must not be empty, and a contact must have a `T` at `offset`.
+/// `all` must have room for a contact, and a contact must have a `T` at `offset`.
 unsafe fn column<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
     // SAFETY: each element is that field of one contact in `all`, so it is aligned, initialised and borrowed.
     unsafe {
@@ -144,12 +187,12 @@ unsafe fn column<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
 
 /// # Safety
 ///
-/// `view` must be of the owner's buffer.
+/// `view` must be of the owner's store.
 unsafe fn to_numpy<'py, T: Element, D: Dimension>(
-    owner: &Bound<'py, ViewOwner>,
+    owner: &Bound<'py, ContactFields>,
     view: ArrayView<'_, T, D>,
 ) -> Bound<'py, PyAny> {
-    // SAFETY: the array keeps the owner alive, and an owner is frozen, so its buffer neither moves nor changes.
+    // SAFETY: the array keeps the owner alive, and an owner is frozen, so its store neither moves nor changes.
     let array = unsafe { PyArray::borrow_from_array(&view, owner.clone().into_any()) };
     // NumPy will not make it writable again, since its base offers no writable buffer.
     array.readwrite().make_nonwriteable();

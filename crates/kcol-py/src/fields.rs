@@ -37,7 +37,7 @@ impl Fields {
     }
 }
 
-/// A field that is asked for. One of a nested result has a name such as `floor.prism`.
+/// A field that is asked for.
 #[derive(Clone, Copy)]
 pub struct Field<'a, 'py> {
     pub py: Python<'py>,
@@ -51,9 +51,12 @@ impl<'py> Field<'_, 'py> {
         array(self.py, self.shape, value)
     }
 
-    /// The same field, if it is within the nested result `parent`.
-    pub fn within(self, parent: &str) -> Option<Self> {
-        Some(Self { name: self.name.strip_prefix(parent)?.strip_prefix('.')?, ..self })
+    /// A field that is itself a result, with fields of its own.
+    pub fn nested(
+        self,
+        make: impl for<'any> Fn(Field<'_, 'any>) -> PyResult<Bound<'any, PyAny>> + Send + Sync + 'static,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        Ok(Bound::new(self.py, Fields::new(self.shape, make))?.into_any())
     }
 
     pub fn unknown(self) -> PyResult<Bound<'py, PyAny>> {

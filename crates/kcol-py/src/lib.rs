@@ -24,7 +24,7 @@ mod threads;
 // Python aligns its objects no further than this, on some platforms, and pyo3 does not check.
 const _: () = {
     assert!(align_of::<mesh::Source>() <= 8 && align_of::<mesh::Surfaces>() <= 8);
-    assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ViewOwner>() <= 8);
+    assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ContactFields>() <= 8);
 };
 
 // The pool and the spare buffers are locked only under the GIL, so that no fork can copy a held lock.
@@ -36,6 +36,7 @@ mod _native {
     use crate::{
         author::{build, check, count_types, diff, export, fix, replace_kcl},
         casts::{cast, cast_all, is_blocked, slide},
+        contacts::ContactFields,
         fields::Fields,
         game::{Course, inverse},
         mesh::{Mesh, Source, Surfaces},

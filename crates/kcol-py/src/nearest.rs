@@ -4,7 +4,8 @@ use numpy::prelude::*;
 use pyo3::prelude::*;
 
 use crate::arguments::{Masks, Rows, broadcast, common_shape};
-use crate::arrays::{Array, NO_POINT, array, prism_or_none, rows};
+use crate::arrays::{Array, NO_POINT, array, rows};
+use crate::casts::touch_field;
 use crate::error::Result;
 use crate::fields::Fields;
 use crate::mesh::Mesh;
@@ -20,12 +21,7 @@ pub fn nearest(mesh: &Mesh, points: &Bound<'_, PyAny>, mask: &Bound<'_, PyAny>) 
     let executor = Executor::of(points.len(), MIN_CASTS_FOR_POOL);
     let nearest = |index: usize| mesh.default.nearest(points[index], masks.of(index));
     let found = executor.run(py, || executor.map(points.len(), nearest))??;
-    Ok(Fields::new(&shape, move |field| match field.name {
-        "prism" => field.array(|index| prism_or_none(found[index].map(|nearest| nearest.prism))),
-        "point" => field.array(|index| found[index].map_or(NO_POINT, |nearest| nearest.point)),
-        "distance" => field.array(|index| found[index].map_or(f32::NAN, |nearest| nearest.distance)),
-        _ => field.unknown(),
-    }))
+    Ok(Fields::new(&shape, move |field| touch_field(field, |index| found[index])))
 }
 
 #[pyfunction]

@@ -1,84 +1,41 @@
 //! What each sphere's contacts add up to.
 
+use std::sync::Arc;
+
 use kcol::{Contact, Response};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::arrays::{NO_POINT, prism_or_none};
-use crate::error::{Error, Result};
+use crate::contacts::ContactFields;
+use crate::error::Result;
 use crate::fields::{Field, Fields};
-use crate::memory;
+use crate::memory::{self, TryVec};
 use crate::mesh::Mesh;
 
-/// The arrays of a `kcol.Contacts`. They may be strided.
-#[derive(FromPyObject)]
-pub struct ContactArrays<'py>(
-    PyReadonlyArray1<'py, u32>,
-    PyReadonlyArray1<'py, u32>,
-    PyReadonlyArray1<'py, f32>,
-    PyReadonlyArray2<'py, f32>,
-    PyReadonlyArray1<'py, u16>,
-);
-
 #[pyfunction]
-pub fn response(py: Python<'_>, mesh: &Mesh, shape: Vec<usize>, arrays: ContactArrays<'_>) -> Result<Fields> {
-    let responses = add_up(py, &mesh.default, &arrays)?;
-    if shape.iter().try_fold(1, |count: usize, &len| count.checked_mul(len)) != Some(responses.len()) {
-        return Err(mismatch());
-    }
-    Ok(Fields::new(&shape, move |field| {
-        if let Some(field) = field.within("floor") {
-            return deepest(field, |index| responses[index].floor);
-        }
-        if let Some(field) = field.within("wall") {
-            return deepest(field, |index| responses[index].wall);
-        }
-        match field.name {
-            "push" => field.array(|index| responses[index].push),
-            "types" => field.array(|index| responses[index].types.0),
-            _ => field.unknown(),
-        }
-    }))
-}
-
-fn add_up(py: Python<'_>, mesh: &kcol::Mesh, arrays: &ContactArrays<'_>) -> Result<Vec<Response>> {
-    let ContactArrays(offsets, prism, depth, normal, attribute) = arrays;
-    let offsets = offsets.as_slice().map_err(|_| mismatch())?;
-    let prism = prism.as_array();
-    let depth = depth.as_array();
-    let normal = normal.as_array();
-    let attribute = attribute.as_array();
-    let count = prism.len();
-    let offsets_match = offsets.is_sorted() && offsets.last().is_some_and(|&end| end as usize == count);
-    if !offsets_match || (depth.len(), normal.dim(), attribute.len()) != (count, (count, 3), count) {
-        return Err(mismatch());
-    }
-    let contact = |row: u32| {
-        let row = row as usize;
-        let mut contact = Contact::default();
-        contact.prism = prism[row];
-        contact.depth = depth[row];
-        contact.attribute = attribute[row];
-        contact.normal = [0, 1, 2].map(|axis| normal[[row, axis]]);
-        contact
-    };
-    py.detach(|| {
-        let mut scratch = Vec::new();
+pub fn response(py: Python<'_>, mesh: &Mesh, contacts: &ContactFields) -> Result<Fields> {
+    let (offsets, all) = contacts.lists();
+    let responses = py.detach(|| -> TryVec<Response> {
         let mut responses = memory::with_capacity(offsets.len() - 1)?;
-        for ends in offsets.windows(2) {
-            memory::refill(&mut scratch, (ends[0]..ends[1]).map(contact))?;
-            responses.push(mesh.response(&scratch));
-        }
+        responses
+            .extend(offsets.windows(2).map(|ends| mesh.default.response(&all[ends[0] as usize..ends[1] as usize])));
         Ok(responses)
-    })
+    })?;
+    let responses = Arc::new(responses);
+    Ok(Fields::new(&contacts.shape, move |field| response_field(field, Arc::clone(&responses))))
 }
 
-fn mismatch() -> Error {
-    Error::value("the arrays of these contacts do not match; give what Mesh.contacts returned")
+fn response_field<'py>(field: Field<'_, 'py>, responses: Arc<Vec<Response>>) -> PyResult<Bound<'py, PyAny>> {
+    match field.name {
+        "push" => field.array(|index| responses[index].push),
+        "types" => field.array(|index| responses[index].types.0),
+        "floor" => field.nested(move |field| deepest_field(field, |index| responses[index].floor)),
+        "wall" => field.nested(move |field| deepest_field(field, |index| responses[index].wall)),
+        _ => field.unknown(),
+    }
 }
 
-/// A field of `Deepest`.
-fn deepest<'py>(
+fn deepest_field<'py>(
     field: Field<'_, 'py>,
     contact: impl Fn(usize) -> Option<Contact> + Sync,
 ) -> PyResult<Bound<'py, PyAny>> {

@@ -6,9 +6,8 @@ use kcol::{AnyMesh, Batch, Contact, Contacts, GameCache, GameMesh, Mask, Query, 
 use pyo3::prelude::*;
 
 use crate::arguments::{Masks, Rows, common_shape};
-use crate::contacts::{Buffer, copies};
+use crate::contacts::{Buffer, ContactFields};
 use crate::error::{Error, Result};
-use crate::fields::Fields;
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
@@ -30,7 +29,7 @@ pub fn contacts(
     game: bool,
     group: usize,
     cache: Option<&Any<'_>>,
-) -> Result<Fields> {
+) -> Result<ContactFields> {
     let py = spheres.py();
     let spheres = Rows::<4>::read("spheres", spheres)?;
     let previous = previous.map(|given| Rows::<3>::read("previous", given)).transpose()?;
@@ -60,16 +59,10 @@ pub fn contacts(
             return buffer.into_fields(py, shape);
         }
         let joined = executor.run(py, || groups.query_all(executor))??;
-        return Ok(copies(shape, joined.offsets, joined.all));
+        return Ok(ContactFields::of(shape, joined.offsets, joined.all));
     }
 
     let mesh: &dyn AnyMesh = if game { mesh.game(py)? } else { &*mesh.default };
-    // `Batch::each` ignores groups, and under the game's rules groups change the answers.
-    if game && group_size > 1 && queries.uniform_batch(0..count).is_none() {
-        return Err(Error::value(
-            "under the game's rules, groups with several masks or rules need `cache`, a bounding sphere for each",
-        ));
-    }
     let mut buffer = Buffer::take(py);
     executor.run(py, || {
         if count == 1 {

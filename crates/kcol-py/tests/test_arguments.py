@@ -65,7 +65,6 @@ MISTAKES: list[tuple[type[Exception], str, Callable[[Any], object]]] = [
     (ValueError, "group is 0", lambda mesh: mesh.contacts(SPHERE, "still", group=0)),
     (ValueError, "game=True", lambda mesh: mesh.contacts(SPHERE, "still", cache=SPHERE)),
     (ValueError, "2 group", lambda mesh: mesh.contacts([SPHERE] * 2, "still", game=True, cache=SPHERE)),
-    (ValueError, "need `cache`", lambda mesh: mesh.contacts(SPHERE, "still", mask=[1, 2], game=True, group=2)),
     (TypeError, "Mesh.contacts", lambda mesh: mesh.response(SPHERE)),
     (ValueError, "start has shape", lambda mesh: mesh.ray(SPHERE, POINT)),
     (ValueError, "ambiguous", lambda mesh: bool(mesh.ray([POINT] * 2, POINT))),

@@ -39,7 +39,7 @@ def test_casts_by_direction_have_any_length(corner: kcol.Mesh) -> None:
     start = [100, 40, 100]
     hits = corner.ray(start, direction=[3, -4, 0], length=[49, 100, 1e300, np.inf, -1, np.nan])
     np.testing.assert_equal(hits.distance, [np.nan, 50, 50, 50, np.nan, np.nan])
-    np.testing.assert_equal(hits.t[1:4], [0.5, 0, 0])
+    np.testing.assert_equal(hits.t[1:4], [0.5, 10, 10])
     assert corner.is_blocked(start, direction=[[0, -1, 0], [0, 1, 0], [0, 0, 0]]).tolist() == [True, False, False]
     assert corner.sweep([*start, 5], direction=[0, -9, 0]).distance == 35
     assert bits(pickle.loads(pickle.dumps(hits))) == bits(hits)
@@ -86,10 +86,26 @@ def test_a_slide_ends_in_the_corner(corner: kcol.Mesh) -> None:
     assert (bool(slide.grounded), int(slide.floor.prism), int(slide.wall.prism)) == (True, 0, 1)
 
 
-def test_only_solid_types_stop_a_slide_by_default(corner: kcol.Mesh) -> None:
+def test_a_trigger_is_hit_only_by_its_mask_and_stops_no_slide(corner: kcol.Mesh) -> None:
     trigger = kcol.Mesh(corner.triangles, attributes=0x18, wii_types=True)
-    assert trigger.slide([200, 80, 100, 50], [200, -90, 100]).position.tolist() == [200, -90, 100]
-    assert trigger.slide([200, 80, 100, 50], [200, -90, 100], mask="all").position.round().tolist() == [200, 50, 100]
+    sphere, end = [200, 80, 100, 50], [200, -90, 100]
+    for mask, is_met in (None, False), ("all", True):
+        assert bool(trigger.sweep(sphere, end, mask=mask)) == bool(trigger.ray(sphere[:3], end, mask=mask)) == is_met
+        assert (
+            len(trigger.sweep_all(sphere, end, mask=mask)) == trigger.is_blocked(sphere[:3], end, mask=mask) == is_met
+        )
+        slide = trigger.slide(sphere, end, mask=mask)
+        assert (slide.position.tolist(), int(slide.types)) == (end, is_met << 0x18)
+
+
+def test_push_out_frees_spheres_from_a_sharp_corner() -> None:
+    wedge = kcol.Mesh([[0, 0, 0], [0, 0, 700], [700, 0, 0], [700, 350, 0]], [[0, 1, 2], [0, 3, 1]])
+    freed = wedge.push_out([[180, 45, 100, 50], [400, 90, 100, 50]])
+    assert freed.position.round().tolist() == [[212, 50, 100], [400, 90, 100]]
+    assert (freed.floor.prism.tolist(), freed.wall.prism.tolist()) == ([0, -1], [1, -1])
+    assert not freed.squeezed.any()
+    assert not freed.stopped_short.any()
+    assert wedge.push_out([180, 45, 100, 50], mask=0).position.tolist() == [180, 45, 100]
 
 
 def test_nearest_points(corner: kcol.Mesh) -> None:

@@ -88,6 +88,12 @@ def test_groups_and_caches_that_reach_change_no_answer(demo: kcol.Mesh, count: i
     assert touched(group=5, cache=bounds) == touched(group=5) == touched()
 
 
+def test_groups_under_the_games_rules_may_mix_masks(corner: kcol.Mesh) -> None:
+    contacts = corner.contacts([30, 40, 100, 50], "still", mask=[1 << ROAD, 1 << WALL], game=True, group=2)
+    assert (contacts.prism.tolist(), contacts.counts.tolist()) == ([0, 1], [1, 1])
+    assert corner.response(contacts.of(1)).push.tolist() == [20, 0, 0]
+
+
 def test_the_games_cache_overflows_and_serves_only_what_is_inside() -> None:
     pile = kcol.Mesh([[[0, y / 10, 0], [0, y / 10, 700], [700, y / 10, 0]] for y in range(300)])
     sphere, around, elsewhere = [100, 40, 100, 50], [100, 40, 100, 200], [400, 40, 100, 200]

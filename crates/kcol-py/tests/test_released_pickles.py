@@ -31,7 +31,8 @@ class StateReader(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         """Leave other classes, and the one enumeration, as they are."""
-        return type(name, (Stored,), {}) if module == "kcol" and name != "Feature" else super().find_class(module, name)
+        is_stored = (module == "kcol" and name != "Feature") or (module, name) == ("kcol.game", "Course")
+        return type(name, (Stored,), {}) if is_stored else super().find_class(module, name)
 
 
 def answers(mesh: kcol.Mesh) -> list[bytes]:
@@ -73,7 +74,9 @@ def assert_mesh_is_whole(mesh: kcol.Mesh, state: dict[str, Any]) -> None:
 
 
 def assert_whole(loaded: Any, stored: Any) -> None:
-    if isinstance(stored, Stored):
+    if isinstance(loaded, kcol.game.Course):
+        assert_whole(loaded.__getstate__(), stored.state)
+    elif isinstance(stored, Stored):
         assert type(loaded) is getattr(kcol, type(stored).__name__)
         if isinstance(loaded, kcol.Mesh):
             assert_mesh_is_whole(loaded, stored.state)
@@ -86,7 +89,8 @@ def assert_whole(loaded: Any, stored: Any) -> None:
     elif isinstance(stored, dict):
         assert list(loaded) == list(stored)
         assert_whole(list(loaded.values()), list(stored.values()))
-    elif isinstance(stored, list):
+    elif isinstance(stored, list | tuple):
+        assert type(loaded) is type(stored)
         for pair in zip(loaded, stored, strict=True):
             assert_whole(*pair)
     elif isinstance(stored, np.ndarray):

@@ -27,8 +27,8 @@ pub fn read(spheres: &[f32], targets: &[f32], options: Option<Object>) -> Result
     Ok(spheres.iter().zip(targets).map(cast).collect())
 }
 
-pub fn hits(hits: impl Iterator<Item = Option<Hit>> + Clone) -> JsValue {
-    let hits = || hits.clone();
+pub fn hits(hits: &[Option<Hit>]) -> JsValue {
+    let hits = || hits.iter();
     object! {
         prisms: hits().map(|hit| hit.map_or(-1, |hit| hit.prism.cast_signed())).collect::<Vec<_>>(),
         t: hits().map(|hit| hit.map_or(f32::INFINITY, |hit| hit.t)).collect::<Vec<_>>(),
@@ -42,6 +42,7 @@ fn touches(touches: impl Iterator<Item = Option<Touch>> + Clone) -> JsValue {
     let touches = || touches.clone();
     object! {
         prisms: touches().map(|touch| touch.map_or(-1, |touch| touch.prism.cast_signed())).collect::<Vec<_>>(),
+        depths: touches().map(|touch| touch.map_or(0.0, |touch| touch.depth)).collect::<Vec<_>>(),
         points: touches().flat_map(|touch| touch.map_or([0.0; 3], |touch| touch.point)).collect::<Vec<_>>(),
         normals: touches().flat_map(|touch| touch.map_or([0.0; 3], |touch| touch.normal)).collect::<Vec<_>>(),
         attributes: touches().map(|touch| touch.map_or(0, |touch| touch.attribute)).collect::<Vec<_>>(),
@@ -54,5 +55,8 @@ pub fn slides(slides: &[Slide]) -> JsValue {
         grounded: slides.iter().map(|slide| u8::from(slide.grounded)).collect::<Vec<_>>(),
         floors: touches(slides.iter().map(|slide| slide.floor)),
         walls: touches(slides.iter().map(|slide| slide.wall)),
+        types: slides.iter().map(|slide| slide.types.0).collect::<Vec<_>>(),
+        squeezed: slides.iter().map(|slide| u8::from(slide.squeezed)).collect::<Vec<_>>(),
+        stoppedShort: slides.iter().map(|slide| u8::from(slide.stopped_short)).collect::<Vec<_>>(),
     }
 }

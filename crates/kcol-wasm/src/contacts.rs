@@ -1,7 +1,7 @@
 //! Sphere queries: reading their arguments, and laying out their answers.
 
 use js_sys::Object;
-use kcol::{AnyMesh, Batch, Contact, Mask, Sphere};
+use kcol::{AnyMesh, Batch, Cast, Contact, Mask, Sphere};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -15,6 +15,7 @@ struct ContactOptions {
     mask: Option<MaskOption>,
     group_size: Option<usize>,
     bounds: Option<Floats>,
+    pushes: Option<bool>,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
@@ -32,13 +33,14 @@ pub struct Request<'a> {
     pub group_size: Option<usize>,
     /// The spheres that the game's cache is filled for, flat.
     pub bounds: Option<Vec<f32>>,
+    pub wants_pushes: bool,
     rule: Rule,
     previous: Vec<[f32; 3]>,
 }
 
 impl<'a> Request<'a> {
     pub fn read(spheres: &'a [f32], options: Option<Object>) -> Result<Self> {
-        let ContactOptions { rule, previous, mask, group_size, bounds } = js::options(options)?;
+        let ContactOptions { rule, previous, mask, group_size, bounds, pushes } = js::options(options)?;
         let spheres = js::rows("spheres", spheres)?;
         let rule = rule.unwrap_or(if previous.is_some() { Rule::Moving } else { Rule::Still });
         let previous = match (rule, previous) {
@@ -50,7 +52,8 @@ impl<'a> Request<'a> {
             return Err(JsError::new("`groupSize` is 0; give 1 or more, or leave it out"));
         }
         let mask = mask.map_or(Ok(Mask::ALL), |mask| mask.to_mask())?;
-        Ok(Self { spheres, mask, group_size, bounds: bounds.map(|flat| flat.to_vec()), rule, previous })
+        let bounds = bounds.map(|flat| flat.to_vec());
+        Ok(Self { spheres, mask, group_size, bounds, wants_pushes: pushes == Some(true), rule, previous })
     }
 
     /// The batch of up to `count` spheres from `start` on.
@@ -66,41 +69,52 @@ impl<'a> Request<'a> {
     }
 
     /// Answers all the spheres in one batch.
-    pub fn answer(&self, mesh: &dyn AnyMesh) -> JsValue {
+    pub fn answer(&self, mesh: &dyn AnyMesh) -> Answers {
         let batch = self.batch(0, self.spheres.len());
         let mut contacts = kcol::Contacts::new();
         mesh.batch(self.group_size.map_or(batch, |size| batch.groups_of(size)), &mut contacts);
         let mut answers = Answers::new();
-        answers.extend(mesh, &contacts);
-        answers.into_js()
+        answers.extend(&contacts);
+        answers
+    }
+
+    /// The move that frees each sphere from the solid types in the mask.
+    pub fn pushes(&self, mesh: &kcol::Mesh) -> impl Iterator<Item = [f32; 3]> {
+        self.spheres.iter().map(|&sphere| {
+            let freed = mesh.slide(Cast::sweep(sphere, sphere.center).mask(self.mask)).position;
+            if sphere.is_valid() { std::array::from_fn(|axis| freed[axis] - sphere.center[axis]) } else { [0.0; 3] }
+        })
     }
 }
 
-/// Every sphere's contacts and push.
+/// Every sphere's contacts.
 pub struct Answers {
     offsets: Vec<u32>,
     contacts: Vec<Contact>,
-    pushes: Vec<f32>,
 }
 
 impl Answers {
     pub fn new() -> Self {
-        Self { offsets: vec![0], contacts: Vec::new(), pushes: Vec::new() }
+        Self { offsets: vec![0], contacts: Vec::new() }
     }
 
-    pub fn extend(&mut self, mesh: &dyn AnyMesh, contacts: &kcol::Contacts) {
+    pub fn extend(&mut self, contacts: &kcol::Contacts) {
         for list in contacts.iter() {
             self.contacts.extend_from_slice(list);
             self.offsets.push(self.contacts.len() as u32);
-            self.pushes.extend(mesh.response(list).push);
         }
     }
 
-    pub fn into_js(self) -> JsValue {
+    /// The contacts of each sphere.
+    pub fn lists(&self) -> impl Iterator<Item = &[Contact]> {
+        self.offsets.windows(2).map(|ends| &self.contacts[ends[0] as usize..ends[1] as usize])
+    }
+
+    pub fn into_js(self, pushes: Option<Vec<f32>>) -> JsValue {
         let contacts = || self.contacts.iter();
         object! {
             offsets: self.offsets,
-            pushes: self.pushes,
+            pushes: pushes,
             prisms: contacts().map(|contact| contact.prism).collect::<Vec<_>>(),
             depths: contacts().map(|contact| contact.depth).collect::<Vec<_>>(),
             normals: contacts().flat_map(|contact| contact.normal).collect::<Vec<_>>(),

@@ -45,10 +45,14 @@ impl Mesh {
         spheres: &[f32],
         #[wasm_bindgen(unchecked_optional_param_type = "ContactOptions")] options: Option<Object>,
     ) -> Result<JsValue> {
-        Ok(Request::read(spheres, options)?.answer(&self.0))
+        let request = Request::read(spheres, options)?;
+        let pushes = request.wants_pushes.then(|| request.pushes(&self.0).flatten().collect());
+        Ok(request.answer(&self.0).into_js(pushes))
     }
 
     /// The first hit of each sphere on its way to its target. A sphere of radius 0 is a ray.
+    ///
+    /// With no mask, it hits only solid types.
     #[wasm_bindgen(unchecked_return_type = "Hits")]
     pub fn cast(
         &self,
@@ -58,12 +62,12 @@ impl Mesh {
     ) -> Result<JsValue> {
         let mut hits = Vec::new();
         self.0.cast_batch(&casts::read(spheres, targets, options)?, &mut hits);
-        Ok(casts::hits(hits.iter().copied()))
+        Ok(casts::hits(&hits))
     }
 
     /// Moves each sphere as near to its target as it can get by sliding along what it hits.
     ///
-    /// It first leaves anything that it overlaps. With no mask, only solid types stop it.
+    /// It first leaves anything that it overlaps. Only solid types stop it.
     #[wasm_bindgen(unchecked_return_type = "Slides")]
     pub fn slide(
         &self,
@@ -90,14 +94,22 @@ impl GameMesh {
     }
 
     /// What each sphere touches. `spheres` has x, y, z and the radius of each.
-    #[wasm_bindgen(unchecked_return_type = "Contacts")]
+    #[wasm_bindgen(unchecked_return_type = "GameContacts")]
     pub fn contacts(
         &self,
         spheres: &[f32],
         #[wasm_bindgen(unchecked_optional_param_type = "GameContactOptions")] options: Option<Object>,
     ) -> Result<JsValue> {
         let request = Request::read(spheres, options)?;
-        let Some(bounds) = &request.bounds else { return Ok(request.answer(&self.0)) };
+        let answers = match &request.bounds {
+            Some(bounds) => self.answer_through_cache(&request, bounds)?,
+            None => request.answer(&self.0),
+        };
+        let pushes = answers.lists().flat_map(|contacts| self.0.response(contacts).push).collect();
+        Ok(answers.into_js(Some(pushes)))
+    }
+
+    fn answer_through_cache(&self, request: &Request<'_>, bounds: &[f32]) -> Result<Answers> {
         let group_size = request.group_size.unwrap_or(request.spheres.len().max(1));
         let bounds: &[Sphere] = js::exact_rows("bounds", bounds, request.spheres.len().div_ceil(group_size))?;
         let mut cache = GameCache::new();
@@ -106,9 +118,9 @@ impl GameMesh {
         for (group, &bound) in bounds.iter().enumerate() {
             self.0.fill_cache(&mut cache, bound, request.mask);
             self.0.group(request.batch(group * group_size, group_size), &cache, &mut contacts);
-            answers.extend(&self.0, &contacts);
+            answers.extend(&contacts);
         }
-        Ok(answers.into_js())
+        Ok(answers)
     }
 }
 

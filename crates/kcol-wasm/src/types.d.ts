@@ -47,6 +47,8 @@ export interface ContactOptions {
   mask?: Mask;
   /** Says that each run of this many spheres lies close together, as a kart's do, and can share one search. */
   groupSize?: number;
+  /** Whether the result has `pushes`, which take longer to find than contacts. A `GameMesh` always gives them. */
+  pushes?: boolean;
 }
 
 export interface GameContactOptions extends ContactOptions {
@@ -57,8 +59,8 @@ export interface GameContactOptions extends ContactOptions {
 export interface Contacts {
   /** Sphere `i` has the contacts from `offsets[i]` up to `offsets[i + 1]`. */
   offsets: Uint32Array;
-  /** Three numbers for each sphere: the move that frees it from its solid contacts. */
-  pushes: Float32Array;
+  /** Three numbers for each sphere: the least move that frees it from all that is solid. It is there on request. */
+  pushes?: Float32Array;
   prisms: Uint32Array;
   /** How far the sphere must move along the normal to come free. */
   depths: Float32Array;
@@ -69,8 +71,13 @@ export interface Contacts {
   features: Uint8Array;
 }
 
+export interface GameContacts extends Contacts {
+  /** Three numbers for each sphere: what the game adds its solid contacts up to. */
+  pushes: Float32Array;
+}
+
 export interface CastOptions {
-  /** The types to test. */
+  /** The types to meet. The default is the solid ones, and only those ever stop a slide. */
   mask?: Mask;
   /** Whether the backs of triangles are hit too. */
   twoSided?: boolean;
@@ -88,15 +95,33 @@ export interface Hits {
   attributes: Uint16Array;
 }
 
+/** One entry for each sphere. Where it touches nothing, the prism is -1 and the rest is zeros. */
+export interface Touches {
+  prisms: Int32Array;
+  /** How far the sphere would have gone in, along the normal. */
+  depths: Float32Array;
+  /** Three numbers for each sphere. */
+  points: Float32Array;
+  /** Three numbers for each sphere. */
+  normals: Float32Array;
+  attributes: Uint16Array;
+}
+
 export interface Slides {
   /** Three numbers for each sphere: where its centre ends. */
   positions: Float32Array;
   /** 1 for a sphere that ends on a floor, and otherwise 0. */
   grounded: Uint8Array;
   /** The floor that each sphere ends on. */
-  floors: Hits;
+  floors: Touches;
   /** The wall that each sphere ends against. */
-  walls: Hits;
+  walls: Touches;
+  /** A mask for each sphere: the types that it ends touching, and those of `mask` that it passed through. */
+  types: Uint32Array;
+  /** 1 for a sphere that still overlaps something, because there is no room for it. */
+  squeezed: Uint8Array;
+  /** 1 for a sphere that gave up before it was as near to its target as it could get. */
+  stoppedShort: Uint8Array;
 }
 
 /** The options of `kcol fix`. */

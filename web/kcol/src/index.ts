@@ -16,6 +16,7 @@ export type {
   Finding,
   FixOptions,
   GameContactOptions,
+  GameContacts,
   Hits,
   InitInput,
   Mask,
@@ -24,6 +25,7 @@ export type {
   Place,
   Rule,
   Slides,
+  Touches,
   Vector,
 } from "../wasm/kcol.js";
 

@@ -2,7 +2,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{AnyMesh, Batch, Contact, Contacts, GameMesh, Mask, Query, Source, Sphere};
+use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, Query, Sphere};
 
 use crate::input::queries::{self, SphereRow};
 use crate::input::{self, FileArgs, RowArgs, ScaleArgs, SurfaceArgs};
@@ -43,7 +43,7 @@ pub struct Args {
     /// Report all that each sphere overlaps, whatever its previous centre
     #[arg(long)]
     overlap: bool,
-    /// Print one row for every query instead: query,push_x,push_y,push_z,types,floor_prism,wall_prism
+    /// Print how to free each sphere instead, in one row: query,push_x,push_y,push_z,types,floor_prism,wall_prism
     #[arg(long)]
     response: bool,
     /// How deep behind a face a sphere is still found [default: a KCL's own, otherwise 0]
@@ -62,16 +62,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let source = self.scale.apply(&self.input.source()?)?;
-        let mesh = self.mesh(&source)?;
+        let mesh = match self.game {
+            true => Rules::Game(Box::new(GameMesh::new(&source)?)),
+            false => Rules::Default(Box::new(self.surfaces.mesh(&source, self.thickness)?)),
+        };
         let rows = match &self.queries {
             Some(path) => queries::spheres(path)?,
             None => Vec::from_iter(self.sphere.map(|sphere| SphereRow { sphere, previous: self.from, mask: None })),
         };
-        let job = Job {
-            mesh: &*mesh,
-            queries: rows.into_iter().map(|row| self.query(&row)).collect(),
-            batch_len: (MAX_BATCH_CONTACTS / source.prism_count().max(1)).clamp(1, MAX_BATCH_QUERIES),
-        };
+        let batch_len = (MAX_BATCH_CONTACTS / source.prism_count().max(1)).clamp(1, MAX_BATCH_QUERIES);
+        let job = Job { args: &self, mesh, rows, batch_len };
         match self.response {
             true => job.print_responses(self.rows.format)?,
             false => job.print_contacts(self.rows.format)?,
@@ -79,11 +79,8 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn mesh(&self, source: &Source) -> kcol::Result<Box<dyn AnyMesh>> {
-        Ok(match self.game {
-            true => Box::new(GameMesh::new(source)?),
-            false => Box::new(self.surfaces.mesh(source, self.thickness)?),
-        })
+    fn mask(&self, row: &SphereRow) -> Mask {
+        row.mask.or(self.rows.mask).unwrap_or(Mask::ALL)
     }
 
     fn query(&self, row: &SphereRow) -> Query {
@@ -92,7 +89,7 @@ impl Args {
             Some(previous) => Query::moving(row.sphere, previous),
             None => Query::still(row.sphere),
         };
-        query.mask(row.mask.or(self.rows.mask).unwrap_or(Mask::ALL))
+        query.mask(self.mask(row))
     }
 }
 
@@ -102,10 +99,25 @@ fn sphere(text: &str) -> Result<Sphere, String> {
     sphere.ok_or_else(|| "the radius must be 0 or more, and every number within 1e18".to_owned())
 }
 
+enum Rules {
+    Default(Box<Mesh>),
+    Game(Box<GameMesh>),
+}
+
+impl Rules {
+    fn any(&self) -> &dyn AnyMesh {
+        match self {
+            Self::Default(mesh) => &**mesh,
+            Self::Game(mesh) => &**mesh,
+        }
+    }
+}
+
 /// Queries on a mesh, which are answered and printed one batch at a time.
 struct Job<'a> {
-    mesh: &'a dyn AnyMesh,
-    queries: Vec<Query>,
+    args: &'a Args,
+    mesh: Rules,
+    rows: Vec<SphereRow>,
     batch_len: usize,
 }
 
@@ -114,11 +126,20 @@ impl Job<'_> {
     fn for_each(&self, mut visit: impl FnMut(u32, &[Contact]) -> io::Result<()>) -> io::Result<()> {
         let mut buffer = Contacts::new();
         let mut numbers = 0..;
-        for queries in self.queries.chunks(self.batch_len) {
-            self.mesh.batch(Batch::each(queries), &mut buffer);
+        for rows in self.rows.chunks(self.batch_len) {
+            let queries: Vec<_> = rows.iter().map(|row| self.args.query(row)).collect();
+            self.mesh.any().batch(Batch::each(&queries), &mut buffer);
             buffer.iter().zip(&mut numbers).try_for_each(|(contacts, number)| visit(number, contacts))?;
         }
         Ok(())
+    }
+
+    /// The push of `push_out`, among the types in the row's mask. The game's rules have only their own.
+    fn push_out(&self, row: &SphereRow) -> Option<[f32; 3]> {
+        let Rules::Default(mesh) = &self.mesh else { return None };
+        let center = row.sphere.center;
+        let freed = mesh.slide(Cast::sweep(row.sphere, center).mask(self.args.mask(row))).position;
+        Some(std::array::from_fn(|axis| freed[axis] - center[axis]))
     }
 
     fn print_contacts(&self, format: Format) -> io::Result<()> {
@@ -140,8 +161,8 @@ impl Job<'_> {
         let mut rows = RowWriter::new(output::stdout(), format, columns)?;
         let prism_of = |contact: Option<Contact>| contact.map_or(Cell::Missing, |contact| contact.prism.into());
         self.for_each(|number, contacts| {
-            let response = self.mesh.response(contacts);
-            let [x, y, z] = response.push.map(Cell::Float);
+            let response = self.mesh.any().response(contacts);
+            let [x, y, z] = self.push_out(&self.rows[number as usize]).unwrap_or(response.push).map(Cell::Float);
             rows.push([
                 number.into(),
                 x,

@@ -7,6 +7,7 @@ use crate::output::{self, Cell, RowWriter};
 /// Move spheres as far as they can go, sliding along what they hit
 ///
 /// Prints a row for every query: query,x,y,z,grounded. That is where its centre ends, and whether it ends on a floor.
+/// Only solid types stop it.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kcol slide course.kcl --queries moves.csv --format csv
@@ -35,6 +36,11 @@ impl Args {
 
         let mut rows = RowWriter::new(output::stdout(), self.rows.format, ["query", "x", "y", "z", "grounded"])?;
         for (number, slide) in (0u32..).zip(slides) {
+            if slide.stopped_short {
+                output::warn(format_args!(
+                    "query {number} stopped short of its goal; give it as several shorter moves"
+                ));
+            }
             let [x, y, z] = slide.position.map(Cell::Float);
             rows.push([number.into(), x, y, z, Cell::Bool(slide.grounded)])?;
         }

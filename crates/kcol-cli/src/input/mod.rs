@@ -96,8 +96,8 @@ impl ReadArgs {
 /// What the commands that answer rows of queries have in common.
 #[derive(clap::Args)]
 pub struct RowArgs {
-    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: all, and for
-    /// slide the solid ones]
+    /// The types to meet, for rows with no mask: a number (0xEAF8BDFF) or names (road,wall) [default: the solid
+    /// ones, and for query all]
     #[arg(long, value_name = "M")]
     pub mask: Option<Mask>,
     /// How to print the rows

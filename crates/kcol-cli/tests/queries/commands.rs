@@ -93,6 +93,34 @@ fn a_rows_own_mask_applies_to_a_cast_and_a_slide() {
     assert!(ends.starts_with("query,x,y,z,grounded\n") && ends.ends_with("true\n1,200,-100,200,false\n"), "{ends}");
 }
 
+fn on_model(model: &str, line: &str, input: &str) -> Value {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(model.as_bytes()).unwrap();
+    let args: Vec<_> = line.split(' ').chain(["--format", "json"]).chain(file.path().to_str()).collect();
+    serde_json::from_str(&kcol(&args, input.as_bytes()).unwrap()).unwrap()
+}
+
+#[test]
+fn a_trigger_is_touched_but_is_hit_only_by_its_mask_and_stops_no_slide() {
+    let on_trigger = |line: &str| {
+        on_model("v 0 0 0\nv 0 0 700\nv 700 0 0\nusemtl sound_F0018\nf 1 2 3", line, "100,90,100,50,100,-90,100")
+    };
+    let lines = ["query --sphere 100,40,100,50", "cast --queries -", "cast --queries - --mask all"];
+    assert_eq!(lines.map(|line| on_trigger(line).as_array().unwrap().len()), [1, 0, 1]);
+    assert_eq!(on_trigger("slide --queries - --mask all")[0]["y"], -90.0);
+}
+
+#[test]
+fn a_response_frees_a_sphere_from_a_sharp_corner() {
+    let wedge = "v 0 0 0\nv 0 0 700\nv 700 0 0\nv 700 350 0\nf 1 2 3\nf 1 4 2";
+    let push = |options: &str| {
+        let row = &on_model(wedge, &format!("query --sphere 180,45,100,50 --response{options}"), "")[0];
+        ["push_x", "push_y"].map(|name| row[name].as_f64().unwrap().round())
+    };
+    assert_eq!(push(""), [32.0, 5.0]);
+    assert_eq!(push(" --game"), [4.0, -4.0], "the game adds pushes by axis");
+}
+
 #[test]
 fn up_and_the_steepest_slope_choose_the_floors() {
     let floor_and_wall = |options: &str| {

@@ -13,7 +13,7 @@ from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
 from ._play import AttributeEdit, CheckReport, Fixed, Place
 from ._reports import Built, Exported, Finding, FixChange, Name
-from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides
+from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides, Touches
 from ._surfaces import BySlope, ByType, parse_mask, type_name
 from ._threads import get_threads, set_threads
 
@@ -43,6 +43,7 @@ __all__ = [
     "Place",
     "Responses",
     "Slides",
+    "Touches",
     "TypeCount",
     "VariantCount",
     "get_threads",

@@ -2,29 +2,22 @@
 
 from typing import Any, Generic, NoReturn, Protocol, TypeVar
 
-from numpy.typing import NDArray
-
-from ._arguments import Scalar
-
 Value = TypeVar("Value")
 
 
 class Fields(Protocol):
-    """The values of a result's fields, by name. Those of a nested result have names such as "floor.prism"."""
+    """The values of a result's fields, by name. That of a nested result is its own `Fields`."""
 
-    def __getitem__(self, name: str, /) -> Any: ...
+    def __getitem__(self, name: str, /) -> object: ...
 
 
 class Result:
     """What a query returns. It cannot be changed, and is pickled with all its fields."""
 
-    _fields: Fields
-    _prefix: str
+    _fields: Any
 
-    def __init__(self, fields: Fields, prefix: str = "") -> None:
-        state = self.__dict__
-        state["_fields"] = fields
-        state["_prefix"] = prefix
+    def __init__(self, fields: Fields) -> None:
+        self.__dict__["_fields"] = fields
 
     def __getstate__(self) -> dict[str, Any]:
         members = (member for cls in reversed(type(self).__mro__) for member in vars(cls).values())
@@ -47,22 +40,9 @@ class Field(Generic[Value]):
     def __get__(self, result: Result, owner: object = None) -> Value:
         if result is None:
             return self
-        value = result.__dict__[self.name] = self.make(result._fields, result._prefix + self.name)
+        value: Value = result._fields[self.name]
+        result.__dict__[self.name] = value
         return value
-
-    def make(self, fields: Fields, name: str) -> Value:
-        """Return the value."""
-        value: Value = fields[name]
-        return value
-
-
-class ReadOnly(Field[NDArray[Scalar]]):
-    """A field whose array cannot be written to."""
-
-    def make(self, fields: Fields, name: str) -> NDArray[Scalar]:
-        array: NDArray[Scalar] = fields[name]
-        array.setflags(False)
-        return array
 
 
 Inner = TypeVar("Inner", bound=Result)
@@ -74,5 +54,8 @@ class Nested(Field[Inner]):
     def __init__(self, inner: type[Inner]) -> None:
         self.inner = inner
 
-    def make(self, fields: Fields, name: str) -> Inner:
-        return self.inner(fields, name + ".")
+    def __get__(self, result: Result, owner: object = None) -> Inner:
+        if result is None:
+            return self
+        value = result.__dict__[self.name] = self.inner(result._fields[self.name])
+        return value

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _arguments, _native, _play, _surfaces
 from ._arguments import Floats, Scalar
 from ._compare import Diff, TypeCount
-from ._play import AttributeEdit, Fixed, CheckReport
+from ._play import AttributeEdit, CheckReport, Fixed
 from ._reports import Built, Exported, Name, make
 from ._results import AllHits, Contacts, Hits, Nearest, Responses, Slides
 from ._surfaces import BySlope, ByType
@@ -231,11 +231,10 @@ class Mesh:
         return Contacts(_native.contacts(self._engine, spheres, overlap, previous, mask, bool(game), group, cache))
 
     def response(self, contacts: Contacts) -> Responses:
-        """Add each sphere's contacts up to one push, floor and wall."""
+        """Add each sphere's contacts up to one push, floor and wall. To free a sphere, prefer `push_out`."""
         if not isinstance(contacts, Contacts):
             raise TypeError(f"contacts must be what Mesh.contacts returned, but it is a {type(contacts).__name__}")
-        arrays = contacts.offsets, contacts.prism, contacts.depth, contacts.normal, contacts.attribute
-        return Responses(_native.response(self._engine, contacts.shape, arrays))
+        return Responses(_native.response(self._engine, contacts._native_fields()))
 
     def contact_points(self, contacts: Contacts, spheres: ArrayLike) -> Floats:
         """Find where each contact's sphere touches its triangle, given the spheres that were asked about."""
@@ -252,7 +251,7 @@ class Mesh:
         *,
         direction: ArrayLike | None = None,
         length: ArrayLike | None = None,
-        mask: ArrayLike = "all",
+        mask: ArrayLike | None = None,
         two_sided: bool = False,
     ) -> Hits:
         """Find the first hit of each ray.
@@ -262,7 +261,7 @@ class Mesh:
             end: Where they end. Give this or a direction.
             direction: Which way they go. It need not be a unit vector.
             length: How far they go in that direction. By default they have no end.
-            mask: The types that count.
+            mask: The types that count. By default they are the solid ones.
             two_sided: Whether they hit the backs of faces too.
         """
         return Hits(_native.cast(self._engine, (POINTS, start, end, direction, length, mask, two_sided)))
@@ -274,7 +273,7 @@ class Mesh:
         *,
         direction: ArrayLike | None = None,
         length: ArrayLike | None = None,
-        mask: ArrayLike = "all",
+        mask: ArrayLike | None = None,
         two_sided: bool = False,
     ) -> AllHits:
         """Find every triangle that each ray hits. The arguments are those of `ray`."""
@@ -287,7 +286,7 @@ class Mesh:
         *,
         direction: ArrayLike | None = None,
         length: ArrayLike | None = None,
-        mask: ArrayLike = "all",
+        mask: ArrayLike | None = None,
         two_sided: bool = False,
     ) -> NDArray[np.bool_]:
         """Say whether `ray` would hit anything. This is faster, and is all that a line of sight needs."""
@@ -300,7 +299,7 @@ class Mesh:
         *,
         direction: ArrayLike | None = None,
         length: ArrayLike | None = None,
-        mask: ArrayLike = "all",
+        mask: ArrayLike | None = None,
         two_sided: bool = False,
     ) -> Hits:
         """Find the first hit of each sphere as its centre moves. The other arguments are those of `ray`."""
@@ -313,7 +312,7 @@ class Mesh:
         *,
         direction: ArrayLike | None = None,
         length: ArrayLike | None = None,
-        mask: ArrayLike = "all",
+        mask: ArrayLike | None = None,
         two_sided: bool = False,
     ) -> AllHits:
         """Find every triangle that each moving sphere hits. The arguments are those of `sweep`."""
@@ -322,8 +321,16 @@ class Mesh:
     def slide(
         self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike | None = None, two_sided: bool = False
     ) -> Slides:
-        """Move each sphere as near to its end as it can get by sliding. By default only solid types stop it."""
+        """Move each sphere as near to its end as it can get by sliding. Only solid types stop it.
+
+        Any others in `mask` that it passes through are reported in `types`.
+        """
         return Slides(_native.slide(self._engine, (SPHERES, spheres, end, None, None, mask, two_sided)))
+
+    def push_out(self, spheres: ArrayLike, *, mask: ArrayLike | None = None) -> Slides:
+        """Move each sphere to the nearest place where it overlaps nothing solid. It is a slide that goes nowhere."""
+        spheres = _arguments.floats("spheres", spheres, 4)
+        return self.slide(spheres, spheres[..., :3].copy(), mask=mask)
 
     def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
         """Find the point of the mesh that is nearest to each of these."""

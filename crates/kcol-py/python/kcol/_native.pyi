@@ -14,6 +14,7 @@ _Fields: TypeAlias = dict[str, Any]
 
 __all__ = [
     "VERSION",
+    "ContactFields",
     "Course",
     "Fields",
     "Mesh",
@@ -91,7 +92,20 @@ class Mesh:
 
 @final
 class Fields:
-    def __getitem__(self, name: str, /) -> Any: ...
+    def __getitem__(self, name: str, /) -> object: ...
+
+@final
+class ContactFields:
+    def __new__(
+        cls,
+        shape: tuple[int, ...],
+        offsets: _Words,
+        prism: _Words,
+        depth: _Floats,
+        normal: _Floats,
+        attribute: NDArray[np.uint16],
+    ) -> ContactFields: ...
+    def __getitem__(self, name: str, /) -> object: ...
 
 @final
 class Course:
@@ -113,8 +127,17 @@ class Course:
     def restore(mesh: Mesh, object_meshes: list[Mesh], snapshot: _Fields) -> Course: ...
 
 def inverse(matrix: ArrayLike) -> _Floats: ...
-def contacts(mesh: Mesh, spheres: ArrayLike, overlap: bool, previous: ArrayLike | None, mask: ArrayLike, game: bool, group: int, cache: ArrayLike | None) -> Fields: ...
-def response(mesh: Mesh, shape: tuple[int, ...], arrays: _Arguments) -> Fields: ...
+def contacts(
+    mesh: Mesh,
+    spheres: ArrayLike,
+    overlap: bool,
+    previous: ArrayLike | None,
+    mask: ArrayLike,
+    game: bool,
+    group: int,
+    cache: ArrayLike | None,
+) -> ContactFields: ...
+def response(mesh: Mesh, contacts: ContactFields) -> Fields: ...
 def cast(mesh: Mesh, arguments: _Arguments) -> Fields: ...
 def cast_all(mesh: Mesh, arguments: _Arguments) -> Fields: ...
 def is_blocked(mesh: Mesh, arguments: _Arguments) -> NDArray[np.bool_]: ...

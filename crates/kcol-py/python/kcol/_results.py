@@ -7,8 +7,9 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _native
 from ._arguments import Floats, Shape
-from ._lazy import Field, Nested, ReadOnly, Result
+from ._lazy import Field, Nested, Result
 
 
 class Feature(enum.IntEnum):
@@ -27,17 +28,17 @@ class Contacts(Result):
 
     shape = Field[Shape]()
     """The shape of the queries. They are numbered in C order."""
-    offsets = ReadOnly[np.uint32]()
+    offsets = Field[NDArray[np.uint32]]()
     """Where each sphere's contacts start, and last, where they all end."""
-    prism = ReadOnly[np.uint32]()
+    prism = Field[NDArray[np.uint32]]()
     """The prism that is touched."""
-    depth = ReadOnly[np.float32]()
+    depth = Field[Floats]()
     """How far the sphere must move along the normal to come free."""
-    normal = ReadOnly[np.float32]()
+    normal = Field[Floats]()
     """The face's normal, at an edge or corner too. Its shape is `(n, 3)`."""
-    attribute = ReadOnly[np.uint16]()
+    attribute = Field[NDArray[np.uint16]]()
     """The prism's attribute. The low five bits are its type."""
-    feature = ReadOnly[np.uint8]()
+    feature = Field[NDArray[np.uint8]]()
     """The `Feature` that is touched."""
 
     @property
@@ -57,13 +58,19 @@ class Contacts(Result):
         if not -spheres <= index < spheres:
             raise IndexError(f"there is no sphere {index} among these {spheres}")
         start, end = self.offsets[index % spheres :][:2]
-        columns = {name: getattr(self, name)[start:end] for name in ("prism", "depth", "normal", "attribute", "feature")}
-        return Contacts({"shape": (), "offsets": np.array([0, end - start], np.uint32), **columns})
+        columns = {
+            name: getattr(self, name)[start:end] for name in ("prism", "depth", "normal", "attribute", "feature")
+        }
+        columns["offsets"] = np.array([0, end - start], np.uint32)
+        for array in columns.values():
+            array.setflags(write=False)
+        return Contacts({"shape": (), **columns})
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Unpickled arrays may not be aligned, as `Mesh.response` needs them to be.
-        arrays = {name: np.require(array, requirements="A") for name, array in state.items() if name != "shape"}
-        self.__dict__.update(state, **arrays)
+    def _native_fields(self) -> _native.ContactFields:
+        if isinstance(fields := self.__dict__.get("_fields"), _native.ContactFields):
+            return fields
+        arrays: list[NDArray[Any]] = [self.offsets, self.prism, self.depth, self.normal, self.attribute]
+        return _native.ContactFields(self.shape, *(np.require(array, requirements=["C", "A"]) for array in arrays))
 
     def __len__(self) -> int:
         return len(self.prism)
@@ -93,7 +100,7 @@ class Hits(_Optional):
     """Where rays or moving spheres first meet a triangle. For a miss, `found` is false and every float is NaN."""
 
     t = Field[Floats]()
-    """The fraction of the way, from 0 to 1. It is 0 if the cast is infinite."""
+    """The fraction of the way, from 0 to 1. On an infinite cast, it counts in lengths of the direction."""
     point = Field[Floats]()
     """The point touched. Its shape is `(..., 3)`."""
     normal = Field[Floats]()
@@ -101,7 +108,7 @@ class Hits(_Optional):
     attribute = Field[NDArray[np.uint16]]()
     """The prism's attribute, or 0 for a miss."""
     distance = Field[Floats]()
-    """How far the ray, or the sphere's centre, has gone. In `Slides` it is 0."""
+    """How far the ray, or the sphere's centre, has gone."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Version 0.1.0 pickled no distances, and they cannot be worked out from the rest.
@@ -118,7 +125,7 @@ class AllHits(Result):
     prism = Field[NDArray[np.int32]]()
     """The prism that is hit."""
     t = Field[Floats]()
-    """The fraction of the way, from 0 to 1. It is 0 if the cast is infinite."""
+    """The fraction of the way, from 0 to 1. On an infinite cast, it counts in lengths of the direction."""
     distance = Field[Floats]()
     """How far the ray, or the sphere's centre, has gone."""
     point = Field[Floats]()
@@ -178,6 +185,19 @@ class Deepest(_Optional):
     """The prism's attribute, or 0 where there is none."""
 
 
+class Touches(_Optional):
+    """Where each sphere ends touching a floor, or a wall. Where there is none, `found` is false."""
+
+    depth = Field[Floats]()
+    """How far the sphere would have gone in, along the normal."""
+    point = Field[Floats]()
+    """The point touched. Its shape is `(..., 3)`."""
+    normal = Field[Floats]()
+    """The direction from that point to the sphere's centre."""
+    attribute = Field[NDArray[np.uint16]]()
+    """The prism's attribute, or 0 where there is none."""
+
+
 class Responses(Result):
     """What each sphere's contacts add up to."""
 
@@ -192,13 +212,24 @@ class Responses(Result):
 
 
 class Slides(Result):
-    """Where sliding spheres ended up."""
+    """Where spheres have slid, or been pushed, to."""
 
     position = Field[Floats]()
     """The centre. Its shape is `(..., 3)`."""
     grounded = Field[NDArray[np.bool_]]()
     """Whether it ends on a floor."""
-    floor = Nested(Hits)
+    floor = Nested(Touches)
     """The nearest floor that it ends touching."""
-    wall = Nested(Hits)
+    wall = Nested(Touches)
     """The nearest wall that it ends touching."""
+    types = Field[NDArray[np.uint32]]()
+    """The mask of the types that it ends touching, and of those in the query's mask that it passed through."""
+    squeezed = Field[NDArray[np.bool_]]()
+    """Whether it still overlaps something, because there is no room for it."""
+    stopped_short = Field[NDArray[np.bool_]]()
+    """Whether it gave up before it was as near to its end as it could get."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1.0 pickled none of these, and its floors and walls are `Hits`.
+        added = {"types": np.uint32, "squeezed": np.bool_, "stopped_short": np.bool_}
+        self.__dict__.update({name: np.zeros_like(state["grounded"], dtype) for name, dtype in added.items()} | state)

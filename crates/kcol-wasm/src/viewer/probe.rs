@@ -89,9 +89,13 @@ impl Course {
                 point: self.mesh.nearest_on(contact.prism, center).map(array),
             }
         };
+        let push = match has_game_rules {
+            true => Some(mesh.response(contacts.all()).push),
+            false => request.pushes(&self.mesh).next(),
+        };
         Ok(object! {
             contacts: array(contacts.all().iter().map(describe)),
-            push: array(mesh.response(contacts.all()).push),
+            push: push.map(array),
             leaves: game.map(|game| array(game.leaves(center))),
         })
     }
