@@ -105,7 +105,7 @@ pub fn broadcast<'py, T: numpy::Element>(
     shape: &[usize],
 ) -> PyResult<Array<'py, T>> {
     let py = array.py();
-    Ok(BROADCAST.call(py, (array, PyTuple::new(py, shape)?))?.extract()?)
+    BROADCAST.call(py, (array, PyTuple::new(py, shape)?))?.extract()
 }
 
 /// The masks of some queries: one for all, or one for each.

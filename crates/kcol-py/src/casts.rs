@@ -59,7 +59,7 @@ impl<'py> Request<'py> {
             _ => Err(PyTypeError::new_err("give either an end, or a direction and optionally a length"))?,
         };
         let ends = Rows::read(end_name, ends)?;
-        let read_lengths = |given| -> PyResult<Array<'py, f32>> { Ok(LENGTHS.call(py, ("length", given))?.extract()?) };
+        let read_lengths = |given| -> PyResult<Array<'py, f32>> { LENGTHS.call(py, ("length", given))?.extract() };
         let lengths = length.map(read_lengths).transpose()?;
         let masks = mask.as_ref().map(Masks::read).transpose()?;
         let shapes = [

@@ -11,7 +11,7 @@ use numpy::ndarray::{ArrayView, ArrayView1, Dimension, Ix1, Ix2, ShapeBuilder};
 use numpy::{Element, PyArray, PyArrayMethods};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBool, PyTuple};
 
 use crate::arrays::{Array, Shape, rows};
 use crate::error::{Error, Result};
@@ -55,16 +55,16 @@ impl Buffer {
     }
 
     /// The fields of queries that have this shape.
-    pub fn into_fields(mut self, py: Python<'_>, shape: &[usize]) -> Result<ContactFields> {
+    pub fn into_fields(mut self, py: Python<'_>, shape: &[usize], game: bool) -> Result<ContactFields> {
         let offsets = self.contacts.offsets();
         let all = self.contacts.all();
         let is_small = all.len() < MIN_CONTACTS_TO_KEEP;
         let used = all.len().max(offsets.len());
         self.peak_len = self.peak_len.max(used);
         if !is_small && used >= self.peak_len / 2 {
-            return Ok(ContactFields { shape: shape.into(), store: Store::Buffer(self) });
+            return Ok(ContactFields { shape: shape.into(), game, store: Store::Buffer(self) });
         }
-        let fields = ContactFields::of(shape, memory::copy(offsets)?, memory::copy(all)?);
+        let fields = ContactFields::of(shape, game, memory::copy(offsets)?, memory::copy(all)?);
         // A buffer that a large result fills less than half of is freed. If kept, it would force a copy every time.
         if is_small {
             self.recycle(py);
@@ -77,6 +77,8 @@ impl Buffer {
 #[pyclass(frozen, module = "kcol._native")]
 pub struct ContactFields {
     pub shape: Shape,
+    /// Whether they were found under the game's rules.
+    pub game: bool,
     store: Store,
 }
 
@@ -95,10 +97,10 @@ impl Drop for Store {
 }
 
 impl ContactFields {
-    pub fn of(shape: &[usize], offsets: Vec<u32>, mut all: Vec<Contact>) -> Self {
+    pub fn of(shape: &[usize], game: bool, offsets: Vec<u32>, mut all: Vec<Contact>) -> Self {
         // Even an empty view needs a contact's room to point into.
         all.reserve(usize::from(all.is_empty()));
-        Self { shape: shape.into(), store: Store::Copy { offsets, all } }
+        Self { shape: shape.into(), game, store: Store::Copy { offsets, all } }
     }
 
     /// The offsets, and all the contacts.
@@ -116,6 +118,7 @@ impl ContactFields {
     #[new]
     fn new(
         shape: Vec<usize>,
+        game: bool,
         offsets: Array<'_, u32>,
         prism: Array<'_, u32>,
         depth: Array<'_, f32>,
@@ -139,7 +142,7 @@ impl ContactFields {
             contact.attribute = attribute[row];
             contact
         }));
-        Ok(Self::of(&shape, memory::copy(offsets)?, all))
+        Ok(Self::of(&shape, game, memory::copy(offsets)?, all))
     }
 
     fn __getitem__<'py>(owner: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
@@ -156,6 +159,7 @@ impl ContactFields {
             let normals = ArrayView::from_shape_ptr(Ix2(all.len(), 3).strides(Ix2(stride::<f32>(), 1)), normal);
             Ok(match name {
                 "shape" => PyTuple::new(owner.py(), &owner.get().shape)?.into_any(),
+                "game" => PyBool::new(owner.py(), owner.get().game).to_owned().into_any(),
                 "offsets" => to_numpy(owner, ArrayView1::from(offsets)),
                 "prism" => to_numpy(owner, column::<u32>(all, offset_of!(Contact, prism))),
                 "depth" => to_numpy(owner, column::<f32>(all, offset_of!(Contact, depth))),

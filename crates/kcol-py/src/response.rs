@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kcol::{Contact, Response};
+use kcol::{AnyMesh, Contact, Response};
 use pyo3::prelude::*;
 
 use crate::arrays::{NO_POINT, prism_or_none};
@@ -15,10 +15,10 @@ use crate::mesh::Mesh;
 #[pyfunction]
 pub fn response(py: Python<'_>, mesh: &Mesh, contacts: &ContactFields) -> Result<Fields> {
     let (offsets, all) = contacts.lists();
+    let mesh: &dyn AnyMesh = if contacts.game { mesh.game(py)? } else { &*mesh.default };
     let responses = py.detach(|| -> TryVec<Response> {
         let mut responses = memory::with_capacity(offsets.len() - 1)?;
-        responses
-            .extend(offsets.windows(2).map(|ends| mesh.default.response(&all[ends[0] as usize..ends[1] as usize])));
+        responses.extend(offsets.windows(2).map(|ends| mesh.response(&all[ends[0] as usize..ends[1] as usize])));
         Ok(responses)
     })?;
     let responses = Arc::new(responses);

@@ -56,10 +56,10 @@ pub fn contacts(
         if groups.bounds.len() == 1 && count <= SPHERES_PER_TASK {
             let mut buffer = Buffer::take(py);
             executor.run(py, || groups.query_only(&mut buffer))??;
-            return buffer.into_fields(py, shape);
+            return buffer.into_fields(py, shape, game);
         }
         let joined = executor.run(py, || groups.query_all(executor))??;
-        return Ok(ContactFields::of(shape, joined.offsets, joined.all));
+        return Ok(ContactFields::of(shape, game, joined.offsets, joined.all));
     }
 
     let mesh: &dyn AnyMesh = if game { mesh.game(py)? } else { &*mesh.default };
@@ -73,7 +73,7 @@ pub fn contacts(
         let batch = queries.batch(0..count, &mut scratch)?.groups_of(group_size);
         mesh.try_batch(batch, &mut buffer.contacts).map_err(Error::memory)
     })??;
-    buffer.into_fields(py, shape)
+    buffer.into_fields(py, shape, game)
 }
 
 /// Spheres that may each have their own mask, and may each be still or moving.

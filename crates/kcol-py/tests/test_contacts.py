@@ -2,6 +2,7 @@
 
 import csv
 import gc
+import pickle
 from pathlib import Path
 from typing import Any
 
@@ -92,6 +93,14 @@ def test_groups_under_the_games_rules_may_mix_masks(corner: kcol.Mesh) -> None:
     contacts = corner.contacts([30, 40, 100, 50], "still", mask=[1 << ROAD, 1 << WALL], game=True, group=2)
     assert (contacts.prism.tolist(), contacts.counts.tolist()) == ([0, 1], [1, 1])
     assert corner.response(contacts.of(1)).push.tolist() == [20, 0, 0]
+
+
+def test_only_the_games_contacts_are_added_up_by_axis() -> None:
+    wedge = kcol.Mesh([[0, 0, 0], [0, 0, 700], [700, 0, 0], [700, 350, 0]], [[0, 1, 2], [0, 3, 1]])
+    for game, push in (False, [32, 5, 0]), (True, [4, -4, 0]):
+        contacts = wedge.contacts([180, 45, 100, 50], "still", game=game)
+        for same in contacts, contacts.of(0), pickle.loads(pickle.dumps(contacts)):
+            assert wedge.response(same).push.round().tolist() == push
 
 
 def test_the_games_cache_overflows_and_serves_only_what_is_inside() -> None:

@@ -231,7 +231,10 @@ class Mesh:
         return Contacts(_native.contacts(self._engine, spheres, overlap, previous, mask, bool(game), group, cache))
 
     def response(self, contacts: Contacts) -> Responses:
-        """Add each sphere's contacts up to one push, floor and wall. To free a sphere, prefer `push_out`."""
+        """Add each sphere's contacts up to one push, floor and wall. To free a sphere, prefer `push_out`.
+
+        Contacts that were found under the game's rules are added up as the game does it.
+        """
         if not isinstance(contacts, Contacts):
             raise TypeError(f"contacts must be what Mesh.contacts returned, but it is a {type(contacts).__name__}")
         return Responses(_native.response(self._engine, contacts._native_fields()))

@@ -99,6 +99,7 @@ class ContactFields:
     def __new__(
         cls,
         shape: tuple[int, ...],
+        game: bool,
         offsets: _Words,
         prism: _Words,
         depth: _Floats,

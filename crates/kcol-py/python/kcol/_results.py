@@ -28,6 +28,8 @@ class Contacts(Result):
 
     shape = Field[Shape]()
     """The shape of the queries. They are numbered in C order."""
+    game = Field[bool]()
+    """Whether they were found under the game's rules."""
     offsets = Field[NDArray[np.uint32]]()
     """Where each sphere's contacts start, and last, where they all end."""
     prism = Field[NDArray[np.uint32]]()
@@ -64,13 +66,19 @@ class Contacts(Result):
         columns["offsets"] = np.array([0, end - start], np.uint32)
         for array in columns.values():
             array.setflags(write=False)
-        return Contacts({"shape": (), **columns})
+        return Contacts({"shape": (), "game": self.game, **columns})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1.0 did not pickle the rules.
+        self.__dict__.update({"game": False, **state})
 
     def _native_fields(self) -> _native.ContactFields:
         if isinstance(fields := self.__dict__.get("_fields"), _native.ContactFields):
             return fields
         arrays: list[NDArray[Any]] = [self.offsets, self.prism, self.depth, self.normal, self.attribute]
-        return _native.ContactFields(self.shape, *(np.require(array, requirements=["C", "A"]) for array in arrays))
+        return _native.ContactFields(
+            self.shape, self.game, *(np.require(array, requirements=["C", "A"]) for array in arrays)
+        )
 
     def __len__(self) -> int:
         return len(self.prism)
