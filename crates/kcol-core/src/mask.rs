@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 use std::str::FromStr;
 
+use serde::{Deserialize, Deserializer};
+
 use crate::Error;
 use crate::attribute::type_of;
 
@@ -108,6 +110,25 @@ impl Mask {
         let letters = |name: &str| name.replace(['-', '_', ' '], "");
         let types = (0..).zip(TYPE_NAMES).map(|(attribute, name)| (name, Self::of(attribute)));
         types.chain(SET_NAMES).find(|(name, _)| letters(name) == letters(&word)).map(|(_, mask)| mask)
+    }
+}
+
+/// Reads a mask from a number or from names.
+impl<'de> Deserialize<'de> for Mask {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "a mask is a whole number, or names such as \"road,wall\"")]
+        enum Given {
+            Bits(u32),
+            /// JavaScript's bitwise operators give signed numbers.
+            SignedBits(i32),
+            Names(String),
+        }
+        match Given::deserialize(deserializer)? {
+            Given::Bits(bits) => Ok(Self(bits)),
+            Given::SignedBits(bits) => Ok(Self(bits.cast_unsigned())),
+            Given::Names(names) => names.parse().map_err(serde::de::Error::custom),
+        }
     }
 }
 

@@ -160,7 +160,7 @@ impl Obstacle {
             return Separation { distance: offset.length() - self.radius, normal, is_face: false, along: 0.0 };
         }
         let height = self.normal.dot(point - self.corners[0]);
-        let beside = self.offset_from_outline(point - self.normal * height);
+        let beside = kcol_core::offset_from_outline(&self.corners, &self.outward, point - self.normal * height);
         if beside.length_squared() <= (snap + self.margin) * (snap + self.margin) {
             let normal = if height < 0.0 { -self.normal } else { self.normal };
             return Separation { distance: height.abs(), normal, is_face: true, along: 0.0 };
@@ -169,25 +169,5 @@ impl Obstacle {
         let offset = beside + self.normal * height;
         let distance = offset.length();
         Separation { distance, normal: offset * distance.recip(), is_face: false, along: 0.0 }
-    }
-
-    /// The offset of a point of the plane from the nearest point of the triangle.
-    #[inline]
-    fn offset_from_outline(&self, point: DVec3) -> DVec3 {
-        let [a, b, c] = self.corners;
-        let mut nearest = DVec3::ZERO;
-        let mut least = f64::INFINITY;
-        for ((start, end), outward) in [(a, b), (b, c), (c, a)].into_iter().zip(self.outward) {
-            let edge = end - start;
-            let from_start = point - start;
-            if outward.dot(from_start) > 0.0 {
-                let offset = from_start - edge * (from_start.dot(edge) / edge.length_squared()).clamp(0.0, 1.0);
-                if offset.length_squared() < least {
-                    least = offset.length_squared();
-                    nearest = offset;
-                }
-            }
-        }
-        nearest
     }
 }

@@ -28,7 +28,7 @@ def kinds(report: kcol.CheckReport) -> list[str]:
 def test_a_bean_corner_has_its_name_and_a_move_that_hits_it() -> None:
     model = kcol.Mesh.from_bytes(BEAN)
     report = model.check()
-    assert (kinds(report), report.used_kmp, model.check().findings) == (["bean_corner", "open_rim"], False, [])
+    assert (kinds(report), report.used_kmp) == (["bean_corner", "open_rim"], False)
     bean = report.findings[0]
     assert (bean.name, bean.floor) == ("cliff_F000C", 1)
     assert bean.radius is not None

@@ -5,18 +5,17 @@ use kcol::{Cast, Hit, Slide, Sphere, Touch};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::js::{self, MaskOption, Result, object};
+use crate::js::{self, Result, object};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct CastOptions {
-    mask: Option<MaskOption>,
+    mask: Option<kcol::Mask>,
     two_sided: Option<bool>,
 }
 
 pub fn read(spheres: &[f32], targets: &[f32], options: Option<Object>) -> Result<Vec<Cast>> {
     let CastOptions { mask, two_sided } = js::options(options)?;
-    let mask = mask.map(|mask| mask.to_mask()).transpose()?;
     let spheres: &[Sphere] = js::rows("spheres", spheres)?;
     let targets: &[[f32; 3]] = js::exact_rows("targets", targets, spheres.len())?;
     let cast = |(&sphere, &target)| {

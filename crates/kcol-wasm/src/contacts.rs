@@ -5,14 +5,14 @@ use kcol::{AnyMesh, Batch, Cast, Contact, Mask, Sphere};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::js::{self, Floats, MaskOption, Result, object};
+use crate::js::{self, Floats, Result, object};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ContactOptions {
     rule: Option<Rule>,
     previous: Option<Floats>,
-    mask: Option<MaskOption>,
+    mask: Option<Mask>,
     group_size: Option<usize>,
     bounds: Option<Floats>,
     pushes: Option<bool>,
@@ -51,7 +51,7 @@ impl<'a> Request<'a> {
         if group_size == Some(0) {
             return Err(JsError::new("`groupSize` is 0; give 1 or more, or leave it out"));
         }
-        let mask = mask.map_or(Ok(Mask::ALL), |mask| mask.to_mask())?;
+        let mask = mask.unwrap_or(Mask::ALL);
         let bounds = bounds.map(|flat| flat.to_vec());
         Ok(Self { spheres, mask, group_size, bounds, wants_pushes: pushes == Some(true), rule, previous })
     }

@@ -2,7 +2,6 @@
 
 use bytemuck::Pod;
 use js_sys::Array;
-use kcol::Mask;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::prelude::*;
@@ -51,26 +50,6 @@ pub fn exact_rows<'a, Row: Pod>(name: &str, flat: &'a [f32], count: usize) -> Re
         return Err(JsError::new(&format!("`{name}` has {} numbers; give {wanted}", flat.len())));
     }
     rows(name, flat)
-}
-
-/// A mask as JavaScript gives it.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a mask is a whole number, or names such as \"road,wall\"")]
-pub enum MaskOption {
-    Bits(u32),
-    /// JavaScript's bitwise operators give signed numbers.
-    SignedBits(i32),
-    Names(String),
-}
-
-impl MaskOption {
-    pub fn to_mask(&self) -> kcol::Result<Mask> {
-        match self {
-            Self::Bits(bits) => Ok(Mask(*bits)),
-            Self::SignedBits(bits) => Ok(Mask(bits.cast_unsigned())),
-            Self::Names(names) => names.parse(),
-        }
-    }
 }
 
 /// An option that is a `Float32Array`. It is copied in one call, where serde would read it a number at a time.

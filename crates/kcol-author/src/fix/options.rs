@@ -3,7 +3,7 @@
 use kcol_core::{Aabb, Error, Mask, Result, Vec3};
 use kcol_query::Face;
 use kcol_source::Kmp;
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
 use crate::play::course;
 
@@ -83,7 +83,6 @@ pub struct AttributeEdit {
     /// The bits to clear. They are cleared first, so that a field can be replaced.
     pub clear: u16,
     /// The types that it applies to. The default is all.
-    #[serde(deserialize_with = "mask")]
     pub types: Mask,
     /// Two opposite corners of a box, before any move. It then applies only to prisms whose centroid is inside.
     pub region: Option<[[f32; 3]; 2]>,
@@ -92,23 +91,6 @@ pub struct AttributeEdit {
 impl Default for AttributeEdit {
     fn default() -> Self {
         Self { set: 0, clear: 0, types: Mask::ALL, region: None }
-    }
-}
-
-/// Reads a mask from a number or from names.
-fn mask<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mask, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "a mask is a whole number, or names such as \"road,wall\"")]
-    enum Given {
-        Bits(u32),
-        /// JavaScript's bitwise operators give signed numbers.
-        SignedBits(i32),
-        Names(String),
-    }
-    match Given::deserialize(deserializer)? {
-        Given::Bits(bits) => Ok(Mask(bits)),
-        Given::SignedBits(bits) => Ok(Mask(bits.cast_unsigned())),
-        Given::Names(names) => names.parse().map_err(serde::de::Error::custom),
     }
 }
 

@@ -1,6 +1,6 @@
 //! A prism's triangle in `f64`.
 
-use kcol_core::{DVec3, Prism};
+use kcol_core::{DVec3, Prism, offset_from_outline};
 
 /// The exact shape of a prism: its rebuilt corners, with normals that are exactly unit and exactly at right angles.
 #[derive(Clone, Copy, Debug)]
@@ -47,15 +47,7 @@ impl Triangle {
 
     /// The vector from the closest point of the triangle to `point`.
     pub fn offset_to(&self, point: DVec3) -> DVec3 {
-        if self.contains_projection(point) {
-            return self.normal * self.above(point);
-        }
-        let from_edge = |edge: usize| {
-            let (from, to) = self.edge(edge);
-            let t = (point - from).dot(to - from) / from.distance_squared(to);
-            point - from.lerp(to, t.clamp(0.0, 1.0))
-        };
-        let shorter = |a: DVec3, b: DVec3| if b.length_squared() < a.length_squared() { b } else { a };
-        shorter(shorter(from_edge(0), from_edge(1)), from_edge(2))
+        let above = self.normal * self.above(point);
+        above + offset_from_outline(&self.corners, &self.outward, point - above)
     }
 }

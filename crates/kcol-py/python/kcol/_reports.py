@@ -1,25 +1,26 @@
 """What opening, building, checking and exporting report. Prisms and triangles count from 0."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields
 from functools import cache
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import TypeVar, cast, get_args, get_origin, get_type_hints
 
 Report = TypeVar("Report")
 
 
-def make(kind: type[Report], value: Any) -> Report:
+def make(kind: type[Report], value: object) -> Report:
     """Make a report, and the reports within it, from the dicts and lists that the engine gives."""
-    container: Any = get_origin(kind)
-    if container in (list, tuple) and is_dataclass(item := get_args(kind)[0]):
-        value = container(make(item, each) for each in value)  # type: ignore[arg-type]
-    elif is_dataclass(kind):
-        value = kind(**{name: make(hint, value[key]) for name, key, hint in _fields_of(kind) if key in value})
-    made: Report = value
-    return made
+    if isinstance(value, dict):
+        known = _fields_of(cast(type, kind))
+        value = kind(**{name: make(hint, value[key]) for name, key, hint in known if key in value})
+    elif isinstance(value, list):
+        container = tuple if get_origin(kind) is tuple else list
+        item = get_args(kind)[0]
+        value = container(make(item, each) for each in value)
+    return cast(Report, value)
 
 
 @cache
-def _fields_of(kind: Any) -> list[tuple[str, str, Any]]:
+def _fields_of(kind: type) -> list[tuple[str, str, type]]:
     """List each field's name, the engine's name for it, and its type."""
     hints = get_type_hints(kind)
     return [(each.name, each.metadata.get("key", each.name), hints[each.name]) for each in fields(kind)]

@@ -116,27 +116,29 @@ fn a_model_is_checked_for_degenerate_and_upturned_triangles() {
     let found = |source: &Source| -> Vec<_> {
         file_findings(source).iter().map(|finding| (finding.kind, finding.prism, finding.severity)).collect()
     };
-    let expected = [(FindingKind::Degenerate, 3, Severity::Warning), (FindingKind::FaceDownRoad, 1, Severity::Warning)];
+    let expected = [(FindingKind::FaceDownRoad, 1, Severity::Warning), (FindingKind::Degenerate, 3, Severity::Warning)];
     assert_eq!(found(&source(&triangles, &attributes)), expected);
-    assert_eq!(found(&Source::from_triangles(&triangles, &attributes).unwrap()), expected[..1]);
+    assert_eq!(found(&Source::from_triangles(&triangles, &attributes).unwrap()), expected[1..]);
 }
 
 #[test]
 fn a_wall_edge_is_exposed_only_where_it_pokes_through_a_road() {
     let is_exposed = |x: f32, [near, far]: [f32; 2], [bottom, top]: [f32; 2], lower_walls: f32| {
         let [a, b, c, d] = [[x, bottom, near], [x, top, near], [x, top, far], [x, bottom, far]];
-        let model = source(&[FLOOR[0], FLOOR[1], [a, b, c], [a, c, d]], &[ROAD, ROAD, WALL, WALL]);
+        // The floor is wide enough that no fall is near, which would make a lip a low fence.
+        let floor = FLOOR.map(|face| face.map(|[x, y, z]| [x * 10.0, y, z]));
+        let model = source(&[floor[0], floor[1], [a, b, c], [a, c, d]], &[ROAD, ROAD, WALL, WALL]);
         let built = author::build(&model, &options(|options| options.lower_walls = lower_walls)).unwrap();
         !findings(&reopen(&built), FindingKind::ExposedWallEdge).is_empty()
     };
     let across = [0.0, 700.0];
     let within = [200.0, 500.0];
-    assert!(is_exposed(300.0, across, [-200.0, 20.0], 0.0), "a lip");
+    assert!(is_exposed(3000.0, across, [-200.0, 20.0], 0.0), "a lip");
     assert!(!is_exposed(0.0, across, [-200.0, 20.0], 0.0), "a low fence");
-    assert!(!is_exposed(300.0, within, [-200.0, 400.0], 0.0), "the end of a barrier");
-    assert!(!is_exposed(300.0, across, [-200.0, 20.0], 30.0), "a lowered lip");
+    assert!(!is_exposed(3000.0, within, [-200.0, 400.0], 0.0), "the end of a barrier");
+    assert!(!is_exposed(3000.0, across, [-200.0, 20.0], 30.0), "a lowered lip");
     assert!(!is_exposed(0.0, across, [-200.0, 0.0], 0.0), "a cliff");
-    assert!(!is_exposed(300.0, within, [0.0, 50.0], 0.0), "a kerb");
+    assert!(!is_exposed(3000.0, within, [0.0, 50.0], 0.0), "a kerb");
     assert!(!is_exposed(0.0, across, [0.0, 400.0], 30.0), "a lowered barrier");
 }
 

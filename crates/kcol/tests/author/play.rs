@@ -4,7 +4,7 @@ use kcol::author::FindingKind::{BeanCorner, BelowZero, FaceDownRoad, HorizontalW
 use kcol::author::{self, CheckOptions, FindingKind};
 use kcol::{GameMesh, Source};
 
-use crate::support::{ROAD, WALL, file_findings, soup, source};
+use crate::support::{ROAD, WALL, soup, source};
 use crate::track::{FALL_BOUNDARY, SOFT, Track, Y, assert_real_bean_corner, met, of_kind, sound_kmp};
 
 const OFF_ROAD: u16 = 0x03;
@@ -158,13 +158,19 @@ fn a_kart_does_not_get_under_a_fence_on_higher_ground() {
 }
 
 #[test]
-fn the_plain_check_keeps_its_kinds_and_with_no_kmp_play_adds_only_warnings() {
+fn with_no_kmp_the_faults_of_a_file_and_of_play_are_all_warnings() {
     let track = Track::bare().rim_wall([500.0, Y], WALL).floor([4000.0, 0.0], 900.0, [0.0, 900.0], ROAD);
-    let plain = file_findings(&track.kcl());
     let report = track.check(None);
-    let (old, new): (Vec<_>, Vec<_>) = report.findings().cloned().partition(|finding| finding.kind < BeanCorner);
-    assert!(!plain.is_empty() && old.len() == plain.len() && plain.iter().all(|finding| old.contains(finding)));
-    assert!(!new.is_empty() && new.iter().all(|finding| finding.severity == author::Severity::Warning));
+    assert!(!of_kind(&report, FindingKind::FaceDownRoad).is_empty() && !of_kind(&report, BeanCorner).is_empty());
+    assert!(report.findings().all(|finding| finding.severity == author::Severity::Warning));
+}
+
+#[test]
+fn every_kind_parses_from_its_name_and_has_a_cure() {
+    assert!(FindingKind::ALL.is_sorted());
+    for &kind in FindingKind::ALL {
+        assert!(kind.to_string().parse::<FindingKind>().unwrap() == kind && !kind.cure().is_empty());
+    }
 }
 
 #[test]
