@@ -1,6 +1,6 @@
 //! Builds, checks and exports courses.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod archive;
 mod build;

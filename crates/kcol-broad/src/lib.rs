@@ -1,6 +1,6 @@
 //! The broad phase of kcol: sweep and prune.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! Sweep and prune sorts boxes along one axis, here Z, and tests each box only against those that start before it
 //! ends. From the bottom up:

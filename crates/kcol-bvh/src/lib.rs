@@ -1,6 +1,6 @@
 //! The eight-wide bounding volume hierarchy (BVH) that finds the prisms near a query, for kcol.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! A node holds the boxes of up to eight children, each another node or one prism, so one vector tests them all. The
 //! same tree serves spheres, rays and sweeps, at any radius and scale.

@@ -1,6 +1,6 @@
 //! What every other crate of kcol shares: shapes and their arithmetic, surface types, errors and threads.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod aabb;
 pub mod attribute;

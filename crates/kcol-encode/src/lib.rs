@@ -2,7 +2,7 @@
 //!
 //! Authoring writes the result to a file, and the game's rules query it.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod assemble;
 mod encode;

@@ -1,6 +1,6 @@
 //! KCL, archive, OBJ and glTF files for kcol: bytes in and data out. It knows nothing of queries or of the file system.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 pub mod archive;
 mod bytes;

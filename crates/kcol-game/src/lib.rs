@@ -1,6 +1,6 @@
 //! The game's rules: a mesh that answers as Mario Kart Wii does, and the checks of its collision layer.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! The order of every operation matters, and so does which of them are fused.
 

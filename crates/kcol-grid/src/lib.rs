@@ -1,6 +1,6 @@
 //! The grid of quantised planes that finds the prisms near a small sphere, for kcol.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! A BVH traversal waits for one node after another. Here, as a rule, two table reads find the cell that holds a
 //! sphere's centre. The cell lists every prism within the grid's [`PlaneMargins`] of it, each as its face plane and

@@ -1,6 +1,6 @@
 //! Top-down maps of a mesh, as PNG bytes, with x to the right and z downwards.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod diff;
 mod ground;

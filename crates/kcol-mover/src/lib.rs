@@ -1,6 +1,6 @@
 //! The mover: takes a rigid set of spheres towards a goal, among triangles that [`Obstacles`] hands it.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! A move is a series of straight legs. Each has three parts:
 //!

@@ -1,6 +1,6 @@
 //! The narrow phase of kcol: one sphere or cast against one prism, and the store of packed prisms.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! Each rule set is one function of one sphere and one prism, written once over [`Real`], so that the same code runs
 //! on one number and on a vector's lanes.

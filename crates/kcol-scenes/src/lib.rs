@@ -1,6 +1,6 @@
 //! The demo course, the maze, the race and the benchmarks' queries of kcol.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod course;
 mod demo;

@@ -1,6 +1,6 @@
 //! Reads courses and models. It writes nothing.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod archive;
 mod attributes;

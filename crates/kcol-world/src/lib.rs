@@ -1,6 +1,6 @@
 //! Characters, and a course with bodies and moving meshes on it.
 //!
-//! This crate is a part of [kcol](https://docs.rs/kcol), and makes no promise of compatibility on its own.
+//! This crate is a part of kcol, and makes no promise of compatibility on its own.
 //!
 //! [`World::step_with`], in `step`, runs these in order:
 //!

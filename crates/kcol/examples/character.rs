@@ -1,4 +1,4 @@
-//! A character runs up a flight of stairs, jumps a gap, and crouches to pass under a beam.
+//! The tutorial's player runs up a flight of stairs, jumps a gap, and crouches to pass under a beam.
 //!
 //! Run it with `cargo run --example character`.
 
@@ -10,9 +10,8 @@ const RUN_SPEED: f32 = 4.0;
 const JUMP_SPEED: f32 = 7.0;
 
 fn main() -> kcol::Result<()> {
-    let level = level()?;
+    let level = Mesh::from_bytes(include_bytes!("../../../data/level.gltf"))?;
     let mut hero = Character::new(0.4, 1.8, [0.0, 0.0, 0.0])?;
-    hero.step_height = 0.3;
 
     for frame in 1..=240 {
         // A game would read these from its player.
@@ -36,28 +35,4 @@ fn main() -> kcol::Result<()> {
         }
     }
     Ok(())
-}
-
-/// Blocks in a row along x, in metres.
-fn level() -> kcol::Result<Mesh> {
-    let blocks = [
-        block([-2.0, -1.0], [2.0, 0.0]),
-        block([2.0, -1.0], [2.5, 0.25]),
-        block([2.5, -1.0], [3.0, 0.5]),
-        block([3.0, -1.0], [6.0, 0.75]),
-        block([7.5, -1.0], [15.0, 0.75]),
-        block([10.0, 2.0], [12.0, 2.5]),
-        block([15.0, -1.0], [16.0, 4.0]),
-    ];
-    Mesh::from_triangles(&blocks.concat(), &[])
-}
-
-/// The top, bottom, left and right of a block that is 4 deep.
-fn block([left, bottom]: [f32; 2], [right, top]: [f32; 2]) -> Vec<[[f32; 3]; 3]> {
-    let outline = [[left, bottom], [right, bottom], [right, top], [left, top], [left, bottom]];
-    let side = |ends: &[[f32; 2]]| {
-        let corner = |end: usize, z: f32| [ends[end][0], ends[end][1], z];
-        [[corner(0, -2.0), corner(1, -2.0), corner(1, 2.0)], [corner(0, -2.0), corner(1, 2.0), corner(0, 2.0)]]
-    };
-    outline.windows(2).flat_map(side).collect()
 }

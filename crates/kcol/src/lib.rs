@@ -1,30 +1,27 @@
-//! Fast, exact sphere queries against triangle meshes and Mario Kart KCL files.
+//! Fast collision of spheres, capsules and rays with triangle meshes, and Mario Kart's KCL files.
 //!
 //! ```no_run
-//! use kcol::{Contacts, Mesh, Query, Sphere};
+//! use kcol::{Cast, Mesh, Sphere};
 //!
-//! let mesh = Mesh::open("course.kcl")?;
-//! let query = Query::still(Sphere::new([1200.0, 1040.0, -300.0], 50.0));
-//! for contact in mesh.contacts(query, &mut Contacts::new()) {
-//!     println!("{contact:?}");
-//! }
+//! let level = Mesh::open("level.glb")?;
+//! let ball = Sphere::new([0.0, 2.0, 0.0], 0.5);
+//! println!("{:?}", level.slide(Cast::sweep(ball, [3.0, -1.0, 0.0])).position);
 //! # Ok::<(), kcol::Error>(())
 //! ```
 //!
 //! | to | use |
 //! | --- | --- |
-//! | find what spheres touch, in any mesh | [`Mesh::contacts`], [`Mesh::group`], [`Mesh::batch`] |
-//! | get Mario Kart Wii's own answers, to the bit | [`GameMesh`] |
-//! | simulate a kart, with the game's caches, log and moving objects | [`game`] |
-//! | free a sphere from any mesh, or as Mario Kart does | [`Mesh::push_out`], [`Mesh::response`] |
-//! | look ahead, or move without tunnelling | [`Mesh::cast`], [`Mesh::slide`] |
+//! | cast, find overlaps, or move without tunnelling, on a [`Mesh`] or in a world | [`Scene`] |
 //! | walk, climb stairs and jump | [`Character`] |
 //! | run many bodies and moving platforms | [`world`], or [`broad`] on its own |
+//! | find what many spheres touch, at the greatest speed | [`Mesh::contacts`], [`Mesh::group`], [`Mesh::batch`] |
+//! | get Mario Kart Wii's own answers, to the bit | [`GameMesh`] |
+//! | simulate a kart, with the game's caches, log and moving objects | [`game`] |
 //! | build, export and check KCL files | [`author`] |
 //!
-//! Points go in as anything that converts to `[f32; 3]`, and come out as `[f32; 3]`. No answer depends on the
-//! processor or the number of threads, and under the default rules none depends on how queries are batched. A query with a negative radius, or with a number that
-//! is NaN or beyond [`Sphere::LIMIT`], touches nothing.
+//! Points go in as anything that converts to `[f32; 3]`, and come out as `[f32; 3]`. No answer depends on the processor
+//! or the number of threads, and under the default rules none depends on how queries are batched. A query with a negative
+//! radius, or with a number that is NaN or beyond [`Sphere::LIMIT`], touches nothing.
 
 pub mod author;
 pub mod broad;
@@ -55,7 +52,9 @@ pub fn instruction_set() -> &'static str {
 /// Runs the examples in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/tutorial.md")]
 #[doc = include_str!("../../../docs/queries.md")]
+#[doc = include_str!("../../../docs/contacts.md")]
 #[doc = include_str!("../../../docs/simulators.md")]
 #[doc = include_str!("../../../docs/world.md")]
 #[doc = include_str!("../../../docs/character.md")]

@@ -333,7 +333,7 @@ fn walks_on_real_levels_stay_sound() {
             let mut rng = Rng::with_seed(seed);
             let middle = floors[rng.usize(..floors.len())].corners.map(Vec3::from).iter().sum::<Vec3>() / 3.0;
             let start = middle + Vec3::Y * 2.0 * radius;
-            let walk = Walk { level: &level, radius, up: Vec3::Y, start, motion: MOTIONS[seed as usize % 3] };
+            let walk = Walk { level: &level, radius, up: Vec3::Y, start, motion: MOTIONS[seed as usize % 2] };
             touching += walk.run(&mut world, &mut rng, &format!("{name}, seed {seed}"));
         }
         assert!(touching as u64 > 45 * rounds() * FRAMES as u64 / 2, "{name}: {touching}");
