@@ -91,6 +91,20 @@ function hitsRow({ prisms, t, points, normals, attributes }: Hits): string {
   return row(bytesOf(words), prisms.filter((prism) => prism >= 0).length);
 }
 
+/**
+ * An empty cache finds nothing, and the hashes have the members that stick out of one too. So such a group gets another
+ * group's bound, outside which each member does its own look-up.
+ */
+function withNoEmptyCache(game: GameMesh, bounds: Float32Array, options: ContactOptions): Float32Array {
+  const { offsets } = game.contacts(bounds, { ...options, rule: "overlap" });
+  const isEmpty = Array.from(offsets.subarray(1), (end, group) => end === offsets[group]);
+  const other = 4 * isEmpty.indexOf(false);
+  isEmpty.forEach((empty, group) => {
+    if (empty) bounds.copyWithin(4 * group, other, other + 4);
+  });
+  return bounds;
+}
+
 test("WebAssembly gives the pinned hashes of contacts, casts and builds", async () => {
   await init();
   const mesh = new Mesh(demo("demo.kcl"));
@@ -115,7 +129,8 @@ test("WebAssembly gives the pinned hashes of contacts, casts and builds", async 
     expect(contactsRow(mesh.contacts(spheres, grouped))).toBe(found[`default/${name}`]);
     found[`game/${name}`] = contactsRow(game.contacts(spheres, options));
     found[`game-groups/${name}`] = contactsRow(game.contacts(spheres, grouped));
-    found[`game-cache/${name}`] = contactsRow(game.contacts(spheres, { ...grouped, bounds: input("bounds") }));
+    const bounds = withNoEmptyCache(game, input("bounds"), options);
+    found[`game-cache/${name}`] = contactsRow(game.contacts(spheres, { ...grouped, bounds }));
   }
   for (const [shape, spheres] of Object.entries({ rays: input("points"), sweeps: input("spheres") })) {
     const castCases = {

@@ -85,8 +85,10 @@ pub fn array<'py, V: Value>(
     let mut writable = array.readwrite();
     // NumPy need not align an empty array.
     let numbers = if writable.is_empty() { &mut [] } else { writable.as_slice_mut()? };
-    let rows = numbers.chunks_exact_mut(V::ROW_LEN.unwrap_or(1));
-    let fill = || rows.enumerate().for_each(|(index, row)| value(index).write(row));
+    let mut fill = || {
+        let rows = numbers.chunks_exact_mut(V::ROW_LEN.unwrap_or(1));
+        rows.enumerate().for_each(|(index, row)| value(index).write(row));
+    };
     if is_long {
         py.detach(fill)
     } else {

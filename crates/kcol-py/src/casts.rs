@@ -12,6 +12,7 @@ use crate::arrays::{Array, NO_POINT, Shape, array, prism_or_none, rows};
 use crate::error::Result;
 use crate::fields::{Field, Fields};
 use crate::imports::Import;
+use crate::lists::Lists;
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
@@ -193,51 +194,17 @@ fn slide_field<'py>(field: Field<'_, 'py>, slides: Arc<Vec<Slide>>) -> PyResult<
 #[pyfunction]
 pub fn cast_all(mesh: &Mesh, arguments: Arguments<'_>) -> Result<Fields> {
     let request = Request::read(arguments)?;
-    let all = request.with_casts(|casts, executor| {
-        let task = |index: usize| {
-            let first = index * CASTS_PER_TASK;
-            AllHits::of(&mesh.default, &casts[first..casts.len().min(first + CASTS_PER_TASK)])
-        };
-        let mut all = AllHits::default();
-        for part in executor.map(casts.len().div_ceil(CASTS_PER_TASK), task)? {
-            let part = part?;
-            all.extend(&part.ends, &part.hits)?;
-        }
-        Ok(all)
+    let Lists { offsets, all } = request.with_casts(|casts, executor| {
+        Lists::gather(executor, casts.len(), CASTS_PER_TASK, |range, lists| {
+            let mut hits = Vec::new();
+            casts[range].iter().try_for_each(|&cast| {
+                mesh.default.cast_all(cast, &mut hits);
+                lists.extend(&[0, hits.len() as u32], &hits)
+            })
+        })
     })?;
-    Ok(Fields::new(&request.shape, move |field| {
-        let offset = |index: usize| index.checked_sub(1).map_or(0, |before| all.ends[before].cast_signed());
-        match field.name {
-            "offsets" => array(field.py, &[all.ends.len() + 1], offset),
-            _ => hit_field(Field { shape: &[all.hits.len()], ..field }, |index| all.hits.get(index)),
-        }
+    Ok(Fields::new(&request.shape, move |field| match field.name {
+        "offsets" => array(field.py, &[offsets.len()], |index| offsets[index] as isize),
+        _ => hit_field(Field { shape: &[all.len()], ..field }, |index| all.get(index)),
     }))
-}
-
-/// Every hit of some casts, in a row.
-#[derive(Default)]
-struct AllHits {
-    /// Where each cast's hits end.
-    ends: Vec<usize>,
-    hits: Vec<Hit>,
-}
-
-impl AllHits {
-    fn of(mesh: &kcol::Mesh, casts: &[Cast]) -> Result<Self> {
-        let mut all = Self::default();
-        let mut hits = Vec::new();
-        for &cast in casts {
-            mesh.cast_all(cast, &mut hits);
-            all.extend(&[hits.len()], &hits)?;
-        }
-        Ok(all)
-    }
-
-    fn extend(&mut self, ends: &[usize], hits: &[Hit]) -> Result<()> {
-        self.ends.try_reserve(ends.len())?;
-        self.hits.try_reserve(hits.len())?;
-        self.ends.extend(ends.iter().map(|end| self.hits.len() + end));
-        self.hits.extend_from_slice(hits);
-        Ok(())
-    }
 }

@@ -13,6 +13,7 @@ mod error;
 mod fields;
 mod game;
 mod imports;
+mod lists;
 mod memory;
 mod mesh;
 mod nearest;

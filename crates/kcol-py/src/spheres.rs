@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use crate::arguments::{Masks, Rows, common_shape};
 use crate::contacts::{Buffer, ContactFields};
 use crate::error::{Error, Result};
+use crate::lists::Lists;
 use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
@@ -167,56 +168,21 @@ impl<'a> CachedGroups<'a> {
         members
     }
 
-    fn query_all(&self, executor: Executor) -> Result<JoinedContacts> {
-        let groups = self.bounds.len();
-        let per_task = SPHERES_PER_TASK.div_ceil(self.group_size);
-        let task = |index: usize| self.query_groups(index * per_task..groups.min((index + 1) * per_task));
-        let mut joined = JoinedContacts::new();
-        for part in executor.map(groups.div_ceil(per_task), task)? {
-            let part = part?;
-            joined.extend(&part.offsets, &part.all)?;
-        }
-        Ok(joined)
-    }
-
-    fn query_groups(&self, groups: Range<usize>) -> Result<JoinedContacts> {
-        let mut joined = JoinedContacts::new();
-        let mut contacts = Contacts::new();
-        let mut cache = GameCache::new();
-        let mut scratch = Vec::new();
-        for group in groups {
-            let members = self.fill_cache(group, &mut cache);
-            // `group` cannot fail, so it is given only a bounded number of spheres at a time.
-            for first in members.clone().step_by(SPHERES_PER_TASK) {
-                let part = first..members.end.min(first + SPHERES_PER_TASK);
-                self.mesh.group(self.queries.batch(part, &mut scratch)?, &cache, &mut contacts);
-                joined.extend(contacts.offsets(), contacts.all())?;
+    fn query_all(&self, executor: Executor) -> Result<Lists<Contact>> {
+        Lists::gather(executor, self.bounds.len(), SPHERES_PER_TASK.div_ceil(self.group_size), |groups, lists| {
+            let mut contacts = Contacts::new();
+            let mut cache = GameCache::new();
+            let mut scratch = Vec::new();
+            for group in groups {
+                let members = self.fill_cache(group, &mut cache);
+                // `group` cannot fail, so it is given only a bounded number of spheres at a time.
+                for first in members.clone().step_by(SPHERES_PER_TASK) {
+                    let part = first..members.end.min(first + SPHERES_PER_TASK);
+                    self.mesh.group(self.queries.batch(part, &mut scratch)?, &cache, &mut contacts);
+                    lists.extend(contacts.offsets(), contacts.all())?;
+                }
             }
-        }
-        Ok(joined)
-    }
-}
-
-/// The contacts of several batches, laid out as those of one.
-struct JoinedContacts {
-    offsets: Vec<u32>,
-    all: Vec<Contact>,
-}
-
-impl JoinedContacts {
-    fn new() -> Self {
-        Self { offsets: vec![0], all: Vec::new() }
-    }
-
-    fn extend(&mut self, offsets: &[u32], all: &[Contact]) -> Result<()> {
-        if i32::try_from(self.all.len() + all.len()).is_err() {
-            return Err(Error::memory("there are 2^31 contacts or more; put fewer spheres in each call"));
-        }
-        self.offsets.try_reserve(offsets.len())?;
-        self.all.try_reserve(all.len())?;
-        let before = self.all.len() as u32;
-        self.offsets.extend(offsets[1..].iter().map(|end| before + end));
-        self.all.extend_from_slice(all);
-        Ok(())
+            Ok(())
+        })
     }
 }
