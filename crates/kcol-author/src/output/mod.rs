@@ -70,8 +70,10 @@ impl Output {
     }
 }
 
-/// Compares the files rather than their names, which links and letter case can make differ.
+/// Compares the files as well as their names, which links and letter case can make differ.
 pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    // Another job may replace the file between the opening of `a` and of `b`, and then only the names agree.
+    let has_same_name = || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b));
     // The comparison opens both, which would block on a pipe.
-    a.is_file() && b.is_file() && same_file::is_same_file(a, b).unwrap_or(false)
+    a.is_file() && b.is_file() && (has_same_name() || same_file::is_same_file(a, b).unwrap_or(false))
 }
