@@ -3,13 +3,13 @@
 use std::fmt;
 
 use kcol_core::{Error, Result};
-use kcol_encode::{Assembly, assemble};
+use kcol_encode::{Assembly, assemble, octree};
 use kcol_format::Kcl;
 use kcol_source::{Dialect, Source};
 use serde::{Serialize, Serializer};
 
 use crate::save::Origin;
-use crate::{BuildOptions, FixChange, change, file_check, fix, strays, warnings};
+use crate::{BuildOptions, FixChange, change, fix, strays, warnings};
 
 /// Builds a KCL from a model, or from another KCL.
 ///
@@ -71,7 +71,7 @@ pub(crate) fn build_without(source: &Source, options: &BuildOptions, dropped: &[
 fn write_checked(kcl: &Kcl) -> Result<Vec<u8>> {
     let bytes = kcl.write().map_err(Error::limit)?;
     let written = Kcl::read(&bytes, None).map_err(Error::limit)?;
-    match file_check::holes(&written)?.first() {
+    match octree::holes(&written)?.first() {
         None => Ok(bytes),
         Some(hole) => Err(Error::limit(format!(
             "the built file would have a hole at prism {}; this is a fault in kcol, so please report it",
@@ -90,14 +90,25 @@ pub struct Built {
     /// Each prism's index in the source.
     #[serde(skip)]
     pub(crate) numbers: Vec<u32>,
-    pub(crate) models: usize,
-    thickness: f32,
-    sphere_radius: Option<f32>,
-    degenerate: Vec<u32>,
-    needles: Vec<u32>,
-    tolerance: f32,
-    pub(crate) changes: Vec<FixChange>,
-    pub(crate) warnings: Vec<String>,
+    /// The number of models.
+    pub models: usize,
+    /// The thickness in the file's header.
+    pub thickness: f32,
+    /// The sphere radius in the file's header, or `None` if the dialect has no such field.
+    pub sphere_radius: Option<f32>,
+    /// The triangles that have no area or are too thin for the dialect.
+    ///
+    /// A model's are dropped. A KCL's keep their numbers, and are in no leaf of the octree.
+    pub degenerate: Vec<u32>,
+    /// The triangles that are so thin that a stored corner is more than 0.1 from where it should be, and farther than
+    /// the tolerance and the dialect's precision account for.
+    pub needles: Vec<u32>,
+    /// The [tolerance](BuildOptions::tolerance) that was used.
+    pub tolerance: f32,
+    /// What was done to some of the triangles and not to all, such as the lowering of walls, in order.
+    pub changes: Vec<FixChange>,
+    /// What the author should know, a sentence each. Those about reading the source are [`Source::warnings`].
+    pub warnings: Vec<String>,
     #[serde(skip)]
     pub(crate) origin: Origin,
 }
@@ -117,52 +128,9 @@ impl Built {
         self.game
     }
 
-    /// The thickness in the file's header.
-    pub fn thickness(&self) -> f32 {
-        self.thickness
-    }
-
-    /// The sphere radius in the file's header, or `None` if the dialect has no such field.
-    pub fn sphere_radius(&self) -> Option<f32> {
-        self.sphere_radius
-    }
-
     /// The number of prisms. In version 2 a triangle has one in each model that can reach it.
     pub fn prism_count(&self) -> usize {
         self.numbers.len()
-    }
-
-    /// The number of models.
-    pub fn models(&self) -> usize {
-        self.models
-    }
-
-    /// The triangles that have no area or are too thin for the dialect.
-    ///
-    /// A model's are dropped. A KCL's keep their numbers, and are in no leaf of the octree.
-    pub fn degenerate(&self) -> &[u32] {
-        &self.degenerate
-    }
-
-    /// The triangles that are so thin that a stored corner is more than 0.1 from where it should be, and farther than
-    /// the tolerance and the dialect's precision account for.
-    pub fn needles(&self) -> &[u32] {
-        &self.needles
-    }
-
-    /// The [tolerance](BuildOptions::tolerance) that was used.
-    pub fn tolerance(&self) -> f32 {
-        self.tolerance
-    }
-
-    /// What was done to some of the triangles and not to all, such as the lowering of walls, in order.
-    pub fn changes(&self) -> &[FixChange] {
-        &self.changes
-    }
-
-    /// What the author should know, a sentence each. Those about reading the source are [`Source::warnings`].
-    pub fn warnings(&self) -> &[String] {
-        &self.warnings
     }
 
     /// The file as the game will read it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use kcol_core::{Error, Result, Vec3, threads};
+use kcol_core::{Result, Vec3, threads};
 use kcol_encode::octree::{self, Hole};
 use kcol_format::{Kcl, Model};
 use kcol_source::{Dialect, Source, kcl_of};
@@ -11,8 +11,6 @@ use crate::{Finding, FindingKind, Severity, loading, triangles};
 
 /// The most prisms that the game's cache holds.
 const CACHE_SIZE: usize = 255;
-/// The most leaves in a file that can be checked. The real courses have about 30,000.
-const MAX_LEAVES: u64 = 1 << 27;
 /// Fewer prisms than this are not worth waking another thread to search for phantoms.
 const MIN_PRISMS_PER_TASK: usize = 64;
 
@@ -31,21 +29,8 @@ pub(crate) fn check_file(source: &Source) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-pub(crate) fn holes(kcl: &Kcl) -> Result<Vec<Hole>> {
-    octree::holes(kcl).map_err(|_| too_many_leaves())
-}
-
-fn too_many_leaves() -> Error {
-    Error::limit(
-        "the octree has far more leaves than any course needs, too many to check; rebuild it with `kcol build`",
-    )
-}
-
 fn check_octrees(kcl: &Kcl) -> Result<Vec<Finding>> {
-    if kcl.models.iter().map(|model| model.octree.leaf_count()).fold(0, u64::saturating_add) > MAX_LEAVES {
-        return Err(too_many_leaves());
-    }
-    let mut findings: Vec<Finding> = holes(kcl)?.iter().map(|hole| describe(hole, kcl.dialect)).collect();
+    let mut findings: Vec<Finding> = octree::holes(kcl)?.iter().map(|hole| describe(hole, kcl.dialect)).collect();
     let mut first_prism = 0;
     for model in &kcl.models {
         let in_model = phantoms(model).into_iter().chain(crowded_leaves(model));

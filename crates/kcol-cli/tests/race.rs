@@ -21,7 +21,10 @@ fn field(aside: f32) -> (Vec<u8>, Vec<u8>) {
     let [a, b, c, d] = [[-1.0, -1.0], [-1.0, 1.0], [1.0, 1.0], [1.0, -1.0]].map(|[x, z]| [9000.0 * x, 0.0, 9000.0 * z]);
     let source = kcol::Source::from_triangles(&[[a, b, c], [a, c, d]], &[]).unwrap();
     let lap = [a, b, c, d].map(|[x, y, z]| [x / 3.0 + aside, y, z / 3.0]);
-    (author::build(&source, &BuildOptions::default()).unwrap().bytes().to_vec(), pack::kmp(lap[0], &lap, &[[0, 4, 0]]))
+    (
+        author::build(&source, &BuildOptions::default()).unwrap().bytes().to_vec(),
+        kcol_testkit::kmp::with_route(lap[0], &lap, &[[0, 4, 0]]),
+    )
 }
 
 #[test]

@@ -9,67 +9,6 @@ pub struct Aabb {
     pub max: Vec3,
 }
 
-impl Aabb {
-    /// The box that holds nothing, and that a union leaves out.
-    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
-
-    /// The cube that extends this far from `center` along each axis.
-    #[inline]
-    pub fn around(center: Vec3, half_side: f32) -> Self {
-        Self { min: center - half_side, max: center + half_side }
-    }
-
-    /// The smallest box around `points`.
-    #[inline]
-    pub fn of_points(points: impl IntoIterator<Item = Vec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
-    }
-
-    /// The smallest box around both.
-    #[inline]
-    #[must_use]
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// This box with each face moved out by `margin`.
-    #[inline]
-    #[must_use]
-    pub fn grown(self, margin: f32) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    /// Whether the two share a point.
-    #[inline]
-    pub fn overlaps(self, other: Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-
-    /// Whether all of `other` is inside.
-    #[inline]
-    pub fn contains(self, other: Self) -> bool {
-        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
-    }
-
-    /// Whether it holds no point. A box with a NaN is empty.
-    #[inline]
-    pub fn is_empty(self) -> bool {
-        !self.min.cmple(self.max).all()
-    }
-
-    /// The middle.
-    #[inline]
-    pub fn center(self) -> Vec3 {
-        self.min * 0.5 + self.max * 0.5
-    }
-
-    /// The length along each axis.
-    #[inline]
-    pub fn size(self) -> Vec3 {
-        self.max - self.min
-    }
-}
-
 /// An [`Aabb`] whose corners are each one SIMD vector, as [`Vec3A`] is to [`Vec3`]. It is for hot loops.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct AabbA {
@@ -79,55 +18,84 @@ pub struct AabbA {
     pub max: Vec3A,
 }
 
+// glam's vectors share no trait.
+macro_rules! impl_aabb {
+    ($aabb:ty, $vector:ident) => {
+        impl $aabb {
+            /// The box that holds nothing, and that a union leaves out.
+            pub const EMPTY: Self = Self { min: $vector::INFINITY, max: $vector::NEG_INFINITY };
+
+            /// The cube that extends this far from `center` along each axis.
+            #[inline(always)]
+            pub fn around(center: $vector, half_side: f32) -> Self {
+                Self { min: center - half_side, max: center + half_side }
+            }
+
+            /// The smallest box around two points.
+            #[inline(always)]
+            pub fn between(first: $vector, second: $vector) -> Self {
+                Self { min: first.min(second), max: first.max(second) }
+            }
+
+            /// The smallest box around `points`.
+            #[inline(always)]
+            pub fn of_points(points: impl IntoIterator<Item = $vector>) -> Self {
+                points.into_iter().fold(Self::EMPTY, |all, point| all.union(Self { min: point, max: point }))
+            }
+
+            /// The smallest box around both.
+            #[inline(always)]
+            #[must_use]
+            pub fn union(self, other: Self) -> Self {
+                Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+            }
+
+            /// This box with each face moved out by `margin`.
+            #[inline(always)]
+            #[must_use]
+            pub fn grown(self, margin: f32) -> Self {
+                Self { min: self.min - margin, max: self.max + margin }
+            }
+
+            /// Whether the two share a point.
+            #[inline(always)]
+            pub fn overlaps(self, other: Self) -> bool {
+                (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+            }
+
+            /// Whether all of `other` is inside.
+            #[inline(always)]
+            pub fn contains(self, other: Self) -> bool {
+                (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+            }
+
+            /// Whether it holds no point. A box with a NaN is empty.
+            #[inline(always)]
+            pub fn is_empty(self) -> bool {
+                !self.min.cmple(self.max).all()
+            }
+
+            /// The middle.
+            #[inline(always)]
+            pub fn center(self) -> $vector {
+                self.min * 0.5 + self.max * 0.5
+            }
+
+            /// The length along each axis.
+            #[inline(always)]
+            pub fn size(self) -> $vector {
+                self.max - self.min
+            }
+        }
+    };
+}
+
+impl_aabb!(Aabb, Vec3);
+impl_aabb!(AabbA, Vec3A);
+
 impl AabbA {
-    /// The box that holds nothing, and that a union leaves out.
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
     /// The box that holds every finite point.
     pub const FINITE: Self = Self { min: Vec3A::MIN, max: Vec3A::MAX };
-
-    /// The cube that extends this far from `center` along each axis.
-    #[inline(always)]
-    pub fn around(center: Vec3A, half_side: f32) -> Self {
-        Self { min: center - half_side, max: center + half_side }
-    }
-
-    /// The smallest box around both.
-    #[inline(always)]
-    #[must_use]
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
-
-    /// The smallest box around two points.
-    #[inline(always)]
-    pub fn between(first: Vec3A, second: Vec3A) -> Self {
-        Self { min: first.min(second), max: first.max(second) }
-    }
-
-    /// This box with each face moved out by `margin`.
-    #[inline(always)]
-    #[must_use]
-    pub fn grown(self, margin: f32) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    /// Whether the two share a point.
-    #[inline(always)]
-    pub fn overlaps(self, other: Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-
-    /// Whether all of `other` is inside.
-    #[inline(always)]
-    pub fn contains(self, other: Self) -> bool {
-        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
-    }
-
-    /// Whether it holds no point. A box with a NaN is empty.
-    #[inline(always)]
-    pub fn is_empty(self) -> bool {
-        !self.min.cmple(self.max).all()
-    }
 
     /// Half the surface area. It is in `f64`, so that it cannot overflow.
     #[inline(always)]

@@ -81,7 +81,7 @@ impl Mask {
     /// The walls.
     pub const WALL: Self = Self(0xD010_F000);
     /// The types that a sphere moving along their normal passes through.
-    pub const ONE_WAY: Self = Self(crate::Prism::ONE_WAY_TYPES);
+    pub const ONE_WAY: Self = Self(0x0507_0000);
 
     /// Just the type of `attribute`.
     #[inline]

@@ -27,9 +27,6 @@ pub struct Prism {
 }
 
 impl Prism {
-    /// The types that a sphere passes through from behind in Mario Kart Wii, with a bit for each.
-    pub const ONE_WAY_TYPES: u32 = 0x0507_0000;
-
     /// Encodes a triangle, or returns `None` if it is not finite or has no area.
     pub fn from_triangle(corners: [Vec3; 3], attribute: u16) -> Option<Self> {
         // In f64, so that each stored number is rounded only once, even for a needle.

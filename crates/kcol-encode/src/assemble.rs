@@ -1,6 +1,6 @@
 //! From a source to a decoded KCL: encode, merge, split into models, and build octrees.
 
-use crate::octree::{BuildError, MAX_SPAN, MODEL_PRISMS, Margins};
+use crate::octree::{MODEL_PRISMS, Margins};
 use kcol_core::{Error, Prism, Result, threads};
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Dialect, Kcl, Layout, Model, Partition, PrismRecord};
@@ -106,7 +106,7 @@ fn split_into_models(
             let groups = kcl.models.iter().map(|model| indices.by_ref().take(model.prisms.len()).collect());
             Ok((kcl.partition.clone(), groups.collect()))
         }
-        None => octree::partition(prisms, margins).map(|(cells, groups)| (Some(cells), groups)).map_err(limit_error),
+        None => octree::partition(prisms, margins).map(|(cells, groups)| (Some(cells), groups)),
     }
 }
 
@@ -118,7 +118,7 @@ fn build_model(
     leaf_size: usize,
     layout: &Layout,
 ) -> Result<Model> {
-    let octree = octree::build(prisms, margins, leaf_size).map_err(limit_error)?;
+    let octree = octree::build(prisms, margins, leaf_size)?;
     let (positions, normals, prisms) = match original {
         Some(model) => (model.positions.clone(), model.normals.clone(), model.prisms.clone()),
         None => {
@@ -138,17 +138,4 @@ fn build_model(
     };
     let sphere_radius = layout.has_radius().then_some(margins.radius);
     Ok(Model { thickness: margins.thickness, sphere_radius, positions, normals, prisms, octree })
-}
-
-fn limit_error(error: BuildError) -> Error {
-    Error::limit(match error {
-        BuildError::TooWide { span } => format!(
-            "with its thickness and radius the course spans {span:.3e} units, but a grid can span only {MAX_SPAN}; \
-             look for a stray vertex, or scale the model down"
-        ),
-        BuildError::TooDense { count, position } => format!(
-            "{count} triangles are within reach of {position}, but a model holds only {MODEL_PRISMS}; \
-             simplify the model there, scale it up, or reduce the thickness and the radius"
-        ),
-    })
 }

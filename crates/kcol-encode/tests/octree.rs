@@ -2,7 +2,7 @@
 
 use kcol_core::{Prism, UVec3, Vec3};
 use kcol_encode::octree::{
-    Aabb64, BuildError, ContactVolume, MODEL_PRISMS, Margins, build, partition, validate_octree, validate_partition,
+    Aabb64, ContactVolume, MODEL_PRISMS, Margins, build, partition, validate_octree, validate_partition,
 };
 use kcol_format::{Cube, Grid, OctreeNode, PartitionCell};
 use proptest::prelude::*;
@@ -106,6 +106,7 @@ fn the_validators_reject_what_the_builders_never_make() {
 #[test]
 fn what_no_octree_can_hold_is_an_error() {
     let heap = soup(3, MODEL_PRISMS + 1, 10.0, 10.0);
-    assert!(matches!(partition(&heap, WII), Err(BuildError::TooDense { count, .. }) if count == heap.len()));
-    assert!(matches!(build(&soup(4, 10, 1e10, 1e8), WII, 40), Err(BuildError::TooWide { .. })));
+    let too_dense = partition(&heap, WII).unwrap_err().to_string();
+    assert!(too_dense.starts_with(&format!("{} triangles are within reach", heap.len())), "{too_dense}");
+    assert!(build(&soup(4, 10, 1e10, 1e8), WII, 40).unwrap_err().to_string().contains("a grid can span only"));
 }

@@ -2,12 +2,10 @@
 
 use kcol::author::Diff;
 use kcol::{Face, Mesh};
-use tiny_skia::{FillRule, Paint, PathBuilder, Transform};
+use tiny_skia::{FillRule, Paint, Transform};
 
-use super::legend::Legend;
 use super::palette::Palette;
-use super::viewport::Viewport;
-use super::{Map, MapOptions, Rgb, Symbol, faded, ground, stroke};
+use super::{Map, MapOptions, Rgb, Symbol, faded, stroke};
 
 const REMOVED: Rgb = [0xFF, 0x4D, 0x4D];
 const ADDED: Rgb = [0x4D, 0xF0, 0xA0];
@@ -32,11 +30,7 @@ impl Map {
             ("added", ADDED, diff.added.clone()),
         ];
         let marked = layers.iter().flat_map(|(_, _, faces)| faces).copied();
-        let viewport = Viewport::around(after, marked, options.clamped_size());
-        let palette = Palette::new(after, options.has_wii_types);
-        let legend = Legend::new(options.title, viewport.units_per_pixel);
-        let mut map = Self { canvas: ground::draw(after, &viewport, &palette), viewport, legend };
-        map.outline_steep_faces(after, &palette);
+        let mut map = Self::of_faces(after, &Palette::new(after, options.has_wii_types), marked, options);
         map.fade_to_grey();
         for (label, color, faces) in layers {
             faces.iter().for_each(|face| map.mark_face(face, color));
@@ -54,8 +48,7 @@ impl Map {
 
     fn mark_face(&mut self, face: &Face, color: Rgb) {
         let [a, b, c] = face.corners;
-        let mut outline = PathBuilder::new();
-        self.add_polyline(&mut outline, [a, b, c, a]);
+        let outline = self.polyline([a, b, c, a]);
         let Some(path) = outline.clone().finish() else { return };
         let mut paint = Paint::default();
         paint.set_color_rgba8(color[0], color[1], color[2], FILL_ALPHA);

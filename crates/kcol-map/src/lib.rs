@@ -35,12 +35,6 @@ pub struct MapOptions<'a> {
     pub has_wii_types: bool,
 }
 
-impl MapOptions<'_> {
-    fn clamped_size(&self) -> u32 {
-        self.size.clamp(*Map::SIZES.start(), *Map::SIZES.end())
-    }
-}
-
 /// A course's map, to which trails and markers can be added. Points are in the course's units.
 pub struct Map {
     viewport: Viewport,
@@ -57,10 +51,7 @@ impl Map {
     /// Draws `mesh`.
     pub fn new(mesh: &Mesh, options: MapOptions<'_>) -> Self {
         let palette = Palette::new(mesh, options.has_wii_types);
-        let viewport = Viewport::around(mesh, [], options.clamped_size());
-        let legend = Legend::new(options.title, viewport.units_per_pixel);
-        let mut map = Self { canvas: ground::draw(mesh, &viewport, &palette), viewport, legend };
-        map.outline_steep_faces(mesh, &palette);
+        let mut map = Self::of_faces(mesh, &palette, [], options);
         for (color, label) in palette.legend_entries() {
             map.add_legend_entry(Symbol::Dot, color, label);
         }
@@ -70,8 +61,7 @@ impl Map {
 
     /// Draws a line through `points`.
     pub fn trail(&mut self, points: impl IntoIterator<Item = [f32; 3]>, color: Rgb) {
-        let mut path = PathBuilder::new();
-        self.add_polyline(&mut path, points);
+        let path = self.polyline(points);
         stroke(&mut self.canvas, path, color, 1.5);
     }
 
@@ -97,20 +87,30 @@ impl Map {
         page.encode_png().expect("an image that is not empty can be encoded into memory")
     }
 
-    fn outline_steep_faces(&mut self, mesh: &Mesh, palette: &Palette) {
-        for Face { corners: [a, b, c], normal, attribute, .. } in
-            mesh.faces().filter(|face| face.normal[1].abs() < MIN_FILLED_NORMAL_Y)
-        {
-            let mut path = PathBuilder::new();
-            self.add_polyline(&mut path, [a, b, c, a]);
-            stroke(&mut self.canvas, path, palette.color(attribute, normal), 1.0);
+    /// Draws the faces of `mesh`, with room for the `marked` ones too.
+    fn of_faces(
+        mesh: &Mesh,
+        palette: &Palette,
+        marked: impl IntoIterator<Item = Face>,
+        options: MapOptions<'_>,
+    ) -> Self {
+        let viewport = Viewport::around(mesh, marked, options.size.clamp(*Self::SIZES.start(), *Self::SIZES.end()));
+        let legend = Legend::new(options.title, viewport.units_per_pixel);
+        let mut map = Self { canvas: ground::draw(mesh, &viewport, palette), viewport, legend };
+        for face in mesh.faces().filter(|face| face.normal[1].abs() < MIN_FILLED_NORMAL_Y) {
+            let [a, b, c] = face.corners;
+            let outline = map.polyline([a, b, c, a]);
+            stroke(&mut map.canvas, outline, palette.color(face.attribute, face.normal), 1.0);
         }
+        map
     }
 
-    fn add_polyline(&self, path: &mut PathBuilder, points: impl IntoIterator<Item = [f32; 3]>) {
+    fn polyline(&self, points: impl IntoIterator<Item = [f32; 3]>) -> PathBuilder {
+        let mut path = PathBuilder::new();
         for [x, y] in points.into_iter().map(|point| self.viewport.pixel(point)) {
             if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
         }
+        path
     }
 }
 

@@ -86,7 +86,7 @@ pub fn build<'py>(
     })??;
     let fields = report(py, &built)?;
     add_file(&fields, &built)?;
-    fields.set_item("warnings", [built.warnings(), &saved.map(|saved| saved.warnings).unwrap_or_default()].concat())?;
+    fields.set_item("warnings", [built.warnings, saved.map(|saved| saved.warnings).unwrap_or_default()].concat())?;
     Ok(fields)
 }
 

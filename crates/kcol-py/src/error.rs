@@ -44,12 +44,6 @@ impl From<kcol::Error> for Error {
     }
 }
 
-impl From<kcol::UnknownDialect> for Error {
-    fn from(error: kcol::UnknownDialect) -> Self {
-        Self::value(error)
-    }
-}
-
 impl From<PyErr> for Error {
     fn from(error: PyErr) -> Self {
         Self(error)

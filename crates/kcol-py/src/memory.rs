@@ -16,11 +16,3 @@ pub fn copy<T: Copy>(items: &[T]) -> TryVec<T> {
     vector.extend_from_slice(items);
     Ok(vector)
 }
-
-/// Replaces the contents of `vector` with `items`.
-pub fn refill<T>(vector: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Result<(), TryReserveError> {
-    vector.clear();
-    vector.try_reserve(items.len())?;
-    vector.extend(items);
-    Ok(())
-}

@@ -16,16 +16,14 @@ use crate::threads::in_pool;
 #[pyclass(frozen, module = "kcol._native")]
 pub struct Source(pub kcol::Source);
 
-fn options(
-    dialect: Option<&str>,
-    flags: Option<PathBuf>,
-    prefer: Option<&str>,
-    skip_unflagged: bool,
-) -> Result<OpenOptions> {
+/// The dialect, the flag file, the name to prefer, and whether to skip unflagged faces.
+type Options = (Option<String>, Option<PathBuf>, Option<String>, bool);
+
+fn open_options((dialect, flags, prefer, skip_unflagged): Options) -> Result<OpenOptions> {
     let mut options = OpenOptions::default();
-    options.dialect = dialect.map(str::parse).transpose()?;
+    options.dialect = dialect.as_deref().map(str::parse).transpose()?;
     options.flags = flags;
-    options.prefer = prefer.map(str::parse).transpose()?;
+    options.prefer = prefer.as_deref().map(str::parse).transpose()?;
     options.skip_unflagged = skip_unflagged;
     Ok(options)
 }
@@ -33,29 +31,14 @@ fn options(
 #[pymethods]
 impl Source {
     #[staticmethod]
-    fn open(
-        py: Python<'_>,
-        path: PathBuf,
-        dialect: Option<&str>,
-        flags: Option<PathBuf>,
-        prefer: Option<&str>,
-        skip_unflagged: bool,
-    ) -> Result<Self> {
-        let options = options(dialect, flags, prefer, skip_unflagged)?;
+    fn open(py: Python<'_>, path: PathBuf, options: Options) -> Result<Self> {
+        let options = open_options(options)?;
         Ok(Self(in_pool(py, || kcol::Source::open_with(path, &options))??))
     }
 
     #[staticmethod]
-    #[pyo3(signature = (data, dialect, flags, prefer=None, skip_unflagged=false))]
-    fn from_bytes(
-        py: Python<'_>,
-        data: &[u8],
-        dialect: Option<&str>,
-        flags: Option<PathBuf>,
-        prefer: Option<&str>,
-        skip_unflagged: bool,
-    ) -> Result<Self> {
-        let options = options(dialect, flags, prefer, skip_unflagged)?;
+    fn from_bytes(py: Python<'_>, data: &[u8], options: Options) -> Result<Self> {
+        let options = open_options(options)?;
         Ok(Self(in_pool(py, || kcol::Source::from_bytes_with(data, &options))??))
     }
 

@@ -1,5 +1,6 @@
 //! Nearest points.
 
+use kcol::Filter;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 
@@ -12,14 +13,15 @@ use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL, MIN_SPHERES_FOR_POOL};
 
 #[pyfunction]
-pub fn nearest(mesh: &Mesh, points: &Bound<'_, PyAny>, mask: &Bound<'_, PyAny>) -> Result<Fields> {
+pub fn nearest(mesh: &Mesh, points: &Bound<'_, PyAny>, mask: Option<&Bound<'_, PyAny>>) -> Result<Fields> {
     let py = points.py();
-    let (points, masks) = (Rows::<3>::read("points", points)?, Masks::read(mask)?);
-    let shape = common_shape(py, &[("points", Some(points.shape())), ("mask", masks.shape())])?;
-    let (points, masks) = (points.broadcast(py, &shape)?, masks.broadcast(&shape)?);
-    let (points, masks) = (points.rows::<[f32; 3]>()?, masks.as_slice()?);
+    let (points, masks) = (Rows::<3>::read("points", points)?, mask.map(Masks::read).transpose()?);
+    let shape = common_shape(py, &[("points", Some(points.shape())), ("mask", masks.as_ref().and_then(Masks::shape))])?;
+    let (points, masks) = (points.broadcast(py, &shape)?, masks.map(|masks| masks.broadcast(&shape)).transpose()?);
+    let (points, masks) = (points.rows::<[f32; 3]>()?, masks.as_ref().map(Masks::as_slice).transpose()?);
     let executor = Executor::of(points.len(), MIN_CASTS_FOR_POOL);
-    let nearest = |index: usize| mesh.default.nearest(points[index], masks.of(index));
+    let filter = |index: usize| masks.map_or(Filter::SOLID, |masks| masks.of(index).into());
+    let nearest = |index: usize| mesh.default.nearest(points[index], filter(index));
     let found = executor.run(py, || executor.map(points.len(), nearest))??;
     Ok(Fields::new(&shape, move |field| touch_field(field, |index| found[index])))
 }

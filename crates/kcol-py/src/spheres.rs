@@ -9,7 +9,6 @@ use crate::arguments::{Masks, Rows, common_shape};
 use crate::contacts::{Buffer, ContactFields};
 use crate::error::{Error, Result};
 use crate::lists::Lists;
-use crate::memory;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
 
@@ -93,7 +92,9 @@ impl<'a> Queries<'a> {
         if let Some(batch) = self.uniform_batch(range.clone()) {
             return Ok(batch);
         }
-        memory::refill(scratch, range.map(|index| self.query(index)))?;
+        scratch.clear();
+        scratch.try_reserve(range.len())?;
+        scratch.extend(range.map(|index| self.query(index)));
         Ok(Batch::each(scratch))
     }
 

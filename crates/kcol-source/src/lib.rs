@@ -21,7 +21,6 @@ pub use constructors::OpenOptions;
 pub use game::{by_packing, game_of};
 use kcol_core::{Error, Result, printable};
 pub use kcol_format::Dialect;
-pub use kcol_format::kcl::UnknownDialect;
 pub use kcol_format::kmp::{Checkpoint, KmpPose, Waypoint};
 pub use kmp::{Kmp, sections_of};
 pub use names::{Name, Prefer};

@@ -82,3 +82,9 @@ fn groups(groups: &[Group], point_count: usize) -> Vec<Vec<u8>> {
     };
     if groups.is_empty() { vec![group(&(0, point_count as u8, vec![0]))] } else { groups.iter().map(group).collect() }
 }
+
+/// A KMP with a start, the route `points`, and `groups`: each one's first point, point count and next group.
+pub fn with_route(start: [f32; 3], points: &[[f32; 3]], groups: &[[u8; 3]]) -> Vec<u8> {
+    let enemy_groups = groups.iter().map(|&[first, count, next]| (first, count, vec![next])).collect();
+    KmpFile { starts: vec![(start, 90.0)], enemy_route: points.to_vec(), enemy_groups, ..KmpFile::default() }.bytes()
+}

@@ -1,4 +1,4 @@
-//! Makes archives and KMPs from nothing, which kcol itself never does.
+//! Makes archives from nothing, which kcol itself never does.
 
 use kcol_format::archive::Scheme;
 
@@ -96,30 +96,4 @@ pub fn narc(folder: &str, files: Files<'_>) -> Vec<u8> {
     let chunks: [Vec<u8>; 3] = [chunk(b"BTAF", little(spans).collect()), chunk(b"BTNF", names), chunk(b"GMIF", data)];
     let body = chunks.concat();
     b"NARC".iter().copied().chain(little([0x0100_FFFE, 0x10 + body.len(), 0x0003_0010])).chain(body).collect()
-}
-
-/// A KMP with a start, route `points` of width 20, and `groups`: each one's first point, point count and next group.
-pub fn kmp(start: [f32; 3], points: &[[f32; 3]], groups: &[[u8; 3]]) -> Vec<u8> {
-    let entry =
-        |position: &[f32; 3], rest: &[f32]| position.iter().chain(rest).flat_map(|it| it.to_be_bytes()).collect();
-    let group = |&[first, count, next]: &[u8; 3]| [&[first, count][..], &[0xFF; 6], &[next], &[0xFF; 7]].concat();
-    let sections: [(&[u8], Vec<Vec<u8>>); 3] = [
-        (b"KTPT", vec![entry(&start, &[0.0, 90.0, 0.0, 0.0])]),
-        (b"ENPT", points.iter().map(|point| entry(point, &[20.0, 0.0])).collect()),
-        (b"ENPH", groups.iter().map(group).collect()),
-    ];
-    let mut body = Vec::new();
-    let offsets = sections.map(|(tag, entries)| {
-        append(
-            &mut body,
-            &tag.iter().copied().chain(big([entries.len() << 16])).chain(entries.concat()).collect::<Vec<_>>(),
-        )
-    });
-    b"RKMD"
-        .iter()
-        .copied()
-        .chain(big([0x1C + body.len(), 3 << 16 | 0x1C, 2520]))
-        .chain(big(offsets))
-        .chain(body)
-        .collect()
 }

@@ -44,7 +44,7 @@ impl<'a> Request<'a> {
         let spheres = js::rows("spheres", spheres)?;
         let rule = rule.unwrap_or(if previous.is_some() { Rule::Moving } else { Rule::Still });
         let previous = match (rule, previous) {
-            (Rule::Moving, Some(flat)) => js::exact_rows("previous", &flat.to_vec(), spheres.len())?.to_vec(),
+            (Rule::Moving, Some(flat)) => js::exact_rows("previous", &flat.0.to_vec(), spheres.len())?.to_vec(),
             (Rule::Moving, None) => return Err(JsError::new("the moving rule needs each sphere's `previous` centre")),
             _ => Vec::new(),
         };
@@ -52,7 +52,7 @@ impl<'a> Request<'a> {
             return Err(JsError::new("`groupSize` is 0; give 1 or more, or leave it out"));
         }
         let mask = mask.unwrap_or(Mask::ALL);
-        let bounds = bounds.map(|flat| flat.to_vec());
+        let bounds = bounds.map(|flat| flat.0.to_vec());
         Ok(Self { spheres, mask, group_size, bounds, wants_pushes: pushes == Some(true), rule, previous })
     }
 

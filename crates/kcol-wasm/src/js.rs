@@ -54,10 +54,4 @@ pub fn exact_rows<'a, Row: Pod>(name: &str, flat: &'a [f32], count: usize) -> Re
 
 /// An option that is a `Float32Array`. It is copied in one call, where serde would read it a number at a time.
 #[derive(Deserialize)]
-pub struct Floats(#[serde(with = "serde_wasm_bindgen::preserve")] js_sys::Float32Array);
-
-impl Floats {
-    pub fn to_vec(&self) -> Vec<f32> {
-        self.0.to_vec()
-    }
-}
+pub struct Floats(#[serde(with = "serde_wasm_bindgen::preserve")] pub js_sys::Float32Array);

@@ -56,7 +56,7 @@ fn time_hills(dialect: Dialect, triangles: usize) -> Result<()> {
     options.dialect = Some(dialect);
     let (built, ms) = best_of_five(|| author::build(&source, &options))?;
     let memory = peak_megabytes().map_or(String::new(), |peak| format!("{peak:.0}"));
-    println!("| `{dialect}` | {triangles} | {ms:.0} | {memory} | {} |", built.tolerance());
+    println!("| `{dialect}` | {triangles} | {ms:.0} | {memory} | {} |", built.tolerance);
     Ok(())
 }
 

@@ -33,7 +33,7 @@ pub use kcol_core::{Capsule, Error, ErrorKind, Mask, Result, Sphere, Surfaces, p
 pub use kcol_game::{GameCache, GameMesh};
 pub use kcol_pipeline::{AnyMesh, Batch, Contact, ContactMode, Contacts, Feature, Query, Response};
 pub use kcol_query::{Cast, Face, FaceId, Filter, Hit, Mesh, PrismCache, Scene, Settings, Slide, Touch};
-pub use kcol_source::{Dialect, Name, OpenOptions, Prefer, Source, UnknownDialect};
+pub use kcol_source::{Dialect, Name, OpenOptions, Prefer, Source};
 pub use kcol_world::Character;
 
 /// The plain slow versions of the queries, for kcol's own tests and benchmarks. They are no part of its API.

@@ -38,37 +38,27 @@ impl FileKind {
         if !is_known || self.is_named_by(path) {
             return Ok(());
         }
-        let message = format!(
-            "this would be {}, which is not what .{extension} means; end the name in .{}",
-            self.description(),
-            self.extensions()[0]
-        );
+        let (what, own) = self.names();
+        let message =
+            format!("this would be {what}, which is not what .{extension} means; end the name in .{}", own[0]);
         Err(Error::bad_input(message).in_file(path))
     }
 
     /// Whether `path` has one of this format's extensions.
     pub(crate) fn is_named_by(self, path: &Path) -> bool {
-        extension_of(path).is_some_and(|extension| self.extensions().contains(&extension.as_str()))
+        extension_of(path).is_some_and(|extension| self.names().1.contains(&extension.as_str()))
     }
 
-    /// Its own extensions, the usual one first.
-    fn extensions(self) -> &'static [&'static str] {
+    /// Its name in a message, and its own extensions, the usual one first.
+    fn names(self) -> (&'static str, &'static [&'static str]) {
         match self {
-            Self::Kcl => &["kcl"],
-            Self::Archive => &["szs", "arc", "carc", "u8", "rarc", "sarc", "narc", "pack", "lz", "yaz0"],
-            Self::Obj => &["obj", "txt"],
-            Self::Mtl => &["mtl"],
-            Self::Png => &["png"],
-        }
-    }
-
-    fn description(self) -> &'static str {
-        match self {
-            Self::Kcl => "a bare KCL",
-            Self::Archive => "an archive",
-            Self::Obj => "an OBJ",
-            Self::Mtl => "an OBJ's material file",
-            Self::Png => "a PNG",
+            Self::Kcl => ("a bare KCL", &["kcl"]),
+            Self::Archive => {
+                ("an archive", &["szs", "arc", "carc", "u8", "rarc", "sarc", "narc", "pack", "lz", "yaz0"])
+            }
+            Self::Obj => ("an OBJ", &["obj", "txt"]),
+            Self::Mtl => ("an OBJ's material file", &["mtl"]),
+            Self::Png => ("a PNG", &["png"]),
         }
     }
 }

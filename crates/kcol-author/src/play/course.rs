@@ -105,14 +105,9 @@ pub(crate) fn cell_of(point: Vec3, spacing: f32) -> [i32; 2] {
     [point.x, point.z].map(|along| (along / spacing).round().clamp(-1e9, 1e9) as i32)
 }
 
-/// An attribute's variant. A cannon trigger's is the index of its target.
-pub(crate) fn variant(attribute: u16) -> usize {
-    usize::from(variant_of(attribute))
-}
-
-/// Where the cannon that a trigger belongs to shoots karts, if the KMP has its target.
+/// Where the cannon that a trigger belongs to shoots karts, if the KMP has its target. The variant is that index.
 pub(crate) fn cannon_target(kmp: &Kmp, trigger: u16) -> Option<Vec3> {
-    Some(kmp.cannon_targets().get(variant(trigger))?.position.into())
+    Some(kmp.cannon_targets().get(usize::from(variant_of(trigger)))?.position.into())
 }
 
 /// The index of a checkpoint's respawn, unless it keeps the last one.

@@ -1,6 +1,7 @@
 //! Checks a KMP against the course: stretches of route with no floor, and targets that do not exist.
 
 use kcol_core::Vec3;
+use kcol_core::attribute::variant_of;
 use kcol_query::{Cast, Face, Mesh};
 use kcol_source::{Checkpoint, Kmp, Waypoint};
 
@@ -78,7 +79,7 @@ fn missing_respawn(mesh: &Mesh, kmp: &Kmp, index: usize, line: &Checkpoint) -> O
 }
 
 fn missing_cannon_target(reach: &Reach<'_>, kmp: &Kmp, face: &Face) -> Option<Finding> {
-    let target = course::variant(face.attribute);
+    let target = usize::from(variant_of(face.attribute));
     let count = kmp.cannon_targets().len();
     (CANNON_TRIGGER.contains(face.attribute) && target >= count).then(|| {
         let message = format!("this cannon trigger names target {target}, but the KMP has {count}");

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use kcol::author::{self, Archive, BuildOptions, Built, FixOptions, SavedArchive, Up};
-use kcol::{Dialect, Mask, Name, Source};
+use kcol::{Dialect, Name, Source};
 use serde::Serialize;
 
 use crate::input::{self, CureArgs, NameArgs, ReadArgs};
@@ -102,7 +102,7 @@ impl Args {
         let build = || author::build_and_save(&source, &self.options(), path, into.as_ref());
         let (built, archive) = output::with_spinner("building", build)?;
         archive.iter().for_each(|saved| output::warn_about(path, &saved.warnings));
-        output::warn_about(&self.file, built.warnings());
+        output::warn_about(&self.file, &built.warnings);
         let report = Report {
             dialect: built.game().stored().name(),
             prisms: built.prism_count(),
@@ -138,15 +138,15 @@ impl Report<'_> {
         let label = |name: &Name| name.label().unwrap_or_else(|| "(no name)".to_owned());
         let rows: Vec<_> = source.names().iter().map(|name| (label(name), outcome(name, has_wii_types))).collect();
         output::fields(&rows.iter().map(|(label, outcome)| (label.as_str(), outcome.clone())).collect::<Vec<_>>())?;
-        built.changes().iter().try_for_each(output::line)?;
-        let margins = output::margins(built.thickness(), built.sphere_radius());
+        built.changes.iter().try_for_each(output::line)?;
+        let margins = output::margins(built.thickness, built.sphere_radius);
         let old_margins = source.thickness().map(|thickness| output::margins(thickness, source.sphere_radius()));
         if let Some(old_margins) = old_margins.filter(|old| *old != margins) {
             output::line(format_args!("changed the header from {old_margins} to {margins}"))?;
         }
 
         let from = source.game().filter(|&own| own != built.game()).map(|own| format!(" (from {own})"));
-        let models = (built.models() > 1).then(|| format!(" in {} models", built.models()));
+        let models = (built.models > 1).then(|| format!(" in {} models", built.models));
         let packed = self.archive.as_ref().map(|SavedArchive { member, size, .. }| match member.as_str() {
             "" => format!("; compressed to {size} bytes"),
             member => format!("; packed as {member}, in an archive of {size} bytes"),
@@ -165,10 +165,6 @@ impl Report<'_> {
 }
 
 fn outcome(name: &Name, has_wii_types: bool) -> String {
-    let became = match name.attribute {
-        Some(attribute) if has_wii_types => format!("{attribute:#06X} {}", Mask::type_name(attribute)),
-        Some(attribute) => format!("{attribute:#06X}"),
-        None => "dropped".to_owned(),
-    };
+    let became = name.attribute.map_or("dropped".to_owned(), |attribute| output::attribute(attribute, has_wii_types));
     format!("{:>6} triangles  {became} ({})", name.triangles, name.rule)
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::input::{FileArgs, RowArgs, ScaleArgs, SurfaceArgs, queries};
+use crate::input::{RowArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Find the first thing that each ray or moving sphere hits
@@ -21,18 +21,11 @@ pub struct Args {
     two_sided: bool,
     #[command(flatten)]
     rows: RowArgs,
-    #[command(flatten)]
-    surfaces: SurfaceArgs,
-    #[command(flatten)]
-    input: FileArgs,
-    #[command(flatten)]
-    scale: ScaleArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.scale.apply(&self.input.source()?)?;
-        let mesh = self.surfaces.mesh(&source, None)?;
+        let mesh = self.rows.mesh(None)?;
         let mut casts = queries::casts(&self.queries, self.rows.mask)?;
         if self.two_sided {
             casts.iter_mut().for_each(|cast| *cast = cast.two_sided());
@@ -40,12 +33,13 @@ impl Args {
         let mut hits = Vec::new();
         output::with_spinner("casting", || mesh.cast_batch(&casts, &mut hits));
 
-        let columns = ["query", "prism", "t", "nx", "ny", "nz", "attribute", "floor"];
-        let mut rows = RowWriter::new(output::stdout(), self.rows.format, columns)?;
+        let columns = &["query", "prism", "t", "nx", "ny", "nz", "attribute", "floor"];
+        let mut rows = RowWriter::new(self.rows.format, columns)?;
         for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit?))) {
             let [nx, ny, nz] = hit.normal.map(Cell::Float);
             let floor = Cell::Bool(mesh.surfaces().is_floor(hit.attribute, hit.normal));
-            rows.push([number.into(), hit.prism.into(), hit.t.into(), nx, ny, nz, hit.attribute.into(), floor])?;
+            let [number, prism, attribute] = [number, hit.prism, hit.attribute.into()].map(Cell::Integer);
+            rows.push(&[number, prism, Cell::Float(hit.t), nx, ny, nz, attribute, floor])?;
         }
         rows.finish()?;
         Ok(ExitCode::SUCCESS)

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use kcol::author::{self, Diff, DiffOptions, FacePair};
-use kcol::{Face, Mask, Mesh, Source};
+use kcol::{Face, Mesh, Source};
 use kcol_map::{Map, MapOptions};
 use serde::Serialize;
 
@@ -87,6 +87,7 @@ impl Args {
     }
 
     fn print(&self, before: &Source, after: &Source, diff: &Diff) -> io::Result<()> {
+        let attribute = |source: &Source, face: &Face| output::attribute(face.attribute, source.has_wii_types());
         let lone = |source: &Source, face: &Face| {
             format!("prism {} at {}: {}", face.prism, rounded(centroid(face)), attribute(source, face))
         };
@@ -143,13 +144,6 @@ fn movement(FacePair { before, after, distance, .. }: &FacePair) -> String {
     // The centroid moves as far as the farthest corner only if all three move alike.
     let is_shifted = shift[0].hypot(shift[1]).hypot(shift[2]) >= 0.99 * distance;
     if is_shifted { format!("by {}", rounded(shift)) } else { format!("a corner by {}", Float(round(*distance))) }
-}
-
-fn attribute(source: &Source, face: &Face) -> String {
-    match source.has_wii_types() {
-        true => format!("{:#06X} {}", face.attribute, Mask::type_name(face.attribute)),
-        false => format!("{:#06X}", face.attribute),
-    }
 }
 
 fn header(source: &Source) -> Option<String> {

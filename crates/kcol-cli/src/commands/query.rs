@@ -1,13 +1,14 @@
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, Query, Sphere};
+use kcol::{AnyMesh, Batch, Cast, Contact, Contacts, GameMesh, Mask, Mesh, Query, Response, Sphere};
 
 use crate::input::queries::{self, SphereRow};
-use crate::input::{self, FileArgs, RowArgs, ScaleArgs, SurfaceArgs};
-use crate::output::{self, Cell, Format, RowWriter};
+use crate::input::{self, RowArgs};
+use crate::output::{Cell, RowWriter};
 
+const CONTACT_COLUMNS: &[&str] = &["query", "prism", "depth", "nx", "ny", "nz", "attribute", "feature"];
+const RESPONSE_COLUMNS: &[&str] = &["query", "push_x", "push_y", "push_z", "types", "floor_prism", "wall_prism"];
 /// The most queries in one batch.
 const MAX_BATCH_QUERIES: usize = 4096;
 
@@ -51,32 +52,55 @@ pub struct Args {
     thickness: Option<f32>,
     #[command(flatten)]
     rows: RowArgs,
-    #[command(flatten)]
-    surfaces: SurfaceArgs,
-    #[command(flatten)]
-    input: FileArgs,
-    #[command(flatten)]
-    scale: ScaleArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.scale.apply(&self.input.source()?)?;
-        let mesh = match self.game {
-            true => Rules::Game(Box::new(GameMesh::new(&source)?)),
-            false => Rules::Default(Box::new(self.surfaces.mesh(&source, self.thickness)?)),
-        };
+        if self.game {
+            let source = self.rows.source()?;
+            let mesh = GameMesh::new(&source)?;
+            self.answer(&mesh, source.prism_count(), |_, response| response.push)?;
+        } else {
+            let mesh = self.rows.mesh(self.thickness)?;
+            self.answer(&mesh, mesh.prism_count(), |row, _| self.push_out(&mesh, row))?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Answers and prints the queries, one batch at a time. `push` gives the push of a row of `--response`.
+    fn answer(
+        &self,
+        mesh: &dyn AnyMesh,
+        prisms: usize,
+        push: impl Fn(&SphereRow, &Response) -> [f32; 3],
+    ) -> anyhow::Result<()> {
         let rows = match &self.queries {
             Some(path) => queries::spheres(path)?,
             None => Vec::from_iter(self.sphere.map(|sphere| SphereRow { sphere, previous: self.from, mask: None })),
         };
-        let batch_len = (MAX_BATCH_CONTACTS / source.prism_count().max(1)).clamp(1, MAX_BATCH_QUERIES);
-        let job = Job { args: &self, mesh, rows, batch_len };
-        match self.response {
-            true => job.print_responses(self.rows.format)?,
-            false => job.print_contacts(self.rows.format)?,
+        let mut out = RowWriter::new(self.rows.format, if self.response { RESPONSE_COLUMNS } else { CONTACT_COLUMNS })?;
+        let mut buffer = Contacts::new();
+        let mut numbers = (0..).map(Cell::Integer);
+        for rows in rows.chunks((MAX_BATCH_CONTACTS / prisms.max(1)).clamp(1, MAX_BATCH_QUERIES)) {
+            let queries: Vec<_> = rows.iter().map(|row| self.query(row)).collect();
+            mesh.batch(Batch::each(&queries), &mut buffer);
+            for ((row, contacts), number) in rows.iter().zip(buffer.iter()).zip(&mut numbers) {
+                if self.response {
+                    let response = mesh.response(contacts);
+                    out.push(&response_cells(number, push(row, &response), &response))?;
+                } else {
+                    contacts.iter().try_for_each(|contact| out.push(&contact_cells(number, contact)))?;
+                }
+            }
         }
-        Ok(ExitCode::SUCCESS)
+        Ok(out.finish()?)
+    }
+
+    /// The push of `push_out`, among the types in the row's mask.
+    fn push_out(&self, mesh: &Mesh, row: &SphereRow) -> [f32; 3] {
+        let center = row.sphere.center;
+        let freed = mesh.slide(Cast::sweep(row.sphere, center).mask(self.mask(row))).position;
+        std::array::from_fn(|axis| freed[axis] - center[axis])
     }
 
     fn mask(&self, row: &SphereRow) -> Mask {
@@ -99,80 +123,14 @@ fn sphere(text: &str) -> Result<Sphere, String> {
     sphere.ok_or_else(|| "the radius must be 0 or more, and every number within 1e18".to_owned())
 }
 
-enum Rules {
-    Default(Box<Mesh>),
-    Game(Box<GameMesh>),
+fn contact_cells(query: Cell, contact: &Contact) -> [Cell; 8] {
+    let [prism, attribute] = [contact.prism, contact.attribute.into()].map(Cell::Integer);
+    let [nx, ny, nz] = contact.normal.map(Cell::Float);
+    [query, prism, Cell::Float(contact.depth), nx, ny, nz, attribute, Cell::Text(contact.feature.name())]
 }
 
-impl Rules {
-    fn any(&self) -> &dyn AnyMesh {
-        match self {
-            Self::Default(mesh) => &**mesh,
-            Self::Game(mesh) => &**mesh,
-        }
-    }
-}
-
-/// Queries on a mesh, which are answered and printed one batch at a time.
-struct Job<'a> {
-    args: &'a Args,
-    mesh: Rules,
-    rows: Vec<SphereRow>,
-    batch_len: usize,
-}
-
-impl Job<'_> {
-    /// Calls `visit` with each query's number and contacts, in order.
-    fn for_each(&self, mut visit: impl FnMut(u32, &[Contact]) -> io::Result<()>) -> io::Result<()> {
-        let mut buffer = Contacts::new();
-        let mut numbers = 0..;
-        for rows in self.rows.chunks(self.batch_len) {
-            let queries: Vec<_> = rows.iter().map(|row| self.args.query(row)).collect();
-            self.mesh.any().batch(Batch::each(&queries), &mut buffer);
-            buffer.iter().zip(&mut numbers).try_for_each(|(contacts, number)| visit(number, contacts))?;
-        }
-        Ok(())
-    }
-
-    /// The push of `push_out`, among the types in the row's mask. The game's rules have only their own.
-    fn push_out(&self, row: &SphereRow) -> Option<[f32; 3]> {
-        let Rules::Default(mesh) = &self.mesh else { return None };
-        let center = row.sphere.center;
-        let freed = mesh.slide(Cast::sweep(row.sphere, center).mask(self.args.mask(row))).position;
-        Some(std::array::from_fn(|axis| freed[axis] - center[axis]))
-    }
-
-    fn print_contacts(&self, format: Format) -> io::Result<()> {
-        let columns = ["query", "prism", "depth", "nx", "ny", "nz", "attribute", "feature"];
-        let mut rows = RowWriter::new(output::stdout(), format, columns)?;
-        self.for_each(|number, contacts| {
-            for &Contact { prism, depth, normal, attribute, feature, .. } in contacts {
-                let [nx, ny, nz] = normal.map(Cell::Float);
-                let feature = Cell::Text(feature.name());
-                rows.push([number.into(), prism.into(), depth.into(), nx, ny, nz, attribute.into(), feature])?;
-            }
-            Ok(())
-        })?;
-        rows.finish()
-    }
-
-    fn print_responses(&self, format: Format) -> io::Result<()> {
-        let columns = ["query", "push_x", "push_y", "push_z", "types", "floor_prism", "wall_prism"];
-        let mut rows = RowWriter::new(output::stdout(), format, columns)?;
-        let prism_of = |contact: Option<Contact>| contact.map_or(Cell::Missing, |contact| contact.prism.into());
-        self.for_each(|number, contacts| {
-            let response = self.mesh.any().response(contacts);
-            let [x, y, z] = self.push_out(&self.rows[number as usize]).unwrap_or(response.push).map(Cell::Float);
-            rows.push([
-                number.into(),
-                x,
-                y,
-                z,
-                response.types.0.into(),
-                prism_of(response.floor),
-                prism_of(response.wall),
-            ])
-        })?;
-        rows.finish()
-    }
+fn response_cells(query: Cell, push: [f32; 3], response: &Response) -> [Cell; 7] {
+    let prism_of = |contact: Option<Contact>| contact.map_or(Cell::Missing, |contact| Cell::Integer(contact.prism));
+    let [x, y, z] = push.map(Cell::Float);
+    [query, x, y, z, Cell::Integer(response.types.0), prism_of(response.floor), prism_of(response.wall)]
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::input::{FileArgs, RowArgs, ScaleArgs, SurfaceArgs, queries};
+use crate::input::{RowArgs, queries};
 use crate::output::{self, Cell, RowWriter};
 
 /// Move spheres as far as they can go, sliding along what they hit
@@ -18,23 +18,16 @@ pub struct Args {
     queries: PathBuf,
     #[command(flatten)]
     rows: RowArgs,
-    #[command(flatten)]
-    surfaces: SurfaceArgs,
-    #[command(flatten)]
-    input: FileArgs,
-    #[command(flatten)]
-    scale: ScaleArgs,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let source = self.scale.apply(&self.input.source()?)?;
-        let mesh = self.surfaces.mesh(&source, None)?;
+        let mesh = self.rows.mesh(None)?;
         let casts = queries::casts(&self.queries, self.rows.mask)?;
         let mut slides = Vec::new();
         output::with_spinner("sliding", || mesh.slide_batch(&casts, &mut slides));
 
-        let mut rows = RowWriter::new(output::stdout(), self.rows.format, ["query", "x", "y", "z", "grounded"])?;
+        let mut rows = RowWriter::new(self.rows.format, &["query", "x", "y", "z", "grounded"])?;
         for (number, slide) in (0u32..).zip(slides) {
             if slide.stopped_short {
                 output::warn(format_args!(
@@ -42,7 +35,7 @@ impl Args {
                 ));
             }
             let [x, y, z] = slide.position.map(Cell::Float);
-            rows.push([number.into(), x, y, z, Cell::Bool(slide.grounded)])?;
+            rows.push(&[Cell::Integer(number), x, y, z, Cell::Bool(slide.grounded)])?;
         }
         rows.finish()?;
         Ok(ExitCode::SUCCESS)

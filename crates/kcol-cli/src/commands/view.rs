@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use kcol::author::{self, Finding, FindingKind, Place, Severity};
+use kcol::author::{self, Finding, Place, Severity};
 use kcol::{Mesh, Source};
 use kcol_map::{Map, MapOptions, Rgb, Symbol};
 
@@ -77,55 +77,18 @@ fn mark(map: &mut Map, findings: &[Finding]) {
 
 fn style(finding: &Finding) -> (Symbol, Rgb) {
     let symbol = if finding.severity == Severity::Error { Symbol::Cross } else { Symbol::Ring };
-    (symbol, color(finding.kind))
-}
-
-fn color(kind: FindingKind) -> Rgb {
-    match kind {
-        FindingKind::Hole => [0xFF, 0x3D, 0xF2],
-        FindingKind::Phantom => [0x4D, 0xE8, 0xFF],
-        FindingKind::FaceDownRoad => [0xFF, 0x9A, 0x2E],
-        FindingKind::CrowdedLeaf => [0x6B, 0xFF, 0x6B],
-        FindingKind::ExposedWallEdge => [0xFF, 0xF2, 0x4D],
-        FindingKind::BeanCorner => [0xFF, 0x4D, 0x4D],
-        FindingKind::HorizontalWall => [0xB9, 0x8C, 0xFF],
-        FindingKind::BelowZero => [0x4D, 0x8C, 0xFF],
-        FindingKind::OpenRim => [0xFF, 0xB3, 0xC7],
-        FindingKind::Sliver => [0xC8, 0xA0, 0x6E],
-        FindingKind::NoFloor => [0x00, 0xC8, 0xA0],
-        FindingKind::MissingTarget => [0xC6, 0xFF, 0x00],
-        FindingKind::SwitchedOff => [0x8A, 0x8A, 0x2E],
-        FindingKind::DeepModel => [0x2E, 0x8A, 0x8A],
-        FindingKind::Unchecked => [0xB0, 0xB0, 0xB0],
-        FindingKind::NoLap => [0xFF, 0x00, 0x66],
-        FindingKind::BlockedRoute => [0xFF, 0x6A, 0x00],
-        FindingKind::Gap => [0x00, 0xFF, 0xFF],
-        FindingKind::Step => [0xFF, 0xC8, 0x00],
-        FindingKind::WrongWay => [0x9D, 0x00, 0xFF],
-        FindingKind::TwistedCheckpoint => [0xE0, 0x8C, 0xFF],
-        FindingKind::MissingKeyCheckpoint => [0x6A, 0x5A, 0xCD],
-        FindingKind::OutsideCheckpoints => [0xA0, 0xC8, 0xFF],
-        FindingKind::RespawnAhead => [0x00, 0x50, 0xFF],
-        FindingKind::FlippedWall => [0xFF, 0x8C, 0x8C],
-        FindingKind::LowFence => [0xFF, 0xDC, 0xA0],
-        FindingKind::FenceGap => [0xC8, 0x46, 0x00],
-        FindingKind::Crack => [0x00, 0xFF, 0x50],
-        FindingKind::DoubledFloor => [0xB4, 0xFF, 0xD2],
-        FindingKind::BuriedPanel => [0x28, 0x96, 0x28],
-        FindingKind::Degenerate => [0x8C, 0x5A, 0x5A],
-        _ => [0xFF, 0xFF, 0xFF],
-    }
+    (symbol, finding.kind.color())
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::*;
+    use kcol::author::FindingKind;
 
     #[test]
     fn every_kind_has_a_color_of_its_own() {
-        let colors = BTreeSet::from_iter(FindingKind::ALL.iter().copied().map(color));
-        assert!(colors.len() == FindingKind::ALL.len() && !colors.contains(&[0xFF; 3]));
+        let colors = BTreeSet::from_iter(FindingKind::ALL.iter().copied().map(FindingKind::color));
+        assert_eq!(colors.len(), FindingKind::ALL.len());
     }
 }

@@ -21,8 +21,8 @@ pub struct CureArgs {
     #[arg(long)]
     drop_undersides: bool,
     /// Drop the walls that face up, or make them road
-    #[arg(long, value_name = "CURE", ignore_case = true)]
-    horizontal_walls: Option<Cure>,
+    #[arg(long, value_name = "CURE", value_parser = ["drop", "road"], ignore_case = true)]
+    horizontal_walls: Option<String>,
     /// Move a bare KCL. The course's model and KMP must then be moved too
     #[arg(long = "move", value_name = "X,Y,Z", value_parser = super::numbers::<3>, allow_hyphen_values = true)]
     translation: Option<[f32; 3]>,
@@ -40,12 +40,6 @@ pub struct CureArgs {
     region: Option<[f32; 6]>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Cure {
-    Drop,
-    Road,
-}
-
 impl CureArgs {
     /// The options, with the distance to lower bean corners by. Each command has a name of its own for that.
     pub fn options(&self, lower_bean_corners: Option<f32>) -> FixOptions {
@@ -56,9 +50,9 @@ impl CureArgs {
             None => BeanCure::Soften,
         };
         options.lower_by = lower_bean_corners.unwrap_or(options.lower_by);
-        options.horizontal_walls = match self.horizontal_walls {
-            Some(Cure::Drop) => HorizontalWallCure::Drop,
-            Some(Cure::Road) => HorizontalWallCure::Road,
+        options.horizontal_walls = match &self.horizontal_walls {
+            Some(cure) if cure.eq_ignore_ascii_case("drop") => HorizontalWallCure::Drop,
+            Some(_) => HorizontalWallCure::Road,
             None => HorizontalWallCure::Keep,
         };
         options.drop_slivers = self.drop_slivers;

@@ -36,8 +36,8 @@ impl Columns {
     }
 }
 
-/// How one file lays out its rows.
-pub struct Layout {
+/// What a file's header says of its rows, or else what a file with no header is taken to have.
+pub struct Header {
     pub separator: u8,
     /// The number of the header's line, or 0 if there is none.
     pub header_line: usize,
@@ -49,7 +49,7 @@ pub struct Layout {
     pub ignored: Vec<String>,
 }
 
-impl Layout {
+impl Header {
     /// Finds the header, or else a first row of numbers.
     pub fn find(text: &str, columns: &Columns) -> anyhow::Result<Self> {
         let required = columns.required_header();

@@ -12,13 +12,13 @@ mod surfaces;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use kcol::{Dialect, Mask, OpenOptions, Prefer, Source};
+use kcol::{Dialect, Mask, Mesh, OpenOptions, Prefer, Settings, Source};
 
 use crate::output;
 pub use cures::{CureArgs, USUAL_LOWERING};
 pub use model::{ModelArgs, ScaleArgs};
 pub use play::PlayArgs;
-pub use surfaces::SurfaceArgs;
+use surfaces::SurfaceArgs;
 
 /// The file that a command works on, and how to open it.
 #[derive(clap::Args)]
@@ -86,9 +86,7 @@ impl ReadArgs {
         options.prefer = self.names.prefer;
         options.skip_unflagged = self.names.skip_unflagged;
         let source = output::with_spinner("reading", || Source::open_with(path, &options))?;
-        for warning in source.warnings() {
-            output::warn(format_args!("{}: {warning}", kcol::printable(path)));
-        }
+        output::warn_about(path, source.warnings());
         Ok(source)
     }
 }
@@ -103,6 +101,28 @@ pub struct RowArgs {
     /// How to print the rows
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: output::Format,
+    #[command(flatten)]
+    surfaces: SurfaceArgs,
+    #[command(flatten)]
+    input: FileArgs,
+    #[command(flatten)]
+    scale: ScaleArgs,
+}
+
+impl RowArgs {
+    /// Opens the file, at its scale.
+    pub fn source(&self) -> anyhow::Result<Source> {
+        Ok(self.scale.apply(&self.input.source()?)?)
+    }
+
+    /// The file's mesh under the default rules. With no `thickness`, it has the source's own.
+    pub fn mesh(&self, thickness: Option<f32>) -> anyhow::Result<Mesh> {
+        let source = self.source()?;
+        let mut settings = Settings::default();
+        settings.thickness = thickness;
+        settings.surfaces = self.surfaces.applied_to(source.surfaces());
+        Ok(Mesh::with_settings(&source, &settings)?)
+    }
 }
 
 /// Parses a dialect, and lists the choices in the help.

@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, bail, ensure};
 use csv::StringRecord;
 
 use super::decimal::{Convention, NOT_A_NUMBER, is_numeric};
-use super::header::{Columns, Layout, is_named, reader, split, trim_cell, with_separator};
+use super::header::{Columns, Header, is_named, reader, split, trim_cell, with_separator};
 use crate::output;
 
 /// The most bytes in a file of queries.
@@ -25,12 +25,12 @@ pub fn read<T>(
     let warn = |message: &str| output::warn(format_args!("{}: {message}", kcol::printable(path)));
     let rows = || {
         let text = load(path)?;
-        let layout = Layout::find(&text, columns)?;
-        if !layout.ignored.is_empty() {
+        let header = Header::find(&text, columns)?;
+        if !header.ignored.is_empty() {
             let known = columns.names.join(",");
-            warn(&format!("ignoring `{:.200}`; the columns read are {known}", layout.ignored.join("`, `")));
+            warn(&format!("ignoring `{:.200}`; the columns read are {known}", header.ignored.join("`, `")));
         }
-        let sheet = Sheet { text: &with_separator(&text, layout.separator), columns, layout };
+        let sheet = Sheet { text: &with_separator(&text, header.separator), columns, header };
         // Nearly every file has only plain numbers, and is read once. Any other is first searched for its convention.
         let (rows, doubts) = sheet.rows(None, &parse).or_else(|_| sheet.rows(Some(&sheet.convention()?), &parse))?;
         doubts.warnings(rows.len()).for_each(|warning| warn(&warning));
@@ -58,7 +58,7 @@ fn load(path: &Path) -> anyhow::Result<String> {
 struct Sheet<'a> {
     text: &'a str,
     columns: &'a Columns,
-    layout: Layout,
+    header: Header,
 }
 
 impl Sheet<'_> {
@@ -68,7 +68,7 @@ impl Sheet<'_> {
         convention: Option<&Convention>,
         parse: impl Fn(&Row<'_>) -> anyhow::Result<T>,
     ) -> anyhow::Result<(Vec<T>, Doubts)> {
-        let width = self.layout.width;
+        let width = self.header.width;
         let mut rows = Vec::new();
         let doubts = self.for_each_row(|record| {
             ensure!(
@@ -93,7 +93,7 @@ impl Sheet<'_> {
 
     /// Visits each record below the header that is not blank, a remark or the header again. An error gains its line.
     fn for_each_row(&self, mut visit: impl FnMut(&StringRecord) -> anyhow::Result<()>) -> anyhow::Result<Doubts> {
-        let Layout { separator, header_line, .. } = self.layout;
+        let Header { separator, header_line, .. } = self.header;
         let mut doubts = Doubts::default();
         // Titles are split one by one, since a quote in one need not be closed.
         let mut body = self.text;
@@ -119,12 +119,12 @@ impl Sheet<'_> {
     fn is_row(&self, record: &StringRecord, line: usize, doubts: &mut Doubts) -> anyhow::Result<bool> {
         if record.as_slice().contains('\n') {
             let mut quoted_lines = record.iter().flat_map(|cell| cell.lines().skip(1));
-            let takes_rows = quoted_lines.any(|quoted| self.looks_like_row(&split(quoted, self.layout.separator)));
+            let takes_rows = quoted_lines.any(|quoted| self.looks_like_row(&split(quoted, self.header.separator)));
             ensure!(!takes_rows, "a quote takes in the rows below; close or remove it");
         }
         let first = trim_cell(&record[0]);
         if let Some(rest) = first.strip_prefix('#') {
-            let is_first_read = self.layout.indices.contains(&Some(0));
+            let is_first_read = self.header.indices.contains(&Some(0));
             let is_disabled =
                 rest.chars().next().is_none_or(char::is_whitespace) || (is_first_read && is_numeric(rest));
             // What is left is a label such as `#1`, or a spreadsheet's failed cell, which will be refused as a number.
@@ -154,7 +154,7 @@ impl Sheet<'_> {
 
     /// The text in a column, which is empty if the record does not have it.
     fn cell<'r>(&self, record: &'r StringRecord, column: usize) -> &'r str {
-        self.layout.indices[column].and_then(|index| record.get(index)).map_or("", trim_cell)
+        self.header.indices[column].and_then(|index| record.get(index)).map_or("", trim_cell)
     }
 
     fn cells<'r>(&self, record: &'r StringRecord) -> impl Iterator<Item = &'r str> {
@@ -203,7 +203,7 @@ impl Row<'_> {
 
     /// Whether the columns go by a header, rather than by their order.
     pub fn has_header(&self) -> bool {
-        self.sheet.layout.header_line > 0
+        self.sheet.header.header_line > 0
     }
 
     /// The number in a column, which must be within [`kcol::Sphere::LIMIT`].

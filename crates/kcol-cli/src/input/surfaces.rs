@@ -1,6 +1,6 @@
 //! The arguments that say which faces are floors.
 
-use kcol::{Mesh, Settings, Source, Surfaces};
+use kcol::Surfaces;
 
 /// How to tell floors from walls.
 #[derive(clap::Args)]
@@ -15,16 +15,11 @@ pub struct SurfaceArgs {
 }
 
 impl SurfaceArgs {
-    /// Prepares a mesh. With no `thickness`, it has the source's own.
-    pub fn mesh(&self, source: &Source, thickness: Option<f32>) -> kcol::Result<Mesh> {
-        let mut settings = Settings::default();
-        settings.thickness = thickness;
-        if self.up.is_some() || self.max_slope.is_some() {
-            let own = source.surfaces();
-            let by_slope = Surfaces::by_slope(self.up.unwrap_or([0.0, 1.0, 0.0]), self.max_slope.unwrap_or(50.0));
-            settings.surfaces = Some(by_slope.with_solid(own.solid()).with_one_way(own.one_way()));
-        }
-        Mesh::with_settings(source, &settings)
+    /// The floors and walls that were asked for, if any, with the solid and one-way types of `own`.
+    pub fn applied_to(&self, own: Surfaces) -> Option<Surfaces> {
+        let by_slope = Surfaces::by_slope(self.up.unwrap_or([0.0, 1.0, 0.0]), self.max_slope.unwrap_or(50.0));
+        let is_asked = self.up.is_some() || self.max_slope.is_some();
+        is_asked.then_some(by_slope.with_solid(own.solid()).with_one_way(own.one_way()))
     }
 }
 

@@ -16,13 +16,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use kcol::author::{FileKind, Output};
 pub use rows::{Cell, Format, RowWriter};
 use serde::Serialize;
-use serde_json::Value;
 
 /// Whether an output file goes to standard output, where a report would corrupt it.
 static STDOUT_IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// Standard output, buffered. Flush it, or a failed write goes unnoticed.
-pub fn stdout() -> BufWriter<StdoutLock<'static>> {
+pub type Stdout = BufWriter<StdoutLock<'static>>;
+
+fn stdout() -> Stdout {
     BufWriter::with_capacity(1 << 16, io::stdout().lock())
 }
 
@@ -125,17 +126,16 @@ impl Display for Float {
     }
 }
 
-impl From<Float> for Value {
-    /// Widening the float itself would print 0.1 as 0.10000000149011612.
-    fn from(float: Float) -> Self {
-        float.to_string().parse::<f64>().map_or(Self::Null, Self::from)
-    }
-}
-
 /// A point as `X,Y,Z`, the form that arguments take.
 pub fn text_point(point: [f32; 3]) -> String {
     let [x, y, z] = point.map(Float);
     format!("{x},{y},{z}")
+}
+
+/// An attribute in hex, with the name of its type if that is Mario Kart Wii's.
+pub fn attribute(attribute: u16, has_wii_types: bool) -> String {
+    let name = if has_wii_types { format!(" {}", kcol::Mask::type_name(attribute)) } else { String::new() };
+    format!("{attribute:#06X}{name}")
 }
 
 /// The thickness and the sphere radius of a KCL's header.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
-use super::Float;
+use super::{Float, Stdout, stdout};
 
 /// A table is printed this many rows at a time, since its column widths depend on the rows.
 const PAGE_ROWS: usize = 4096;
@@ -23,31 +23,14 @@ pub enum Format {
 }
 
 /// One value in a row.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
 pub enum Cell {
     Missing,
-    Integer(u64),
+    Integer(u32),
     Float(f32),
     Bool(bool),
     Text(&'static str),
-}
-
-impl From<u16> for Cell {
-    fn from(value: u16) -> Self {
-        Self::Integer(value.into())
-    }
-}
-
-impl From<u32> for Cell {
-    fn from(value: u32) -> Self {
-        Self::Integer(value.into())
-    }
-}
-
-impl From<f32> for Cell {
-    fn from(value: f32) -> Self {
-        Self::Float(value)
-    }
 }
 
 impl Display for Cell {
@@ -62,30 +45,22 @@ impl Display for Cell {
     }
 }
 
-impl Serialize for Cell {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Missing => serializer.serialize_none(),
-            Self::Integer(value) => serializer.serialize_u64(value),
-            Self::Float(value) => serializer.serialize_f32(value),
-            Self::Bool(value) => serializer.serialize_bool(value),
-            Self::Text(text) => serializer.serialize_str(text),
-        }
-    }
+/// Streams rows of cells to standard output, in one of the formats.
+pub enum RowWriter {
+    Table { out: Stdout, page: Vec<Vec<String>>, widths: Vec<usize> },
+    Csv { out: Box<csv::Writer<Stdout>>, field: String },
+    Json { out: Stdout, columns: &'static [&'static str], is_empty: bool },
 }
 
-/// Streams rows of `N` cells in one of the formats.
-pub enum RowWriter<W: Write, const N: usize> {
-    Table { out: W, page: Vec<[String; N]>, widths: [usize; N] },
-    Csv { out: Box<csv::Writer<W>>, field: String },
-    Json { out: W, columns: [&'static str; N], is_empty: bool },
-}
-
-impl<W: Write, const N: usize> RowWriter<W, N> {
+impl RowWriter {
     /// Starts the output. The header is printed even if no row follows.
-    pub fn new(mut out: W, format: Format, columns: [&'static str; N]) -> io::Result<Self> {
+    pub fn new(format: Format, columns: &'static [&'static str]) -> io::Result<Self> {
+        let mut out = stdout();
         Ok(match format {
-            Format::Table => Self::Table { out, page: vec![columns.map(str::to_owned)], widths: [0; N] },
+            Format::Table => {
+                let header = columns.iter().map(ToString::to_string).collect();
+                Self::Table { out, page: vec![header], widths: vec![0; columns.len()] }
+            }
             Format::Csv => {
                 let mut out = Box::new(csv::Writer::from_writer(out));
                 out.write_record(columns).map_err(io_error)?;
@@ -98,10 +73,10 @@ impl<W: Write, const N: usize> RowWriter<W, N> {
         })
     }
 
-    pub fn push(&mut self, cells: [Cell; N]) -> io::Result<()> {
+    pub fn push(&mut self, cells: &[Cell]) -> io::Result<()> {
         match self {
             Self::Table { out, page, widths } => {
-                page.push(cells.map(|cell| cell.to_string()));
+                page.push(cells.iter().map(Cell::to_string).collect());
                 if page.len() == PAGE_ROWS { print_page(out, page, widths) } else { Ok(()) }
             }
             Self::Csv { out, field } => {
@@ -115,8 +90,7 @@ impl<W: Write, const N: usize> RowWriter<W, N> {
             Self::Json { out, columns, is_empty } => {
                 out.write_all(if *is_empty { b"\n  " } else { b",\n  " })?;
                 *is_empty = false;
-                let mut serializer = serde_json::Serializer::with_formatter(out, OneLine);
-                Ok(serializer.collect_map(columns.iter().zip(cells))?)
+                Ok(serde_json::Serializer::new(out).collect_map(columns.iter().zip(cells))?)
             }
         }
     }
@@ -138,16 +112,12 @@ impl<W: Write, const N: usize> RowWriter<W, N> {
 }
 
 /// Widens the columns to fit `page`, then prints and empties it.
-fn print_page<const N: usize>(
-    out: &mut impl Write,
-    page: &mut Vec<[String; N]>,
-    widths: &mut [usize; N],
-) -> io::Result<()> {
+fn print_page(out: &mut Stdout, page: &mut Vec<Vec<String>>, widths: &mut [usize]) -> io::Result<()> {
     for row in page.iter() {
-        *widths = std::array::from_fn(|column| widths[column].max(row[column].len()));
+        widths.iter_mut().zip(row).for_each(|(width, cell)| *width = cell.len().max(*width));
     }
     for row in page.drain(..) {
-        let padded: Vec<_> = row.iter().zip(*widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
+        let padded: Vec<_> = row.iter().zip(&*widths).map(|(cell, &width)| format!("{cell:>width$}")).collect();
         writeln!(out, "{}", padded.join("  ").trim_end())?;
     }
     Ok(())
@@ -158,18 +128,5 @@ fn io_error(error: csv::Error) -> io::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),
-    }
-}
-
-/// Formats a JSON object on one line, with a space after each colon and comma.
-struct OneLine;
-
-impl serde_json::ser::Formatter for OneLine {
-    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, is_first: bool) -> io::Result<()> {
-        if is_first { Ok(()) } else { out.write_all(b", ") }
-    }
-
-    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
-        out.write_all(b": ")
     }
 }

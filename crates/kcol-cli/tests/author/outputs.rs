@@ -24,7 +24,7 @@ fn inputs() -> Folder {
     for (name, bytes) in [
         ("course", folder.read("c.kcl")),
         ("track", pack::u8_archive(".", &[("course.kcl", &folder.read("c.kcl"))])),
-        ("route", pack::kmp(lap[0], &lap, &[[0, 3, 0]])),
+        ("route", kcol_testkit::kmp::with_route(lap[0], &lap, &[[0, 3, 0]])),
         ("kmp", KmpFile::default().bytes()),
         ("corners.bin", corners.concat()),
     ] {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use kcol_core::{DVec3, Prism, Vec3, threads};
+use kcol_core::{DVec3, Error, Prism, Result, Vec3, threads};
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Grid, Octree, OctreeNode};
 
@@ -12,26 +12,9 @@ use super::split::{Contents, MAX_DUPLICATION, Splitter, Tree};
 use super::validate::validate_octree;
 
 /// The longest that a grid may be, so that the game's offsets into it fit an `i32`.
-pub const MAX_SPAN: f64 = (1u32 << 30) as f64;
+const MAX_SPAN: f64 = (1u32 << 30) as f64;
 /// More roots make the tree shallower, and cost four bytes each.
 const MAX_ROOTS: usize = 4096;
-
-/// Why prisms cannot be indexed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BuildError {
-    /// With their margins they span more than [`MAX_SPAN`].
-    TooWide {
-        /// The length of the longest axis.
-        span: f64,
-    },
-    /// More prisms than a model can hold can be touched from one place.
-    TooDense {
-        /// How many.
-        count: usize,
-        /// The place.
-        position: Vec3,
-    },
-}
 
 /// An octree in which each leaf lists, in ascending order, the prisms whose contact volumes overlap its cube.
 ///
@@ -41,7 +24,7 @@ pub enum BuildError {
 /// # Panics
 ///
 /// If there are more prisms than a list can name.
-pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Octree, BuildError> {
+pub fn build(prisms: &[Prism], margins: Margins, leaf_size: usize) -> Result<Octree> {
     assert!(prisms.len() <= MAX_PRISMS, "{} prisms in one model", prisms.len());
     let volumes = contact_volumes(prisms, margins);
     // The list of a smaller cube depends more on the margins than on the cube, so splitting would gain little.
@@ -72,19 +55,23 @@ pub(super) fn contact_volumes(prisms: &[Prism], margins: Margins) -> Vec<Option<
 /// The lowest corner of a box around `volumes`, and log2 of its sides.
 ///
 /// The corner is in whole units, which every dialect stores exactly.
-pub(super) fn box_around(volumes: &[Option<ContactVolume>]) -> Result<(Vec3, [u32; 3]), BuildError> {
+pub(super) fn box_around(volumes: &[Option<ContactVolume>]) -> Result<(Vec3, [u32; 3])> {
     let corners = volumes.iter().flatten().map(|volume| (volume.bounds().min(), volume.bounds().max()));
     let (min, max) = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((DVec3::ZERO, DVec3::ZERO));
     let rounding = min.abs().max(max.abs()) * (2.0 * f64::from(f32::EPSILON));
     let origin = (min - rounding).floor().as_vec3();
     let size = max + rounding - origin.as_dvec3();
     if !size.cmple(DVec3::splat(MAX_SPAN)).all() {
-        return Err(BuildError::TooWide { span: (max - min).max_element() });
+        let span = (max - min).max_element();
+        return Err(Error::limit(format!(
+            "with its thickness and radius the course spans {span:.3e} units, but a grid can span only {MAX_SPAN}; \
+             look for a stray vertex, or scale the model down"
+        )));
     }
     Ok((origin, size.to_array().map(ceil_log2)))
 }
 
-fn grid_around(volumes: &[Option<ContactVolume>], min_size_log2: u32) -> Result<Grid, BuildError> {
+fn grid_around(volumes: &[Option<ContactVolume>], min_size_log2: u32) -> Result<Grid> {
     let (origin, size_log2) = box_around(volumes)?;
     let max_roots_log2 = volumes.len().clamp(1, MAX_ROOTS).ilog2();
     let mut grid = Grid { origin, size_log2, root_log2: min_size_log2 };

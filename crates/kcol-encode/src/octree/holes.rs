@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use kcol_core::{Aabb, DVec3, Prism, Sphere, Vec3, threads};
+use kcol_core::{Aabb, DVec3, Error, Prism, Result, Sphere, Vec3, threads};
 use kcol_format::{Cube, Grid, Kcl, Model, OctreeNode};
 
 use super::aabb64::Aabb64;
@@ -17,6 +17,8 @@ use super::witness::{Witness, WitnessSearch, Zone};
 const BASE_STEPS: u64 = 1 << 26;
 /// How many more may be visited for each prism. Real courses need about 200.
 const STEPS_PER_PRISM: u64 = 1 << 13;
+/// The most leaves in a file that can be checked. The real courses have about 30,000.
+const MAX_LEAVES: u64 = 1 << 27;
 /// The cost of one search for a witness, in visited cubes.
 const SEARCH_STEPS: u64 = 64;
 
@@ -59,14 +61,15 @@ fn slight_clearance(margins: Margins) -> f64 {
     f64::from(if margins.radius > 0.0 { margins.radius / 250.0 } else { margins.thickness / 10.0 })
 }
 
-/// The error for an octree with too many leaves to visit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TooManyLeaves;
-
 /// The worst hole of each prism that has any, in order of number.
 ///
 /// Where a model has no radius, its leaves need only list the prisms that cross them.
-pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>, TooManyLeaves> {
+pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>> {
+    let too_many =
+        "the octree has far more leaves than any course needs, too many to check; rebuild it with `kcol build`";
+    if kcl.models.iter().map(|model| model.octree.leaf_count()).fold(0, u64::saturating_add) > MAX_LEAVES {
+        return Err(Error::limit(too_many));
+    }
     let budget =
         StepBudget { limit: BASE_STEPS + STEPS_PER_PRISM * kcl.prism_count() as u64, spent: AtomicU64::new(0) };
     let mut holes = Vec::new();
@@ -82,7 +85,7 @@ pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>, TooManyLeaves> {
         holes.extend(threads::map(0..model.prisms.len(), 16, worst_hole).into_iter().flatten());
         first_prism += model.prisms.len();
     }
-    if budget.spend(0) { Ok(holes) } else { Err(TooManyLeaves) }
+    if budget.spend(0) { Ok(holes) } else { Err(Error::limit(too_many)) }
 }
 
 struct StepBudget {

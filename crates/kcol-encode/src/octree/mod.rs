@@ -17,9 +17,9 @@ mod validate;
 mod witness;
 
 pub use aabb64::Aabb64;
-pub use build::{BuildError, MAX_SPAN, build};
+pub use build::build;
 pub use contact_volume::{ContactVolume, Margins};
-pub use holes::{Hole, TooManyLeaves, holes};
+pub use holes::{Hole, holes};
 pub use partition::{MODEL_PRISMS, partition};
 pub use phantom::{Phantom, phantom};
 pub use split::LEAF_SIZE;

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use kcol_core::{Aabb, Prism, UVec3, threads};
+use kcol_core::{Aabb, Error, Prism, Result, UVec3, threads};
 use kcol_format::{Cube, Grid, Partition, PartitionCell};
 
 use super::aabb64::Aabb64;
-use super::build::{BuildError, box_around, contact_volumes};
+use super::build::{box_around, contact_volumes};
 use super::contact_volume::Margins;
 use super::validate::validate_partition;
 
@@ -18,7 +18,7 @@ const MAX_DUPLICATION: usize = 16;
 /// The octree of models, and for each model the numbers of the prisms whose contact volumes overlap its cell.
 ///
 /// Prisms that fit one model all go to it, degenerate ones too, and so keep their numbers.
-pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<Vec<u32>>), BuildError> {
+pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<Vec<u32>>)> {
     let volumes = contact_volumes(prisms, margins);
     let (origin, sides_log2) = box_around(&volumes)?;
     // The world is padded to a cube. Halving a flat course's own box would copy its floor into every layer.
@@ -37,7 +37,11 @@ pub fn partition(prisms: &[Prism], margins: Margins) -> Result<(Partition, Vec<V
     let mut queue = VecDeque::from([(world, all)]);
     while let Some((cube, list)) = queue.pop_front() {
         if cube.size_log2 == 0 || stored > MAX_DUPLICATION * prisms.len() {
-            return Err(BuildError::TooDense { count: list.len(), position: grid.bounds_of(cube).center() });
+            let (count, position) = (list.len(), grid.bounds_of(cube).center());
+            return Err(Error::limit(format!(
+                "{count} triangles are within reach of {position}, but a model holds only {MODEL_PRISMS}; \
+                 simplify the model there, scale it up, or reduce the thickness and the radius"
+            )));
         }
         stored -= list.len();
         let next_block = cells.len() + 8;

@@ -105,11 +105,6 @@ impl FlagFile {
         spelt(&name, Match::Whole).or_else(|| spelt(&cut, Match::Cut)).or_else(by_pattern)
     }
 
-    /// The flag that [`Self::find`] gives.
-    pub fn for_name(&self, name: &str) -> Option<Flag> {
-        self.find(name).map(|(flag, _)| flag)
-    }
-
     /// The entry for a KCL's `attribute`: the one whose name is that number, or else a pattern such as `0x00?C`,
     /// which must cover all of it.
     pub fn for_attribute(&self, attribute: u16) -> Option<Flag> {

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use kcol_core::Error;
+
 use super::Number;
 
 /// One game family's way of storing a KCL.
@@ -71,18 +73,14 @@ impl fmt::Display for Dialect {
 }
 
 impl FromStr for Dialect {
-    type Err = UnknownDialect;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Self, UnknownDialect> {
+    fn from_str(name: &str) -> Result<Self, Error> {
         let found = Self::choices().find(|dialect| dialect.name().eq_ignore_ascii_case(name.trim()));
-        found.ok_or_else(|| UnknownDialect(name.to_owned()))
+        let all = || Self::choices().map(Self::name).collect::<Vec<_>>().join(", ");
+        found.ok_or_else(|| Error::bad_input(format!("`{name}` is not a dialect; choose from {}", all())))
     }
 }
-
-/// The error for an unknown [`Dialect`] name.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{0}` is not a dialect; choose from {all}", all = Dialect::choices().map(Dialect::name).collect::<Vec<_>>().join(", "))]
-pub struct UnknownDialect(String);
 
 /// How a dialect stores its data. This is separate from [`Dialect`] to keep it out of `kcol`'s public API.
 #[derive(Clone, Copy, Debug, PartialEq)]

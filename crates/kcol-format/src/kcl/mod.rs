@@ -15,7 +15,7 @@ mod write;
 mod write_octree;
 
 pub use detect::{dialect_of, is_kcl};
-pub use dialect::{Dialect, Layout, UnknownDialect};
+pub use dialect::{Dialect, Layout};
 pub use error::{KclFault, ReadError, WriteError};
 pub use grid::{Cube, Grid};
 use kcol_core::{Aabb, Prism, Vec3};

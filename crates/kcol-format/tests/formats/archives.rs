@@ -39,7 +39,7 @@ fn compression_gives_back_the_bytes() {
 #[test]
 fn the_only_kcl_is_found_with_its_route() {
     let kcl = made::bytes(Dialect::Wii);
-    let kmp = pack::kmp([0.0; 3], &[], &[]);
+    let kmp = kcol_testkit::kmp::with_route([0.0; 3], &[], &[]);
     for archive in
         in_every_archive(&[("sky.bin", b"\0\0\0\x3Csky!"), ("empty", b""), ("Hill.KCL", &kcl), ("a.kmp", &kmp)])
     {

@@ -15,7 +15,7 @@ fn attribute(value: u16) -> Option<Flag> {
 #[test]
 fn a_whole_name_wins_and_then_the_first_pattern() {
     let file = FlagFile::read(format!("* = 9\n{SAMPLE}").as_bytes()).unwrap();
-    assert_eq!([file.for_name("Dirt Road"), file.for_name("road")], [attribute(0x43), attribute(9)]);
+    assert_eq!([flag_for(&file, "Dirt Road"), flag_for(&file, "road")], [attribute(0x43), attribute(9)]);
 
     let file = FlagFile::read(SAMPLE.as_bytes()).unwrap();
     let cases = [
@@ -27,7 +27,7 @@ fn a_whole_name_wins_and_then_the_first_pattern() {
         ("sky", Some(Flag::Drop)),
         ("skyline", None),
     ];
-    cases.into_iter().for_each(|(name, flag)| assert_eq!(file.for_name(name), flag, "{name}"));
+    cases.into_iter().for_each(|(name, flag)| assert_eq!(flag_for(&file, name), flag, "{name}"));
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn values_follow_the_rules_of_c() {
         ("A (1, 7,3,7,7)", 0xFFE1),
     ];
     for (text, value) in cases {
-        assert_eq!(FlagFile::read(format!("x={text}").as_bytes()).unwrap().for_name("x"), attribute(value), "{text}");
+        assert_eq!(flag_for(&FlagFile::read(format!("x={text}").as_bytes()).unwrap(), "x"), attribute(value), "{text}");
     }
 }
 
@@ -60,11 +60,11 @@ fn values_follow_the_rules_of_c() {
 fn a_name_matches_across_encodings() {
     let utf16: Vec<u8> = "\u{FEFF}B\u{d6}schung = 3\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [&utf16[..], b"\xEF\xBB\xBF\"B\xC3\x96schung\" = 3"] {
-        assert_eq!(FlagFile::read(bytes).unwrap().for_name("b\u{f6}schung"), attribute(3));
+        assert_eq!(flag_for(&FlagFile::read(bytes).unwrap(), "b\u{f6}schung"), attribute(3));
     }
     assert_says(FlagFile::read(&utf16[2..]), &["save it as UTF-8"]);
     let latin_1 = FlagFile::read(b"B\xF6schung = 3\nB\xE4schung = 4").unwrap();
-    assert_eq!(["B%F6schung", "B%E4schung"].map(|name| latin_1.for_name(name)), [attribute(3), attribute(4)]);
+    assert_eq!(["B%F6schung", "B%E4schung"].map(|name| flag_for(&latin_1, name)), [attribute(3), attribute(4)]);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_bad_line_is_named_with_its_cause() {
 #[test]
 fn a_name_given_two_values_gets_the_later_and_a_warning() {
     let file = FlagFile::read(b"a = 1\nb = 1\nb = 1\nA = 2").unwrap();
-    assert_eq!((file.for_name("a"), file.warnings.len()), (attribute(2), 1));
+    assert_eq!((flag_for(&file, "a"), file.warnings.len()), (attribute(2), 1));
     assert!(file.warnings[0].starts_with("line 4: `A`"));
 }
 
@@ -142,7 +142,7 @@ fn a_name_can_carry_its_attribute() {
 
 #[test]
 fn a_function_runs_as_written_or_is_an_error() {
-    let value = |text: &str| FlagFile::read(text.as_bytes()).map(|file| file.for_name("x"));
+    let value = |text: &str| FlagFile::read(text.as_bytes()).map(|file| flag_for(&file, "x"));
     let define = |name: &str, body: &str| format!("@function {name} # remark\n{body}\n@endfunction\n");
     let own = define("f", "@return $1 # type\n> | $2 << 8") + &define("Wall", "@return f(12, $1 + base)");
     assert_eq!(value(&format!("{own}@def BASE = 1\nx = wall(2)")), Ok(attribute(0x30C)));
@@ -161,16 +161,20 @@ fn a_function_runs_as_written_or_is_an_error() {
 fn a_pattern_searches_a_name_but_must_cover_an_attribute() {
     let file = FlagFile::read(b"^a?c$ = 1\n0x0? = 2\n?3 = 3").unwrap();
     assert_eq!(
-        ["abc", "abc d", "abcd", "zabc"].map(|name| file.for_name(name)),
+        ["abc", "abc d", "abcd", "zabc"].map(|name| flag_for(&file, name)),
         [attribute(1), attribute(1), None, None]
     );
-    assert_eq!((file.for_name("0x0003"), file.for_attribute(3)), (attribute(2), None));
+    assert_eq!((flag_for(&file, "0x0003"), file.for_attribute(3)), (attribute(2), None));
 }
 
 #[test]
 fn a_slash_anchors_a_pattern_and_a_sign_later_in_a_set_is_itself() {
     let file = FlagFile::read(b"/wall* = 1\nx[0-9+!] = 2\ny[^0-9] = 3\n/road = 4").unwrap();
-    let found = ["wall2", "firewall", "x!", "xa", "ya", "y1"].map(|name| file.for_name(name));
+    let found = ["wall2", "firewall", "x!", "xa", "ya", "y1"].map(|name| flag_for(&file, name));
     assert_eq!(found, [attribute(1), None, attribute(2), None, attribute(3), None]);
     assert!(file.warnings[0].starts_with("line 4: `/road` has no wildcard"));
+}
+
+pub fn flag_for(file: &FlagFile, name: &str) -> Option<Flag> {
+    file.find(name).map(|(flag, _)| flag)
 }

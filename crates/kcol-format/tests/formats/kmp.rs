@@ -2,14 +2,13 @@
 
 use kcol_core::Vec3;
 use kcol_format::kmp::{KmpObject, Sections};
-use kcol_testkit::kmp::{Group, KmpFile};
-use kcol_testkit::pack;
+use kcol_testkit::kmp::{Group, KmpFile, with_route};
 
 use crate::assert_says;
 
 /// Five points along x, in `groups`.
 pub fn with_groups(groups: &[[u8; 3]]) -> Vec<u8> {
-    pack::kmp([1.0, 2.0, 3.0], &[0.0, 1.0, 2.0, 3.0, 4.0].map(|x| [x, 0.0, 0.0]), groups)
+    with_route([1.0, 2.0, 3.0], &[0.0, 1.0, 2.0, 3.0, 4.0].map(|x| [x, 0.0, 0.0]), groups)
 }
 
 #[test]
@@ -23,9 +22,9 @@ fn a_lap_follows_the_groups_until_one_repeats_or_has_no_exit() {
 #[test]
 fn a_bad_route_is_named_with_its_cause() {
     assert_says(Sections::read(b"DMDC"), &["not a KMP"]);
-    assert_says(Sections::read(&with_groups(&[[4, 2, 0]])), &["byte 0xb4", "point 5, but there are only 5"]);
-    assert_says(Sections::read(&with_groups(&[[0, 2, 7]])), &["byte 0xbc", "group 7"]);
-    assert_says(Sections::read(&pack::kmp([f32::NAN; 3], &[], &[])), &["byte 0x24", "not finite"]);
+    assert_says(Sections::read(&with_groups(&[[4, 2, 0]])), &["byte 0xd4", "point 5, but there are only 5"]);
+    assert_says(Sections::read(&with_groups(&[[0, 2, 7]])), &["byte 0xdc", "group 7"]);
+    assert_says(Sections::read(&with_route([f32::NAN; 3], &[], &[])), &["byte 0x44", "not finite"]);
     let bytes = with_groups(&[[0, 5, 0]]);
     (4..bytes.len()).for_each(|length| assert_says(Sections::read(&bytes[..length]), &["cut short"]));
 }
@@ -106,7 +105,11 @@ fn a_lap_passes_by_dead_ends_and_side_loops() {
 
 #[test]
 fn a_kmp_with_no_groups_has_no_lap() {
-    assert!(lap_of(&with_groups(&[])).is_empty());
+    let mut bytes = with_groups(&[[0, 5, 0]]);
+    let section = bytes.windows(4).position(|tag| tag == b"ENPH").unwrap();
+    // The low byte of the number of groups.
+    bytes[section + 5] = 0;
+    assert!(lap_of(&bytes).is_empty());
 }
 
 /// [`full`] as it was stored at revision 1830, and before there were revisions.

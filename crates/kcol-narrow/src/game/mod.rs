@@ -29,7 +29,7 @@ pub fn contact(prism: &Prism, thickness: f32, sphere: Sphere, mode: ContactMode<
     let rules = GameRules { thickness, max_radius: f32::INFINITY, has_points: true };
     let mode = mode.map(|previous| previous.to_array().into());
     let result = rules.collide(&GameRules::encode(prism).0, sphere.center.into(), sphere.radius, mode);
-    result.penetration::<GameRules>(Prism::ONE_WAY_TYPES >> (prism.attribute & 31) & 1 != 0)
+    result.penetration::<GameRules>(kcol_core::Mask::ONE_WAY.contains(prism.attribute))
 }
 
 /// Whether a sphere is strictly inside the one that the game filled its cache for.

@@ -184,7 +184,7 @@ impl<'a> Group<'a> {
     /// The middle of the box around the members' centres.
     #[inline(always)]
     pub fn center(&self) -> Vec3A {
-        self.centers.min * 0.5 + self.centers.max * 0.5
+        self.centers.center()
     }
 
     /// The radius of the smallest sphere around the members that has that centre.

@@ -92,7 +92,7 @@ class Mesh:
             OSError: If a file cannot be read.
             ValueError: If it is damaged, or in no known format.
         """
-        source = _native.Source.open(path, dialect, flags, prefer, skip_unflagged)
+        source = _native.Source.open(path, (dialect, flags, prefer, skip_unflagged))
         mesh = cls.__new__(cls)
         mesh._prepare(source.placed(scale, up), thickness, surfaces)
         return mesh
@@ -113,7 +113,7 @@ class Mesh:
     ) -> "Mesh":
         """Decode the contents of any file that `open` takes, with the same options."""
         data = data if isinstance(data, bytes) else memoryview(data).tobytes()
-        source = _native.Source.from_bytes(data, dialect, flags, prefer, skip_unflagged)
+        source = _native.Source.from_bytes(data, (dialect, flags, prefer, skip_unflagged))
         mesh = cls.__new__(cls)
         mesh._prepare(source.placed(scale, up), thickness, surfaces)
         return mesh
@@ -335,8 +335,8 @@ class Mesh:
         spheres = _arguments.floats("spheres", spheres, 4)
         return self.slide(spheres, spheres[..., :3].copy(), mask=mask)
 
-    def nearest(self, points: ArrayLike, *, mask: ArrayLike = "all") -> Nearest:
-        """Find the point of the mesh that is nearest to each of these."""
+    def nearest(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> Nearest:
+        """Find the point of the mesh that is nearest to each of these. By default only solid types count."""
         return Nearest(_native.nearest(self._engine, points, mask))
 
     def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
@@ -400,15 +400,17 @@ class Mesh:
                 extension or is a file that the mesh was read from. A KCL may replace the KCL that it was built from.
                 Also if the archive's game would misread the course's units or its attributes.
         """
-        options = {
-            "dialect": dialect,
-            "scale": 1.0 if scale is None else scale,
-            "up": up,
+        options: dict[str, object] = {"dialect": dialect, "up": up}
+        numbers = {
+            "scale": scale,
             "thickness": thickness,
             "radius": radius,
             "tolerance": tolerance,
             "lower_walls": lower_walls,
         }
+        for name, number in numbers.items():
+            if number is not None:
+                options[name] = float(_arguments.lengths(name, number))
         if leaf_size is not None:
             options["leaf_size"] = _arguments.count("leaf_size", leaf_size)
         cures = _play.cure_fields(
@@ -515,7 +517,7 @@ class Mesh:
         if state["version"] > PICKLE_VERSION:
             raise pickle.UnpicklingError(f"a later kcol than this one, {_native.VERSION}, pickled this mesh; upgrade")
         if "kcl" in state:
-            source = _native.Source.from_bytes(state["kcl"], state.get("game", state["dialect"]), None)
+            source = _native.Source.from_bytes(state["kcl"], (state.get("game", state["dialect"]), None, None, False))
         else:
             corners = np.frombuffer(state["corners"], "<f4").reshape(-1, 3, 3)
             source = _from_arrays(corners, None, np.frombuffer(state["attributes"], "<u2"), state["wii_types"])

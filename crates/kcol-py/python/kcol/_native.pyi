@@ -12,48 +12,14 @@ _Path: TypeAlias = str | PathLike[str]
 _Arguments: TypeAlias = tuple[object, ...]
 _Fields: TypeAlias = dict[str, Any]
 
-__all__ = [
-    "VERSION",
-    "ContactFields",
-    "Course",
-    "Fields",
-    "Mesh",
-    "Source",
-    "Surfaces",
-    "build",
-    "cast",
-    "cast_all",
-    "check",
-    "contacts",
-    "count_types",
-    "diff",
-    "export",
-    "fix",
-    "get_threads",
-    "inverse",
-    "is_blocked",
-    "nearest",
-    "nearest_on",
-    "parse_mask",
-    "replace_kcl",
-    "response",
-    "set_threads",
-    "slide",
-    "type_name",
-]
-
 VERSION: str
 
 @final
 class Source:
     @staticmethod
-    def open(
-        path: _Path, dialect: str | None, flags: _Path | None, prefer: str | None, skip_unflagged: bool
-    ) -> Source: ...
+    def open(path: _Path, options: _Arguments) -> Source: ...
     @staticmethod
-    def from_bytes(
-        data: bytes, dialect: str | None, flags: _Path | None, prefer: str | None = None, skip_unflagged: bool = False
-    ) -> Source: ...
+    def from_bytes(data: bytes, options: _Arguments) -> Source: ...
     @staticmethod
     def from_arrays(
         vertices: _Floats, triangles: _Words | None, attributes: NDArray[np.uint16], wii_types: bool
@@ -143,7 +109,7 @@ def cast(mesh: Mesh, arguments: _Arguments) -> Fields: ...
 def cast_all(mesh: Mesh, arguments: _Arguments) -> Fields: ...
 def is_blocked(mesh: Mesh, arguments: _Arguments) -> NDArray[np.bool_]: ...
 def slide(mesh: Mesh, arguments: _Arguments) -> Fields: ...
-def nearest(mesh: Mesh, points: ArrayLike, mask: ArrayLike) -> Fields: ...
+def nearest(mesh: Mesh, points: ArrayLike, mask: ArrayLike | None) -> Fields: ...
 def nearest_on(mesh: Mesh, prisms: _Words, points: ArrayLike) -> _Floats: ...
 def build(
     source: Source, path: _Path | None, into: _Path | None, given: _Fields, cures: _Fields, is_fixed: bool

@@ -20,14 +20,33 @@ class Feature(enum.IntEnum):
     CORNER = 2
 
 
-class Contacts(Result):
+class _Lists(Result):
+    """A list for each query, laid end to end in the rows of the arrays. Its length is the number of rows."""
+
+    shape = Field[Shape]()
+    """The shape of the queries. They are numbered in C order."""
+    offsets: Field[NDArray[Any]]
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        """How many rows each query has, in the shape of the queries."""
+        return np.diff(self.offsets).astype(np.intp).reshape(self.shape)
+
+    @property
+    def query(self) -> NDArray[np.intp]:
+        """The number of each row's query."""
+        return np.repeat(np.arange(len(self.offsets) - 1), self.counts.ravel())
+
+    def __len__(self) -> int:
+        return int(self.offsets[-1])
+
+
+class Contacts(_Lists):
     """Every contact of some spheres: the first sphere's, then the second's, and so on. Its length is their number.
 
     The arrays are read-only, and may be strided views of one buffer that lives for as long as any of them does.
     """
 
-    shape = Field[Shape]()
-    """The shape of the queries. They are numbered in C order."""
     game = Field[bool]()
     """Whether they were found under the game's rules."""
     offsets = Field[NDArray[np.uint32]]()
@@ -42,16 +61,6 @@ class Contacts(Result):
     """The prism's attribute. The low five bits are its type."""
     feature = Field[NDArray[np.uint8]]()
     """The `Feature` that is touched."""
-
-    @property
-    def counts(self) -> NDArray[np.intp]:
-        """How many contacts each sphere has, in the shape of the queries."""
-        return np.diff(self.offsets).astype(np.intp).reshape(self.shape)
-
-    @property
-    def query(self) -> NDArray[np.intp]:
-        """The number of each contact's sphere."""
-        return np.repeat(np.arange(len(self.offsets) - 1), self.counts.ravel())
 
     def of(self, query: SupportsIndex) -> "Contacts":
         """Return the contacts of the sphere with this number. A negative one counts from the end."""
@@ -79,9 +88,6 @@ class Contacts(Result):
         return _native.ContactFields(
             self.shape, self.game, *(np.require(array, requirements=["C", "A"]) for array in arrays)
         )
-
-    def __len__(self) -> int:
-        return len(self.prism)
 
     def __repr__(self) -> str:
         prism, depth = (np.array2string(it, threshold=8, separator=", ") for it in (self.prism, self.depth))
@@ -123,11 +129,9 @@ class Hits(_Optional):
         self.__dict__.update({"distance": np.full_like(state["t"], np.nan), **state})
 
 
-class AllHits(Result):
+class AllHits(_Lists):
     """Every hit of some casts: the first cast's, nearest first, then the second's. Its length is their number."""
 
-    shape = Field[Shape]()
-    """The shape of the queries. They are numbered in C order."""
     offsets = Field[NDArray[np.intp]]()
     """Where each cast's hits start, and last, where they all end."""
     prism = Field[NDArray[np.int32]]()
@@ -142,16 +146,6 @@ class AllHits(Result):
     """As in `Hits`. Its shape is `(n, 3)`."""
     attribute = Field[NDArray[np.uint16]]()
     """The prism's attribute."""
-
-    @property
-    def counts(self) -> NDArray[np.intp]:
-        """How many hits each cast has, in the shape of the queries."""
-        return np.diff(self.offsets).reshape(self.shape)
-
-    @property
-    def query(self) -> NDArray[np.intp]:
-        """The number of each hit's cast."""
-        return np.repeat(np.arange(len(self.offsets) - 1), self.counts.ravel())
 
     def first(self, where: ArrayLike = True) -> Hits:
         """Return each cast's first hit among those that `where` accepts. It has a boolean for each hit."""
@@ -168,9 +162,6 @@ class AllHits(Result):
             column[queries] = values[rows[firsts]]
             columns[name] = column.reshape(self.shape + values.shape[1:])
         return Hits(columns)
-
-    def __len__(self) -> int:
-        return len(self.prism)
 
 
 class Nearest(_Optional):

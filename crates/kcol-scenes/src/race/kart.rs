@@ -6,7 +6,7 @@ use kcol::world::{Body, BodyId, Shape, World};
 use kcol::{Cast, Sphere};
 
 use super::track::{SpawnPoint, Track, horizontal};
-use super::{Controls, integrate, layers, rotation};
+use super::{integrate, layers, rotation};
 use crate::course::types::*;
 use crate::workload::kart_shape;
 
@@ -32,6 +32,15 @@ const MAX_FRAMES_PER_GOAL: u32 = 300;
 /// How near a goal counts as reaching it, and how far ahead a wandering kart sets its goals.
 const ARRIVAL_RADIUS: f32 = 700.0;
 const WANDER_DISTANCE: f32 = 2000.0;
+
+/// A player's input. Both run from -1 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Controls {
+    /// Positive turns right.
+    pub steering: f32,
+    /// The share of the top speed to aim for. Negative reverses.
+    pub throttle: f32,
+}
 
 pub(super) struct Kart {
     pub id: BodyId,

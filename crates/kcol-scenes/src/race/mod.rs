@@ -2,7 +2,6 @@
 
 mod item;
 mod kart;
-mod live;
 mod platform;
 mod track;
 mod tunnelling;
@@ -12,10 +11,11 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use glam::{Mat3, Quat, Vec3};
 use item::Item;
+pub use kart::Controls;
 use kart::{GridSlot, Kart};
-use kcol::world::{self, Body, BodyId, Event, Shape, World};
-pub use live::{Controls, Pose};
+use kcol::world::{self, Body, BodyId, Event, Object, Shape, World};
 use platform::Platform;
+pub use platform::platform_mesh;
 pub use track::Track;
 use tunnelling::TunnellingCheck;
 
@@ -94,7 +94,7 @@ impl Race {
         let karts: Vec<_> =
             slots.map(|slot| Kart::new(&mut world, &tracks[slot.copy], &shape, slot, &mut rng)).collect();
         let items = (0..items).map(|number| Item::new(&mut world, &tracks, &ball, number, &mut rng)).collect();
-        let deck = platform::mesh();
+        let deck = platform_mesh();
         let places = tracks.iter().flat_map(|track| (0..PLATFORMS).map(move |number| (track, number)));
         let platforms = places.map(|(track, number)| {
             let home = track.spawn_point(track.lap_length() * (number as f32 + 0.7) / PLATFORMS as f32, 0.0, &mut rng);
@@ -159,6 +159,13 @@ impl Race {
         self.platforms.iter().for_each(|platform| platform.advance(world, self.totals.frames));
     }
 
+    /// Gives a kart to a player, or with `None` back to the computer. It does nothing if there is no such kart.
+    pub fn set_controls(&mut self, kart: usize, controls: Option<Controls>) {
+        if let Some(kart) = self.karts.get_mut(kart) {
+            kart.controls = controls;
+        }
+    }
+
     /// The track, whose mesh has all its copies.
     pub fn track(&self) -> &Track {
         &self.tracks[0]
@@ -185,9 +192,9 @@ impl Race {
         self.karts.iter().map(|kart| kart.waypoints_passed as f32 / self.tracks[0].lap.len().max(1) as f32)
     }
 
-    /// Each kart's position, and whether it was put back on the track in the last frame.
-    pub fn karts(&self) -> impl Iterator<Item = ([f32; 3], bool)> {
-        self.karts.iter().map(|kart| self.world[kart.id].position).zip(self.respawned.iter().copied())
+    /// Each kart, and whether it was put back on the track in the last frame. Before its rotation, it faces +z.
+    pub fn karts(&self) -> impl Iterator<Item = (&Body, bool)> {
+        self.karts.iter().map(|kart| &self.world[kart.id]).zip(self.respawned.iter().copied())
     }
 
     /// Each item's position.
@@ -195,9 +202,9 @@ impl Race {
         self.items.iter().map(|item| self.world[item.id].position)
     }
 
-    /// Each platform's position.
-    pub fn platforms(&self) -> impl Iterator<Item = [f32; 3]> {
-        self.platforms.iter().map(|platform| self.world[platform.id].position)
+    /// Each platform.
+    pub fn platforms(&self) -> impl Iterator<Item = &Object> {
+        self.platforms.iter().map(|platform| &self.world[platform.id])
     }
 }
 

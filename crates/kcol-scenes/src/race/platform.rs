@@ -26,8 +26,8 @@ pub(super) struct Platform {
     home: SpawnPoint,
 }
 
-/// A flat-topped pyramid, gentle enough to drive onto.
-pub(super) fn mesh() -> Arc<Mesh> {
+/// The shape of every platform, before the track's scale: a flat-topped pyramid, gentle enough to drive onto.
+pub fn platform_mesh() -> Arc<Mesh> {
     let corner = |side: usize, [radius, height]: [f32; 2]| {
         let (sin, cos) = libm::sincosf(TAU * (side % SIDES) as f32 / SIDES as f32);
         Vec3::new(radius * sin, height, radius * cos)

@@ -65,9 +65,9 @@ fn with_no_route_karts_wander_at_the_scale_of_the_mesh() {
         let mut race = Race::new(track, 4, 6, 1);
         let mut driven = 0.0;
         for _ in 0..400 {
-            let before = Vec::from_iter(race.karts());
+            let before = Vec::from_iter(positions(&race));
             race.frame();
-            let moves = race.karts().zip(before).filter(|((_, has_respawned), _)| !has_respawned);
+            let moves = positions(&race).zip(before).filter(|((_, has_respawned), _)| !has_respawned);
             driven += moves.map(|((to, _), (from, _))| glam::Vec3::from(to).distance(from.into())).sum::<f32>();
         }
         assert!(driven / scale > 4.0 * 400.0 * 40.0, "they drove only {driven} at scale {scale}");
@@ -110,4 +110,8 @@ fn more_karts_than_a_course_holds_spread_over_copies_of_it() {
     let totals = race.totals();
     assert!(race.copies() > 1 && totals.proved_moves > 150_000, "{totals:?}");
     assert_eq!((race.karts().count(), totals.fell_through, totals.respawns), (100_000, 0, 0));
+}
+
+fn positions(race: &Race) -> impl Iterator<Item = ([f32; 3], bool)> {
+    race.karts().map(|(kart, has_respawned)| (kart.position, has_respawned))
 }

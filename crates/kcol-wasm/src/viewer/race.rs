@@ -1,6 +1,6 @@
 //! The race, a frame at a time.
 
-use kcol_scenes::race::{self, Controls, Phase, Pose, Track};
+use kcol_scenes::race::{self, Controls, Phase, Track};
 use wasm_bindgen::prelude::*;
 
 use super::course::Course;
@@ -40,7 +40,7 @@ impl Race {
             karts: self.0.karts().count(),
             scale: self.0.track().scale(),
             hasLap: self.0.track().has_lap(),
-            platform: mesh::faces(&race::Race::platform_mesh().faces().collect::<Vec<_>>()),
+            platform: mesh::faces(&race::platform_mesh().faces().collect::<Vec<_>>()),
         }
     }
 
@@ -61,8 +61,8 @@ impl Race {
         let collision_ms: Vec<f64> = (0..frames).map(|_| self.timed_frame()).collect();
         let totals = self.0.totals();
         object! {
-            karts: flat_poses(self.0.kart_poses()),
-            platforms: flat_poses(self.0.platform_poses()),
+            karts: flat_poses(self.0.karts().map(|(kart, _)| (kart.position, kart.rotation))),
+            platforms: flat_poses(self.0.platforms().map(|platform| (platform.position, platform.rotation))),
             items: self.0.items().flatten().collect::<Vec<_>>(),
             collisionMs: collision_ms,
             contacts: (totals.contacts - contacts_before) as f64,
@@ -84,6 +84,6 @@ impl Race {
     }
 }
 
-fn flat_poses(poses: impl Iterator<Item = Pose>) -> Vec<f32> {
-    poses.flat_map(|pose| pose.position.into_iter().chain(pose.rotation)).collect()
+fn flat_poses(poses: impl Iterator<Item = ([f32; 3], [f32; 4])>) -> Vec<f32> {
+    poses.flat_map(|(position, rotation)| position.into_iter().chain(rotation)).collect()
 }

@@ -65,7 +65,7 @@ fn a_stack_of_slivers_gives_a_small_file_with_all_of_them() {
     let sliver = |y: f32| [[0.0, y, 0.0], [0.0, y, 1.0], [50_000.0, y, 0.0]];
     let triangles: Vec<_> = (0..2000).map(|index| sliver(0.01 * index as f32)).collect();
     let built = build(&triangles);
-    assert!(built.bytes().len() < 200_000 && built.warnings().is_empty(), "{built:?}");
+    assert!(built.bytes().len() < 200_000 && built.warnings.is_empty(), "{built:?}");
     assert!(worst_error(&triangles, &decode(&built)) < 0.01);
     assert!(!findings(&reopen(&built), FindingKind::CrowdedLeaf).is_empty());
 }
@@ -88,12 +88,12 @@ fn too_many_triangles_or_normals_give_the_count_the_limit_and_the_cure() {
 fn the_tolerance_rises_only_until_the_normals_fit_and_says_so() {
     let small = hills(40, 200.0);
     let built = build(&small);
-    assert!(built.warnings().is_empty() && worst_error(&small, &decode(&built)) <= 0.002);
+    assert!(built.warnings.is_empty() && worst_error(&small, &decode(&built)) <= 0.002);
 
     let large = hills(112, 200.0);
     let built = build(&large);
-    assert!(built.tolerance() > 0.002 && built.warnings()[0].contains(&built.tolerance().to_string()));
-    assert!(worst_error(&large, &decode(&built)) <= f64::from(built.tolerance()));
+    assert!(built.tolerance > 0.002 && built.warnings[0].contains(&built.tolerance.to_string()));
+    assert!(worst_error(&large, &decode(&built)) <= f64::from(built.tolerance));
 }
 
 #[test]
@@ -119,8 +119,8 @@ fn the_first_corner_is_the_one_that_rebuilds_best() {
 fn degenerate_triangles_are_dropped_and_named() {
     let line = [[100.0, 0.0, 100.0], [200.0, 0.0, 200.0], [200.0, 0.0, 200.0]];
     let built = build(&[FLOOR[0], line, [[f32::NAN; 3]; 3], FLOOR[1]]);
-    assert_eq!(built.degenerate(), [1, 2]);
-    assert!(built.warnings()[0].contains("(1, 2)"), "{built:?}");
+    assert_eq!(built.degenerate, [1, 2]);
+    assert!(built.warnings[0].contains("(1, 2)"), "{built:?}");
     assert_eq!(built.bytes(), build(&FLOOR).bytes());
     assert!(author::build(&source(&[line], &[]), &BuildOptions::default()).is_err());
 }
@@ -171,7 +171,7 @@ fn rebuilding_repairs_the_octree_and_keeps_every_prism() {
 
     let built = author::build(&source, &BuildOptions::default()).unwrap();
     let repaired = decode(&built);
-    assert_eq!((built.degenerate(), built.warnings().len()), (&[7][..], 1));
+    assert_eq!((&built.degenerate, built.warnings.len()), (&vec![7], 1));
     assert!(!repaired.models[0].octree.entries.contains(&7));
     assert_eq!(findings(&reopen(&built), FindingKind::Hole), []);
     broken.models[0].octree = repaired.models[0].octree.clone();

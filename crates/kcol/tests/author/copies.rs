@@ -35,7 +35,7 @@ fn copies_go_with_the_borders_and_a_triangle_that_was_doubled_stays_so() {
     let fixed = author::fix(&split, &FixOptions::default()).unwrap();
     let converted = author::build(&split, &in_dialect(Dialect::Gc)).unwrap();
     for built in [&fixed.built, &converted] {
-        assert_eq!(built.changes()[0].to_string(), "dropped copies from the borders of models: 3 prisms (3, 4, 5)");
+        assert_eq!(built.changes[0].to_string(), "dropped copies from the borders of models: 3 prisms (3, 4, 5)");
         assert_eq!((built.prism_count(), unchanged(&split, &reopen(built))), (4, 4));
     }
     assert_eq!(fixed.added, []);

@@ -14,10 +14,10 @@ pub fn assert_same_prisms(before: &[Prism], built: &Built) {
     let layout = Layout::of(kcl.dialect);
     assert_eq!(kcl.prism_count(), before.len());
     // The reports count the copies that the build dropped.
-    let is_dropped = |number: &u32| built.changes().iter().any(|change| change.prisms.contains(number));
+    let is_dropped = |number: &u32| built.changes.iter().any(|change| change.prisms.contains(number));
     for (number, (before, after)) in (0..).filter(|number| !is_dropped(number)).zip(before.iter().zip(kcl.prisms())) {
         assert_eq!(before.attribute, after.attribute);
-        assert_eq!(after.triangle().is_none(), built.degenerate().contains(&number));
+        assert_eq!(after.triangle().is_none(), built.degenerate.contains(&number));
         if !layout.is_fixed() {
             assert!(*before == after || before.triangle().is_none(), "prism {number}");
         } else if let Some(corners @ [a, b, c]) = before.triangle() {
@@ -28,7 +28,7 @@ pub fn assert_same_prisms(before: &[Prism], built: &Built) {
             let precision =
                 f64::from(layout.position.step()) + 3.0 * f64::from(layout.normal.step()) * longest * flatness;
             let error = after.triangle().map_or(f64::INFINITY, |after| corner_error(corners, after));
-            let is_reported = built.needles().contains(&number) || built.degenerate().contains(&number);
+            let is_reported = built.needles.contains(&number) || built.degenerate.contains(&number);
             assert!(error <= precision + 0.1 || is_reported, "{}: prism {number} is out by {error}", kcl.dialect);
         }
     }
@@ -45,7 +45,7 @@ fn a_course_moves_to_every_dialect_with_its_defaults() {
         let layout = Layout::of(dialect);
         assert_eq!(source.dialect(), Some(dialect));
         assert_eq!((source.thickness(), source.sphere_radius()), (Some(layout.usual_thickness), layout.usual_radius));
-        let warnings = built.warnings();
+        let warnings = &built.warnings;
         assert!(warnings.iter().all(|warning| warning.contains("rows of a table")), "{dialect}: {warnings:?}");
         assert_eq!(findings(&source, FindingKind::Hole), []);
         assert_same_prisms(&decode(&wii).prisms().collect::<Vec<_>>(), &built);
@@ -99,6 +99,6 @@ fn three_hundred_thousand_triangles_build_as_version_2() {
 fn rebuilding_several_models_keeps_their_prisms() {
     let options = in_dialect(Dialect::Switch);
     let built = author::build(&source(&terrain(100, 400.0, |_, _| 0.0), &[]), &options).unwrap();
-    assert!(built.models() > 1);
+    assert!(built.models > 1);
     assert_eq!(author::build(&reopen(&built), &options).unwrap().bytes(), built.bytes());
 }

@@ -147,7 +147,7 @@ fn what_cannot_be_fixed_is_refused_with_its_cure() {
 fn a_build_lowers_steep_walls_and_leaves_flat_ones() {
     for source in [faulty().model(), faulty().kcl()] {
         let built = author::build(&source, &options(|options| options.lower_walls = 30.0)).unwrap();
-        assert_eq!(built.changes()[0].to_string(), "lowered walls by 30: 4 prisms (4, 5, 12, 13)");
+        assert_eq!(built.changes[0].to_string(), "lowered walls by 30: 4 prisms (4, 5, 12, 13)");
         let mesh = Mesh::new(&reopen(&built));
         let top =
             |prism| mesh.face(prism).unwrap().corners.map(|corner| corner[1]).into_iter().fold(0.0, f32::max).round();
@@ -187,6 +187,6 @@ fn a_build_with_a_fix_gives_the_file_of_both_and_numbers_its_changes_as_in_the_m
     let built = author::build(&model, &options).unwrap();
     let plain = reopen(&author::build(&model, &Default::default()).unwrap());
     assert_eq!(built.bytes(), author::fix(&plain, &cures).unwrap().built.bytes());
-    let changed: Vec<_> = built.changes().iter().map(|change| change.prisms.clone()).collect();
-    assert_eq!((changed, built.degenerate()), (vec![vec![11, 12], vec![5, 6]], &[0][..]));
+    let changed: Vec<_> = built.changes.iter().map(|change| change.prisms.clone()).collect();
+    assert_eq!((changed, built.degenerate), (vec![vec![11, 12], vec![5, 6]], vec![0]));
 }

@@ -23,7 +23,7 @@ fn prisms_that_galaxy_and_odyssey_switch_off_are_reported() {
     ] {
         let triangles = beam(width).map(|triangle| triangle.map(along_diagonal));
         let built = author::build(&source(&triangles, &[]), &in_dialect(dialect)).unwrap();
-        let is_warned = built.warnings().iter().any(|warning| warning.contains("switches off 2 thin triangles (0, 1)"));
+        let is_warned = built.warnings.iter().any(|warning| warning.contains("switches off 2 thin triangles (0, 1)"));
         let found = findings(&reopen(&built), FindingKind::SwitchedOff);
         assert_eq!((is_warned, found.len()), (count > 0, count), "{dialect} {width}");
         assert!(found.iter().all(|finding| finding.message.contains("switches it off")));
@@ -35,7 +35,7 @@ fn a_stray_triangle_that_nests_the_models_too_deep_is_reported() {
     let mut triangles = terrain(91, 100.0, |_, _| 0.0);
     for is_deep in [false, true] {
         let built = author::build(&source(&triangles, &[]), &in_dialect(Dialect::WiiU)).unwrap();
-        assert_eq!(built.warnings().iter().any(|warning| warning.contains("levels deep")), is_deep, "{built:?}");
+        assert_eq!(built.warnings.iter().any(|warning| warning.contains("levels deep")), is_deep, "{built:?}");
         triangles.push(FLOOR[0].map(|[x, y, z]| [x + 400_000.0, y, z]));
     }
 }
@@ -126,7 +126,7 @@ fn real_mario_kart_8_tracks_convert_both_ways_and_get_no_word_of_odyssey() {
     for track in [deluxe, open("wario-shipyard-deluxe.szs"), open("wuhu-town-deluxe.szs")] {
         let built = author::build(&track, &Default::default()).unwrap();
         assert_eq!((built.game(), built.prism_count()), (Dialect::Deluxe, track.prism_count()));
-        assert!(!built.warnings().concat().contains("Odyssey"));
+        assert!(!built.warnings.concat().contains("Odyssey"));
         assert_eq!(findings(&track, FindingKind::SwitchedOff), []);
     }
 }
@@ -135,7 +135,7 @@ fn real_mario_kart_8_tracks_convert_both_ways_and_get_no_word_of_odyssey() {
 fn a_wii_model_in_metres_gets_a_hint() {
     let has_hint = |triangles: &[Triangle], options| {
         let built = author::build(&source(triangles, &[]), &options).unwrap();
-        built.warnings().iter().any(|warning| warning.contains("--scale 100"))
+        built.warnings.iter().any(|warning| warning.contains("--scale 100"))
     };
     let level = |side, square| terrain(side, square, |_, _| 0.0);
     assert!(

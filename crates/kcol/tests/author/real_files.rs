@@ -117,10 +117,10 @@ fn wii_courses_survive_export_and_build() {
         let before = Mesh::new(&source);
         let after = Mesh::new(&reopen(&built));
         let exported = (0..).zip(kcl.prisms().filter(|prism| prism.triangle().is_some()));
-        let kept = exported.filter(|(number, _)| !built.degenerate().contains(number));
+        let kept = exported.filter(|(number, _)| !built.degenerate.contains(number));
         for ((number, old), new) in kept.zip(decode(&built).prisms()) {
             let error = corner_error(old.corners(), new.corners());
-            let is_needle = built.needles().contains(&number);
+            let is_needle = built.needles.contains(&number);
             assert!(old.attribute == new.attribute && (error < 0.1 || is_needle), "{source:?}: {number}: {error}");
 
             let center = (old.corners().into_iter().sum::<DVec3>() / 3.0).as_vec3();
@@ -129,7 +129,7 @@ fn wii_courses_survive_export_and_build() {
                 assert!(after.cast(ray).is_some_and(|again| (again.t - hit.t).abs() < 0.05), "{source:?}: {number}");
             }
         }
-        assert!(built.needles().len() + built.degenerate().len() < 10, "{source:?}: {built:?}");
+        assert!(built.needles.len() + built.degenerate.len() < 10, "{source:?}: {built:?}");
     }
 }
 

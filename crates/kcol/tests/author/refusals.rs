@@ -122,7 +122,7 @@ fn wii_types_are_no_rows_until_a_flag_file_has_replaced_them_all() {
 fn wii_types_in_a_bare_kcl_for_a_game_with_a_table_get_a_warning() {
     let warns = |source: &Source, dialect| {
         let built = author::build(source, &in_dialect(dialect)).unwrap();
-        built.warnings().iter().any(|warning| warning.contains("Mario Kart Wii's types"))
+        built.warnings.iter().any(|warning| warning.contains("Mario Kart Wii's types"))
     };
     let [typed, rows] = [source(&FLOOR, &[0, 1]), plain(&FLOOR, &[0, 1])];
     for dialect in [Dialect::Gc, Dialect::Odyssey] {

@@ -28,8 +28,8 @@ fn a_stray_that_no_octree_can_cover_is_named_and_can_be_dropped() {
         let mut options = BuildOptions::default();
         options.fix = Some(dropping());
         let built = author::build(&source, &options).unwrap();
-        assert_eq!(built.changes()[0].to_string(), "dropped strays: 1 prism (7)");
-        assert_eq!((built.prism_count(), built.warnings()), (17, &[][..]));
+        assert_eq!(built.changes[0].to_string(), "dropped strays: 1 prism (7)");
+        assert_eq!((built.prism_count(), built.warnings), (17, vec![]));
     }
     assert!(author::fix(&with_height(3e9), &FixOptions::default()).unwrap_err().to_string().contains("prism (7)"));
     assert_eq!(author::fix(&with_height(3e9), &dropping()).unwrap().changes[0].prisms, [7]);

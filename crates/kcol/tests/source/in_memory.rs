@@ -17,7 +17,7 @@ fn grass_obj() -> Vec<u8> {
 }
 
 fn kmp(start_x: f32) -> Vec<u8> {
-    pack::kmp([start_x, 0.0, 0.0], &[[0.0; 3]], &[[0, 1, 0]])
+    kcol_testkit::kmp::with_route([start_x, 0.0, 0.0], &[[0.0; 3]], &[[0, 1, 0]])
 }
 
 #[test]

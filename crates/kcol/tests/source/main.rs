@@ -92,7 +92,7 @@ fn a_flag_file_remaps_a_kcl_only_when_it_is_given() {
 #[test]
 fn a_path_may_lead_into_an_archive_and_the_route_comes_along() {
     let folder = TempDir::new().unwrap();
-    let route = |x| pack::kmp([x, 0.0, 0.0], &[[0.0; 3]], &[[0, 1, 0]]);
+    let route = |x| kcol_testkit::kmp::with_route([x, 0.0, 0.0], &[[0.0; 3]], &[[0, 1, 0]]);
     let files =
         [("door.kcl", &kcl(&[7])[..]), ("course.kcl", &kcl(&[1, 2])), ("course.kmp", &route(1.0)), ("bad.kcl", b"?")];
     let archive = save(&folder, "track.szs", pack::yaz0(&pack::u8_archive(".", &files)));

@@ -1,30 +1,29 @@
 //! Timing one batch.
 
-use kcol::{AnyMesh, Batch, Contact, Contacts};
+use kcol::{AnyMesh, Contact, Contacts};
 use kcol_scenes::workload::Moves;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::{PASSES, rounded, timed};
+use super::best_time;
 
-pub struct Workload<'a> {
-    pub name: &'static str,
-    pub moves: &'a Moves,
+#[derive(Serialize)]
+pub struct Timing {
+    pub workload: &'static str,
+    pub spheres: usize,
     pub group: usize,
+    pub ns_per_sphere: f64,
+    pub contacts: usize,
+    pub hash: String,
 }
 
-impl Workload<'_> {
-    pub fn time(&self, mesh: &dyn AnyMesh) -> kcol::Result<Timing> {
-        let Self { name, moves: Moves { spheres, previous }, group } = *self;
-        let batch = Batch::moving(spheres, previous).groups_of(group);
+impl Timing {
+    pub fn measure(mesh: &dyn AnyMesh, workload: &'static str, moves: &Moves, group: usize) -> kcol::Result<Self> {
+        let batch = moves.batch().groups_of(group);
         let mut contacts = Contacts::new();
-        let mut ns = f64::INFINITY;
-        for _ in 0..PASSES {
-            let (pass_ns, outcome) = timed(spheres.len(), || mesh.try_batch(batch, &mut contacts));
-            outcome?;
-            ns = ns.min(pass_ns);
-        }
-        let hash = hash(contacts.iter());
-        Ok(Timing { name, spheres: spheres.len(), group, contacts: contacts.all().len(), hash, ns })
+        mesh.try_batch(batch, &mut contacts)?;
+        let (ns_per_sphere, ()) = best_time(batch.len(), || mesh.batch(batch, &mut contacts));
+        let hash = format!("{:016x}", hash(contacts.iter()));
+        Ok(Self { workload, spheres: batch.len(), group, ns_per_sphere, contacts: contacts.all().len(), hash })
     }
 }
 
@@ -36,26 +35,4 @@ fn hash<'a>(contacts: impl Iterator<Item = &'a [Contact]>) -> u64 {
     words
         .flat_map(u32::to_le_bytes)
         .fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
-}
-
-pub struct Timing {
-    pub name: &'static str,
-    pub spheres: usize,
-    pub group: usize,
-    pub contacts: usize,
-    pub hash: u64,
-    pub ns: f64,
-}
-
-impl Timing {
-    pub fn json(&self) -> Value {
-        json!({
-            "workload": self.name,
-            "spheres": self.spheres,
-            "group": self.group,
-            "ns_per_sphere": rounded(self.ns),
-            "contacts": self.contacts,
-            "hash": format!("{:016x}", self.hash),
-        })
-    }
 }

@@ -3,12 +3,13 @@
 use kcol::{GameMesh, Mesh};
 use kcol_scenes::workload::calls::{self, Pass, WALK_MOVES};
 use kcol_scenes::workload::{KART_SPHERES, Moves};
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::best_time;
 use super::input::Input;
-use super::{PASSES, rounded, timed};
 use crate::output;
 
+#[derive(Serialize)]
 pub struct CallTiming {
     call: &'static str,
     /// Whether the spheres' steps are `zero` or `real`. A cast has none.
@@ -17,23 +18,13 @@ pub struct CallTiming {
     queries: usize,
     /// The contacts, the hits, or the moves that end on a floor.
     found: usize,
-    ns: f64,
+    ns_per_query: f64,
 }
 
 impl CallTiming {
-    fn measure(call: &'static str, step: Option<&'static str>, queries: usize, mut pass: Pass<'_>) -> Self {
-        let mut timing = Self { call, step, queries, found: 0, ns: f64::INFINITY };
-        for _ in 0..PASSES {
-            let (ns, found) = timed(queries, &mut pass);
-            timing.ns = timing.ns.min(ns);
-            timing.found = found;
-        }
-        timing
-    }
-
-    pub fn json(&self) -> Value {
-        let Self { call, step, queries, found, ns } = *self;
-        json!({ "call": call, "step": step, "queries": queries, "found": found, "ns_per_query": rounded(ns) })
+    fn measure(call: &'static str, step: Option<&'static str>, queries: usize, pass: Pass<'_>) -> Self {
+        let (ns_per_query, found) = best_time(queries, pass);
+        Self { call, step, queries, found, ns_per_query }
     }
 }
 
@@ -90,7 +81,7 @@ pub fn time_game_rules(mesh: &GameMesh, input: &Input, group: Option<usize>, fil
 
 pub fn print_table(timings: &[CallTiming]) -> std::io::Result<()> {
     output::line(format_args!("one call at a time  step   queries      found  ns a sphere, ray or move"))?;
-    for CallTiming { call, step, queries, found, ns } in timings {
+    for CallTiming { call, step, queries, found, ns_per_query: ns } in timings {
         let step = step.unwrap_or_default();
         output::line(format_args!("{call:<20}{step:<4}{queries:>10}{found:>11}{ns:>13.1}"))?;
     }

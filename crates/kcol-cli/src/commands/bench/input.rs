@@ -7,8 +7,6 @@ use anyhow::ensure;
 use kcol::Sphere;
 use kcol_scenes::workload::{KART_SPHERES, Moves, Queries};
 
-use super::batches::Workload;
-
 /// The largest query file: 2^28 spheres.
 const MAX_QUERY_BYTES: u64 = 1 << 32;
 
@@ -19,13 +17,13 @@ pub enum Input {
 }
 
 impl Input {
-    /// The batches. The karts come first if they were asked for.
-    pub fn workloads(&self, group: Option<usize>) -> Vec<Workload<'_>> {
+    /// Each batch's name, spheres and size of group. The karts come first if they were asked for.
+    pub fn workloads(&self, group: Option<usize>) -> Vec<(&'static str, &Moves, usize)> {
         match self {
-            Self::File(moves) => vec![Workload { name: "file", moves, group: group.unwrap_or(1) }],
+            Self::File(moves) => vec![("file", moves, group.unwrap_or(1))],
             Self::Generated(queries) => {
-                let scattered = Workload { name: "scattered", moves: &queries.scattered, group: 1 };
-                let karts = Workload { name: "karts", moves: &queries.karts, group: group.unwrap_or(KART_SPHERES) };
+                let scattered = ("scattered", &queries.scattered, 1);
+                let karts = ("karts", &queries.karts, group.unwrap_or(KART_SPHERES));
                 if group.is_some() { vec![karts, scattered] } else { vec![scattered, karts] }
             }
         }

@@ -15,7 +15,7 @@ use input::{Input, read_spheres};
 use kcol::{AnyMesh, GameMesh, Mesh, Source};
 use kcol_scenes::workload::calls::FILL_RADIUS;
 use kcol_scenes::workload::{Moves, Queries, QueryCounts};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::input::OpenArgs;
 use crate::{output, threads};
@@ -61,7 +61,7 @@ impl Args {
         };
         let input = self.input(&source)?;
         let report = output::with_spinner("timing", || self.time(&source, &input))?;
-        if self.json { output::json(&report.json()) } else { self.print_tables(&source, &report) }?;
+        if self.json { output::json(&report) } else { self.print_tables(&source, &report) }?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -82,9 +82,11 @@ impl Args {
         let workloads = input.workloads(group);
         let pool = threads::pool(self.threads.into())?;
         let time_batches = |mesh: &dyn AnyMesh| -> kcol::Result<Vec<Timing>> {
-            pool.install(|| workloads.iter().map(|workload| workload.time(mesh)).collect())
+            pool.install(|| {
+                workloads.iter().map(|&(name, moves, size)| Timing::measure(mesh, name, moves, size)).collect()
+            })
         };
-        let (batches, calls) = if self.game {
+        let (workloads, calls) = if self.game {
             let mesh = GameMesh::new(source)?;
             let fill_radius = source.sphere_radius().map_or(FILL_RADIUS, |limit| limit.min(FILL_RADIUS));
             (time_batches(&mesh)?, calls::time_game_rules(&mesh, input, group, fill_radius))
@@ -92,7 +94,7 @@ impl Args {
             let mesh = Mesh::new(source);
             (time_batches(&mesh)?, calls::time_default_rules(&mesh, input, group))
         };
-        Ok(Report { batches, calls, threads: pool.current_num_threads() })
+        Ok(Report { simd: kcol::instruction_set(), workloads, calls, threads: pool.current_num_threads() })
     }
 
     fn course_name(&self) -> String {
@@ -101,42 +103,35 @@ impl Args {
 
     fn print_tables(&self, source: &Source, report: &Report) -> std::io::Result<()> {
         let rules = if self.game { "game" } else { "default" };
-        let simd = kcol::instruction_set();
+        let simd = report.simd;
         let course = self.course_name();
         let prisms = source.prism_count();
-        let threads = if report.threads == 1 { "1 thread".to_owned() } else { format!("{} threads", report.threads) };
+        let threads = output::findings::counted(report.threads, "thread");
         output::line(format_args!("{course}: {prisms} prisms, {rules} rules, {simd}, {threads}\n"))?;
         calls::print_table(&report.calls)?;
         output::line("\nbatch        spheres   contacts  hash              ns a sphere")?;
-        for Timing { name, spheres, contacts, hash, ns, .. } in &report.batches {
-            output::line(format_args!("{name:<10}{spheres:>10}{contacts:>11}  {hash:016x}{ns:>13.1}"))?;
+        for Timing { workload, spheres, contacts, hash, ns_per_sphere, .. } in &report.workloads {
+            output::line(format_args!("{workload:<10}{spheres:>10}{contacts:>11}  {hash}{ns_per_sphere:>13.1}"))?;
         }
         Ok(())
     }
 }
 
+#[derive(Serialize)]
 struct Report {
-    batches: Vec<Timing>,
-    calls: Vec<CallTiming>,
+    simd: &'static str,
     threads: usize,
+    workloads: Vec<Timing>,
+    calls: Vec<CallTiming>,
 }
 
-impl Report {
-    fn json(&self) -> Value {
-        let workloads: Value = self.batches.iter().map(Timing::json).collect();
-        let calls: Value = self.calls.iter().map(CallTiming::json).collect();
-        json!({ "simd": kcol::instruction_set(), "threads": self.threads, "workloads": workloads, "calls": calls })
-    }
-}
-
-/// The nanoseconds that `work` takes for each of its `queries`, and its result.
-fn timed<T>(queries: usize, work: impl FnOnce() -> T) -> (f64, T) {
-    let start = Instant::now();
-    let result = black_box(work());
-    (start.elapsed().as_secs_f64() * 1e9 / queries as f64, result)
-}
-
-/// A time as JSON gives it.
-fn rounded(ns: f64) -> f64 {
-    (ns * 100.0).round() / 100.0
+/// The least time that `pass` takes for each of its `queries`, in nanoseconds to two decimals, and its result.
+fn best_time<T>(queries: usize, mut pass: impl FnMut() -> T) -> (f64, T) {
+    let timed = |_| {
+        let start = Instant::now();
+        let result = black_box(pass());
+        (start.elapsed(), result)
+    };
+    let (time, result) = (0..PASSES).map(timed).min_by_key(|(time, _)| *time).expect("there are passes");
+    ((time.as_secs_f64() * 1e11 / queries as f64).round() / 100.0, result)
 }

@@ -137,7 +137,8 @@ impl Args {
             "frames": self.frames,
             "threads": threads,
             "copies": race.copies(),
-            "scale": serde_json::Value::from(output::Float(race.track().scale())),
+            // Widening the float itself would print 0.1 as 0.10000000149011612.
+            "scale": race.track().scale().to_string().parse::<f64>().ok(),
             "us_per_frame": us(times.collision()),
             "worst_us": in_us(times.worst),
             "phases": { "meshes": us(times.meshes), "broad": us(times.broad), "bodies": us(times.bodies) },

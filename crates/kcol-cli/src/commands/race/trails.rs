@@ -29,10 +29,10 @@ impl Trails {
         if frame > Self::MAX_FRAMES {
             return;
         }
-        for (polylines, (position, has_respawned)) in self.0.iter_mut().zip(race.karts()) {
+        for (polylines, (kart, has_respawned)) in self.0.iter_mut().zip(race.karts()) {
             match polylines.last_mut() {
-                _ if has_respawned => polylines.push(vec![position]),
-                Some(polyline) if frame.is_multiple_of(Self::FRAMES_PER_POINT) => polyline.push(position),
+                _ if has_respawned => polylines.push(vec![kart.position]),
+                Some(polyline) if frame.is_multiple_of(Self::FRAMES_PER_POINT) => polyline.push(kart.position),
                 _ => {}
             }
         }
@@ -46,9 +46,9 @@ impl Trails {
             polylines.into_iter().for_each(|polyline| map.trail(polyline, color));
         }
         race.items().for_each(|position| map.marker(position, Symbol::Cross, ITEM));
-        race.platforms().for_each(|position| map.marker(position, Symbol::Ring, PLATFORM));
-        for ((position, _), color) in race.karts().zip(Self::COLORS) {
-            map.marker(position, Symbol::Dot, color);
+        race.platforms().for_each(|platform| map.marker(platform.position, Symbol::Ring, PLATFORM));
+        for ((kart, _), color) in race.karts().zip(Self::COLORS) {
+            map.marker(kart.position, Symbol::Dot, color);
         }
         map.add_legend_entry(Symbol::Dot, Self::COLORS[0], "kart, with its trail");
         map.add_legend_entry(Symbol::Cross, ITEM, "item");
