@@ -97,7 +97,8 @@ pub(crate) struct Encoded {
 /// The triangles that are `left_out`, in ascending order, are in none of the result's lists.
 pub(crate) fn encode(source: &Source, recipe: &Recipe, dialect: Dialect, left_out: &[u32]) -> Encoded {
     let layout = Layout::of(dialect);
-    let placement = Placement { recipe, surfaces: source.surfaces() };
+    let surfaces = if source.has_wii_types() { Surfaces::MARIO_KART_WII } else { Surfaces::default() };
+    let placement = Placement { recipe, surfaces };
     let fitted_prisms: Vec<Option<FittedPrism>> = match Content::of(source) {
         Content::Triangles { corners, attributes } => {
             let triangles = corners.iter().zip(attributes);

@@ -19,6 +19,8 @@ pub struct NamedTriangles {
     pub corners: Vec<[Vec3; 3]>,
     /// Each triangle's index in `parts`.
     pub part_of: Vec<u32>,
+    /// Whether each triangle's material is drawn from both sides. It is empty unless the model is a glTF.
+    pub is_double_sided: Vec<bool>,
     /// The names, in order of first use.
     pub parts: Vec<NamedPart>,
     /// The names around the parts. Each comes after its own parent.

@@ -1,6 +1,6 @@
 //! Assigns attributes to a model's triangles by their names, and remaps a KCL's attributes.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use kcol_format::Kcl;
@@ -9,7 +9,7 @@ use kcol_format::named::NamedTriangles;
 
 use crate::names::NO_MATCH;
 use crate::naming::{Choice, Chooser, Claim};
-use crate::{Content, Error, Name, OpenOptions, Provenance, Remap, Result, Source};
+use crate::{Content, Error, Name, Names, OpenOptions, Provenance, Remap, Result, Source};
 
 /// The most names that one warning lists.
 const MAX_SHOWN: usize = 5;
@@ -42,13 +42,16 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>, options: &
         ));
     }
     let wii_types = choices.iter().flatten().any(|choice| choice.winner.is_wii && choice.winner.flag != Flag::Drop);
+    let has_stray_wii_names = flags.is_none() && are_wii_names_stray(&model, &choices);
     let (names, mut name_indices) = name_triangles(&model, &choices, options);
     let doubts = [disagreement_warning(&choices), inside_warning(&choices)];
 
-    let NamedTriangles { mut corners, mut warnings, .. } = model;
+    let NamedTriangles { mut corners, mut is_double_sided, mut warnings, .. } = model;
     let attribute_of = |&name: &u32| names[name as usize].attribute;
     let attributes = name_indices.iter().filter_map(attribute_of).collect();
     let mut kept = name_indices.iter().map(attribute_of);
+    let mut also_kept = kept.clone();
+    is_double_sided.retain(|_| also_kept.next().flatten().is_some());
     corners.retain(|_| kept.next().flatten().is_some());
     name_indices.retain(|name| attribute_of(name).is_some());
 
@@ -59,7 +62,19 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>, options: &
     }
     warnings.extend(doubts.into_iter().flatten());
     let source = Source::new(Content::Triangles { corners, attributes });
-    Ok(Source { wii_types, names: names.into(), name_indices: name_indices.into(), warnings, ..source })
+    let names = Names { list: names.into(), indices: name_indices.into() };
+    Ok(Source { wii_types, has_stray_wii_names, names, is_double_sided: is_double_sided.into(), warnings, ..source })
+}
+
+/// Whether the names that have Wii types are too few to show that the model is a track. A game's level can have a
+/// material such as `Bldg_F1012`.
+fn are_wii_names_stray(model: &NamedTriangles, choices: &[Option<Choice<'_>>]) -> bool {
+    let wii: HashSet<&str> =
+        choices.iter().flatten().filter(|choice| choice.winner.is_wii).map(|choice| choice.winner.name).collect();
+    let unmatched = model.parts.iter().zip(choices).filter(|(_, choice)| choice.is_none());
+    let plain: HashSet<&str> =
+        unmatched.map(|(part, _)| if part.material.is_empty() { &*part.group } else { &part.material }).collect();
+    !plain.is_empty() && wii.len() < plain.len().max(2)
 }
 
 /// The names to report, and each triangle's index among them. Parts that differ only in their parents share one.
@@ -186,5 +201,6 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
         warnings.push(format!("{path} names none of this KCL's attributes; write its entries as `0x000C = 0x0001`"));
     }
     let provenance = Provenance { remaps, ..Provenance::default() };
-    Source { names: names.into_values().collect(), provenance, warnings, ..Source::new(Content::Kcl(kcl)) }
+    let names = Names { list: names.into_values().collect(), ..Names::default() };
+    Source { names, provenance, warnings, ..Source::new(Content::Kcl(kcl)) }
 }

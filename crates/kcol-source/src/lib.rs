@@ -13,6 +13,7 @@ mod naming;
 mod open;
 pub mod parsed;
 mod provenance;
+mod select;
 mod source;
 mod units;
 
@@ -23,7 +24,7 @@ use kcol_core::{Error, Result, printable};
 pub use kcol_format::Dialect;
 pub use kcol_format::kmp::{Checkpoint, KmpPose, Waypoint};
 pub use kmp::{Kmp, sections_of};
-pub use names::{Name, Prefer};
+pub use names::{Name, Names, Prefer};
 pub use provenance::{ArchiveOrigin, Provenance, Remap};
 pub use source::{Content, Source, copies_of, kcl_of};
 pub use units::Up;

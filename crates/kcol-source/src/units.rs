@@ -75,7 +75,7 @@ impl Source {
         self.has_scale
     }
 
-    fn map_corners(&self, option: &str, map: impl Fn(Vec3) -> Vec3) -> Result<Self> {
+    pub(crate) fn map_corners(&self, option: &str, map: impl Fn(Vec3) -> Vec3) -> Result<Self> {
         let Content::Triangles { corners, attributes } = Content::of(self) else {
             let message = format!("a KCL is already in the game's units, with y up; leave the {option} out");
             return Err(Error::bad_input(message).in_file(self.path()));

@@ -115,6 +115,7 @@ fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriang
                 transforms,
                 &mut model.corners,
             )?;
+            model.is_double_sided.resize(model.corners.len(), primitive.is_double_sided);
             model
                 .part_of
                 .resize(model.corners.len(), parts.intern(instance.name, primitive.material, instance.parent)?);

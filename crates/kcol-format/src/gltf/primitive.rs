@@ -37,6 +37,8 @@ pub struct Primitive<'a, 'b> {
     indices: Option<Accessor<'a>>,
     /// The material's name, which may be empty.
     pub material: &'a str,
+    /// Whether the material is drawn from both sides.
+    pub is_double_sided: bool,
 }
 
 impl<'a, 'b> Primitive<'a, 'b> {
@@ -65,9 +67,11 @@ impl<'a, 'b> Primitive<'a, 'b> {
             return Err(extensions::unsupported(extensions::DRACO));
         }
         // The triangles do not need their material, so a faulty one counts as having no name.
-        let material =
-            json.optional::<Json>("material")?.and_then(|index| index.resolve("materials").ok()?.name()).unwrap_or("");
-        let primitive = Self { json, attributes, buffers, topology, positions, indices, material };
+        let material = json.optional::<Json>("material")?.and_then(|index| index.resolve("materials").ok());
+        let is_double_sided =
+            material.is_some_and(|material| matches!(material.optional("doubleSided"), Ok(Some(true))));
+        let material = material.and_then(Json::name).unwrap_or("");
+        let primitive = Self { json, attributes, buffers, topology, positions, indices, material, is_double_sided };
         Ok((primitive.triangle_count() > 0).then_some(primitive))
     }
 
