@@ -50,3 +50,11 @@ fn list_of(noun: &str, numbers: &[u32]) -> String {
     let plural = if numbers.len() == 1 { "" } else { "s" };
     format!("{} {noun}{plural} ({}{rest})", numbers.len(), shown.join(", "))
 }
+
+/// A track's mesh. Any name with a Wii type makes it a Wii track, and a kart meets only the fronts of its faces.
+fn track_mesh(source: &kcol_source::Source) -> kcol_query::Mesh {
+    let mut settings = kcol_query::Settings::default();
+    settings.surfaces = source.has_wii_types().then_some(kcol_core::Surfaces::MARIO_KART_WII);
+    settings.two_sided = Some(false);
+    kcol_query::Mesh::with_settings(source, &settings).expect("no thickness is given")
+}

@@ -11,7 +11,7 @@ use crate::{Finding, FindingKind, wall_edges};
 const FACE_DOWN_Y: f32 = -0.1;
 
 pub(crate) fn check(source: &Source) -> Vec<Finding> {
-    let mesh = Mesh::new(source);
+    let mesh = crate::track_mesh(source);
     let mut findings = degenerate(source);
     findings.extend(mesh.faces().filter_map(|face| face_down_road(&mesh, face)));
     findings.extend(wall_edges::exposed(source, &mesh));

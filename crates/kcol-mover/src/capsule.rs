@@ -162,7 +162,7 @@ impl Mover {
         }
     }
 
-    /// Visits each hit of a capsule that moves by `step`, at least once, up to a limit: its fraction of the step, and
+    /// Visits each hit of a sphere or a capsule that moves by `step`, at least once, up to a limit: its fraction of the step, and
     /// the obstacle. `visit` returns the new limit.
     pub fn cast_capsule(
         &mut self,
@@ -171,7 +171,8 @@ impl Mover {
         step: DVec3,
         visit: &mut dyn FnMut(f64, ObstacleId) -> f64,
     ) {
-        let scene = &mut Extruded { plain: scene, half_axis: capsule.half_axis };
+        let mut extruded = Extruded { plain: scene, half_axis: capsule.half_axis };
+        let scene: &mut dyn Obstacles = if capsule.half_axis == DVec3::ZERO { extruded.plain } else { &mut extruded };
         let leg_length = LEG_SIZES * (capsule.radius + capsule.half_axis.length());
         let legs = (step.length() / leg_length).ceil().min(MAX_LEGS);
         let (whole, hitbox) = (Leg { start: capsule.middle, step }, Hitbox::ball(capsule.radius));

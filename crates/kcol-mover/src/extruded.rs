@@ -5,6 +5,9 @@ use kcol_core::{Aabb, DVec3};
 use crate::obstacle::Separation;
 use crate::{DCapsule, Obstacle, Obstacles, Region, Sides};
 
+/// An axis that is nearer than this many of its own length to a triangle's outline has no direction from it.
+const ON_OUTLINE: f64 = 1e-9;
+
 /// A scene as the middle of a capsule meets it.
 ///
 /// Faces stop a capsule from both sides, unless they are one-way. If they did not, its head could enter a floor from
@@ -54,17 +57,24 @@ impl Obstacle {
         let along = if crosses { -height / rise } else { nearer_end };
         let nearest_to_plane = at(along);
         if !nearest_to_plane.is_face {
-            return at(self.nearest_to_outline(middle));
-        }
-        if crosses {
-            return Separation {
-                distance: height - rise.abs(),
-                normal: self.normal,
-                is_face: true,
-                along: -rise.signum(),
+            // That point of the axis may be all but over the face. The face's normal would not part the two.
+            let along = self.nearest_to_outline(middle);
+            let exact = self.point_separation(middle + self.half_axis * along, 0.0);
+            return if exact.distance > ON_OUTLINE * self.half_axis.length() {
+                Separation { along, ..exact }
+            } else {
+                self.pierced(height, rise)
             };
         }
+        if crosses {
+            return self.pierced(height, rise);
+        }
         nearest_to_plane
+    }
+
+    /// The separation of an axis that passes through it, whose middle is `height` in front and whose end is `rise` more.
+    fn pierced(&self, height: f64, rise: f64) -> Separation {
+        Separation { distance: height - rise.abs(), normal: self.normal, is_face: true, along: -rise.signum() }
     }
 
     /// Where on the axis around `middle`, from -1 to 1, it is nearest to the triangle's edges.

@@ -145,7 +145,7 @@ impl Manifold {
         let deepest = self.contacts.iter().fold(0.0, |deepest, contact| greater(-contact.gap, deepest));
         let mut push = DVec3::ZERO;
         self.spaces.clear();
-        for priority in [Priority::Course, Priority::Object, Priority::Body] {
+        for priority in [Priority::Course, Priority::Object, Priority::MovingObject, Priority::Body] {
             let contacts = self.contacts.iter().filter(|contact| contact.id.priority == priority);
             if contacts.clone().next().is_some() {
                 let planes = contacts.map(|contact| (contact.normal, -contact.gap));

@@ -11,7 +11,7 @@ use crate::order::greater;
 use crate::region::Coverage;
 use crate::shape::Shape;
 use crate::sweep::Leg;
-use crate::{Compound, ContactPlane, Obstacle, Region, Sides};
+use crate::{Compound, ContactPlane, Obstacle, Priority, Region, Sides};
 
 /// The most pushes to leave an overlap.
 const MAX_PUSHES: usize = 12;
@@ -49,6 +49,8 @@ pub struct Mover {
     pub(crate) candidates: Candidates,
     pub(crate) path: Vec<DVec3>,
     pub(crate) has_stopped_short: bool,
+    /// See [`Self::pass_one_way_faces`]: where it was, and how far objects have come.
+    passing: Option<(DVec3, f64)>,
 }
 
 impl Mover {
@@ -61,6 +63,7 @@ impl Mover {
         self.path.clear();
         self.manifold.contacts.clear();
         self.has_stopped_short = false;
+        self.passing = None;
     }
 
     /// Sets what is moved to a ball, and forgets the gathered obstacles.
@@ -82,6 +85,13 @@ impl Mover {
     pub fn forget_obstacles(&mut self) {
         self.nearby.coverage = None;
         self.candidates.path = None;
+    }
+
+    /// Has it ignore the one-way faces that it is now part of the way through, which would otherwise push it out at the
+    /// front. That does not go for an overlap that an object may have made, by coming `approach` nearer.
+    #[inline]
+    pub fn pass_one_way_faces(&mut self, approach: f64) {
+        self.passing = Some((self.position, approach));
     }
 
     /// Where it is.
@@ -138,6 +148,20 @@ impl Mover {
             least_step = Tolerance::new(self.shape.largest_radius).contact;
         }
         self.has_stopped_short = true;
+    }
+
+    /// Slides by `push`, and stays there if that takes it at least `least` that way. Returns whether it does.
+    pub fn try_slide(&mut self, scene: &mut dyn Obstacles, push: DVec3, least: f64) -> bool {
+        let (start, touched, legs) = (self.position, self.touched.len(), self.path.len());
+        self.slide(scene, start + push);
+        let is_there = (self.position - start).dot(push) >= least * push.length();
+        if !is_there {
+            self.position = start;
+            self.touched.truncate(touched);
+            self.path.truncate(legs);
+        }
+        self.forget_obstacles();
+        is_there
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
@@ -286,11 +310,29 @@ impl Mover {
     fn gather(&mut self, scene: &mut dyn Obstacles, coverage: Coverage) {
         self.candidates.path = None;
         self.nearby.gather(scene, &self.shape, coverage);
+        if let Some((position, approach)) = self.passing
+            && self.nearby.obstacles.iter().any(|obstacle| obstacle.sides == Sides::OneWay)
+        {
+            self.drop_passed(position, approach);
+        }
         // The contacts' obstacles have new places in the list.
         for contact in &mut self.manifold.contacts {
             let place = self.nearby.obstacles.iter().position(|obstacle| obstacle.id == contact.id);
             contact.obstacle = place.map_or(u32::MAX, |place| place as u32);
         }
+    }
+
+    #[inline(never)]
+    fn drop_passed(&mut self, position: DVec3, approach: f64) {
+        let is_through = |obstacle: &Obstacle, Hitbox { offset, radius }: Hitbox| {
+            let pushed_in = if obstacle.id.priority == Priority::MovingObject { approach } else { 0.0 };
+            let overlap = radius - obstacle.separation(position + offset, 0.0).distance;
+            overlap > 2.0 * Tolerance::at(position, radius).seam + pushed_in
+        };
+        self.nearby.retain(|obstacle| {
+            obstacle.sides != Sides::OneWay
+                || !self.shape.indices().any(|index| is_through(obstacle, self.shape.hitbox(index)))
+        });
     }
 }
 

@@ -22,8 +22,10 @@ pub struct ObstacleId {
 pub enum Priority {
     /// The course.
     Course,
-    /// A mesh object.
+    /// A mesh object that has never moved.
     Object,
+    /// Any other mesh object.
+    MovingObject,
     /// A body.
     Body,
 }
@@ -110,10 +112,15 @@ impl Obstacle {
         }
     }
 
+    /// What the scene calls it.
+    pub fn id(&self) -> ObstacleId {
+        self.id
+    }
+
     /// Has it stop a mover, if it was only to be reported.
-    pub fn make_solid(&mut self) {
+    pub fn make_solid(&mut self, two_sided: bool) {
         if self.sides == Sides::Neither {
-            self.sides = Sides::Front;
+            self.sides = if two_sided { Sides::Both } else { Sides::Front };
         }
     }
 

@@ -181,20 +181,36 @@ impl Cast {
         Some(DCapsule { radius: shape.radius.max(least_radius), ..shape })
     }
 
-    /// The same cast in an object's frame.
-    pub(crate) fn to_local(self, placement: &Placement) -> Self {
-        let point = |point: Vec4| placement.to_local(wide(point.truncate())).as_vec3();
-        let length = |length: f32| (f64::from(length) / placement.scale) as f32;
-        let turned = |vector: Vec3| placement.rotation.conjugate() * wide(vector);
+    /// The same shape and filter, between other points.
+    pub(crate) fn between(self, from: DVec3, to: DVec3) -> Self {
         Self {
-            start: point(self.start).extend(length(self.start.w)),
-            end: match self.along() {
-                Some((direction, own_length)) => turned(direction).as_vec3().extend(length(own_length)),
-                None => point(self.end).extend(0.0),
-            },
-            half_axis: self.half_axis.map(|half_axis| (turned(half_axis) / placement.scale).as_vec3()),
+            start: from.as_vec3().extend(self.start.w),
+            end: to.as_vec3().extend(0.0),
+            is_by_direction: false,
             ..self
         }
+    }
+
+    /// The same cast in an object's frame, and how much longer its path is there. It is `None` for a shape that a stretch
+    /// would distort.
+    pub(crate) fn to_local(self, placement: &Placement) -> Option<(Self, f64)> {
+        if !self.is_ray() && placement.least_scale() != placement.greatest_scale() {
+            return None;
+        }
+        let point = |point: Vec4| placement.to_local(wide(point.truncate())).as_vec3();
+        let direction =
+            self.along().map_or(wide(self.end.truncate()) - wide(self.start.truncate()), |(along, _)| wide(along));
+        let (direction, growth) = placement.vector_to_local(direction.normalize()).normalize_and_length();
+        let local = Self {
+            start: point(self.start).extend((f64::from(self.start.w) / placement.least_scale()) as f32),
+            end: match self.along() {
+                Some((_, length)) => direction.as_vec3().extend((f64::from(length) * growth) as f32),
+                None => point(self.end).extend(0.0),
+            },
+            half_axis: self.half_axis.map(|half_axis| placement.vector_to_local(wide(half_axis)).as_vec3()),
+            ..self
+        };
+        Some((local, growth))
     }
 
     /// Whether the sphere is valid both at its start and at its end.

@@ -20,24 +20,27 @@ pub fn cast(mesh: &Mesh, cast: Cast) -> Option<Hit> {
 pub fn cast_all(mesh: &Mesh, cast: Cast) -> Vec<Hit> {
     let Some(path) = mesh.path_of(&cast) else { return Vec::new() };
     let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mesh.store.has_type(prism, cast.filter.types(mesh).0));
-    let mut hits: Vec<_> =
-        wanted.filter_map(|prism| Some((path.first_hit(&mesh.local_triangle(prism)?)?, prism))).collect();
+    let mut hits: Vec<_> = wanted
+        .filter_map(|prism| {
+            Some((path.two_sided_if(mesh.is_two_sided(prism)).first_hit(&mesh.local_triangle(prism)?)?, prism))
+        })
+        .collect();
     hits.sort_by(|a, b| a.0.total_cmp(&b.0));
     hits.into_iter().map(|(t, prism)| mesh.describe_hit(&cast, &path, t, prism)).collect()
 }
 
 /// A slide whose mover is handed every triangle.
 pub fn slide(mesh: &Mesh, cast: Cast) -> Slide {
-    struct Everything<'a>(&'a Mesh, Selection);
+    struct Everything<'a>(&'a Mesh, Selection<'a>);
 
     impl Obstacles for Everything<'_> {
         fn gather(&mut self, _: &Region, obstacles: &mut Vec<Obstacle>) {
-            let course = Instance { mesh: self.0, object: None };
+            let course = Instance::from(self.0);
             obstacles.extend(self.0.faces().filter_map(|face| course.obstacle(face.prism, self.1, |corner| corner)));
         }
     }
 
     let selection =
-        Selection { types: cast.filter.types(mesh), two_sided: cast.two_sided, radius: cast.sphere().radius };
-    scene::slide::slide(mesh, &mut Everything(mesh, selection), &cast)
+        Selection { two_sided: cast.two_sided, ..Selection::new(cast.filter.types(mesh), cast.sphere().radius) };
+    scene::slide::slide_among(mesh, &mut Everything(mesh, selection), &cast)
 }

@@ -1,13 +1,16 @@
 //! The course and the objects, as the mover sees them during one body's step.
 
+use std::borrow::Cow;
+
 use kcol_broad::Layers;
-use kcol_core::{AabbA, DVec3, Mask};
-use kcol_mover::{ContactPlane, Obstacle, Obstacles, Priority, Region, SurfaceResponse};
-use kcol_query::scene::{Gatherer, Instance, Selection, is_floor};
+use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Aabb, AabbA, DVec3, Mask, Surfaces, Vec3, wide};
+use kcol_mover::{ContactPlane, DCapsule, Obstacle, ObstacleId, Obstacles, Priority, Region, SurfaceResponse};
+use kcol_query::scene::{Exit, Gatherer, Instance, Selection, is_floor};
 
 use crate::body_entry::BodyEntry;
 use crate::static_geometry::StaticGeometry;
-use kcol_core::wide;
+use crate::{BodyId, Part};
 
 /// Scratch space for a [`BodyObstacles`].
 #[derive(Default)]
@@ -30,6 +33,14 @@ pub(crate) struct BodyObstacles<'a> {
     pub time: Option<f64>,
     /// Whether an object was in the region that was gathered last.
     pub has_gathered_objects: bool,
+    /// The body's own up.
+    pub up: Option<Vec3>,
+    /// The velocity that the body has besides its own, if nothing carries it.
+    pub momentum: DVec3,
+    /// The way out of the solids that the body is in.
+    pub exit: Option<Exit>,
+    /// The hitboxes that a character can step on.
+    pub underfoot: &'a [(BodyId, Obstacle)],
 }
 
 impl<'a> BodyObstacles<'a> {
@@ -48,6 +59,10 @@ impl<'a> BodyObstacles<'a> {
             carrier,
             time: Some(1.0),
             has_gathered_objects: false,
+            up: entry.own_up(),
+            momentum: DVec3::ZERO,
+            exit: None,
+            underfoot: &[],
         }
     }
 
@@ -57,29 +72,71 @@ impl<'a> BodyObstacles<'a> {
         self.geometry.find_objects(bounds, self.layers, &mut self.scratch.near);
         &self.scratch.near
     }
+
+    /// The object's index and the prism of a solid's face that has passed over a hitbox between two `times`. A thin solid
+    /// may have gone so far by then that its opposite face is the nearer.
+    pub fn face_crossed(&mut self, hitbox: DCapsule, times: [f64; 2]) -> Option<[u32; 2]> {
+        let (geometry, filter) = (self.geometry, self.mask.into());
+        self.find_objects(hitbox.region().bounds.into()).iter().find_map(|&index| {
+            geometry.move_of(index)?;
+            let prism = geometry.with_object_at(index, times[0], |before| {
+                geometry.with_object_at(index, times[1], |now| now.face_crossed(before, &hitbox, &filter))
+            });
+            Some([index, prism?])
+        })
+    }
+
+    /// Sets the exit, if any of some hitboxes is in a solid. See [`Exit::find`].
+    pub fn find_exit(&mut self, hitboxes: impl Iterator<Item = DCapsule> + Clone, before: Option<[u32; 2]>) {
+        thread_local!(static NEAR: ScratchSlot<Vec<u32>> = const { ScratchSlot::new(None) });
+        let Self { geometry, layers, time, .. } = *self;
+        let objects = |bounds: Aabb, visit: &mut dyn FnMut(Instance<'_>)| {
+            let near = &mut *Borrowed::from_slot(&NEAR);
+            geometry.find_objects(bounds.into(), layers, near);
+            near.iter().for_each(|&index| geometry.with_object_at(index, time.unwrap_or(1.0), &mut *visit));
+        };
+        self.exit = Exit::find(&objects, &self.mask.into(), hitboxes, before);
+    }
+
+    /// How the mesh of a contact tells floors from walls, for this body.
+    #[inline(always)]
+    pub fn surfaces_of(&self, contact: &ContactPlane) -> Cow<'_, Surfaces> {
+        let surfaces = self.geometry.surfaces_of(contact.id);
+        if let Some(up) = self.up { Cow::Owned(surfaces.with_up(up)) } else { surfaces }
+    }
+
+    /// What the caller knows an obstacle as.
+    #[inline]
+    pub fn part(&self, id: ObstacleId) -> Part {
+        match self.underfoot.iter().find(|(_, obstacle)| obstacle.id() == id) {
+            Some(&(body, _)) => Part::Body { id: body, hitbox: id.index },
+            None => self.geometry.part(id),
+        }
+    }
 }
 
 impl Obstacles for BodyObstacles<'_> {
     fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
         let GatherScratch { gatherer, near } = self.scratch;
-        let selection = Selection { types: self.mask, two_sided: false, radius: self.radius };
-        gatherer.add_obstacles(Instance { mesh: &self.geometry.course, object: None }, region, selection, obstacles);
+        let selection = Selection { exit: self.exit.as_ref(), ..Selection::new(self.mask, self.radius) };
+        gatherer.add_obstacles(Instance::from(&*self.geometry.course), region, selection, obstacles);
         self.geometry.find_objects(region.bounds.into(), self.layers, near);
         self.has_gathered_objects = !near.is_empty();
         for &owner in near.iter() {
-            let entry = &self.geometry.objects.values()[owner as usize];
-            if self.time.is_some() || !entry.is_moving() {
-                let placement = entry.placement_at(self.time.unwrap_or(1.0));
-                gatherer.add_obstacles(entry.instance(owner, &placement), region, selection, obstacles);
+            if self.time.is_some() || self.geometry.move_of(owner).is_none() {
+                self.geometry.with_object_at(owner, self.time.unwrap_or(1.0), |instance| {
+                    gatherer.add_obstacles(instance, region, selection, obstacles);
+                });
             }
         }
+        obstacles.extend(self.underfoot.iter().filter(|_| self.time.is_some()).map(|&(_, obstacle)| obstacle));
     }
 }
 
 impl SurfaceResponse for BodyObstacles<'_> {
     #[inline(always)]
     fn is_floor(&self, contact: &ContactPlane) -> bool {
-        is_floor(&self.geometry.surfaces_of(contact.id), contact)
+        is_floor(&self.surfaces_of(contact), contact)
     }
 
     #[inline(always)]
@@ -103,6 +160,11 @@ impl BodyObstacles<'_> {
             return 0.0;
         }
         let speed = (velocity - self.carrier.map_or(DVec3::ZERO, velocity_of)).dot(contact.normal);
-        if speed.is_finite() { speed } else { 0.0 }
+        // The part of that which the body's momentum matches already is not passed on again.
+        if speed.is_finite() {
+            speed - self.momentum.dot(contact.normal).clamp(speed.min(0.0), speed.max(0.0))
+        } else {
+            0.0
+        }
     }
 }

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use kcol_core::{Vec3, Vec3A};
+use kcol_mover::ContactPlane;
 
-use crate::Part;
+use crate::{ObjectId, Part};
 
 /// One task's bodies' contacts with meshes, and their paths, in one step. No two share a cache line.
 #[derive(Default)]
@@ -15,6 +16,12 @@ pub(crate) struct Log {
     pub contacts: usize,
     /// The slots of the bodies whose moves have run out of legs.
     pub stopped_short: Vec<u32>,
+    /// The slots of the bodies that have gone further than their own size.
+    pub fast: Vec<u32>,
+    /// The slots of the bodies that something may carry.
+    pub riders: Vec<u32>,
+    /// The slots of the bodies that are in a solid, each with the face by which it cannot leave.
+    pub engulfed: Vec<(u32, ObjectId, u32)>,
     /// The end of each leg of the swept moves that had several, and which of those belong to each move.
     corners: Vec<Vec3>,
     paths: Vec<Span>,
@@ -64,6 +71,9 @@ impl Log {
         self.records.clear();
         self.contacts = 0;
         self.stopped_short.clear();
+        self.fast.clear();
+        self.riders.clear();
+        self.engulfed.clear();
         self.corners.clear();
         self.paths.clear();
     }
@@ -110,6 +120,11 @@ impl Log {
     pub fn rewind(&mut self, mark: Mark) {
         self.records.truncate(mark.len as usize);
         self.contacts = mark.contacts;
+    }
+
+    /// Stops counting the contacts of a move that is to be made again.
+    pub fn forget(&mut self, span: Span) {
+        self.contacts -= self.records[span.range()].iter().map(Record::count).sum::<usize>();
     }
 
     /// The records of a body's first move, followed by those since `mark` of what that had not touched already.
@@ -179,6 +194,13 @@ impl Log {
 }
 
 impl Record {
+    /// One of the mover's contacts.
+    #[inline]
+    pub fn of(contact: &ContactPlane, with: Part) -> Self {
+        let (normal, point) = (contact.normal.as_vec3a(), contact.point.as_vec3a());
+        Self { normal, point, with, hitboxes: Hitboxes::One(contact.hitbox), depth: contact.depth as f32 }
+    }
+
     /// How many contacts it stands for.
     #[inline(always)]
     fn count(&self) -> usize {

@@ -2,16 +2,19 @@
 
 use kcol_broad::Proxy;
 use kcol_core::lanes::{prefetch, prefetch_mut, set_bits};
-use kcol_core::{Mask, Vec3A};
+use kcol_core::{Mask, Vec3, Vec3A};
 
-use crate::Kind;
 use crate::body_entry::{BodyEntry, BodyState, is_valid};
+use crate::carry::Carried;
+use crate::impacts::Stop;
 use crate::log::{Index, Log, Span};
 use crate::proof::{BATCH_LEN, Prover};
+use crate::route::Route;
 use crate::sleep::Stance;
 use crate::solver::{Change, Solver};
 use crate::static_geometry::StaticGeometry;
-use crate::substeps::BodyMover;
+use crate::substeps::{BodyMover, Context};
+use crate::{BodyId, Kind};
 
 /// A body that has moved by less than this many radii has all but stopped.
 const STOPPED: f32 = 1.0 / 64.0;
@@ -27,7 +30,9 @@ pub(crate) struct Bodies<'a> {
     pub entries: &'a mut [BodyEntry],
     pub proxies: &'a mut [Proxy],
     pub log: &'a mut Log,
+    pub ids: &'a [BodyId],
     pub geometry: &'a StaticGeometry,
+    pub carried: &'a Carried,
     /// Whether these are the moves that the caller asked for. Otherwise they are pushes, and the objects have stopped.
     pub is_own: bool,
 }
@@ -44,6 +49,8 @@ pub(crate) struct Counts {
 #[repr(align(128))]
 pub(crate) struct Movement {
     pub counts: Counts,
+    /// The characters, which move once the other bodies have.
+    pub characters: Vec<u32>,
     /// The bodies whose moves are yet to be proved.
     batch: Vec<u32>,
     prover: Prover,
@@ -52,6 +59,11 @@ pub(crate) struct Movement {
 }
 
 impl Movement {
+    pub fn begin_step(&mut self) {
+        self.counts = Counts::default();
+        self.characters.clear();
+    }
+
     /// Carries each body, turns it, and takes it towards where the caller has put it. `logs` are the last step's.
     pub fn move_bodies(&mut self, bodies: &mut Bodies<'_>, logs: &[Log]) {
         for index in 0..bodies.entries.len() {
@@ -73,6 +85,32 @@ impl Movement {
             }
         }
         self.flush(bodies);
+    }
+
+    /// The same for the characters, which [`Self::move_bodies`] has put off.
+    pub fn move_characters(&mut self, bodies: &mut Bodies<'_>) {
+        (0..self.characters.len()).for_each(|at| self.move_alone(self.characters[at] as usize - bodies.first, bodies));
+    }
+
+    /// Makes a body's move again, only as far as a stop, so that it has the velocity and the contacts that it had there.
+    pub fn stop_short(&mut self, stop: &Stop, corners: &[Vec3], bodies: &mut Bodies<'_>) {
+        let index = stop.slot as usize;
+        let entry = &mut bodies.entries[index];
+        let (start, goal) = (entry.state.start, entry.given.position);
+        let step = Vec3A::from(goal) - start;
+        bodies.log.forget(entry.state.records);
+        bodies.log.stopped_short.retain(|&slot| slot != stop.slot);
+        entry.body.position = (start + step * (stop.distance as f32 / step.length()).min(1.0)).into();
+        (entry.body.velocity, entry.state.position) = (entry.given.velocity, start);
+        entry.state.carrier = entry.last_carrier;
+        self.move_alone(index, bodies);
+
+        let entry = &mut bodies.entries[index];
+        (entry.given.position, entry.state.position) = (goal, stop.position.as_vec3a());
+        entry.state.path = bodies.log.push_path(corners.iter().copied());
+        entry.state.is_at_rest = false;
+        entry.publish();
+        entry.update_proxy(&mut bodies.proxies[index], corners);
     }
 
     /// Gives each body what the solver has changed: its velocity, and a push that is again tested against the meshes.
@@ -104,6 +142,9 @@ impl Movement {
     fn add(&mut self, index: usize, bodies: &mut Bodies<'_>) {
         let entry = &bodies.entries[index];
         if !(entry.state.can_be_proved & entry.has_same_shape()) {
+            if bodies.is_own && entry.character.is_some() {
+                return self.characters.push(entry.state.slot);
+            }
             return self.move_alone(index, bodies);
         }
         prefetch(&entry.given.shape.prepared().radii);
@@ -140,7 +181,13 @@ impl Movement {
         let meets_meshes = entry.given.kind != Kind::Trigger && is_valid(goal);
         if meets_meshes {
             self.counts.moves += 1;
-            self.mover.run(entry, &before, bodies.is_own, bodies.geometry, bodies.log);
+            let carry = bodies.carried.get(bodies.ids[index]);
+            self.mover.run(
+                entry,
+                &before,
+                Context { geometry: bodies.geometry, is_own: bodies.is_own, carry },
+                bodies.log,
+            );
         } else {
             (entry.state.position, entry.state.velocity) = (goal, entry.body.velocity.into());
             entry.state.is_squeezed = false;
@@ -148,9 +195,15 @@ impl Movement {
         // A proof takes for granted that the body starts clear.
         entry.state.can_be_proved =
             meets_meshes && !entry.state.is_squeezed && entry.character.is_none() && !entry.is_in_corner(bodies.log);
+        bodies.log.riders.extend(entry.body_underfoot().map(|_| entry.state.slot));
+        // A body that is put on a carrier has a velocity that is relative to that already.
+        if entry.state.is_newly_placed {
+            entry.last_carrier = entry.state.carrier;
+        }
         bodies.end_move(index, &before);
         let entry = &mut bodies.entries[index];
-        entry.state.is_at_rest &= !std::mem::take(&mut entry.state.is_newly_placed) && entry.character.is_none();
+        entry.state.is_at_rest &=
+            !std::mem::take(&mut entry.state.is_newly_placed) && entry.character.is_none() && entry.body.up.is_none();
     }
 }
 
@@ -173,6 +226,12 @@ impl Bodies<'_> {
         if self.is_own {
             entry.state.is_at_rest = entry.is_back_at_start(before);
             entry.fit_skin();
+            if entry.is_fast(self.log) {
+                self.log.fast.push(entry.state.slot);
+            }
+        }
+        if entry.state.carrier.is_some() {
+            self.log.riders.push(entry.state.slot);
         }
         entry.publish();
         entry.update_proxy(&mut self.proxies[index], self.log.path(entry.state.path));
@@ -187,12 +246,22 @@ impl BodyEntry {
         if is_own {
             self.take_changes();
             let state = &mut self.state;
+            self.last_carrier = state.carrier;
             (state.start, state.carrier, state.records) = (state.position, None, Span::default());
             (state.path, state.floor, state.wall) = (Index::NONE, Index::NONE, Index::NONE);
             (state.types, state.room) = (Mask::NONE, 0.0);
             (state.is_wedged, state.floor_normal) = (false, Vec3A::ZERO);
         }
         before
+    }
+
+    /// Whether it is swept, and has gone further than its own size. A character stops at bodies by itself.
+    #[inline(always)]
+    fn is_fast(&self, log: &Log) -> bool {
+        let BodyState { position, start, path, collider, .. } = self.state;
+        let is_far = position.distance_squared(start) > collider.radius * collider.radius
+            || (path.is_some() && Route::of(self, log).length() > collider.radius.into());
+        is_far && self.is_swept() && self.character.is_none() && self.given.kind == Kind::Solid
     }
 
     /// Whether it has all but stopped between two planes. A proof would let it graze one of them, and the mover would push

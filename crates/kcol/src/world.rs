@@ -1,7 +1,7 @@
 //! A course with bodies and moving meshes on it.
 //!
-//! A [`World`] is a collision layer, not a rigid-body solver. You own gravity, the time step and integration: move
-//! each body to where it wants to be, and [`World::step`] corrects its position and velocity.
+//! A [`World`] is a collision layer, not a rigid-body solver. You own gravity. [`World::advance`] moves each body by its
+//! velocity, and corrects that for what it hits.
 //!
 //! ```
 //! use kcol::Mesh;
@@ -12,10 +12,8 @@
 //! let ball = world.add_body(Body::new(&Shape::ball(20.0)?, [0.0, 100.0, 0.0]));
 //!
 //! for _ in 0..60 {
-//!     let body = &mut world[ball];
-//!     body.velocity[1] -= 1.0;
-//!     body.position[1] += body.velocity[1];
-//!     world.step();
+//!     world[ball].velocity[1] -= 1.0;
+//!     world.advance(1.0);
 //! }
 //! assert!(world.outcome(ball).unwrap().is_grounded());
 //! assert_eq!(world[ball].position, [0.0, 20.0, 0.0]);

@@ -1,4 +1,4 @@
-//! Queries, casts, checks and world steps allocate nothing once their buffers are warm.
+//! Queries, casts, checks and world steps allocate nothing once their buffers are warm, and objects share meshes.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
@@ -9,6 +9,7 @@ use kcol::{Batch, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Q
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static BYTES: Cell<isize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -17,11 +18,13 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size() as isize);
         // SAFETY: the caller's promises are the same as the system's allocator needs.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get() - layout.size() as isize);
         // SAFETY: the pointer came from `System.alloc` with this layout.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -235,4 +238,22 @@ fn warm_checks_and_forks_allocate_nothing() {
 
     let mut fresh = start.clone();
     assert_eq!(count_allocations(|| fresh.check(wheel(900.0)).is_some()), (true, 0));
+}
+
+#[test]
+fn stretched_copies_of_a_prefab_share_its_mesh() {
+    let prefab = std::sync::Arc::new(Mesh::new(&tiles()));
+    let mut world = World::new(Mesh::from_triangles(&[], &[]).unwrap());
+    let before = BYTES.get();
+    kcol::on_this_thread(|| {
+        for index in 0..2500u16 {
+            let mut copy =
+                Object::new(prefab.clone(), [9000.0 * f32::from(index % 50), 0.0, 9000.0 * f32::from(index / 50)]);
+            copy.stretch = [1.0 + f32::from(index) / 1000.0, 2.0, -1.0];
+            world.add_object(copy);
+        }
+        world.step();
+    });
+    assert!(world.is_blocked(Cast::ray([9010.0, 5.0, 8990.0], [9010.0, -5.0, 8990.0])));
+    assert!(BYTES.get() - before < 2_000_000, "{}", BYTES.get() - before);
 }

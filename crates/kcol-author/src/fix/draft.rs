@@ -27,7 +27,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn mesh(&self) -> Mesh {
-        Mesh::new(&self.source())
+        crate::track_mesh(&self.source())
     }
 
     /// The prisms that pass `test`. A degenerate one has no face to test.

@@ -9,7 +9,6 @@ use draft::Draft;
 use kcol_core::attribute::SOFT;
 use kcol_core::{Error, Result, Vec3};
 use kcol_game::GameMesh;
-use kcol_query::Mesh;
 use kcol_source::{Content, Provenance, Source, kcl_of};
 pub use options::{AttributeEdit, BeanCure, FixOptions, HorizontalWallCure};
 use serde::Serialize;
@@ -129,7 +128,7 @@ fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
     };
     let distance = options.lower_by;
     for cure in cures {
-        let walls = bean_corners::walls(&Mesh::new(&result), &GameMesh::new(&result)?);
+        let walls = bean_corners::walls(&crate::track_mesh(&result), &GameMesh::new(&result)?);
         match cure {
             _ if walls.is_empty() => break,
             BeanCure::Lower => {

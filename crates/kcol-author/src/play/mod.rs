@@ -104,7 +104,7 @@ impl Occurrence {
 /// If the octree has so many leaves that visiting them would take more than a few seconds. A KMP or a file of marks that
 /// goes with the source but cannot be read is a warning.
 pub fn check(source: &Source, options: &CheckOptions) -> Result<CheckReport> {
-    let (findings, mesh) = threads::join(|| check_file(source), || Mesh::new(source));
+    let (findings, mesh) = threads::join(|| check_file(source), || crate::track_mesh(source));
     let findings = findings?;
     let mut warnings = Vec::new();
     let mut kmp = None;

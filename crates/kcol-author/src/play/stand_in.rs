@@ -34,7 +34,7 @@ fn remade(source: &Source, mesh: &Mesh, remake: impl Fn(&Face) -> Option<([Vec3;
     let prisms = 0..mesh.prism_count() as u32;
     let (corners, attributes) =
         prisms.map(|prism| mesh.face(prism).as_ref().and_then(&remake).unwrap_or_default()).unzip();
-    Mesh::new(&Content::Triangles { corners, attributes }.in_place_of(source))
+    crate::track_mesh(&Content::Triangles { corners, attributes }.in_place_of(source))
 }
 
 /// Mario Kart 8's type is in the low five bits too. In real tracks, those under 0x0F are floors and 0x11 to 0x17 are walls.

@@ -92,6 +92,9 @@ impl Walker {
         self.least_step = LEAST_STEP_RADII * settings.radius;
         self.stance = stance;
         self.mover.start(self.capsule.middle);
+        if stance != Stance::Placed {
+            self.mover.pass_one_way_faces(f64::INFINITY);
+        }
     }
 
     /// Slides by `step` without walking, as when a platform carries it.
@@ -100,8 +103,18 @@ impl Walker {
         self.mover.slide(&mut self.extruded(scene), self.mover.position + step);
     }
 
-    /// Leaves any overlap, and then moves by `step` as far as it can.
-    pub fn walk(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
+    /// As [`Mover::try_slide`].
+    pub fn try_slide(&mut self, scene: &mut dyn Obstacles, push: DVec3, least: f64) -> bool {
+        self.mover.set_ball(self.capsule.radius);
+        self.mover.try_slide(&mut self.extruded(scene), push, least)
+    }
+
+    /// Leaves any overlap, and then moves by `step` as far as it can. No object has come more than `approach` nearer
+    /// since its last move.
+    pub fn walk(&mut self, scene: &mut dyn Obstacles, step: DVec3, approach: f64) {
+        if self.stance != Stance::Placed {
+            self.mover.pass_one_way_faces(approach);
+        }
         let across = self.settings.horizontal(step);
         let drop = (-step.dot(self.settings.up)).max(0.0);
         let was_grounded = self.stance == Stance::Grounded;

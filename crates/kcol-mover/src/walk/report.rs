@@ -45,7 +45,7 @@ impl Walker {
     /// What is left of a velocity against the contacts that it ends with. On the ground, that is horizontal. In the
     /// air, no contact slows its fall or speeds its rise.
     pub fn clip_velocity(&mut self, velocity: DVec3) -> DVec3 {
-        if self.contacts.is_empty() || !velocity.is_finite() {
+        if (self.contacts.is_empty() && self.ground.is_none()) || !velocity.is_finite() {
             return velocity;
         }
         if self.ground.is_some() {

@@ -58,9 +58,10 @@ impl<S: Simd> Crossing<S> {
         let is_from_behind = two_sided.simd_eq(0.0) & rise.simd_gt(error);
         let is_inside = across.simd_gt(margin) & inside_right.simd_gt(right_margin) & inside_left.simd_gt(left_margin);
         let is_on_the_way = earliest.simd_gt(0.0) & latest.simd_lt(1.0);
+        let may_be_ignored = two_sided.simd_lt(1.0) & rise.simd_gt(error);
         Self {
             may_hit: !(is_beside | misses_plane | is_from_behind),
-            is_sure: is_inside & is_on_the_way & !is_from_behind,
+            is_sure: is_inside & is_on_the_way & !may_be_ignored,
             earliest,
             latest,
         }

@@ -8,15 +8,16 @@ use crate::{Fields, LocalTriangle, Real, V3};
 /// Bounds the error of an `f32` position in a local frame, as a fraction of the distances that led to it.
 pub(super) const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
-/// A cast as [`may_hit`] reads it: its start and radius, then its step and whether it is two-sided.
+/// A cast as [`may_hit`] reads it: its start and radius, then its step and the share of faces whose backs it may hit,
+/// which is 0, 1, or a half for some.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PackedCast(pub [[f32; 4]; 2]);
 
 impl PackedCast {
     /// See [`Path::with_step`](super::Path::with_step).
     #[inline(always)]
-    pub fn new(from: Vec3, step: Vec3, radius: f32, two_sided: bool) -> Self {
-        Self([from.extend(radius).into(), step.extend(two_sided.into()).into()])
+    pub fn new(from: Vec3, step: Vec3, radius: f32, backs: f32) -> Self {
+        Self([from.extend(radius).into(), step.extend(backs).into()])
     }
 }
 

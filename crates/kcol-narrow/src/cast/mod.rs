@@ -37,6 +37,13 @@ impl Path {
         Self { step: step.to_array().into(), ..Self::new(from, from, radius, two_sided) }
     }
 
+    /// The same path, which also hits the backs of faces if `two_sided` is set.
+    #[inline(always)]
+    #[must_use]
+    pub fn two_sided_if(self, two_sided: bool) -> Self {
+        Self { two_sided: self.two_sided | two_sided, ..self }
+    }
+
     /// From the start to the end.
     #[inline(always)]
     pub fn step(&self) -> DVec3 {

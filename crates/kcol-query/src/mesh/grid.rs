@@ -5,7 +5,7 @@ use kcol_core::Vec3;
 use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_narrow::{LocalTriangle, PackedPrism};
 
-use crate::Source;
+use crate::{Source, Surfaces};
 
 /// The radius that Mario Kart Wii's courses are made for.
 const WII_RADIUS: f32 = 250.0;
@@ -36,7 +36,7 @@ pub(super) fn build_grid(
     let triangles = || packed.iter().map(|prism| (!prism.is_degenerate()).then(|| LocalTriangle::of(prism)));
     let radius = match source.sphere_radius().filter(|&radius| radius > 0.0) {
         Some(radius) => radius,
-        None if source.has_wii_types() => WII_RADIUS,
+        None if source.surfaces() == Surfaces::MARIO_KART_WII => WII_RADIUS,
         None => RADIUS_PER_LENGTH * median(triangles().flatten().map(|triangle| triangle.size().0 as f32).collect())?,
     };
     // Needles that the BVH did not have to slice have tight boxes, which cull better than such cells.

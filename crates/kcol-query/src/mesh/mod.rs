@@ -8,17 +8,23 @@ mod grid;
 mod nearest;
 mod obstacles;
 mod prepare;
+mod shells;
 mod spheres;
 
 use std::fmt;
 use std::path::Path;
+use std::sync::OnceLock;
 
 pub use cache::PrismCache;
+pub(crate) use casts::Caster;
 use kcol_bvh::Bvh;
 use kcol_core::{Aabb, Vec3};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
+use kcol_source::{Name, Names};
 pub use obstacles::{Gatherer, Selection};
+pub(crate) use shells::Shell;
+use shells::Shells;
 
 use crate::{Error, FaceId, Mask, Result, Source, Sphere, Surfaces};
 
@@ -36,6 +42,9 @@ pub struct Settings {
     pub thickness: Option<f32>,
     /// Which faces are floors, walls, solid or one-way.
     pub surfaces: Option<Surfaces>,
+    /// Whether every cast and move meets the backs of its faces too. By default they meet those of a glTF's open
+    /// sheets whose material is `doubleSided`, unless it has Mario Kart Wii's types.
+    pub two_sided: Option<bool>,
 }
 
 /// One triangle of a [`Mesh`].
@@ -80,6 +89,10 @@ pub struct Mesh {
     surfaces: Surfaces,
     /// The types of all its triangles.
     types: Mask,
+    /// Whether each prism has two sides. It is empty if none has.
+    two_sided: Vec<bool>,
+    names: Names,
+    shells: OnceLock<Shells>,
     /// Lets a cache tell whose prisms it holds.
     identity: u64,
 }
@@ -100,20 +113,48 @@ impl Mesh {
         Ok(Self::new(&Source::from_triangles(triangles, attributes)?))
     }
 
+    /// A closed box around the origin, with these lengths along x, y and z. It is an error unless they are above 0.
+    pub fn cuboid(size: impl Into<[f32; 3]>) -> Result<Self> {
+        let size = Vec3::from(size.into());
+        if !(size.cmpgt(Vec3::ZERO).all() && Sphere::new(size, 0.0).is_valid()) {
+            return Err(Error::bad_input(format!("a cuboid's size is {size}; give three finite lengths above 0")));
+        }
+        let corner = |bits: u32| (size * (Vec3::from([4, 2, 1].map(|bit| f32::from(bits & bit != 0))) - 0.5)).into();
+        let sides = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]];
+        let triangles = sides.map(|[a, b, c, d]| [[a, b, c].map(corner), [a, c, d].map(corner)]);
+        Self::from_triangles(triangles.as_flattened(), &[])
+    }
+
+    /// The same with no solid type. As an object in a world, a closed one is then a zone, which bodies enter and leave.
+    #[must_use]
+    pub fn into_zone(self) -> Self {
+        Self { surfaces: self.surfaces.with_solid(Mask::NONE), ..self }
+    }
+
     /// Prepares a source with its own settings.
     pub fn new(source: &Source) -> Self {
-        let thickness = source.thickness().filter(|&own| own > 0.0).map_or(0.0, |own| own.min(Sphere::LIMIT));
-        prepare::prepare(source, thickness, source.surfaces())
+        Self::with_settings(source, &Settings::default()).expect("no thickness is given")
     }
 
     /// Prepares a source. It is an error if the thickness is negative or not finite.
     pub fn with_settings(source: &Source, settings: &Settings) -> Result<Self> {
-        let surfaces = settings.surfaces.unwrap_or_else(|| source.surfaces());
-        match settings.thickness {
-            None => Ok(Self { surfaces, ..Self::new(source) }),
-            Some(thickness @ 0.0..=Sphere::LIMIT) => Ok(prepare::prepare(source, thickness, surfaces)),
-            Some(other) => Err(Error::bad_input(format!("the thickness is {other}; give a length from 0 to 1e18"))),
-        }
+        let thickness = match settings.thickness {
+            None => source.thickness().filter(|&own| own > 0.0).map_or(0.0, |own| own.min(Sphere::LIMIT)),
+            Some(thickness @ 0.0..=Sphere::LIMIT) => thickness,
+            Some(other) => {
+                return Err(Error::bad_input(format!("the thickness is {other}; give a length from 0 to 1e18")));
+            }
+        };
+        let mesh = prepare::prepare(source, thickness, settings.surfaces.unwrap_or_else(|| source.surfaces()));
+        let is_two_sided = |prism: u32| {
+            let is_plain = source.surfaces() != Surfaces::MARIO_KART_WII;
+            settings
+                .two_sided
+                .unwrap_or_else(|| source.is_double_sided(prism) && is_plain && mesh.shells().index_of(prism).is_none())
+        };
+        let prisms = 0..mesh.prism_count() as u32;
+        let two_sided = if prisms.clone().any(is_two_sided) { prisms.map(is_two_sided).collect() } else { Vec::new() };
+        Ok(Self { two_sided, ..mesh })
     }
 
     /// The number of prisms, degenerate ones included.
@@ -138,6 +179,23 @@ impl Mesh {
         self.store.attributes().get(prism as usize).copied()
     }
 
+    /// The group and the material of a prism, if the mesh is from a model.
+    pub fn name_of(&self, prism: u32) -> Option<&Name> {
+        self.names.of(prism)
+    }
+
+    /// Whether casts and moves meet the back of a prism's face too.
+    #[inline(always)]
+    pub fn is_two_sided(&self, prism: u32) -> bool {
+        self.two_sided.get(prism as usize) == Some(&true)
+    }
+
+    /// Whether any prism [is two-sided](Self::is_two_sided).
+    #[inline(always)]
+    pub fn has_two_sided(&self) -> bool {
+        !self.two_sided.is_empty()
+    }
+
     /// The lowest and highest corner of the box around its triangles, or `None` if it has none.
     pub fn bounds(&self) -> Option<[[f32; 3]; 2]> {
         (!self.bounds.is_empty()).then(|| [self.bounds.min.into(), self.bounds.max.into()])
@@ -160,6 +218,7 @@ impl Mesh {
             + size_of_val(self.store.prisms())
             + size_of_val(self.store.attributes())
             + size_of_val(&*self.triangles)
+            + self.two_sided.len()
     }
 
     #[inline(always)]

@@ -22,18 +22,31 @@ impl Mesh {
         let position = Some(position.into()).filter(|&position| Sphere::new(position, 0.0).is_valid())?;
         Some(self.local_triangle(prism)?.nearest(wide(position)).as_vec3().into())
     }
+}
 
-    /// The prism of one of `types` that is nearest to a shape's axis, and nearer than `limit`. The lowest wins a tie.
-    pub(crate) fn nearest_prism(&self, shape: &DCapsule, types: Mask, limit: f64) -> Option<u32> {
+/// These take a shape in the scene's frame, and answer in it.
+impl Instance<'_> {
+    /// The prism that is nearest to a shape's axis, and nearer than `limit`, among those of `types` that are accepted.
+    /// The lowest wins a tie.
+    pub(crate) fn nearest_prism(
+        &self,
+        shape: &DCapsule,
+        types: Mask,
+        limit: f64,
+        accepts: impl Fn(u32) -> bool,
+    ) -> Option<u32> {
         let mut least = (limit, None);
+        let (middle, scale) = (self.to_local(shape.middle), self.least_scale());
         let half_length = shape.half_axis.length();
-        self.bvh.nearest(shape.middle, limit.max(0.0) + half_length, |prism| {
-            if let Some(distance) =
-                self.distance_to(prism, shape, types).filter(|&distance| (distance, Some(prism)) < least)
+        let reach = |distance: f64| (distance.max(0.0) + half_length) / scale;
+        self.mesh.bvh.nearest(middle, reach(limit), |prism| {
+            if let Some(distance) = self.distance_to(prism, shape, types)
+                && (distance, Some(prism)) < least
+                && accepts(prism)
             {
                 least = (distance, Some(prism));
             }
-            least.0.max(0.0) + half_length
+            reach(least.0)
         });
         least.1
     }
@@ -41,29 +54,35 @@ impl Mesh {
     /// How far a shape's axis is from a prism's triangle, if that has one of `types`. It is negative if the axis pierces it.
     #[inline]
     pub(crate) fn distance_to(&self, prism: u32, shape: &DCapsule, types: Mask) -> Option<f64> {
-        if !self.store.has_type(prism, types.0) {
+        if !self.mesh.store.has_type(prism, types.0) {
             return None;
         }
-        if shape.half_axis == DVec3::ZERO {
-            return Some(self.local_triangle(prism)?.nearest(shape.middle).distance(shape.middle));
+        if self.is_packed_form_for(shape) {
+            return Some(self.mesh.local_triangle(prism)?.nearest(shape.middle).distance(shape.middle));
         }
-        Some(self.capsule_contact(prism, shape)?.gap + shape.radius)
+        Some(self.contact(prism, shape)?.gap + shape.radius)
     }
 
     /// That distance for a prism that has one, with the triangle's nearest point and the direction from there.
+    #[inline(never)]
     pub(crate) fn separation(&self, prism: u32, shape: &DCapsule) -> (f64, DVec3, DVec3) {
-        if shape.half_axis == DVec3::ZERO {
-            let triangle = self.local_triangle(prism).expect("a degenerate prism is not met");
+        if self.is_packed_form_for(shape) {
+            let triangle = self.mesh.local_triangle(prism).expect("a degenerate prism is not met");
             let point = triangle.nearest(shape.middle);
             return (point.distance(shape.middle), point, triangle.separation(shape.middle).1);
         }
-        let contact = self.capsule_contact(prism, shape).expect("a degenerate prism is not met");
+        let contact = self.contact(prism, shape).expect("a degenerate prism is not met");
         (contact.gap + shape.radius, contact.point, contact.normal)
     }
 
-    fn capsule_contact(&self, prism: u32, capsule: &DCapsule) -> Option<ContactPlane> {
-        let selection = Selection { types: Mask::ALL, two_sided: true, radius: capsule.radius as f32 };
-        let obstacle = Instance { mesh: self, object: None }.obstacle(prism, selection, |corner| corner)?;
-        Some(capsule.contact_with(obstacle))
+    /// Whether the prisms serve as they are packed, which is for a sphere in the mesh's own frame.
+    #[inline]
+    fn is_packed_form_for(&self, shape: &DCapsule) -> bool {
+        self.object.is_none() && shape.half_axis == DVec3::ZERO
+    }
+
+    fn contact(&self, prism: u32, shape: &DCapsule) -> Option<ContactPlane> {
+        let selection = Selection::new(Mask::ALL, (shape.radius / self.greatest_scale()) as f32);
+        Some(shape.contact_with(self.obstacle(prism, selection, |corner| self.to_world(corner))?))
     }
 }

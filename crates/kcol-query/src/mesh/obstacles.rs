@@ -2,18 +2,17 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
-use glam::DMat3;
 use kcol_bvh::{Pairs, TraversalScratch};
 use kcol_core::lanes::{first_bits, pack, pick};
 use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{DVec3, Vec3};
+use kcol_core::{DMat3, DVec3, Vec3};
 use kcol_grid::{PlaneMargins, Survivors};
-use kcol_mover::{Obstacle, Region, Sides};
-use kcol_narrow::{ContactMode, RuleSet, transpose};
+use kcol_mover::{Obstacle, ObstacleId, Priority, Region, Sides};
+use kcol_narrow::{ContactMode, LocalTriangle, PackedPrism, RuleSet, transpose};
 use kcol_pipeline::cull::cull_spheres;
 
 use super::Mesh;
-use crate::scene::Instance;
+use crate::scene::{Exit, Instance, ObjectPlace};
 use crate::{Mask, Sphere};
 
 /// The mover meets triangles, and not the thickness behind them. Culling under this rule leaves the thickness out.
@@ -21,13 +20,23 @@ const TRIANGLES_ONLY: ContactMode<()> = ContactMode::Moving(());
 
 /// Which of a mesh's triangles become obstacles, and as what. Those that are not solid are only reported.
 #[derive(Clone, Copy, Debug)]
-pub struct Selection {
+pub struct Selection<'a> {
     /// The types that are gathered.
     pub types: Mask,
     /// Whether the backs of faces stop the mover too.
     pub two_sided: bool,
     /// The smallest hitbox's radius.
     pub radius: f32,
+    /// The way out of the solids that the mover is in, whose own triangles are left out.
+    pub exit: Option<&'a Exit>,
+}
+
+impl Selection<'_> {
+    /// The fronts of the faces of some types.
+    #[inline(always)]
+    pub fn new(types: Mask, radius: f32) -> Self {
+        Self { types, two_sided: false, radius, exit: None }
+    }
 }
 
 /// Finds the triangles in a region. It keeps its buffers from call to call, and nothing else.
@@ -50,16 +59,23 @@ impl Gatherer {
         &mut self,
         instance: Instance<'_>,
         region: &Region,
-        selection: Selection,
+        selection: Selection<'_>,
         obstacles: &mut Vec<Obstacle>,
     ) {
-        let Some((_, placement)) = instance.object else {
+        let Some(ObjectPlace { placement, index, .. }) = instance.object else {
             return self.add_placed(instance, region, selection, |corner| corner, obstacles);
         };
-        let matrix = DMat3::from_quat(placement.rotation) * placement.scale;
-        let selection = Selection { radius: selection.radius / placement.scale as f32, ..selection };
+        let matrix = placement.matrix();
+        let selection = Selection { radius: selection.radius / placement.greatest_scale() as f32, ..selection };
         let place = |corner: DVec3| matrix * corner + placement.position;
         self.add_placed(instance, &placement.region_to_local(region), selection, place, obstacles);
+        if let Some(exit) = selection.exit {
+            let shell_of = |id: ObstacleId| instance.mesh.shells().index_of(id.index).filter(|_| id.owner == index);
+            obstacles.retain(|obstacle| {
+                obstacle.id().priority == Priority::Course
+                    || !shell_of(obstacle.id()).is_some_and(|shell| exit.is_from(index, shell))
+            });
+        }
     }
 
     /// The same for a region and a radius in the mesh's frame. `place` takes a corner from there to the scene's.
@@ -68,7 +84,7 @@ impl Gatherer {
         &mut self,
         instance: Instance<'_>,
         region: &Region,
-        selection: Selection,
+        selection: Selection<'_>,
         place: impl Fn(DVec3) -> DVec3,
         obstacles: &mut Vec<Obstacle>,
     ) {
@@ -102,17 +118,41 @@ impl Gatherer {
 }
 
 impl Instance<'_> {
+    /// A prism in the scene's frame, with its front or its back as its face. It is `None` if it has no area there.
+    #[inline]
+    pub fn packed_prism(&self, prism: u32, is_reversed: bool) -> Option<PackedPrism> {
+        let own = &self.mesh.store.prisms()[prism as usize];
+        if let Some(placement) = self.object.map(|object| object.placement).filter(|_| !is_reversed)
+            && placement.scale == DVec3::splat(placement.greatest_scale())
+        {
+            return Some(own.placed(&DMat3::from_quat(placement.rotation), placement.scale.x, placement.position));
+        }
+        let corners = self.mesh.triangles[prism as usize].map(|corner| self.to_world(corner.as_dvec3()));
+        let normal = self.normal_of(prism) * if is_reversed { -1.0 } else { 1.0 };
+        LocalTriangle::encode(corners, normal.as_vec3(), |_| f64::from(own.slack()) * self.greatest_scale())
+    }
+
+    /// A corner of a prism, in the scene's frame.
+    pub(crate) fn corner_of(&self, prism: u32) -> DVec3 {
+        self.to_world(self.mesh.triangles[prism as usize][0].as_dvec3())
+    }
+
+    /// A prism's normal, in the scene's frame.
+    pub(crate) fn normal_of(&self, prism: u32) -> DVec3 {
+        let normal = Vec3::from(self.mesh.store.prisms()[prism as usize].normal()).as_dvec3();
+        self.object.map_or(normal, |object| object.placement.normal_to_world(normal))
+    }
+
     /// A prism's triangle, if it is selected.
     #[inline(always)]
     pub(crate) fn obstacle(
         &self,
         prism: u32,
-        selection: Selection,
+        selection: Selection<'_>,
         place: impl Fn(DVec3) -> DVec3,
     ) -> Option<Obstacle> {
         let mesh = self.mesh;
-        let face = mesh.face_id(prism);
-        let attribute = face.attribute;
+        let attribute = mesh.face_id(prism).attribute;
         if !selection.types.contains(attribute) {
             return None;
         }
@@ -120,6 +160,7 @@ impl Instance<'_> {
             () if !mesh.surfaces.solid().contains(attribute) => Sides::Neither,
             () if selection.two_sided => Sides::Both,
             () if mesh.surfaces.one_way().contains(attribute) => Sides::OneWay,
+            () if mesh.is_two_sided(prism) => Sides::Both,
             () => Sides::Front,
         };
         let packed = &mesh.store.prisms()[prism as usize];
@@ -128,7 +169,7 @@ impl Instance<'_> {
         let front = place(a.as_dvec3() + Vec3::from(packed.normal()).as_dvec3()) - corners[0];
         // Only a sphere that is thin enough for the crack between two triangles needs it closed.
         let margin = if selection.radius < packed.slack() { f64::from(packed.slack()) * front.length() } else { 0.0 };
-        Obstacle::triangle(corners, front, margin, sides, self.id(face))
+        Obstacle::triangle(corners, front, margin, sides, self.id(prism))
     }
 }
 

@@ -1,5 +1,6 @@
 //! From a source to a mesh: each triangle's packed prism, the BVH and the grid.
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use kcol_core::{Aabb, DVec3, Prism, Vec3, threads};
@@ -10,7 +11,7 @@ use super::Mesh;
 use super::bvh::build_bvh;
 use super::grid::build_grid;
 use crate::{Mask, Source, Surfaces};
-use kcol_source::Content;
+use kcol_source::{Content, Names};
 
 /// Fewer triangles than this are not worth handing to another thread.
 const MIN_TRIANGLES_PER_TASK: usize = 8192;
@@ -62,7 +63,22 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let types = attributes.iter().fold(Mask::NONE, |types, &attribute| types | Mask::of(attribute));
     let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
     let identity = MESHES.fetch_add(1, Ordering::Relaxed);
-    Mesh { store, bvh, thick_bvh, grid, triangles, bounds, max_slack, surfaces, types, identity }
+    let (two_sided, names, shells) = (Vec::new(), Names::in_source(source), OnceLock::new());
+    Mesh {
+        store,
+        bvh,
+        thick_bvh,
+        grid,
+        triangles,
+        bounds,
+        max_slack,
+        surfaces,
+        types,
+        two_sided,
+        names,
+        shells,
+        identity,
+    }
 }
 
 fn from_triangle(corners: [Vec3; 3]) -> Option<Prepared> {

@@ -1,10 +1,9 @@
 //! What a scene is made of. This is all that the queries know of one.
 
-use kcol_core::{DVec3, Vec3, wide};
-use kcol_mover::{DCapsule, Gap, ObstacleId, Priority};
+use kcol_core::{DVec3, Vec3};
+use kcol_mover::{DCapsule, Gap, ObstacleId};
 
-use super::{PathBounds, Placement};
-use crate::mesh::Gatherer;
+use super::{Instance, PathBounds};
 use crate::{Cast, FaceId, Filter, Hit, Mesh, Part, Surfaces, Targets, Touch};
 
 /// A course, and the objects and bodies on it. Only kcol implements this.
@@ -30,7 +29,7 @@ pub trait Geometry {
     /// As [`Self::for_each_other`], with the course first.
     #[inline(always)]
     fn for_each_target(&self, near: &PathBounds, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
-        visit(Target::Mesh(Instance { mesh: self.course_mesh(), object: None }));
+        visit(Target::Mesh(self.course_mesh().into()));
         self.for_each_other(near, targets, visit);
     }
 }
@@ -76,38 +75,20 @@ pub enum Target<'a> {
     },
 }
 
-/// A mesh in a scene.
-#[derive(Clone, Copy)]
-pub struct Instance<'a> {
-    /// The mesh.
-    pub mesh: &'a Mesh,
-    /// Unless it is the course, the object's index and where it is.
-    pub object: Option<(u32, &'a Placement)>,
-}
-
 impl Target<'_> {
     /// The first hit.
     #[inline]
     pub(super) fn cast(&self, cast: &Cast) -> Option<Hit<ObstacleId>> {
         match *self {
-            Self::Mesh(instance) => Some(instance.hit(cast, instance.mesh.first_hit(&instance.local(cast))?)),
+            Self::Mesh(instance) => instance.cast(cast),
             Self::Hitbox { shape, id, .. } => cast.hit_hitbox(shape, id),
-        }
-    }
-
-    /// Whether there is any hit.
-    #[inline]
-    pub(super) fn blocks(&self, cast: &Cast) -> bool {
-        match *self {
-            Self::Mesh(instance) => instance.mesh.has_hit(&instance.local(cast)),
-            Self::Hitbox { .. } => self.cast(cast).is_some(),
         }
     }
 
     /// Visits every hit once, the nearest first.
     pub(super) fn cast_all(&self, cast: &Cast, visit: &mut dyn FnMut(Hit<ObstacleId>)) {
         match *self {
-            Self::Mesh(instance) => instance.mesh.all_hits(&instance.local(cast), |hit| visit(instance.hit(cast, hit))),
+            Self::Mesh(instance) => instance.cast_all(cast, visit),
             Self::Hitbox { .. } => self.cast(cast).into_iter().for_each(visit),
         }
     }
@@ -118,25 +99,18 @@ impl Target<'_> {
         cast: &Cast,
         accepts: &mut dyn FnMut(Hit<ObstacleId>) -> bool,
     ) -> Option<Hit<ObstacleId>> {
-        let Self::Mesh(instance) = *self else { return self.cast(cast).filter(|&hit| accepts(hit)) };
-        let first = instance.mesh.first_hit_where(&instance.local(cast), |hit| accepts(instance.hit(cast, hit)))?;
-        Some(instance.hit(cast, first))
+        match *self {
+            Self::Mesh(instance) => instance.cast_where(cast, accepts),
+            Self::Hitbox { .. } => self.cast(cast).filter(|&hit| accepts(hit)),
+        }
     }
 
     /// Visits what a shape overlaps, in order of prism.
     pub(super) fn overlaps(&self, shape: DCapsule, filter: &Filter, visit: &mut dyn FnMut(Touch<ObstacleId>)) {
         match *self {
-            Self::Mesh(instance @ Instance { mesh, .. }) => {
-                let local = instance.local_shape(shape);
-                for &prism in Gatherer::borrow().prisms_in(mesh, &local.region(), local.radius as f32) {
-                    if mesh
-                        .distance_to(prism, &local, filter.types(mesh))
-                        .is_some_and(|distance| distance < local.radius)
-                    {
-                        visit(instance.touch(prism, &local));
-                    }
-                }
-            }
+            Self::Mesh(instance) => instance.for_each_overlap(&shape, filter.types(instance.mesh), |prism| {
+                visit(instance.touch(prism, &shape));
+            }),
             Self::Hitbox { .. } => self.nearest(shape, filter, 0.0).into_iter().for_each(visit),
         }
     }
@@ -144,10 +118,10 @@ impl Target<'_> {
     /// What is nearest to a shape, if the gap to it is less than `limit`.
     pub(super) fn nearest(&self, shape: DCapsule, filter: &Filter, limit: f64) -> Option<Touch<ObstacleId>> {
         match *self {
-            Self::Mesh(instance @ Instance { mesh, .. }) => {
-                let local = instance.local_shape(shape);
-                let prism = mesh.nearest_prism(&local, filter.types(mesh), limit / instance.scale() + local.radius)?;
-                Some(instance.touch(prism, &local))
+            Self::Mesh(instance) => {
+                let prism =
+                    instance.nearest_prism(&shape, filter.types(instance.mesh), limit + shape.radius, |_| true)?;
+                Some(instance.touch(prism, &shape))
             }
             Self::Hitbox { shape: hitbox, id, .. } => {
                 let Gap { width, normal, center } = shape.gap(&hitbox);
@@ -164,49 +138,4 @@ impl Target<'_> {
 /// A unit direction at right angles to a capsule's axis, if it has one.
 fn across(capsule: DCapsule) -> Option<DVec3> {
     Some(capsule.half_axis.try_normalize()?.any_orthonormal_vector())
-}
-
-impl Instance<'_> {
-    /// The mover's name for one of its triangles.
-    #[inline(always)]
-    pub(crate) fn id(&self, FaceId { prism, attribute }: FaceId) -> ObstacleId {
-        let (priority, owner) = self.object.map_or((Priority::Course, 0), |(owner, _)| (Priority::Object, owner));
-        ObstacleId { priority, owner, index: prism, attribute }
-    }
-
-    fn scale(&self) -> f64 {
-        self.object.map_or(1.0, |(_, placement)| placement.scale)
-    }
-
-    fn local(&self, cast: &Cast) -> Cast {
-        self.object.map_or(*cast, |(_, placement)| cast.to_local(placement))
-    }
-
-    fn local_shape(&self, shape: DCapsule) -> DCapsule {
-        self.object.map_or(shape, |(_, placement)| placement.capsule_to_local(shape))
-    }
-
-    /// A point and a normal of the mesh, in the scene's frame.
-    fn to_world(self, (point, normal): (DVec3, DVec3)) -> (DVec3, DVec3) {
-        self.object.map_or((point, normal), |(_, placement)| (placement.to_world(point), placement.rotation * normal))
-    }
-
-    /// A hit of `cast` on the mesh, in the scene's frame.
-    fn hit(&self, cast: &Cast, hit: Hit) -> Hit<ObstacleId> {
-        let mut hit = hit.map(|face| self.id(face));
-        if self.object.is_some() {
-            let (point, normal) = self.to_world((wide(hit.point), wide(hit.normal)));
-            let distance = f64::from(hit.distance) * self.scale();
-            (hit.point, hit.normal) = (point.as_vec3().into(), normal.as_vec3().into());
-            (hit.t, hit.distance) = (cast.time_at(distance).map_or(hit.t, |t| t as f32), distance as f32);
-        }
-        hit
-    }
-
-    /// The touch, in the scene's frame, of a shape that is given in the mesh's.
-    fn touch(&self, prism: u32, local: &DCapsule) -> Touch<ObstacleId> {
-        let (distance, point, normal) = self.mesh.separation(prism, local);
-        let (point, normal) = self.to_world((point, normal));
-        Touch::from_wide(self.id(self.mesh.face_id(prism)), (local.radius - distance) * self.scale(), point, normal)
-    }
 }

@@ -3,17 +3,21 @@
 //! All but [`Scene`] is the interface between this crate and the world, and is not exported to users.
 
 mod geometry;
+mod instance;
 mod methods;
 mod path_bounds;
 mod placement;
 pub(crate) mod slide;
+mod solids;
 
-pub use geometry::{Geometry, Instance, Target};
+pub use geometry::{Geometry, Target};
+pub use instance::{Instance, ObjectPlace};
 use kcol_core::{Aabb, Vec3, threads};
 use kcol_mover::{DCapsule, ObstacleId};
 pub use path_bounds::PathBounds;
 pub use placement::Placement;
 pub use slide::{Filtered, is_floor, is_wall};
+pub use solids::{Exit, Objects};
 
 use crate::cast::MIN_CASTS_PER_TASK;
 pub use crate::mesh::{Gatherer, Selection};
@@ -137,7 +141,7 @@ pub trait Scene: Geometry {
     /// ```
     fn nearest(&self, shape: impl Into<Capsule>, filter: impl Into<Filter>) -> Option<Touch<Self::Part>> {
         let (shape, filter) = (valid(shape.into())?, filter.into());
-        let course = Target::Mesh(Instance { mesh: self.course_mesh(), object: None });
+        let course = Target::Mesh(self.course_mesh().into());
         let mut nearest = course.nearest(shape, &filter, f64::INFINITY);
         let everywhere = Aabb { min: Vec3::MIN, max: Vec3::MAX };
         let bounds = nearest.map_or(everywhere, |touch| shape.region().bounds.grown(touch.distance()));
@@ -160,7 +164,7 @@ pub trait Scene: Geometry {
     /// # Ok::<(), kcol::Error>(())
     /// ```
     fn slide(&self, cast: Cast) -> Slide<Self::Part> {
-        slide::slide(self, &mut Filtered::by(self, &cast), &cast)
+        slide::slide(self, &cast)
     }
 
     /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
@@ -205,7 +209,7 @@ fn first_with_others<S: Geometry + ?Sized>(scene: &S, cast: &Cast, on_course: Op
 fn is_blocked_by_others<S: Geometry + ?Sized>(scene: &S, cast: &Cast) -> bool {
     let mut is_blocked = false;
     scene.for_each_other(&PathBounds::of(cast), cast.filter.targets, |target| {
-        is_blocked = is_blocked || target.blocks(cast)
+        is_blocked = is_blocked || target.cast(cast).is_some()
     });
     is_blocked
 }

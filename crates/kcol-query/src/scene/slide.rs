@@ -1,12 +1,12 @@
 //! From a scene to the mover's obstacles, and from its contacts to a floor and a wall.
 
 use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::wide;
-use kcol_mover::{ContactPlane, Mover, Obstacle, Obstacles, Priority, Region};
+use kcol_core::{Aabb, wide};
+use kcol_mover::{ContactPlane, DCapsule, Mover, Obstacle, Obstacles, Priority, Region};
 
-use super::{Geometry, Target, touch_of};
+use super::{Exit, Geometry, Instance, Target, touch_of};
 use crate::mesh::{Gatherer, Selection};
-use crate::{Cast, Filter, Mask, Slide, Surfaces};
+use crate::{Cast, Filter, Mask, Slide, Surfaces, Targets};
 
 /// How squarely a sphere must rest on a face that is a floor by its type: the cosine of 45 degrees. Brushing a road's
 /// rim from the side is not standing on it.
@@ -19,19 +19,31 @@ pub struct Filtered<'a, S: ?Sized> {
     two_sided: bool,
     radius: f32,
     gatherer: Borrowed<Gatherer>,
+    /// The way out of the solids that the move is in. It meets none of their triangles.
+    pub exit: Option<Exit>,
 }
 
-impl<'a, S: ?Sized> Filtered<'a, S> {
+impl<'a, S: Geometry + ?Sized> Filtered<'a, S> {
     /// What a shape of this radius meets.
     #[inline]
     pub fn new(scene: &'a S, filter: Filter, radius: f32) -> Self {
-        Self { scene, filter, two_sided: false, radius, gatherer: Gatherer::borrow() }
+        Self { scene, filter, two_sided: false, radius, gatherer: Gatherer::borrow(), exit: None }
     }
 
-    /// What the shape of a cast meets.
+    /// Sets the exit, if a shape is in a solid object. See [`Exit::find`].
     #[inline]
-    pub(crate) fn by(scene: &'a S, cast: &Cast) -> Self {
-        Self { two_sided: cast.two_sided, ..Self::new(scene, cast.filter, cast.sphere().radius) }
+    pub fn find_exit(&mut self, shape: DCapsule, before: Option<[u32; 2]>) {
+        let Self { scene, filter, .. } = *self;
+        let objects = |bounds: Aabb, visit: &mut dyn FnMut(Instance<'_>)| {
+            scene.for_each_other(&bounds.into(), Targets::on_layers(filter.targets.objects, 0), |target| {
+                if let Target::Mesh(instance) = target {
+                    visit(instance);
+                }
+            });
+        };
+        let mut has_objects = false;
+        objects(shape.region().bounds, &mut |_| has_objects = true);
+        self.exit = has_objects.then(|| Exit::find(&objects, &filter, [shape].into_iter(), before)).flatten();
     }
 }
 
@@ -40,7 +52,8 @@ impl<S: Geometry + ?Sized> Obstacles for Filtered<'_, S> {
         let Self { scene, filter, two_sided, radius, .. } = *self;
         scene.for_each_target(&region.bounds.into(), filter.targets, |target| match target {
             Target::Mesh(instance) => {
-                let selection = Selection { types: filter.types(instance.mesh), two_sided, radius };
+                let selection =
+                    Selection { types: filter.types(instance.mesh), two_sided, radius, exit: self.exit.as_ref() };
                 self.gatherer.add_obstacles(instance, region, selection, obstacles);
             }
             Target::Hitbox { shape, id, is_solid } => obstacles.extend(is_solid.then(|| Obstacle::capsule(shape, id))),
@@ -48,9 +61,32 @@ impl<S: Geometry + ?Sized> Obstacles for Filtered<'_, S> {
     }
 }
 
+/// Slides a cast's shape, which first leaves any solid that it is in. If that way is blocked, it is squeezed.
+#[inline]
+pub(crate) fn slide<S: Geometry + ?Sized>(scene: &S, cast: &Cast) -> Slide<S::Part> {
+    let obstacles =
+        &mut Filtered { two_sided: cast.two_sided, ..Filtered::new(scene, cast.filter, cast.sphere().radius) };
+    cast.dcapsule().filter(|_| cast.is_valid()).into_iter().for_each(|shape| obstacles.find_exit(shape, None));
+    let Some(exit) = obstacles.exit.clone() else { return slide_among(scene, obstacles, cast) };
+    let (start, goal) = (wide(cast.sphere().center), wide(cast.end()));
+    let outside = wide(slide_among(scene, obstacles, &cast.between(start, start + exit.normal * exit.depth)).position);
+    if (outside - start).dot(exit.normal) < exit.least {
+        return Slide {
+            squeezed: true,
+            ..slide_among(scene, obstacles, &cast.between(start, start + exit.clip(goal - start)))
+        };
+    }
+    obstacles.exit = None;
+    slide_among(scene, obstacles, &cast.between(outside, goal + outside - start))
+}
+
 /// Slides a cast's shape among `obstacles`, which are from `scene`.
 #[inline]
-pub(crate) fn slide<S: Geometry + ?Sized>(scene: &S, obstacles: &mut dyn Obstacles, cast: &Cast) -> Slide<S::Part> {
+pub(crate) fn slide_among<S: Geometry + ?Sized>(
+    scene: &S,
+    obstacles: &mut dyn Obstacles,
+    cast: &Cast,
+) -> Slide<S::Part> {
     thread_local!(static MOVER: ScratchSlot<Mover> = const { ScratchSlot::new(None) });
     let (start, goal) = (cast.sphere().center, wide(cast.end()));
     let Some(shape) = cast.moved_shape(goal - wide(start)).filter(|_| cast.is_valid()) else {

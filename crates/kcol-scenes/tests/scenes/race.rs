@@ -21,7 +21,7 @@ fn karts_get_round_the_demo_and_nothing_falls_through() {
     assert_eq!((totals.fell_through, totals.respawns), (0, 0));
     assert!(race.laps().all(|laps| laps >= 1.0), "{:?}", Vec::from_iter(race.laps()));
     assert_eq!(
-        totals.hash, 0x968A_5ECE_D496_B9E6,
+        totals.hash, 0xECD1_6A15_1C49_8FF2,
         "the bits differ from those of other machines, or the race has changed"
     );
 }

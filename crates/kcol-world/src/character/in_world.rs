@@ -5,9 +5,10 @@
 use arrayvec::ArrayVec;
 use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_core::{AabbA, DVec3, Result, Sphere, Vec3A};
-use kcol_mover::{DCapsule, Mover, Obstacle, Obstacles, Region, WalkSettings};
+use kcol_mover::{DCapsule, Mover, Obstacle, ObstacleId, Obstacles, Priority, Region, WalkSettings};
 use kcol_query::scene::{Geometry, Target};
 
+use crate::arena::Arena;
 use crate::body_entry::BodyEntry;
 use crate::body_obstacles::{BodyObstacles, GatherScratch};
 use crate::static_geometry::StaticGeometry;
@@ -17,6 +18,9 @@ use crate::{Body, BodyId, Character, InBody, Kind, Shape, Targets, World};
 const WALL_MARGIN: f64 = 0.25;
 const MAX_WALLS: usize = 8;
 
+/// A character sinks this many radii into a body that it steps on, so that the two have a contact to report.
+const FOOTPRINT: f64 = 1.0 / 512.0;
+
 /// What a body has in addition if it is a character.
 pub(crate) struct CharacterEntry {
     pub character: Character<InBody>,
@@ -24,6 +28,10 @@ pub(crate) struct CharacterEntry {
     pub settings: WalkSettings,
     /// The normal of each wall that its own move has ended near, and the gap to it.
     pub walls: ArrayVec<(Vec3A, f32), MAX_WALLS>,
+    /// The hitboxes that it can step on in this step, each with its body.
+    pub underfoot: Vec<(BodyId, Obstacle)>,
+    /// How far the body that it stands on has moved.
+    pub floor_shift: Option<Vec3A>,
 }
 
 impl World {
@@ -49,7 +57,13 @@ impl World {
         let shape =
             Shape::new(&[Sphere::new([0.0; 3], character.radius())]).expect("a character's size has been checked");
         let body = Body { velocity: character.velocity, ..Body::new(&shape, character.position) };
-        let own = CharacterEntry { character: character.into_body(), settings, walls: ArrayVec::new() };
+        let own = CharacterEntry {
+            character: character.into_body(),
+            settings,
+            walls: ArrayVec::new(),
+            underfoot: Vec::new(),
+            floor_shift: None,
+        };
         self.insert(BodyEntry::new(body, Some(Box::new(own))))
     }
 
@@ -74,7 +88,7 @@ impl World {
         let meshes = BodyObstacles::new(entry, &self.geometry, &mut scratch, None);
         let meshes = BodyObstacles { mask: entry.body.mask & own.character.mask, layers: entry.body.layers, ..meshes };
         let mut scene = Surroundings { world: self, meshes, id, body: &entry.body };
-        let settings = own.character.settings(&self.geometry.course, self.geometry.up());
+        let settings = own.character.settings(&self.geometry.course, entry.own_up().unwrap_or(self.geometry.up()));
         let fits = own.character.set_height_among(&mut scene, settings, entry.state.position.into(), height);
         self.bodies.edit(index, |entry, proxy| {
             entry.character = Some(own);
@@ -86,11 +100,60 @@ impl World {
     }
 }
 
+/// Lists the hitboxes that the character in `slot` can step on: the low ones of bodies that are heavier than it, and those
+/// of the body that it stands on. It pushes any other. `near` is scratch space.
+pub(crate) fn find_underfoot(bodies: &mut Arena<BodyId, BodyEntry>, slot: u32, near: &mut Vec<u32>) {
+    let floor = bodies.values()[slot as usize].body_underfoot();
+    let Some(mut own) = bodies.as_mut_slices().1[slot as usize].character.take() else { return };
+    let (ids, entries) = bodies.as_slices();
+    let BodyEntry { body, state, .. } = &entries[slot as usize];
+    let lower = floor.and_then(|id| bodies.get(id)).filter(|_| !state.is_newly_placed);
+    own.floor_shift = lower.map(|lower| lower.state.position - lower.state.start).filter(|shift| shift.is_finite());
+    own.underfoot.clear();
+
+    let WalkSettings { up, radius, step_height, .. } = own.settings;
+    let shift = own.floor_shift.unwrap_or_default();
+    let feet = AabbA::between(state.position + shift, Vec3A::from(body.position) + shift);
+    bodies.broad.query(feet.grown((radius + step_height) as f32), near, |other| {
+        other.kind == Kind::Solid && body.layers.meets(other.layers)
+    });
+    for &other in near.iter().filter(|&&other| other != slot && body.kind == Kind::Solid) {
+        let (id, entry) = (ids[other as usize], &entries[other as usize]);
+        let is_heavier = entry.body.mass > body.mass || entry.body.mass == f32::INFINITY;
+        let are_kin = body.owner == Some(id) || entry.body.owner == Some(ids[slot as usize]);
+        for (index, hitbox) in entry.each_hitbox().filter(|_| !are_kin) {
+            let top = (hitbox.middle - (state.position + shift).as_dvec3()).dot(up)
+                + hitbox.half_axis.dot(up).abs()
+                + hitbox.radius;
+            if (is_heavier || floor == Some(id)) && top <= step_height + FOOTPRINT * radius {
+                let sunk = DCapsule { radius: hitbox.radius - FOOTPRINT * radius.min(hitbox.radius), ..hitbox };
+                own.underfoot.push((
+                    id,
+                    Obstacle::capsule(sunk, ObstacleId { priority: Priority::Body, owner: other, index, attribute: 0 }),
+                ));
+            }
+        }
+    }
+    bodies.as_mut_slices().1[slot as usize].character = Some(own);
+}
+
 impl BodyEntry {
+    /// The body that it stands on, if it is a character.
+    #[inline]
+    pub(crate) fn body_underfoot(&self) -> Option<BodyId> {
+        self.character.as_ref()?.character.floor()?.body()
+    }
+
+    /// Whether it is a character that can step on the body in `slot`.
+    pub(crate) fn has_underfoot(&self, slot: u32) -> bool {
+        self.character.as_ref().is_some_and(|own| own.underfoot.iter().any(|(_, obstacle)| obstacle.id().owner == slot))
+    }
+
     /// Takes what the caller has changed in a character's settings.
     pub(crate) fn update_settings(&mut self, geometry: &StaticGeometry) {
+        let up = self.own_up().unwrap_or(geometry.up());
         if let Some(own) = &mut self.character {
-            own.settings = own.character.settings(&geometry.course, geometry.up());
+            own.settings = own.character.settings(&geometry.course, up);
         }
     }
 
@@ -137,7 +200,13 @@ impl CharacterEntry {
 
 impl Clone for CharacterEntry {
     fn clone(&self) -> Self {
-        Self { character: self.character.clone(), settings: self.settings, walls: ArrayVec::new() }
+        Self {
+            character: self.character.clone(),
+            settings: self.settings,
+            walls: ArrayVec::new(),
+            underfoot: Vec::new(),
+            floor_shift: None,
+        }
     }
 
     /// Keeps the buffers, which a derived one would not.

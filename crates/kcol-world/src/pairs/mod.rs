@@ -2,7 +2,7 @@
 //!
 //! Two solid bodies of a few spheres each meet in `lanes`, eight pairs at a time. Any others meet in `exact`.
 
-mod exact;
+pub(crate) mod exact;
 mod lanes;
 #[cfg(test)]
 mod tests;
@@ -13,12 +13,17 @@ use kcol_core::lanes::{first_bits, padded, prefetch, set_bits};
 use kcol_core::{LANES, Vec3, Vec3A, each_lane};
 use kcol_narrow::transpose::{transpose, vectors};
 use kcol_narrow::{Real, V3};
+use kcol_pipeline::Collider as _;
 use lanes::{Sample, Shapes};
 
-use crate::Kind;
+use crate::arena::Arena;
 use crate::body_entry::BodyEntry;
 use crate::log::Log;
+use crate::route::Route;
 use crate::solver::Constraint;
+use crate::static_geometry::StaticGeometry;
+use crate::visits::Meeting;
+use crate::{BodyId, Kind};
 
 /// Hitboxes that overlap by more than this many of the smaller radius are deep in each other. Pushing those apart can
 /// push their bodies further together, and then the bodies are pushed apart by their origins instead.
@@ -52,6 +57,7 @@ impl Collider {
         let shape = entry.given.shape.prepared();
         let fits_lanes = entry.character.is_none()
             && entry.given.kind != Kind::Trigger
+            && !entry.given.has_owner
             && shape.folded.is_some()
             && [shape.compound.smallest_radius, shape.compound.bounding_radius]
                 .iter()
@@ -85,8 +91,8 @@ pub(crate) struct BodyContact {
 #[repr(align(128))]
 pub(crate) struct NarrowPhase {
     pub constraints: Vec<Constraint>,
-    /// The index of each trigger, with that of a body that overlaps it.
-    pub trigger_overlaps: Vec<[u32; 2]>,
+    /// Each trigger, with a body that has met it.
+    pub meetings: Vec<(BodyId, BodyId, Meeting)>,
     /// The pairs that wait to be sampled: of two balls, of a compound and a ball, and of two compounds.
     queues: [Vec<Sample>; 3],
 }
@@ -94,10 +100,28 @@ pub(crate) struct NarrowPhase {
 /// What the narrow phase and the solver read.
 #[derive(Clone, Copy)]
 pub(crate) struct Crowd<'a> {
+    pub ids: &'a [BodyId],
     pub entries: &'a [BodyEntry],
     pub logs: &'a [Log],
     pub up: Vec3,
     pub level: Level,
+}
+
+impl<'a> Crowd<'a> {
+    pub fn new(bodies: &'a Arena<BodyId, BodyEntry>, geometry: &StaticGeometry, logs: &'a [Log]) -> Self {
+        let (ids, entries) = bodies.as_slices();
+        Self { ids, entries, logs, up: geometry.up(), level: geometry.course.store().level }
+    }
+
+    pub fn route_of(&self, entry: &BodyEntry) -> Route<'a> {
+        Route::of(entry, &self.logs[usize::from(entry.state.task)])
+    }
+
+    /// Whether one of two bodies is the other's owner.
+    pub fn are_kin(&self, [a, b]: [u32; 2]) -> bool {
+        let owns = |owner: u32, other: u32| self.entries[other as usize].body.owner == Some(self.ids[owner as usize]);
+        owns(a, b) || owns(b, a)
+    }
 }
 
 /// The second body of eight pairs, as seen from the first.
@@ -141,7 +165,7 @@ impl<S: Simd> Motion<f32x8<S>> {
 impl NarrowPhase {
     pub fn run(&mut self, pairs: &[[u32; 2]], crowd: Crowd<'_>) {
         self.constraints.clear();
-        self.trigger_overlaps.clear();
+        self.meetings.clear();
         if !pairs.is_empty() {
             dispatch!(crowd.level, simd => self.run_with(simd, pairs, crowd));
         }
@@ -193,22 +217,27 @@ impl NarrowPhase {
 
     #[inline(never)]
     fn test_alone(&mut self, pair @ [a, b]: [u32; 2], is_near: bool, crowd: Crowd<'_>) {
+        if crowd.are_kin(pair) {
+            return;
+        }
         let with_trigger = match pair.map(|body| crowd.entries[body as usize].given.kind) {
             [Kind::Trigger, _] => [a, b],
             [_, Kind::Trigger] => [b, a],
             _ if is_near => return exact::add(pair, crowd, &mut self.constraints),
             _ => return,
         };
-        let [trigger, body] = with_trigger.map(|body| &crowd.entries[body as usize]);
-        if exact::meets_trigger(body, crowd.logs[usize::from(body.state.task)].path(body.state.path), trigger) {
-            self.trigger_overlaps.push(with_trigger);
+        let [trigger, body] = with_trigger.map(|slot| slot as usize);
+        let entries = [body, trigger].map(|slot| &crowd.entries[slot]);
+        let is_bent = entries.iter().any(|entry| entry.state.path.is_some());
+        if let Some(meeting) = (is_near || is_bent).then(|| exact::meet_trigger(entries, crowd)).flatten() {
+            self.meetings.push((crowd.ids[trigger], crowd.ids[body], meeting));
         }
     }
 }
 
 /// A conservative test of whether a point that has moved by `step` to `end` came within `distance` of zero.
 #[inline(always)]
-fn passes_within<R: Real>(end: V3<R>, step: V3<R>, distance: R) -> R::Flag {
+pub(crate) fn passes_within<R: Real>(end: V3<R>, step: V3<R>, distance: R) -> R::Flag {
     let length_sq = step.dot(step);
     let back = end.dot(step) / length_sq.max(distance.splat_like(f32::MIN_POSITIVE));
     let nearest = end - step * back.max(distance.splat_like(0.0)).min(distance.splat_like(1.0));

@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use glam::Quat;
 use kcol_core::{Sphere, Vec3};
-use kcol_pipeline::Collider as _;
 use kcol_query::Mesh;
 
 use super::{BodyContact, Crowd, NarrowPhase, exact};
@@ -43,8 +42,7 @@ fn random_pair(rng: &mut Rng, most: usize, speed: f32) -> World {
 
 /// The contact that a step would find, and the one from `exact`.
 fn contacts(world: &World) -> [Option<BodyContact>; 2] {
-    let level = world.course().store().level;
-    let crowd = Crowd { entries: world.bodies.values(), logs: &world.state.logs, up: Vec3::Y, level };
+    let crowd = Crowd::new(&world.bodies, &world.geometry, &world.state.logs);
     let mut narrow_phase = NarrowPhase::default();
     narrow_phase.run(&[[0, 1]], crowd);
     [narrow_phase.constraints.first().map(|constraint| constraint.contact), exact::collide([0, 1], crowd)]

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use kcol_core::lanes::set_bits;
 use kcol_core::{Mask, Surfaces, Vec3A, Vec4, first_inside};
+use kcol_mover::Priority;
 use kcol_narrow::planes::Planes;
 use kcol_pipeline::Collider as _;
 
@@ -106,9 +107,9 @@ impl Proved<'_> {
                 is_active: false,
             };
         };
-        let (part, surfaces) = geometry.prism_of_object(placed.owner, placed.index, placed.attribute);
-        let is_active = geometry.objects.values()[placed.owner as usize].is_active();
-        Face { part, attribute: placed.attribute, normal, surfaces: Cow::Owned(surfaces), is_active }
+        let id = placed.id;
+        let is_active = id.priority != Priority::Course && geometry.objects.values()[id.owner as usize].is_active();
+        Face { part: geometry.part(id), attribute: id.attribute, normal, surfaces: geometry.surfaces_of(id), is_active }
     }
 
     /// Logs one face of each new type among those that a foot has slid across on the way, and returns all the types.

@@ -190,8 +190,8 @@ pub fn guess_and_prove<S: Simd>(
     let from = transpose(simd, each_lane!(lane => entries[lane].given.rotation));
     let to = transpose(simd, each_lane!(lane => entries[lane].body.rotation));
     let (mut step, mut turn) = (goal - start, chord_between(from, to) * leverage);
-    let has_objects = each_lane!(lane => nearby[lane].has_objects) != [false; LANES];
-    if has_objects {
+    let has_placed = each_lane!(lane => nearby[lane].has_placed) != [false; LANES];
+    if has_placed {
         step = step + vectors(simd, each_lane!(lane => &nearby[lane].carry));
         turn += f32x8::simd_from(simd, each_lane!(lane => nearby[lane].swing));
     }
@@ -217,7 +217,7 @@ pub fn guess_and_prove<S: Simd>(
     let face_counts = i32x8::simd_from(simd, each_lane!(lane => nearby[lane].len as i32));
     for number in 0..fearless_simd::SimdBase::reduce_max(face_counts) as u32 {
         let numbers = each_lane!(lane => nearby[lane].face(number.min(nearby[lane].len - 1)));
-        let (packed, shift) = if has_objects {
+        let (packed, shift) = if has_placed {
             let shifts = each_lane!(lane => faces.placed(numbers[lane]).map_or(&Vec3A::ZERO, |placed| &placed.shift));
             (each_lane!(lane => faces.prism(numbers[lane])), vectors(simd, shifts))
         } else {

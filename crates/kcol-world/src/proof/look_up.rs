@@ -4,10 +4,12 @@ use fearless_simd::{Simd, SimdMask, f32x8};
 use kcol_core::lanes::prefetch;
 use kcol_core::{Aabb, AabbA, LANES, Mask, Sphere, Vec3, Vec3A, each_lane};
 use kcol_grid::Located;
+use kcol_mover::ObstacleId;
 use kcol_narrow::transpose::{splat, transpose, vectors};
 use kcol_narrow::{ContactMode, PackedPrism, Real, RuleSet, V3};
 use kcol_pipeline::Collider as _;
 use kcol_query::Mesh;
+use kcol_query::scene::Instance;
 
 use super::lanes::MAX_PUSH;
 use crate::body_entry::BodyEntry;
@@ -36,21 +38,15 @@ pub struct Nearby {
     /// The types among the triangles.
     pub types: Mask,
     pub len: u32,
-    pub has_objects: bool,
+    /// Whether it may have a carry, or triangles that are [`Placed`].
+    pub has_placed: bool,
     /// The numbers that [`Faces`] knows them by. A list that is too long to be tried wraps around.
     faces: Numbers,
 }
 
 impl Default for Nearby {
     fn default() -> Self {
-        Self {
-            carry: Vec3A::ZERO,
-            swing: 0.0,
-            types: Mask::NONE,
-            len: 0,
-            has_objects: false,
-            faces: Numbers::default(),
-        }
+        Self { carry: Vec3A::ZERO, swing: 0.0, types: Mask::NONE, len: 0, has_placed: false, faces: Numbers::default() }
     }
 }
 
@@ -61,15 +57,12 @@ pub struct Faces<'a> {
     pub placed: &'a [Placed],
 }
 
-/// A triangle of an object, where it ends the step.
+/// A triangle of an object, where it ends the step, or the back of a triangle that has two sides.
 pub struct Placed {
     prism: PackedPrism,
     /// How far the object's move would take the body's start along.
     pub shift: Vec3A,
-    /// The index of the object, and of the prism in its mesh.
-    pub owner: u32,
-    pub index: u32,
-    pub attribute: u16,
+    pub id: ObstacleId,
 }
 
 /// The sphere that a move's triangles are gathered from.
@@ -116,7 +109,9 @@ impl Region<f32> {
 /// Finds the cells of eight moves. Those that the grid serves have no object near, and are short enough to try.
 #[inline(always)]
 pub fn locate<S: Simd>(simd: S, entries: [&BodyEntry; LANES], geometry: &StaticGeometry) -> Located {
-    let Some(grid) = geometry.course.grid() else { return Located::default() };
+    let Some(grid) = geometry.course.grid().filter(|_| !geometry.course.has_two_sided()) else {
+        return Located::default();
+    };
     let start = vectors(simd, each_lane!(lane => &entries[lane].state.position));
     let [x, y, z, _] = transpose(simd, each_lane!(lane => entries[lane].body.position_and_mass()));
     let [smallest, bounding, largest, _] =
@@ -162,7 +157,7 @@ impl Nearby {
             }
         }
         (self.len, self.types) = (list.len as u32, list.types);
-        (self.carry, self.swing, self.has_objects) = (Vec3A::ZERO, 0.0, false);
+        (self.carry, self.swing, self.has_placed) = (Vec3A::ZERO, 0.0, false);
     }
 
     /// Finds a move's triangles by any means, and adds those of objects to `placed`. Returns `false` if the move is not one
@@ -179,7 +174,7 @@ impl Nearby {
         let (shape, start, mask) = (entry.given.shape.compound(), entry.state.position, entry.body.mask);
         let objects = geometry.objects.values();
         let carrier = entry.state.carrier.filter(|_| is_own).and_then(|id| geometry.carrier_index(id));
-        let carry = carrier.map_or(Vec3A::ZERO, |index| objects[index as usize].shift_at(start));
+        let carry = carrier.map_or(Vec3A::ZERO, |index| geometry.shift_at(index, start));
         let step = Vec3A::from(entry.body.position) - start + carry;
         let region = Region::of(entry, step);
         if !region.is_short(shape.largest_radius) {
@@ -188,41 +183,40 @@ impl Nearby {
         let course = &*geometry.course;
         let mut list = List::new(self, course, mask);
         let sphere = Sphere::new(region.center, region.reach);
-        gatherer.prisms_in(course, &as_region(sphere), shape.smallest_radius).iter().for_each(|&prism| list.add(prism));
+        for &prism in gatherer.prisms_in(course, &as_region(sphere), shape.smallest_radius) {
+            list.add(prism);
+            if course.is_two_sided(prism) {
+                list.add_placed(course.into(), prism, true, Vec3A::ZERO, placed);
+            }
+        }
 
         let mut swing = 0f32;
         geometry.find_objects(region.bounds(), entry.body.layers, near);
         for &owner in &*near {
             let object = &objects[owner as usize];
-            let (shift, turn) = if is_own { (object.shift_at(start), object.turn) } else { Default::default() };
+            let (shift, turn) = geometry
+                .move_of(owner)
+                .filter(|_| is_own)
+                .map_or_else(Default::default, |own| (own.shift_at(start), own.turn));
             // The body's path as the object sees it has a region of its own, and bends if the object turns.
             let relative = step - shift;
             let sphere = object.sphere_to_local(start + shift + 0.5 * relative, region.reach + 0.5 * shift.length());
             if !sphere.is_valid() {
                 return false;
             }
-            let store = object.given.mesh.store();
-            for &index in gatherer.prisms_in(
-                &object.given.mesh,
-                &as_region(sphere),
-                shape.smallest_radius / object.placement.scale as f32,
-            ) {
-                let attribute = store.attributes()[index as usize];
-                if mask.contains(attribute) && list.len <= MAX_FACES {
-                    list.add_as((course.prism_count() + placed.len()) as u32, attribute);
-                    placed.push(Placed {
-                        prism: object.place(&store.prisms()[index as usize]),
-                        shift,
-                        owner,
-                        index,
-                        attribute,
-                    });
-                    swing = swing.max(turn * (shape.arm + 0.25 * relative.length()) / shape.smallest_radius);
+            let instance = object.instance(owner, &object.placement);
+            let radius = shape.smallest_radius / object.placement.greatest_scale() as f32;
+            for &prism in gatherer.prisms_in(instance.mesh, &as_region(sphere), radius) {
+                list.add_placed(instance, prism, false, shift, placed);
+                if instance.mesh.is_two_sided(prism) {
+                    list.add_placed(instance, prism, true, shift, placed);
                 }
+                swing = swing.max(turn * (shape.arm + 0.25 * relative.length()) / shape.smallest_radius);
             }
         }
         (self.len, self.types) = (list.len as u32, list.types);
-        (self.carry, self.swing, self.has_objects) = (carry, swing, carrier.is_some() || !near.is_empty());
+        let has_placed = carrier.is_some() || !near.is_empty() || course.has_two_sided();
+        (self.carry, self.swing, self.has_placed) = (carry, swing, has_placed);
         // A body whose carrier has left it behind has a step that only the mover adds up exactly.
         self.len > 0 || carrier.is_none()
     }
@@ -261,6 +255,24 @@ impl<'a> List<'a> {
     fn add(&mut self, prism: u32) {
         prefetch(self.prisms.as_ptr().wrapping_add(prism as usize));
         self.add_as(prism, self.attributes[prism as usize]);
+    }
+
+    /// Adds the front or the back of any prism, if its type is in the mask.
+    #[inline]
+    fn add_placed(
+        &mut self,
+        instance: Instance<'_>,
+        prism: u32,
+        is_back: bool,
+        shift: Vec3A,
+        placed: &mut Vec<Placed>,
+    ) {
+        let id = instance.id(prism);
+        if self.mask.contains(id.attribute) && self.len <= MAX_FACES {
+            let Some(prism) = instance.packed_prism(prism, is_back) else { return };
+            self.add_as((self.prisms.len() + placed.len()) as u32, id.attribute);
+            placed.push(Placed { prism, shift, id });
+        }
     }
 
     #[inline(always)]

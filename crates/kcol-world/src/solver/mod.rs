@@ -41,7 +41,8 @@ pub(crate) struct Solver {
 
 impl Solver {
     /// Works out a change for each body that has a contact. Returns whether any has.
-    pub fn solve(&mut self, found: &[NarrowPhase], keys: &[BodyId], crowd: Crowd<'_>) -> bool {
+    pub fn solve(&mut self, found: &[NarrowPhase], crowd: Crowd<'_>) -> bool {
+        let keys = crowd.ids;
         let constraints = || found.iter().flat_map(|part| &part.constraints);
         let count = found.iter().map(|part| part.constraints.len()).sum();
         self.keys.clear();

@@ -5,6 +5,7 @@ mod casts;
 mod character;
 mod corners;
 mod crowds;
+mod games;
 mod limits;
 mod meshes;
 mod objects;

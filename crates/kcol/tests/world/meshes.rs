@@ -128,7 +128,7 @@ fn a_platform_carries_a_stack_up_down_and_round() {
             for (ball, y) in balls.into_iter().zip([20.0, 60.0]) {
                 let expected = place + turn * Vec3::new(150.0, y, 0.0);
                 assert!(expected.distance(world[ball].position.into()) < 0.1, "{motion:?} at frame {frame}");
-                assert_eq!(world.outcome(ball).unwrap().floor_velocity, [1.0, 2.0, 3.0]);
+                assert_eq!(world.outcome(ball).unwrap().carried_velocity, [1.0, 2.0, 3.0]);
             }
         }
         let floor = world.outcome(balls[0]).unwrap().floor.unwrap();

@@ -119,7 +119,7 @@ fn a_turntable_has_a_floor_speed_and_a_bat_sends_a_ball_flying() {
             stage.step(GRAVITY);
             let turn = Quat::from_rotation_y(angle);
             stage.assert_near(stage.position(rider), turn * Vec3::new(200.0, 50.0, 0.0), 0.1);
-            let floor_velocity = setting.local_vector(stage.world.outcome(rider).unwrap().floor_velocity);
+            let floor_velocity = setting.local_vector(stage.world.outcome(rider).unwrap().carried_velocity);
             stage.assert_near(floor_velocity, turn * Vec3::Z * -10.0, 0.01);
         }
 

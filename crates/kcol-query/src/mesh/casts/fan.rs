@@ -45,7 +45,7 @@ impl Packet {
     pub(super) fn search_fan<const ANY: bool>(&mut self, mesh: &Mesh, casts: &[Cast]) -> bool {
         for (index, cast) in (0..PACKET_LEN).zip(casts) {
             let Some(path) = mesh.path_of(cast) else { return false };
-            self.packed[index] = cast.packed(&path);
+            self.packed[index] = cast.packed(mesh, &path);
             self.paths[index] = path;
             self.firsts[index] = FirstHit::NONE;
         }

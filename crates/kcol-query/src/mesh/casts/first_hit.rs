@@ -12,7 +12,7 @@ impl Mesh {
         if !self.store.has_type(prism, mask.0) {
             return None;
         }
-        path.first_hit(&LocalTriangle::of(&self.store.prisms()[prism as usize]))
+        path.two_sided_if(self.is_two_sided(prism)).first_hit(&LocalTriangle::of(&self.store.prisms()[prism as usize]))
     }
 }
 

@@ -4,13 +4,13 @@
 
 mod all;
 mod batch;
-mod capsule;
 mod fan;
 mod first_hit;
 mod packet;
 mod ray;
 mod sweep;
 
+pub(crate) use all::Caster;
 use fearless_simd::dispatch;
 use first_hit::FirstHit;
 use kcol_bvh::Segment;
@@ -58,12 +58,7 @@ impl Mesh {
 
     #[inline(always)]
     pub(crate) fn describe_hit(&self, cast: &Cast, path: &Path, t: f64, prism: u32) -> Hit {
-        let place = if cast.is_capsule() {
-            self.describe_capsule_hit(cast, path, t, prism)
-        } else {
-            path.describe(&self.store.prisms()[prism as usize], t)
-        };
-        cast.hit_at(path, t, self.face_id(prism), place)
+        Caster { instance: self.into(), cast, path }.describe(t, prism)
     }
 }
 
@@ -97,7 +92,8 @@ impl Cast {
     }
 
     #[inline(always)]
-    fn packed(&self, path: &Path) -> PackedCast {
-        PackedCast::new(self.sphere().center.into(), self.step(path).into(), self.sphere().radius, self.two_sided)
+    fn packed(&self, mesh: &Mesh, path: &Path) -> PackedCast {
+        let backs = if self.two_sided { 1.0 } else { 0.5 * f32::from(mesh.has_two_sided()) };
+        PackedCast::new(self.sphere().center.into(), self.step(path).into(), self.sphere().radius, backs)
     }
 }

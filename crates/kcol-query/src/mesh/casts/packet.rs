@@ -51,7 +51,7 @@ impl Packet {
             self.segments.segments[index] = Segment::NOWHERE;
             if let Some(path) = mesh.path_of(cast) {
                 self.segments.segments[index] = cast.segment(&path);
-                self.packed[index] = cast.packed(&path);
+                self.packed[index] = cast.packed(mesh, &path);
                 self.paths[index] = path;
             }
         }

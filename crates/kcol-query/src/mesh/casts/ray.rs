@@ -69,7 +69,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
     #[inline(always)]
     fn test<S: Simd>(&self, simd: S, prisms: &[u32; LANES], mut lanes: u8, first: &mut FirstHit) -> f32 {
         let Self { mesh, cast, path } = *self;
-        let PackedCast([start, step]) = cast.packed(path);
+        let PackedCast([start, step]) = cast.packed(mesh, path);
         let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
         let crossing = Crossing::of(&fields, transpose::splat_row(simd, start), transpose::splat_row(simd, step));
         lanes &= crossing.may_hit.to_bitmask() as u8;

@@ -7,6 +7,7 @@ use kcol_core::lanes::pick;
 use kcol_narrow::cast::{PackedCast, Path, may_hit};
 use kcol_narrow::transpose;
 
+use super::Caster;
 use super::first_hit::FirstHit;
 use crate::{Cast, Mesh};
 
@@ -15,7 +16,7 @@ impl Mesh {
     pub(super) fn search_sweep<const ANY: bool>(&self, cast: &Cast, path: &Path) -> FirstHit {
         let mut first = FirstHit::NONE;
         if cast.is_capsule() {
-            self.for_each_capsule_hit(cast, path, &mut |t, prism| {
+            Caster { instance: self.into(), cast, path }.for_each_hit(&mut |t, prism| {
                 first.keep_first(FirstHit { t, prism });
                 if ANY { -1.0 } else { first.t }
             });
@@ -44,7 +45,7 @@ impl Mesh {
         path: &Path,
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        let PackedCast([start, step]) = cast.packed(path);
+        let PackedCast([start, step]) = cast.packed(self, path);
         let mut limit = 1.0;
         self.bvh.cast(
             simd,

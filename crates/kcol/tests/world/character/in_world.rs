@@ -54,7 +54,11 @@ fn platforms_carry_it_and_their_walls_push_it() {
                 assert_eq!(stage.walk(hero, [2.0, 0.0], 1), 0, "{velocity} in {setting:?}");
             }
             stage.assert_near(stage.position(hero), velocity * 30.0, 5e-3);
-            stage.assert_near(setting.local_vector(stage.world.outcome(hero).unwrap().floor_velocity), velocity, 1e-3);
+            stage.assert_near(
+                setting.local_vector(stage.world.outcome(hero).unwrap().carried_velocity),
+                velocity,
+                1e-3,
+            );
         }
         let mut stage = setting.stage(&ground());
         let table = stage.add_object(&block([-3.0, 0.0, -3.0], [3.0, 1.0, 3.0]), 0, Vec3::ZERO);

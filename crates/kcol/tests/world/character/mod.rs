@@ -13,11 +13,11 @@ use kcol_core::{Quat, Vec3};
 
 use crate::setting::{Setting, Triangle, block, solid};
 
-const FRAME: f32 = 1.0 / 60.0;
-const GRAVITY: f32 = 20.0;
+pub const FRAME: f32 = 1.0 / 60.0;
+pub const GRAVITY: f32 = 20.0;
 
 /// As written, turned, with z up, tilted and far out, at scales from 0.01 to 125.
-fn settings() -> impl Iterator<Item = Setting> {
+pub fn settings() -> impl Iterator<Item = Setting> {
     let transforms = [
         (Quat::IDENTITY, Vec3::ZERO, 1.0),
         (Quat::from_rotation_y(0.7), Vec3::new(9.0, -3.0, 17.0), 0.01),
@@ -30,12 +30,12 @@ fn settings() -> impl Iterator<Item = Setting> {
     transforms.into_iter().map(setting)
 }
 
-fn ground() -> Vec<Triangle> {
+pub fn ground() -> Vec<Triangle> {
     block([-60.0, -1.0, -60.0], [60.0, 0.0, 60.0])
 }
 
 /// A ramp that rises along x from the origin.
-fn ramp(degrees: f32, run: f32) -> Vec<Triangle> {
+pub fn ramp(degrees: f32, run: f32) -> Vec<Triangle> {
     solid(&[[0.0, 0.0], [run, 0.0], [run, run * degrees.to_radians().tan()]], [-50.0, 50.0])
 }
 

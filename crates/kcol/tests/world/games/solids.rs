@@ -1,0 +1,140 @@
+//! Closed objects have an inside.
+
+use kcol::{Filter, Sphere};
+
+use super::*;
+
+#[test]
+fn a_block_that_comes_down_and_rises_leaves_a_body_where_it_stood() {
+    let sizes = [[2.0; 3], [1.2; 3], [4.0, 0.3, 4.0], [3.0, 1.6, 3.0], [9.0, 5.0, 9.0]];
+    for ((setting, is_character), size) in settings_for_either().flat_map(|case| sizes.map(|size| (case, size))) {
+        for (has_floor_object, speed) in [(false, 0.03), (true, 0.1), (false, 0.7)] {
+            let mut stage = setting.stage(&if has_floor_object { Vec::new() } else { ground() });
+            has_floor_object.then(|| stage.add_box([20.0, 1.0, 20.0], [0.0, -0.5, 0.0]));
+            let stood = Vec3::new(0.1, 0.0, -0.05);
+            let (body, lift) = stage.add_either(is_character, stood);
+            let crusher = stage.add_box(size, [0.0, 2.5 + 0.5 * size[1], 0.0]);
+            let frames = (2.5f32 / speed).ceil() as i32 + 10;
+            for frame in (0..=frames).rev().chain(0..=frames) {
+                stage.put(crusher, [0.0, ((frame - 10) as f32 * speed).max(0.0) + 0.5 * size[1], 0.0]);
+                stage.advance(GRAVITY);
+                let case = (is_character, size, speed, frame, setting);
+                assert!((stage.position(body) - lift).distance(stood) < 0.02, "{} in {case:?}", stage.position(body));
+                assert!(frame > 10 || stage.is_squeezed(body), "{case:?}");
+            }
+            assert!(stage.is_grounded(body) && !stage.is_squeezed(body));
+        }
+    }
+}
+
+#[test]
+fn a_body_leaves_what_appears_around_it_by_the_nearest_face() {
+    for (setting, is_character) in settings_for_either() {
+        for how in 0..3 {
+            let mut stage = setting.stage(&ground());
+            let (body, lift) = stage.add_either(is_character, Vec3::ZERO);
+            let (size, middle) = ([6.0, 20.0, 20.0], Vec3::new(1.5, 0.0, 0.0));
+            let wall = (how > 0).then(|| stage.add_box(size, [0.0, 900.0, 0.0]));
+            (0..20).for_each(|_| _ = stage.advance(GRAVITY));
+            match wall {
+                None => _ = stage.add_box(size, middle),
+                Some(wall) if how == 1 => _ = stage.world.teleport_object(wall, setting.point(middle)),
+                Some(wall) => stage.put(wall, middle),
+            }
+            stage.advance(GRAVITY);
+            stage.assert_near(stage.position(body) - lift, [-1.9, 0.0, 0.0], 0.01);
+            assert!(!stage.is_squeezed(body) && stage.velocity(body).length() < 0.01);
+        }
+    }
+}
+
+#[test]
+fn a_thin_gate_that_closes_on_a_body_puts_it_beside_the_gate() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&ground());
+        let (body, lift) = stage.add_either(is_character, [0.04, 0.0, 0.0]);
+        let gate = stage.add_box([0.3, 3.0, 6.0], [0.0, 4.0, 0.0]);
+        for frame in 0..60u8 {
+            stage.put(gate, [0.0, (4.0 - 0.05 * f32::from(frame)).max(1.5), 0.0]);
+            stage.advance(GRAVITY);
+        }
+        stage.assert_near(stage.position(body) - lift, [0.55, 0.0, 0.0], 0.02);
+    }
+}
+
+#[test]
+fn a_wall_that_closes_on_the_course_never_takes_a_body_through_it_or_along() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&[ground(), block([1.0, 0.0, -9.0], [1.1, 9.0, 9.0])].concat());
+        let (body, lift) = stage.add_either(is_character, Vec3::ZERO);
+        let ram = stage.add_box([3.0, 6.0, 6.0], [-3.0, 2.0, 0.0]);
+        for frame in (0..=50u8).chain((0..50).rev()) {
+            stage.put(ram, [-3.0 + 0.05 * f32::from(frame), 2.0, 0.0]);
+            stage.steer(body, [0.0; 2]);
+            assert!(frame < 45 || stage.is_squeezed(body));
+        }
+        stage.assert_near(stage.position(body) - lift, [0.6, 0.0, 0.0], 0.02);
+    }
+}
+
+#[test]
+fn a_lift_that_rises_to_a_ceiling_does_not_lose_its_rider() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&block([-9.0, 3.0, -9.0], [9.0, 4.0, 9.0]));
+        let deck = stage.add_box([6.0, 0.5, 6.0], [0.0, -0.25, 0.0]);
+        let (body, lift) = stage.add_either(is_character, Vec3::ZERO);
+        for frame in (0..=60u8).chain((0..60).rev()).chain([0; 40]) {
+            stage.put(deck, [0.0, -0.25 + 0.05 * f32::from(frame), 0.0]);
+            stage.advance(GRAVITY);
+        }
+        stage.assert_near(stage.position(body) - lift, Vec3::ZERO, 0.02);
+    }
+}
+
+#[test]
+fn a_face_that_leads_into_another_solid_is_no_way_out() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&ground());
+        for x in [-2.0, 2.0] {
+            stage.add_box([4.0, 9.0, 3.0], [x, 1.0, 0.2]);
+        }
+        let (body, lift) = stage.add_either(is_character, [0.1, 0.0, 0.0]);
+        (0..3).for_each(|_| _ = stage.advance(GRAVITY));
+        stage.assert_near(stage.position(body) - lift, [0.1, 0.0, -1.7], 0.02);
+    }
+}
+
+#[test]
+fn a_room_has_no_inside_even_within_a_solid() {
+    let inward = |triangles: Vec<[Vec3; 3]>| Vec::from_iter(triangles.into_iter().map(|[a, b, c]| [a, c, b]));
+    let room = inward(block([-3.0, 0.0, -3.0], [3.0, 3.0, 3.0]));
+    let house = [room.clone(), block([-4.0, -1.0, -4.0], [4.0; 3])].concat();
+    for ((setting, is_character), triangles) in settings_for_either().flat_map(|case| [(case, &room), (case, &house)]) {
+        let mut stage = setting.stage(&[]);
+        stage.add_object(triangles, 0, Vec3::ZERO);
+        let (body, lift) = stage.add_either(is_character, Vec3::ZERO);
+        (0..60).for_each(|_| _ = stage.steer(body, [4.0, 0.0]));
+        stage.assert_near(stage.position(body) - lift, [2.6, 0.0, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn a_slide_and_a_free_character_leave_a_solid_too() {
+    for setting in settings() {
+        let mut stage = setting.stage(&ground());
+        stage.add_box([4.0, 4.0, 9.0], [0.0, 2.0, 0.0]);
+        let ball = |x: f32, y: f32| Sphere::new(setting.point([x, y, 0.0]), 0.4 * setting.scale);
+        let free = stage.world.push_out(ball(1.0, 2.0));
+        stage.assert_near(setting.local_point(free.position), [2.4, 2.0, 0.0], 0.01);
+        let mut touches = Vec::new();
+        stage.world.overlaps(Sphere::new(free.position, 0.39 * setting.scale), Filter::SOLID, &mut touches);
+        assert!(touches.is_empty() && !free.squeezed);
+        let blocked = stage.world.push_out(ball(0.0, 0.4));
+        assert!(blocked.squeezed && setting.local_point(blocked.position).distance(Vec3::Y * 0.4) < 0.01);
+
+        let mut hero =
+            Character::new(0.4 * setting.scale, 1.8 * setting.scale, setting.point([1.5, 0.0, 0.0])).unwrap();
+        hero.walk(&stage.world, [0.0; 3]);
+        stage.assert_near(setting.local_point(hero.position), [2.4, 0.0, 0.0], 0.01);
+    }
+}
