@@ -81,7 +81,7 @@ macro_rules! impl_scene {
 impl_scene!(Mesh, FaceId);
 
 /// A pointer to a scene, such as an `Arc<Mesh>`, serves as that scene.
-impl<P: Deref<Target: Scene>> Scene for P {}
+impl<P: Deref<Target: Scene> + Sync> Scene for P {}
 
 impl<P: Deref<Target: Scene>> Geometry for P {
     type Part = <P::Target as Geometry>::Part;

@@ -44,7 +44,7 @@ use crate::{Capsule, Cast, Filter, Hit, Slide, Touch};
 /// assert_eq!(height_above(&World::new(floor), [0.0, 2.0, 0.0]), Some(2.0));
 /// # Ok::<(), kcol::Error>(())
 /// ```
-pub trait Scene: Geometry {
+pub trait Scene: Geometry + Sync {
     /// The first thing that a ray or a moving shape hits.
     ///
     /// ```
@@ -70,18 +70,12 @@ pub trait Scene: Geometry {
     /// Replaces `hits` with what [`Self::cast`] gives for each cast. Many are spread over the current rayon pool.
     ///
     /// Rays from one point are fastest if they come in a row, each next to one of a similar direction.
-    fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit<Self::Part>>>)
-    where
-        Self: Sync,
-    {
+    fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit<Self::Part>>>) {
         self.course_mesh().first_hits(casts, hits, |cast, on_course| first_with_others(self, cast, on_course));
     }
 
     /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
-    fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>)
-    where
-        Self: Sync,
-    {
+    fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
         self.course_mesh().have_hits(casts, blocked, |cast, by_course| by_course || is_blocked_by_others(self, cast));
     }
 
@@ -168,15 +162,14 @@ pub trait Scene: Geometry {
     }
 
     /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
-    fn slide_batch(&self, casts: &[Cast], slides: &mut Vec<Slide<Self::Part>>)
-    where
-        Self: Sync,
-    {
+    fn slide_batch(&self, casts: &[Cast], slides: &mut Vec<Slide<Self::Part>>) {
         threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast));
     }
 
     /// Moves a sphere or a capsule to the nearest place where it overlaps nothing solid. This is sound in sharp corners,
     /// between opposing faces, and where faces are buried in each other.
+    ///
+    /// It leaves the shape touching, which [`Self::overlaps`] may report by rounding. It is free unless it is `squeezed`.
     ///
     /// It is a [`Self::slide`] that goes nowhere, so to give it a filter, slide to the shape's own centre.
     ///

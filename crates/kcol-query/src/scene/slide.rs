@@ -91,7 +91,7 @@ pub(crate) fn slide_among<S: Geometry + ?Sized>(
     let (start, goal) = (cast.sphere().center, wide(cast.end()));
     let Some(shape) = cast.moved_shape(goal - wide(start)).filter(|_| cast.is_valid()) else {
         let (floor, wall, types) = (None, None, Mask::NONE);
-        return Slide { position: start, grounded: false, floor, wall, types, squeezed: false, stopped_short: false };
+        return Slide { position: start, grounded: false, floor, wall, types, squeezed: false, stopped_short: true };
     };
     let mover = &mut *Borrowed::from_slot(&MOVER);
     mover.slide_capsule(obstacles, shape, goal);

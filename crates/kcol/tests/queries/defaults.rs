@@ -110,6 +110,7 @@ fn a_slide_that_runs_out_of_sweeps_says_so() {
     let pipe = Mesh::from_triangles(&(0..2000).flat_map(walls).collect::<Vec<_>>(), &[]).unwrap();
     let ball = Sphere::new([99.0, 0.0, 0.0], 0.01);
     assert!(!pipe.slide(Cast::sweep(ball, [0.0; 3])).stopped_short);
+    assert!(pipe.slide(Cast::sweep_along(ball, [0.0, -1.0, 0.0], f32::INFINITY)).stopped_short);
     assert!(pipe.slide(Cast::sweep(ball, [0.0, 0.0, 1e4])).stopped_short);
 }
 
