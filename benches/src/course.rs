@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 use kcol::author::{self, BuildOptions};
 use kcol::{Dialect, GameMesh, Mesh, Source};
 use kcol_format::{Kcl, archive};
-use kcol_scenes::workload::calls::FILL_RADIUS;
 
 use crate::peers::{self, Original, Peer};
 use crate::{Queries, QueryCounts};
@@ -35,8 +34,6 @@ pub struct Game {
     pub mesh: GameMesh,
     /// KCol's own algorithm.
     pub original: Original,
-    /// The radius that the game's sequence fills its cache with.
-    pub fill_radius: f32,
 }
 
 impl Course {
@@ -77,12 +74,12 @@ impl Game {
         };
         let model = Kcl::read(&bytes, None)?.models.swap_remove(0);
         let mesh = GameMesh::new(&Source::from_bytes(&bytes)?)?;
-        Ok(Self { mesh, original: Original::new(model), fill_radius: FILL_RADIUS * scale })
+        Ok(Self { mesh, original: Original::new(model) })
     }
 }
 
 /// The bytes of a KCL, whose path may lead into an archive.
-fn read_kcl(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_kcl(path: &Path) -> Result<Vec<u8>> {
     let file = path.ancestors().find(|ancestor| ancestor.is_file()).unwrap_or(path);
     let bytes = std::fs::read(file)?;
     if !archive::is_packed(&bytes) {

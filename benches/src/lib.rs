@@ -3,6 +3,7 @@
 //! | command, after `cargo run --release -p kcol-benches --bin` | shows |
 //! | --- | --- |
 //! | `compare` | kcol beside KCol's own algorithm and parry, and with features, Jolt, Embree and rapier |
+//! | `sequence` | the game's layer on recorded calls, in Rust and through C, beside KCol's own algorithm |
 //! | `frames` | whole frames of many karts or fast balls, and with features, the same in rapier and Box3D |
 //! | `crowds` | how the cost of a step grows with the bodies, in scenes that could make it quadratic |
 //! | `broad` | the broad phase beside parry's tree |

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use kcol::Contacts;
 use kcol_scenes::workload::calls::{
     are_blocked, batch, each_first_hit, each_is_blocked, each_kart, each_slide, each_sphere, each_uncached_kart,
-    first_hits, sequence_of_checks, sequence_of_groups,
+    first_hits,
 };
 use kcol_scenes::workload::{KART_SPHERES, Moves};
 use rayon::ThreadPoolBuilder;
@@ -119,7 +119,7 @@ impl Course {
     }
 
     fn game_calls<'a>(&'a self, game: &'a Game) -> Vec<Row<'a>> {
-        let Game { mesh, original, fill_radius } = game;
+        let Game { mesh, original } = game;
         let karts = [&self.queries.karts, &self.queries.moving_karts];
         let scattered = [&self.queries.scattered, &self.queries.moving_scattered];
         let mut rows = Vec::new();
@@ -131,12 +131,6 @@ impl Course {
         };
         add("one kart", karts, &|moves| (Work::Karts(moves), each_uncached_kart(mesh, moves, KART_SPHERES)));
         add("one sphere", scattered, &|moves| (Work::Scattered(moves), each_sphere(mesh, moves)));
-        add("fill, then checks", karts, &|moves| {
-            (Work::Sequence(moves, *fill_radius), sequence_of_checks(mesh, moves, KART_SPHERES, *fill_radius))
-        });
-        add("fill, then groups", karts, &|moves| {
-            (Work::Sequence(moves, *fill_radius), sequence_of_groups(mesh, moves, KART_SPHERES, *fill_radius))
-        });
         rows
     }
 

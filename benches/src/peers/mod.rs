@@ -24,7 +24,7 @@ use kcol::{Mesh, Sphere};
 use kcol_core::Aabb;
 use kcol_scenes::workload::Moves;
 use kcol_scenes::workload::calls::WALK_MOVES;
-pub use original::Original;
+pub use original::{Original, OriginalCall};
 pub use parry::Parry;
 #[cfg(feature = "rapier")]
 pub use rapier::{RapierController, RapierPipeline};
@@ -42,8 +42,6 @@ pub enum Work<'a> {
     Scattered(&'a Moves),
     /// Every contact of spheres that come a kart at a time.
     Karts(&'a Moves),
-    /// The same, by the game's sequence, with a fill of this radius.
-    Sequence(&'a Moves, f32),
     /// Rays, or lines of sight.
     Rays(Rays<'a>),
     /// Each moving sphere's first hit.
@@ -56,7 +54,7 @@ impl Work<'_> {
     /// The number of spheres, casts or moves.
     pub fn queries(&self) -> usize {
         match self {
-            Self::Scattered(moves) | Self::Karts(moves) | Self::Sequence(moves, _) => moves.count(),
+            Self::Scattered(moves) | Self::Karts(moves) => moves.count(),
             Self::Rays(Rays { segments, .. }) | Self::Sweeps(segments) => segments.len(),
             Self::Walks(walks) => walks.len() * WALK_MOVES,
         }

@@ -4,13 +4,13 @@
 //! loop, which is why they are written again here.
 
 use std::hint::black_box;
+use std::path::Path;
 
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 use kcol::{Mask, Sphere};
 use kcol_core::console;
-use kcol_format::{Model, PrismRecord};
-use kcol_scenes::workload::calls::fill_bound;
+use kcol_format::{Kcl, Model, PrismRecord};
 use kcol_scenes::workload::{KART_SPHERES, Moves};
 
 use super::{Peer, Work, bounding_sphere};
@@ -23,25 +23,50 @@ pub struct Original {
     level: Level,
 }
 
-/// A sphere, with its step for the moving rule or `None` for the overlap rule.
+/// One of the game's calls, for [`Original::replay`].
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "the fields are those of a file of calls")]
+pub enum OriginalCall {
+    Fill { bound: Sphere, mask: Mask },
+    Check { sphere: Sphere, previous: Option<[f32; 3]>, mask: Mask, is_cached: bool },
+}
+
+#[derive(Clone, Copy)]
+enum Rule {
+    Overlap,
+    Still,
+    /// With the sphere's step.
+    Moving(Vec3),
+}
+
 #[derive(Clone, Copy)]
 struct SphereQuery {
     center: Vec3,
     radius: f32,
-    step: Option<Vec3>,
+    rule: Rule,
     mask: u32,
 }
 
 impl SphereQuery {
     #[inline(always)]
-    fn new(sphere: Sphere, step: Option<Vec3>) -> Self {
-        Self { center: sphere.center.into(), radius: sphere.radius, step, mask: Mask::ALL.0 }
+    fn new(sphere: Sphere, rule: Rule, mask: Mask) -> Self {
+        Self { center: sphere.center.into(), radius: sphere.radius, rule, mask: mask.0 }
+    }
+
+    #[inline(always)]
+    fn moving(sphere: Sphere, previous: [f32; 3], mask: Mask) -> Self {
+        Self::new(sphere, Rule::Moving(Vec3::from(sphere.center) - Vec3::from(previous)), mask)
     }
 }
 
 impl Original {
     pub(crate) fn new(model: Model) -> Self {
         Self { model, level: Level::new() }
+    }
+
+    /// Opens a KCL, or an archive that holds one.
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        Ok(Self::new(Kcl::read(&crate::course::read_kcl(path)?, None)?.models.swap_remove(0)))
     }
 
     /// Counts contacts with no octree.
@@ -63,31 +88,42 @@ impl Original {
         let mut cache = Vec::new();
         let mut found = 0;
         dispatch!(self.level, _ => for (kart, previous) in moves.groups(KART_SPHERES) {
-            self.fill(&mut cache, bounding_sphere(kart));
+            self.fill(&mut cache, bounding_sphere(kart), Mask::ALL);
             found += self.each_sphere(kart, previous, #[inline(always)] |_| &cache);
         });
         found
     }
 
-    /// Counts contacts as the game asks for them: one fill, and then each sphere from the cache if it is inside.
-    pub fn sequence(&self, moves: &Moves, fill_radius: f32) -> usize {
+    /// Counts the checks that find a contact. A cached one uses the latest fill's prisms if it is inside that bound.
+    pub fn replay(&self, calls: &[OriginalCall]) -> usize {
         let mut cache = Vec::new();
-        let mut found = 0;
-        dispatch!(self.level, _ => for (kart, previous) in moves.groups(KART_SPHERES) {
-            let bound = fill_bound(kart, fill_radius);
-            self.fill(&mut cache, bound);
-            found += self.each_sphere(kart, previous, #[inline(always)] |query| {
-                let offset = query.center - Vec3::from(bound.center);
-                let room = bound.radius - query.radius;
-                if dot(offset, offset) < room * room { &cache } else { self.model.octree.leaf_at(query.center) }
-            });
+        let mut filled = Sphere::default();
+        let mut hits = 0;
+        dispatch!(self.level, _ => for &call in calls {
+            match call {
+                OriginalCall::Fill { bound, mask } => {
+                    self.fill(&mut cache, bound, mask);
+                    filled = bound;
+                }
+                OriginalCall::Check { sphere, previous, mask, is_cached } => {
+                    let offset = Vec3::from(sphere.center) - Vec3::from(filled.center);
+                    let room = filled.radius - sphere.radius;
+                    let uses_cache = is_cached && (cache.is_empty() || room >= 0.0 && dot(offset, offset) < room * room);
+                    let prisms = if uses_cache { &cache } else { self.model.octree.leaf_at(sphere.center.into()) };
+                    let found = match previous {
+                        Some(previous) => self.count(prisms, SphereQuery::moving(sphere, previous, mask)),
+                        None => self.count(prisms, SphereQuery::new(sphere, Rule::Still, mask)),
+                    };
+                    hits += usize::from(found > 0);
+                }
+            }
         });
-        found
+        hits
     }
 
     #[inline(always)]
-    fn fill(&self, cache: &mut Vec<u16>, bound: Sphere) {
-        let query = SphereQuery::new(bound, None);
+    fn fill(&self, cache: &mut Vec<u16>, bound: Sphere, mask: Mask) {
+        let query = SphereQuery::new(bound, Rule::Overlap, mask);
         cache.clear();
         for &prism in self.model.octree.leaf_at(query.center) {
             if self.depth(prism, query).is_some() {
@@ -106,19 +142,26 @@ impl Original {
     ) -> usize {
         let mut found = 0;
         for (&sphere, &previous) in spheres.iter().zip(previous) {
-            let query = SphereQuery::new(sphere, Some(Vec3::from(sphere.center) - Vec3::from(previous)));
-            for &prism in candidates(&query) {
-                if let Some(depth) = self.depth(prism, query) {
-                    black_box(depth);
-                    found += 1;
-                }
+            let query = SphereQuery::moving(sphere, previous, Mask::ALL);
+            found += self.count(candidates(&query), query);
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn count(&self, prisms: &[u16], query: SphereQuery) -> usize {
+        let mut found = 0;
+        for &prism in prisms {
+            if let Some(depth) = self.depth(prism, query) {
+                black_box(depth);
+                found += 1;
             }
         }
         found
     }
 
     #[inline(always)]
-    fn depth(&self, prism: u16, SphereQuery { center, radius, step, mask }: SphereQuery) -> Option<f32> {
+    fn depth(&self, prism: u16, SphereQuery { center, radius, rule, mask }: SphereQuery) -> Option<f32> {
         let Model { positions, normals, prisms, thickness, .. } = &self.model;
         let PrismRecord { height, position, normal, edge_normals, attribute } = &prisms[usize::from(prism)];
         let type_bit = 1 << (attribute & 31);
@@ -133,11 +176,11 @@ impl Original {
         let normal = normals[usize::from(*normal)];
         let above = dot(offset, normal);
         let face_depth = radius - above;
-        if face_depth <= 0.0 || face_depth >= if step.is_some() { *thickness } else { thickness + radius } {
+        if face_depth <= 0.0 || face_depth >= if let Rule::Overlap = rule { thickness + radius } else { *thickness } {
             return None;
         }
         let mut was_behind = false;
-        if let Some(step) = step {
+        if let Rule::Moving(step) = rule {
             if type_bit & Mask::ONE_WAY.0 != 0 && step.dot(normal) > 0.0 {
                 return None;
             }
@@ -149,7 +192,11 @@ impl Original {
         if was_behind {
             return None;
         }
-        let half_chord_sq = radius * radius - rim_distance_sq(ca, ab, bc);
+        let side_sq = rim_distance_sq(ca, ab, bc);
+        if matches!(rule, Rule::Still) && above * above.abs() < side_sq {
+            return None;
+        }
+        let half_chord_sq = radius * radius - side_sq;
         if half_chord_sq < above * above || half_chord_sq <= 0.0 {
             return None;
         }
@@ -167,7 +214,6 @@ impl Peer for Original {
         match work {
             Work::Scattered(moves) => Some(Box::new(|| self.scattered(moves))),
             Work::Karts(moves) => Some(Box::new(|| self.karts(moves))),
-            Work::Sequence(moves, fill_radius) => Some(Box::new(move || self.sequence(moves, fill_radius))),
             _ => None,
         }
     }

@@ -163,7 +163,7 @@ impl Peer for Parry {
             Work::Karts(moves) => {
                 Box::new(|| moves.spheres.chunks(KART_SPHERES).map(|kart| self.kart_contacts(kart)).sum())
             }
-            Work::Rays(Rays { two_sided: true, .. }) | Work::Sequence(..) | Work::Walks(_) => return None,
+            Work::Rays(Rays { two_sided: true, .. }) | Work::Walks(_) => return None,
             Work::Rays(Rays { segments, any_hit: false, .. }) => each_cast(segments, |ray| self.ray(ray)),
             Work::Rays(Rays { segments, any_hit: true, .. }) => each_cast(segments, |ray| self.blocker(ray)),
             Work::Sweeps(sweeps) => each_cast(sweeps, |sweep| self.sweep(sweep)),

@@ -1,8 +1,8 @@
-//! Checks, and the log that they write.
+//! Checks.
 
-use std::mem::{MaybeUninit, offset_of};
+use std::mem::MaybeUninit;
 
-use kcol::game::{Check, Collision, LogEntry};
+use kcol::game::{Check, Collision, PushBox};
 use kcol::{Error, Mask, Result};
 
 use crate::course::KcolCourse;
@@ -14,7 +14,7 @@ use crate::status::{KcolStatus, guard};
 pub const KCOL_CHECK_MOVING: u32 = 1 << 0;
 /// It goes through the caches. A mesh whose cache is empty then gives no contact, wherever the sphere is.
 pub const KCOL_CHECK_CACHED: u32 = 1 << 1;
-/// It empties the log, and then writes each contact to it.
+/// It empties the log, and then writes each contact to it. An uncached check of the push only does not empty it.
 pub const KCOL_CHECK_LOGGED: u32 = 1 << 2;
 /// Contacts whose attribute has bit 15 add up to the soft wall, and count towards nothing else.
 pub const KCOL_CHECK_SEPARATE_SOFT_WALLS: u32 = 1 << 3;
@@ -79,19 +79,12 @@ pub struct KcolCollision {
     pub soft_push: KcolVec3,
 }
 
-/// One contact in the log.
+/// The least and the greatest of some pushes on each axis, both starting from 0. Their sum is the game's push.
 #[repr(C)]
-pub struct KcolLogEntry {
-    pub attribute: u16,
-    pub depth: f32,
+pub struct KcolPushBox {
+    pub min: KcolVec3,
+    pub max: KcolVec3,
 }
-
-// C reads the log in place.
-const _: () = {
-    assert!(size_of::<KcolLogEntry>() == size_of::<LogEntry>());
-    assert!(offset_of!(KcolLogEntry, attribute) == offset_of!(LogEntry, attribute));
-    assert!(offset_of!(KcolLogEntry, depth) == offset_of!(LogEntry, depth));
-};
 
 /// Tries a sphere against the course and then the nearby objects, as the game does.
 #[unsafe(no_mangle)]
@@ -100,45 +93,45 @@ pub extern "C" fn kcol_course_check(
     check: Option<&KcolCheck>,
     collision: Option<&mut MaybeUninit<KcolCollision>>,
 ) -> KcolStatus {
-    guard(|| {
-        let course = &mut required(course, "course")?.0;
-        let check = convert_check(required(check, "check")?)?;
-        let output = required(collision, "collision")?;
-        output.write(course.check(check).map_or_else(KcolCollision::default, convert_collision));
-        Ok(())
-    })
+    guard(|| run_check(course, check, collision).map(drop))
 }
 
-/// Gives the contacts of the latest logged check, of which there are at most 64. They last until the course changes.
+/// As kcol_course_check, and gives the two parts of the push and of the soft push. A simulator needs them to merge an
+/// object of its own into the check.
 #[unsafe(no_mangle)]
-pub extern "C" fn kcol_course_log(
-    course: Option<&KcolCourse>,
-    entries: Option<&mut MaybeUninit<*const KcolLogEntry>>,
-    count: Option<&mut MaybeUninit<usize>>,
+pub extern "C" fn kcol_course_check_with_boxes(
+    course: Option<&mut KcolCourse>,
+    check: Option<&KcolCheck>,
+    collision: Option<&mut MaybeUninit<KcolCollision>>,
+    push_box: Option<&mut MaybeUninit<KcolPushBox>>,
+    soft_push_box: Option<&mut MaybeUninit<KcolPushBox>>,
 ) -> KcolStatus {
     guard(|| {
-        let log = required(course, "course")?.0.log().entries();
-        required(entries, "entries")?.write(log.as_ptr().cast());
-        required(count, "count")?.write(log.len());
+        let boxes = [required(push_box, "push_box")?, required(soft_push_box, "soft_push_box")?];
+        let found = run_check(course, check, collision)?;
+        for (output, PushBox { min, max }) in boxes.into_iter().zip(found) {
+            output.write(KcolPushBox { min: min.into(), max: max.into() });
+        }
         Ok(())
     })
 }
 
-/// Gives the index of the log's deepest entry with a type in `mask`, or -1 if there is none. The first wins a tie.
-#[unsafe(no_mangle)]
-pub extern "C" fn kcol_course_log_deepest(
-    course: Option<&KcolCourse>,
-    mask: u32,
-    index: Option<&mut MaybeUninit<i32>>,
-) -> KcolStatus {
-    guard(|| {
-        let deepest = required(course, "course")?.0.log().deepest(Mask(mask));
-        required(index, "index")?.write(deepest.map_or(-1, |index| index as i32));
-        Ok(())
-    })
+/// Writes the collision, and returns its boxes.
+#[inline(always)]
+fn run_check(
+    course: Option<&mut KcolCourse>,
+    check: Option<&KcolCheck>,
+    collision: Option<&mut MaybeUninit<KcolCollision>>,
+) -> Result<[PushBox; 2]> {
+    let course = &mut required(course, "course")?.0;
+    let check = convert_check(required(check, "check")?)?;
+    let output = required(collision, "collision")?;
+    let found = course.check(check);
+    output.write(found.map_or_else(KcolCollision::default, convert_collision));
+    Ok(found.map(|found| [found.push_box, found.soft_push_box]).unwrap_or_default())
 }
 
-#[inline]
+#[inline(always)]
 fn convert_check(given: &KcolCheck) -> Result<Check> {
     let options = KCOL_CHECK_MOVING | KCOL_CHECK_CACHED | KCOL_CHECK_LOGGED | KCOL_CHECK_SEPARATE_SOFT_WALLS;
     let sphere = given.sphere.into();
@@ -170,6 +163,7 @@ fn flags_error(flags: u32) -> Error {
     ))
 }
 
+#[inline(always)]
 fn convert_collision(collision: Collision) -> KcolCollision {
     let deepest = |depth: f32, normal: [f32; 3]| KcolDeepest { found: true, depth, normal: normal.into() };
     let ride = collision.ride.map(|ride| KcolRide { found: true, depth: ride.depth, velocity: ride.velocity.into() });

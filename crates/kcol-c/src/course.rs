@@ -1,5 +1,6 @@
-//! A course's life, its frames and its caches.
+//! A course's life, its state, its frames and its caches.
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
@@ -8,7 +9,7 @@ use kcol::game::Course;
 
 use crate::geometry::KcolSphere;
 use crate::mesh::KcolGameMesh;
-use crate::pointers::{create, required};
+use crate::pointers::{create, input_array, output_array, required};
 use crate::status::{KcolStatus, guard};
 
 /// Mario Kart Wii's collision layer: a course and its mesh objects, with their poses, their caches and the log.
@@ -52,11 +53,65 @@ pub extern "C" fn kcol_course_free(course: Option<Box<KcolCourse>>) {
     drop(course);
 }
 
-/// Begins a frame. This forgets which objects were nearby, and keeps the caches and the log.
+/// Gives the size of a course's state in bytes, which changes only when an object or a mesh is added.
+#[unsafe(no_mangle)]
+pub extern "C" fn kcol_course_state_size(
+    course: Option<&KcolCourse>,
+    size: Option<&mut MaybeUninit<usize>>,
+) -> KcolStatus {
+    guard(|| {
+        required(size, "size")?.write(required(course, "course")?.0.state_size());
+        Ok(())
+    })
+}
+
+/// Writes all that a course remembers, but for its meshes. `size` is what kcol_course_state_size gives.
+///
+/// The bytes hold no pointer, need no alignment, and are the same on every machine.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kcol_course_save_state(course: Option<&KcolCourse>, bytes: *mut c_void, size: usize) -> KcolStatus {
+    guard(|| {
+        let course = &required(course, "course")?.0;
+        // SAFETY: the header asks for room for `size` bytes.
+        let bytes = unsafe { output_array::<u8>(bytes.cast(), size, "bytes") }?;
+        bytes.fill(MaybeUninit::new(0));
+        // SAFETY: every byte has just been written.
+        course.save_state(unsafe { bytes.assume_init_mut() })
+    })
+}
+
+/// Takes up the `size` bytes that kcol_course_save_state wrote. On failure the course is left as it was.
+///
+/// The course must have been given the same meshes in the same order, at any poses.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kcol_course_load_state(
+    course: Option<&mut KcolCourse>,
+    bytes: *const c_void,
+    size: usize,
+) -> KcolStatus {
+    guard(|| {
+        // SAFETY: the header asks for `size` bytes.
+        let bytes = unsafe { input_array(bytes.cast(), size, "bytes") }?;
+        required(course, "course")?.0.load_state(bytes)
+    })
+}
+
+/// Begins a frame, in which each object can take up one new pose. This forgets which objects were nearby, and keeps the
+/// caches and the log.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_begin_frame(course: Option<&mut KcolCourse>) -> KcolStatus {
     guard(|| {
         required(course, "course")?.0.begin_frame();
+        Ok(())
+    })
+}
+
+/// Begins a frame in which the race's timer stands still, as it does during the introduction. An object that a check has
+/// reached since the timer last advanced takes up no new pose.
+#[unsafe(no_mangle)]
+pub extern "C" fn kcol_course_begin_paused_frame(course: Option<&mut KcolCourse>) -> KcolStatus {
+    guard(|| {
+        required(course, "course")?.0.begin_paused_frame();
         Ok(())
     })
 }

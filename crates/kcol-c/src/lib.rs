@@ -14,11 +14,13 @@ mod mesh;
 mod casts;
 mod contacts;
 mod push_out;
+mod triangles;
 
 mod course;
 mod objects;
 
 mod check;
+mod log;
 
 use std::ffi::c_char;
 

@@ -1,5 +1,6 @@
 //! A course's mesh objects.
 
+use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
@@ -52,6 +53,8 @@ pub extern "C" fn kcol_course_add_object(
 }
 
 /// Moves an object. The velocity counts at once, but the matrix and scale wait until a check reaches the object.
+///
+/// If a check has reached it already, they wait for the next frame.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_move_object(
     course: Option<&mut KcolCourse>,
@@ -64,6 +67,63 @@ pub extern "C" fn kcol_course_move_object(
         let course = &mut required(course, "course")?.0;
         find_object(course, index)?;
         course.move_object(index, Pose::new(required(matrix, "matrix")?.rows, scale)?, velocity);
+        Ok(())
+    })
+}
+
+/// Switches an object on or off. One that is off is found by no search, but stays in the list of one already made.
+#[unsafe(no_mangle)]
+pub extern "C" fn kcol_course_set_object_enabled(
+    course: Option<&mut KcolCourse>,
+    index: usize,
+    enabled: c_int,
+) -> KcolStatus {
+    guard(|| {
+        let course = &mut required(course, "course")?.0;
+        find_object(course, index)?;
+        course.set_object_enabled(index, enabled != 0);
+        Ok(())
+    })
+}
+
+/// Gives an object a further mesh to switch to, and gives its index among that object's. The first is 0.
+///
+/// Each mesh has its own cache and its own pose, which is this one until it takes up the object's.
+#[unsafe(no_mangle)]
+pub extern "C" fn kcol_course_add_object_mesh(
+    course: Option<&mut KcolCourse>,
+    index: usize,
+    mesh: Option<&KcolGameMesh>,
+    matrix: Option<&KcolMatrix>,
+    scale: f32,
+    mesh_index: Option<&mut MaybeUninit<usize>>,
+) -> KcolStatus {
+    guard(|| {
+        let course = &mut required(course, "course")?.0;
+        find_object(course, index)?;
+        let mesh = Arc::clone(&required(mesh, "mesh")?.0);
+        let pose = Pose::new(required(matrix, "matrix")?.rows, scale)?;
+        required(mesh_index, "mesh_index")?.write(course.add_object_mesh(index, mesh, pose));
+        Ok(())
+    })
+}
+
+/// Switches an object to one of its meshes, at once. That mesh keeps the cache and the pose that it last had, and takes
+/// up the object's pose as after a move.
+#[unsafe(no_mangle)]
+pub extern "C" fn kcol_course_use_object_mesh(
+    course: Option<&mut KcolCourse>,
+    index: usize,
+    mesh_index: usize,
+) -> KcolStatus {
+    guard(|| {
+        let course = &mut required(course, "course")?.0;
+        if mesh_index >= find_object(course, index)?.mesh_count() {
+            return Err(Error::bad_input(format!(
+                "object {index} has no mesh {mesh_index}; give 0, or what kcol_course_add_object_mesh gave"
+            )));
+        }
+        course.use_object_mesh(index, mesh_index);
         Ok(())
     })
 }
@@ -98,7 +158,12 @@ pub extern "C" fn kcol_matrix_invert(matrix: Option<&mut KcolMatrix>) -> KcolSta
     })
 }
 
+#[inline]
 fn find_object(course: &Course, index: usize) -> Result<&ObjectState> {
-    let missing = || Error::bad_input(format!("there is no object {index}; give what kcol_course_add_object gave"));
-    course.objects().get(index).ok_or_else(missing)
+    course.objects().get(index).ok_or_else(|| no_object(index))
+}
+
+#[cold]
+fn no_object(index: usize) -> Error {
+    Error::bad_input(format!("there is no object {index}; give what kcol_course_add_object gave"))
 }

@@ -12,12 +12,8 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    pub fn restore(mesh: &GameMesh, latest_fill: Option<(Sphere, Mask)>) -> Self {
-        let mut cache = Self::default();
-        if let Some((bound, mask)) = latest_fill {
-            cache.fill(mesh, bound, mask);
-        }
-        cache
+    pub fn clear(&mut self) {
+        self.clone_from(&Self::default());
     }
 
     #[inline(always)]

@@ -44,7 +44,7 @@ impl Check {
 
     /// Asks for the types, the push and any soft wall, but for no floor, wall, crease or ride.
     ///
-    /// No kart logs such a check, and the game has faults of its own there. kcol logs it like a full one.
+    /// If it is logged and not cached, as Lakitu's is, it adds to the log without emptying it.
     #[inline]
     pub fn push_only(sphere: Sphere) -> Self {
         Self { detail: Detail::Push, ..Self::full(sphere) }
@@ -80,6 +80,8 @@ impl Check {
     }
 
     /// Empties the course's [`Log`](crate::Log), and then writes each contact to it.
+    ///
+    /// As in the game, an uncached [`push_only`](Self::push_only) check does not empty it first.
     #[inline]
     pub fn logged(self) -> Self {
         Self { is_logged: true, ..self }
@@ -92,6 +94,11 @@ impl Check {
     #[inline]
     pub fn separate_soft_walls(self) -> Self {
         Self { separates_soft_walls: true, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) fn empties_log(&self) -> bool {
+        self.is_logged && (self.is_cached || self.detail != Detail::Push)
     }
 
     /// The question that it puts to a mesh.

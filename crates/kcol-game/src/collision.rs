@@ -20,6 +20,19 @@ pub struct Collision {
     pub ride: Option<Ride>,
     /// The contacts that [`Check::separate_soft_walls`](crate::Check::separate_soft_walls) set aside.
     pub soft_wall: Option<SoftWall>,
+    /// The two parts of `push`, which a simulator needs to merge an object of its own into the check.
+    pub push_box: PushBox,
+    /// The same for the soft wall's push.
+    pub soft_push_box: PushBox,
+}
+
+/// The least and the greatest of some pushes on each axis, both starting from 0. Their sum is the game's push.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PushBox {
+    /// The least, which is never positive.
+    pub min: [f32; 3],
+    /// The greatest, which is never negative.
+    pub max: [f32; 3],
 }
 
 /// The deepest of a check's floors, or of its walls.

@@ -6,9 +6,10 @@ use fearless_simd::dispatch;
 use kcol_core::{Error, Mask, Result, Sphere};
 
 use crate::cache::Cache;
+use crate::object::MeshState;
 use crate::search::{Search, Squares};
 use crate::tally::{Solid, Tally};
-use crate::{Check, Collision, GameMesh, Log, LogEntry, ObjectState, Pose, Snapshot, Square};
+use crate::{Check, Collision, GameMesh, Log, ObjectState, Pose, Square};
 
 /// A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
 ///
@@ -16,19 +17,28 @@ use crate::{Check, Collision, GameMesh, Log, LogEntry, ObjectState, Pose, Snapsh
 /// search can fork its state without allocating.
 #[derive(Debug)]
 pub struct Course {
-    shared: Arc<Shared>,
-    cache: Cache,
-    objects: Vec<ObjectState>,
-    search: Search,
-    log: Log,
+    pub(crate) shared: Arc<Shared>,
+    pub(crate) cache: Cache,
+    pub(crate) objects: Vec<ObjectState>,
+    pub(crate) search: Search,
+    pub(crate) log: Log,
+    /// The race's timer, in frames.
+    pub(crate) timer: u64,
 }
 
-/// What changes only when an object is added.
+/// What changes only when an object or a mesh is added.
 #[derive(Clone, Debug)]
-struct Shared {
-    mesh: Arc<GameMesh>,
-    object_meshes: Vec<Arc<GameMesh>>,
-    squares: Squares,
+pub(crate) struct Shared {
+    pub mesh: Arc<GameMesh>,
+    /// For each object, its meshes.
+    object_meshes: Vec<Vec<Arc<GameMesh>>>,
+    pub squares: Squares,
+}
+
+impl Shared {
+    pub fn all_object_meshes(&self) -> impl Iterator<Item = &Arc<GameMesh>> {
+        self.object_meshes.iter().flatten()
+    }
 }
 
 impl Course {
@@ -44,6 +54,7 @@ impl Course {
             objects: Vec::new(),
             search: Search::default(),
             log: Log::new(),
+            timer: 0,
         }
     }
 
@@ -56,21 +67,17 @@ impl Course {
             return Err(Error::bad_input(format!("an object's margin is {margin}; give how far it will travel")));
         }
         let mesh = mesh.into();
-        let square = Square::around(&mesh, &pose, margin);
-        self.push_object(mesh, ObjectState::new(pose, square));
+        self.objects.push(ObjectState::new(pose, Square::around(&mesh, &pose, margin)));
+        self.search.make_room_for_object();
+        let shared = Arc::make_mut(&mut self.shared);
+        shared.object_meshes.push(vec![mesh]);
+        shared.squares = Squares::new(self.objects.iter().map(ObjectState::square));
         Ok(self.objects.len() - 1)
     }
 
-    fn push_object(&mut self, mesh: Arc<GameMesh>, object: ObjectState) {
-        let shared = Arc::make_mut(&mut self.shared);
-        shared.object_meshes.push(mesh);
-        shared.squares.insert(object.square());
-        self.search.make_room_for_object();
-        self.objects.push(object);
-    }
-
     /// Moves an object. As in the game, the velocity counts at once, but the pose waits until a check reaches the
-    /// object. So a fill usually sees the pose of the frame before.
+    /// object. So a fill usually sees the pose of the frame before. If a check has reached it already, the pose waits
+    /// for [the next frame](Self::begin_frame).
     ///
     /// # Panics
     ///
@@ -78,13 +85,62 @@ impl Course {
     #[inline]
     pub fn move_object(&mut self, index: usize, pose: Pose, velocity: impl Into<[f32; 3]>) {
         let object = &mut self.objects[index];
-        object.pending_pose = Some(pose);
+        object.pose = pose;
+        object.is_pose_pending = true;
         object.velocity = velocity.into();
     }
 
-    /// Begins a frame. This forgets which objects were nearby, and keeps the caches and the log.
+    /// Switches an object on or off. One that is off is found by no search, but stays in the list of one already made.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such object.
+    #[inline]
+    pub fn set_object_enabled(&mut self, index: usize, is_enabled: bool) {
+        self.objects[index].is_enabled = is_enabled;
+    }
+
+    /// Gives an object a further mesh to [switch to](Self::use_object_mesh), and returns its index among that object's.
+    ///
+    /// Each mesh has its own cache and its own pose, which is `pose` until it takes up the object's. The object's
+    /// square stays as it is.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such object.
+    pub fn add_object_mesh(&mut self, index: usize, mesh: impl Into<Arc<GameMesh>>, pose: Pose) -> usize {
+        let meshes = &mut self.objects[index].meshes;
+        meshes.push(MeshState::new(pose));
+        Arc::make_mut(&mut self.shared).object_meshes[index].push(mesh.into());
+        meshes.len() - 1
+    }
+
+    /// Switches an object to one of its meshes, at once. That mesh keeps the cache and the pose that it last had, and
+    /// takes up the object's pose as after a [move](Self::move_object).
+    ///
+    /// # Panics
+    ///
+    /// If there is no such object, or it has no such mesh.
+    #[inline]
+    pub fn use_object_mesh(&mut self, index: usize, mesh: usize) {
+        let object = &mut self.objects[index];
+        assert!(mesh < object.mesh_count(), "object {index} has no mesh {mesh}");
+        object.mesh_in_use = mesh;
+        object.is_pose_pending = true;
+    }
+
+    /// Begins a frame, in which each object can take up one new pose. This forgets which objects were nearby, and keeps
+    /// the caches and the log.
     #[inline]
     pub fn begin_frame(&mut self) {
+        self.timer += 1;
+        self.search.forget();
+    }
+
+    /// Begins a frame in which the race's timer stands still, as it does during the introduction. An object that a
+    /// check has reached since the timer last advanced takes up no new pose.
+    #[inline]
+    pub fn begin_paused_frame(&mut self) {
         self.search.forget();
     }
 
@@ -95,17 +151,16 @@ impl Course {
     #[inline]
     pub fn fill_caches(&mut self, bound: Sphere, mask: Mask) {
         self.cache.fill(&self.shared.mesh, bound, mask);
-        self.search.run_for_fill(&self.shared.squares, bound);
-        if !self.search.found_nothing() {
-            self.fill_object_caches(bound, mask);
-        }
+        self.fill_object_caches(bound, mask);
     }
 
     fn fill_object_caches(&mut self, bound: Sphere, mask: Mask) {
-        dispatch!(self.shared.mesh.store.level, _simd => {
+        dispatch!(self.shared.mesh.store.level, simd => {
+            self.search.run_for_fill(simd, &self.shared.squares, &self.objects, bound);
             for &index in self.search.found() {
-                let ObjectState { pose, cache, .. } = &mut self.objects[index];
-                cache.fill(&self.shared.object_meshes[index], pose.local_sphere(bound), mask);
+                let ObjectState { meshes, mesh_in_use, .. } = &mut self.objects[index];
+                let MeshState { placement, cache } = &mut meshes[*mesh_in_use];
+                cache.fill(&self.shared.object_meshes[index][*mesh_in_use], placement.local_sphere(bound), mask);
             }
         });
     }
@@ -116,7 +171,7 @@ impl Course {
     /// scratch has grown to fit.
     #[inline(always)]
     pub fn check(&mut self, check: Check) -> Option<Collision> {
-        if check.is_logged {
+        if check.empties_log() {
             self.log.clear();
         }
         // Nearly all of a kart's checks end here. A sphere inside the fill's bound needs no new search for objects.
@@ -140,11 +195,11 @@ impl Course {
     /// Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
     #[inline(never)]
     fn collide(&mut self, check: &Check) -> Option<Collision> {
-        dispatch!(self.shared.mesh.store.level, _simd => {
-            let Self { shared, cache, objects, search, log } = self;
+        dispatch!(self.shared.mesh.store.level, simd => {
+            let Self { shared, cache, objects, search, log, timer } = self;
             let reuses_search = check.is_cached && search.covers(check.sphere);
             if !reuses_search {
-                search.run(&shared.squares, check.sphere);
+                search.run(simd, &shared.squares, objects, check.sphere);
             }
             let mut tally = Tally::new(check, log);
             let cache = check.is_cached.then_some(&cache.contents);
@@ -153,18 +208,20 @@ impl Course {
             });
             for &index in search.found() {
                 let object = &mut objects[index];
-                object.apply_pending_pose();
-                let sphere = object.pose.local_sphere(check.sphere);
-                let previous = check.previous.map(#[inline(always)] |center| object.pose.local_point(center));
+                object.reach(*timer);
+                let MeshState { placement, cache } = &object.meshes[object.mesh_in_use];
+                let sphere = placement.local_sphere(check.sphere);
+                let previous = check.previous.map(#[inline(always)] |center| placement.local_point(center));
                 let query = Check { sphere, previous, ..*check }.query();
                 // After a new search the game ignores the objects' caches.
-                let cache = reuses_search.then_some(&object.cache.contents);
+                let cache = reuses_search.then_some(&cache.contents);
                 let mut solid = None;
-                shared.object_meshes[index].visit_check_contacts(&query, cache, #[inline(always)] |contact| {
-                    tally.add_contact(contact, Some(&object.pose), solid.get_or_insert(Solid::default()));
+                let mesh = &shared.object_meshes[index][object.mesh_in_use];
+                mesh.visit_check_contacts(&query, cache, #[inline(always)] |contact| {
+                    tally.add_contact(contact, Some((index, &placement.pose)), solid.get_or_insert(Solid::default()));
                 });
                 if let Some(solid) = &solid {
-                    tally.add_object(solid, object);
+                    tally.add_object(solid, &placement.pose, object.velocity);
                 }
             }
             tally.finish()
@@ -177,6 +234,12 @@ impl Course {
         &self.log
     }
 
+    /// The same, for a simulator to edit or add to.
+    #[inline]
+    pub fn log_mut(&mut self) -> &mut Log {
+        &mut self.log
+    }
+
     /// The objects, in the order that they were added.
     #[inline]
     pub fn objects(&self) -> &[ObjectState] {
@@ -186,38 +249,6 @@ impl Course {
     /// The prisms in the course's own cache, in the order that they are tried.
     pub fn cached_prisms(&self) -> &[u32] {
         self.cache.contents.prisms()
-    }
-
-    /// Its whole state but for the meshes. This serves the Python package, and is no promise.
-    #[doc(hidden)]
-    pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            fill: self.cache.latest_fill,
-            objects: self.objects.iter().map(ObjectState::snapshot).collect(),
-            search: self.search.snapshot(),
-            log: self.log.entries().iter().map(|entry| (entry.attribute, entry.depth)).collect(),
-        }
-    }
-
-    /// The reverse of [`Self::snapshot`], given the same meshes.
-    #[doc(hidden)]
-    pub fn restore(mesh: Arc<GameMesh>, object_meshes: Vec<Arc<GameMesh>>, snapshot: Snapshot) -> Result<Self> {
-        let damaged = || Error::bad_input("a stored course does not match its objects; store it again");
-        if object_meshes.len() != snapshot.objects.len() {
-            return Err(damaged());
-        }
-        let mut course = Self { cache: Cache::restore(&mesh, snapshot.fill), ..Self::new(mesh) };
-        for (mesh, object) in object_meshes.into_iter().zip(snapshot.objects) {
-            let object = ObjectState::restore(&mesh, object);
-            course.push_object(mesh, object);
-        }
-        if let Some((sphere, found)) = snapshot.search {
-            course.search.restore(sphere, &found).ok_or_else(damaged)?;
-        }
-        for (attribute, depth) in snapshot.log {
-            course.log.push(LogEntry { attribute, depth });
-        }
-        Ok(course)
     }
 }
 
@@ -229,11 +260,12 @@ impl Clone for Course {
             objects: self.objects.clone(),
             search: self.search.clone(),
             log: self.log,
+            timer: self.timer,
         }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { shared, cache, objects, search, log } = self;
+        let Self { shared, cache, objects, search, log, timer } = self;
         // Threads that fork one course would otherwise contend for its reference count.
         if !Arc::ptr_eq(shared, &source.shared) {
             *shared = Arc::clone(&source.shared);
@@ -242,5 +274,6 @@ impl Clone for Course {
         objects.clone_from(&source.objects);
         search.clone_from(&source.search);
         *log = source.log;
+        *timer = source.timer;
     }
 }

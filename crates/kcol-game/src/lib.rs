@@ -14,15 +14,14 @@ mod object;
 mod pose;
 pub mod reference;
 mod search;
-mod snapshot;
+mod state;
 mod tally;
 
 pub use check::Check;
-pub use collision::{Collision, Deepest, Ride, SoftWall};
+pub use collision::{Collision, Deepest, PushBox, Ride, SoftWall};
 pub use course::Course;
-pub use log::{Log, LogEntry};
+pub use log::{Log, LogEntry, Origin};
 pub use mesh::{GameCache, GameMesh};
 pub use object::ObjectState;
 pub use pose::Pose;
 pub use search::Square;
-pub use snapshot::{ObjectSnapshot, Snapshot};

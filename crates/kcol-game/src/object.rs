@@ -1,22 +1,50 @@
 //! A mesh that moves on the course.
 
 use crate::cache::Cache;
-use crate::{GameMesh, ObjectSnapshot, Pose, Square};
+use crate::pose::Placement;
+use crate::{Pose, Square};
 
 /// The state of one mesh object on a [`Course`](crate::Course).
 #[derive(Debug)]
 pub struct ObjectState {
+    /// The pose that it was last moved to.
     pub(crate) pose: Pose,
-    /// The pose that it was last moved to, until a check reaches it.
-    pub(crate) pending_pose: Option<Pose>,
     pub(crate) velocity: [f32; 3],
-    pub(crate) cache: Cache,
-    square: Square,
+    /// Whether the mesh in use may not have `pose` yet.
+    pub(crate) is_pose_pending: bool,
+    /// The value of the race's timer when a check last reached it.
+    pub(crate) reached_at: Option<u64>,
+    pub(crate) is_enabled: bool,
+    pub(crate) meshes: Vec<MeshState>,
+    pub(crate) mesh_in_use: usize,
+    pub(crate) square: Square,
+}
+
+/// The state of one of an object's meshes.
+#[derive(Debug)]
+pub(crate) struct MeshState {
+    pub placement: Placement,
+    pub cache: Cache,
+}
+
+impl MeshState {
+    pub fn new(pose: Pose) -> Self {
+        Self { placement: Placement::new(pose), cache: Cache::default() }
+    }
 }
 
 impl ObjectState {
     pub(crate) fn new(pose: Pose, square: Square) -> Self {
-        Self { pose, pending_pose: None, velocity: [0.0; 3], cache: Cache::default(), square }
+        Self {
+            pose,
+            velocity: [0.0; 3],
+            is_pose_pending: false,
+            reached_at: None,
+            is_enabled: true,
+            meshes: vec![MeshState::new(pose)],
+            mesh_in_use: 0,
+            square,
+        }
     }
 
     /// The square within which it is found.
@@ -24,25 +52,31 @@ impl ObjectState {
         self.square
     }
 
-    /// The prisms in its cache, in the order that they are tried.
+    /// Whether a search can find it.
+    pub fn is_enabled(&self) -> bool {
+        self.is_enabled
+    }
+
+    /// How many meshes it has.
+    pub fn mesh_count(&self) -> usize {
+        self.meshes.len()
+    }
+
+    /// The index of the mesh that checks meet. The one that it was added with is 0.
+    pub fn mesh_in_use(&self) -> usize {
+        self.mesh_in_use
+    }
+
+    /// The prisms in the cache of the mesh in use, in the order that they are tried.
     pub fn cached_prisms(&self) -> &[u32] {
-        self.cache.contents.prisms()
+        self.meshes[self.mesh_in_use].cache.contents.prisms()
     }
 
-    pub(crate) fn snapshot(&self) -> ObjectSnapshot {
-        let Self { pose, pending_pose, velocity, square: Square { center, half_width }, .. } = *self;
-        ObjectSnapshot { center, half_width, pose, pending_pose, velocity, fill: self.cache.latest_fill }
-    }
-
-    pub(crate) fn restore(mesh: &GameMesh, snapshot: ObjectSnapshot) -> Self {
-        let ObjectSnapshot { center, half_width, pose, pending_pose, velocity, fill } = snapshot;
-        Self { pose, pending_pose, velocity, cache: Cache::restore(mesh, fill), square: Square { center, half_width } }
-    }
-
-    #[inline]
-    pub(crate) fn apply_pending_pose(&mut self) {
-        if let Some(pose) = self.pending_pose.take() {
-            self.pose = pose;
+    /// A check has reached it. Only the first to do so at each value of the timer makes it take up its pose.
+    #[inline(always)]
+    pub(crate) fn reach(&mut self, timer: u64) {
+        if self.reached_at.replace(timer) != Some(timer) && std::mem::take(&mut self.is_pose_pending) {
+            self.meshes[self.mesh_in_use].placement = Placement::new(self.pose);
         }
     }
 }
@@ -50,15 +84,23 @@ impl ObjectState {
 // A derived `clone_from` would allocate.
 impl Clone for ObjectState {
     fn clone(&self) -> Self {
+        Self { meshes: self.meshes.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let mut meshes = std::mem::take(&mut self.meshes);
+        meshes.clone_from(&source.meshes);
+        *self = Self { meshes, ..*source };
+    }
+}
+
+impl Clone for MeshState {
+    fn clone(&self) -> Self {
         Self { cache: self.cache.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { pose, pending_pose, velocity, cache, square } = self;
-        *pose = source.pose;
-        *pending_pose = source.pending_pose;
-        *velocity = source.velocity;
-        cache.clone_from(&source.cache);
-        *square = source.square;
+        self.placement = source.placement;
+        self.cache.clone_from(&source.cache);
     }
 }

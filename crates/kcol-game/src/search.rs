@@ -1,8 +1,10 @@
 //! The game's broad phase, which finds the objects near a sphere by their squares in x and z.
 
-use kcol_core::{Prism, Sphere, Vec3, Vec3A, console};
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use kcol_core::{LANES, Prism, Sphere, Vec3, Vec3A, console};
 
-use crate::{GameMesh, Pose};
+use crate::{GameMesh, ObjectState, Pose};
 
 /// The game starts a mesh's box inside out, at this distance from the origin.
 const EMPTY_BOX_EXTENT: f32 = 999_999.0;
@@ -46,26 +48,48 @@ fn corners(prism: Prism) -> [Vec3; 3] {
     [prism.corner, far_end(ca), far_end(ab)]
 }
 
-/// The sides of an object's square.
+/// The sides of some objects' squares, in x and in z. Those of a spare lane are NaN, which meets nothing.
 #[derive(Clone, Copy, Debug)]
-struct Sides {
-    min: [f32; 2],
-    max: [f32; 2],
-    object: usize,
+struct Block {
+    min: [[f32; LANES]; 2],
+    max: [[f32; LANES]; 2],
+    objects: [usize; LANES],
 }
 
 /// Every object's square, in the order that objects are tried: by descending least z, and then as they were added.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Squares(Vec<Sides>);
+pub(crate) struct Squares(Vec<Block>);
 
 impl Squares {
-    /// Adds the square of the next object.
-    pub fn insert(&mut self, Square { center, half_width }: Square) {
-        let min = center.map(|axis| axis - half_width);
-        let max = center.map(|axis| axis + half_width);
-        let object = self.0.len();
-        let place = self.0.iter().position(|other| other.min[1] < min[1]).unwrap_or(object);
-        self.0.insert(place, Sides { min, max, object });
+    pub fn new(squares: impl Iterator<Item = Square>) -> Self {
+        let mut squares: Vec<_> = squares.enumerate().collect();
+        // Adding zero turns -0 into 0, so that the two tie.
+        let least_z = |square: &Square| square.center[1] - square.half_width + 0.0;
+        squares.sort_by(|(_, a), (_, b)| least_z(b).total_cmp(&least_z(a)));
+        let blocks = squares.chunks(LANES).map(|squares| {
+            let mut block = Block { min: [[f32::NAN; LANES]; 2], max: [[f32::NAN; LANES]; 2], objects: [0; LANES] };
+            for (lane, &(object, Square { center, half_width })) in squares.iter().enumerate() {
+                block.objects[lane] = object;
+                for (axis, middle) in center.into_iter().enumerate() {
+                    block.min[axis][lane] = middle - half_width;
+                    block.max[axis][lane] = middle + half_width;
+                }
+            }
+            block
+        });
+        Self(blocks.collect())
+    }
+}
+
+impl Block {
+    /// A bit for each square that meets the square around `sphere`.
+    #[inline(always)]
+    fn meets<S: Simd>(&self, simd: S, Sphere { center: [x, _, z], radius }: Sphere) -> u64 {
+        let [min_x, min_z] = [f32x8::simd_from(simd, self.min[0]), f32x8::simd_from(simd, self.min[1])];
+        let [max_x, max_z] = [f32x8::simd_from(simd, self.max[0]), f32x8::simd_from(simd, self.max[1])];
+        let meets_in_x = max_x.simd_ge(x - radius) & min_x.simd_le(x + radius);
+        let meets_in_z = max_z.simd_ge(z - radius) & min_z.simd_le(z + radius);
+        (meets_in_x & meets_in_z).to_bitmask()
     }
 }
 
@@ -88,6 +112,7 @@ impl Search {
     #[inline]
     pub fn forget(&mut self) {
         self.sphere = None;
+        self.count = 0;
         self.is_empty_fill = false;
     }
 
@@ -96,23 +121,16 @@ impl Search {
         &self.slots[..self.count]
     }
 
-    #[inline]
-    pub fn found_nothing(&self) -> bool {
-        self.count == 0
+    /// Its sphere, unless it has been forgotten.
+    pub fn sphere(&self) -> Option<Sphere> {
+        self.sphere
     }
 
-    /// Its sphere and the objects that it found, unless it has been forgotten.
-    pub fn snapshot(&self) -> Option<(Sphere, Vec<usize>)> {
-        self.sphere.map(|sphere| (sphere, self.found().to_vec()))
-    }
-
-    /// The reverse of [`Self::snapshot`]. It is `None` if the objects cannot be this course's.
-    pub fn restore(&mut self, sphere: Sphere, found: &[usize]) -> Option<()> {
-        let are_known = found.iter().all(|&object| object < self.slots.len());
-        self.slots.get_mut(..found.len()).filter(|_| are_known)?.copy_from_slice(found);
+    /// Takes up a search that was saved.
+    pub fn remember(&mut self, sphere: Sphere, found: impl Iterator<Item = usize>) {
         self.sphere = Some(sphere);
-        self.count = found.len();
-        Some(())
+        self.count = self.slots.iter_mut().zip(found).map(|(slot, object)| *slot = object).count();
+        self.is_empty_fill = false;
     }
 
     /// Whether the objects found can serve for `sphere` too.
@@ -125,17 +143,17 @@ impl Search {
         })
     }
 
-    /// Replaces the objects found with those whose squares meet the square around `sphere`.
-    #[inline]
-    pub fn run(&mut self, squares: &Squares, sphere: Sphere) {
-        let Sphere { center: [x, _, z], radius } = sphere;
+    /// Replaces the objects found with those that are switched on, and whose squares meet the square around `sphere`.
+    #[inline(always)]
+    pub fn run<S: Simd>(&mut self, simd: S, squares: &Squares, objects: &[ObjectState], sphere: Sphere) {
         let mut count = 0;
-        for sides in &squares.0 {
-            let meets_in_x = (sides.max[0] >= x - radius) & (sides.min[0] <= x + radius);
-            let meets_in_z = (sides.max[1] >= z - radius) & (sides.min[1] <= z + radius);
-            if meets_in_x & meets_in_z {
-                self.slots[count] = sides.object;
-                count += 1;
+        for block in &squares.0 {
+            let mut lanes = block.meets(simd, sphere);
+            while lanes != 0 {
+                let object = block.objects[lanes.trailing_zeros() as usize % LANES];
+                self.slots[count] = object;
+                count += usize::from(objects[object].is_enabled);
+                lanes &= lanes - 1;
             }
         }
         self.sphere = Some(sphere);
@@ -144,10 +162,10 @@ impl Search {
     }
 
     /// As [`Self::run`], for the bounding sphere of a fill.
-    #[inline]
-    pub fn run_for_fill(&mut self, squares: &Squares, bound: Sphere) {
-        self.run(squares, bound);
-        self.is_empty_fill = self.found_nothing();
+    #[inline(always)]
+    pub fn run_for_fill<S: Simd>(&mut self, simd: S, squares: &Squares, objects: &[ObjectState], bound: Sphere) {
+        self.run(simd, squares, objects, bound);
+        self.is_empty_fill = self.count == 0;
     }
 
     /// If so, a cached check inside the fill's bounding sphere needs no new search, and meets no object.

@@ -8,8 +8,9 @@ use kcol_core::{Mask, Vec3, Vec3A, console};
 use kcol_pipeline::Contact;
 
 use crate::check::Detail;
+use crate::log::{NO_INDEX, PackedOrigin};
 use crate::pose::Matrix;
-use crate::{Check, Collision, Deepest, Log, LogEntry, ObjectState, Pose, Ride, SoftWall};
+use crate::{Check, Collision, Deepest, Log, LogEntry, Pose, PushBox, Ride, SoftWall};
 
 /// What a check has met so far, on all its meshes.
 pub(crate) struct Tally<'a> {
@@ -19,7 +20,7 @@ pub(crate) struct Tally<'a> {
     types: Mask,
     solid: Solid,
     ride: Option<Ride>,
-    soft_pushes: PushBox,
+    soft_pushes: Pushes,
     soft_wall: Option<Deepest>,
 }
 
@@ -33,7 +34,7 @@ impl<'a> Tally<'a> {
             types: Mask::NONE,
             solid: Solid::default(),
             ride: None,
-            soft_pushes: PushBox::default(),
+            soft_pushes: Pushes::default(),
             soft_wall: None,
         }
     }
@@ -47,15 +48,16 @@ impl<'a> Tally<'a> {
     }
 
     /// Adds a contact's type, log entry or soft wall. If it is solid, it goes into `solid`, which is in the frame of
-    /// its mesh. `pose` is that of its object.
+    /// its mesh. `object` is the index and the pose of its object.
     #[inline(always)]
     pub fn add_contact(
         &mut self,
-        Contact { attribute, depth, normal, .. }: Contact,
-        pose: Option<&Pose>,
+        Contact { prism, attribute, depth, normal, .. }: Contact,
+        object: Option<(usize, &Pose)>,
         solid: &mut Solid,
     ) {
         self.is_hit = true;
+        let pose = object.map(|(_, pose)| pose);
         let detail = self.check.detail;
         let depth = depth * pose.filter(|_| detail != Detail::Types).map_or(1.0, Pose::scale);
         let normal = Vec3::from(normal);
@@ -69,7 +71,8 @@ impl<'a> Tally<'a> {
         }
         self.types |= Mask::of(attribute);
         if self.check.is_logged {
-            self.log.push(LogEntry { attribute, depth });
+            let object = object.map_or(NO_INDEX, |(index, _)| index as u32);
+            self.log.push_from(LogEntry { attribute, depth }, PackedOrigin { prism, object });
         }
         if detail != Detail::Types && Mask::SOLID.contains(attribute) {
             solid.pushes.add(normal, depth);
@@ -81,15 +84,15 @@ impl<'a> Tally<'a> {
 
     /// Adds the solid contacts of an object that was touched.
     #[inline(always)]
-    pub fn add_object(&mut self, local: &Solid, object: &ObjectState) {
+    pub fn add_object(&mut self, local: &Solid, pose: &Pose, velocity: [f32; 3]) {
         if self.check.detail == Detail::Types {
             return;
         }
-        self.solid.merge(local, &object.pose.to_course);
+        self.solid.merge(local, &pose.to_course);
         if let Some(Deepest { depth, .. }) = local.floor
             && self.ride.is_none_or(|ride| depth > ride.depth)
         {
-            self.ride = Some(Ride { depth, velocity: object.velocity });
+            self.ride = Some(Ride { depth, velocity });
         }
     }
 
@@ -106,6 +109,8 @@ impl<'a> Tally<'a> {
             crease,
             ride: self.ride,
             soft_wall,
+            push_box: pushes.to_box(),
+            soft_push_box: self.soft_pushes.to_box(),
         })
     }
 }
@@ -113,7 +118,7 @@ impl<'a> Tally<'a> {
 /// What solid contacts add up to.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Solid {
-    pushes: PushBox,
+    pushes: Pushes,
     floor: Option<Deepest>,
     wall: Option<Deepest>,
     crease: f32,
@@ -160,12 +165,12 @@ fn keep_deeper(deepest: &mut Option<Deepest>, depth: f32, normal: Vec3) {
 
 /// The box around the origin and some pushes. Its two corners add up to Mario Kart's push.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct PushBox {
+pub(crate) struct Pushes {
     min: Vec3A,
     max: Vec3A,
 }
 
-impl PushBox {
+impl Pushes {
     #[inline(always)]
     pub fn add(&mut self, normal: Vec3, depth: f32) {
         let push = Vec3A::from(normal) * depth;
@@ -176,5 +181,10 @@ impl PushBox {
     #[inline(always)]
     pub fn sum(&self) -> [f32; 3] {
         (self.min + self.max).into()
+    }
+
+    #[inline(always)]
+    fn to_box(self) -> PushBox {
+        PushBox { min: self.min.into(), max: self.max.into() }
     }
 }

@@ -14,13 +14,13 @@ use candidates::Octrees;
 use kcol_core::{Error, Prism, Result, Surfaces};
 use kcol_encode::{Assembly, Recipe, assemble};
 use kcol_format::kcl::MAX_PRISMS;
-use kcol_format::{Dialect, Kcl};
+use kcol_format::{Dialect, Kcl, PrismRecord};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{GameRules, PrismStore};
 use kcol_pipeline::{self as pipeline, Batch, Contact, ContactBuf, Contacts, Query, Response, single};
 use kcol_source::Source;
 
-use crate::tally::PushBox;
+use crate::tally::Pushes;
 
 /// A KCL that answers as Mario Kart Wii does: the same prisms in the same order, with the same bits.
 ///
@@ -103,11 +103,27 @@ impl GameMesh {
     /// in a sharp corner.
     #[inline]
     pub fn response(&self, contacts: &[Contact]) -> Response {
-        let mut pushes = PushBox::default();
+        let mut pushes = Pushes::default();
         for contact in contacts.iter().filter(|contact| self.surfaces.solid().contains(contact.attribute)) {
             pushes.add(contact.normal.into(), contact.depth);
         }
         pipeline::respond(contacts, &self.surfaces, pushes.sum())
+    }
+
+    /// The number of prisms, degenerate ones included.
+    pub fn prism_count(&self) -> usize {
+        self.store.prisms().len()
+    }
+
+    /// A prism's corners, counter-clockwise seen from the front, or `None` if there is no such prism or it is degenerate.
+    pub fn corners(&self, prism: u32) -> Option<[[f32; 3]; 3]> {
+        let prism = GameRules::decode(self.store.prisms().get(prism as usize)?, self.attribute(prism)?);
+        Some(prism.triangle()?.map(|corner| corner.as_vec3().into()))
+    }
+
+    /// A prism's attribute, or `None` if there is no such prism.
+    pub fn attribute(&self, prism: u32) -> Option<u16> {
+        self.store.attributes().get(prism as usize).copied()
     }
 
     /// Every prism, with the file's own numbers.
@@ -145,9 +161,9 @@ fn build_in_order(source: &Source) -> Result<Kcl> {
     let Assembly { mut kcl, numbers, .. } =
         assemble(source, &Recipe::default(), &[]).map_err(|error| error.in_file(source.path()))?;
     let model = &mut kcl.models[0];
-    if let Some(&filler) = model.prisms.first() {
-        // No list names a gap, so what fills it does not matter.
-        let mut prisms = vec![filler; count];
+    if let Some(&first) = model.prisms.first() {
+        // No list names a gap. With no height, what fills it is degenerate.
+        let mut prisms = vec![PrismRecord { height: 0.0, ..first }; count];
         numbers.iter().zip(&model.prisms).for_each(|(&number, &prism)| prisms[number as usize] = prism);
         model.prisms = prisms;
     }

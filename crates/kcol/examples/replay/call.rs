@@ -1,5 +1,6 @@
 //! Reads one line of a file of calls.
 
+use std::path::PathBuf;
 use std::str::{FromStr, Split};
 
 use kcol::game::{Check, Pose};
@@ -8,11 +9,45 @@ use kcol::{Mask, Sphere};
 pub enum Call<'a> {
     Course { file: &'a str },
     Frame,
+    PausedFrame,
     Add { file: &'a str, margin: f32, pose: Pose },
     Move { object: usize, pose: Pose, velocity: [f32; 3] },
+    Enable { object: usize, is_enabled: bool },
     Fill { bound: Sphere, mask: Mask },
     Deepest { mask: Mask },
-    Check { check: Check, letters: String },
+    Check(CheckCall),
+}
+
+/// The fields of a check.
+pub struct CheckCall {
+    pub letters: String,
+    pub sphere: Sphere,
+    pub previous: Option<[f32; 3]>,
+    pub mask: Mask,
+}
+
+impl CheckCall {
+    pub fn check(&self) -> Check {
+        let has = |letter: char| self.letters.contains(letter);
+        let mut check = match (has('p'), has('t')) {
+            (true, _) => Check::push_only(self.sphere),
+            (_, true) => Check::types_only(self.sphere),
+            _ => Check::full(self.sphere),
+        };
+        if has('c') {
+            check = check.cached();
+        }
+        if has('l') {
+            check = check.logged();
+        }
+        if has('s') {
+            check = check.separate_soft_walls();
+        }
+        if let Some(previous) = self.previous {
+            check = check.previous(previous);
+        }
+        check.mask(self.mask)
+    }
 }
 
 impl<'a> Call<'a> {
@@ -23,21 +58,21 @@ impl<'a> Call<'a> {
             "" => None,
             "course" => Some(Self::Course { file: fields.file()? }),
             "frame" => Some(Self::Frame),
+            "paused" => Some(Self::PausedFrame),
             "add" => Some(Self::Add { file: fields.file()?, margin: fields.number("margin")?, pose: fields.pose()? }),
             "move" => Some(Self::Move {
                 object: fields.number("object")?,
                 pose: fields.pose()?,
                 velocity: fields.numbers("velocity")?,
             }),
+            "enable" => Some(Self::Enable { object: fields.number("object")?, is_enabled: fields.switch()? }),
             "fill" => Some(Self::Fill { bound: fields.sphere()?, mask: fields.mask()? }),
             "deepest" => Some(Self::Deepest { mask: fields.mask()? }),
-            "check" => {
-                let letters = fields.text().to_ascii_lowercase();
-                Some(Self::Check { check: fields.check(&letters)?, letters })
-            }
+            "check" => Some(Self::Check(fields.check()?)),
             other => {
                 return Err(format!(
-                    "`{other}` is no call; give course, frame, add, move, fill, deepest or check, and then a comma"
+                    "`{other}` is no call; give course, frame, paused, add, move, enable, fill, deepest or check, \
+                     and then a comma"
                 ));
             }
         };
@@ -73,6 +108,14 @@ impl<'a> Fields<'a> {
         Ok(numbers)
     }
 
+    fn switch(&mut self) -> Result<bool, String> {
+        match self.text() {
+            "0" => Ok(false),
+            "1" => Ok(true),
+            other => Err(format!("the switch is `{other}`; give 0 for off or 1 for on")),
+        }
+    }
+
     fn mask(&mut self) -> Result<Mask, String> {
         let text = self.text();
         let bits = u32::from_str_radix(text.strip_prefix("0x").unwrap_or(text), 16);
@@ -98,28 +141,17 @@ impl<'a> Fields<'a> {
         self.numbers("previous centre").map(Some)
     }
 
-    fn check(&mut self, letters: &str) -> Result<Check, String> {
-        let sphere = self.sphere()?;
-        let mut check = match letters.replace(['c', 'l', 's'], "").as_str() {
-            "f" => Check::full(sphere),
-            "p" => Check::push_only(sphere),
-            "t" => Check::types_only(sphere),
-            _ => {
-                return Err(format!("`{letters}` is no kind of check; give one of f, p and t, with any of c, l and s"));
-            }
-        };
-        if letters.contains('c') {
-            check = check.cached();
+    fn check(&mut self) -> Result<CheckCall, String> {
+        let letters = self.text().to_ascii_lowercase();
+        if !["f", "p", "t"].contains(&letters.replace(['c', 'l', 's'], "").as_str()) {
+            return Err(format!("`{letters}` is no kind of check; give one of f, p and t, with any of c, l and s"));
         }
-        if letters.contains('l') {
-            check = check.logged();
-        }
-        if letters.contains('s') {
-            check = check.separate_soft_walls();
-        }
-        if let Some(previous) = self.previous()? {
-            check = check.previous(previous);
-        }
-        Ok(check.mask(self.mask()?))
+        Ok(CheckCall { letters, sphere: self.sphere()?, previous: self.previous()?, mask: self.mask()? })
     }
+}
+
+/// The path of a file that a call names, in the first of `folders` that has it.
+pub fn find(file: &str, folders: &[PathBuf]) -> PathBuf {
+    let mut paths = folders.iter().map(|folder| folder.join(file));
+    paths.clone().find(|path| path.exists()).or(paths.next()).unwrap_or_else(|| file.into())
 }

@@ -1,26 +1,26 @@
 //! Makes each call on a course.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use kcol::GameMesh;
 use kcol::game::Course;
 
-use super::call::Call;
+use super::call::{Call, find};
 use super::row::Row;
 
 pub struct Replay<'a> {
-    folder: &'a Path,
+    folders: &'a [PathBuf],
     /// Objects that have the same file share a mesh.
     meshes: HashMap<&'a str, Arc<GameMesh>>,
     course: Option<Course>,
 }
 
 impl<'a> Replay<'a> {
-    /// The calls name files in `folder`.
-    pub fn new(folder: &'a Path) -> Self {
-        Self { folder, meshes: HashMap::new(), course: None }
+    /// The calls name files in `folders`.
+    pub fn new(folders: &'a [PathBuf]) -> Self {
+        Self { folders, meshes: HashMap::new(), course: None }
     }
 
     /// The row of each call in `text` that has one, or what is wrong with its line.
@@ -41,6 +41,14 @@ impl<'a> Replay<'a> {
                 self.course()?.begin_frame();
                 return Ok(None);
             }
+            Call::PausedFrame => {
+                self.course()?.begin_paused_frame();
+                return Ok(None);
+            }
+            Call::Enable { object, is_enabled } => {
+                self.course_with(object)?.set_object_enabled(object, is_enabled);
+                return Ok(None);
+            }
             Call::Add { file, margin, pose } => {
                 let mesh = self.mesh(file)?;
                 let course = self.course()?;
@@ -49,11 +57,7 @@ impl<'a> Replay<'a> {
                 row.numbers(Some([square.center[0], square.center[1], square.half_width]));
             }
             Call::Move { object, pose, velocity } => {
-                let course = self.course()?;
-                if object >= course.objects().len() {
-                    return Err(format!("there is no object {object}; add it first, and count from 0"));
-                }
-                course.move_object(object, pose, velocity);
+                self.course_with(object)?.move_object(object, pose, velocity);
                 pose.inverse().into_iter().for_each(|numbers| row.numbers(Some(numbers)));
             }
             Call::Fill { bound, mask } => {
@@ -66,13 +70,13 @@ impl<'a> Replay<'a> {
                 let index = self.course()?.log().deepest(mask);
                 row.text(index.map(|index| index.to_string()).unwrap_or_default());
             }
-            Call::Check { check, letters } => {
+            Call::Check(call) => {
                 let course = self.course()?;
-                let collision = course.check(check);
+                let collision = course.check(call.check());
                 row.text(u8::from(collision.is_some()));
                 if let Some(collision) = collision {
-                    let log = if letters.contains('l') { course.log().entries() } else { &[] };
-                    row.collision(&collision, !letters.contains('t'), log);
+                    let log = if call.letters.contains('l') { course.log().entries() } else { &[] };
+                    row.collision(&collision, !call.letters.contains('t'), log);
                 }
             }
         }
@@ -83,9 +87,17 @@ impl<'a> Replay<'a> {
         self.course.as_mut().ok_or_else(|| "there is no course yet; begin with `course,FILE`".to_owned())
     }
 
+    fn course_with(&mut self, object: usize) -> Result<&mut Course, String> {
+        let course = self.course()?;
+        if object >= course.objects().len() {
+            return Err(format!("there is no object {object}; add it first, and count from 0"));
+        }
+        Ok(course)
+    }
+
     fn mesh(&mut self, file: &'a str) -> Result<Arc<GameMesh>, String> {
         if !self.meshes.contains_key(file) {
-            let mesh = GameMesh::open(self.folder.join(file)).map_err(|error| error.to_string())?;
+            let mesh = GameMesh::open(find(file, self.folders)).map_err(|error| error.to_string())?;
             self.meshes.insert(file, Arc::new(mesh));
         }
         Ok(Arc::clone(&self.meshes[file]))

@@ -29,7 +29,7 @@ const CHECKS: [(&str, &str); 10] = [
     ("cts", "ffffffff"),
 ];
 
-fn data() -> PathBuf {
+pub fn data() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../data")
 }
 
@@ -81,7 +81,7 @@ fn calls(frames: usize) -> String {
 
 #[test]
 fn the_layer_is_pinned() {
-    let text = results(&calls(PINNED_FRAMES), &data()).unwrap();
+    let text = results(&calls(PINNED_FRAMES), &[data()]).unwrap();
     let hits: Vec<Vec<&str>> =
         text.lines().map(|row| row.split(',').collect::<Vec<_>>()).filter(|row| row.len() == 27).collect();
     for (name, column) in [("floor", 6), ("wall", 10), ("crease", 14), ("ride", 15), ("soft wall", 19), ("log", 26)] {
@@ -98,7 +98,7 @@ fn the_layer_is_pinned() {
 #[test]
 fn the_stored_calls_and_results_are_current() {
     let calls = calls(STORED_FRAMES);
-    for (file, text) in [("demo.results.csv", results(&calls, &data()).unwrap()), ("demo.calls.csv", calls)] {
+    for (file, text) in [("demo.results.csv", results(&calls, &[data()]).unwrap()), ("demo.calls.csv", calls)] {
         if std::env::var_os("KCOL_UPDATE_DATA").is_some() {
             fs::write(data().join(file), &text).unwrap();
         }
@@ -110,7 +110,7 @@ fn the_stored_calls_and_results_are_current() {
 fn calls_from_a_spreadsheet_read_like_clean_ones() {
     let clean = calls(3);
     let saved = clean.replace("check,cfl", "Check, CFL").replace('\n', ",,\r\n") + ",,,\r\n\r\n";
-    assert_eq!(results(&saved, &data()).unwrap(), results(&clean, &data()).unwrap());
+    assert_eq!(results(&saved, &[data()]).unwrap(), results(&clean, &[data()]).unwrap());
 }
 
 #[test]
@@ -123,11 +123,13 @@ fn a_bad_call_is_named_with_its_line() {
         ("check,fp,0,0,0,1,,,,1", "`fp` is no kind of check"),
         ("check,f,0,0,0,1,5,,,1", "the previous centre has ``"),
         ("move,0,1,1,0,0,0,0,1,0,0,0,0,1,0,0,0,0", "there is no object 0"),
+        ("enable,0,1", "there is no object 0"),
+        ("enable,0,on", "the switch is `on`"),
         ("add,platform.obj,0,1,0,0,0,0,0,0,0,0,0,0,0,0", "has no inverse"),
         ("course,absent.kcl", "absent.kcl"),
     ] {
-        let error = results(&format!("course,platform.obj\n\n{call}"), &data()).unwrap_err();
+        let error = results(&format!("course,platform.obj\n\n{call}"), &[data()]).unwrap_err();
         assert!(error.starts_with("line 3: ") && error.contains(expected), "{error}");
     }
-    assert!(results("frame", &data()).unwrap_err().contains("no course yet"));
+    assert!(results("frame", &[data()]).unwrap_err().contains("no course yet"));
 }

@@ -10,10 +10,11 @@ mod row;
 mod demo;
 mod recorded;
 mod rules;
+mod state;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 /// What the `replay` example prints for these calls.
-fn results(calls: &str, courses: &Path) -> Result<String, String> {
-    replay::Replay::new(courses).rows(calls).map(|row| Ok(row? + "\n")).collect()
+fn results(calls: &str, folders: &[PathBuf]) -> Result<String, String> {
+    replay::Replay::new(folders).rows(calls).map(|row| Ok(row? + "\n")).collect()
 }

@@ -8,7 +8,8 @@ use crate::results;
 /// Each row that kcol gives for a file of calls, beside the recorded one.
 fn rows(samples: &Path, name: &str) -> Vec<[String; 2]> {
     let read = |kind: &str| fs::read_to_string(samples.join(format!("game-calls/{name}.{kind}.csv"))).unwrap();
-    let found = results(&read("calls"), &samples.join("courses/wii")).unwrap();
+    let folders = ["courses/wii", "game-calls/objects"].map(|folder| samples.join(folder));
+    let found = results(&read("calls"), &folders).unwrap();
     let recorded = read("results");
     assert_eq!(found.lines().count(), recorded.lines().count(), "{name}");
     found.lines().zip(recorded.lines()).map(|(found, recorded)| [found.to_owned(), recorded.to_owned()]).collect()
@@ -17,7 +18,9 @@ fn rows(samples: &Path, name: &str) -> Vec<[String; 2]> {
 #[test]
 fn the_recorded_calls_are_reproduced_to_the_bit() {
     let Some(samples) = kcol_testkit::samples() else { return };
-    for name in ["desert", "full-log", "hellish-mario-circuit", "hover-small", "platforms", "stacked"] {
+    let made_up = ["desert", "full-log", "hellish-mario-circuit", "hover-small", "platforms", "stacked"];
+    let real = ["race-desert", "race-hellish", "objects/one-pose-a-frame", "objects/disabled-object", "objects/lakitu-log"];
+    for name in made_up.into_iter().chain(real) {
         for [found, recorded] in rows(&samples, name) {
             assert_eq!(found, recorded, "{name}");
         }
