@@ -3,6 +3,8 @@
 //     cc replay.c $(pkg-config --cflags --libs kcol) -o replay
 //     ./replay data/demo.calls.csv data
 //
+// With --flush-subnormals first, it runs with subnormals flushed to zero, as many simulators do.
+//
 // docs/simulators.md describes both formats. This program takes only clean files, with no blank lines or extra fields.
 
 #include <inttypes.h>
@@ -10,12 +12,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 enum { MAX_LINE = 4096 };
 
 typedef struct {
     const char *path;
-    const char *folder;
+    // Those of the files that the calls name. A null pointer ends them.
+    char **folders;
     size_t line_number;
     char *rest_of_line;
     KcolCourse *course;
@@ -78,10 +84,15 @@ static KcolMatrix read_matrix(Replay *replay) {
 }
 
 static KcolGameMesh *read_mesh(Replay *replay) {
-    char path[2 * MAX_LINE];
-    snprintf(path, sizeof path, "%s/%s", replay->folder, read_text(replay));
+    const char *file = read_text(replay);
     KcolGameMesh *mesh;
-    require(replay, kcol_game_mesh_open(path, &mesh));
+    KcolStatus status = KCOL_STATUS_IO;
+    for (char **folder = replay->folders; *folder != NULL && status == KCOL_STATUS_IO; folder++) {
+        char path[2 * MAX_LINE];
+        snprintf(path, sizeof path, "%s/%s", *folder, file);
+        status = kcol_game_mesh_open(path, &mesh);
+    }
+    require(replay, status);
     return mesh;
 }
 
@@ -155,6 +166,11 @@ static void run_move(Replay *replay) {
     for (int index = 0; index < 12; index++) print_field(true, matrix.rows[index / 4][index % 4]);
 }
 
+static void run_enable(Replay *replay) {
+    size_t object = read_integer(replay, 10);
+    require(replay, kcol_course_set_object_enabled(replay->course, object, read_integer(replay, 10) != 0));
+}
+
 static void run_fill(Replay *replay) {
     KcolSphere bound = read_sphere(replay);
     require(replay, kcol_course_fill_caches(replay->course, bound, read_integer(replay, 16)));
@@ -217,12 +233,17 @@ static void run_frame(Replay *replay) {
     require(replay, kcol_course_begin_frame(replay->course));
 }
 
+static void run_paused(Replay *replay) {
+    require(replay, kcol_course_begin_paused_frame(replay->course));
+}
+
 static const struct {
     const char *name;
     bool has_row;
     void (*run)(Replay *);
 } CALLS[] = {
-    {"course", false, run_course}, {"frame", false, run_frame},    {"add", true, run_add},     {"move", true, run_move},
+    {"course", false, run_course}, {"frame", false, run_frame},    {"paused", false, run_paused},
+    {"add", true, run_add},        {"move", true, run_move},       {"enable", false, run_enable},
     {"fill", true, run_fill},      {"deepest", true, run_deepest}, {"check", true, run_check},
 };
 
@@ -235,15 +256,29 @@ static void run_line(Replay *replay) {
         if (CALLS[index].has_row) putchar('\n');
         return;
     }
-    fail(replay, "this is no call; give course, frame, add, move, fill, deepest or check");
+    fail(replay, "this is no call; give course, frame, paused, add, move, enable, fill, deepest or check");
+}
+
+static void flush_subnormals(void) {
+#ifdef __x86_64__
+    enum { FLUSH_RESULTS = 0x8000, FLUSH_INPUTS = 0x0040 };
+    _mm_setcsr(_mm_getcsr() | FLUSH_RESULTS | FLUSH_INPUTS);
+#else
+    fputs("skipped --flush-subnormals: it is written only for x86-64\n", stderr);
+#endif
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) {
-        fputs("usage: replay CALLS.csv COURSES_FOLDER\n", stderr);
+    if (argc > 1 && strcmp(argv[1], "--flush-subnormals") == 0) {
+        flush_subnormals();
+        argc--;
+        argv++;
+    }
+    if (argc < 3) {
+        fputs("usage: replay [--flush-subnormals] CALLS.csv FOLDER...\n", stderr);
         return 2;
     }
-    Replay replay = {.path = argv[1], .folder = argv[2]};
+    Replay replay = {.path = argv[1], .folders = &argv[2]};
     FILE *file = fopen(replay.path, "r");
     if (file == NULL) {
         perror(replay.path);

@@ -45,7 +45,7 @@
 // It goes through the caches. A mesh whose cache is empty then gives no contact, wherever the sphere is.
 #define KCOL_CHECK_CACHED (1 << 1)
 
-// It empties the log, and then writes each contact to it.
+// It empties the log, and then writes each contact to it. An uncached check of the push only does not empty it.
 #define KCOL_CHECK_LOGGED (1 << 2)
 
 // Contacts whose attribute has bit 15 add up to the soft wall, and count towards nothing else.
@@ -175,6 +175,13 @@ typedef struct {
   KcolTouch wall;
 } KcolSlide;
 
+// The triangle of one prism. A degenerate prism's is all zero.
+typedef struct {
+  // They go counter-clockwise, seen from the front.
+  KcolVec3 corners[3];
+  uint16_t attribute;
+} KcolTriangle;
+
 // A transform from an object's frame to the course's. Each row ends with its translation.
 typedef struct {
   float rows[3][4];
@@ -240,11 +247,25 @@ typedef struct {
   KcolVec3 soft_push;
 } KcolCollision;
 
+// The least and the greatest of some pushes on each axis, both starting from 0. Their sum is the game's push.
+typedef struct {
+  KcolVec3 min;
+  KcolVec3 max;
+} KcolPushBox;
+
 // One contact in the log.
 typedef struct {
   uint16_t attribute;
   float depth;
 } KcolLogEntry;
+
+// Where an entry of the log came from.
+typedef struct {
+  // The prism's index in its mesh, or -1 if kcol_course_log_push added the entry.
+  int32_t prism;
+  // The object's index, or -1 if it came from no object.
+  int32_t object;
+} KcolOrigin;
 
 #ifdef __cplusplus
 extern "C" {
@@ -300,6 +321,13 @@ KcolStatus kcol_game_mesh_contacts(const KcolGameMesh *mesh,
 // Moves each of `count` spheres to the nearest place where it overlaps nothing solid. `slides` has room for `count`.
 KcolStatus kcol_mesh_push_out(const KcolMesh *mesh, const KcolSphere *spheres, size_t count, KcolSlide *slides);
 
+// Writes the triangles of the first `capacity` prisms, in order. `*total` is the number of prisms, even if they do not
+// all fit.
+KcolStatus kcol_mesh_triangles(const KcolMesh *mesh, KcolTriangle *triangles, size_t capacity, size_t *total);
+
+// As kcol_mesh_triangles, for a mesh under the game's rules.
+KcolStatus kcol_game_mesh_triangles(const KcolGameMesh *mesh, KcolTriangle *triangles, size_t capacity, size_t *total);
+
 // Makes a course with no objects, an empty cache and an empty log. On failure `*course` is null.
 KcolStatus kcol_course_new(const KcolGameMesh *mesh, KcolCourse **course);
 
@@ -312,8 +340,26 @@ KcolStatus kcol_course_copy(KcolCourse *course, const KcolCourse *source);
 // Frees a course.
 void kcol_course_free(KcolCourse *course);
 
-// Begins a frame. This forgets which objects were nearby, and keeps the caches and the log.
+// Gives the size of a course's state in bytes, which changes only when an object or a mesh is added.
+KcolStatus kcol_course_state_size(const KcolCourse *course, size_t *size);
+
+// Writes all that a course remembers, but for its meshes. `size` is what kcol_course_state_size gives.
+//
+// The bytes hold no pointer, need no alignment, and are the same on every machine.
+KcolStatus kcol_course_save_state(const KcolCourse *course, void *bytes, size_t size);
+
+// Takes up the `size` bytes that kcol_course_save_state wrote. On failure the course is left as it was.
+//
+// The course must have been given the same meshes in the same order, at any poses.
+KcolStatus kcol_course_load_state(KcolCourse *course, const void *bytes, size_t size);
+
+// Begins a frame, in which each object can take up one new pose. This forgets which objects were nearby, and keeps the
+// caches and the log.
 KcolStatus kcol_course_begin_frame(KcolCourse *course);
+
+// Begins a frame in which the race's timer stands still, as it does during the introduction. An object that a check has
+// reached since the timer last advanced takes up no new pose.
+KcolStatus kcol_course_begin_paused_frame(KcolCourse *course);
 
 // Fills the course's cache, and those of the objects near `bound`, with the prisms in `mask` that `bound` overlaps.
 KcolStatus kcol_course_fill_caches(KcolCourse *course, KcolSphere bound, uint32_t mask);
@@ -332,11 +378,30 @@ KcolStatus kcol_course_add_object(KcolCourse *course,
                                   size_t *index);
 
 // Moves an object. The velocity counts at once, but the matrix and scale wait until a check reaches the object.
+//
+// If a check has reached it already, they wait for the next frame.
 KcolStatus kcol_course_move_object(KcolCourse *course,
                                    size_t index,
                                    const KcolMatrix *matrix,
                                    float scale,
                                    KcolVec3 velocity);
+
+// Switches an object on or off. One that is off is found by no search, but stays in the list of one already made.
+KcolStatus kcol_course_set_object_enabled(KcolCourse *course, size_t index, int enabled);
+
+// Gives an object a further mesh to switch to, and gives its index among that object's. The first is 0.
+//
+// Each mesh has its own cache and its own pose, which is this one until it takes up the object's.
+KcolStatus kcol_course_add_object_mesh(KcolCourse *course,
+                                       size_t index,
+                                       const KcolGameMesh *mesh,
+                                       const KcolMatrix *matrix,
+                                       float scale,
+                                       size_t *mesh_index);
+
+// Switches an object to one of its meshes, at once. That mesh keeps the cache and the pose that it last had, and takes
+// up the object's pose as after a move.
+KcolStatus kcol_course_use_object_mesh(KcolCourse *course, size_t index, size_t mesh_index);
 
 // Describes an object.
 KcolStatus kcol_course_object_info(const KcolCourse *course, size_t index, KcolObjectInfo *info);
@@ -347,11 +412,31 @@ KcolStatus kcol_matrix_invert(KcolMatrix *matrix);
 // Tries a sphere against the course and then the nearby objects, as the game does.
 KcolStatus kcol_course_check(KcolCourse *course, const KcolCheck *check, KcolCollision *collision);
 
+// As kcol_course_check, and gives the two parts of the push and of the soft push. A simulator needs them to merge an
+// object of its own into the check.
+KcolStatus kcol_course_check_with_boxes(KcolCourse *course,
+                                        const KcolCheck *check,
+                                        KcolCollision *collision,
+                                        KcolPushBox *push_box,
+                                        KcolPushBox *soft_push_box);
+
 // Gives the contacts of the latest logged check, of which there are at most 64. They last until the course changes.
 KcolStatus kcol_course_log(const KcolCourse *course, const KcolLogEntry **entries, size_t *count);
 
 // Gives the index of the log's deepest entry with a type in `mask`, or -1 if there is none. The first wins a tie.
 KcolStatus kcol_course_log_deepest(const KcolCourse *course, uint32_t mask, int32_t *index);
+
+// Gives the prism and the object that an entry came from.
+KcolStatus kcol_course_log_origin(const KcolCourse *course, size_t index, KcolOrigin *origin);
+
+// Adds an entry of the simulator's own. If the log is full, this overwrites the last.
+KcolStatus kcol_course_log_push(KcolCourse *course, KcolLogEntry entry);
+
+// Replaces an entry, which keeps its origin.
+KcolStatus kcol_course_log_set(KcolCourse *course, size_t index, KcolLogEntry entry);
+
+// Empties the log.
+KcolStatus kcol_course_log_clear(KcolCourse *course);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -69,7 +69,11 @@ pub extern "C" fn kcol_course_state_size(
 ///
 /// The bytes hold no pointer, need no alignment, and are the same on every machine.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kcol_course_save_state(course: Option<&KcolCourse>, bytes: *mut c_void, size: usize) -> KcolStatus {
+pub unsafe extern "C" fn kcol_course_save_state(
+    course: Option<&KcolCourse>,
+    bytes: *mut c_void,
+    size: usize,
+) -> KcolStatus {
     guard(|| {
         let course = &required(course, "course")?.0;
         // SAFETY: the header asks for room for `size` bytes.

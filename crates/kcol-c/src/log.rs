@@ -91,7 +91,11 @@ pub extern "C" fn kcol_course_log_push(course: Option<&mut KcolCourse>, entry: K
 
 /// Replaces an entry, which keeps its origin.
 #[unsafe(no_mangle)]
-pub extern "C" fn kcol_course_log_set(course: Option<&mut KcolCourse>, index: usize, entry: KcolLogEntry) -> KcolStatus {
+pub extern "C" fn kcol_course_log_set(
+    course: Option<&mut KcolCourse>,
+    index: usize,
+    entry: KcolLogEntry,
+) -> KcolStatus {
     guard(|| {
         let entries = required(course, "course")?.0.log_mut().entries_mut();
         *entries.get_mut(index).ok_or_else(|| no_entry(index))? = LogEntry::new(entry.attribute, entry.depth);

@@ -30,7 +30,9 @@ pub unsafe extern "C" fn kcol_mesh_triangles(
         // SAFETY: the header asks for room for `capacity` triangles.
         let triangles = unsafe { output_array(triangles, capacity, "triangles") }?;
         required(total, "total")?.write(mesh.prism_count());
-        write_triangles(triangles, mesh.prism_count(), |prism| mesh.face(prism).map(|face| (face.corners, face.attribute)));
+        write_triangles(triangles, mesh.prism_count(), |prism| {
+            mesh.face(prism).map(|face| (face.corners, face.attribute))
+        });
         Ok(())
     })
 }

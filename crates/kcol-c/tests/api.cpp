@@ -17,6 +17,7 @@
 static_assert(sizeof(KcolQuery) == 36 && sizeof(KcolContact) == sizeof(size_t) + 24, "");
 static_assert(sizeof(KcolCast) == 36 && sizeof(KcolHit) == 36 && sizeof(KcolSlide) == 88, "");
 static_assert(sizeof(KcolCheck) == 36 && sizeof(KcolCollision) == 116 && sizeof(KcolLogEntry) == 8, "");
+static_assert(sizeof(KcolPushBox) == 24 && sizeof(KcolOrigin) == 8 && sizeof(KcolTriangle) == 40, "");
 
 namespace {
 
@@ -140,6 +141,83 @@ void test_forks(KcolCourse *course) {
     kcol_course_free(fork);
 }
 
+template <typename Mesh, typename Read>
+void test_triangles(const Mesh *mesh, Read read) {
+    size_t total;
+    KcolTriangle triangles[2] = {};
+    triangles[1].attribute = 7;
+    EXPECT_OK(read(mesh, nullptr, 0, &total));
+    EXPECT(total == 1);
+    EXPECT_OK(read(mesh, triangles, 2, &total));
+    const KcolVec3 *corners = triangles[0].corners;
+    EXPECT(std::round(corners[0].x + corners[1].x + corners[2].x) == 700 && corners[1].y == 0);
+    EXPECT(triangles[0].attribute == 0x60 && triangles[1].attribute == 7);
+    EXPECT_NULL_REFUSED(read(nullptr, triangles, 1, &total), "mesh");
+    EXPECT_NULL_REFUSED(read(mesh, nullptr, 1, &total), "triangles");
+    EXPECT_NULL_REFUSED(read(mesh, triangles, 1, nullptr), "total");
+}
+
+// Returns how far the ball is pushed up, to the nearest unit.
+float logged_push(KcolCourse *course) {
+    KcolCheck check = {BALL, {0, 0, 0}, UINT32_MAX, KCOL_CHECK_LOGGED};
+    KcolCollision collision;
+    KcolPushBox box, soft_box;
+    EXPECT_OK(kcol_course_check_with_boxes(course, &check, &collision, &box, &soft_box));
+    EXPECT(box.min.y == 0 && box.max.y == collision.push.y && soft_box.max.y == 0);
+    EXPECT_NULL_REFUSED(kcol_course_check_with_boxes(course, &check, &collision, nullptr, &box), "push_box");
+    return std::round(collision.push.y);
+}
+
+void test_objects_and_state(const KcolGameMesh *mesh) {
+    const KcolMatrix RAISED = {{{1, 0, 0, 0}, {0, 1, 0, 5}, {0, 0, 1, 0}}};
+    KcolCourse *course;
+    size_t lift, other_mesh, size;
+    EXPECT_OK(kcol_course_new(mesh, &course));
+    EXPECT_OK(kcol_course_add_object(course, mesh, &IDENTITY, 1, 0, &lift));
+    EXPECT_OK(kcol_course_add_object_mesh(course, lift, mesh, &RAISED, 1, &other_mesh));
+    EXPECT(logged_push(course) == 10 && other_mesh == 1);
+    EXPECT_OK(kcol_course_use_object_mesh(course, lift, other_mesh));
+    EXPECT_OK(kcol_course_begin_paused_frame(course));
+    EXPECT(logged_push(course) == 15);
+
+    EXPECT_OK(kcol_course_state_size(course, &size));
+    std::vector<char> state(size + 1);
+    EXPECT_OK(kcol_course_save_state(course, &state[1], size));
+    EXPECT_OK(kcol_course_set_object_enabled(course, lift, 0));
+    EXPECT(logged_push(course) == 10);
+    EXPECT_OK(kcol_course_load_state(course, &state[1], size));
+    EXPECT(logged_push(course) == 15);
+
+    EXPECT_ERROR(kcol_course_save_state(course, state.data(), size + 1), KCOL_STATUS_BAD_INPUT, "give that many");
+    EXPECT_ERROR(kcol_course_load_state(course, "no state", 8), KCOL_STATUS_BAD_INPUT, "not a course's state");
+    EXPECT_ERROR(kcol_course_use_object_mesh(course, lift, 2), KCOL_STATUS_BAD_INPUT, "no mesh 2");
+    EXPECT_ERROR(kcol_course_set_object_enabled(course, 1, 1), KCOL_STATUS_BAD_INPUT, "no object 1");
+    EXPECT_ERROR(kcol_course_add_object_mesh(course, 1, mesh, &RAISED, 1, &size), KCOL_STATUS_BAD_INPUT, "no object 1");
+    EXPECT_NULL_REFUSED(kcol_course_save_state(course, nullptr, size), "bytes");
+    EXPECT_NULL_REFUSED(kcol_course_load_state(course, nullptr, size), "bytes");
+    kcol_course_free(course);
+}
+
+void test_log(const KcolGameMesh *mesh) {
+    KcolCourse *course;
+    size_t count;
+    const KcolLogEntry *entries;
+    KcolOrigin origins[3];
+    EXPECT_OK(kcol_course_new(mesh, &course));
+    EXPECT_OK(kcol_course_add_object(course, mesh, &IDENTITY, 1, 0, &count));
+    logged_push(course);
+    EXPECT_OK(kcol_course_log_set(course, 1, {0x2060, 1}));
+    EXPECT_OK(kcol_course_log_push(course, {0x0C, 2}));
+    EXPECT_OK(kcol_course_log(course, &entries, &count));
+    EXPECT(count == 3 && entries[0].attribute == 0x60 && entries[1].attribute == 0x2060 && entries[2].depth == 2);
+    for (size_t index = 0; index < count; index++) EXPECT_OK(kcol_course_log_origin(course, index, &origins[index]));
+    EXPECT(origins[0].prism == 0 && origins[0].object == -1 && origins[1].object == 0 && origins[2].prism == -1);
+    EXPECT_OK(kcol_course_log_clear(course));
+    EXPECT_ERROR(kcol_course_log_origin(course, 0, origins), KCOL_STATUS_BAD_INPUT, "no entry 0");
+    EXPECT_ERROR(kcol_course_log_set(course, 0, {}), KCOL_STATUS_BAD_INPUT, "no entry 0");
+    kcol_course_free(course);
+}
+
 void test_bad_arguments(KcolCourse *course, const KcolGameMesh *mesh) {
     size_t index;
     KcolObjectInfo info;
@@ -222,6 +300,10 @@ int main(int argc, char **argv) {
     test_contacts(game, kcol_game_mesh_contacts);
     test_casts(mesh);
     test_only_solid_types_stop_by_default(mesh);
+    test_triangles(mesh, kcol_mesh_triangles);
+    test_triangles(game, kcol_game_mesh_triangles);
+    test_objects_and_state(game);
+    test_log(game);
     test_forks(course);
     test_bad_arguments(course, game);
     test_null_pointers(course, game);

@@ -6,9 +6,10 @@ use fearless_simd::dispatch;
 use kcol_core::{Error, Mask, Result, Sphere};
 
 use crate::cache::Cache;
+use crate::mesh::Nearby;
 use crate::object::MeshState;
 use crate::search::{Search, Squares};
-use crate::tally::{Solid, Tally};
+use crate::tally::Tally;
 use crate::{Check, Collision, GameMesh, Log, ObjectState, Pose, Square};
 
 /// A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
@@ -151,12 +152,14 @@ impl Course {
     #[inline]
     pub fn fill_caches(&mut self, bound: Sphere, mask: Mask) {
         self.cache.fill(&self.shared.mesh, bound, mask);
-        self.fill_object_caches(bound, mask);
+        self.search.run_for_fill(&self.shared.squares, &self.objects, bound);
+        if !self.search.is_empty_fill() {
+            self.fill_object_caches(bound, mask);
+        }
     }
 
     fn fill_object_caches(&mut self, bound: Sphere, mask: Mask) {
-        dispatch!(self.shared.mesh.store.level, simd => {
-            self.search.run_for_fill(simd, &self.shared.squares, &self.objects, bound);
+        dispatch!(self.shared.mesh.store.level, _simd => {
             for &index in self.search.found() {
                 let ObjectState { meshes, mesh_in_use, .. } = &mut self.objects[index];
                 let MeshState { placement, cache } = &mut meshes[*mesh_in_use];
@@ -174,58 +177,46 @@ impl Course {
         if check.empties_log() {
             self.log.clear();
         }
-        // Nearly all of a kart's checks end here. A sphere inside the fill's bound needs no new search for objects.
-        if check.is_cached
-            && self.search.is_empty_fill()
-            && let Some(nearby) = self.cache.contents.nearby(check.sphere)
-        {
-            if nearby.is_empty() {
-                return None;
-            }
-            if nearby.are_few() {
-                let mut tally = Tally::new(&check, &mut self.log);
-                self.shared.mesh.visit_nearby(check.query(), nearby, |contact| tally.add_course_contact(contact));
-                return tally.finish();
-            }
+        // Most of a kart's checks end here. A sphere inside the fill's bound needs no new search for objects.
+        let is_alone = check.is_cached && self.search.is_empty_fill();
+        let nearby = if is_alone { self.cache.contents.nearby(check.sphere, check.mask) } else { None };
+        if nearby.as_ref().is_some_and(Nearby::is_empty) {
+            return None;
         }
-        // This borrows a copy, since borrowing `check` itself would make every check write all of it to memory first.
-        self.collide(&{ check })
+        let mut tally = Tally::new(check);
+        match nearby {
+            Some(nearby) if nearby.are_few() => self.shared.mesh.tally_nearby(nearby, &mut tally, &mut self.log),
+            _ => self.tally_meshes(&mut tally),
+        }
+        tally.finish()
     }
 
-    /// Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
     #[inline(never)]
-    fn collide(&mut self, check: &Check) -> Option<Collision> {
-        dispatch!(self.shared.mesh.store.level, simd => {
-            let Self { shared, cache, objects, search, log, timer } = self;
-            let reuses_search = check.is_cached && search.covers(check.sphere);
-            if !reuses_search {
-                search.run(simd, &shared.squares, objects, check.sphere);
+    fn tally_meshes(&mut self, tally: &mut Tally) {
+        let Check { sphere, is_cached, .. } = tally.check;
+        let reuses_search = is_cached && self.search.covers(sphere);
+        if !reuses_search {
+            self.search.run(&self.shared.squares, &self.objects, sphere);
+        }
+        self.shared.mesh.tally(is_cached.then_some(&self.cache.contents), tally, &mut self.log);
+        if !self.search.found().is_empty() {
+            // After a new search the game ignores the objects' caches.
+            self.tally_objects(reuses_search, tally);
+        }
+    }
+
+    #[inline(never)]
+    fn tally_objects(&mut self, uses_caches: bool, tally: &mut Tally) {
+        // Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
+        dispatch!(self.shared.mesh.store.level, _simd => {
+            for &index in self.search.found() {
+                let object = &mut self.objects[index];
+                object.reach(self.timer);
+                let mesh = &self.shared.object_meshes[index][object.mesh_in_use];
+                let cache = uses_caches.then_some(&object.meshes[object.mesh_in_use].cache.contents);
+                tally.add_object(index, object, |tally| mesh.tally(cache, tally, &mut self.log));
             }
-            let mut tally = Tally::new(check, log);
-            let cache = check.is_cached.then_some(&cache.contents);
-            shared.mesh.visit_check_contacts(&check.query(), cache, #[inline(always)] |contact| {
-                tally.add_course_contact(contact);
-            });
-            for &index in search.found() {
-                let object = &mut objects[index];
-                object.reach(*timer);
-                let MeshState { placement, cache } = &object.meshes[object.mesh_in_use];
-                let sphere = placement.local_sphere(check.sphere);
-                let previous = check.previous.map(#[inline(always)] |center| placement.local_point(center));
-                let query = Check { sphere, previous, ..*check }.query();
-                // After a new search the game ignores the objects' caches.
-                let cache = reuses_search.then_some(&cache.contents);
-                let mut solid = None;
-                let mesh = &shared.object_meshes[index][object.mesh_in_use];
-                mesh.visit_check_contacts(&query, cache, #[inline(always)] |contact| {
-                    tally.add_contact(contact, Some((index, &placement.pose)), solid.get_or_insert(Solid::default()));
-                });
-                if let Some(solid) = &solid {
-                    tally.add_object(solid, &placement.pose, object.velocity);
-                }
-            }
-            tally.finish()
-        })
+        });
     }
 
     /// The contacts of the latest [`logged`](Check::logged) check.

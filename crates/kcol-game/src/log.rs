@@ -92,8 +92,12 @@ impl Log {
     /// The index of the deepest entry with a type in `mask`. The first wins a tie.
     #[inline]
     pub fn deepest(&self, mask: Mask) -> Option<usize> {
-        let matching = self.entries().iter().enumerate().filter(|(_, entry)| mask.contains(entry.attribute));
-        let deepest = matching.reduce(|best, next| if next.1.depth > best.1.depth { next } else { best });
+        let mut deepest: Option<(usize, f32)> = None;
+        for (index, &LogEntry { attribute, depth }) in self.entries().iter().enumerate() {
+            if mask.contains(attribute) && deepest.is_none_or(|(_, greatest)| depth > greatest) {
+                deepest = Some((index, depth));
+            }
+        }
         deepest.map(|(index, _)| index)
     }
 

@@ -1,8 +1,6 @@
 //! The game's broad phase, which finds the objects near a sphere by their squares in x and z.
 
-use fearless_simd::f32x8;
-use fearless_simd::prelude::*;
-use kcol_core::{LANES, Prism, Sphere, Vec3, Vec3A, console};
+use kcol_core::{Prism, Sphere, Vec3, Vec3A, Vec4, console};
 
 use crate::{GameMesh, ObjectState, Pose};
 
@@ -51,9 +49,9 @@ fn corners(prism: Prism) -> [Vec3; 3] {
 /// The sides of some objects' squares, in x and in z. Those of a spare lane are NaN, which meets nothing.
 #[derive(Clone, Copy, Debug)]
 struct Block {
-    min: [[f32; LANES]; 2],
-    max: [[f32; LANES]; 2],
-    objects: [usize; LANES],
+    min: [Vec4; 2],
+    max: [Vec4; 2],
+    objects: [usize; Block::LEN],
 }
 
 /// Every object's square, in the order that objects are tried: by descending least z, and then as they were added.
@@ -66,8 +64,8 @@ impl Squares {
         // Adding zero turns -0 into 0, so that the two tie.
         let least_z = |square: &Square| square.center[1] - square.half_width + 0.0;
         squares.sort_by(|(_, a), (_, b)| least_z(b).total_cmp(&least_z(a)));
-        let blocks = squares.chunks(LANES).map(|squares| {
-            let mut block = Block { min: [[f32::NAN; LANES]; 2], max: [[f32::NAN; LANES]; 2], objects: [0; LANES] };
+        let blocks = squares.chunks(Block::LEN).map(|squares| {
+            let mut block = Block { min: [Vec4::NAN; 2], max: [Vec4::NAN; 2], objects: [0; Block::LEN] };
             for (lane, &(object, Square { center, half_width })) in squares.iter().enumerate() {
                 block.objects[lane] = object;
                 for (axis, middle) in center.into_iter().enumerate() {
@@ -82,14 +80,15 @@ impl Squares {
 }
 
 impl Block {
+    /// These vectors are the ones that every processor has, so a search needs no dispatch.
+    const LEN: usize = 4;
+
     /// A bit for each square that meets the square around `sphere`.
     #[inline(always)]
-    fn meets<S: Simd>(&self, simd: S, Sphere { center: [x, _, z], radius }: Sphere) -> u64 {
-        let [min_x, min_z] = [f32x8::simd_from(simd, self.min[0]), f32x8::simd_from(simd, self.min[1])];
-        let [max_x, max_z] = [f32x8::simd_from(simd, self.max[0]), f32x8::simd_from(simd, self.max[1])];
-        let meets_in_x = max_x.simd_ge(x - radius) & min_x.simd_le(x + radius);
-        let meets_in_z = max_z.simd_ge(z - radius) & min_z.simd_le(z + radius);
-        (meets_in_x & meets_in_z).to_bitmask()
+    fn meets(&self, Sphere { center: [x, _, z], radius }: Sphere) -> u32 {
+        let meets_in_x = self.max[0].cmpge(Vec4::splat(x - radius)) & self.min[0].cmple(Vec4::splat(x + radius));
+        let meets_in_z = self.max[1].cmpge(Vec4::splat(z - radius)) & self.min[1].cmple(Vec4::splat(z + radius));
+        (meets_in_x & meets_in_z).bitmask()
     }
 }
 
@@ -145,12 +144,12 @@ impl Search {
 
     /// Replaces the objects found with those that are switched on, and whose squares meet the square around `sphere`.
     #[inline(always)]
-    pub fn run<S: Simd>(&mut self, simd: S, squares: &Squares, objects: &[ObjectState], sphere: Sphere) {
+    pub fn run(&mut self, squares: &Squares, objects: &[ObjectState], sphere: Sphere) {
         let mut count = 0;
         for block in &squares.0 {
-            let mut lanes = block.meets(simd, sphere);
+            let mut lanes = block.meets(sphere);
             while lanes != 0 {
-                let object = block.objects[lanes.trailing_zeros() as usize % LANES];
+                let object = block.objects[lanes.trailing_zeros() as usize % Block::LEN];
                 self.slots[count] = object;
                 count += usize::from(objects[object].is_enabled);
                 lanes &= lanes - 1;
@@ -163,8 +162,8 @@ impl Search {
 
     /// As [`Self::run`], for the bounding sphere of a fill.
     #[inline(always)]
-    pub fn run_for_fill<S: Simd>(&mut self, simd: S, squares: &Squares, objects: &[ObjectState], bound: Sphere) {
-        self.run(simd, squares, objects, bound);
+    pub fn run_for_fill(&mut self, squares: &Squares, objects: &[ObjectState], bound: Sphere) {
+        self.run(squares, objects, bound);
         self.is_empty_fill = self.count == 0;
     }
 

@@ -97,7 +97,9 @@ impl Course {
     pub fn save_state(&self, bytes: &mut [u8]) -> Result<()> {
         if bytes.len() != self.state_size() {
             let (given, size) = (bytes.len(), self.state_size());
-            return Err(Error::bad_input(format!("this course's state takes {size} bytes; give that many, not {given}")));
+            return Err(Error::bad_input(format!(
+                "this course's state takes {size} bytes; give that many, not {given}"
+            )));
         }
         bytes.fill(0);
         let (header, rest) = bytes.split_at_mut(size_of::<Header>());
@@ -111,8 +113,11 @@ impl Course {
             *record = ObjectRecord::new(object, self.timer);
         }
         let states = self.objects.iter().flat_map(|object| &object.meshes);
-        for (record, (state, mesh)) in cast_slice_mut(meshes).iter_mut().zip(states.zip(self.shared.all_object_meshes())) {
-            *record = MeshRecord { pose: PoseRecord::new(state.placement.pose), cache: CacheRecord::new(&state.cache, mesh) };
+        for (record, (state, mesh)) in
+            cast_slice_mut(meshes).iter_mut().zip(states.zip(self.shared.all_object_meshes()))
+        {
+            *record =
+                MeshRecord { pose: PoseRecord::new(state.placement.pose), cache: CacheRecord::new(&state.cache, mesh) };
         }
         Ok(())
     }
@@ -162,7 +167,9 @@ impl<'a> Records<'a> {
         match version.integer() {
             VERSION => {}
             0 => return Err(damaged("its version is 0")),
-            later => return Err(Error::bad_input(format!("a later kcol saved this state, as version {later}; upgrade"))),
+            later => {
+                return Err(Error::bad_input(format!("a later kcol saved this state, as version {later}; upgrade")));
+            }
         }
         if bytes.len() != course.state_size() {
             return Err(mismatch(format!("it has {} bytes where {} are expected", bytes.len(), course.state_size())));

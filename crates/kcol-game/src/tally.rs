@@ -1,63 +1,51 @@
 //! Adds the contacts of a check up to a collision.
 //!
 //! Everything here is inlined, so that a fused multiply-add is one instruction in a caller that has it, and so that
-//! what a check does not ask for costs nothing.
+//! the parts of a collision that the caller does not read are never copied.
 
 use kcol_core::attribute::SOFT;
-use kcol_core::{Mask, Vec3, Vec3A, console};
+use kcol_core::{Mask, Vec3, Vec3A, Vec4, console};
 use kcol_pipeline::Contact;
 
 use crate::check::Detail;
 use crate::log::{NO_INDEX, PackedOrigin};
 use crate::pose::Matrix;
-use crate::{Check, Collision, Deepest, Log, LogEntry, Pose, PushBox, Ride, SoftWall};
+use crate::{Check, Collision, Deepest, Log, LogEntry, ObjectState, Pose, PushBox, Ride, SoftWall};
 
 /// What a check has met so far, on all its meshes.
-pub(crate) struct Tally<'a> {
-    check: &'a Check,
-    log: &'a mut Log,
+pub(crate) struct Tally {
+    /// Its sphere is in the frame of the mesh that is being tried.
+    pub check: Check,
+    /// The index and the pose of that mesh's object.
+    object: Option<(usize, Pose)>,
     is_hit: bool,
     types: Mask,
     solid: Solid,
-    ride: Option<Ride>,
+    ride: Deeper,
     soft_pushes: Pushes,
-    soft_wall: Option<Deepest>,
+    soft_wall: Deeper,
 }
 
-impl<'a> Tally<'a> {
+impl Tally {
     #[inline(always)]
-    pub fn new(check: &'a Check, log: &'a mut Log) -> Self {
+    pub fn new(check: Check) -> Self {
         Self {
             check,
-            log,
+            object: None,
             is_hit: false,
             types: Mask::NONE,
             solid: Solid::default(),
-            ride: None,
+            ride: Deeper::default(),
             soft_pushes: Pushes::default(),
-            soft_wall: None,
+            soft_wall: Deeper::default(),
         }
     }
 
-    /// Adds one of the course's own contacts, which come before any object's.
+    /// Adds a contact with the mesh that is being tried.
     #[inline(always)]
-    pub fn add_course_contact(&mut self, contact: Contact) {
-        let mut solid = self.solid;
-        self.add_contact(contact, None, &mut solid);
-        self.solid = solid;
-    }
-
-    /// Adds a contact's type, log entry or soft wall. If it is solid, it goes into `solid`, which is in the frame of
-    /// its mesh. `object` is the index and the pose of its object.
-    #[inline(always)]
-    pub fn add_contact(
-        &mut self,
-        Contact { prism, attribute, depth, normal, .. }: Contact,
-        object: Option<(usize, &Pose)>,
-        solid: &mut Solid,
-    ) {
+    pub fn add_contact(&mut self, Contact { prism, attribute, depth, normal, .. }: Contact, log: &mut Log) {
         self.is_hit = true;
-        let pose = object.map(|(_, pose)| pose);
+        let pose = self.object.as_ref().map(|(_, pose)| pose);
         let detail = self.check.detail;
         let depth = depth * pose.filter(|_| detail != Detail::Types).map_or(1.0, Pose::scale);
         let normal = Vec3::from(normal);
@@ -65,49 +53,69 @@ impl<'a> Tally<'a> {
             if detail != Detail::Types {
                 let normal = pose.map_or(normal, |pose| pose.to_course.transform_vector_unfused(normal));
                 self.soft_pushes.add(normal, depth);
-                keep_deeper(&mut self.soft_wall, depth, normal);
+                self.soft_wall.add(depth, normal);
             }
             return;
         }
         self.types |= Mask::of(attribute);
         if self.check.is_logged {
-            let object = object.map_or(NO_INDEX, |(index, _)| index as u32);
-            self.log.push_from(LogEntry { attribute, depth }, PackedOrigin { prism, object });
+            let object = self.object.map_or(NO_INDEX, |(index, _)| index as u32);
+            log.push_from(LogEntry { attribute, depth }, PackedOrigin { prism, object });
         }
         if detail != Detail::Types && Mask::SOLID.contains(attribute) {
-            solid.pushes.add(normal, depth);
+            self.solid.pushes.add(normal, depth);
         }
         if detail == Detail::Full {
-            solid.add_floor_or_wall(attribute, depth, normal);
+            self.solid.add_floor_or_wall(attribute, depth, normal);
         }
     }
 
-    /// Adds the solid contacts of an object that was touched.
+    /// Adds an object, whose mesh `try_mesh` is to try. Its solid contacts add up in its own frame first.
     #[inline(always)]
-    pub fn add_object(&mut self, local: &Solid, pose: &Pose, velocity: [f32; 3]) {
-        if self.check.detail == Detail::Types {
+    pub fn add_object(&mut self, index: usize, object: &ObjectState, try_mesh: impl FnOnce(&mut Self)) {
+        let placement = &object.meshes[object.mesh_in_use].placement;
+        let Self { check, is_hit, solid, .. } = *self;
+        self.check.sphere = placement.local_sphere(check.sphere);
+        if let Some(previous) = check.previous {
+            self.check.previous = Some(placement.local_point(previous));
+        }
+        self.object = Some((index, placement.pose));
+        self.is_hit = false;
+        self.solid = Solid::default();
+        try_mesh(self);
+
+        let local = std::mem::replace(&mut self.solid, solid);
+        let is_touched = self.is_hit;
+        self.is_hit |= is_hit;
+        self.check = check;
+        self.object = None;
+        if !is_touched || check.detail == Detail::Types {
             return;
         }
-        self.solid.merge(local, &pose.to_course);
-        if let Some(Deepest { depth, .. }) = local.floor
-            && self.ride.is_none_or(|ride| depth > ride.depth)
-        {
-            self.ride = Some(Ride { depth, velocity });
+        self.solid.merge(&local, &placement.pose.to_course);
+        if let Some(floor) = local.floor.get() {
+            self.ride.add(floor.depth, object.velocity.into());
         }
     }
 
     #[inline(always)]
-    pub fn finish(self) -> Option<Collision> {
+    pub fn finish(&self) -> Option<Collision> {
+        if !self.is_hit {
+            return None;
+        }
         let Solid { pushes, floor, wall, crease } = self.solid;
-        let soft_wall =
-            self.soft_wall.map(|Deepest { depth, normal }| SoftWall { depth, normal, push: self.soft_pushes.sum() });
-        self.is_hit.then_some(Collision {
+        let soft_wall = self.soft_wall.get().map(|Deepest { depth, normal }| SoftWall {
+            depth,
+            normal,
+            push: self.soft_pushes.sum(),
+        });
+        Some(Collision {
             types: self.types,
             push: pushes.sum(),
-            floor,
-            wall,
+            floor: floor.get(),
+            wall: wall.get(),
             crease,
-            ride: self.ride,
+            ride: self.ride.get().map(|Deepest { depth, normal: velocity }| Ride { depth, velocity }),
             soft_wall,
             push_box: pushes.to_box(),
             soft_push_box: self.soft_pushes.to_box(),
@@ -117,10 +125,10 @@ impl<'a> Tally<'a> {
 
 /// What solid contacts add up to.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Solid {
+struct Solid {
     pushes: Pushes,
-    floor: Option<Deepest>,
-    wall: Option<Deepest>,
+    floor: Deeper,
+    wall: Deeper,
     crease: f32,
 }
 
@@ -128,13 +136,13 @@ impl Solid {
     #[inline(always)]
     fn add_floor_or_wall(&mut self, attribute: u16, depth: f32, normal: Vec3) {
         if Mask::FLOOR.contains(attribute) {
-            keep_deeper(&mut self.floor, depth, normal);
+            self.floor.add(depth, normal);
         } else if Mask::WALL.contains(attribute) {
-            if let Some(wall) = self.wall {
+            if let Some(wall) = self.wall.get() {
                 let sharpness = 1.0 - console::dot(wall.normal.into(), normal);
                 self.crease = self.crease.max(sharpness.min(1.0));
             }
-            keep_deeper(&mut self.wall, depth, normal);
+            self.wall.add(depth, normal);
         }
     }
 
@@ -146,20 +154,41 @@ impl Solid {
         let last = to_course.transform_vector(local.pushes.max.into()).into();
         self.pushes.min = console::min(self.pushes.min, console::min(first, last));
         self.pushes.max = console::max(self.pushes.max, console::max(first, last));
-        if let Some(floor) = local.floor {
-            keep_deeper(&mut self.floor, floor.depth, to_course.transform_vector(floor.normal.into()));
+        if let Some(floor) = local.floor.get() {
+            self.floor.add(floor.depth, to_course.transform_vector(floor.normal.into()));
         }
-        if let Some(wall) = local.wall {
-            keep_deeper(&mut self.wall, wall.depth, to_course.transform_vector(wall.normal.into()));
+        if let Some(wall) = local.wall.get() {
+            self.wall.add(wall.depth, to_course.transform_vector(wall.normal.into()));
         }
         self.crease = self.crease.max(local.crease);
     }
 }
 
-#[inline(always)]
-fn keep_deeper(deepest: &mut Option<Deepest>, depth: f32, normal: Vec3) {
-    if deepest.is_none_or(|deepest| depth > deepest.depth) {
-        *deepest = Some(Deepest { depth, normal: normal.into() });
+/// The depth and the vector of the deepest contact so far. The first wins a tie.
+///
+/// They are written and read as one vector, since a caller would stall if it loaded them after they were stored apart.
+#[derive(Clone, Copy)]
+struct Deeper(Vec4);
+
+impl Default for Deeper {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(Vec4::NEG_INFINITY)
+    }
+}
+
+impl Deeper {
+    #[inline(always)]
+    fn add(&mut self, depth: f32, Vec3 { x, y, z }: Vec3) {
+        if depth > self.0.x {
+            self.0 = Vec4::new(depth, x, y, z);
+        }
+    }
+
+    #[inline(always)]
+    fn get(self) -> Option<Deepest> {
+        let [depth, normal @ ..] = self.0.to_array();
+        (depth > f32::NEG_INFINITY).then_some(Deepest { depth, normal })
     }
 }
 

@@ -2,21 +2,23 @@
 
 use std::sync::Arc;
 
-use kcol::game::{Check, Collision, Deepest, Pose};
+use kcol::game::{Check, Collision, Deepest, LogEntry, Pose, PushBox};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 
 use crate::arguments::{Masks, Rows};
 use crate::arrays::array;
 use crate::error::{Error, Result};
 use crate::imports::Import;
 use crate::mesh::Mesh;
-use crate::snapshot::Snapshot;
 
 static COLLISION: Import = Import::new("kcol.game", "Collision");
 static DEEPEST: Import = Import::new("kcol.game", "Deepest");
 static LOG_ENTRY: Import = Import::new("kcol.game", "LogEntry");
 static OBJECT: Import = Import::new("kcol.game", "Object");
+static ORIGIN: Import = Import::new("kcol.game", "Origin");
+static PUSH_BOX: Import = Import::new("kcol.game", "PushBox");
 static RIDE: Import = Import::new("kcol.game", "Ride");
 static SOFT_WALL: Import = Import::new("kcol.game", "SoftWall");
 
@@ -43,15 +45,34 @@ impl Course {
     }
 
     fn move_object(&mut self, index: isize, matrix: &Any<'_>, scale: f32, velocity: &Any<'_>) -> Result<()> {
-        let known = usize::try_from(index).ok().filter(|&index| index < self.0.objects().len());
-        let missing = || PyIndexError::new_err(format!("there is no object {index}; give what add_object returned"));
         let velocity: [f32; 3] = read_row("velocity", velocity)?;
-        self.0.move_object(known.ok_or_else(missing)?, read_pose(matrix, scale)?, velocity);
+        self.0.move_object(self.object(index)?, read_pose(matrix, scale)?, velocity);
+        Ok(())
+    }
+
+    fn set_object_enabled(&mut self, index: isize, enabled: &Any<'_>) -> PyResult<()> {
+        self.0.set_object_enabled(self.object(index)?, enabled.is_truthy()?);
+        Ok(())
+    }
+
+    fn add_object_mesh(&mut self, index: isize, mesh: &Mesh, matrix: &Any<'_>, scale: f32) -> Result<usize> {
+        let pose = read_pose(matrix, scale)?;
+        Ok(self.0.add_object_mesh(self.object(index)?, Arc::clone(mesh.shared_game(matrix.py())?), pose))
+    }
+
+    fn use_object_mesh(&mut self, index: isize, mesh: isize) -> PyResult<()> {
+        let index = self.object(index)?;
+        let count = self.0.objects()[index].mesh_count();
+        self.0.use_object_mesh(index, find("mesh", mesh, count, "0, or what add_object_mesh returned")?);
         Ok(())
     }
 
     fn begin_frame(&mut self) {
         self.0.begin_frame();
+    }
+
+    fn begin_paused_frame(&mut self) {
+        self.0.begin_paused_frame();
     }
 
     fn fill_caches(&mut self, bound: &Any<'_>, mask: &Any<'_>) -> Result<()> {
@@ -98,6 +119,25 @@ impl Course {
         self.0.log().entries().iter().map(|entry| LOG_ENTRY.call(py, (entry.attribute, entry.depth))).collect()
     }
 
+    fn log_origins<'py>(&self, py: Python<'py>) -> PyResult<Vec<Option<Any<'py>>>> {
+        let origins = (0..self.0.log().entries().len()).map(|index| self.0.log().origin(index));
+        origins.map(|origin| origin.map(|origin| ORIGIN.call(py, (origin.prism, origin.object))).transpose()).collect()
+    }
+
+    fn push_log(&mut self, attribute: u16, depth: f32) {
+        self.0.log_mut().push(LogEntry::new(attribute, depth));
+    }
+
+    fn set_log(&mut self, index: isize, attribute: u16, depth: f32) -> PyResult<()> {
+        let entries = self.0.log_mut().entries_mut();
+        entries[find("log entry", index, entries.len(), "an index from 0")?] = LogEntry::new(attribute, depth);
+        Ok(())
+    }
+
+    fn clear_log(&mut self) {
+        self.0.log_mut().clear();
+    }
+
     fn deepest(&self, mask: &Any<'_>) -> Result<Option<usize>> {
         Ok(self.0.log().deepest(Masks::read_one(mask)?))
     }
@@ -114,16 +154,27 @@ impl Course {
         self.0.objects().iter().map(describe).collect()
     }
 
-    fn snapshot(&self) -> Snapshot {
-        self.0.snapshot().into()
+    fn save_state<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyBytes>> {
+        let mut bytes = vec![0; self.0.state_size()];
+        self.0.save_state(&mut bytes)?;
+        Ok(PyBytes::new(py, &bytes))
     }
 
-    #[staticmethod]
-    fn restore(py: Python<'_>, mesh: &Mesh, object_meshes: Vec<PyRef<'_, Mesh>>, snapshot: Snapshot) -> Result<Self> {
-        let shared = |mesh: &Mesh| mesh.shared_game(py).cloned();
-        let object_meshes = object_meshes.iter().map(|mesh| shared(mesh)).collect::<Result<_>>()?;
-        Ok(Self(Box::new(kcol::game::Course::restore(shared(mesh)?, object_meshes, snapshot.try_into()?)?)))
+    fn load_state(&mut self, state: &[u8]) -> Result<()> {
+        Ok(self.0.load_state(state)?)
     }
+}
+
+impl Course {
+    fn object(&self, index: isize) -> PyResult<usize> {
+        find("object", index, self.0.objects().len(), "what add_object returned")
+    }
+}
+
+/// Checks an index into `count` items.
+fn find(item: &str, index: isize, count: usize, cure: &str) -> PyResult<usize> {
+    let known = usize::try_from(index).ok().filter(|&index| index < count);
+    known.ok_or_else(|| PyIndexError::new_err(format!("there is no {item} {index}; give {cure}")))
 }
 
 #[pyfunction]
@@ -140,7 +191,10 @@ fn collision_tuple(py: Python<'_>, collision: Collision) -> PyResult<Any<'_>> {
     let ride = collision.ride.map(|ride| RIDE.call(py, (ride.depth, vector(ride.velocity)))).transpose()?;
     let soft_wall = collision.soft_wall.map(|soft| (soft.depth, vector(soft.normal), vector(soft.push)));
     let soft_wall = soft_wall.map(|fields| SOFT_WALL.call(py, fields)).transpose()?;
-    COLLISION.call(py, (collision.types.0, vector(collision.push), floor, wall, collision.crease, ride, soft_wall))
+    let boxed = |PushBox { min, max }| PUSH_BOX.call(py, (vector(min), vector(max)));
+    let (push_box, soft_push_box) = (boxed(collision.push_box)?, boxed(collision.soft_push_box)?);
+    let Collision { types, push, crease, .. } = collision;
+    COLLISION.call(py, (types.0, vector(push), floor, wall, crease, ride, soft_wall, push_box, soft_push_box))
 }
 
 /// Reads one point or one sphere.

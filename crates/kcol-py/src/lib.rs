@@ -18,7 +18,6 @@ mod memory;
 mod mesh;
 mod nearest;
 mod response;
-mod snapshot;
 mod spheres;
 mod threads;
 

@@ -53,13 +53,16 @@ def results(calls: Path, courses: Path, between: Callable[[Course], Course]) -> 
             course.begin_frame()
         elif call == "add":
             margin, scale, *matrix = floats(fields[1:])
-            mesh = kcol.Mesh.open(courses / fields[0])
+            beside = calls.parent / fields[0]
+            mesh = kcol.Mesh.open(beside if beside.exists() else courses / fields[0])
             index = course.add_object(mesh, np.reshape(matrix, (3, 4)), margin=margin, scale=scale)
             yield [course.objects[index].center, course.objects[index].half_width]
         elif call == "move":
             moved = np.reshape(floats(fields[2:14]), (3, 4))
             course.move_object(int(fields[0]), moved, floats(fields[14:]), scale=float(fields[1]))
             yield list(kcol.game.inverse(moved))
+        elif call == "enable":
+            course.set_object_enabled(int(fields[0]), fields[1] == "1")
         elif call == "fill":
             course.fill_caches(floats(fields[:4]), int(fields[4], 16))
             yield [len(course.cached_prisms), *(len(each.cached_prisms) for each in course.objects)]
@@ -90,8 +93,50 @@ def test_the_demos_calls_give_the_librarys_bits() -> None:
     assert_replays(ROOT / "data/demo", ROOT / "data")
 
 
-def test_the_recorded_calls_are_reproduced_to_the_bit(samples: Path) -> None:
-    assert_replays(samples / "game-calls/platforms", samples / "courses/wii")
+@pytest.mark.parametrize(
+    "name",
+    ["platforms", "race-hellish", "objects/one-pose-a-frame", "objects/disabled-object", "objects/lakitu-log"],
+)
+def test_the_recorded_calls_are_reproduced_to_the_bit(samples: Path, name: str) -> None:
+    assert_replays(samples / "game-calls" / name, samples / "courses/wii")
+
+
+def ride_depth(course: Course) -> int | None:
+    collision = course.check(BALL, mask="floors", logged=True)
+    assert collision is not None
+    assert tuple(np.add(*collision.push_box, dtype=np.float32)) == collision.push
+    assert collision.soft_push_box == ((0, 0, 0), (0, 0, 0))
+    return None if collision.ride is None else round(collision.ride.depth)
+
+
+def test_an_objects_switches_are_saved_and_pickled(corner: kcol.Mesh) -> None:
+    course = Course(corner)
+    bridge = course.add_object(corner, IDENTITY, margin=0)
+    course.add_object(corner, IDENTITY + np.eye(3, 4, 3) * 9000, margin=0)
+    raised = course.add_object_mesh(bridge, corner, IDENTITY + np.eye(3, 4, 2) * [0, 0, 0, 5])
+    assert ride_depth(course) == 10
+    course.use_object_mesh(bridge, raised)
+    course.begin_paused_frame()
+    state = course.save_state()
+    assert ride_depth(course) == ride_depth(pickle.loads(pickle.dumps(course))) == 15
+    course.set_object_enabled(bridge, False)
+    assert ride_depth(course) is None
+    course.load_state(state)
+    assert ride_depth(course) == 15
+    course.begin_frame()
+    assert ride_depth(course) == 10
+
+
+def test_the_log_has_origins_and_can_be_edited(corner: kcol.Mesh) -> None:
+    course = Course(corner)
+    course.add_object(corner, IDENTITY, margin=0)
+    ride_depth(course)
+    course.set_log(1, 0x2000, 1.5)
+    course.push_log(0x0C, 2.5)
+    assert course.log[1:] == [(0x2000, 1.5), (0x0C, 2.5)]
+    assert course.log_origins == [(0, None), (0, 0), None]
+    course.clear_log()
+    assert course.log == []
 
 
 def test_a_copy_goes_its_own_way(corner: kcol.Mesh) -> None:
@@ -151,10 +196,10 @@ def test_the_first_version_of_a_courses_pickle_is_read(corner: kcol.Mesh) -> Non
     assert (round(collision.ride.depth), collision.ride.velocity) == (15, (0, 5, 0))
 
     with pytest.raises(pickle.UnpicklingError, match="upgrade"):
-        course.__setstate__({**state, "version": 2})
+        course.__setstate__({**state, "version": 3})
     damages: list[dict[str, Any]] = [{"search": (fill[0], [1])}, {"search": (fill[0], [0, 0])}, {"objects": []}]
     for damage in damages:
-        with pytest.raises(ValueError, match="does not match"):
+        with pytest.raises(ValueError, match=r"does not match|damaged"):
             course.__setstate__({**state, **damage})
 
 
@@ -167,6 +212,10 @@ def test_bad_arguments_are_named(corner: kcol.Mesh) -> None:
         (ValueError, "scale is 0", lambda: course.add_object(corner, IDENTITY, margin=0, scale=0)),
         (IndexError, "no object 0", lambda: course.move_object(0, IDENTITY, [0, 0, 0])),
         (IndexError, "no object -1", lambda: course.move_object(-1, IDENTITY, [0, 0, 0])),
+        (IndexError, "no object 0", lambda: course.set_object_enabled(0, True)),
+        (IndexError, "no object 0", lambda: course.use_object_mesh(0, 0)),
+        (IndexError, "no log entry 0", lambda: course.set_log(0, 0, 0)),
+        (ValueError, "not a course's state", lambda: course.load_state(b"")),
         (ValueError, "give only one", lambda: course.check([BALL, BALL])),
         (ValueError, "give one number", lambda: course.check(BALL, mask=[1, 2])),
         (ValueError, "detail is", lambda: course.check(BALL, detail="all")),

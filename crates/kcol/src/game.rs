@@ -27,4 +27,6 @@
 //! million tries.
 
 #[doc(inline)]
-pub use kcol_game::{Check, Collision, Course, Deepest, Log, LogEntry, ObjectState, Origin, Pose, PushBox, Ride, SoftWall, Square};
+pub use kcol_game::{
+    Check, Collision, Course, Deepest, Log, LogEntry, ObjectState, Origin, Pose, PushBox, Ride, SoftWall, Square,
+};

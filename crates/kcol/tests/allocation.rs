@@ -222,9 +222,11 @@ fn warm_checks_and_forks_allocate_nothing() {
     start.fill_caches(Sphere::new([900.0, 30.0, 900.0], 250.0), Mask::ALL);
     let wheel = |x: f32| Check::full(Sphere::new([x, 30.0, 900.0], 60.0)).logged();
     let mut fork = start.clone();
+    let mut state = vec![0; start.state_size()];
     let mut search = || {
         let mut rides = 0;
         for x in (0..20).map(|step| 90.0 * step as f32) {
+            start.save_state(&mut state).and_then(|()| fork.load_state(&state)).unwrap();
             fork.clone_from(&start);
             fork.begin_frame();
             fork.move_object(1, lifted(5.0), [0.0, 5.0, 0.0]);

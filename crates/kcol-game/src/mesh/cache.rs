@@ -25,13 +25,15 @@ pub struct GameCache {
     /// That of the mesh that filled it. No prism's index is beyond it.
     pub(super) mesh_prisms: usize,
     prisms: Vec<u32>,
+    /// All their types.
+    types: Mask,
     /// The same prisms, with planes to cull them by.
     quads: Vec<Quad>,
 }
 
 impl Default for GameCache {
     fn default() -> Self {
-        Self { bound: Vec4::NAN, mesh_prisms: 0, prisms: Vec::new(), quads: Vec::new() }
+        Self { bound: Vec4::NAN, mesh_prisms: 0, prisms: Vec::new(), types: Mask::NONE, quads: Vec::new() }
     }
 }
 
@@ -44,6 +46,7 @@ impl Clone for GameCache {
         self.bound = source.bound;
         self.mesh_prisms = source.mesh_prisms;
         self.prisms.clone_from(&source.prisms);
+        self.types = source.types;
         self.quads.clone_from(&source.quads);
     }
 }
@@ -68,8 +71,10 @@ impl GameCache {
     /// The prisms that a sphere may touch. It is `None` if the sphere is not well inside the bound, or if the cache is
     /// very full.
     #[inline(always)]
-    pub(crate) fn nearby(&self, sphere: Sphere) -> Option<Nearby<'_>> {
-        Nearby::new(&self.quads, InsideBound::new(sphere, self.bound)?)
+    pub(crate) fn nearby(&self, sphere: Sphere, mask: Mask) -> Option<Nearby<'_>> {
+        let sphere = InsideBound::new(sphere, self.bound)?;
+        // Several of a kart's checks look only for walls or triggers, and most caches have none.
+        if self.types.0 & mask.0 == 0 { Some(Nearby::none(&self.quads)) } else { Nearby::new(&self.quads, sphere) }
     }
 
     /// Adds those of the first `len` prisms that the bound overlaps.
@@ -157,6 +162,8 @@ impl GameMesh {
         if !is_sorted || cache.prisms.len() > CAPACITY {
             cache.drop_repeats_and_overflow();
         }
+        let type_of = |&prism: &u32| Mask::of(self.store.attributes()[prism as usize]);
+        cache.types = cache.prisms.iter().map(type_of).fold(Mask::NONE, |all, next| all | next);
     }
 
     /// Returns whether the prisms ascend.

@@ -4,14 +4,13 @@
 //! call at all. One that is near a few tries each without vectors, and any other tries them in lanes.
 
 use fearless_simd::dispatch;
-use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_core::{Sphere, Vec3A, Vec4};
 use kcol_narrow::game::is_inside;
 use kcol_narrow::{ContactMode, GameRules, PackedPrism, Penetration, RuleSet, for_each_mode};
 
 use super::nearby::Nearby;
 use super::{GameCache, GameMesh};
-use kcol_pipeline::{self as pipeline, Batch, Contact, ContactBuf, Contacts, Query, single};
+use kcol_pipeline::{self as pipeline, Batch, ContactBuf, Contacts, Query, single};
 
 /// A query's numbers as whole vectors. The callee would stall if it loaded two together that were just stored apart.
 struct VectorQuery {
@@ -37,46 +36,16 @@ impl GameMesh {
         }
     }
 
-    /// Visits the contacts of one of the game's checks, in its order. A radius of 0 gets the sphere's test, not the
-    /// point's.
-    ///
-    /// A cache serves as in [`Self::group`].
+    /// Appends the contacts with the prisms that a cache has nearby.
     #[inline(always)]
-    pub(crate) fn visit_check_contacts(
-        &self,
-        query: &Query,
-        cache: Option<&GameCache>,
-        mut visit: impl FnMut(Contact),
-    ) {
-        if let Some(nearby) = cache.and_then(
-            #[inline(always)]
-            |cache| cache.nearby(query.sphere),
-        ) && nearby.are_few()
-        {
-            return self.visit_nearby(*query, nearby, visit);
-        }
-        thread_local!(static SCRATCH: ScratchSlot<ContactBuf> = const { ScratchSlot::new(None) });
-        let contacts = &mut *Borrowed::from_slot(&SCRATCH);
-        contacts.clear();
-        match cache {
-            Some(cache) => self.collide_cached_in_lanes(self.sphere_rules(), query, cache, contacts),
-            None => self.collide_uncached(self.sphere_rules(), query, contacts),
-        }
-        for &contact in contacts.as_slice() {
-            visit(contact);
-        }
-    }
-
-    /// Visits the contacts of one of the game's checks with the prisms that its cache has nearby.
-    #[inline(always)]
-    pub(crate) fn visit_nearby(&self, query: Query, nearby: Nearby<'_>, mut visit: impl FnMut(Contact)) {
+    fn collide_nearby(&self, query: Query, nearby: Nearby<'_>, contacts: &mut ContactBuf) {
         let numbers =
             VectorQuery { sphere: Vec4::from_array(bytemuck::cast(query.sphere)), mode: query.mode.map(Vec3A::from) };
         for prism in nearby {
-            if let Some(Penetration { depth, feature }) = self.penetration(&numbers, prism)
+            if let Some(Penetration { depth, feature }) = self.dispatch_penetration(&numbers, prism)
                 && self.store.has_type(prism, query.mask.0)
             {
-                visit(self.store.contact_maker()(prism, depth, feature));
+                contacts.push(self.store.contact_maker()(prism, depth, feature));
             }
         }
     }
@@ -107,11 +76,11 @@ impl GameMesh {
     /// Appends one query's contacts.
     #[inline(always)]
     fn collide_cached(&self, query: Query, cache: &GameCache, contacts: &mut ContactBuf) {
-        match cache.nearby(query.sphere) {
+        match cache.nearby(query.sphere, query.mask) {
             Some(nearby) if nearby.is_empty() => {}
             // Only a point gets a test other than a check's.
             Some(nearby) if nearby.are_few() && query.sphere.radius > 0.0 => {
-                self.visit_nearby(query, nearby, |contact| contacts.push(contact));
+                self.collide_nearby(query, nearby, contacts);
             }
             // This borrows a copy, since borrowing `query` itself would make every call write it to memory first.
             _ => self.collide_cached_in_lanes(self.store.rules, &{ query }, cache, contacts),
@@ -119,12 +88,18 @@ impl GameMesh {
     }
 
     #[inline(never)]
-    fn collide_cached_in_lanes(&self, rules: GameRules, query: &Query, cache: &GameCache, contacts: &mut ContactBuf) {
+    pub(super) fn collide_cached_in_lanes(
+        &self,
+        rules: GameRules,
+        query: &Query,
+        cache: &GameCache,
+        contacts: &mut ContactBuf,
+    ) {
         if cache.prisms().is_empty() {
             return;
         }
         let Some(bound) = self.bound_of(cache) else { return self.collide_uncached(rules, query, contacts) };
-        if let Some(nearby) = cache.nearby(query.sphere) {
+        if let Some(nearby) = cache.nearby(query.sphere, query.mask) {
             let mut list = [0; Nearby::MAX_PRISMS];
             let len = list.iter_mut().zip(nearby).map(|(place, prism)| *place = prism).count();
             single::collide_listed(self, rules, query, &list[..len], contacts);
@@ -135,20 +110,29 @@ impl GameMesh {
         }
     }
 
-    /// The exact test of a check against one prism, whatever its mask.
+    /// Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
     #[inline(never)]
-    fn penetration(&self, query: &VectorQuery, prism: u32) -> Option<Penetration> {
-        // Outside `dispatch!`, each fused multiply-add would be a call into the maths library.
+    fn dispatch_penetration(&self, query: &VectorQuery, prism: u32) -> Option<Penetration> {
         dispatch!(self.store.level, _simd => for_each_mode!(query.mode, mode => {
             let sphere: Sphere = bytemuck::cast(query.sphere.to_array());
             if !mode.is_valid_for(sphere) {
                 return None;
             }
-            // Another mesh's cache can name any prism.
-            let PackedPrism(fields) = self.store.prisms().get(prism as usize)?;
-            let mode = mode.map(|previous| previous.to_array().into());
-            let result = self.sphere_rules().collide_faces_first(fields, sphere.center.into(), sphere.radius, mode);
-            result.penetration::<GameRules>(self.store.has_type(prism, self.surfaces.one_way().0))
+            self.penetration(prism, sphere, mode.map(Into::into))
         }))
+    }
+
+    /// The exact test of a valid sphere against one prism, whatever its mask.
+    #[inline(always)]
+    pub(super) fn penetration(&self, prism: u32, sphere: Sphere, mode: ContactMode<[f32; 3]>) -> Option<Penetration> {
+        // Another mesh's cache can name any prism.
+        let PackedPrism(fields) = self.store.prisms().get(prism as usize)?;
+        let rules = self.sphere_rules();
+        // The test repeats this, but the branch spares it from keeping the outcome of each comparison.
+        if !rules.may_touch(fields, sphere.center.into(), sphere.radius, mode.map(drop)) {
+            return None;
+        }
+        let result = rules.collide_faces_first(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
+        result.penetration::<GameRules>(self.store.has_type(prism, self.surfaces.one_way().0))
     }
 }

@@ -3,6 +3,7 @@
 mod cache;
 mod cached;
 mod candidates;
+mod checks;
 mod nearby;
 
 use std::fmt;
@@ -19,6 +20,7 @@ use kcol_grid::PlaneGrid;
 use kcol_narrow::{GameRules, PrismStore};
 use kcol_pipeline::{self as pipeline, Batch, Contact, ContactBuf, Contacts, Query, Response, single};
 use kcol_source::Source;
+pub(crate) use nearby::Nearby;
 
 use crate::tally::Pushes;
 

@@ -14,7 +14,8 @@ pub(super) struct Quad {
 /// The prisms of a cache that a sphere may touch, in the cache's order.
 #[derive(Clone, Debug)]
 pub(crate) struct Nearby<'a> {
-    quads: &'a [Quad],
+    /// As a slice, this would not let the whole be passed in registers.
+    quads: &'a Vec<Quad>,
     /// Four bits for each quad.
     lanes: u64,
 }
@@ -27,14 +28,19 @@ impl<'a> Nearby<'a> {
 
     /// Culls `quads`, unless they are too many.
     #[inline(always)]
-    pub(super) fn new(quads: &'a [Quad], sphere: InsideBound) -> Option<Self> {
-        let lanes = match quads {
+    pub(super) fn new(quads: &'a Vec<Quad>, sphere: InsideBound) -> Option<Self> {
+        let lanes = match &quads[..] {
             // The usual case is spared the loop.
             [quad] => quad.near(sphere),
             _ if quads.len() > Self::MAX_PRISMS / BoundPlanes::LEN => return None,
             _ => quads.iter().rfold(0, |lanes, quad| lanes << BoundPlanes::LEN | quad.near(sphere)),
         };
         Some(Self { quads, lanes })
+    }
+
+    #[inline(always)]
+    pub(super) fn none(quads: &'a Vec<Quad>) -> Self {
+        Self { quads, lanes: 0 }
     }
 
     /// Whether there are none.

@@ -3,7 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use kcol::GameMesh;
+use kcol::game::Course;
+
+use crate::call::Call;
 use crate::results;
+use crate::rules::merged_push;
 
 /// Each row that kcol gives for a file of calls, beside the recorded one.
 fn rows(samples: &Path, name: &str) -> Vec<[String; 2]> {
@@ -19,12 +24,33 @@ fn rows(samples: &Path, name: &str) -> Vec<[String; 2]> {
 fn the_recorded_calls_are_reproduced_to_the_bit() {
     let Some(samples) = kcol_testkit::samples() else { return };
     let made_up = ["desert", "full-log", "hellish-mario-circuit", "hover-small", "platforms", "stacked"];
-    let real = ["race-desert", "race-hellish", "objects/one-pose-a-frame", "objects/disabled-object", "objects/lakitu-log"];
+    let real =
+        ["race-desert", "race-hellish", "objects/one-pose-a-frame", "objects/disabled-object", "objects/lakitu-log"];
     for name in made_up.into_iter().chain(real) {
         for [found, recorded] in rows(&samples, name) {
             assert_eq!(found, recorded, "{name}");
         }
     }
+}
+
+/// The recorded row includes a wall of the simulator's own, and the course's contacts push both ways in x.
+#[test]
+fn a_real_simulators_own_wall_merges_to_the_bit() {
+    let Some(samples) = kcol_testkit::samples() else { return };
+    let read = |kind: &str| fs::read_to_string(samples.join(format!("game-calls/objects/no-box.{kind}.csv"))).unwrap();
+    let mut course = Course::new(GameMesh::open(samples.join("courses/wii/desert.kcl")).unwrap());
+    let mut found = None;
+    for line in read("calls").lines() {
+        match Call::parse(line).unwrap() {
+            Some(Call::Fill { bound, mask }) => course.fill_caches(bound, mask),
+            Some(Call::Check(call)) => found = course.check(call.check()),
+            _ => {}
+        }
+    }
+    let results = read("results");
+    let row: Vec<&str> = results.lines().last().unwrap().split(',').collect();
+    let [push_x, depth, x, y, z] = [3, 10, 11, 12, 13].map(|column| row[column].parse::<f32>().unwrap());
+    assert_eq!(merged_push(found.unwrap().push_box, [x, y, z], depth)[0], push_x);
 }
 
 /// These calls were chosen because Kinoko's multiply-add, which rounds twice, differs from a fused one on them.

@@ -1,29 +1,29 @@
 //! Each rule of the layer, on meshes that are small enough to work out by hand.
 
-use kcol::game::{Check, Course, Log, Pose};
+use kcol::game::{Check, Course, Log, LogEntry, Pose, PushBox};
 use kcol::{Contacts, ErrorKind, GameMesh, Mask, Query, Source, Sphere};
 use kcol_format::Kcl;
 
 type Triangle = [[f32; 3]; 3];
 
 /// At height 0, facing up.
-const FLOOR: Triangle = [[-1000.0, 0.0, -1000.0], [-1000.0, 0.0, 3000.0], [3000.0, 0.0, -1000.0]];
-const FACING_X: Triangle = [[0.0, -1000.0, -1000.0], [0.0, 3000.0, -1000.0], [0.0, -1000.0, 3000.0]];
-const FACING_Z: Triangle = [[-1000.0, -1000.0, 0.0], [3000.0, -1000.0, 0.0], [-1000.0, 3000.0, 0.0]];
+pub const FLOOR: Triangle = [[-1000.0, 0.0, -1000.0], [-1000.0, 0.0, 3000.0], [3000.0, 0.0, -1000.0]];
+pub const FACING_X: Triangle = [[0.0, -1000.0, -1000.0], [0.0, 3000.0, -1000.0], [0.0, -1000.0, 3000.0]];
+pub const FACING_Z: Triangle = [[-1000.0, -1000.0, 0.0], [3000.0, -1000.0, 0.0], [-1000.0, 3000.0, 0.0]];
 
 const ROAD: u16 = 0x00;
-const WALL: u16 = 0x0C;
+pub const WALL: u16 = 0x0C;
 const SOFT: u16 = 0x8000;
 
 /// It is 10 deep in each of the three triangles.
-const BALL: Sphere = Sphere { center: [40.0; 3], radius: 50.0 };
-const BOUND: Sphere = Sphere { radius: 250.0, ..BALL };
+pub const BALL: Sphere = Sphere { center: [40.0; 3], radius: 50.0 };
+pub const BOUND: Sphere = Sphere { radius: 250.0, ..BALL };
 
-fn mesh(triangles: &[Triangle], attributes: &[u16]) -> GameMesh {
+pub fn mesh(triangles: &[Triangle], attributes: &[u16]) -> GameMesh {
     GameMesh::new(&Source::from_triangles(triangles, attributes).unwrap().with_wii_types()).unwrap()
 }
 
-fn road() -> GameMesh {
+pub fn road() -> GameMesh {
     mesh(&[FLOOR], &[ROAD])
 }
 
@@ -32,7 +32,7 @@ fn void() -> Course {
     Course::new(mesh(&[FLOOR.map(|[x, _, z]| [x, -9000.0, z])], &[ROAD]))
 }
 
-fn at([x, y, z]: [f32; 3], scale: f32) -> Pose {
+pub fn at([x, y, z]: [f32; 3], scale: f32) -> Pose {
     Pose::new([[1.0, 0.0, 0.0, x], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, z]], scale).unwrap()
 }
 
@@ -167,6 +167,146 @@ fn a_pose_waits_until_a_check_reaches_the_object() {
 }
 
 #[test]
+fn an_object_takes_one_pose_for_each_value_of_the_timer() {
+    let mut course = void();
+    let lift = course.add_object(road(), at([0.0; 3], 1.0), 0.0).unwrap();
+    let depth_after_move = |course: &mut Course, y: f32| {
+        course.move_object(lift, at([0.0, y, 0.0], 1.0), [0.0, y, 0.0]);
+        let ride = course.check(Check::full(BALL)).unwrap().ride.unwrap();
+        assert_eq!(ride.velocity[1], y);
+        ride.depth.round()
+    };
+    assert_eq!([1.0, 2.0].map(|y| depth_after_move(&mut course, y)), [11.0, 11.0]);
+    course.begin_paused_frame();
+    assert_eq!(depth_after_move(&mut course, 3.0), 11.0);
+    course.begin_frame();
+    assert_eq!(floor_depth(&mut course, Check::full(BALL)), Some(13.0));
+    // A check uses up the frame's pose even if the object has not moved.
+    course.begin_frame();
+    course.check(Check::full(BALL));
+    assert_eq!(depth_after_move(&mut course, 4.0), 13.0);
+}
+
+#[test]
+fn an_object_that_is_off_is_found_by_no_later_search() {
+    let mut course = void();
+    course.add_object(road(), at([0.0; 3], 1.0), 0.0).unwrap();
+    course.fill_caches(BOUND, Mask::ALL);
+    course.set_object_enabled(0, false);
+    assert_eq!(floor_depth(&mut course, Check::full(BALL).cached()), Some(10.0));
+    assert_eq!(course.check(Check::full(BALL)), None);
+    course.set_object_enabled(0, true);
+    assert_eq!(floor_depth(&mut course, Check::full(BALL)), Some(10.0));
+}
+
+#[test]
+fn each_of_an_objects_meshes_has_its_own_cache_and_pose() {
+    let mut course = void();
+    let bridge = course.add_object(road(), at([0.0; 3], 1.0), 0.0).unwrap();
+    let raised = course.add_object_mesh(bridge, mesh(&[FLOOR], &[1]), at([0.0, -2000.0, 0.0], 1.0));
+    let cached = Check::full(BALL).cached().logged();
+    course.fill_caches(BOUND, Mask::ALL);
+    course.use_object_mesh(bridge, raised);
+    // The first fill sees the mesh's own pose, far below. The check then gives it the object's.
+    for expected in [None, Some(10.0)] {
+        course.begin_frame();
+        course.fill_caches(BOUND, Mask::ALL);
+        assert_eq!(floor_depth(&mut course, cached), expected);
+    }
+    assert_eq!(logged_attributes(&course), [1]);
+    course.fill_caches(BOUND, Mask::NONE);
+    course.use_object_mesh(bridge, 0);
+    assert_eq!(floor_depth(&mut course, cached), Some(10.0));
+    assert_eq!(logged_attributes(&course), [ROAD]);
+}
+
+#[test]
+fn only_lakitus_check_adds_to_the_log() {
+    let mut course = Course::new(road());
+    course.fill_caches(BOUND, Mask::ALL);
+    let push = Check::push_only(BALL).logged();
+    for (check, len) in [(push, 1), (push, 2), (push.cached(), 1), (push, 2), (Check::types_only(BALL).logged(), 1)] {
+        course.check(check);
+        assert_eq!(course.log().entries().len(), len);
+    }
+}
+
+#[test]
+fn the_log_knows_where_entries_came_from_and_can_be_edited() {
+    let mut course = Course::new(mesh(&[FLOOR, FACING_X], &[ROAD, WALL]));
+    course.add_object(road(), at([9000.0; 3], 1.0), 0.0).unwrap();
+    course.add_object(road(), at([0.0; 3], 1.0), 0.0).unwrap();
+    course.check(Check::full(BALL).logged());
+    course.log_mut().entries_mut()[2].attribute |= 1 << 13;
+    course.log_mut().push(LogEntry::new(3, 99.0));
+    assert_eq!(logged_attributes(&course), [ROAD, WALL, ROAD | 1 << 13, 3]);
+    assert_eq!(course.log().deepest(Mask::FLOOR), Some(3));
+    let origins = [0, 1, 2, 3, 4].map(|index| course.log().origin(index).map(|origin| (origin.prism, origin.object)));
+    assert_eq!(origins, [Some((0, None)), Some((1, None)), Some((0, Some(1))), None, None]);
+}
+
+/// What a simulator does to merge one push of its own into a check's.
+pub fn merged_push(PushBox { min, max }: PushBox, normal: [f32; 3], depth: f32) -> [f32; 3] {
+    let push = normal.map(|axis| axis * depth);
+    [0, 1, 2].map(|axis| min[axis].min(push[axis]) + max[axis].max(push[axis]))
+}
+
+#[test]
+fn a_simulators_own_wall_merges_as_if_it_were_in_the_mesh() {
+    // The first wall pushes one way in x, and the simulator's slanted one pushes that way less and the ramp the other.
+    let ramp = FLOOR.map(|[x, _, z]| [x, 0.25 * (x - 40.0), z]);
+    let slanted = FACING_Z.map(|[x, y, _]| [x, y, -0.5 * (x - 40.0)]);
+    for soft in [0, SOFT] {
+        let check = Check::full(BALL).separate_soft_walls().logged();
+        let mut both = Course::new(mesh(&[FACING_X, ramp, slanted], &[WALL | soft, ROAD | soft, WALL | soft]));
+        let expected = both.check(check).unwrap();
+        let own = Course::new(mesh(&[slanted], &[WALL])).check(check).unwrap().wall.unwrap();
+
+        let mut course = Course::new(mesh(&[FACING_X, ramp], &[WALL | soft, ROAD | soft]));
+        let found = course.check(check).unwrap();
+        let (boxed, sum, expected_push) = match (found.soft_wall, expected.soft_wall) {
+            (Some(part), Some(whole)) => (found.soft_push_box, part.push, whole.push),
+            _ => (found.push_box, found.push, expected.push),
+        };
+        assert_eq!(merged_push(boxed, own.normal, own.depth), expected_push);
+        let from_sum = PushBox { min: sum.map(|axis| axis.min(0.0)), max: sum.map(|axis| axis.max(0.0)) };
+        assert_ne!(merged_push(from_sum, own.normal, own.depth), expected_push);
+        if soft == 0 {
+            course.log_mut().push(LogEntry::new(WALL, own.depth));
+            assert_eq!(found.wall.filter(|wall| wall.depth >= own.depth).or(Some(own)), expected.wall);
+        }
+        assert_eq!(course.log().entries(), both.log().entries());
+    }
+}
+
+#[test]
+fn a_pose_is_accepted_only_if_it_has_an_inverse() {
+    let mut rng = fastrand::Rng::with_seed(27);
+    let mut accepted = 0;
+    for _ in 0..20_000 {
+        let size = [1e-7, 0.5, 16.0, 1e7][rng.usize(..4)];
+        let [mut first, second] = [(); 2].map(|()| [(); 4].map(|()| (2.0 * rng.f32() - 1.0) * size));
+        // The third row is nearly the first, so that rounding decides the determinant.
+        let gap = [0.0, 1e-6, 1e-3, 1.0][rng.usize(..4)];
+        let third = first.map(|number| number * (1.0 - gap * rng.f32()));
+        first[3] = [1.0, 1e18, 1e38, f32::NAN][rng.usize(..4)];
+        if let Ok(pose) = Pose::new([first, second, third], 1.0) {
+            assert!(pose.inverse().as_flattened().iter().all(|number| number.is_finite()), "{pose:?}");
+            accepted += 1;
+        }
+    }
+    assert!((2000..18_000).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn a_meshs_triangles_keep_their_numbers() {
+    let mesh = mesh(&[FLOOR, [[0.0; 3]; 3], FACING_X], &[ROAD, ROAD, WALL]);
+    let rounded = |prism| Some(mesh.corners(prism)?.map(|corner| corner.map(f32::round)));
+    assert_eq!([0, 1, 2, 3].map(rounded), [Some(FLOOR), None, Some(FACING_X), None]);
+    assert_eq!((mesh.prism_count(), mesh.attribute(2)), (3, Some(WALL)));
+}
+
+#[test]
 fn a_shrunken_object_is_met_only_after_a_new_search() {
     let mut course = void();
     course.add_object(road(), at([0.0; 3], 0.5), 0.0).unwrap();
@@ -218,6 +358,8 @@ fn a_fork_has_the_whole_state_and_then_goes_its_own_way() {
     let before = format!("{course:?}");
     for mut fork in [course.clone(), overwritten] {
         assert_eq!(format!("{fork:?}"), before);
+        assert_eq!(floor_depth(&mut fork, Check::full(BALL).cached().logged()), Some(10.0));
+        fork.begin_frame();
         assert_eq!(floor_depth(&mut fork, Check::full(BALL).cached().logged()), Some(15.0));
         fork.add_object(road(), at([0.0; 3], 1.0), 0.0).unwrap();
         fork.fill_caches(BOUND, Mask::NONE);
