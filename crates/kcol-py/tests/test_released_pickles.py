@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 import kcol
+from kcol._course_pickle import state_of_version_1
 from kcol._lazy import Result
 from support import ROOT, bits, spheres_on
 
@@ -73,9 +74,20 @@ def assert_mesh_is_whole(mesh: kcol.Mesh, state: dict[str, Any]) -> None:
         assert {field: getattr(loaded, field) for field in stored} == stored
 
 
+def assert_course_is_whole(course: kcol.game.Course, state: dict[str, Any]) -> None:
+    now = course.__getstate__()
+    own, others = now["meshes"]
+    meshes = (own, *(mesh for _, mesh in others))
+    assert_whole((meshes, now["attributes"]), (state["meshes"], state["attributes"]))
+    assert course.log == state["log"]
+    squares = [(tuple(each["center"]), each["half_width"]) for each in state["objects"]]
+    assert [(each.center, each.half_width) for each in course.objects] == squares
+    assert course.save_state() == state_of_version_1({**state, "meshes": meshes})
+
+
 def assert_whole(loaded: Any, stored: Any) -> None:
     if isinstance(loaded, kcol.game.Course):
-        assert_whole(loaded.__getstate__(), stored.state)
+        assert_course_is_whole(loaded, stored.state)
     elif isinstance(stored, Stored):
         assert type(loaded) is getattr(kcol, type(stored).__name__)
         if isinstance(loaded, kcol.Mesh):

@@ -20,6 +20,14 @@ fn rows(samples: &Path, name: &str) -> Vec<[String; 2]> {
     found.lines().zip(recorded.lines()).map(|(found, recorded)| [found.to_owned(), recorded.to_owned()]).collect()
 }
 
+/// A row's fields, with each fraction in one form. Some files write a small number with an exponent, and some without.
+fn fields(row: &str) -> Vec<String> {
+    let is_fraction = |field: &str| field.contains('.') || field.contains("e-");
+    let plain =
+        |field: &str| if is_fraction(field) { field.parse::<f32>().unwrap().to_string() } else { field.to_owned() };
+    row.split([',', ':', ' ']).map(plain).collect()
+}
+
 #[test]
 fn the_recorded_calls_are_reproduced_to_the_bit() {
     let Some(samples) = kcol_testkit::samples() else { return };
@@ -28,7 +36,7 @@ fn the_recorded_calls_are_reproduced_to_the_bit() {
         ["race-desert", "race-hellish", "objects/one-pose-a-frame", "objects/disabled-object", "objects/lakitu-log"];
     for name in made_up.into_iter().chain(real) {
         for [found, recorded] in rows(&samples, name) {
-            assert_eq!(found, recorded, "{name}");
+            assert_eq!(fields(&found), fields(&recorded), "{name}");
         }
     }
 }

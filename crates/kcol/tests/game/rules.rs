@@ -253,9 +253,9 @@ pub fn merged_push(PushBox { min, max }: PushBox, normal: [f32; 3], depth: f32) 
 
 #[test]
 fn a_simulators_own_wall_merges_as_if_it_were_in_the_mesh() {
-    // The first wall pushes one way in x, and the simulator's slanted one pushes that way less and the ramp the other.
+    // Both walls push one way in x and the ramp the other, so the sum of kcol's pushes is not enough to merge with.
     let ramp = FLOOR.map(|[x, _, z]| [x, 0.25 * (x - 40.0), z]);
-    let slanted = FACING_Z.map(|[x, y, _]| [x, y, -0.5 * (x - 40.0)]);
+    let slanted = FACING_Z.map(|[x, y, _]| [x, y, -0.7 * (x - 40.0)]);
     for soft in [0, SOFT] {
         let check = Check::full(BALL).separate_soft_walls().logged();
         let mut both = Course::new(mesh(&[FACING_X, ramp, slanted], &[WALL | soft, ROAD | soft, WALL | soft]));
@@ -302,7 +302,11 @@ fn a_pose_is_accepted_only_if_it_has_an_inverse() {
 fn a_meshs_triangles_keep_their_numbers() {
     let mesh = mesh(&[FLOOR, [[0.0; 3]; 3], FACING_X], &[ROAD, ROAD, WALL]);
     let rounded = |prism| Some(mesh.corners(prism)?.map(|corner| corner.map(f32::round)));
-    assert_eq!([0, 1, 2, 3].map(rounded), [Some(FLOOR), None, Some(FACING_X), None]);
+    for (prism, [a, b, c]) in [(0, FLOOR), (2, FACING_X)] {
+        // A build may start from any corner.
+        assert!([[a, b, c], [b, c, a], [c, a, b]].contains(&rounded(prism).unwrap()));
+    }
+    assert_eq!([1, 3].map(rounded), [None; 2]);
     assert_eq!((mesh.prism_count(), mesh.attribute(2)), (3, Some(WALL)));
 }
 
