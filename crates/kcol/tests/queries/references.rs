@@ -112,7 +112,7 @@ fn check_game(source: &Source, probes: &Probes, clump: usize) -> usize {
     assert_eq!(bits(contacts.iter()), bits(reference::game_contacts(&mesh, groups)));
     check_game_cache(&mesh, probes, clump);
     for set in InstructionSet::all() {
-        check_cached_checks(&set.mesh(mesh.clone()), probes, clump);
+        check_the_layer(&set.mesh(mesh.clone()), probes, clump);
     }
     check_mixed(&mesh, probes, &probes.all().map(|batch| bits(reference::game_contacts(&mesh, batch))));
     count
@@ -141,23 +141,25 @@ fn check_game_cache(mesh: &GameMesh, probes: &Probes, clump: usize) {
     }
 }
 
-/// Checks that a cached check of the game's layer logs the reference's contacts.
-fn check_cached_checks(mesh: &GameMesh, probes: &Probes, clump: usize) {
+/// Checks that a check of the game's layer, cached or not, logs the reference's contacts.
+fn check_the_layer(mesh: &GameMesh, probes: &Probes, clump: usize) {
     let mut course = Course::new(mesh.clone());
     for first in (0..probes.spheres.len()).step_by(clump) {
         let bound = Sphere::new(probes.spheres[first].center, [250.0, 140.0][first / clump % 2]);
-        course.fill_caches(bound, probes.mask);
         // A check has no test for points, and takes an infinite previous centre for none.
         let is_alike =
             |&index: &usize| probes.spheres[index].radius > 0.0 && probes.previous[index][1] != f32::INFINITY;
         for index in (first..first + clump).filter(is_alike) {
-            let still = Check::full(probes.spheres[index]).mask(probes.mask).cached().logged();
+            let still = Check::full(probes.spheres[index]).mask(probes.mask).logged();
             let [_, still_batch, moving_batch] = probes.batches(index..index + 1);
-            for (check, batch) in [(still, still_batch), (still.previous(probes.previous[index]), moving_batch)] {
-                let mut expected = reference::game_group(mesh, batch, bound, probes.mask).concat();
-                if course.cached_prisms().is_empty() {
-                    expected.clear();
-                }
+            let checks = [(still, still_batch), (still.previous(probes.previous[index]), moving_batch)];
+            let cached =
+                checks.map(|(check, batch)| (check.cached(), reference::game_group(mesh, batch, bound, probes.mask)));
+            let uncached = checks.map(|(check, batch)| (check, reference::game_contacts(mesh, batch)));
+            // An uncached check replaces the fill's search, which would keep later ones off the quickest path.
+            course.fill_caches(bound, probes.mask);
+            for (check, expected) in cached.into_iter().chain(uncached) {
+                let expected = expected.concat();
                 assert_eq!(course.check(check).is_some(), !expected.is_empty());
                 let logged: Vec<_> = course.log().entries().iter().map(|it| (it.attribute, it.depth)).collect();
                 let expected: Vec<_> = expected.iter().map(|it| (it.attribute, it.depth)).collect();
