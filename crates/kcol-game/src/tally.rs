@@ -74,9 +74,9 @@ impl Tally {
     #[inline(always)]
     pub fn add_object(&mut self, index: usize, object: &ObjectState, try_mesh: impl FnOnce(&mut Self)) {
         let placement = &object.meshes[object.mesh_in_use].placement;
-        let Self { check, is_hit, solid, .. } = *self;
-        self.check.sphere = placement.local_sphere(check.sphere);
-        if let Some(previous) = check.previous {
+        let Self { check: Check { sphere, previous, detail, .. }, is_hit, solid, .. } = *self;
+        self.check.sphere = placement.local_sphere(sphere);
+        if let Some(previous) = previous {
             self.check.previous = Some(placement.local_point(previous));
         }
         self.object = Some((index, placement.pose));
@@ -87,9 +87,9 @@ impl Tally {
         let local = std::mem::replace(&mut self.solid, solid);
         let is_touched = self.is_hit;
         self.is_hit |= is_hit;
-        self.check = check;
+        (self.check.sphere, self.check.previous) = (sphere, previous);
         self.object = None;
-        if !is_touched || check.detail == Detail::Types {
+        if !is_touched || detail == Detail::Types {
             return;
         }
         self.solid.merge(&local, &placement.pose.to_course);
