@@ -108,7 +108,7 @@ def assert_whole(loaded: Any, stored: Any) -> None:
     elif isinstance(stored, np.ndarray):
         assert (loaded.dtype, loaded.shape, loaded.tobytes()) == (stored.dtype, stored.shape, stored.tobytes())
     else:
-        assert loaded == stored
+        np.testing.assert_equal(loaded, stored)
 
 
 def load_whole(path: Path) -> dict[str, Any]:
