@@ -150,6 +150,16 @@ impl Mover {
         self.has_stopped_short = true;
     }
 
+    /// Adds to [`Self::touched`] what has kept a slide from `goal`.
+    pub fn record_in_the_way(&mut self, goal: DVec3) {
+        for contact in &self.manifold.contacts {
+            let depth = (self.position - goal).dot(contact.normal);
+            if depth > 0.0 {
+                record(&mut self.touched, ContactPlane { depth, ..*contact });
+            }
+        }
+    }
+
     /// Slides by `push`, and stays there if that takes it at least `least` that way. Returns whether it does.
     pub fn try_slide(&mut self, scene: &mut dyn Obstacles, push: DVec3, least: f64) -> bool {
         let (start, touched, legs) = (self.position, self.touched.len(), self.path.len());

@@ -9,6 +9,7 @@ use kcol_mover::{ContactPlane, DCapsule, Obstacle, ObstacleId, Obstacles, Priori
 use kcol_query::scene::{Exit, Gatherer, Instance, Selection, is_floor};
 
 use crate::body_entry::BodyEntry;
+use crate::object_entry::has_reappeared;
 use crate::static_geometry::StaticGeometry;
 use crate::{BodyId, Part};
 
@@ -156,7 +157,9 @@ impl BodyObstacles<'_> {
             wide(self.geometry.objects.values()[index as usize].given.velocity_at(contact.point.as_vec3()))
         };
         let velocity = velocity_of(contact.id.owner);
-        if velocity == DVec3::ZERO {
+        let shift_of = |index: u32| self.geometry.shift_at(index, contact.point.as_vec3a());
+        let shift = || shift_of(contact.id.owner) - self.carrier.map(shift_of).unwrap_or_default();
+        if velocity == DVec3::ZERO || has_reappeared(shift(), self.radius) {
             return 0.0;
         }
         let speed = (velocity - self.carrier.map_or(DVec3::ZERO, velocity_of)).dot(contact.normal);

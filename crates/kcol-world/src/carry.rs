@@ -8,6 +8,9 @@ use kcol_core::Vec3A;
 use crate::arena::Arena;
 use crate::body_entry::BodyEntry;
 use crate::log::Log;
+use crate::object_entry::has_reappeared;
+use crate::pairs::Crowd;
+use crate::solver::Constraint;
 use crate::static_geometry::StaticGeometry;
 use crate::{BodyId, ObjectId};
 
@@ -35,6 +38,8 @@ pub(crate) struct Carried {
     list: Vec<Carry>,
     next: Vec<Carry>,
     slots: Vec<(u32, Option<(ObjectId, u32)>)>,
+    /// For each slot, whether its body has momentum.
+    has_momentum: Vec<bool>,
 }
 
 impl Carried {
@@ -59,6 +64,32 @@ impl Carried {
         self.list.iter_mut().for_each(|carry| carry.drift.shift = carry.drift.velocity * dt);
     }
 
+    /// Has bodies meet at their true speeds where one of them has momentum. That leaves out the vertical part, since one
+    /// that lands on another is then carried with it.
+    pub fn add_momentum_to<'a>(
+        &mut self,
+        constraints: impl Iterator<Item = &'a mut Constraint>,
+        bodies: &Arena<BodyId, BodyEntry>,
+        crowd: Crowd<'_>,
+    ) {
+        let mut slots =
+            self.list.iter().filter(|carry| carry.is_momentum).filter_map(|carry| bodies.index_of(carry.id)).peekable();
+        if slots.peek().is_none() {
+            return;
+        }
+        self.has_momentum.clear();
+        self.has_momentum.resize(bodies.len(), false);
+        slots.for_each(|slot| self.has_momentum[slot] = true);
+        for constraint in constraints {
+            let pair = constraint.contact.bodies.map(|slot| slot as usize);
+            if let Some(slot) = pair.into_iter().find(|&slot| self.has_momentum[slot]) {
+                let [first, second] = pair.map(|slot| self.velocity_of(crowd.ids[slot]));
+                let up = crowd.entries[slot].own_up().unwrap_or(crowd.up);
+                constraint.add_velocity((second - first).reject_from_normalized(up.into()));
+            }
+        }
+    }
+
     /// Ends a step: notes who rides, who has taken off and who has landed.
     pub fn update(&mut self, bodies: &mut Arena<BodyId, BodyEntry>, geometry: &StaticGeometry, logs: &[Log]) {
         self.slots.clear();
@@ -81,8 +112,7 @@ impl Carried {
             let drift = if is_momentum {
                 entry.momentum_after(before, geometry, &logs[usize::from(entry.state.task)])
             } else {
-                entry.land(before, floor);
-                floor
+                entry.land(before, floor)
             };
             if drift != Drift::default() || exit.is_some() {
                 self.next.push(Carry { id, drift, is_momentum, exit });
@@ -129,10 +159,11 @@ impl Drift {
 
 impl BodyEntry {
     /// What is left of a momentum after the step's contacts. A wall takes what goes into it, unless it draws back as fast.
-    fn momentum_after(&self, before: Drift, geometry: &StaticGeometry, log: &Log) -> Drift {
+    fn momentum_after(&mut self, before: Drift, geometry: &StaticGeometry, log: &Log) -> Drift {
         let of_object = |id: Option<ObjectId>, point: Vec3A| drift_of_object(geometry, id?, point);
         let mut momentum = of_object(self.last_carrier, self.state.position).unwrap_or(before);
         let rebound = if self.character.is_some() { 1.0 } else { 1.0 + self.bounce() };
+        let mut given = Vec3A::from(self.given.velocity);
         for record in &log.records[self.state.records.range()] {
             let mesh = record
                 .with
@@ -141,6 +172,19 @@ impl BodyEntry {
                 .map_or(&geometry.course, |object| &object.given.mesh);
             if record.with.attribute().is_some_and(|attribute| mesh.surfaces().solid().contains(attribute)) {
                 let wall = of_object(record.with.object(), self.state.position).unwrap_or_default();
+                // Where the momentum and its own velocity are opposed, only their difference has met the wall.
+                let normal = record.normal;
+                let [along, walls, before, after] =
+                    [momentum.velocity, wall.velocity, given, self.state.velocity].map(|velocity| velocity.dot(normal));
+                let inward = (walls.min(0.0) - along).min(before.min(after) - walls.max(0.0)).max(0.0);
+                let outward = (along - walls.max(0.0)).min((after - before) / rebound).min(-before).max(0.0);
+                if inward + outward > 0.0 {
+                    momentum.shift += normal * (momentum.shift.dot(normal) * (inward - outward) / along);
+                    momentum.velocity += normal * (inward - outward);
+                    given -= normal * (inward - outward);
+                    self.state.velocity -= normal * (inward + outward * (rebound - 1.0));
+                    self.publish();
+                }
                 for (own, walls) in [(&mut momentum.shift, wall.shift), (&mut momentum.velocity, wall.velocity)] {
                     let closing = (walls.dot(record.normal).min(0.0) - own.dot(record.normal)).max(0.0);
                     *own += record.normal * (closing * rebound);
@@ -151,19 +195,31 @@ impl BodyEntry {
     }
 
     /// Keeps the true velocity of a body that has come onto a floor with another motion than it had. A character does
-    /// not slip, so it keeps its own.
-    fn land(&mut self, before: Drift, floor: Drift) {
+    /// not slip, so it keeps its own. Returns the motion that it now has besides.
+    fn land(&mut self, before: Drift, mut floor: Drift) -> Drift {
         let (own_bounce, state) = (self.bounce(), &mut self.state);
-        let is_on_the_same = state.carrier.is_some() && state.carrier == self.last_carrier;
-        if is_on_the_same || self.character.is_some() {
-            return;
+        if state.carrier.is_some() && state.carrier == self.last_carrier {
+            return floor;
         }
-        let (normal, excess) = (state.floor_normal, before.velocity - floor.velocity);
+        if state.carrier.is_some()
+            && has_reappeared(floor.shift - before.shift, self.given.shape.compound().smallest_radius)
+        {
+            (state.carrier, floor) = (None, Drift::default());
+        }
+        if self.character.is_some() {
+            return floor;
+        }
+        let (normal, mut excess) = (state.floor_normal, before.velocity - floor.velocity);
+        // One that was rising by itself has met the floor only as fast as its momentum was the greater.
+        let own_rise = Vec3A::from(self.given.velocity).dot(normal).min(state.velocity.dot(normal));
+        let opposed = normal * own_rise.min(-excess.dot(normal)).max(0.0);
+        state.is_at_rest &= excess == Vec3A::ZERO;
+        (state.velocity, excess) = (state.velocity - opposed, excess + opposed);
         let rise = state.velocity.dot(normal);
         let bounce = if state.was_supported || rise <= 0.0 { 0.0 } else { own_bounce };
         // A bounce was made as if the floor stood still.
         state.velocity += excess - normal * (excess.dot(normal) + (bounce * excess.dot(normal)).min(rise.max(0.0)));
-        state.is_at_rest &= excess == Vec3A::ZERO;
         self.publish();
+        floor
     }
 }

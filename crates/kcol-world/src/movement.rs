@@ -179,22 +179,17 @@ impl Movement {
         let before = entry.begin_move(bodies.is_own);
         entry.take_shape(bodies.geometry);
         let meets_meshes = entry.given.kind != Kind::Trigger && is_valid(goal);
+        let mut is_clear = false;
         if meets_meshes {
             self.counts.moves += 1;
             let carry = bodies.carried.get(bodies.ids[index]);
-            self.mover.run(
-                entry,
-                &before,
-                Context { geometry: bodies.geometry, is_own: bodies.is_own, carry },
-                bodies.log,
-            );
+            let context = Context { geometry: bodies.geometry, is_own: bodies.is_own, carry };
+            is_clear = self.mover.run(entry, &before, context, bodies.log);
         } else {
             (entry.state.position, entry.state.velocity) = (goal, entry.body.velocity.into());
             entry.state.is_squeezed = false;
         }
-        // A proof takes for granted that the body starts clear.
-        entry.state.can_be_proved =
-            meets_meshes && !entry.state.is_squeezed && entry.character.is_none() && !entry.is_in_corner(bodies.log);
+        entry.state.can_be_proved = is_clear && entry.character.is_none() && !entry.is_in_corner(bodies.log);
         bodies.log.riders.extend(entry.body_underfoot().map(|_| entry.state.slot));
         // A body that is put on a carrier has a velocity that is relative to that already.
         if entry.state.is_newly_placed {

@@ -1,12 +1,17 @@
 //! Who is in which trigger or zone, and the events that say how that changes.
 
 use kcol_core::{DVec3, Mask};
+use kcol_mover::DCapsule;
 
 use crate::body_entry::BodyEntry;
 use crate::log::Log;
 use crate::route::Route;
 use crate::static_geometry::StaticGeometry;
 use crate::{BodyId, Kind, ObjectId};
+
+/// A body enters a zone once it is this many radii deep, and leaves once it is clear. Otherwise rounding would have it
+/// come and go as it slid along a wall that is flush with the zone.
+const ENTRY_DEPTH: f64 = 1.0 / 64.0;
 
 /// A body has entered or left a trigger or a zone. Each entry is followed by exactly one exit.
 ///
@@ -103,8 +108,10 @@ impl Visits {
         let mut near = std::mem::take(&mut self.near);
         geometry.find_objects(entry.bounds(log.path(entry.state.path)), entry.given.layers, &mut near);
         for &index in &near {
-            if let Some(meeting) = meet_zone(entry, Route::of(entry, log), geometry, index) {
-                self.add(Sensor::Zone(geometry.objects.as_slices().0[index as usize]), id, meeting);
+            let zone = Sensor::Zone(geometry.objects.as_slices().0[index as usize]);
+            let depth = if has(&self.last, zone, id) { 0.0 } else { ENTRY_DEPTH };
+            if let Some(meeting) = meet_zone(entry, Route::of(entry, log), geometry, index, depth) {
+                self.add(zone, id, meeting);
             }
         }
         self.near = near;
@@ -146,14 +153,24 @@ fn has(visits: &[(Sensor, BodyId, f32)], sensor: Sensor, body: BodyId) -> bool {
     visits.binary_search_by_key(&(sensor, body), |&(sensor, body, _)| (sensor, body)).is_ok()
 }
 
-/// How a body has met the object with this index, if that is a zone. Its route is taken as the object sees it.
-fn meet_zone(entry: &BodyEntry, route: Route<'_>, geometry: &StaticGeometry, index: u32) -> Option<Meeting> {
+/// How a body has met the object with this index, if that is a zone and the body has been `depth` radii into it. Its route
+/// is taken as the object sees it.
+fn meet_zone(
+    entry: &BodyEntry,
+    route: Route<'_>,
+    geometry: &StaticGeometry,
+    index: u32,
+    depth: f64,
+) -> Option<Meeting> {
     let object = &geometry.objects.values()[index as usize];
     let zone = Some(object.instance(index, &object.placement)).filter(|zone| zone.has_zone())?;
     let mask = entry.given.mask & entry.character.as_ref().map_or(Mask::ALL, |own| own.character.mask);
     let end = entry.state.position.as_dvec3();
     let offset_at = |point: DVec3, time: f64| point + geometry.carry(Some(index), point, [time, 1.0]) - end;
-    let is_in_at = |offset: DVec3| entry.each_hitbox().any(|(_, hitbox)| zone.is_in_zone(&hitbox.moved(offset), mask));
+    let hitboxes_at = |offset: DVec3| {
+        entry.each_hitbox().map(move |(_, own)| DCapsule { radius: own.radius * (1.0 - depth), ..own.moved(offset) })
+    };
+    let is_in_at = |offset: DVec3| hitboxes_at(offset).any(|hitbox| zone.is_in_zone(&hitbox, mask));
 
     let ends_in = is_in_at(DVec3::ZERO);
     let start = offset_at(route.at(0.0), 0.0);
@@ -165,8 +182,7 @@ fn meet_zone(entry: &BodyEntry, route: Route<'_>, geometry: &StaticGeometry, ind
     }
     let time = route.legs().find_map(|leg| {
         let [from, to] = [0, 1].map(|side| offset_at(leg.ends[side], leg.times[side]));
-        let times =
-            entry.each_hitbox().filter_map(|(_, hitbox)| zone.time_to_zone(&hitbox.moved(from), to - from, mask));
+        let times = hitboxes_at(from).filter_map(|hitbox| zone.time_to_zone(&hitbox, to - from, mask));
         Some(leg.time_at(times.reduce(f32::min)?.into()) as f32)
     });
     time.or(ends_in.then_some(1.0)).map(|time| Meeting { time, is_leaving: false })

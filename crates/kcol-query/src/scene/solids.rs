@@ -1,5 +1,7 @@
 //! The insides of closed objects: the way out of a solid one, and being in one that is a zone.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use arrayvec::ArrayVec;
 use kcol_core::{Aabb, DVec3, Vec3};
 use kcol_mover::{DCapsule, ObstacleId};
@@ -14,8 +16,8 @@ const MAX_SOLIDS: usize = 8;
 /// A face is opposite another if the cosine between their normals is below this.
 const OPPOSITE: f64 = -0.5;
 
-/// A face is buried if there is another solid this many radii in front of it.
-const BURIED: f64 = 0.25;
+/// A face is buried if there is a solid at either of these many radii in front of it.
+const BURIED: [f64; 2] = [0.25, 0.9];
 
 /// A shape is rid of a solid once it overlaps that by fewer radii than this, and is in one whose face is this near its axis.
 const CLEAR: f64 = 1.0 / 64.0;
@@ -36,6 +38,8 @@ pub struct Exit {
     pub point: DVec3,
     /// How much of the depth is enough. The mover does the rest, once the shape's axis is well outside.
     pub least: f64,
+    /// The unit direction along the face in which the shape may not go, or zero.
+    fall: DVec3,
     /// The object's index and the shell's, for each of the solids.
     solids: ArrayVec<[u32; 2], MAX_SOLIDS>,
 }
@@ -82,18 +86,31 @@ impl Exit {
             depth,
             point,
             least: (depth - 0.5 * deepest.radius).max(0.9 * depth.min(deepest.radius)),
+            fall: DVec3::ZERO,
             solids,
         })
     }
 
+    /// Has [`Self::clip`] also keep the shape from sliding down the face, if that is a wall.
+    pub fn forbid_falling(&mut self, up: DVec3) {
+        if self.normal.dot(up).abs() < FRAC_1_SQRT_2 {
+            self.fall = -up.reject_from_normalized(self.normal).normalize();
+        }
+    }
+
     /// The part of a move or a velocity that goes no further from the face.
     pub fn clip(&self, vector: DVec3) -> DVec3 {
-        vector - self.normal * self.normal.dot(vector).min(0.0)
+        vector - self.normal * self.normal.dot(vector).min(0.0) - self.fall * self.fall.dot(vector).max(0.0)
     }
 
     pub(crate) fn is_from(&self, object: u32, shell: u32) -> bool {
         self.solids.contains(&[object, shell])
     }
+}
+
+/// A sphere's centre, or the middle and the ends of a capsule's axis.
+fn axis_points(&DCapsule { middle, half_axis, .. }: &DCapsule) -> impl Iterator<Item = DVec3> {
+    [middle, middle - half_axis, middle + half_axis].into_iter().take(if half_axis == DVec3::ZERO { 1 } else { 3 })
 }
 
 /// How far a shape must go along a plane's normal to be in front of it.
@@ -124,9 +141,8 @@ impl Search<'_> {
         if !shells.list.iter().any(|shell| shell.bounds.overlaps(axis) && instance.is_solid(shell, self.filter)) {
             return;
         }
-        let points = [middle, middle - half_axis, middle + half_axis];
         let mut found = ArrayVec::<u32, MAX_SOLIDS>::new();
-        for &point in &points[..if half_axis == DVec3::ZERO { 1 } else { 3 }] {
+        for point in axis_points(&self.hitbox) {
             instance.for_each_solid_around(point, self.filter, |shell| {
                 if !found.contains(&shell) && found.try_push(shell).is_ok() {
                     self.nearest_face(shell, point, None).into_iter().for_each(|(rank, prism)| visit(rank, prism));
@@ -168,13 +184,9 @@ impl Search<'_> {
         let cosine = |prism: u32| before.map_or(0.0, |normal| instance.normal_of(prism).dot(normal));
         let is_own = |prism: u32| instance.mesh.shells().index_of(prism) == Some(shell) && cosine(prism) > OPPOSITE;
         let is_open = |prism: u32| {
-            let beyond =
-                instance.separation(prism, &point).1 + instance.normal_of(prism) * (BURIED * self.hitbox.radius);
-            let mut is_open = true;
-            (self.objects)(Aabb::around(beyond.as_vec3(), 0.0), &mut |other| {
-                other.for_each_solid_around(beyond, self.filter, |_| is_open = false);
-            });
-            is_open
+            let (foot, outward) =
+                (instance.separation(prism, &point).1, instance.normal_of(prism) * self.hitbox.radius);
+            !BURIED.iter().any(|&radii| self.is_in_any_solid(foot + outward * radii))
         };
         match instance.nearest_prism(&point, Mask::ALL, f64::INFINITY, |prism| {
             is_own(prism) && (cosine(prism) > -OPPOSITE || is_open(prism))
@@ -183,20 +195,30 @@ impl Search<'_> {
             None => Some((f64::MAX, instance.nearest_prism(&point, Mask::ALL, f64::INFINITY, is_own)?)),
         }
     }
+
+    fn is_in_any_solid(&self, point: DVec3) -> bool {
+        let mut is_in = false;
+        (self.objects)(Aabb::around(point.as_vec3(), 0.0), &mut |other| {
+            other.for_each_solid_around(point, self.filter, |_| is_in = true);
+        });
+        is_in
+    }
 }
 
 impl Instance<'_> {
-    /// Whether any of its shells has an inside.
-    pub fn has_inside(&self) -> bool {
-        self.mesh.shells().list.iter().any(|shell| shell.volume > 0.0)
+    /// Whether any of its shells has an inside, and a face of one of `types`.
+    pub fn has_inside_with(&self, types: Mask) -> bool {
+        self.mesh.shells().list.iter().any(|shell| shell.volume > 0.0 && shell.types & types != Mask::NONE)
     }
 
-    /// The face of a solid that has just passed over a hitbox's middle, as the object came from where it was `before`.
+    /// The face of a solid that has just passed over a hitbox's axis, as the object came from where it was `before`.
     pub fn face_crossed(&self, before: Instance<'_>, hitbox: &DCapsule, filter: &Filter) -> Option<u32> {
-        let from = self.to_world(before.to_local(hitbox.middle));
-        let cast = Cast::ray(from.as_vec3(), hitbox.middle.as_vec3()).mask(Mask::ALL);
-        let hit = self.cast(&cast).filter(|_| from.distance(hitbox.middle) < hitbox.radius)?;
-        self.solid_of(hit.with.index, filter).map(|_| hit.with.index)
+        axis_points(hitbox).find_map(|point| {
+            let from = self.to_world(before.to_local(point));
+            let cast = Cast::ray(from.as_vec3(), point.as_vec3()).mask(Mask::ALL);
+            let hit = self.cast(&cast).filter(|_| from.distance(point) < hitbox.radius)?;
+            self.solid_of(hit.with.index, filter).map(|_| hit.with.index)
+        })
     }
 
     /// Whether any of its shells is a zone.

@@ -231,7 +231,10 @@ impl Obstacles for Surroundings<'_> {
         self.world.for_each_other(&region.bounds.into(), targets, |target| {
             if let Target::Hitbox { shape, id, is_solid: true } = target
                 && self.body.kind == Kind::Solid
-                && self.body.layers.meets(self.world.bodies.values()[id.owner as usize].body.layers)
+                && let other = &self.world.bodies.values()[id.owner as usize].body
+                && self.body.layers.meets(other.layers)
+                && other.owner != Some(self.id)
+                && self.body.owner != Some(self.world.bodies.as_slices().0[id.owner as usize])
             {
                 obstacles.push(Obstacle::capsule(shape, id));
             }

@@ -201,10 +201,13 @@ impl Nearby {
             // The body's path as the object sees it has a region of its own, and bends if the object turns.
             let relative = step - shift;
             let sphere = object.sphere_to_local(start + shift + 0.5 * relative, region.reach + 0.5 * shift.length());
-            if !sphere.is_valid() {
+            let instance = object.instance(owner, &object.placement);
+            // It may be inside a solid that it did not meet in the last step.
+            let is_new = !entry.given.layers.meets(object.given.layers)
+                || (mask != entry.given.mask && instance.has_inside_with(mask & !entry.given.mask));
+            if is_new || !sphere.is_valid() {
                 return false;
             }
-            let instance = object.instance(owner, &object.placement);
             let radius = shape.smallest_radius / object.placement.greatest_scale() as f32;
             for &prism in gatherer.prisms_in(instance.mesh, &as_region(sphere), radius) {
                 list.add_placed(instance, prism, false, shift, placed);

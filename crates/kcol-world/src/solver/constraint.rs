@@ -99,6 +99,11 @@ impl Constraint {
             || constraint.try_rest(1, [b, a], a.state.floor_normal);
     }
 
+    /// Adds to the velocity that the second body has as seen from the first.
+    pub fn add_velocity(&mut self, velocity: Vec3A) {
+        self.closing += velocity.dot(self.contact.normal);
+    }
+
     /// Neither of two infinite masses moves the other. Each only gives up its own move into the other.
     #[inline(always)]
     fn share_by_approach(&mut self, entries: [&BodyEntry; 2]) {

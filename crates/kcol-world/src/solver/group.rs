@@ -9,6 +9,7 @@ use kcol_core::Vec3A;
 
 use super::constraint::{Change, Constraint, Edge};
 use crate::body_entry::BodyEntry;
+use crate::log::Record;
 use crate::pairs::Crowd;
 
 /// The number of passes over all the constraints.
@@ -109,7 +110,12 @@ impl Group {
         let is_unsettled = distance > SETTLED * constraint.radius;
         if constraint.has_wall | constraint.has_character {
             bodies.into_iter().for_each(|body| {
-                keep_out_of_wall(&mut self.changes[body as usize], &crowd.entries[body as usize], crowd)
+                keep_out_of_wall(
+                    &mut self.changes[body as usize],
+                    &crowd.entries[body as usize],
+                    crowd,
+                    constraint.has_character,
+                )
             });
         }
         if queues && is_unsettled {
@@ -190,14 +196,19 @@ impl Group {
 
 /// Takes back the part of a body's push that goes into the wall that it is against. Its neighbours then give way instead.
 #[inline(never)]
-fn keep_out_of_wall(change: &mut Change, entry: &BodyEntry, crowd: Crowd<'_>) {
+fn keep_out_of_wall(change: &mut Change, entry: &BodyEntry, crowd: Crowd<'_>, has_character: bool) {
+    let log = &crowd.logs[usize::from(entry.state.task)];
     let mut keep_out = |(normal, gap): (Vec3A, f32)| {
         let room = change.position.dot(normal) + gap;
         change.position -= normal * if room < 0.0 { room } else { 0.0 };
     };
     if let Some(own) = &entry.character {
         own.walls.iter().copied().for_each(keep_out);
-    } else if let Some(wall) = crowd.logs[usize::from(entry.state.task)].get(entry.state.wall) {
+    } else if let Some(wall) = log.get(entry.state.wall) {
         keep_out((wall.normal, 0.0));
+        // A character goes on pressing, and would sink through a body in a corner. Faces of the wall's kind are solid.
+        let kind_of = |record: &Record| (record.with.object(), record.with.attribute());
+        let records = log.records[entry.state.records.range()].iter().filter(|_| has_character);
+        records.filter(|record| kind_of(record) == kind_of(wall)).for_each(|record| keep_out((record.normal, 0.0)));
     }
 }

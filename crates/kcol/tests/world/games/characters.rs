@@ -109,3 +109,28 @@ fn an_overlap_frees_a_capsule_whose_axis_grazes_a_needle() {
         assert_eq!(touches, []);
     }
 }
+
+#[test]
+fn it_does_not_sink_into_a_light_body_that_it_presses_into_a_corner() {
+    let walls = [[2.0, -9.0, 9.0], [-9.0, 0.5, 9.0], [-9.0, -9.0, -0.5]]
+        .map(|[x, z, far_z]| block([x, 0.0, z], [3.0, 9.0, far_z]));
+    for (setting, mass) in settings().flat_map(|setting| [0.01, 0.1, 1.0].map(|mass| (setting, mass))) {
+        let mut stage = setting.stage(&[ground(), walls.concat()].concat());
+        let hero = stage.add_hero(Vec3::ZERO);
+        let ball = stage.add_ball(0.5, [1.5, 0.5, 0.0]);
+        stage.world[ball].mass = mass;
+        (0..120).for_each(|_| _ = stage.steer(hero, [5.0, 0.0]));
+        stage.assert_near(stage.position(hero).with_z(0.0), [0.6, 0.0, 0.0], 0.1);
+    }
+}
+
+#[test]
+fn its_own_shot_does_not_keep_it_from_standing_up() {
+    let mut stage = settings().next().unwrap().stage(&ground());
+    let hero = stage.add_hero(Vec3::ZERO);
+    assert!(stage.world.set_character_height(hero, 1.0).unwrap());
+    let shot = stage.add_ball(0.1, [0.0, 1.5, 0.0]);
+    assert!(!stage.world.set_character_height(hero, 1.8).unwrap());
+    stage.world[shot].owner = Some(hero);
+    assert!(stage.world.set_character_height(hero, 1.8).unwrap());
+}

@@ -113,5 +113,74 @@ fn each_body_can_have_its_own_up() {
             stage.assert_near(stage.position(id), up * if is_character { 5.0 } else { 5.4 }, 0.01);
             assert!(stage.is_grounded(id));
         }
+        // They never sleep.
+        (0..3).for_each(|_| _ = stage.world.step());
+        let report = stage.world.step();
+        assert_eq!((report.moves, report.proved_moves), (3, 0));
+    }
+}
+
+#[test]
+fn a_wall_meets_the_sum_of_a_momentum_and_a_velocity_that_are_opposed() {
+    let cases = [(-6.0, 8.0, 0.0), (-6.0, 8.0, 0.5), (8.0, -6.0, 0.0), (8.0, -6.0, 0.5)];
+    for (setting, (deck, own, bounce)) in settings().flat_map(|setting| cases.map(|case| (setting, case))) {
+        let mut stage = setting.stage(&[]);
+        let (ball, mut frame) = ride(&mut stage, false, Vec3::X * deck);
+        stage.set_velocity(ball, [0.0, 15.0, 0.0]);
+        (0..4).for_each(|_| _ = frame(&mut stage));
+        stage.add_box([1.0, 9.0, 9.0], stage.position(ball) + Vec3::X * 1.2);
+        stage.set_velocity(ball, [own, 0.0, 0.0]);
+        stage.world[ball].bounce = bounce;
+        (0..20).for_each(|_| _ = stage.advance(0.0));
+        stage.assert_near(stage.true_velocity(ball), [-2.0 * bounce, 0.0, 0.0], 0.05);
+    }
+}
+
+#[test]
+fn a_lift_that_stops_under_a_jump_gives_no_second_one() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&[]);
+        let (body, mut frame) = ride(&mut stage, is_character, Vec3::NEG_Y * 6.0);
+        stage.set_velocity(body, [0.0, 6.0, 0.0]);
+        (0..3).for_each(|_| _ = frame(&mut stage));
+        for _ in 0..12 {
+            stage.advance(GRAVITY);
+            assert!(stage.true_velocity(body).y < 0.05, "{} in {setting:?}", stage.true_velocity(body));
+        }
+        assert!(stage.is_grounded(body), "{setting:?}");
+    }
+}
+
+#[test]
+fn momentum_is_passed_on_to_a_body_that_is_hit() {
+    for (setting, (mass, speed)) in
+        settings().flat_map(|setting| [(1.0, 3.0), (f32::INFINITY, 0.0)].map(|case| (setting, case)))
+    {
+        let mut stage = setting.stage(&[]);
+        let (ball, mut frame) = ride(&mut stage, false, Vec3::X * 6.0);
+        stage.set_velocity(ball, [0.0, 9.0, 0.0]);
+        (0..4).for_each(|_| _ = frame(&mut stage));
+        stage.set_velocity(ball, Vec3::ZERO);
+        let other = stage.add_ball(0.4, stage.position(ball) + Vec3::X * 1.25);
+        stage.world[other].mass = mass;
+        (0..9).for_each(|_| _ = stage.advance(0.0));
+        [ball, other].into_iter().for_each(|id| stage.assert_near(stage.true_velocity(id), Vec3::X * speed, 0.05));
+    }
+}
+
+#[test]
+fn a_wall_or_a_floor_that_reappears_passes_on_no_speed() {
+    for ((setting, is_character), middle) in
+        settings_for_either().flat_map(|case| [[-2.2, 0.0, 0.0], [0.0, -1.9, 0.0]].map(|middle| (case, middle)))
+    {
+        let mut stage = setting.stage(&ground());
+        let (body, _) = stage.add_either(is_character, Vec3::ZERO);
+        let block = stage.add_box([4.0; 3], [-500.0, 0.0, 0.0]);
+        stage.advance(GRAVITY);
+        stage.put(block, middle);
+        for _ in 0..3 {
+            stage.advance(GRAVITY);
+            stage.assert_near(stage.true_velocity(body), Vec3::ZERO, 0.05);
+        }
     }
 }

@@ -1,14 +1,17 @@
 //! Closed objects have an inside.
 
-use kcol::{Filter, Sphere};
+use kcol::world::Motion;
+use kcol::{Filter, Mask, Sphere};
+use kcol_broad::Layers;
 
 use super::*;
+use crate::setting::solid;
 
 #[test]
 fn a_block_that_comes_down_and_rises_leaves_a_body_where_it_stood() {
-    let sizes = [[2.0; 3], [1.2; 3], [4.0, 0.3, 4.0], [3.0, 1.6, 3.0], [9.0, 5.0, 9.0]];
+    let sizes = [[2.0; 3], [1.2; 3], [3.0, 0.02, 3.0], [4.0, 0.3, 4.0], [3.0, 1.6, 3.0], [9.0, 5.0, 9.0]];
     for ((setting, is_character), size) in settings_for_either().flat_map(|case| sizes.map(|size| (case, size))) {
-        for (has_floor_object, speed) in [(false, 0.03), (true, 0.1), (false, 0.7)] {
+        for (has_floor_object, speed) in [(false, 0.03), (true, 0.1), (false, 0.7), (true, 2.5)] {
             let mut stage = setting.stage(&if has_floor_object { Vec::new() } else { ground() });
             has_floor_object.then(|| stage.add_box([20.0, 1.0, 20.0], [0.0, -0.5, 0.0]));
             let stood = Vec3::new(0.1, 0.0, -0.05);
@@ -136,5 +139,76 @@ fn a_slide_and_a_free_character_leave_a_solid_too() {
             Character::new(0.4 * setting.scale, 1.8 * setting.scale, setting.point([1.5, 0.0, 0.0])).unwrap();
         hero.walk(&stage.world, [0.0; 3]);
         stage.assert_near(setting.local_point(hero.position), [2.4, 0.0, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn a_body_leaves_a_solid_that_it_begins_to_meet_while_inside() {
+    const APART: Layers = Layers::new(0, 0);
+    let ways_in: [fn(&mut Stage, BodyId, ObjectId); 5] = [
+        |stage, body, _| stage.world[body].mask = Mask::NONE,
+        |stage, body, _| stage.world[body].layers = APART,
+        |stage, _, wall| stage.world[wall].layers = APART,
+        |stage, _, wall| stage.world[wall].mesh = Mesh::from_triangles(&[], &[]).unwrap().into(),
+        |stage, body, _| stage.world[body].motion = Motion::Discrete,
+    ];
+    for (setting, way_in) in settings().flat_map(|setting| ways_in.map(|way_in| (setting, way_in))) {
+        let mut stage = setting.stage(&[]);
+        let wall = stage.add_box([10.0, 20.0, 20.0], [1.0, 0.0, 0.0]);
+        let mesh = stage.world[wall].mesh.clone();
+        let ball = stage.add_ball(0.4, [-20.0, 0.0, 0.0]);
+        way_in(&mut stage, ball, wall);
+        stage.advance(0.0);
+        stage.world[ball].position = setting.point(Vec3::ZERO).into();
+        stage.advance(0.0);
+        stage.assert_near(stage.position(ball), Vec3::ZERO, 0.01);
+
+        (stage.world[ball].mask, stage.world[ball].layers) = (Mask::ALL, Layers::ALL);
+        (stage.world[wall].mesh, stage.world[wall].layers) = (mesh, Layers::ALL);
+        stage.put(wall, [1.0, 0.0, 0.001]);
+        stage.advance(0.0);
+        stage.assert_near(stage.position(ball), [-4.4, 0.0, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn a_narrow_slot_in_a_solid_is_no_way_out() {
+    let arms = [[-3.0, -0.1], [0.1, 3.0]].map(|[from, to]| block([from, -9.0, -9.0], [to, 9.0, 9.0]));
+    let base = [[-3.0, -0.1], [-0.1, 0.1], [0.1, 3.0]].map(|[from, to]| block([from, -10.0, -9.0], [to, -9.0, 9.0]));
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&[]);
+        stage.add_object(&[arms.concat(), base.concat()].concat(), 0, Vec3::ZERO);
+        let (body, lift) = stage.add_either(is_character, [0.5, 0.0, 0.0]);
+        (0..3).for_each(|_| _ = stage.advance(0.0));
+        stage.assert_near((stage.position(body) - lift).abs(), [3.4, 0.0, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn a_cabin_whose_wall_closes_on_its_rider_does_not_drop_it_through_its_floor() {
+    let outline = [[-1.0, 0.0], [-1.0, 3.0], [-3.0, 3.0], [-3.0, -0.4], [2.0, -0.4], [2.0, 0.0]];
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&block([1.0, 0.05, -9.0], [2.0, 9.0, 9.0]));
+        let cabin = stage.add_object(&solid(&outline, [-3.0, 3.0]), 0, Vec3::ZERO);
+        let (body, lift) = stage.add_either(is_character, Vec3::ZERO);
+        for frame in (0..=70u8).chain((0..70).rev()) {
+            stage.put(cabin, [(0.04 * f32::from(frame)).min(1.9), 0.0, 0.0]);
+            stage.steer(body, [0.0; 2]);
+            assert!((stage.position(body) - lift).y.abs() < 0.05, "{} in {setting:?}", stage.position(body));
+        }
+        assert!(stage.is_grounded(body) && !stage.is_squeezed(body));
+    }
+}
+
+#[test]
+fn a_squeezed_body_can_walk_out_sideways() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&ground());
+        let (body, _) = stage.add_either(is_character, Vec3::ZERO);
+        stage.add_box([6.0, 3.0, 6.0], [0.0, 1.5, 0.0]);
+        stage.advance(GRAVITY);
+        assert!(stage.is_squeezed(body));
+        (0..60).for_each(|_| _ = stage.steer(body, [4.0, 0.0]));
+        assert!(stage.position(body).x > 3.9 && !stage.is_squeezed(body), "{setting:?}");
     }
 }

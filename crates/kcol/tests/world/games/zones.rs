@@ -55,3 +55,13 @@ fn a_body_that_is_added_inside_and_leaves_at_once_has_its_events() {
         assert_eq!(stage.advance(0.0), [Event::Exit { trigger, body }, Event::ExitZone { zone, body }]);
     }
 }
+
+#[test]
+fn a_zone_that_is_flush_with_a_wall_is_not_entered_by_sliding_along_that() {
+    for (setting, is_character) in settings_for_either() {
+        let mut stage = setting.stage(&[ground(), block([-9.0, 0.0, 0.4], [9.0, 4.0, 3.0])].concat());
+        stage.add_zone([6.0, 4.0, 2.0], [0.0, 2.0, 1.4]);
+        let (body, _) = stage.add_either(is_character, [-4.0, 0.0, 0.0]);
+        (0..240).for_each(|_| assert_eq!(stage.steer(body, [2.0, 1.0]), [], "{setting:?}"));
+    }
+}
