@@ -110,8 +110,10 @@ fn main() -> Result<()> {
     scenes.retain(|scene| only.is_empty() || only.iter().any(|word| scene.name.contains(word)));
     ensure!(!scenes.is_empty(), "--only matches no mesh; the meshes are: {names}");
 
-    let mut costs = Table::new(["prepared", "prisms", "MB", "ms", "ms on one thread", "parry's ms"]);
+    let mut costs = Table::new(["prepared", "prisms", "KB", "ms", "ms on one thread", "parry's ms"]);
     paths.iter().try_for_each(|path| add_course_costs(&mut costs, path, rounds))?;
+    let (times, prop) = time_preparation(rounds, || Mesh::cuboid([1.0; 3]))?;
+    costs.add("a cuboid", cost_figures(prop.prism_count(), prop.size_in_bytes(), times, None));
     let mut queries = Table::new(["mesh"].into_iter().chain(work.iter().map(String::as_str)));
     let mut results = Vec::new();
     for scene in &scenes {
@@ -168,5 +170,5 @@ fn best_of<T>(rounds: u32, work: impl Fn() -> T) -> (Duration, T) {
 
 fn cost_figures(prisms: usize, bytes: usize, times: [Duration; 2], parry_time: Option<Duration>) -> [String; 5] {
     let ms = |time: Duration| figure(time.as_secs_f64() * 1e3);
-    [count(prisms), figure(bytes as f64 / 1e6), ms(times[0]), ms(times[1]), parry_time.map(ms).unwrap_or_default()]
+    [count(prisms), figure(bytes as f64 / 1e3), ms(times[0]), ms(times[1]), parry_time.map(ms).unwrap_or_default()]
 }

@@ -3,10 +3,10 @@
 use kcol_core::{Aabb, AabbA, LANES, Vec3A, threads};
 
 /// Below this depth, every split halves its prisms. It bounds the depth whatever the mesh.
-const MAX_SAH_DEPTH: usize = 40;
+pub const MAX_SPATIAL_DEPTH: usize = 40;
 
 /// The depth that no tree exceeds.
-pub const MAX_DEPTH: usize = MAX_SAH_DEPTH + crate::Bvh::MAX_PRISMS.ilog2() as usize;
+pub const MAX_DEPTH: usize = MAX_SPATIAL_DEPTH + crate::Bvh::MAX_PRISMS.ilog2() as usize;
 
 const BINS: usize = 16;
 
@@ -61,7 +61,7 @@ fn fill(items: &mut [Item], nodes: &mut [BinaryNode], depth: usize, root_area: f
     } else {
         let is_large = items.len() >= MIN_PARALLEL_PRISMS;
         // Prisms that fit in one wide node nearly always end up in one, however they are divided.
-        let cut = if items.len() > LANES && depth < MAX_SAH_DEPTH { split(items) } else { None };
+        let cut = if items.len() > LANES && depth < MAX_SPATIAL_DEPTH { split(items) } else { None };
         let (left, right) = items.split_at_mut(cut.unwrap_or(items.len() / 2));
         let (left_nodes, right_nodes) = nodes[1..].split_at_mut(2 * left.len() - 1);
         let kind = Kind::Branch { right: left_nodes.len() as u32 + 1 };
@@ -86,13 +86,16 @@ fn split_into<const N: usize>(items: &mut [Item]) -> Option<usize> {
         .iter()
         .fold(AabbA::EMPTY, |all, item| all.union(AabbA { min: item.doubled_center(), max: item.doubled_center() }));
     let scale = N as f32 / (centers.max - centers.min);
-    // On an axis with no extent the product is NaN, which becomes bin 0.
-    let bin_of = |place: f32| (place as u8 as usize).min(N - 1);
-    let place_of = |item: &Item| (item.doubled_center() - centers.min) * scale;
+    // On an axis with no extent, everything is in bin 0.
+    let scale = Vec3A::select(scale.is_finite_mask(), scale, Vec3A::ZERO);
+    let place_of = |item: &Item| (item.doubled_center() - centers.min) * scale - 0.5;
+    // Adding 2^23 leaves a small number, rounded, in the low bits.
+    let rounded = |item: &Item| place_of(item).max(Vec3A::ZERO).min(Vec3A::splat((N - 1) as f32)) + (1 << 23) as f32;
+    let bin_of = |rounded: f32| rounded.to_bits() as usize % N;
 
     let mut bins = [[Bin::EMPTY; N]; 3];
     for item in items.iter() {
-        for (bins, place) in bins.iter_mut().zip(place_of(item).to_array()) {
+        for (bins, place) in bins.iter_mut().zip(rounded(item).to_array()) {
             let bin = &mut bins[bin_of(place)];
             *bin = bin.merge(Bin { bounds: item.bounds, count: 1 });
         }
@@ -100,14 +103,20 @@ fn split_into<const N: usize>(items: &mut [Item]) -> Option<usize> {
     let cuts = (0..3).filter_map(|axis| Some((axis, cheapest_cut(&bins[axis])?)));
     let (axis, (_, first_right)) = cuts.min_by(|(_, a), (_, b)| a.0.total_cmp(&b.0))?;
 
+    Some(partition(items, |item| bin_of(rounded(item)[axis]) < first_right))
+}
+
+/// Puts the items for which `is_left` holds first, and says how many they are.
+#[inline(always)]
+pub fn partition<T>(items: &mut [T], is_left: impl Fn(&T) -> bool) -> usize {
     let mut left = 0;
     for at in 0..items.len() {
-        let is_left = bin_of(place_of(&items[at])[axis]) < first_right;
+        let is_left = is_left(&items[at]);
         // An unconditional swap costs less than a branch that mispredicts half of the time.
         items.swap(left, at);
         left += usize::from(is_left);
     }
-    Some(left)
+    left
 }
 
 #[derive(Clone, Copy)]

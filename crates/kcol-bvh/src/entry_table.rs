@@ -4,6 +4,8 @@
 //! say which children have started by each bin, and which have ended before it. So six loads do the work of the first
 //! two levels, for a box of any size. A long ray tests all of their boxes, which takes no branch.
 
+use std::sync::{Arc, LazyLock};
+
 use fearless_simd::prelude::*;
 use kcol_core::{Aabb, AabbA, LANES, Vec3, Vec3A};
 
@@ -16,6 +18,9 @@ const MAX_CHILDREN: usize = LANES * LANES;
 
 /// A box that leads to more children than this starts at the root. It is large, or the bins are too coarse there.
 const MAX_STARTS: usize = LANES;
+
+/// A smaller tree has no levels worth skipping, and a table would be most of its mesh's memory.
+const MIN_NODES: usize = 6;
 
 #[derive(Clone, Debug)]
 pub struct EntryTable {
@@ -31,7 +36,10 @@ pub struct EntryTable {
 }
 
 impl EntryTable {
-    pub fn new(nodes: &[Node]) -> Box<Self> {
+    pub fn new(nodes: &[Node]) -> Arc<Self> {
+        if nodes.len() < MIN_NODES {
+            return Self::of_root();
+        }
         let children_of = |node: Child| {
             nodes[node.as_node()].used().map(move |(lane, child)| (child, nodes[node.as_node()].bounds_of(lane)))
         };
@@ -48,11 +56,29 @@ impl EntryTable {
             cut.extend(children_of(node));
         }
 
-        let bounds = if cut.is_empty() { Aabb::around(Vec3::ZERO, 1.0) } else { nodes[0].bounds() };
+        Arc::new(Self::of_cut(&cut, nodes[0].bounds()))
+    }
+
+    /// A table that sends every query to the root. Any tree can share it.
+    pub fn of_root() -> Arc<Self> {
+        static OF_ROOT: LazyLock<Arc<EntryTable>> = LazyLock::new(|| {
+            let everywhere = Aabb::around(Vec3::ZERO, f32::INFINITY);
+            Arc::new(EntryTable::of_cut(&[(Child::ROOT, everywhere)], Aabb::around(Vec3::ZERO, 1.0)))
+        });
+        Arc::clone(&OF_ROOT)
+    }
+
+    /// The bytes that it holds for its tree alone.
+    pub fn size_in_bytes(&self) -> usize {
+        if self.first_of(1) == Child::ROOT { 0 } else { size_of::<Self>() }
+    }
+
+    /// The bins divide `bounds`.
+    fn of_cut(cut: &[(Child, Aabb)], bounds: Aabb) -> Self {
         let scale = BINS as f32 / Vec3A::from(bounds.size()).max(Vec3A::splat(1e-18));
         let tables = [[[0; BINS]; 2]; 3];
         let rows = [Node::EMPTY; LANES];
-        let mut entry_table = Box::new(Self { origin: bounds.min.into(), scale, tables, rows, prisms: 0 });
+        let mut entry_table = Self { origin: bounds.min.into(), scale, tables, rows, prisms: 0 };
         for (bit, &(child, bounds)) in cut.iter().enumerate() {
             entry_table.rows[bit / LANES].children[bit % LANES] = child.0;
             entry_table.rows[bit / LANES].set_bounds(bit % LANES, bounds);

@@ -12,6 +12,7 @@ mod cast;
 mod collapse;
 mod entry_table;
 mod fan;
+mod midpoint;
 mod nearest;
 mod overlap;
 mod packet;
@@ -22,6 +23,8 @@ mod stack;
 mod tests;
 mod validate;
 
+use std::sync::Arc;
+
 pub use any_hit::AnyHitTraversal;
 pub use box_packet::BoxPacket;
 pub use cast::{Segment, SegmentPacket};
@@ -30,6 +33,7 @@ pub use fan::{FAN_VECTORS, Fan};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 use kcol_core::{Aabb, LANES, Vec3};
+pub use midpoint::RebuildScratch;
 pub use packet::TraversalScratch;
 pub use pairs::Pairs;
 pub use ray::{RayScratch, RayTraversal};
@@ -124,7 +128,13 @@ pub struct Bvh {
     max_stack_len: usize,
     /// Whether some prism has several boxes, so that a traversal can find it more than once.
     has_split_prisms: bool,
-    entry_table: Box<EntryTable>,
+    entry_table: Arc<EntryTable>,
+}
+
+impl Default for Bvh {
+    fn default() -> Self {
+        Self::new(&[])
+    }
 }
 
 impl Bvh {
@@ -165,6 +175,11 @@ impl Bvh {
         bvh
     }
 
+    /// The box around all its prisms.
+    pub fn bounds(&self) -> Aabb {
+        self.nodes[0].bounds()
+    }
+
     /// Whether some prism has several boxes.
     pub fn has_split_prisms(&self) -> bool {
         self.has_split_prisms
@@ -172,6 +187,6 @@ impl Bvh {
 
     /// The bytes that it holds.
     pub fn size_in_bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>() + size_of::<EntryTable>()
+        self.nodes.capacity() * size_of::<Node>() + self.entry_table.size_in_bytes()
     }
 }

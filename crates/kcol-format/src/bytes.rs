@@ -23,8 +23,14 @@ impl<'a> Bytes<'a> {
 
     #[inline]
     pub fn u16(self, at: usize) -> Option<u16> {
-        let bytes = *self.data.get(at..)?.first_chunk()?;
-        Some(if self.big_endian { u16::from_be_bytes(bytes) } else { u16::from_le_bytes(bytes) })
+        self.u16s(at).next()
+    }
+
+    /// Every `u16` from `at` on.
+    #[inline]
+    pub fn u16s(self, at: usize) -> impl Iterator<Item = u16> {
+        let words = self.data.get(at..).unwrap_or_default().as_chunks().0.iter();
+        words.map(move |&bytes| if self.big_endian { u16::from_be_bytes(bytes) } else { u16::from_le_bytes(bytes) })
     }
 
     #[inline]

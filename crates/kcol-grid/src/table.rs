@@ -78,11 +78,16 @@ pub enum Tree {
 }
 
 impl Tree {
+    /// A leaf stands for each of its octants.
+    fn child(&self, octant: usize) -> &Self {
+        if let Self::Branch(children) = self { &children[octant] } else { self }
+    }
+
+    /// How many levels of branches it has, up to a `limit` of 1 or more.
     fn depth(&self, limit: u32) -> u32 {
-        match self {
-            Self::Branch(children) if limit > 0 => 1 + children.iter().map(|it| it.depth(limit - 1)).fold(0, u32::max),
-            _ => 0,
-        }
+        let Self::Branch(children) = self else { return 0 };
+        let branches = children.iter().filter(|child| limit > 1 && matches!(child, Self::Branch(_)));
+        1 + branches.map(|branch| branch.depth(limit - 1)).fold(0, u32::max)
     }
 }
 
@@ -189,7 +194,7 @@ impl Table {
                 return (0..).zip(children).for_each(|(octant, child)| self.add_roots(cube.child(octant), child));
             }
             Tree::Leaf(Entry { slot, mask: 0 }) if !slot.is(Kind::Crowded) => return,
-            _ => self.add_table(cube, tree),
+            _ => self.add_table(tree),
         };
         let first = cube.min >> self.root_log2;
         let end = ((cube.min + cube.side()) >> self.root_log2).min(self.root_counts);
@@ -203,29 +208,21 @@ impl Table {
         }
     }
 
-    fn add_table(&mut self, cube: Cube, tree: &Tree) -> Link {
-        let link = Link::new(self.slots.len(), tree.depth(MAX_DEPTH));
-        self.slots.resize(self.slots.len() + (1 << (3 * link.depth())), Slot::default());
-        self.masks.resize(self.slots.len(), 0);
-        self.fill(link, cube.size_log2, cube, tree);
-        link
-    }
-
-    /// Writes the entries within `cube` of the table at `link`.
-    fn fill(&mut self, link: Link, table_log2: u32, cube: Cube, tree: &Tree) {
-        if cube.size_log2 > table_log2 - link.depth() {
-            for octant in 0..8 {
-                let child = if let Tree::Branch(children) = tree { &children[octant as usize] } else { tree };
-                self.fill(link, table_log2, cube.child(octant), child);
-            }
-            return;
+    fn add_table(&mut self, tree: &Tree) -> Link {
+        let (first, depth) = (self.slots.len(), tree.depth(MAX_DEPTH));
+        let len = 1 << (3 * depth);
+        self.slots.resize(first + len, Slot::default());
+        self.masks.resize(first + len, 0);
+        for index in 0..len {
+            // The index holds x, y and z in turn, and each level of the tree takes one bit of each.
+            let octant = |bits: usize| bits & 1 | (bits >> depth & 1) << 1 | (bits >> (2 * depth) & 1) << 2;
+            let entry = match (0..depth).rev().fold(tree, |tree, level| tree.child(octant(index >> level))) {
+                Tree::Leaf(entry) => *entry,
+                branch => Entry { slot: Slot(Kind::Link as u32 | self.add_table(branch).0 << 2), mask: 0 },
+            };
+            self.slots[first + index] = entry.slot;
+            self.masks[first + index] = entry.mask;
         }
-        let entry = match tree {
-            Tree::Leaf(entry) => *entry,
-            Tree::Branch(_) => Entry { slot: Slot(Kind::Link as u32 | self.add_table(cube, tree).0 << 2), mask: 0 },
-        };
-        let index = link.index(cube.min, table_log2);
-        self.slots[index] = entry.slot;
-        self.masks[index] = entry.mask;
+        Link::new(first, depth)
     }
 }

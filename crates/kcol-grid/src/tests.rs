@@ -77,13 +77,14 @@ fn culling_never_drops_a_prism_whose_planes_and_box_are_near() {
     let rng = &mut Rng::with_seed(1);
     let prisms = triangles(rng, 600);
     let bounds = |prism: &Prism| Aabb::of_points(prism.corners().map(|corner| corner.as_vec3()));
-    let boxed: Vec<_> = prisms.iter().map(|prism| Some((prism.planes(), bounds(prism)))).collect();
-    let grid = PlaneGrid::from_boxes(&boxed, MARGINS).unwrap();
+    let boxed: Vec<_> = prisms.iter().map(|prism| (prism.planes(), bounds(prism))).collect();
+    let boxes: Vec<_> = prisms.iter().map(bounds).collect();
+    let grid = PlaneGrid::from_boxes(&boxes, prisms.iter().map(Prism::planes), MARGINS).unwrap();
     check(&grid, &prisms, rng, |center, margins| {
         let is_near = |(planes, bounds): &([Plane; 4], Aabb)| {
             bounds.overlaps(Aabb::around(center, margins.front)) && is_within(planes, center, margins)
         };
-        (0..).zip(boxed.iter().flatten()).filter(|(_, prism)| is_near(prism)).map(|(index, _)| index).collect()
+        (0..).zip(&boxed).filter(|(_, prism)| is_near(prism)).map(|(index, _)| index).collect()
     });
 }
 
@@ -116,7 +117,7 @@ fn an_octrees_grid_yields_only_its_lists_in_their_order() {
     let prisms = triangles(rng, 110);
     let planes: Vec<_> = prisms.iter().map(Prism::planes).collect();
     let octree = random_octree(rng, prisms.len() as u16);
-    let grid = PlaneGrid::from_octree(&octree, &planes, MARGINS).unwrap();
+    let grid = PlaneGrid::from_octree(&octree, planes.iter().copied(), MARGINS).unwrap();
     check(&grid, &prisms, rng, |center, margins| {
         let listed = octree.leaf_at(center);
         assert!(survivors(&grid, center, margins).unwrap().iter().all(|&prism| listed.contains(&(prism as u16))));

@@ -185,14 +185,13 @@ fn read_list(
     entries: &mut Vec<u16>,
 ) -> Result<Range<usize>, ReadError> {
     let first_prism = model.layout.first_prism();
-    let mut at = start;
-    loop {
-        let Some(entry) = model.bytes.u16(at) else { return Err(KclFault::EndlessList.at(start)) };
-        match entry.wrapping_sub(first_prism) {
-            prism if usize::from(prism) < count => entries.push(prism),
-            _ if entry == model.layout.list_end() => return Ok(start..at),
-            prism => return Err(KclFault::ListedOutOfRange { prism, count }.at(at)),
-        }
-        at += 2;
+    let listed_before = entries.len();
+    let prisms = model.bytes.u16s(start).map(|entry| entry.wrapping_sub(first_prism));
+    entries.extend(prisms.take_while(|&prism| usize::from(prism) < count));
+    let at = start + 2 * (entries.len() - listed_before);
+    match model.bytes.u16(at) {
+        None => Err(KclFault::EndlessList.at(start)),
+        Some(entry) if entry == model.layout.list_end() => Ok(start..at),
+        Some(entry) => Err(KclFault::ListedOutOfRange { prism: entry.wrapping_sub(first_prism), count }.at(at)),
     }
 }

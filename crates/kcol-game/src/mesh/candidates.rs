@@ -118,8 +118,11 @@ impl GameMesh {
 pub(super) fn build_grid(kcl: &Kcl, rules: GameRules) -> Option<PlaneGrid> {
     let [model] = &kcl.models[..] else { return None };
     let [front, behind] = rules.plane_margins(model.radius_limit()?.max(1.0), ContactMode::Overlap);
-    let planes: Vec<_> = kcl.prisms().map(|prism| prism.planes()).collect();
-    PlaneGrid::from_octree(&model.octree, &planes, PlaneMargins { front, behind })
+    PlaneGrid::from_octree(
+        &model.octree,
+        model.iter_prisms().map(|prism| prism.planes()),
+        PlaneMargins { front, behind },
+    )
 }
 
 impl Collider for GameMesh {

@@ -73,7 +73,9 @@ impl GameMesh {
             max_radius: header.radius_limit().unwrap_or(f32::INFINITY),
             has_points: true,
         };
-        let (prisms, attributes) = kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)).unzip();
+        let mut lists = (Vec::with_capacity(kcl.prism_count()), Vec::with_capacity(kcl.prism_count()));
+        lists.extend(kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)));
+        let (prisms, attributes) = lists;
         Self {
             store: PrismStore::new(rules, prisms, attributes),
             octrees: Octrees::of(kcl),

@@ -1,7 +1,6 @@
 //! The grid that serves a mesh's small spheres.
 
-use kcol_bvh::Bvh;
-use kcol_core::Vec3;
+use kcol_core::{Aabb, Vec3};
 use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_narrow::{LocalTriangle, PackedPrism};
 
@@ -23,35 +22,45 @@ const MAX_PRISMS: usize = 40_000;
 /// each of them lists many needles.
 const NEEDLE_ASPECT: f64 = 32.0;
 
-pub(super) fn build_grid(
-    source: &Source,
-    packed: &[PackedPrism],
-    corners: &[[Vec3; 3]],
-    thickness: f32,
-    bvh: &Bvh,
-) -> Option<PlaneGrid> {
-    if !(MIN_PRISMS..=MAX_PRISMS).contains(&packed.len()) {
-        return None;
+/// What is known of a mesh's grid before it is built.
+#[derive(Clone, Copy)]
+pub(super) struct GridPlan {
+    /// The largest that it serves.
+    radius: f32,
+    pub is_mostly_needles: bool,
+}
+
+impl GridPlan {
+    /// It is `None` for a mesh that goes without a grid.
+    pub fn new(source: &Source, packed: &[PackedPrism]) -> Option<Self> {
+        if !(MIN_PRISMS..=MAX_PRISMS).contains(&packed.len()) {
+            return None;
+        }
+        let sizes = || triangles(packed).flatten().map(|triangle| triangle.size());
+        let radius = match source.sphere_radius().filter(|&radius| radius > 0.0) {
+            Some(radius) => radius,
+            None if source.surfaces() == Surfaces::MARIO_KART_WII => WII_RADIUS,
+            None => RADIUS_PER_LENGTH * median(sizes().map(|(length, _)| length as f32).collect())?,
+        };
+        let is_needle = |&(length, height): &(f64, f64)| length > NEEDLE_ASPECT * height && height < radius.into();
+        Some(Self { radius, is_mostly_needles: sizes().filter(is_needle).count() > packed.len() / 2 })
     }
-    let triangles = || packed.iter().map(|prism| (!prism.is_degenerate()).then(|| LocalTriangle::of(prism)));
-    let radius = match source.sphere_radius().filter(|&radius| radius > 0.0) {
-        Some(radius) => radius,
-        None if source.surfaces() == Surfaces::MARIO_KART_WII => WII_RADIUS,
-        None => RADIUS_PER_LENGTH * median(triangles().flatten().map(|triangle| triangle.size().0 as f32).collect())?,
-    };
-    // Needles that the BVH did not have to slice have tight boxes, which cull better than such cells.
-    let is_needle = |&(length, height): &(f64, f64)| length > NEEDLE_ASPECT * height && height < radius.into();
-    let needles = triangles().flatten().map(|triangle| triangle.size()).filter(is_needle).count();
-    if needles > packed.len() / 2 && !bvh.has_split_prisms() {
-        return None;
+
+    pub fn build(self, packed: &[PackedPrism], corners: &[[Vec3; 3]], thickness: f32) -> Option<PlaneGrid> {
+        let bounds = |(triangle, &corners): (Option<LocalTriangle<f64>>, _)| {
+            triangle.map_or(Aabb::EMPTY, |triangle| triangle.extrude(triangle.bounds(corners), thickness))
+        };
+        let boxes: Vec<_> = triangles(packed).zip(corners).map(bounds).collect();
+        let planes = triangles(packed).map(|triangle| triangle.map(|triangle| triangle.planes()).unwrap_or_default());
+        // Queries pad their radius for rounding.
+        let front = self.radius * 1.01;
+        let margins = PlaneMargins { front, behind: front + thickness * 1.01 };
+        PlaneGrid::from_boxes(&boxes, planes, margins)
     }
-    let describe = |(triangle, &corners): (Option<LocalTriangle<f64>>, _)| {
-        triangle.map(|triangle| (triangle.planes(), triangle.extrude(triangle.bounds(corners), thickness)))
-    };
-    let prisms: Vec<_> = triangles().zip(corners).map(describe).collect();
-    // Queries pad their radius for rounding.
-    let front = radius * 1.01;
-    PlaneGrid::from_boxes(&prisms, PlaneMargins { front, behind: front + thickness * 1.01 })
+}
+
+fn triangles(packed: &[PackedPrism]) -> impl Iterator<Item = Option<LocalTriangle<f64>>> {
+    packed.iter().map(|prism| (!prism.is_degenerate()).then(|| LocalTriangle::of(prism)))
 }
 
 fn median(mut lengths: Vec<f32>) -> Option<f32> {

@@ -9,12 +9,15 @@ use kcol_narrow::{DefaultRules, LocalTriangle, PackedPrism, PrismStore};
 
 use super::Mesh;
 use super::bvh::build_bvh;
-use super::grid::build_grid;
+use super::grid::GridPlan;
 use crate::{Mask, Source, Surfaces};
 use kcol_source::{Content, Names};
 
 /// Fewer triangles than this are not worth handing to another thread.
 const MIN_TRIANGLES_PER_TASK: usize = 8192;
+
+/// With this many, the grid and the BVH are built side by side.
+const MIN_TRIANGLES_FOR_TWO_THREADS: usize = 1024;
 
 /// The least error that a KCL's normals are taken to have. Nintendo's own are rounded to five decimals.
 const NORMAL_ERROR: f64 = 2e-5;
@@ -53,13 +56,25 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
             attributes.clone()
         }
     };
-    let bvh = build_bvh(&packed, &triangles);
     let extrude = |prism: u32, bounds| LocalTriangle::of(&packed[prism as usize]).extrude(bounds, thickness);
-    let thick_bvh = (thickness > 0.0).then(|| bvh.refitted(extrude));
+    let build_bvhs = || {
+        let bvh = build_bvh(&packed, &triangles);
+        ((thickness > 0.0).then(|| bvh.refitted(extrude)), bvh)
+    };
+    let plan = GridPlan::new(source, &packed);
+    let build_grid = || plan?.build(&packed, &triangles, thickness);
+    let (grid, (thick_bvh, bvh)) = match plan {
+        // Needles that the BVH did not have to slice have tight boxes, which cull better than cells.
+        Some(GridPlan { is_mostly_needles: true, .. }) => {
+            let bvhs = build_bvhs();
+            (bvhs.1.has_split_prisms().then(build_grid).flatten(), bvhs)
+        }
+        Some(_) if packed.len() >= MIN_TRIANGLES_FOR_TWO_THREADS => threads::join(build_grid, build_bvhs),
+        _ => (build_grid(), build_bvhs()),
+    };
     let valid = packed.iter().zip(&triangles).filter(|(slot, _)| !slot.is_degenerate());
     let max_slack = valid.clone().map(|(slot, _)| slot.slack()).fold(0.0, f32::max);
     let bounds = Aabb::of_points(valid.flat_map(|(_, &corners)| corners));
-    let grid = build_grid(source, &packed, &triangles, thickness, &bvh);
     let types = attributes.iter().fold(Mask::NONE, |types, &attribute| types | Mask::of(attribute));
     let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
     let identity = MESHES.fetch_add(1, Ordering::Relaxed);
