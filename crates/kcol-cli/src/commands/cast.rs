@@ -2,7 +2,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::input::{RowArgs, queries};
-use crate::output::{self, Cell, RowWriter};
+use crate::output::{Cell, RowWriter};
+
+/// The casts are answered and printed this many at a time, so that their hits stay in the cache.
+const BATCH_LEN: usize = 1 << 14;
 
 /// Find the first thing that each ray or moving sphere hits
 ///
@@ -30,16 +33,17 @@ impl Args {
         if self.two_sided {
             casts.iter_mut().for_each(|cast| *cast = cast.two_sided());
         }
-        let mut hits = Vec::new();
-        output::with_spinner("casting", || mesh.cast_batch(&casts, &mut hits));
-
         let columns = &["query", "prism", "t", "nx", "ny", "nz", "attribute", "floor"];
         let mut rows = RowWriter::new(self.rows.format, columns)?;
-        for (number, hit) in (0u32..).zip(hits).filter_map(|(number, hit)| Some((number, hit?))) {
-            let [nx, ny, nz] = hit.normal.map(Cell::Float);
-            let floor = Cell::Bool(mesh.surfaces().is_floor(hit.attribute, hit.normal));
-            let [number, prism, attribute] = [number, hit.prism, hit.attribute.into()].map(Cell::Integer);
-            rows.push(&[number, prism, Cell::Float(hit.t), nx, ny, nz, attribute, floor])?;
+        let mut hits = Vec::new();
+        for (first, casts) in (0u32..).step_by(BATCH_LEN).zip(casts.chunks(BATCH_LEN)) {
+            mesh.cast_batch(casts, &mut hits);
+            for (number, hit) in (first..).zip(&hits).filter_map(|(number, hit)| Some((number, (*hit)?))) {
+                let [nx, ny, nz] = hit.normal.map(Cell::Float);
+                let floor = Cell::Bool(mesh.surfaces().is_floor(hit.attribute, hit.normal));
+                let [number, prism, attribute] = [number, hit.prism, hit.attribute.into()].map(Cell::Integer);
+                rows.push(&[number, prism, Cell::Float(hit.t), nx, ny, nz, attribute, floor])?;
+            }
         }
         rows.finish()?;
         Ok(ExitCode::SUCCESS)

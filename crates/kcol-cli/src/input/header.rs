@@ -128,7 +128,15 @@ pub fn split(line: &str, separator: u8) -> StringRecord {
 }
 
 /// A cell without the blanks, quotes and invisible marks around it.
+#[inline]
 pub fn trim_cell(cell: &str) -> &str {
+    match cell.as_bytes() {
+        [b'0'..=b'9' | b'-', .., b'0'..=b'9'] | [b'0'..=b'9'] | [] => cell,
+        _ => trim_marks(cell),
+    }
+}
+
+fn trim_marks(cell: &str) -> &str {
     cell.trim_matches(|letter: char| {
         letter.is_whitespace() || letter.is_control() || matches!(letter, '"' | '\'' | '\u{FEFF}' | '\u{200B}')
     })

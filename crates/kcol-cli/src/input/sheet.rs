@@ -1,5 +1,6 @@
 //! A table of numbers under named columns, as editors, scripts and spreadsheets save it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -24,7 +25,8 @@ pub fn read<T>(
 ) -> anyhow::Result<Vec<T>> {
     let warn = |message: &str| output::warn(format_args!("{}: {message}", kcol::printable(path)));
     let rows = || {
-        let text = load(path)?;
+        let bytes = load(path)?;
+        let text = decode(&bytes)?;
         let header = Header::find(&text, columns)?;
         if !header.ignored.is_empty() {
             let known = columns.names.join(",");
@@ -39,15 +41,19 @@ pub fn read<T>(
     rows().with_context(|| kcol::printable(path))
 }
 
-/// The file's text, with every line ending as LF.
-fn load(path: &Path) -> anyhow::Result<String> {
+fn load(path: &Path) -> anyhow::Result<Vec<u8>> {
     let input: Box<dyn Read> = if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let mut bytes = Vec::new();
     input.take(MAX_SIZE + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MAX_SIZE, "it is over 1 GiB, which is the limit; split it");
     ensure!(!bytes.starts_with(b"PK\x03\x04"), "it is a workbook or a zip archive; save the sheet as CSV");
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
-    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
+    Ok(bytes)
+}
+
+/// A file's text, with every line ending as LF.
+fn decode(bytes: &[u8]) -> anyhow::Result<Cow<'_, str>> {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text };
     if let Some((before, _)) = text.trim_end_matches('\0').split_once('\0') {
         let line = before.split('\n').count();
         bail!("line {line}: there is a zero byte, as in UTF-16 with no byte order mark; save the file as UTF-8");
@@ -141,6 +147,8 @@ impl Sheet<'_> {
             || self.cells(record).zip(self.columns.names).all(|(cell, name)| cell.is_empty() || is_named(cell, name));
         let is_skipped = match self.cells(record).next() {
             Some("") => record.iter().all(|cell| trim_cell(cell).is_empty()),
+            // No name ends with a digit.
+            Some(cell) if cell.ends_with(|last: char| last.is_ascii_digit()) => first.starts_with("sep="),
             _ => is_header() || first.starts_with("sep="),
         };
         Ok(!is_skipped)
@@ -153,6 +161,7 @@ impl Sheet<'_> {
     }
 
     /// The text in a column, which is empty if the record does not have it.
+    #[inline]
     fn cell<'r>(&self, record: &'r StringRecord, column: usize) -> &'r str {
         self.header.indices[column].and_then(|index| record.get(index)).map_or("", trim_cell)
     }
@@ -197,6 +206,7 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     /// The text in a column, or `None` if it is blank or the file has no such column.
+    #[inline]
     pub fn text(&self, column: usize) -> Option<&str> {
         Some(self.sheet.cell(self.record, column)).filter(|cell| !cell.is_empty())
     }
@@ -207,15 +217,25 @@ impl Row<'_> {
     }
 
     /// The number in a column, which must be within [`kcol::Sphere::LIMIT`].
+    #[inline]
     pub fn number(&self, column: usize) -> anyhow::Result<f32> {
+        let text = self.sheet.cell(self.record, column);
+        match self.convention.map_or_else(|| fast_float2::parse(text).or(Err(NOT_A_NUMBER)), |it| it.parse(text)) {
+            Ok(value) if value.abs() <= kcol::Sphere::LIMIT => Ok(value),
+            parsed => Err(self.refuse_number(column, parsed.err())),
+        }
+    }
+
+    /// With no `fault`, the number could be read.
+    #[cold]
+    fn refuse_number(&self, column: usize, fault: Option<&str>) -> anyhow::Error {
         let name = self.sheet.columns.names[column];
-        let text = self.text(column).with_context(|| format!("{name} is missing; give it a number"))?;
-        let fault = match self.convention.map_or_else(|| text.parse().or(Err(NOT_A_NUMBER)), |it| it.parse(text)) {
-            Ok(value) if value.abs() <= kcol::Sphere::LIMIT => return Ok(value),
-            Ok(_) => "is out of range; give a finite number from -1e18 to 1e18",
-            Err(_) if text.contains(char::REPLACEMENT_CHARACTER) => "is in another encoding; save the file as UTF-8",
-            Err(fault) => fault,
+        let Some(text) = self.text(column) else { return anyhow!("{name} is missing; give it a number") };
+        let fault = match fault {
+            None => "is out of range; give a finite number from -1e18 to 1e18",
+            Some(_) if text.contains(char::REPLACEMENT_CHARACTER) => "is in another encoding; save the file as UTF-8",
+            Some(fault) => fault,
         };
-        Err(anyhow!("{name} `{text:.40}` {fault}"))
+        anyhow!("{name} `{text:.40}` {fault}")
     }
 }
