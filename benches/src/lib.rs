@@ -6,7 +6,9 @@
 //! | `sequence` | the game's layer on recorded calls, in Rust and through C, beside KCol's own algorithm |
 //! | `frames` | whole frames of many karts or fast balls, and with features, the same in rapier and Box3D |
 //! | `crowds` | how the cost of a step grows with the bodies, in scenes that could make it quadratic |
+//! | `world_rays` | rays among many bodies or objects, beside those against the course alone |
 //! | `broad` | the broad phase beside parry's tree |
+//! | `command` | a million rows through `kcol query` and `kcol cast` |
 //! | `scaling` | how cost grows with the mesh and the radius |
 //! | `ablation` | what the index, grouping, batching and SIMD each contribute |
 //!

@@ -2,7 +2,7 @@ use std::fmt;
 
 use kcol_core::{AabbA, Sphere, Vec3A};
 
-use crate::sort::sort_by_key;
+use crate::pair_list::PairList;
 use crate::{Bounds, Kind, Layers, Proxy, SweepAndPrune};
 
 /// Finds which of many moving boxes overlap, by sweep and prune.
@@ -32,8 +32,7 @@ pub struct BroadPhase {
     generations: Vec<u32>,
     free_slots: Vec<u32>,
     index_updates: u64,
-    pairs: Vec<[u32; 2]>,
-    spare: Vec<[u32; 2]>,
+    pairs: PairList,
 }
 
 /// Refers to a box in a [`BroadPhase`]. It stays valid until that box is removed, and never refers to another.
@@ -67,14 +66,15 @@ impl BroadPhase {
             self.ids.push(id);
             self.generations.push(0);
             self.index_updates += 1;
+            self.pairs.note_change(self.ids.len() - 1, id);
             return Handle { slot: self.ids.len() as u32 - 1, generation: 0 };
         };
         let handle = Handle { slot, generation: self.generations[slot as usize] };
-        self.ids[slot as usize] = id;
         self.edit(handle, |free| {
             *free = proxy;
             true
         });
+        self.ids[slot as usize] = id;
         handle
     }
 
@@ -105,18 +105,7 @@ impl BroadPhase {
 
     /// The ids of every two boxes that overlap and whose layers meet: the lower id first, in ascending order.
     pub fn pairs(&mut self) -> &[[u32; 2]] {
-        self.boxes.find_pairs(usize::MAX, std::slice::from_mut(&mut self.pairs));
-        let mut all_bits = 0;
-        for pair in &mut self.pairs {
-            let [first, second] = pair.map(|slot| self.ids[slot as usize]);
-            *pair = [first.min(second), first.max(second)];
-            all_bits |= first | second;
-        }
-        let bits = u32::BITS - all_bits.leading_zeros();
-        sort_by_key(&mut self.pairs, &mut self.spare, 2 * bits, |&[low, high]| {
-            u64::from(low) << bits | u64::from(high)
-        });
-        &self.pairs
+        self.pairs.update(&mut self.boxes, &self.ids)
     }
 
     /// Replaces `ids` with those of the boxes that overlap `bounds` and are on a layer in `mask`, in ascending order.
@@ -153,6 +142,7 @@ impl BroadPhase {
     fn edit(&mut self, Handle { slot, generation }: Handle, change: impl FnOnce(&mut Proxy) -> bool) -> bool {
         let exists = self.generations.get(slot as usize) == Some(&generation);
         if exists {
+            self.pairs.note_change(slot as usize, self.ids[slot as usize]);
             self.index_updates += u64::from(self.boxes.edit(slot as usize, change));
         }
         exists

@@ -8,6 +8,8 @@ use kcol_core::{AabbA, LANES, threads};
 
 use crate::Proxy;
 use crate::block::{Block, Entry, LATER_LANES};
+use crate::lazy::Lazy;
+use crate::ray::Tree;
 use crate::sort::sort_by_key;
 use crate::tier::{COLUMN_BITS, Tier};
 
@@ -21,6 +23,7 @@ pub struct Index {
     /// The blocks of each column.
     columns: Vec<Range<u32>>,
     blocks: Vec<Block>,
+    tree: Lazy<Tree>,
 }
 
 /// Scratch space for building an [`Index`].
@@ -67,6 +70,7 @@ impl Item {
 impl Index {
     /// Replaces the contents with the fat boxes in `slots`.
     pub fn build(&mut self, proxies: &[Proxy], slots: impl Iterator<Item = u32>, builder: &mut Builder) {
+        self.tree.edit();
         self.tiers.clear();
         self.columns.clear();
         builder.entries.clear();
@@ -105,6 +109,12 @@ impl Index {
 
     pub fn blocks(&self) -> &[Block] {
         &self.blocks
+    }
+
+    /// A BVH of its fat boxes, unless it has none.
+    #[inline]
+    pub fn tree(&self) -> Option<&Tree> {
+        (!self.blocks.is_empty()).then(|| self.tree.read(|tree| tree.build(&self.blocks)))
     }
 
     /// Visits each fat box that overlaps the finite box `bounds`, once.
@@ -180,7 +190,8 @@ impl Index {
     }
 
     /// Becomes a copy of `source`, and keeps its buffers.
-    pub fn copy_from(&mut self, Self { tiers, columns, blocks }: &Self) {
+    pub fn copy_from(&mut self, Self { tiers, columns, blocks, tree: _ }: &Self) {
+        self.tree.edit();
         self.tiers.clone_from(tiers);
         self.columns.clone_from(columns);
         self.blocks.clone_from(blocks);

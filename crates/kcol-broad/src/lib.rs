@@ -10,7 +10,8 @@
 //!   against a whole slab of others. An `index` is the tiers of some boxes, and is built from nothing by radix sort.
 //! - [`SweepAndPrune`] has two indices. One holds what moves, and is built in each frame. The other holds what stays
 //!   within its *fat box*, and keeps its pairs. A pile that has too many pairs to list goes to `crowd`.
-//! - [`BroadPhase`] adds handles and ids to that, for callers outside kcol.
+//! - A [`Ray`] takes a BVH of each index in place of its columns.
+//! - [`BroadPhase`] adds handles and ids, for callers outside kcol. Its `pair_list` is patched when few boxes change.
 
 mod block;
 mod bounds;
@@ -18,7 +19,9 @@ mod broad_phase;
 mod crowd;
 mod index;
 mod lazy;
+mod pair_list;
 mod proxy;
+mod ray;
 mod sort;
 mod sweep_and_prune;
 #[cfg(test)]
@@ -28,4 +31,5 @@ mod tier;
 pub use bounds::{Bounds, Kind, Layers};
 pub use broad_phase::{BroadPhase, Handle};
 pub use proxy::Proxy;
+pub use ray::Ray;
 pub use sweep_and_prune::SweepAndPrune;

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use fearless_simd::{Level, Simd, dispatch};
 use kcol_core::{AabbA, LANES, threads};
 
-use crate::Proxy;
 use crate::block::Entry;
 use crate::crowd::Crowd;
 use crate::index::{Builder, Index};
 use crate::lazy::Lazy;
 use crate::tier::MAX_UNDIVIDED;
+use crate::{Proxy, Ray};
 
 /// Up to this many boxes, a query tries them all.
 const MAX_SCANNED: usize = 12;
@@ -135,7 +135,7 @@ impl SweepAndPrune {
         let moving = self.moving.edit();
         // Beyond the square root, trying the changes would cost a run of queries more than a new index does.
         moving.is_built = moving.is_built && moving.changed.len().pow(2) < 4 * moving_count;
-        if moving.is_built {
+        if moving.is_built && !moving.changed.contains(&slot) {
             moving.changed.push(slot);
         }
     }
@@ -205,8 +205,7 @@ impl SweepAndPrune {
             return;
         }
         let bounds = AabbA { min: bounds.min.max(AabbA::FINITE.min), max: bounds.max.min(AabbA::FINITE.max) };
-        // A thread that waited for helpers here could take up another query meanwhile, and then wait for itself.
-        let moving = self.moving.read(|moving| threads::on_this_thread(|| self.build_moving(moving)));
+        let moving = self.moving_for_query();
         let mut add = |slot: u32| {
             slots.push(slot);
             ControlFlow::Continue(())
@@ -220,6 +219,43 @@ impl SweepAndPrune {
         slots.retain(|&slot| self.proxies.get(slot as usize).is_some_and(|proxy| proxy.fat.overlaps(bounds)));
         slots.sort_unstable();
         slots.dedup();
+    }
+
+    /// Visits once each box that `ray` may meet and that `keep` accepts, roughly the nearest first. `visit` is given its
+    /// slot, and returns a length that the ray is cut down to.
+    #[inline(always)]
+    pub fn cast(&self, ray: &mut Ray, keep: impl Fn(&Proxy) -> bool, visit: &mut dyn FnMut(u32) -> f32) {
+        if self.proxies.is_empty() {
+            return;
+        }
+        let Moving { index, changed, .. } = self.moving_for_query();
+        let proxy_in = |slot: u32| self.proxies.get(slot as usize).filter(|proxy| keep(proxy));
+        for slots in changed.chunks(LANES) {
+            ray.visit_in_order(slots.iter().filter_map(|&slot| Some((slot, proxy_in(slot)?))), visit);
+        }
+        for (index, is_still) in [(index, false), (&self.still.index, true)] {
+            let is_current = |slot: u32, proxy: &Proxy| proxy.is_still == is_still && !changed.contains(&slot);
+            if let Some(tree) = index.tree() {
+                tree.cast(self.level, ray, |slot| proxy_in(slot).filter(|proxy| is_current(slot, proxy)), visit);
+            }
+        }
+    }
+
+    /// A bit for each of up to 64 rays that may meet a box. For each ray, this is faster than [`Self::cast`].
+    pub fn sift(&self, rays: &[Ray]) -> u64 {
+        let Moving { index, changed, .. } = self.moving_for_query();
+        let mut met = 0;
+        for proxy in changed.iter().filter_map(|&slot| self.proxies.get(slot as usize)) {
+            (0..).zip(rays).for_each(|(bit, ray)| met |= u64::from(ray.entry(proxy.bounds()).is_some()) << bit);
+        }
+        let trees = [index.tree(), self.still.index.tree()].into_iter().flatten();
+        trees.fold(met, |met, tree| met | tree.sift(self.level, rays))
+    }
+
+    #[inline]
+    fn moving_for_query(&self) -> &Moving {
+        // A thread that waited for helpers here could take up another query meanwhile, and then wait for itself.
+        self.moving.read(|moving| threads::on_this_thread(|| self.build_moving(moving)))
     }
 
     fn build_moving(&self, Moving { index, builder, is_built, changed }: &mut Moving) {

@@ -5,7 +5,7 @@ use fearless_simd::Level;
 use kcol_core::{AabbA, Sphere, Vec3};
 use proptest::prelude::*;
 
-use crate::{Bounds, BroadPhase, Handle, Kind, Layers, Proxy, SweepAndPrune};
+use crate::{Bounds, BroadPhase, Handle, Kind, Layers, Proxy, Ray, SweepAndPrune};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -62,7 +62,8 @@ fn any_box(rng: &mut Rng, scene: Vec3) -> Bounds {
     Bounds::new(center - half, center + half)
 }
 
-fn change_at_random(rng: &mut Rng, scene: Vec3, broad: &mut BroadPhase, reference: &mut Reference) {
+/// A new box has an id up to `max_id`.
+fn change_at_random(rng: &mut Rng, scene: Vec3, max_id: u32, broad: &mut BroadPhase, reference: &mut Reference) {
     let layers = if rng.bool() { Layers::ALL } else { Layers::new(rng.u32(..8), rng.u32(..8)) };
     let at = rng.usize(..reference.0.len().max(1));
     match (rng.u32(..10), reference.0.get_mut(at)) {
@@ -78,7 +79,7 @@ fn change_at_random(rng: &mut Rng, scene: Vec3, broad: &mut BroadPhase, referenc
             assert!(broad.set_bounds(entry.handle, entry.bounds));
         }
         _ => {
-            let id = rng.u32(..);
+            let id = rng.u32(..=max_id);
             let bounds = any_box(rng, scene);
             let at = reference.0.partition_point(|entry| entry.id < id);
             reference.0.insert(at, Entry { handle: broad.insert(id, bounds, layers), id, bounds, layers });
@@ -105,6 +106,49 @@ fn check_queries(rng: &mut Rng, scene: Vec3, broad: &BroadPhase, reference: &Ref
     }
 }
 
+/// The distance at which a sphere's box first touches `bounds`, in `f64`.
+fn entry(sphere: Sphere, direction: Vec3, Bounds { min, max }: Bounds) -> Option<f64> {
+    let (mut enters, mut leaves) = (0.0, f64::INFINITY);
+    for axis in 0..3 {
+        let offset = |side: f32, margin: f32| f64::from(side) + f64::from(margin) - f64::from(sphere.center[axis]);
+        let offsets = [offset(min[axis], -sphere.radius), offset(max[axis], sphere.radius)];
+        if direction[axis] == 0.0 {
+            (offsets[0] <= 0.0 && offsets[1] >= 0.0).then_some(())?;
+        } else {
+            let [first, second] = offsets.map(|offset| offset / f64::from(direction[axis]));
+            (enters, leaves) = (first.min(second).max(enters), first.max(second).min(leaves));
+        }
+    }
+    (enters <= leaves).then_some(enters)
+}
+
+/// A ray visits each box that it meets once, unless a visit has cut it short of that box.
+fn check_rays(rng: &mut Rng, scene: Vec3, broad: &BroadPhase) {
+    let proxies = broad.boxes.proxies();
+    for _ in 0..10 {
+        let sphere = Sphere::new(point(rng, scene), [0.0, 6.0][rng.usize(..2)]);
+        let towards = point(rng, scene) - Vec3::from(sphere.center);
+        let direction = if rng.bool() { towards } else { point(rng, Vec3::splat(3.0)) }.normalize_or(Vec3::X);
+        let [length, cut] = [(); 2].map(|()| [0.0, 50.0, 900.0, f32::INFINITY][rng.usize(..4)]);
+        let keep = |proxy: &Proxy| proxy.layers.on & 1 != 0;
+        let mut visits = vec![0; proxies.len()];
+        let ray = &mut Ray::new(sphere.center.into(), direction.into(), sphere.radius, length);
+        let is_sifted_out = broad.boxes.sift(&[Ray::STOPPED, *ray]) & 0b10 == 0;
+        broad.boxes.cast(ray, keep, &mut |slot| {
+            visits[slot as usize] += 1;
+            cut
+        });
+        for (proxy, visits) in proxies.iter().zip(visits) {
+            let bounds = proxy.bounds();
+            let is_kept = keep(proxy) && !bounds.is_empty();
+            let is_met = entry(sphere, direction, Bounds::new(bounds.min, bounds.max))
+                .is_some_and(|distance| distance <= length.min(cut).into());
+            assert!(!(is_kept && is_met && is_sifted_out), "{ray:?} and {proxy:?}");
+            assert!((u8::from(is_kept && is_met)..=u8::from(is_kept)).contains(&visits), "{ray:?} and {proxy:?}");
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(kcol_testkit::seeded(24))]
 
@@ -121,16 +165,53 @@ proptest! {
             // Quiet frames let boxes come to rest.
             (0..rng.usize(..8)).for_each(|_| broad.boxes.settle());
             for _ in 0..[1, 10, 100, 400][rng.usize(..4)] {
-                change_at_random(&mut rng, scene, &mut broad, &mut reference);
+                change_at_random(&mut rng, scene, u32::MAX, &mut broad, &mut reference);
             }
             // Either kind of query may be the first after a change.
             if rng.bool() {
+                check_rays(&mut rng, scene, &broad);
                 check_queries(&mut rng, scene, &broad, &reference);
             }
             prop_assert_eq!(broad.pairs(), reference.pairs());
             prop_assert_eq!(broad.len(), reference.0.len());
             check_queries(&mut rng, scene, &broad, &reference);
+            check_rays(&mut rng, scene, &broad);
         }
+    }
+
+    #[test]
+    fn patched_pairs_are_those_of_trying_every_box_though_ids_are_shared(seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let (mut broad, mut reference) = (BroadPhase::new(), Reference::default());
+        for frame in 0..30 {
+            for _ in 0..if frame == 0 { 600 } else { rng.usize(..10) } {
+                change_at_random(&mut rng, Vec3::new(150.0, 20.0, 150.0), 40, &mut broad, &mut reference);
+            }
+            let mut expected = reference.pairs();
+            expected.sort_unstable();
+            prop_assert_eq!(broad.pairs(), expected);
+        }
+    }
+}
+
+#[test]
+fn a_ray_that_is_stopped_by_each_box_visits_few_of_a_long_row() {
+    let mut boxes = SweepAndPrune::default();
+    let center_of = |slot: u32| 30.0 * (slot * 7919 % 10_000) as f32;
+    for slot in 0..10_000 {
+        boxes.push(Proxy::new(ball(center_of(slot), 0.0).into(), Layers::ALL, Kind::Solid));
+    }
+    for (from, direction) in [(-50.0, Vec3::X), (150_015.0, -Vec3::X), (4e5, -Vec3::X)] {
+        let mut visits = 0;
+        boxes.cast(
+            &mut Ray::new((Vec3::X * from).into(), direction.into(), 0.0, f32::INFINITY),
+            |_| true,
+            &mut |slot| {
+                visits += 1;
+                (center_of(slot) - from).abs() - 10.0
+            },
+        );
+        assert!((1..=4).contains(&visits), "{visits} from {from}");
     }
 }
 

@@ -1,10 +1,13 @@
 //! What a scene is made of. This is all that the queries know of one.
 
-use kcol_core::{DVec3, Vec3};
+use kcol_core::{AabbA, DVec3, Vec3};
 use kcol_mover::{DCapsule, Gap, ObstacleId};
 
-use super::{Instance, PathBounds};
+use super::Instance;
 use crate::{Cast, FaceId, Filter, Hit, Mesh, Part, Surfaces, Targets, Touch};
+
+/// The most casts that [`Geometry::sift`] takes.
+pub const SIFTED_CASTS: usize = kcol_bvh::PACKET_LEN;
 
 /// A course, and the objects and bodies on it. Only kcol implements this.
 pub trait Geometry {
@@ -15,7 +18,17 @@ pub trait Geometry {
     fn course_mesh(&self) -> &Mesh;
 
     /// Visits the objects among `targets` that may be within `near`, and then the hitboxes of such bodies.
-    fn for_each_other(&self, near: &PathBounds, targets: Targets, visit: impl FnMut(Target<'_>));
+    fn for_each_other(&self, near: &AabbA, targets: Targets, visit: impl FnMut(Target<'_>));
+
+    /// Visits once each object and hitbox that a cast may hit within the distance `limit`, roughly the nearest first.
+    /// `visit` returns a new limit, which can only be lowered, or a negative one to stop.
+    fn for_each_along(&self, cast: &Cast, limit: f32, visit: impl FnMut(Target<'_>) -> f32);
+
+    /// Whether there is any object or body.
+    fn has_others(&self) -> bool;
+
+    /// A bit for each of up to [`SIFTED_CASTS`] casts that may hit an object or a body within its limit.
+    fn sift(&self, casts: &[Cast], limits: &[f32]) -> u64;
 
     /// What the caller knows a triangle or a hitbox as.
     fn part(&self, id: ObstacleId) -> Self::Part;
@@ -28,7 +41,7 @@ pub trait Geometry {
 
     /// As [`Self::for_each_other`], with the course first.
     #[inline(always)]
-    fn for_each_target(&self, near: &PathBounds, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
+    fn for_each_target(&self, near: &AabbA, targets: Targets, mut visit: impl FnMut(Target<'_>)) {
         visit(Target::Mesh(self.course_mesh().into()));
         self.for_each_other(near, targets, visit);
     }
@@ -43,7 +56,19 @@ impl Geometry for Mesh {
     }
 
     #[inline(always)]
-    fn for_each_other(&self, _: &PathBounds, _: Targets, _: impl FnMut(Target<'_>)) {}
+    fn for_each_other(&self, _: &AabbA, _: Targets, _: impl FnMut(Target<'_>)) {}
+
+    #[inline(always)]
+    fn for_each_along(&self, _: &Cast, _: f32, _: impl FnMut(Target<'_>) -> f32) {}
+
+    #[inline(always)]
+    fn has_others(&self) -> bool {
+        false
+    }
+
+    fn sift(&self, _: &[Cast], _: &[f32]) -> u64 {
+        0
+    }
 
     #[inline(always)]
     fn part(&self, id: ObstacleId) -> FaceId {

@@ -2,10 +2,10 @@
 
 use std::ops::Deref;
 
-use kcol_core::Vec3;
+use kcol_core::{AabbA, Vec3};
 use kcol_mover::ObstacleId;
 
-use super::{Geometry, PathBounds, Target};
+use super::{Geometry, Target};
 use crate::{Capsule, Cast, FaceId, Filter, Hit, Mesh, Scene, Slide, Surfaces, Targets, Touch};
 
 /// Makes a type a [`Scene`], and gives it each query as a method of its own, so that callers need not import the trait.
@@ -90,8 +90,20 @@ impl<P: Deref<Target: Scene>> Geometry for P {
         (**self).course_mesh()
     }
 
-    fn for_each_other(&self, near: &PathBounds, targets: Targets, visit: impl FnMut(Target<'_>)) {
+    fn for_each_other(&self, near: &AabbA, targets: Targets, visit: impl FnMut(Target<'_>)) {
         (**self).for_each_other(near, targets, visit);
+    }
+
+    fn for_each_along(&self, cast: &Cast, limit: f32, visit: impl FnMut(Target<'_>) -> f32) {
+        (**self).for_each_along(cast, limit, visit);
+    }
+
+    fn has_others(&self) -> bool {
+        (**self).has_others()
+    }
+
+    fn sift(&self, casts: &[Cast], limits: &[f32]) -> u64 {
+        (**self).sift(casts, limits)
     }
 
     fn part(&self, id: ObstacleId) -> Self::Part {

@@ -10,10 +10,14 @@ mod placement;
 pub(crate) mod slide;
 mod solids;
 
-pub use geometry::{Geometry, Target};
+use std::cmp::Ordering;
+
+pub use geometry::{Geometry, SIFTED_CASTS, Target};
 pub use instance::{Instance, ObjectPlace};
+use kcol_core::lanes::set_bits;
+use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_core::{Aabb, Vec3, threads};
-use kcol_mover::{DCapsule, ObstacleId};
+use kcol_mover::{DCapsule, ObstacleId, Priority};
 pub use path_bounds::PathBounds;
 pub use placement::Placement;
 pub use slide::{Filtered, is_floor, is_wall};
@@ -58,7 +62,7 @@ pub trait Scene: Geometry + Sync {
     /// ```
     #[inline(always)]
     fn cast(&self, cast: Cast) -> Option<Hit<Self::Part>> {
-        first_with_others(self, &cast, self.course_mesh().first_hit(&cast))
+        first_with_others(self, &cast, self.course_mesh().first_hit(&cast).map(|hit| hit.map(Into::into)))
     }
 
     /// Whether [`Self::cast`] would hit anything. This is faster, and is all that a line of sight needs.
@@ -71,33 +75,42 @@ pub trait Scene: Geometry + Sync {
     ///
     /// Rays from one point are fastest if they come in a row, each next to one of a similar direction.
     fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit<Self::Part>>>) {
-        self.course_mesh().first_hits(casts, hits, |cast, on_course| first_with_others(self, cast, on_course));
+        self.course_mesh().first_hits(casts, hits, |_, hit| hit.map(|hit| hit.map(Into::into)));
+        revise_batch(self, casts, hits, distance_to, |cast, on_course| first_with_others(self, cast, on_course));
     }
 
     /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
     fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
-        self.course_mesh().have_hits(casts, blocked, |cast, by_course| by_course || is_blocked_by_others(self, cast));
+        self.course_mesh().have_hits(casts, blocked, |_, by_course| by_course);
+        let limit_of = |&is_blocked: &bool| if is_blocked { -1.0 } else { f32::INFINITY };
+        revise_batch(self, casts, blocked, limit_of, |cast, by_course| by_course || is_blocked_by_others(self, cast));
     }
 
     /// Replaces `hits` with a hit for each triangle and hitbox that the cast meets, the nearest first. A cast through a
     /// seam hits the triangles on both sides of it.
     fn cast_all(&self, cast: Cast, hits: &mut Vec<Hit<Self::Part>>) {
-        hits.clear();
-        self.for_each_target(&PathBounds::of(&cast), cast.filter.targets, |target| {
-            target.cast_all(&cast, &mut |hit| hits.push(hit.map(|id| self.part(id))));
+        thread_local!(static FOUND: ScratchSlot<Vec<Hit<ObstacleId>>> = const { ScratchSlot::new(None) });
+        let mut found = Borrowed::from_slot(&FOUND);
+        found.clear();
+        for_each_target_along(self, &cast, |target| {
+            target.cast_all(&cast, &mut |hit| found.push(hit));
+            f32::INFINITY
         });
-        // A stable sort breaks ties as `cast` does. It allocates, and a lone mesh's hits are in order already.
-        if !hits.is_sorted_by_key(|hit| hit.distance) {
-            hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        // A stable sort keeps each mesh's own order. It allocates, and a lone mesh's hits are in order already.
+        if !found.is_sorted_by(|a, b| order(a, b).is_le()) {
+            found.sort_by(order);
         }
+        hits.clear();
+        hits.extend(found.iter().map(|hit| hit.map(|id| self.part(id))));
     }
 
     /// The first hit that `accepts` returns `true` for. It is asked about hits in no set order, and may see one twice.
     fn cast_where(&self, cast: Cast, mut accepts: impl FnMut(&Hit<Self::Part>) -> bool) -> Option<Hit<Self::Part>> {
         let mut first: Option<Hit<ObstacleId>> = None;
-        self.for_each_target(&PathBounds::of(&cast), cast.filter.targets, |target| {
+        for_each_target_along(self, &cast, |target| {
             let mut is_first = |hit: Hit<ObstacleId>| is_before(&hit, &first) && accepts(&hit.map(|id| self.part(id)));
             first = target.cast_where(&cast, &mut is_first).or(first);
+            distance_to(&first)
         });
         first.map(|hit| hit.map(|id| self.part(id)))
     }
@@ -188,27 +201,76 @@ pub trait Scene: Geometry + Sync {
 
 /// The first of a cast's hit on the course and its hits on objects and bodies.
 #[inline(always)]
-fn first_with_others<S: Geometry + ?Sized>(scene: &S, cast: &Cast, on_course: Option<Hit>) -> Option<Hit<S::Part>> {
-    let mut first = on_course.map(|hit| hit.map(S::Part::from));
-    scene.for_each_other(&PathBounds::of(cast), cast.filter.targets, |target| {
-        if let Some(hit) = target.cast(cast).filter(|hit| is_before(hit, &first)) {
-            first = Some(hit.map(|id| scene.part(id)));
-        }
+fn first_with_others<S: Geometry + ?Sized>(
+    scene: &S,
+    cast: &Cast,
+    on_course: Option<Hit<S::Part>>,
+) -> Option<Hit<S::Part>> {
+    let mut first = None;
+    scene.for_each_along(cast, distance_to(&on_course), |target| {
+        first = target.cast(cast).filter(|hit| is_before(hit, &first)).or(first);
+        distance_to(&first)
     });
-    first
+    match first {
+        Some(hit) if hit.distance < distance_to(&on_course) => Some(hit.map(|id| scene.part(id))),
+        _ => on_course,
+    }
 }
 
 #[inline(always)]
 fn is_blocked_by_others<S: Geometry + ?Sized>(scene: &S, cast: &Cast) -> bool {
     let mut is_blocked = false;
-    scene.for_each_other(&PathBounds::of(cast), cast.filter.targets, |target| {
-        is_blocked = is_blocked || target.cast(cast).is_some()
+    scene.for_each_along(cast, f32::INFINITY, |target| {
+        is_blocked = is_blocked || target.cast(cast).is_some();
+        if is_blocked { -1.0 } else { f32::INFINITY }
     });
     is_blocked
 }
 
-fn is_before<P, Q>(hit: &Hit<P>, other: &Option<Hit<Q>>) -> bool {
-    other.as_ref().is_none_or(|other| hit.distance < other.distance)
+/// Revises the course's answer to each cast that may hit something else within the limit that the answer sets.
+#[inline(always)]
+fn revise_batch<S: Geometry + Sync + ?Sized, T: Copy + Send>(
+    scene: &S,
+    casts: &[Cast],
+    answers: &mut [T],
+    limit_of: impl Fn(&T) -> f32 + Sync,
+    revise: impl Fn(&Cast, T) -> T + Sync,
+) {
+    if !scene.has_others() {
+        return;
+    }
+    let len = threads::task_len(casts.len(), MIN_CASTS_PER_TASK).next_multiple_of(SIFTED_CASTS);
+    threads::for_each(casts.chunks(len).zip(answers.chunks_mut(len)), |(casts, answers)| {
+        for (casts, answers) in casts.chunks(SIFTED_CASTS).zip(answers.chunks_mut(SIFTED_CASTS)) {
+            let mut limits = [0.0; SIFTED_CASTS];
+            limits.iter_mut().zip(&*answers).for_each(|(limit, answer)| *limit = limit_of(answer));
+            for at in set_bits(scene.sift(casts, &limits)).take_while(|&at| at < casts.len()) {
+                answers[at] = revise(&casts[at], answers[at]);
+            }
+        }
+    });
+}
+
+/// As [`Geometry::for_each_along`], with the course first.
+fn for_each_target_along<S: Geometry + ?Sized>(scene: &S, cast: &Cast, mut visit: impl FnMut(Target<'_>) -> f32) {
+    let limit = visit(Target::Mesh(scene.course_mesh().into()));
+    scene.for_each_along(cast, limit, visit);
+}
+
+#[inline(always)]
+fn distance_to<P>(hit: &Option<Hit<P>>) -> f32 {
+    hit.as_ref().map_or(f32::INFINITY, |hit| hit.distance)
+}
+
+/// The nearer hit is first. A tie goes to the course, then to objects and then to bodies, each by its index.
+fn order(hit: &Hit<ObstacleId>, other: &Hit<ObstacleId>) -> Ordering {
+    let rank = |id: ObstacleId| (id.priority != Priority::Course, id.priority == Priority::Body, id.owner);
+    // Adding zero turns -0 into 0.
+    (hit.distance + 0.0).total_cmp(&(other.distance + 0.0)).then_with(|| rank(hit.with).cmp(&rank(other.with)))
+}
+
+fn is_before(hit: &Hit<ObstacleId>, other: &Option<Hit<ObstacleId>>) -> bool {
+    other.as_ref().is_none_or(|other| order(hit, other).is_lt())
 }
 
 fn valid(shape: Capsule) -> Option<DCapsule> {

@@ -1,50 +1,47 @@
-//! The space that a query passes through, for culling objects and bodies by their boxes.
+//! The space that a cast passes through, for culling objects and bodies.
 
-use kcol_core::{Aabb, DVec3, Vec3, wide};
+use kcol_core::{DVec3, Vec3, wide};
+use kcol_mover::DCapsule;
 
-use crate::Cast;
+use crate::{Cast, Targets};
 
-/// Bounds the rounding of a cast in an object's frame, as a fraction of the distance along it.
-const ROUNDING: f64 = 1e-5;
+/// Bounds the rounding of a cast and the gap that a capsule leaves, as fractions of its distance and of the radii.
+const ROUNDING: f64 = 1e-6;
+const RADIUS_PADDING: f64 = 1.001;
 
-/// A box around a query, and the line of a cast. A long, slanting cast has a box that is nearly empty.
+/// The path of a sphere that holds a cast's shape.
 pub struct PathBounds {
-    /// The box.
-    pub bounds: Aabb,
-    start: DVec3,
-    step: DVec3,
-    radius: f64,
-}
-
-impl From<Aabb> for PathBounds {
-    #[inline]
-    fn from(bounds: Aabb) -> Self {
-        Self { bounds, start: DVec3::ZERO, step: DVec3::ZERO, radius: 0.0 }
-    }
+    /// Where its centre starts.
+    pub start: DVec3,
+    /// A unit vector.
+    pub direction: DVec3,
+    /// How far it goes, which may be infinite.
+    pub length: f32,
+    /// The sphere's radius.
+    pub radius: f32,
+    /// What the cast may meet.
+    pub targets: Targets,
 }
 
 impl PathBounds {
+    /// It is `None` only for a cast that can hit nothing.
     #[inline]
-    pub(crate) fn of(cast: &Cast) -> Self {
-        let from = Vec3::from(cast.sphere().center);
-        let to = Vec3::from(cast.end());
-        let bounds = Aabb { min: from.min(to), max: from.max(to) }.grown(cast.reach());
-        let step = cast.along().map_or(wide(to) - wide(from), |(direction, _)| wide(direction));
-        Self { bounds, start: wide(from), step, radius: cast.reach().into() }
+    pub fn of(cast: &Cast) -> Option<Self> {
+        let start = wide(cast.sphere().center);
+        let step = cast.along().map_or_else(|| wide(Vec3::from(cast.end())) - start, |(direction, _)| wide(direction));
+        let step_length = step.length();
+        let length = cast.along().map_or(step_length as f32, |(_, length)| length);
+        let (direction, radius) = (step * step_length.recip(), cast.reach());
+        let is_valid = cast.sphere().is_valid() && radius.is_finite() && direction.is_finite() && length >= 0.0;
+        is_valid.then_some(Self { start, direction, length, radius, targets: cast.filter.targets })
     }
 
-    /// Whether the line comes near a box. If not, then seen along some axis it passes beside the box.
+    /// Whether its line comes near a hitbox.
     #[inline]
-    pub fn may_meet(&self, other: Aabb) -> bool {
-        let half_size = 0.5 * (wide(other.max) - wide(other.min));
-        let offset = wide(other.min) + half_size - self.start;
-        let half_size = half_size + self.radius + ROUNDING * (offset.abs() + half_size).element_sum();
-        let [x, y, z] = self.step.abs().to_array();
-        let reach = DVec3::new(
-            half_size.y * z + half_size.z * y,
-            half_size.z * x + half_size.x * z,
-            half_size.x * y + half_size.y * x,
-        );
-        !offset.cross(self.step).abs().cmpgt(reach).any()
+    pub fn may_meet(&self, hitbox: &DCapsule) -> bool {
+        let offset = hitbox.middle - self.start;
+        let radii = f64::from(self.radius) + hitbox.radius + hitbox.half_axis.abs().element_sum();
+        let reach = RADIUS_PADDING * radii + ROUNDING * offset.abs().element_sum();
+        offset.cross(self.direction).length_squared() <= reach * reach
     }
 }

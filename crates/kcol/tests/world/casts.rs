@@ -37,6 +37,31 @@ fn a_cast_hits_the_nearest_of_its_targets() {
 }
 
 #[test]
+fn a_tie_goes_to_the_course_then_to_the_first_object_and_then_to_the_first_body() {
+    let mut world = World::new(floor());
+    // The larger a thing is, the sooner the ray enters its box. All of them are hit at a height of 0.
+    let mut expected = Vec::new();
+    for size in 1..=20 {
+        let size = size as f32;
+        let roof = squares(8.0, &[(Vec3::ZERO, Vec3::Y, ROAD), (Vec3::new(90.0, size, 0.0), Vec3::Y, ROAD)]);
+        expected.push((Some(world.add_object(Object::new(roof, [0.0; 3]))), None));
+    }
+    for size in 1..=20 {
+        let spheres = [Sphere::new([0.0, -16.0, 0.0], 16.0), Sphere::new([90.0 + size as f32, 0.0, 0.0], 1.0)];
+        expected.push((None, Some(world.add_body(Body::new(&Shape::new(&spheres).unwrap(), [1.0, 0.0, 2.0])))));
+    }
+    let down = Cast::ray([1.0, 64.0, 2.0], [1.0, -64.0, 2.0]);
+    let mut hits = Vec::new();
+    world.cast_all(down, &mut hits);
+    assert!(hits.iter().all(|hit| hit.distance == 64.0) && matches!(hits[0].with, Part::Course { .. }));
+    assert_eq!(Vec::from_iter(hits[1..].iter().map(|hit| (hit.object(), hit.body()))), expected);
+
+    assert_eq!(world.cast(down), Some(hits[0]));
+    assert_eq!(world.cast(down.mask(Mask::WALL)), Some(hits[21]));
+    assert_eq!(world.cast_where(down, |hit| hit.object().is_some() || hit.body().is_some()), Some(hits[1]));
+}
+
+#[test]
 fn a_sphere_slides_over_the_course_to_a_turned_object_and_to_a_body() {
     let mut world = World::new(floor());
     // By slope, this is a floor until it is stood on end.

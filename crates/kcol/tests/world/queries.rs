@@ -103,6 +103,7 @@ proptest! {
         let Sample { world, targets, .. } = &scene;
         let mut hits = Vec::new();
         let mut count = 0;
+        let mut batch = Vec::new();
         for _ in 0..40 {
             let sphere = Sphere::new(point(rng, 400.0), [0.0, 15.0][rng.usize(..2)]);
             let direction = point(rng, 200.0) - Vec3::from(sphere.center);
@@ -119,6 +120,7 @@ proptest! {
                 let filter = |hit: &Hit<Part>| hit.attribute() != Some(WALL) && hit.normal[1] < 0.3;
                 prop_assert_eq!(world.cast_where(cast.targets(*targets), filter), hits.iter().copied().find(filter));
                 count += hits.len();
+                batch.push(cast.targets(*targets));
             }
             let capsule = kcol::Capsule::new(sphere.center, Vec3::from(sphere.center) + point(rng, 40.0), 15.0);
             let cast = Cast::sweep_along(capsule, direction, f32::INFINITY).targets(*targets);
@@ -136,6 +138,11 @@ proptest! {
             prop_assert!(hits.iter().all(|hit| (hit.t * 300.0 - hit.distance).abs() < TOLERANCE));
         }
         prop_assert!(count > 30);
+        let (mut firsts, mut blocked) = (Vec::new(), Vec::new());
+        world.cast_batch(&batch, &mut firsts);
+        world.is_blocked_batch(&batch, &mut blocked);
+        prop_assert_eq!(blocked, Vec::from_iter(firsts.iter().map(Option::is_some)));
+        prop_assert_eq!(firsts, Vec::from_iter(batch.iter().map(|&cast| world.cast(cast))));
     }
 
     #[test]
