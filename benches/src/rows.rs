@@ -4,14 +4,14 @@ use std::cell::LazyCell;
 
 use kcol::Contacts;
 use kcol_scenes::workload::calls::{
-    are_blocked, batch, each_first_hit, each_is_blocked, each_kart, each_slide, each_sphere, each_uncached_kart,
-    first_hits,
+    are_blocked, batch, each_capsule_sweep, each_first_hit, each_is_blocked, each_kart, each_nearest, each_overlap,
+    each_slide, each_sphere, each_uncached_kart, first_hits,
 };
-use kcol_scenes::workload::{KART_SPHERES, Moves};
+use kcol_scenes::workload::{KART_SPHERES, Moves, upright};
 use rayon::ThreadPoolBuilder;
 
 use crate::peers::{Peer, Rays, Work};
-use crate::{Course, Game, Pass, RowResult, Side, time_interleaved};
+use crate::{Course, Game, Pass, Queries, RowResult, Side, time_interleaved};
 
 /// The large batch is the scattered spheres, this many times over.
 const LARGE_BATCH_COPIES: usize = 4;
@@ -23,6 +23,8 @@ pub enum Family {
     SphereCalls,
     /// One ray or sweep to each call.
     CastCalls,
+    /// A capsule or a nearest point to each call.
+    ShapeCalls,
     /// One move to each call.
     Walks,
     /// Spheres in batches.
@@ -39,6 +41,7 @@ impl Family {
         match self {
             Self::SphereCalls => "spheres",
             Self::CastCalls => "casts",
+            Self::ShapeCalls => "capsules and points",
             Self::Walks => "walks",
             Self::SphereBatches => "batches of spheres",
             Self::CastBatches => "batches of casts",
@@ -51,6 +54,7 @@ impl Family {
         match self {
             Self::SphereCalls | Self::SphereBatches | Self::Threads => "contacts",
             Self::CastCalls | Self::CastBatches => "hits",
+            Self::ShapeCalls => "hits or touches",
             Self::Walks => "moves on a floor",
         }
     }
@@ -94,6 +98,7 @@ impl Course {
         let mut rows = self.sphere_calls(&peers, &original);
         rows.extend(self.game.iter().flat_map(|game| self.game_calls(game)));
         rows.extend(self.cast_calls(&peers));
+        rows.extend(self.shape_calls(&peers));
         rows.extend(self.sphere_batches(&peers, &original));
         rows.extend(self.cast_batches(&peers));
         rows.push(self.thread_row());
@@ -134,7 +139,7 @@ impl Course {
         rows
     }
 
-    fn cast_calls<'a>(&'a self, peers: &[&'a dyn Peer]) -> [Row<'a>; 5] {
+    fn cast_calls<'a>(&'a self, peers: &[&'a dyn Peer]) -> [Row<'a>; 6] {
         let Self { mesh, queries, .. } = self;
         let row = |name, work, kcol| Row::new(Family::CastCalls, name, work, kcol, peers);
         let ray = |name, rays| row(name, Work::Rays(Rays::new(rays)), each_first_hit(mesh, rays));
@@ -144,7 +149,20 @@ impl Course {
             ray("one long ray", &queries.long_rays),
             row("one line of sight", Work::Rays(sight_lines), each_is_blocked(mesh, &queries.sight_lines)),
             row("one short sweep", Work::Sweeps(&queries.short_sweeps), each_first_hit(mesh, &queries.short_sweeps)),
+            row("one long sweep", Work::Sweeps(&queries.long_sweeps), each_first_hit(mesh, &queries.long_sweeps)),
             Row::new(Family::Walks, "one slide", Work::Walks(&queries.walks), each_slide(mesh, &queries.walks), peers),
+        ]
+    }
+
+    fn shape_calls<'a>(&'a self, peers: &[&'a dyn Peer]) -> [Row<'a>; 4] {
+        let Self { mesh, queries: Queries { capsule_sweeps: [short, long], probes, .. }, .. } = self;
+        let row = |name, work, kcol| Row::new(Family::ShapeCalls, name, work, kcol, peers);
+        let capsules = probes.iter().copied().map(upright);
+        [
+            row("one capsule's short sweep", Work::CapsuleSweeps(short), each_capsule_sweep(mesh, short)),
+            row("one capsule's long sweep", Work::CapsuleSweeps(long), each_capsule_sweep(mesh, long)),
+            row("one capsule's overlaps", Work::CapsuleOverlaps(probes), each_overlap(mesh, capsules)),
+            row("one nearest point", Work::Nearest(probes), each_nearest(mesh, probes)),
         ]
     }
 

@@ -89,7 +89,7 @@ impl Peer for Jolt {
                 Some(Box::new(|| moves.spheres.as_chunks().0.iter().map(|kart| self.kart_contacts(kart)).sum()))
             }
             Work::Sweeps(sweeps) => Some(each_cast(sweeps, |sweep| self.sweep(sweep))),
-            Work::Rays(_) | Work::Walks(_) => None,
+            _ => None,
         }
     }
 }

@@ -16,7 +16,7 @@ mod parry;
 mod rapier;
 
 #[cfg(feature = "box3d")]
-pub use box3d::{Box3dBalls, Box3dKarts, Job, KartShape};
+pub use box3d::{Box3dBalls, Box3dKarts, Box3dMover, Job, KartShape};
 #[cfg(feature = "embree")]
 pub use embree::Embree;
 use glam::Vec3;
@@ -46,6 +46,12 @@ pub enum Work<'a> {
     Rays(Rays<'a>),
     /// Each moving sphere's first hit.
     Sweeps(&'a [Segment]),
+    /// The first hit of each one's capsule, from either side.
+    CapsuleSweeps(&'a [Segment]),
+    /// The triangles that each sphere's upright capsule overlaps, from either side.
+    CapsuleOverlaps(&'a [Sphere]),
+    /// The nearest point to each sphere's centre. Those within their radius are counted.
+    Nearest(&'a [Sphere]),
     /// The moves that end on a floor, in the walk that each of these first moves begins.
     Walks(&'a [Segment]),
 }
@@ -55,7 +61,10 @@ impl Work<'_> {
     pub fn queries(&self) -> usize {
         match self {
             Self::Scattered(moves) | Self::Karts(moves) => moves.count(),
-            Self::Rays(Rays { segments, .. }) | Self::Sweeps(segments) => segments.len(),
+            Self::Rays(Rays { segments, .. }) | Self::Sweeps(segments) | Self::CapsuleSweeps(segments) => {
+                segments.len()
+            }
+            Self::CapsuleOverlaps(spheres) | Self::Nearest(spheres) => spheres.len(),
             Self::Walks(walks) => walks.len() * WALK_MOVES,
         }
     }
@@ -98,10 +107,12 @@ pub trait Peer {
 /// The peers that take plain triangles, as far as the features allow. `scale` is that of the queries.
 pub(crate) fn for_triangles(mesh: &Mesh, scale: f32) -> anyhow::Result<Vec<Box<dyn Peer>>> {
     let triangles: Vec<_> = mesh.faces().map(|face| face.corners).collect();
-    #[cfg(not(feature = "rapier"))]
+    #[cfg(not(any(feature = "box3d", feature = "rapier")))]
     let _ = scale;
     Ok(vec![
         Box::new(Parry::new(&triangles)),
+        #[cfg(feature = "box3d")]
+        Box::new(box3d::Box3dMesh::new(mesh, scale)),
         #[cfg(feature = "jolt")]
         Box::new(jolt::Jolt::new(&triangles)?),
         #[cfg(feature = "embree")]

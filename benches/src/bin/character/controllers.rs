@@ -30,6 +30,30 @@ impl Controller for Kcol<'_> {
     }
 }
 
+/// Box3D's mover, and where its feet are.
+#[cfg(feature = "box3d")]
+pub struct Box3d(kcol_benches::peers::Box3dMover, Vec3);
+
+#[cfg(feature = "box3d")]
+impl Box3d {
+    pub fn new(level: &Mesh) -> Self {
+        Self(kcol_benches::peers::Box3dMover::new(level, RADIUS, HEIGHT), Vec3::ZERO)
+    }
+}
+
+#[cfg(feature = "box3d")]
+impl Controller for Box3d {
+    fn place(&mut self, feet: Vec3) {
+        self.1 = feet;
+    }
+
+    fn walk(&mut self, step: Vec3) -> (Vec3, bool) {
+        let (feet, rise) = self.0.walk(self.1, step);
+        self.1 = feet;
+        (feet, rise >= MAX_SLOPE_DEGREES.to_radians().cos())
+    }
+}
+
 #[cfg(feature = "rapier")]
 pub use rapier::Rapier;
 

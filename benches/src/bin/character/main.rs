@@ -1,4 +1,4 @@
-//! A bot walks, runs and jumps on kcol's character controller, and on rapier's.
+//! A bot walks, runs and jumps on kcol's character controller, and on its peers'.
 
 mod bot;
 mod controllers;
@@ -19,7 +19,7 @@ use kcol_benches::{Side, time_interleaved};
 
 /// Play levels with a seeded bot, and print each controller's time and faults as a Markdown table
 ///
-/// A level is in metres, with y up. Rapier's controller is included if this was built with `--features rapier`. A fault
+/// A level is in metres, with y up. Build with `--features box3d,rapier` to add their controllers. A fault
 /// is counted once for each frame that has it. The exit status is 1 if kcol has any.
 #[derive(Parser)]
 struct Args {
@@ -51,6 +51,8 @@ fn main() -> Result<()> {
         })?;
         let players = [
             judge("kcol", &level, &bot, Kcol::new(&level)),
+            #[cfg(feature = "box3d")]
+            judge("Box3D", &level, &bot, controllers::Box3d::new(&level)),
             #[cfg(feature = "rapier")]
             judge("rapier", &level, &bot, controllers::Rapier::new(&level)?),
         ];

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use glam::Vec3;
 use kcol::game::{Check, Course};
-use kcol::{AnyMesh, Batch, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Sphere};
+use kcol::{AnyMesh, Batch, Capsule, Cast, Contacts, GameCache, GameMesh, Mask, Mesh, PrismCache, Query, Sphere};
 
 use super::{KARTS, Moves, Segment};
 
@@ -118,6 +118,34 @@ pub fn each_cast<'a, T>(segments: &'a [Segment], cast: impl Fn(&Segment) -> Opti
 /// A call for each ray or sweep.
 pub fn each_first_hit<'a>(mesh: &'a Mesh, segments: &'a [Segment]) -> Pass<'a> {
     each_cast(segments, |segment| mesh.cast(segment.cast()))
+}
+
+/// A call for each sweep of a [capsule](Segment::capsule).
+pub fn each_capsule_sweep<'a>(mesh: &'a Mesh, sweeps: &'a [Segment]) -> Pass<'a> {
+    each_cast(sweeps, |sweep| {
+        let capsule = sweep.capsule();
+        mesh.cast(Cast::sweep(capsule, Vec3::from(capsule.center()) + sweep.step()).mask(Mask::ALL))
+    })
+}
+
+/// A call of `overlaps` for each shape.
+pub fn each_overlap<'a>(mesh: &'a Mesh, shapes: impl Iterator<Item = Capsule> + Clone + 'a) -> Pass<'a> {
+    let mut touches = Vec::new();
+    Box::new(move || {
+        let counts = shapes.clone().map(|shape| {
+            mesh.overlaps(shape, Mask::ALL, &mut touches);
+            black_box(&touches).len()
+        });
+        counts.sum()
+    })
+}
+
+/// A call of `nearest` for each sphere's centre. It counts those that are within their sphere's radius of something.
+pub fn each_nearest<'a>(mesh: &'a Mesh, spheres: &'a [Sphere]) -> Pass<'a> {
+    let is_near = |sphere: &&Sphere| {
+        black_box(mesh.nearest(sphere.center, Mask::ALL)).is_some_and(|touch| touch.distance() < sphere.radius)
+    };
+    Box::new(move || spheres.iter().filter(is_near).count())
 }
 
 /// A call for each line of sight.

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use glam::{IVec3, Vec3};
 use kcol::{Batch, Face, Mesh, Sphere, Surfaces};
-pub use queries::{FAN_RAYS, Queries, QueryCounts, Segment};
+pub use queries::{FAN_RAYS, Queries, QueryCounts, Segment, upright};
 
 /// The spheres of one kart: sixteen for its body and four wheels.
 pub const KART_SPHERES: usize = 20;

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::Vec3;
-use kcol::{Cast, Contacts, Mesh, Query, Sphere};
+use kcol::{Capsule, Cast, Contacts, Mask, Mesh, Query, Sphere};
 
 use super::calls::WALK_MOVES;
 use super::{KART_SPHERES, KARTS, Moves, Workloads};
@@ -24,6 +24,9 @@ const DOWNWARD_RAY: f32 = 1000.0;
 /// About a shell's flight in one frame.
 const SHORT_SWEEP: f32 = 150.0;
 const LONG_SWEEP: f32 = 5000.0;
+
+/// From an upright capsule's middle to the end of its axis, in radii. A player 1.8 tall and 0.4 in radius has this.
+const HALF_AXIS: f32 = 1.25;
 
 /// Most scattered spheres touch something, so this many are made for each that is wanted clear.
 const TRIES_PER_CLEAR_SPHERE: usize = 8;
@@ -49,8 +52,20 @@ impl Segment {
     /// The same query as a `Cast`. It meets every type, as a peer's does.
     #[inline]
     pub fn cast(&self) -> Cast {
-        Cast::sweep(Sphere::new(self.from, self.radius), self.to).mask(kcol::Mask::ALL)
+        Cast::sweep(Sphere::new(self.from, self.radius), self.to).mask(Mask::ALL)
     }
+
+    /// The upright capsule whose foot is its sphere, at the start.
+    #[inline]
+    pub fn capsule(&self) -> Capsule {
+        upright(Sphere::new(self.from, self.radius))
+    }
+}
+
+/// The upright capsule whose foot is a sphere.
+#[inline]
+pub fn upright(Sphere { center, radius }: Sphere) -> Capsule {
+    Capsule::new(center, Vec3::from(center) + Vec3::Y * (2.0 * HALF_AXIS * radius), radius)
 }
 
 /// How many queries of each kind to make.
@@ -96,6 +111,10 @@ pub struct Queries {
     pub short_sweeps: Vec<Segment>,
     /// From the same starts.
     pub long_sweeps: Vec<Segment>,
+    /// The short and the long sweeps whose [capsules](Segment::capsule) start clear too.
+    pub capsule_sweeps: [Vec<Segment>; 2],
+    /// As many of the scattered spheres as there are rays.
+    pub probes: Vec<Sphere>,
     /// The first move of each [walk](super::calls::walk), from the same starts.
     pub walks: Vec<Segment>,
 }
@@ -129,17 +148,24 @@ impl Queries {
         };
         let fan_eyes = eyes().take(counts.casts.div_ceil(FAN_RAYS));
         let walkers = clear.iter().take(counts.casts.div_ceil(WALK_MOVES));
+        let long_rays = in_random_directions(&points, low.distance(high), &mut rng);
+        let sweeps = [SHORT_SWEEP, LONG_SWEEP].map(|length| in_random_directions(&clear, length * scale, &mut rng));
+        let has_room = |sweep: &Segment| mesh.nearest(sweep.capsule(), Mask::ALL).is_some_and(|near| near.depth < 0.0);
+        let capsule_sweeps = sweeps.each_ref().map(|own| own.iter().copied().filter(has_room).collect());
+        let [short_sweeps, long_sweeps] = sweeps;
         Some(Self {
             scale,
+            probes: moving_scattered.spheres.iter().copied().take(counts.casts).collect(),
             scattered: Moves::at_rest(moving_scattered.spheres.clone()),
             moving_scattered,
             karts: Moves::at_rest(moving_karts.spheres.clone()),
             moving_karts,
             downward_rays: eyes().map(|eye| ray((eye, eye - Vec3::Y * DOWNWARD_RAY * scale))).collect(),
-            long_rays: in_random_directions(&points, low.distance(high), &mut rng),
+            long_rays,
             sight_lines: eyes().zip(eyes().cycle().skip(1)).map(ray).collect(),
-            short_sweeps: in_random_directions(&clear, SHORT_SWEEP * scale, &mut rng),
-            long_sweeps: in_random_directions(&clear, LONG_SWEEP * scale, &mut rng),
+            short_sweeps,
+            long_sweeps,
+            capsule_sweeps,
             fans: fan_eyes.flat_map(|eye| fan(eye, level_direction(&mut rng), FAN_RAY * scale)).collect(),
             walks: walkers.map(|ball| first_move(ball, level_direction(&mut rng))).collect(),
         })

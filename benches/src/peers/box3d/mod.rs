@@ -3,6 +3,8 @@
 //! Box3D's tolerances are made for metres, so every length is converted. It takes one substep instead of the usual
 //! four, and has no gravity, friction, sleep or events.
 
+mod queries;
+
 use std::collections::HashSet;
 use std::sync::Mutex;
 use std::{ptr, slice};
@@ -11,6 +13,8 @@ use box3d_sys::*;
 use glam::Vec3;
 use kcol::{Mask, Mesh};
 use kcol_scenes::maze::RADIUS;
+pub(super) use queries::Box3dMesh;
+pub use queries::Box3dMover;
 
 use super::METRES_PER_UNIT;
 use crate::balls::{BallEngine, Balls};
