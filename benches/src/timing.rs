@@ -82,6 +82,9 @@ impl RowResult {
     /// The same for walks. Each controller has its own gap and its own idea of a floor, and so takes its own path.
     pub const WALK_TOLERANCE: f64 = 0.1;
 
+    /// The same for Box3D, whose spheres are stopped by the backs of faces too.
+    pub const BOX3D_TOLERANCE: f64 = 0.03;
+
     /// Added to the relative tolerance, so that a small count can differ too.
     pub const ABSOLUTE_TOLERANCE: usize = 2;
 
@@ -103,10 +106,16 @@ impl RowResult {
     /// A sentence for each peer whose count is beyond the tolerance.
     pub fn disagreements(&self) -> impl Iterator<Item = String> + '_ {
         let ours = self.kcol.found;
-        let tolerance = if self.family == Family::Walks { Self::WALK_TOLERANCE } else { Self::RELATIVE_TOLERANCE };
-        let allowed = (ours as f64 * tolerance) as usize + Self::ABSOLUTE_TOLERANCE;
-        self.peers.iter().filter(move |peer| peer.found.abs_diff(ours) > allowed).map(move |peer| {
-            format!("{}: {} finds {} and kcol {ours}, over {allowed} apart", self.name, peer.side, peer.found)
+        self.peers.iter().filter_map(move |peer| {
+            let tolerance = match (self.family, peer.side.as_str()) {
+                (Family::Walks, _) => Self::WALK_TOLERANCE,
+                (_, "Box3D") => Self::BOX3D_TOLERANCE,
+                _ => Self::RELATIVE_TOLERANCE,
+            };
+            let allowed = (ours as f64 * tolerance) as usize + Self::ABSOLUTE_TOLERANCE;
+            (peer.found.abs_diff(ours) > allowed).then(|| {
+                format!("{}: {} finds {} and kcol {ours}, over {allowed} apart", self.name, peer.side, peer.found)
+            })
         })
     }
 }

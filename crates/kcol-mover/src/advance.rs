@@ -3,7 +3,6 @@
 use kcol_core::DVec3;
 
 use crate::half_spaces::{HalfSpace, nearest_within};
-use crate::mover::record;
 use crate::order::greater;
 use crate::sweep::Leg;
 use crate::{ContactPlane, Mover, Obstacles};
@@ -50,7 +49,7 @@ impl Mover {
     #[inline(always)]
     pub fn advance(&mut self, scene: &mut impl SurfaceResponse, goal: DVec3, dynamics: &mut Dynamics) {
         debug_assert!((0.0..=1.0).contains(&dynamics.bounce), "a bounce of {} makes energy", dynamics.bounce);
-        self.touched.iter_mut().for_each(|contact| contact.is_final = false);
+        self.touched.list.iter_mut().for_each(|contact| contact.is_final = false);
         self.prepare_move(scene, goal);
         if self.candidates.pairs.is_empty() && self.nearby.sensors.is_empty() && self.is_one_leg(self.heading) {
             self.manifold.clear();
@@ -107,8 +106,8 @@ impl Mover {
     /// Records a face of each attribute that a leg has slid across, unless one has been touched already.
     pub(crate) fn record_slid_across(&mut self, leg: Leg) {
         leg.slide_across(&self.candidates.pairs, &self.nearby.obstacles, |contact| {
-            if self.touched.iter().all(|earlier| earlier.id.attribute != contact.id.attribute) {
-                self.touched.push(contact);
+            if self.touched.list.iter().all(|earlier| earlier.id.attribute != contact.id.attribute) {
+                self.touched.record(contact);
             }
         });
     }
@@ -118,7 +117,7 @@ impl Mover {
     fn record_resisting(&mut self, step: DVec3, wanted: DVec3, is_final: bool) {
         for contact in self.manifold.contacts.iter().filter(|contact| contact.holds_after(step)) {
             let depth = greater(-contact.gap - contact.normal.dot(wanted), 0.0);
-            record(&mut self.touched, ContactPlane { depth, is_final, ..*contact });
+            self.touched.record(ContactPlane { depth, is_final, ..*contact });
         }
     }
 

@@ -1,5 +1,6 @@
 //! The vector nearest to a wanted one that lies in several half-spaces.
 
+use arrayvec::ArrayVec;
 use kcol_core::DVec3;
 use kcol_core::threads::{Borrowed, ScratchSlot};
 
@@ -17,6 +18,9 @@ const BISECTIONS: usize = 14;
 /// [`least_push`] goes at most this many times the greatest depth, which is enough for a corner of 4 degrees.
 const MAX_PUSH_DEPTHS: f64 = 32.0;
 
+/// More half-spaces than this are taken the worst first. So many seldom bound one answer.
+const MAX_IN_ORDER: usize = 32;
+
 /// The vectors that go at least `min` along a unit normal.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct HalfSpace {
@@ -32,13 +36,34 @@ impl HalfSpace {
 }
 
 /// The vector nearest to `wanted` that is in all of `spaces`, if there is one.
-///
-/// This is Seidel's incremental method. If the answer for the first few is outside the next half-space, then the
-/// answer with that one lies on its boundary, which leaves the same problem in one dimension fewer.
 #[inline(always)]
 pub(crate) fn nearest_within(spaces: &[HalfSpace], wanted: DVec3) -> Option<DVec3> {
     let longest_axis = greater(wanted.x.abs(), greater(wanted.y.abs(), wanted.z.abs()));
     let rounding = ROUNDING * spaces.iter().fold(longest_axis, |scale, space| greater(space.min.abs(), scale));
+    if spaces.len() > MAX_IN_ORDER { worst_first(spaces, wanted, rounding) } else { in_order(spaces, wanted, rounding) }
+}
+
+/// An active-set method. In their own order, the sides of a pipe would each move the answer a little.
+#[inline(never)]
+fn worst_first(spaces: &[HalfSpace], wanted: DVec3, rounding: f64) -> Option<DVec3> {
+    let mut active = ArrayVec::<_, MAX_IN_ORDER>::new();
+    let mut nearest = wanted;
+    while !active.is_full() {
+        let shortfalls = spaces.iter().map(|space| (space.shortfall(nearest), space));
+        let (shortfall, &worst) = shortfalls.reduce(|worst, next| if next.0 > worst.0 { next } else { worst })?;
+        if shortfall <= rounding {
+            return Some(nearest);
+        }
+        active.push(worst);
+        nearest = in_order(&active, wanted, rounding)?;
+    }
+    in_order(spaces, wanted, rounding)
+}
+
+/// Seidel's incremental method. If the answer for the first few is outside the next half-space, then the answer with that
+/// one lies on its boundary, which leaves the same problem in one dimension fewer.
+#[inline(always)]
+fn in_order(spaces: &[HalfSpace], wanted: DVec3, rounding: f64) -> Option<DVec3> {
     let mut nearest = wanted;
     for (i, first) in spaces.iter().enumerate() {
         if first.shortfall(nearest) > rounding {
@@ -149,6 +174,23 @@ mod tests {
             }
         }
         vector
+    }
+
+    #[test]
+    fn the_worst_first_gives_what_their_own_order_gives() {
+        let mut rng = Rng::with_seed(4);
+        let mut random = || DVec3::new(rng.f64(), rng.f64(), rng.f64()) - 0.5;
+        let mut found = 0;
+        for _ in 0..200 {
+            let (inside, wanted) = (random(), random() * 9.0);
+            let around = |normal: DVec3, room: f64| HalfSpace { normal, min: normal.dot(inside) - room };
+            let spaces = Vec::from_iter((0..100).map(|_| around(random().normalize(), random().x + 0.47)));
+            let [fast, slow] = [worst_first, in_order].map(|method| method(&spaces, wanted, ROUNDING));
+            assert_eq!(fast.is_some(), slow.is_some());
+            assert!(fast.zip(slow).is_none_or(|(fast, slow)| fast.distance(slow) < 1e-6));
+            found += usize::from(fast.is_some());
+        }
+        assert!((20..195).contains(&found), "{found}");
     }
 
     #[test]

@@ -32,6 +32,7 @@ mod region;
 mod shape;
 mod sphere_list;
 mod sweep;
+mod touched;
 mod walk;
 
 pub use advance::{Dynamics, SurfaceResponse};

@@ -23,6 +23,15 @@ pub(crate) struct Manifold {
     rims: Vec<ContactPlane>,
 }
 
+/// All of some contacts, starting near those with an obstacle. Faces are in order of obstacle, and neighbours in a mesh's
+/// order are likely to be neighbours in space, so a search among very many ends soon.
+#[inline]
+pub(crate) fn from_neighbour(contacts: &[ContactPlane], obstacle: u32) -> impl Iterator<Item = &ContactPlane> {
+    let after = contacts.partition_point(|contact| contact.is_face && contact.obstacle < obstacle);
+    let (before, rest) = contacts.split_at(after.saturating_sub(1));
+    rest.iter().chain(before)
+}
+
 impl Manifold {
     #[inline(always)]
     pub fn clear(&mut self) {
@@ -83,9 +92,8 @@ impl Manifold {
         self.rims.sort_unstable_by(|a, b| a.rank().total_cmp(&b.rank()).then(a.obstacle.cmp(&b.obstacle)));
         for mut rim in self.rims.iter().copied() {
             let obstacle = &obstacles[rim.obstacle as usize];
-            let mut over_it =
-                self.contacts.iter().filter(|taken| taken.hitbox == rim.hitbox && taken.buries_point(rim.point));
-            if over_it.clone().any(|taken| taken.buries(obstacle)) {
+            let is_over = |taken: &ContactPlane| taken.hitbox == rim.hitbox && taken.buries_point(rim.point);
+            if from_neighbour(&self.contacts, rim.obstacle).any(|taken| is_over(taken) && taken.buries(obstacle)) {
                 continue;
             }
             if rim.gap > 2.0 * rim.tolerance.contact {
@@ -93,7 +101,7 @@ impl Manifold {
                 continue;
             }
             // A gentle slope starts at this seam. Its rim would be a bump, so its face stands for it.
-            if rim.facing > NEARLY_PARALLEL && over_it.next().is_some() {
+            if rim.facing > NEARLY_PARALLEL && self.contacts.iter().any(is_over) {
                 rim.normal = obstacle.normal;
             }
             self.contacts.push(rim);

@@ -7,10 +7,10 @@ use crate::candidates::{Candidates, Path};
 use crate::hitbox::{Hitbox, Tolerance};
 use crate::manifold::Manifold;
 use crate::nearby::Nearby;
-use crate::order::greater;
 use crate::region::Coverage;
 use crate::shape::Shape;
 use crate::sweep::Leg;
+use crate::touched::Touched;
 use crate::{Compound, ContactPlane, Obstacle, Priority, Region, Sides};
 
 /// The most pushes to leave an overlap.
@@ -40,7 +40,7 @@ pub struct Mover {
     pub(crate) position: DVec3,
     pub(crate) manifold: Manifold,
     /// What has been touched since [`Self::start`], once for each hitbox and obstacle.
-    pub(crate) touched: Vec<ContactPlane>,
+    pub(crate) touched: Touched,
     /// The direction of the move, which one-way faces depend on.
     pub(crate) heading: DVec3,
     pub(crate) shape: Shape,
@@ -108,7 +108,7 @@ impl Mover {
     /// The sensors that it has met since [`Self::start`], and what has resisted [`Self::advance`].
     #[inline]
     pub fn touched(&self) -> &[ContactPlane] {
-        &self.touched
+        &self.touched.list
     }
 
     /// The end of each leg since [`Self::start`].
@@ -162,12 +162,12 @@ impl Mover {
 
     /// Slides by `push`, and stays there if that takes it at least `least` that way. Returns whether it does.
     pub fn try_slide(&mut self, scene: &mut dyn Obstacles, push: DVec3, least: f64) -> bool {
-        let (start, touched, legs) = (self.position, self.touched.len(), self.path.len());
+        let (start, touched, legs) = (self.position, self.touched.list.len(), self.path.len());
         self.slide(scene, start + push);
         let is_there = (self.position - start).dot(push) >= least * push.length();
         if !is_there {
             self.position = start;
-            self.touched.truncate(touched);
+            self.touched.list.truncate(touched);
             self.path.truncate(legs);
         }
         self.forget_obstacles();
@@ -276,7 +276,7 @@ impl Mover {
         debug_assert!((0.0..=1.0).contains(&free), "a leg goes {free} of its way");
         leg.step *= free;
         if !self.nearby.sensors.is_empty() {
-            leg.sense(&self.shape, &self.nearby.sensors, |contact| record(&mut self.touched, contact));
+            leg.sense(&self.shape, &self.nearby.sensors, |contact| self.touched.record(contact));
         }
         self.position += leg.step;
         debug_assert!(self.position.is_finite(), "a leg of {step} ends at {}", self.position);
@@ -343,14 +343,5 @@ impl Mover {
             obstacle.sides != Sides::OneWay
                 || !self.shape.indices().any(|index| is_through(obstacle, self.shape.hitbox(index)))
         });
-    }
-}
-
-/// Adds a contact, or updates the earlier one between the same hitbox and obstacle.
-#[inline(always)]
-pub(crate) fn record(touched: &mut Vec<ContactPlane>, contact: ContactPlane) {
-    match touched.iter_mut().find(|earlier| earlier.hitbox == contact.hitbox && earlier.id == contact.id) {
-        Some(earlier) => *earlier = ContactPlane { depth: greater(contact.depth, earlier.depth), ..contact },
-        None => touched.push(contact),
     }
 }

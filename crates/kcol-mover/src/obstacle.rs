@@ -5,7 +5,7 @@ use kcol_core::DVec3;
 use crate::DCapsule;
 
 /// What a scene calls an obstacle. The mover only compares these, and hands them back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ObstacleId {
     /// The kind of thing that it belongs to.
     pub priority: Priority,
@@ -18,7 +18,7 @@ pub struct ObstacleId {
 }
 
 /// Where there is no room, an obstacle that is earlier in this list wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Priority {
     /// The course.
     Course,

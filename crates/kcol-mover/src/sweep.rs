@@ -4,6 +4,7 @@ use kcol_core::DVec3;
 
 use crate::candidates::Pair;
 use crate::hitbox::{Hitbox, Tolerance};
+use crate::manifold::from_neighbour;
 use crate::obstacle::Separation;
 use crate::order::greater;
 use crate::shape::Shape;
@@ -41,7 +42,10 @@ impl Leg {
     fn unless_buried(&self, pair: &Pair, obstacle: &Obstacle, contacts: &[ContactPlane], limit: f64) -> Option<f64> {
         let stands_for_it =
             |contact: &ContactPlane| contact.obstacle == pair.obstacle_index || contact.buries(obstacle);
-        if contacts.iter().filter(|contact| contact.hitbox == pair.hitbox_index).any(stands_for_it) {
+        if from_neighbour(contacts, pair.obstacle_index)
+            .filter(|contact| contact.hitbox == pair.hitbox_index)
+            .any(stands_for_it)
+        {
             return None;
         }
         self.time_of_impact(&pair.hitbox, obstacle, limit)

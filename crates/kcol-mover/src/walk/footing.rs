@@ -5,7 +5,6 @@ use kcol_core::DVec3;
 use super::Walker;
 use super::ground::{Ground, rise_from};
 use crate::half_spaces::{HalfSpace, nearest_within};
-use crate::mover::record;
 use crate::order::greater;
 use crate::{ContactPlane, Obstacles};
 
@@ -34,7 +33,7 @@ impl Walker {
                 let contact = ContactPlane { depth, ..contact };
                 let footing = self.footing(scene, &contact);
                 self.contacts.push((contact, footing));
-                record(&mut self.mover.touched, contact);
+                self.mover.touched.record(contact);
             }
         }
     }

@@ -231,12 +231,12 @@ impl Walker {
     }
 
     fn mark(&self) -> Mark {
-        Mark { position: self.mover.position, touched: self.mover.touched.len(), legs: self.mover.path.len() }
+        Mark { position: self.mover.position, touched: self.mover.touched.list.len(), legs: self.mover.path.len() }
     }
 
     fn rewind(&mut self, scene: &mut dyn Obstacles, mark: Mark) {
         self.mover.position = mark.position;
-        self.mover.touched.truncate(mark.touched);
+        self.mover.touched.list.truncate(mark.touched);
         self.mover.path.truncate(mark.legs);
         self.mover.ensure_culled(&mut self.extruded(scene), DVec3::ZERO);
         self.mover.update_manifold();
