@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8, u32x8};
-use kcol_core::lanes::{append, count, first_bits, first_lanes, lane_numbers, window};
+use kcol_core::lanes::{append, count, first_bits, first_lanes, least_lane, window};
 use kcol_core::{LANES, Sphere, Vec3A};
 
 use crate::binary::MAX_DEPTH;
@@ -40,8 +40,14 @@ impl Segment {
     /// The path of a sphere whose centre moves by `step`. Every number is within a few times [`Sphere::LIMIT`].
     #[inline(always)]
     pub fn with_step(from: Vec3A, step: Vec3A, radius: f32) -> Self {
+        Self::of_box(from, step, Vec3A::splat(radius))
+    }
+
+    /// The same for a box.
+    #[inline(always)]
+    pub fn of_box(from: Vec3A, step: Vec3A, half_size: Vec3A) -> Self {
         let inv_dir = step.abs().max(Vec3A::splat(MIN_STEP)).recip().copysign(step);
-        let padding = (from.abs() + step.abs()) * ROUNDING + (radius * 1.001 + MIN_STEP);
+        let padding = (from.abs() + step.abs()) * ROUNDING + (half_size * 1.001 + MIN_STEP);
         let bias = -from * inv_dir;
         let lead = padding * inv_dir.abs();
         Self { inv_dir, entry_bias: bias - lead, exit_bias: bias + lead }
@@ -134,10 +140,12 @@ impl Bvh {
             let (met, enters) = segment.clip(simd, node, limit);
             let children = u32x8::simd_from(simd, node.children);
             let (is_prism, indices) = Child::prisms_among(children);
-            // The lane goes in the low bits, so that the minimum entry time also names its lane.
-            let numbered = enters & -(LANES as i32) | lane_numbers(simd).cast_signed();
-            let nearest = (met & !is_prism).select(numbered, i32x8::splat(simd, i32::MAX)).reduce_min();
-            stack.descend(simd, node, (met & !is_prism).to_bitmask() as u8, nearest as usize % LANES);
+            stack.descend(
+                simd,
+                node,
+                (met & !is_prism).to_bitmask() as u8,
+                least_lane(enters.bitcast(), met & !is_prism),
+            );
 
             append(&mut prisms, found, indices, met & is_prism);
             found += count(met & is_prism);

@@ -34,6 +34,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 use kcol_core::{Aabb, LANES, Vec3};
 pub use midpoint::RebuildScratch;
+pub use nearest::NodeTypes;
 pub use packet::TraversalScratch;
 pub use pairs::Pairs;
 pub use ray::{RayScratch, RayTraversal};

@@ -130,15 +130,17 @@ fn the_nearest_traversal_finds_every_box_within_its_limit() {
     for_each_tree(|boxes, bvh, rng| {
         let center = point(rng);
         let mut visited = Vec::new();
-        bvh.nearest(center.as_dvec3(), 30.0, |prism| {
-            visited.push(prism);
-            30.0
+        let types = bvh.node_types(|prism| 1 << (prism % 3));
+        fearless_simd::dispatch!(Level::new(), simd => {
+            bvh.nearest(simd, Aabb::around(center, 0.0), Some((&types, 0b101)), 30.0, |prisms, lanes| {
+                visited.extend(kcol_core::lanes::set_bits(lanes.into()).map(|lane| prisms[lane]));
+                30.0
+            });
         });
         visited.sort_unstable();
         visited.dedup();
-        assert_eq!(
-            visited,
-            prisms_where(boxes, |bounds| center.clamp(bounds.min, bounds.max).distance(center) <= 30.0)
-        );
+        let mut expected = prisms_where(boxes, |bounds| center.clamp(bounds.min, bounds.max).distance(center) <= 30.0);
+        expected.retain(|prism| prism % 3 != 1);
+        assert_eq!(visited, expected);
     });
 }

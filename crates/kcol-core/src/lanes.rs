@@ -64,6 +64,34 @@ pub fn count<S: Simd>(lanes: mask32x8<S>) -> usize {
     lanes.to_bitmask().count_ones() as usize
 }
 
+/// Of the lanes that are set, one whose value is least but for its last three bits. No such value may be negative.
+#[inline(always)]
+pub fn least_lane<S: Simd>(values: f32x8<S>, lanes: mask32x8<S>) -> usize {
+    // The lane goes in the low bits, so that the minimum also names its lane.
+    let numbered = values.bitcast::<i32x8<S>>() & -(LANES as i32) | lane_numbers(values.simd).cast_signed();
+    lanes.select(numbered, i32x8::splat(values.simd, i32::MAX)).reduce_min() as usize % LANES
+}
+
+/// Visits the lanes that are set and whose bounds are within a limit, the least first. `visit` returns the new limit, and
+/// so does this.
+#[inline(always)]
+pub fn for_each_within<S: Simd>(
+    bounds: f32x8<S>,
+    mut lanes: mask32x8<S>,
+    mut limit: f32,
+    mut visit: impl FnMut(usize) -> f32,
+) -> f32 {
+    loop {
+        lanes &= bounds.simd_le(limit);
+        if !lanes.any_true() {
+            return limit;
+        }
+        let lane = least_lane(bounds, lanes);
+        limit = visit(lane);
+        lanes &= !lane_numbers(bounds.simd).simd_eq(lane as u32);
+    }
+}
+
 /// The numbers of the set bits, from the lowest.
 #[inline(always)]
 pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {

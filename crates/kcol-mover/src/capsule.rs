@@ -5,13 +5,7 @@ use kcol_core::{Aabb, Capsule, DVec3, wide};
 use crate::extruded::Extruded;
 use crate::hitbox::{Hitbox, Tolerance};
 use crate::sweep::{Leg, MAX_ITERATIONS};
-use crate::{ContactPlane, Mover, Obstacle, ObstacleId, Obstacles, Region};
-
-/// A sweep is cut into legs of this many times the capsule's size, so that it stops gathering at the first hit.
-const LEG_SIZES: f64 = 8.0;
-
-/// A very long sweep is cut into no more legs than this.
-const MAX_LEGS: f64 = 256.0;
+use crate::{ContactPlane, Mover, Obstacle, Obstacles, Region};
 
 /// A [`Capsule`] in `f64`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,7 +55,7 @@ impl DCapsule {
     pub fn region(&self) -> Region {
         let half_size = self.half_axis.abs() + self.radius;
         let bounds = Aabb { min: (self.middle - half_size).as_vec3(), max: (self.middle + half_size).as_vec3() };
-        Region { bounds, center: self.middle, radius: self.radius + self.half_axis.length() }
+        Region { bounds, center: self.middle, half_axis: self.half_axis, radius: self.radius }
     }
 
     /// Where it is from `other`.
@@ -75,8 +69,26 @@ impl DCapsule {
     }
 
     /// Its contact with an obstacle, however far apart they are.
+    #[inline(always)]
     pub fn contact_with(&self, obstacle: Obstacle) -> ContactPlane {
         ContactPlane::new(self.middle, (0, &Hitbox::ball(self.radius)), (0, &obstacle.extruded(self.half_axis)))
+    }
+
+    /// The fraction of `step` at which it touches an obstacle, unless it only grazes it.
+    #[inline]
+    pub fn time_of_impact(&self, step: DVec3, obstacle: Obstacle) -> Option<f64> {
+        let obstacle = if self.half_axis == DVec3::ZERO { obstacle } else { obstacle.met_by_capsule(self.half_axis) };
+        let height = obstacle.height_of(self.middle);
+        let (depth, rise) = (-height - 2.0 * obstacle.half_thickness, obstacle.normal.dot(step));
+        // It can touch nothing before it touches the plane, from whichever side it is on.
+        let (distance, closing) = if height > depth { (height, -rise) } else { (depth, rise) };
+        let clearance = self.radius - Tolerance::at(self.middle, self.radius).graze;
+        if !obstacle.faces(height) || distance - closing.max(0.0) >= clearance {
+            return None;
+        }
+        let free = if distance > self.radius { (distance - self.radius) / closing } else { 0.0 };
+        let rest = Leg { start: self.middle + step * free, step: step * (1.0 - free) };
+        Some(free + (1.0 - free) * rest.time_of_impact(&Hitbox::ball(self.radius), &obstacle, 1.0)?)
     }
 
     /// The fraction of `step` at which it first touches `other` while closing on it, and the gap then.
@@ -158,45 +170,6 @@ impl Mover {
             let contact = ContactPlane::new(capsule.middle, (0, &Hitbox::ball(capsule.radius)), (index, obstacle));
             if contact.gap < 0.0 && obstacle.faces(obstacle.height_of(capsule.middle)) {
                 visit(obstacle, contact);
-            }
-        }
-    }
-
-    /// Visits each hit of a sphere or a capsule that moves by `step`, at least once, up to a limit: its fraction of the step, and
-    /// the obstacle. `visit` returns the new limit.
-    pub fn cast_capsule(
-        &mut self,
-        scene: &mut dyn Obstacles,
-        capsule: DCapsule,
-        step: DVec3,
-        visit: &mut dyn FnMut(f64, ObstacleId) -> f64,
-    ) {
-        let mut extruded = Extruded { plain: scene, half_axis: capsule.half_axis };
-        let scene: &mut dyn Obstacles = if capsule.half_axis == DVec3::ZERO { extruded.plain } else { &mut extruded };
-        let leg_length = LEG_SIZES * (capsule.radius + capsule.half_axis.length());
-        let legs = (step.length() / leg_length).ceil().min(MAX_LEGS);
-        let (whole, hitbox) = (Leg { start: capsule.middle, step }, Hitbox::ball(capsule.radius));
-        let clearance = hitbox.radius - Tolerance::at(whole.start, hitbox.radius).graze;
-        let mut limit = 1.0;
-        self.set_ball(capsule.radius);
-        for done in (0..legs as u32).map(f64::from) {
-            if limit < done / legs {
-                return;
-            }
-            self.start(whole.start + step * (done / legs));
-            self.ensure_gathered(scene, step / legs);
-            for obstacle in &self.nearby.obstacles {
-                let height = obstacle.height_of(whole.start);
-                let until = f64::min(limit, (done + 1.0) / legs);
-                let stays_in_front = height + obstacle.normal.dot(step).min(0.0) >= clearance;
-                let stays_behind =
-                    height + 2.0 * obstacle.half_thickness + obstacle.normal.dot(step).max(0.0) <= -clearance;
-                if !(stays_in_front || stays_behind)
-                    && obstacle.faces(height)
-                    && let Some(t) = whole.time_of_impact(&hitbox, obstacle, until)
-                {
-                    limit = visit(t, obstacle.id);
-                }
             }
         }
     }

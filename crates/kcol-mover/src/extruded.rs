@@ -1,5 +1,7 @@
 //! Obstacles extruded along a capsule's axis. A sphere against them is the capsule against the plain ones.
 
+use std::hint::select_unpredictable;
+
 use kcol_core::{Aabb, DVec3};
 
 use crate::obstacle::Separation;
@@ -9,27 +11,21 @@ use crate::{DCapsule, Obstacle, Obstacles, Region, Sides};
 const ON_OUTLINE: f64 = 1e-9;
 
 /// A scene as the middle of a capsule meets it.
-///
-/// Faces stop a capsule from both sides, unless they are one-way. If they did not, its head could enter a floor from
-/// below, and the whole capsule would then be pushed out on top.
 pub(crate) struct Extruded<'a> {
     pub plain: &'a mut dyn Obstacles,
     pub half_axis: DVec3,
 }
 
 impl Obstacles for Extruded<'_> {
-    fn gather(&mut self, &Region { bounds, center, radius }: &Region, obstacles: &mut Vec<Obstacle>) {
+    fn gather(&mut self, region @ &Region { bounds, .. }: &Region, obstacles: &mut Vec<Obstacle>) {
         let first = obstacles.len();
         // The box was rounded to the nearest `f32` before it is grown.
         let rounding = f32::EPSILON * bounds.min.abs().max(bounds.max.abs());
         let growth = self.half_axis.abs().as_vec3() + rounding;
         let bounds = Aabb { min: bounds.min - growth, max: bounds.max + growth };
-        self.plain.gather(&Region { bounds, center, radius: radius + self.half_axis.length() }, obstacles);
+        self.plain.gather(&Region { bounds, half_axis: self.half_axis, ..*region }, obstacles);
         for obstacle in &mut obstacles[first..] {
-            *obstacle = obstacle.extruded(self.half_axis);
-            if obstacle.sides == Sides::Front {
-                obstacle.sides = Sides::Both;
-            }
+            *obstacle = obstacle.met_by_capsule(self.half_axis);
         }
     }
 }
@@ -38,6 +34,13 @@ impl Obstacle {
     #[inline]
     pub(crate) fn extruded(self, half_axis: DVec3) -> Self {
         Self { half_axis, half_thickness: self.normal.dot(half_axis).abs(), ..self }
+    }
+
+    /// Faces stop a capsule from both sides, unless they are one-way. If they did not, its head could enter a floor from
+    /// below, and the whole capsule would then be pushed out on top.
+    #[inline]
+    pub(crate) fn met_by_capsule(self, half_axis: DVec3) -> Self {
+        Self { sides: if self.sides == Sides::Front { Sides::Both } else { self.sides }, ..self.extruded(half_axis) }
     }
 
     /// Where the axis around `middle` is from it. An axis that pierces a triangle has a negative distance, which is
@@ -56,10 +59,14 @@ impl Obstacle {
         let nearer_end = if height * rise < 0.0 { 1.0 } else { -1.0 };
         let along = if crosses { -height / rise } else { nearer_end };
         let nearest_to_plane = at(along);
-        if !nearest_to_plane.is_face {
+        // The distance is convex along the axis, so an end is the nearest if the axis leads away from there.
+        let is_nearest = !crosses && along * nearest_to_plane.normal.dot(self.half_axis) < 0.0;
+        if !(nearest_to_plane.is_face || is_nearest) {
             // That point of the axis may be all but over the face. The face's normal would not part the two.
             let along = self.nearest_to_outline(middle);
-            let exact = self.point_separation(middle + self.half_axis * along, 0.0);
+            let is_known = along == nearest_to_plane.along;
+            let exact =
+                if is_known { nearest_to_plane } else { self.point_separation(middle + self.half_axis * along, 0.0) };
             return if exact.distance > ON_OUTLINE * self.half_axis.length() {
                 Separation { along, ..exact }
             } else {
@@ -80,23 +87,19 @@ impl Obstacle {
     /// Where on the axis around `middle`, from -1 to 1, it is nearest to the triangle's edges.
     fn nearest_to_outline(&self, middle: DVec3) -> f64 {
         let [a, b, c] = self.corners;
-        let axis_sq = self.half_axis.length_squared();
+        let per_axis = self.half_axis / self.half_axis.length_squared();
         let mut nearest = 0.0;
         let mut least = f64::INFINITY;
         for (start, end) in [(a, b), (b, c), (c, a)] {
-            let edge = end - start;
-            let from_start = middle - start;
+            let (edge, from_start) = (end - start, middle - start);
             // Seen along the axis, the axis is a point. The edge's point nearest to it is the nearest to its line.
-            let across = edge - self.half_axis * (edge.dot(self.half_axis) / axis_sq);
+            let across = edge - self.half_axis * edge.dot(per_axis);
             let on_edge = (from_start.dot(across) / across.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            let along = ((edge * on_edge - from_start).dot(self.half_axis) / axis_sq).clamp(-1.0, 1.0);
+            let along = (edge * on_edge - from_start).dot(per_axis).clamp(-1.0, 1.0);
             let on_axis = from_start + self.half_axis * along;
-            let on_edge = (on_axis.dot(edge) / edge.length_squared()).clamp(0.0, 1.0);
+            let on_edge = (on_axis.dot(edge) * edge.length_squared().recip()).clamp(0.0, 1.0);
             let distance_sq = on_axis.distance_squared(edge * on_edge);
-            if distance_sq < least {
-                least = distance_sq;
-                nearest = along;
-            }
+            (least, nearest) = select_unpredictable(distance_sq < least, (distance_sq, along), (least, nearest));
         }
         nearest
     }

@@ -2,15 +2,17 @@
 
 use kcol_core::{Aabb, DVec3};
 
-/// The space that is inside both a box and a sphere. The sphere is the tighter around a short move, and the box around
+/// The space that is inside both a box and a capsule. The capsule is the tighter around a short move, and the box around
 /// a long one.
 #[derive(Clone, Copy, Debug)]
 pub struct Region {
     /// The box, rounded to the nearest `f32`.
     pub bounds: Aabb,
-    /// The sphere's centre.
+    /// The capsule's middle.
     pub center: DVec3,
-    /// The sphere's radius.
+    /// From there to one end of its axis. It is zero for a sphere.
+    pub half_axis: DVec3,
+    /// Its radius.
     pub radius: f64,
 }
 
@@ -20,7 +22,12 @@ impl From<Aabb> for Region {
         let [min, max] = [bounds.min, bounds.max].map(|corner| corner.as_dvec3());
         // The corners were rounded to the nearest `f32`.
         let rounding = f64::from(f32::EPSILON) * min.abs().max(max.abs());
-        Self { bounds, center: 0.5 * (min + max), radius: (0.5 * (max - min) + rounding).length() }
+        Self {
+            bounds,
+            center: 0.5 * (min + max),
+            half_axis: DVec3::ZERO,
+            radius: (0.5 * (max - min) + rounding).length(),
+        }
     }
 }
 

@@ -118,6 +118,6 @@ impl Shape {
     pub fn region(&self, &Coverage { center, half_size, radius }: &Coverage) -> Region {
         let half_size: DVec3 = half_size + self.reach();
         let bounds = Aabb { min: (center - half_size).as_vec3(), max: (center + half_size).as_vec3() };
-        Region { bounds, center, radius: radius + self.reach() }
+        Region { bounds, center, half_axis: DVec3::ZERO, radius: radius + self.reach() }
     }
 }

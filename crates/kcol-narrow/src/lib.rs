@@ -5,6 +5,7 @@
 //! Each rule set is one function of one sphere and one prism, written once over [`Real`], so that the same code runs
 //! on one number and on a vector's lanes.
 
+mod capsule;
 pub mod cast;
 mod contact;
 mod default;
@@ -18,6 +19,7 @@ mod store;
 mod tests;
 pub mod transpose;
 
+pub use capsule::CullCapsule;
 pub use contact::{Contact, Feature, Penetration, feature_of_code};
 pub use default::DefaultRules;
 pub use game::GameRules;

@@ -126,6 +126,18 @@ impl<R: Real> LocalTriangle<R> {
             at_corner: below & width.lt(out) | !below & (descent.le(zero) | one.le(descent)),
         }
     }
+
+    /// The offset of `point`, which is in this frame, from the nearest point of the triangle.
+    #[inline(always)]
+    pub(crate) fn offset_from(&self, point: V3<R>) -> V3<R> {
+        let zero = point.x.splat_like(0.0);
+        if !R::any(!self.is_over(point)) {
+            return V3 { x: zero, y: zero, z: point.z };
+        }
+        let Outline { outward, across, is_inside, .. } = self.outline(point);
+        let along = R::select(point.x.lt(zero), -outward, outward);
+        V3 { x: R::select(is_inside, zero, along), y: R::select(is_inside, zero, across), z: point.z }
+    }
 }
 
 impl LocalTriangle<f64> {
@@ -215,15 +227,6 @@ impl LocalTriangle<f64> {
         let depth = DVec3::from_array(self.normal.into()).as_vec3() * thickness;
         let both = bounds.union(Aabb { min: bounds.min - depth, max: bounds.max - depth });
         both.grown(thickness * crate::default::MARGIN + coordinate_rounding(both))
-    }
-
-    /// The offset of `point`, which is in this frame, from the nearest point of the triangle.
-    #[inline(always)]
-    pub(crate) fn offset_from(&self, point: V3<f64>) -> V3<f64> {
-        match self.outline(point) {
-            Outline { is_inside: true, .. } => V3 { x: 0.0, y: 0.0, z: point.z },
-            Outline { outward, across, .. } => V3 { x: outward * point.x.signum(), y: across, z: point.z },
-        }
     }
 
     /// A direction given in this frame, in the mesh's coordinates.

@@ -3,15 +3,16 @@
 use kcol_mover::{Obstacle, Obstacles, Region};
 use kcol_pipeline::reference::try_each;
 
+use crate::mesh::Caster;
 use crate::scene::{self, Instance, Selection};
-use crate::{Batch, Cast, Contact, Hit, Mesh, Slide};
+use crate::{Batch, Capsule, Cast, Contact, Hit, Mesh, Slide, Touch};
 
 /// Each sphere's contacts, from trying every prism in turn.
 pub fn contacts(mesh: &Mesh, batch: Batch<'_>) -> Vec<Vec<Contact>> {
     batch.queries().map(|query| try_each(mesh, query, 0..mesh.prism_count() as u32)).collect()
 }
 
-/// The first hit of a ray or a sphere, from trying every triangle in turn.
+/// The first hit, from trying every triangle in turn.
 pub fn cast(mesh: &Mesh, cast: Cast) -> Option<Hit> {
     cast_all(mesh, cast).first().copied()
 }
@@ -22,11 +23,21 @@ pub fn cast_all(mesh: &Mesh, cast: Cast) -> Vec<Hit> {
     let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mesh.store.has_type(prism, cast.filter.types(mesh).0));
     let mut hits: Vec<_> = wanted
         .filter_map(|prism| {
+            if cast.is_capsule() {
+                let caster = Caster { instance: mesh.into(), cast: &cast, path: &path };
+                return Some((caster.time_by_mover(&cast.moved_shape(path.step())?, prism)?, prism));
+            }
             Some((path.two_sided_if(mesh.is_two_sided(prism)).first_hit(&mesh.local_triangle(prism)?)?, prism))
         })
         .collect();
     hits.sort_by(|a, b| a.0.total_cmp(&b.0));
     hits.into_iter().map(|(t, prism)| mesh.describe_hit(&cast, &path, t, prism)).collect()
+}
+
+/// A valid shape's touch with every triangle, however far away.
+pub fn touches(mesh: &Mesh, shape: Capsule) -> Vec<Touch> {
+    let course = Instance::from(mesh);
+    mesh.faces().map(|face| course.touch(face.prism, &shape.into()).map(|id| mesh.face_id(id.index))).collect()
 }
 
 /// A slide whose mover is handed every triangle.

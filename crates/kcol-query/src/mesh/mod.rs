@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 pub use cache::PrismCache;
 pub(crate) use casts::Caster;
-use kcol_bvh::Bvh;
+use kcol_bvh::{Bvh, NodeTypes};
 use kcol_core::{Aabb, Vec3};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
@@ -93,6 +93,8 @@ pub struct Mesh {
     two_sided: Vec<bool>,
     names: Names,
     shells: OnceLock<Shells>,
+    /// Those of `bvh`, from when the nearest of only some types is first asked for.
+    node_types: OnceLock<NodeTypes>,
     /// Lets a cache tell whose prisms it holds.
     identity: u64,
 }

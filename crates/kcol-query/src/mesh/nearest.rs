@@ -1,11 +1,18 @@
 //! Nearest points.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, mask32x8};
+use kcol_core::lanes::{for_each_within, pick};
 use kcol_core::{DVec3, wide};
 use kcol_mover::{ContactPlane, DCapsule};
+use kcol_narrow::transpose;
 
 use super::{Mesh, Selection};
 use crate::scene::Instance;
 use crate::{Contact, Mask, Sphere};
+
+/// A stored normal need not be quite unit, so a distance in a triangle's frame can be too long by this fraction.
+const DISTORTION: f64 = 2e-4;
 
 impl Mesh {
     /// Where `sphere` touches the triangle of one of its contacts.
@@ -35,44 +42,59 @@ impl Instance<'_> {
         limit: f64,
         accepts: impl Fn(u32) -> bool,
     ) -> Option<u32> {
+        let mesh = self.mesh;
+        let axis = self.cull_capsule(&DCapsule { radius: 0.0, ..*shape });
+        let collect_types = || mesh.bvh.node_types(|prism| Mask::of(mesh.face_id(prism).attribute).0);
+        let wanted = (mesh.types & !types != Mask::NONE).then(|| (mesh.node_types.get_or_init(collect_types), types.0));
         let mut least = (limit, None);
-        let (middle, scale) = (self.to_local(shape.middle), self.least_scale());
-        let half_length = shape.half_axis.length();
-        let reach = |distance: f64| (distance.max(0.0) + half_length) / scale;
-        self.mesh.bvh.nearest(middle, reach(limit), |prism| {
-            if let Some(distance) = self.distance_to(prism, shape, types)
-                && (distance, Some(prism)) < least
-                && accepts(prism)
-            {
-                least = (distance, Some(prism));
-            }
-            reach(least.0)
-        });
+        let reach = |distance: f64| (distance.max(0.0) * (1.0 + DISTORTION) / self.least_scale()) as f32;
+        dispatch!(mesh.store.level, simd => mesh.bvh.nearest(
+            simd,
+            axis.bounds(),
+            wanted,
+            reach(limit),
+            #[inline(always)]
+            |prisms, lanes| {
+                let gaps = axis.least_gap(&transpose::prisms(simd, pick(mesh.store.prisms(), prisms)));
+                for_each_within(gaps, mask32x8::from_bitmask(simd, lanes.into()), reach(least.0), |lane| {
+                    let prism = prisms[lane];
+                    if let Some(distance) = self.distance_to(prism, shape)
+                        && (distance, Some(prism)) < least
+                        && accepts(prism)
+                    {
+                        least = (distance, Some(prism));
+                    }
+                    reach(least.0)
+                })
+            },
+        ));
         least.1
     }
 
-    /// How far a shape's axis is from a prism's triangle, if that has one of `types`. It is negative if the axis pierces it.
-    #[inline]
-    pub(crate) fn distance_to(&self, prism: u32, shape: &DCapsule, types: Mask) -> Option<f64> {
-        if !self.mesh.store.has_type(prism, types.0) {
-            return None;
-        }
+    /// How far a shape's axis is from a prism's triangle. It is negative if the axis pierces it.
+    #[inline(never)]
+    pub(crate) fn distance_to(&self, prism: u32, shape: &DCapsule) -> Option<f64> {
         if self.is_packed_form_for(shape) {
             return Some(self.mesh.local_triangle(prism)?.nearest(shape.middle).distance(shape.middle));
         }
         Some(self.contact(prism, shape)?.gap + shape.radius)
     }
 
-    /// That distance for a prism that has one, with the triangle's nearest point and the direction from there.
+    /// That distance, with the triangle's nearest point and the direction from there.
     #[inline(never)]
-    pub(crate) fn separation(&self, prism: u32, shape: &DCapsule) -> (f64, DVec3, DVec3) {
+    pub(crate) fn try_separation(&self, prism: u32, shape: &DCapsule) -> Option<(f64, DVec3, DVec3)> {
         if self.is_packed_form_for(shape) {
-            let triangle = self.mesh.local_triangle(prism).expect("a degenerate prism is not met");
+            let triangle = self.mesh.local_triangle(prism)?;
             let point = triangle.nearest(shape.middle);
-            return (point.distance(shape.middle), point, triangle.separation(shape.middle).1);
+            return Some((point.distance(shape.middle), point, triangle.separation(shape.middle).1));
         }
-        let contact = self.contact(prism, shape).expect("a degenerate prism is not met");
-        (contact.gap + shape.radius, contact.point, contact.normal)
+        self.contact(prism, shape).map(|contact| (contact.gap + shape.radius, contact.point, contact.normal))
+    }
+
+    /// The same for a prism that has been met.
+    #[inline]
+    pub(crate) fn separation(&self, prism: u32, shape: &DCapsule) -> (f64, DVec3, DVec3) {
+        self.try_separation(prism, shape).expect("a degenerate prism is not met")
     }
 
     /// Whether the prisms serve as they are packed, which is for a sphere in the mesh's own frame.
@@ -81,6 +103,7 @@ impl Instance<'_> {
         self.object.is_none() && shape.half_axis == DVec3::ZERO
     }
 
+    #[inline(always)]
     fn contact(&self, prism: u32, shape: &DCapsule) -> Option<ContactPlane> {
         let selection = Selection::new(Mask::ALL, (shape.radius / self.greatest_scale()) as f32);
         Some(shape.contact_with(self.obstacle(prism, selection, |corner| self.to_world(corner))?))

@@ -1,15 +1,15 @@
 //! Handing a mesh's triangles to the mover.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use kcol_bvh::{Pairs, TraversalScratch};
 use kcol_core::lanes::{first_bits, pack, pick};
 use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{DMat3, DVec3, Vec3};
-use kcol_grid::{PlaneMargins, Survivors};
+use kcol_core::{DMat3, DVec3, LANES, Vec3};
+use kcol_grid::PlaneMargins;
 use kcol_mover::{Obstacle, ObstacleId, Priority, Region, Sides};
-use kcol_narrow::{ContactMode, LocalTriangle, PackedPrism, RuleSet, transpose};
-use kcol_pipeline::cull::cull_spheres;
+use kcol_narrow::{ContactMode, CullCapsule, LocalTriangle, PackedPrism, RuleSet, transpose};
+use kcol_pipeline::compactor::Compactor;
 
 use super::Mesh;
 use crate::scene::{Exit, Instance, ObjectPlace};
@@ -105,11 +105,12 @@ impl Gatherer {
         let center = region.center.as_vec3();
         let rounding = 8.0 * f32::EPSILON * center.abs().max_element();
         let margin = if smallest_radius < mesh.max_slack { mesh.max_slack } else { 0.0 };
-        let sphere = Sphere::new(center, region.radius as f32 + rounding + margin);
-        if !mesh.gather_from_grid(sphere, pairs) {
+        let capsule = CullCapsule::around(region.center, region.half_axis, region.radius + f64::from(margin));
+        let sphere = Sphere::new(center, region.radius as f32 + capsule.half_axis.length() + rounding + margin);
+        if !mesh.gather_from_grid(sphere, &capsule, pairs) {
             mesh.bvh.overlaps_one(mesh.store.level, region.bounds.into(), 0, traversal, pairs);
             if sphere.is_valid() {
-                cull_spheres(&mesh.store, &[sphere], TRIANGLES_ONLY, pairs);
+                mesh.cull(sphere, &capsule, pairs);
             }
             pairs.sort_prisms();
         }
@@ -174,32 +175,45 @@ impl Instance<'_> {
 }
 
 impl Mesh {
-    /// Adds the prisms that `sphere` may touch. Returns `false` if the grid cannot serve it.
+    /// Adds the prisms that a capsule may touch. Returns `false` if the grid cannot serve the `sphere` around it.
     #[inline(always)]
-    fn gather_from_grid(&self, sphere: Sphere, pairs: &mut Pairs) -> bool {
+    fn gather_from_grid(&self, sphere: Sphere, capsule: &CullCapsule, pairs: &mut Pairs) -> bool {
         let radius = self.store.rules.cull_radius(sphere.radius, ContactMode::Still);
         let Some(grid) = self.grid.as_ref().filter(|grid| radius <= grid.max_radius()) else { return false };
         dispatch!(self.store.level, simd => {
             let location = grid.locate(simd, sphere.center.into());
-            let Some(survivors) = grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius }) else {
+            let Some(mut survivors) = grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius }) else {
                 return false;
             };
-            self.keep_touching(simd, survivors, sphere, pairs);
+            // The grid's planes are coarse, and an obstacle costs more to prepare than a vector of prisms does to test.
+            while survivors.any() {
+                let (prisms, len) = survivors.take();
+                let kept = self.may_touch(simd, sphere, capsule, &prisms).to_bitmask() as u8 & first_bits(len);
+                pairs.append_vector(0, pack(u32x8::simd_from(simd, prisms), kept).into(), kept.count_ones() as usize);
+            }
             true
         })
     }
 
-    /// The grid's planes are coarse, and an obstacle costs more to prepare than a vector of prisms does to test.
+    /// Drops the prisms that a capsule clearly does not touch.
+    #[inline(never)]
+    fn cull(&self, sphere: Sphere, capsule: &CullCapsule, pairs: &mut Pairs) {
+        let mut compactor = Compactor::new(pairs);
+        dispatch!(self.store.level, simd => while let Some((_, prisms)) = compactor.peek() {
+            let touches = self.may_touch(simd, sphere, capsule, prisms);
+            compactor.keep(simd, touches);
+        });
+        let kept = compactor.kept;
+        pairs.set_len(kept);
+    }
+
     #[inline(always)]
-    fn keep_touching<S: Simd>(&self, simd: S, mut survivors: Survivors<'_, S>, sphere: Sphere, pairs: &mut Pairs) {
-        let center = transpose::splat(simd, sphere.center);
-        let radius = f32x8::splat(simd, sphere.radius);
-        while survivors.any() {
-            let (prisms, len) = survivors.take();
-            let fields = transpose::prisms(simd, pick(self.store.prisms(), &prisms));
-            let touches = self.store.rules.may_touch(&fields, center, radius, TRIANGLES_ONLY);
-            let kept = touches.to_bitmask() as u8 & first_bits(len);
-            pairs.append_vector(0, pack(u32x8::simd_from(simd, prisms), kept).into(), kept.count_ones() as usize);
+    fn may_touch<S: Simd>(&self, simd: S, sphere: Sphere, capsule: &CullCapsule, prisms: &[u32; LANES]) -> mask32x8<S> {
+        let fields = transpose::prisms(simd, pick(self.store.prisms(), prisms));
+        if capsule.half_axis != Vec3::ZERO {
+            return capsule.least_gap(&fields).simd_le(0.0);
         }
+        let (center, radius) = (transpose::splat(simd, sphere.center), f32x8::splat(simd, sphere.radius));
+        self.store.rules.may_touch(&fields, center, radius, TRIANGLES_ONLY)
     }
 }

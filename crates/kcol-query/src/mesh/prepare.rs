@@ -92,6 +92,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
         two_sided,
         names,
         shells,
+        node_types: OnceLock::new(),
         identity,
     }
 }

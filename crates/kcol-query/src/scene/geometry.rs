@@ -133,9 +133,7 @@ impl Target<'_> {
     /// Visits what a shape overlaps, in order of prism.
     pub(super) fn overlaps(&self, shape: DCapsule, filter: &Filter, visit: &mut dyn FnMut(Touch<ObstacleId>)) {
         match *self {
-            Self::Mesh(instance) => instance.for_each_overlap(&shape, filter.types(instance.mesh), |prism| {
-                visit(instance.touch(prism, &shape));
-            }),
+            Self::Mesh(instance) => instance.for_each_touch(&shape, filter.types(instance.mesh), visit),
             Self::Hitbox { .. } => self.nearest(shape, filter, 0.0).into_iter().for_each(visit),
         }
     }

@@ -2,6 +2,7 @@
 
 use kcol_core::{DVec3, wide};
 use kcol_mover::{DCapsule, ObstacleId, Priority};
+use kcol_narrow::CullCapsule;
 
 use super::Placement;
 use crate::mesh::{Caster, Gatherer};
@@ -69,16 +70,24 @@ impl Instance<'_> {
 
     /// Visits each prism of `types` that a shape overlaps, in order.
     pub(super) fn for_each_overlap(&self, shape: &DCapsule, types: Mask, mut visit: impl FnMut(u32)) {
+        self.for_each_touch(shape, types, |touch| visit(touch.with.index));
+    }
+
+    /// The same, with the touches.
+    pub(super) fn for_each_touch(&self, shape: &DCapsule, types: Mask, mut visit: impl FnMut(Touch<ObstacleId>)) {
         let region = self.object.map_or(shape.region(), |object| object.placement.region_to_local(&shape.region()));
         for &prism in Gatherer::borrow().prisms_in(self.mesh, &region, (shape.radius / self.greatest_scale()) as f32) {
-            if self.distance_to(prism, shape, types).is_some_and(|distance| distance < shape.radius) {
-                visit(prism);
+            if self.mesh.store.has_type(prism, types.0)
+                && let Some((distance, point, normal)) = self.try_separation(prism, shape)
+                && distance < shape.radius
+            {
+                visit(Touch::from_wide(self.id(prism), shape.radius - distance, point, normal));
             }
         }
     }
 
     /// A shape's touch with a prism.
-    pub(super) fn touch(&self, prism: u32, shape: &DCapsule) -> Touch<ObstacleId> {
+    pub(crate) fn touch(&self, prism: u32, shape: &DCapsule) -> Touch<ObstacleId> {
         let (distance, point, normal) = self.separation(prism, shape);
         Touch::from_wide(self.id(prism), shape.radius - distance, point, normal)
     }
@@ -91,6 +100,18 @@ impl Instance<'_> {
     #[inline]
     pub(crate) fn to_local(self, point: DVec3) -> DVec3 {
         self.object.map_or(point, |object| object.placement.to_local(point))
+    }
+
+    #[inline]
+    pub(crate) fn vector_to_local(self, vector: DVec3) -> DVec3 {
+        self.object.map_or(vector, |object| object.placement.vector_to_local(vector))
+    }
+
+    /// A capsule in the mesh's frame that holds a shape.
+    #[inline]
+    pub(crate) fn cull_capsule(&self, shape: &DCapsule) -> CullCapsule {
+        let half_axis = self.vector_to_local(shape.half_axis);
+        CullCapsule::around(self.to_local(shape.middle), half_axis, shape.radius / self.least_scale())
     }
 
     #[inline]

@@ -8,19 +8,19 @@ use kcol_mover::ObstacleId;
 use super::{Geometry, Target};
 use crate::{Capsule, Cast, FaceId, Filter, Hit, Mesh, Scene, Slide, Surfaces, Targets, Touch};
 
-/// Makes a type a [`Scene`], and gives it each query as a method of its own, so that callers need not import the trait.
+/// Gives a [`Scene`] each query as a method of its own, so that callers need not import the trait.
 #[macro_export]
 macro_rules! impl_scene {
     ($scene:ty, $part:ty) => {
-        impl Scene for $scene {}
-
         impl $scene {
             /// The first thing that a ray or a moving shape hits. See [`Scene::cast`].
+            #[inline]
             pub fn cast(&self, cast: Cast) -> Option<Hit<$part>> {
                 Scene::cast(self, cast)
             }
 
             /// Whether a cast would hit anything. See [`Scene::is_blocked`].
+            #[inline]
             pub fn is_blocked(&self, cast: Cast) -> bool {
                 Scene::is_blocked(self, cast)
             }
@@ -60,6 +60,16 @@ macro_rules! impl_scene {
                 Scene::nearest(self, shape, filter)
             }
 
+            /// The same within a limit. See [`Scene::nearest_within`].
+            pub fn nearest_within(
+                &self,
+                shape: impl Into<Capsule>,
+                limit: f32,
+                filter: impl Into<Filter>,
+            ) -> Option<Touch<$part>> {
+                Scene::nearest_within(self, shape, limit, filter)
+            }
+
             /// Moves a shape as far as it can slide. See [`Scene::slide`].
             pub fn slide(&self, cast: Cast) -> Slide<$part> {
                 Scene::slide(self, cast)
@@ -76,6 +86,14 @@ macro_rules! impl_scene {
             }
         }
     };
+}
+
+impl Scene for Mesh {
+    /// The hit is written straight to where the caller wants it. A copy would wait for every part of it.
+    #[inline(always)]
+    fn cast(&self, cast: Cast) -> Option<Hit> {
+        self.first_hit(&cast)
+    }
 }
 
 impl_scene!(Mesh, FaceId);

@@ -147,13 +147,22 @@ pub trait Scene: Geometry + Sync {
     /// # Ok::<(), kcol::Error>(())
     /// ```
     fn nearest(&self, shape: impl Into<Capsule>, filter: impl Into<Filter>) -> Option<Touch<Self::Part>> {
-        let (shape, filter) = (valid(shape.into())?, filter.into());
-        let course = Target::Mesh(self.course_mesh().into());
-        let mut nearest = course.nearest(shape, &filter, f64::INFINITY);
-        let everywhere = Aabb { min: Vec3::MIN, max: Vec3::MAX };
-        let bounds = nearest.map_or(everywhere, |touch| shape.region().bounds.grown(touch.distance()));
+        self.nearest_within(shape, f32::INFINITY, filter)
+    }
+
+    /// As [`Self::nearest`], among what is less than `limit` from the shape's surface. A small limit makes it faster.
+    fn nearest_within(
+        &self,
+        shape: impl Into<Capsule>,
+        limit: f32,
+        filter: impl Into<Filter>,
+    ) -> Option<Touch<Self::Part>> {
+        let (shape, filter) = (valid(shape.into()).filter(|_| limit >= 0.0)?, filter.into());
+        let mut nearest = Target::Mesh(self.course_mesh().into()).nearest(shape, &filter, limit.into());
+        let Aabb { min, max } = shape.region().bounds.grown(nearest.map_or(limit, |touch| touch.distance()));
+        let bounds = Aabb { min: min.max(Vec3::MIN), max: max.min(Vec3::MAX) };
         self.for_each_other(&bounds.into(), filter.targets, |target| {
-            let limit = nearest.map_or(f32::INFINITY, |touch| -touch.depth);
+            let limit = nearest.map_or(limit, |touch| -touch.depth);
             nearest = target.nearest(shape, &filter, limit.into()).filter(|touch| -touch.depth < limit).or(nearest);
         });
         nearest.map(|touch| touch.map(|id| self.part(id)))

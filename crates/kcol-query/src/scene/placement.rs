@@ -76,7 +76,8 @@ impl Placement {
     /// A region of local space that holds `region` of world space.
     pub(crate) fn region_to_local(self, region: &Region) -> Region {
         let bounds = self.bounds_to_local(region.bounds);
-        Region { bounds, center: self.to_local(region.center), radius: region.radius / self.least_scale() }
+        let (center, half_axis) = (self.to_local(region.center), self.vector_to_local(region.half_axis));
+        Region { bounds, center, half_axis, radius: region.radius / self.least_scale() }
     }
 
     fn bounds_to_local(self, bounds: Aabb) -> Aabb {

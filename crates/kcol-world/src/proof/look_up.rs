@@ -306,5 +306,10 @@ impl<'a> Faces<'a> {
 
 fn as_region(Sphere { center, radius }: Sphere) -> kcol_mover::Region {
     let center = Vec3::from(center);
-    kcol_mover::Region { bounds: Aabb::around(center, radius), center: center.as_dvec3(), radius: radius.into() }
+    kcol_mover::Region {
+        bounds: Aabb::around(center, radius),
+        center: center.as_dvec3(),
+        half_axis: kcol_core::DVec3::ZERO,
+        radius: radius.into(),
+    }
 }

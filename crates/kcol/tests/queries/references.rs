@@ -171,15 +171,43 @@ fn check_the_layer(mesh: &GameMesh, probes: &Probes, clump: usize) {
     }
 }
 
+/// The sphere, or at times a capsule around it, which may lie along an axis.
+fn capsule_at(sphere: Sphere, length: f32, rng: &mut Rng) -> kcol::Capsule {
+    let half_axis = [Vec3::ZERO, Vec3::ZERO, jitter(rng), Vec3::AXES[rng.usize(..3)]][rng.usize(..4)] * length;
+    kcol::Capsule::new(Vec3::from(sphere.center) - half_axis, Vec3::from(sphere.center) + half_axis, sphere.radius)
+}
+
+/// Checks overlaps and nearest points against trying every triangle.
+fn check_touches(mesh: &Mesh, rng: &mut Rng, length: f32) {
+    let meshes = Vec::from_iter(InstructionSet::all().into_iter().map(|set| set.mesh(mesh.clone())));
+    let mut touches = Vec::new();
+    for _ in 0..30 {
+        let center = on_surface(mesh, rng) + jitter(rng) * length * [0.0, 1.0, 100.0][rng.usize(..3)];
+        let shape = capsule_at(Sphere::new(center, [0.0, 0.03, 0.6][rng.usize(..3)] * length), length, rng);
+        let (mask, limit) = (Mask(rng.u32(..) | rng.u32(..)), [f32::INFINITY, 0.3 * length][rng.usize(..2)]);
+        let mut all = reference::touches(mesh, shape);
+        all.retain(|touch| mask.contains(touch.attribute));
+        let deepest = all.iter().map(|touch| touch.depth).filter(|&depth| -depth < limit).reduce(f32::max);
+        for mesh in &meshes {
+            let nearest = mesh.nearest_within(shape, limit, mask);
+            assert_eq!(nearest.map(|touch| touch.depth), deepest, "{shape:?}");
+            assert!(nearest.is_none_or(|touch| all.contains(&touch)));
+            mesh.overlaps(shape, mask, &mut touches);
+            assert!(touches.iter().eq(all.iter().filter(|touch| touch.depth > 0.0)), "{shape:?}");
+        }
+    }
+}
+
 fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
     let cast = |_| {
         let target = on_surface(mesh, rng);
         let axis = Vec3::AXES[rng.usize(..3)];
         let way = [jitter(rng), jitter(rng) * 100.0, axis, -axis, Vec3::ZERO][rng.usize(..5)] * length;
         let sphere = Sphere::new(target - way, [0.0, 0.0, 1e-6, 0.03, 0.3][rng.usize(..5)] * length);
+        let shape = capsule_at(sphere, length, rng);
         let cast = match rng.usize(..3) {
-            0 => Cast::sweep_along(sphere, way, [length, 1e30, f32::INFINITY][rng.usize(..3)]),
-            _ => Cast::sweep(sphere, target + way * [0.0, 1.0][rng.usize(..2)]),
+            0 => Cast::sweep_along(shape, way, [length, 1e30, f32::INFINITY][rng.usize(..3)]),
+            _ => Cast::sweep(shape, target + way * [0.0, 1.0][rng.usize(..2)]),
         };
         let cast = cast.mask(Mask(rng.u32(..) | rng.u32(..)));
         if rng.bool() { cast.two_sided() } else { cast }
@@ -221,6 +249,15 @@ proptest! {
         let mesh = thick(&heap(rng, scale), [0.0, 0.1, 2.0][thickness] * scale);
         let probes = Probes::new(&mesh, rng, scale / 2.0, [200 / clump, clump]).spoil(rng);
         prop_assume!(check_default(&mesh, &probes, clump) > 0);
+    }
+
+    #[test]
+    fn overlaps_and_nearest_points_equal_trying_every_triangle(seed: u64, power in -3..=5) {
+        let rng = &mut Rng::with_seed(seed);
+        let scale = 10f32.powi(power);
+        let mesh = Mesh::new(&heap(rng, scale));
+        prop_assume!(mesh.faces().next().is_some());
+        check_touches(&mesh, rng, scale / 2.0);
     }
 
     #[test]

@@ -1,15 +1,21 @@
 //! Casts that look past their first hit, and those that the mover sweeps: of a capsule, or against a stretched object.
 
-use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, mask32x8};
+use kcol_bvh::Segment;
+use kcol_core::Vec3;
+use kcol_core::lanes::{for_each_within, pick};
 use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_mover::{Mover, Obstacle, Obstacles, Region};
+use kcol_mover::DCapsule;
 use kcol_narrow::cast::Path;
+use kcol_narrow::transpose;
 
-use crate::mesh::{Gatherer, Selection};
+use crate::mesh::Selection;
 use crate::scene::Instance;
-use crate::{Cast, Hit};
+use crate::{Cast, Hit, Sphere};
 
 /// One cast against one mesh. The mover sweeps it if it is a capsule, or if the mesh is placed.
+#[derive(Clone, Copy)]
 pub(crate) struct Caster<'a> {
     pub instance: Instance<'a>,
     pub cast: &'a Cast,
@@ -27,7 +33,7 @@ impl Caster<'_> {
             1.0
         });
         found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        // The BVH can hold a thin triangle as several slices, and the mover's legs overlap.
+        // The BVH can hold a thin triangle as several slices.
         found.dedup();
         found.iter().map(|&(t, prism)| self.describe(t, prism)).for_each(visit);
     }
@@ -73,15 +79,20 @@ impl Caster<'_> {
     /// The hit on a prism at the fraction `t`.
     #[inline(always)]
     pub fn describe(&self, t: f64, prism: u32) -> Hit {
-        let Self { instance: instance @ Instance { mesh, .. }, cast, path } = *self;
-        let place = if self.needs_mover() {
-            let shape = cast.moved_shape(path.step()).expect("a shape that hits is valid");
-            let (_, point, normal) = instance.separation(prism, &shape.moved(path.step() * t));
-            (point, normal)
-        } else {
-            path.two_sided_if(mesh.is_two_sided(prism)).describe(&mesh.store.prisms()[prism as usize], t)
-        };
+        let Self { instance: Instance { mesh, .. }, cast, path } = *self;
+        if self.needs_mover() {
+            return self.describe_by_mover(t, prism);
+        }
+        let place = path.two_sided_if(mesh.is_two_sided(prism)).describe(&mesh.store.prisms()[prism as usize], t);
         cast.hit_at(path, t, mesh.face_id(prism), place)
+    }
+
+    #[inline(never)]
+    fn describe_by_mover(self, t: f64, prism: u32) -> Hit {
+        let Self { instance, cast, path } = self;
+        let shape = cast.moved_shape(path.step()).expect("a shape that hits is valid");
+        let (_, point, normal) = instance.separation(prism, &shape.moved(path.step() * t));
+        cast.hit_at(path, t, instance.mesh.face_id(prism), (point, normal))
     }
 
     #[inline(always)]
@@ -89,30 +100,39 @@ impl Caster<'_> {
         self.cast.is_capsule() || self.instance.object.is_some()
     }
 
+    /// As [`Self::for_each_hit`]. It culls in the mesh's frame, by a capsule that holds the shape however that is stretched.
     fn sweep_by_mover(&self, visit: &mut dyn FnMut(f64, u32) -> f64) {
-        thread_local!(static MOVER: ScratchSlot<Mover> = const { ScratchSlot::new(None) });
-        let Self { instance, cast, path } = *self;
+        let Self { instance: instance @ Instance { mesh, .. }, cast, path } = *self;
         let Some(shape) = cast.moved_shape(path.step()) else { return };
-        let selection =
-            Selection { two_sided: cast.two_sided, ..Selection::new(cast.types(instance.mesh), shape.radius as f32) };
-        let triangles = &mut Triangles { instance, selection, gatherer: &mut Gatherer::borrow() };
-        Borrowed::from_slot(&MOVER).cast_capsule(triangles, shape, path.step(), &mut |t, id| visit(t, id.index));
-    }
-}
-
-/// The triangles that a cast may hit. Unlike a move, it is stopped by those that are not solid.
-struct Triangles<'a> {
-    instance: Instance<'a>,
-    selection: Selection<'a>,
-    gatherer: &'a mut Gatherer,
-}
-
-impl Obstacles for Triangles<'_> {
-    fn gather(&mut self, region: &Region, obstacles: &mut Vec<Obstacle>) {
-        let first = obstacles.len();
-        self.gatherer.add_obstacles(self.instance, region, self.selection, obstacles);
-        for obstacle in &mut obstacles[first..] {
-            obstacle.make_solid(self.selection.two_sided || self.instance.mesh.is_two_sided(obstacle.id().index));
+        let (capsule, step) = (instance.cull_capsule(&shape), instance.vector_to_local(path.step()).as_vec3());
+        if !(capsule.half_size() + capsule.middle.abs() + step.abs()).cmple(Vec3::splat(8.0 * Sphere::LIMIT)).all() {
+            return;
         }
+        let mut limit = 1.0;
+        dispatch!(mesh.store.level, simd => mesh.bvh.cast(
+            simd,
+            &Segment::of_box(capsule.middle.into(), step.into(), capsule.half_size().into()),
+            #[inline(always)]
+            |prisms, lanes| {
+                let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
+                let lanes = mask32x8::from_bitmask(simd, lanes.into());
+                let earliest = capsule.earliest_touch(&fields, step, limit, lanes);
+                for_each_within(earliest, lanes, limit, |lane| {
+                    limit = self.time_by_mover(&shape, prisms[lane]).map_or(limit, |t| visit(t, prisms[lane]) as f32);
+                    limit
+                })
+            },
+        ));
+    }
+
+    /// The exact test of the cast's `shape`. Unlike a move, a cast is stopped by triangles that are not solid.
+    #[inline(never)]
+    pub fn time_by_mover(&self, shape: &DCapsule, prism: u32) -> Option<f64> {
+        let Self { instance, cast, path } = *self;
+        let radius = (shape.radius / instance.greatest_scale()) as f32;
+        let selection = Selection { two_sided: cast.two_sided, ..Selection::new(cast.types(instance.mesh), radius) };
+        let mut obstacle = instance.obstacle(prism, selection, |corner| instance.to_world(corner))?;
+        obstacle.make_solid(cast.two_sided || instance.mesh.is_two_sided(prism));
+        shape.time_of_impact(path.step(), obstacle)
     }
 }
