@@ -11,6 +11,9 @@ use crate::order::greater;
 use crate::shape::Shape;
 use crate::{ContactPlane, Obstacle, Priority, Sides};
 
+/// Contacts are sorted by how far their normals go along this unit direction, which no axis or diagonal ties on.
+const SORT_AXIS: DVec3 = DVec3::new(0.48, 0.6, 0.64);
+
 /// The contacts at one position.
 #[derive(Default)]
 pub(crate) struct Manifold {
@@ -21,6 +24,7 @@ pub(crate) struct Manifold {
     /// Scratch space.
     pub spaces: Vec<HalfSpace>,
     rims: Vec<ContactPlane>,
+    sorted: Vec<(f64, usize)>,
 }
 
 /// All of some contacts, starting near those with an obstacle. Faces are in order of obstacle, and neighbours in a mesh's
@@ -112,8 +116,20 @@ impl Manifold {
     /// would turn them into a wedge.
     #[inline(never)]
     fn align_opposites(&mut self, shape: &Shape) {
+        self.sorted.clear();
+        self.sorted.extend(self.contacts.iter().map(|contact| contact.normal.dot(SORT_AXIS)).zip(0..));
+        self.sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        // Faces align only if they are all but opposite, and a rim within the angle of `NEARLY_PARALLEL`. Either may have
+        // been turned by as much since it was sorted.
+        let spread = if self.contacts.iter().all(|contact| contact.is_face) { 4.0 * FLUSH_SLOPE } else { 0.4 };
+        let sorted = &self.sorted;
+        let near = |normal: DVec3| {
+            let [start, end] =
+                [-spread, spread].map(|side| sorted.partition_point(|own| own.0 < normal.dot(SORT_AXIS) + side));
+            sorted[start..end].iter().map(|&(_, index)| index)
+        };
         for later in 1..self.contacts.len() {
-            for earlier in 0..later {
+            for earlier in near(-self.contacts[later].normal).filter(|&earlier| earlier < later) {
                 let first = &self.contacts[earlier];
                 let second = &self.contacts[later];
                 let Some(axis) = first.axis_of_opening(second, shape) else { continue };
@@ -122,9 +138,12 @@ impl Manifold {
                 self.contacts[earlier].gap -= 0.5 * shortage;
                 self.contacts[later].gap -= 0.5 * shortage;
                 // A side can be several triangles, and they must all turn.
-                for contact in &mut self.contacts {
-                    let side = sides.iter().find(|(normal, _)| normal.distance(contact.normal) <= FLUSH_SLOPE);
-                    contact.normal = side.map_or(contact.normal, |&(_, aligned)| aligned);
+                for (normal, aligned) in sides {
+                    for index in near(normal) {
+                        if normal.distance(self.contacts[index].normal) <= FLUSH_SLOPE {
+                            self.contacts[index].normal = aligned;
+                        }
+                    }
                 }
             }
         }

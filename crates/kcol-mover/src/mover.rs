@@ -155,7 +155,7 @@ impl Mover {
         for contact in &self.manifold.contacts {
             let depth = (self.position - goal).dot(contact.normal);
             if depth > 0.0 {
-                record(&mut self.touched, ContactPlane { depth, ..*contact });
+                self.touched.record(ContactPlane { depth, ..*contact });
             }
         }
     }
