@@ -97,7 +97,7 @@ fn name_triangles(
                 material: part.material.clone(),
                 triangles: 0,
                 attribute,
-                rule,
+                rule: rule.to_owned(),
             });
             names.len() as u32 - 1
         }));
@@ -178,7 +178,7 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
         let entry = flags.file.for_attribute(old);
         let (attribute, rule) =
             entry.map_or((Some(old), NO_MATCH), |flag| (attribute(flag), "flag file, by attribute"));
-        Name { group: format!("{old:#06X}"), material: String::new(), triangles, attribute, rule }
+        Name { group: format!("{old:#06X}"), material: String::new(), triangles, attribute, rule: rule.to_owned() }
     };
     let mut prisms_of: BTreeMap<u16, Vec<u32>> = BTreeMap::new();
     kcl.prisms().zip(0..).for_each(|(prism, index)| prisms_of.entry(prism.attribute).or_default().push(index));

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Source;
 
@@ -15,7 +15,7 @@ pub(crate) const NO_MATCH: &str = "no match";
 /// The triangles of a model that share a group and a material, and the attribute that those names gave them.
 ///
 /// For a KCL opened with a flag file, it is the prisms that had one attribute, and `group` is that number in hex.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Name {
     /// The OBJ group or object, or the glTF node. It is empty if there is none.
@@ -27,7 +27,7 @@ pub struct Name {
     /// Their attribute, or `None` if the flag file or [`OpenOptions::skip_unflagged`](crate::OpenOptions) drops them.
     pub attribute: Option<u16>,
     /// Where the attribute came from, in words for people, such as `flag file, by material`.
-    pub rule: &'static str,
+    pub rule: String,
 }
 
 impl Name {

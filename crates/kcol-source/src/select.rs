@@ -9,6 +9,8 @@ use crate::{Content, Error, Name, Names, Result, Source};
 impl Source {
     /// The triangles of a model whose names are `wanted`, in order and numbered anew. It is an error if there are none.
     ///
+    /// `wanted` is asked once about each of [`Self::names`], in order.
+    ///
     /// ```no_run
     /// use kcol::{Mesh, Source};
     ///

@@ -61,7 +61,7 @@ fn the_first_rule_that_applies_gives_the_attribute() {
     let source = Source::open(save(&folder, "course.obj", VERTICES.to_owned() + &faces.concat())).unwrap();
 
     assert_eq!((attributes(&source), source.has_wii_types()), (vec![9, 3, 12, 2, 1, 0], true));
-    let rules: Vec<&str> = source.names().iter().map(|name| name.rule).collect();
+    let rules: Vec<&str> = source.names().iter().map(|name| &*name.rule).collect();
     let [by_group, by_material] = ["flag file, by group", "flag file, by material"];
     assert_eq!(rules, [by_group, by_material, by_material, "material's name", "group's name", by_group, "no match"]);
     assert!(source.warnings()[0].contains("material `plain` in group `b`"));
