@@ -15,7 +15,8 @@ use crate::imports::Import;
 
 static BROADCAST: Import = Import::new("kcol._arguments", "broadcast");
 static COMMON_SHAPE: Import = Import::new("kcol._arguments", "common_shape");
-static FLOATS: Import = Import::new("kcol._arguments", "floats");
+pub static FLOATS: Import = Import::new("kcol._arguments", "floats");
+static LENGTHS: Import = Import::new("kcol._arguments", "lengths");
 static MASKS: Import = Import::new("kcol._arguments", "masks");
 static PARSE_MASK: Import = Import::new("kcol._arguments", "parse_mask");
 
@@ -29,7 +30,12 @@ pub fn common_shape(py: Python<'_>, shapes: &[(&str, Option<&[usize]>)]) -> PyRe
     Ok(COMMON_SHAPE.call(py, (given().collect::<Vec<_>>(),))?.extract::<Vec<usize>>()?.into())
 }
 
-/// Points, if `N` is 3, or spheres, if it is 4.
+/// Reads a number, or an array of them.
+pub fn read_lengths<'py>(name: &str, value: &Bound<'py, PyAny>) -> PyResult<Array<'py, f32>> {
+    LENGTHS.call(value.py(), (name, value))?.extract()
+}
+
+/// Points, if `N` is 3, spheres, if it is 4, or capsules, if it is 7.
 pub enum Rows<'py, const N: usize> {
     One([f32; N]),
     List(Vec<[f32; N]>, [usize; 1]),
@@ -45,7 +51,7 @@ impl<'py, const N: usize> Rows<'py, N> {
         }
     }
 
-    fn extract(value: &Bound<'py, PyAny>) -> Option<Self> {
+    pub fn extract(value: &Bound<'py, PyAny>) -> Option<Self> {
         let is_sequence = |it: &Bound<'_, PyAny>| it.is_instance_of::<PyList>() || it.is_instance_of::<PyTuple>();
         if is_sequence(value) {
             if !is_sequence(&value.get_item(0).ok()?) {

@@ -52,7 +52,7 @@ macro_rules! number_values {
     )*};
 }
 
-number_values!(bool, u8, u16, i32, u32, isize, f32);
+number_values!(bool, u8, u16, i32, u32, u64, isize, f32);
 
 impl<const N: usize> Value for [f32; N] {
     type Number = f32;

@@ -4,27 +4,36 @@
 //! and has NumPy convert and broadcast arguments. `python/kcol/_native.pyi` describes this module
 //! to mypy.
 
+mod answers;
 mod arguments;
 mod arrays;
 mod author;
 mod casts;
+mod character;
+mod columns;
 mod contacts;
 mod error;
 mod fields;
 mod game;
+mod ids;
 mod imports;
 mod lists;
 mod memory;
 mod mesh;
-mod nearest;
+mod outcomes;
+mod places;
+mod queries;
 mod response;
+mod scene;
 mod spheres;
 mod threads;
+mod world;
 
 // Python aligns its objects no further than this, on some platforms, and pyo3 does not check.
 const _: () = {
     assert!(align_of::<mesh::Source>() <= 8 && align_of::<mesh::Surfaces>() <= 8);
     assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ContactFields>() <= 8);
+    assert!(align_of::<world::World>() <= 8 && align_of::<character::Character>() <= 8);
 };
 
 // The pool and the spare buffers are locked only under the GIL, so that no fork can copy a held lock.
@@ -36,14 +45,17 @@ mod _native {
     use crate::{
         author::{build, check, count_types, diff, export, fix, replace_kcl},
         casts::{cast, cast_all, is_blocked, slide},
+        character::Character,
         contacts::ContactFields,
         fields::Fields,
         game::{Course, inverse},
         mesh::{Mesh, Source, Surfaces},
-        nearest::{nearest, nearest_on},
+        places::{nearest, nearest_on, overlaps, push_out},
         response::response,
+        scene::names_of,
         spheres::contacts,
         threads::{get_threads, set_threads},
+        world::World,
     };
 
     #[pymodule_export]

@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::error::{Error, Result};
 use crate::threads::Executor;
 
+/// How many queries make one task, when each has a list.
+const QUERIES_PER_TASK: usize = 64;
+
 pub struct Lists<T> {
     /// Where each list starts, and last, where they all end.
     pub offsets: Vec<u32>,
@@ -30,6 +33,18 @@ impl<T: Copy + Send> Lists<T> {
             joined.extend(&part.offsets, &part.all)?;
         }
         Ok(joined)
+    }
+
+    /// A list for each of `count` queries, which `answer` writes to an empty vector. This is for use within the executor.
+    pub fn of_each(executor: Executor, count: usize, answer: impl Fn(usize, &mut Vec<T>) + Sync) -> Result<Self> {
+        Self::gather(executor, count, QUERIES_PER_TASK, |mut range, lists| {
+            let mut list = Vec::new();
+            range.try_for_each(|index| {
+                list.clear();
+                answer(index, &mut list);
+                lists.extend(&[0, list.len() as u32], &list)
+            })
+        })
     }
 
     /// Appends lists that are laid out in the same way.

@@ -1,17 +1,19 @@
 //! Sources, and the meshes made from them.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use kcol::{Dialect, GameMesh, Mask, OpenOptions, Settings};
-use kcol_source::Provenance;
+use kcol_source::{Labels, Provenance};
+use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, NO_POINT, array, rows};
 use crate::error::Result;
 use crate::imports::get_or_make;
-use crate::threads::in_pool;
+use crate::threads::{in_pool, on_this_thread};
 
 #[pyclass(frozen, module = "kcol._native")]
 pub struct Source(pub kcol::Source);
@@ -62,6 +64,26 @@ impl Source {
         Ok(Self(if wii_types { source.with_wii_types() } else { source }))
     }
 
+    #[staticmethod]
+    fn cuboid(py: Python<'_>, size: [f32; 3]) -> Result<Self> {
+        let cuboid = on_this_thread(py, || kcol::Mesh::cuboid(size))?;
+        Ok(Self(kcol::Source::from_triangles(&Vec::from_iter(cuboid.faces().map(|face| face.corners)), &[])?))
+    }
+
+    /// The triangles of the names that are `wanted`, which has a flag for each.
+    fn select(&self, wanted: Vec<bool>) -> Result<Self> {
+        let mut wanted = wanted.into_iter();
+        Ok(Self(self.0.select(|_| wanted.next() == Some(true))?))
+    }
+
+    fn split(&self) -> BTreeMap<String, Self> {
+        self.0.split().into_iter().map(|(group, part)| (group, Self(part))).collect()
+    }
+
+    fn with_origin(&self, origin: [f32; 3]) -> Result<Self> {
+        Ok(Self(self.0.with_origin(origin)?))
+    }
+
     /// The model at its scale, if it has one, and with y up.
     fn placed(&self, py: Python<'_>, scale: Option<f32>, up: &str) -> Result<Self> {
         let up = up.parse()?;
@@ -91,6 +113,28 @@ impl Source {
 
     fn with_inputs(&self, files: Vec<PathBuf>, is_whole_kcl_file: bool) -> Self {
         Self(Provenance { files, is_whole_kcl_file, ..Provenance::default() }.given_to(self.0.clone()))
+    }
+
+    /// Each triangle's index among the names, whether each is double-sided, and whether the Wii names are stray.
+    fn labels<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<bool>>, bool) {
+        let Labels { name_indices, is_double_sided, has_stray_wii_names, .. } = Labels::of(&self.0);
+        (name_indices.into_pyarray(py), is_double_sided.into_pyarray(py), has_stray_wii_names)
+    }
+
+    fn with_labels(
+        &self,
+        names: &Bound<'_, PyAny>,
+        name_indices: Array<'_, u32>,
+        is_double_sided: &[u8],
+        has_stray_wii_names: bool,
+    ) -> Result<Self> {
+        let labels = Labels {
+            names: pythonize::depythonize(names).map_err(PyErr::from)?,
+            name_indices: rows(&name_indices)?.to_vec(),
+            is_double_sided: is_double_sided.iter().map(|&flag| flag != 0).collect(),
+            has_stray_wii_names,
+        };
+        Ok(Self(labels.given_to(self.0.clone())?))
     }
 
     fn path(&self) -> Option<OsString> {
@@ -146,7 +190,7 @@ impl Surfaces {
 #[pyclass(frozen, module = "kcol._native")]
 pub struct Mesh {
     source: kcol::Source,
-    pub default: Box<kcol::Mesh>,
+    pub default: Arc<kcol::Mesh>,
     game: OnceLock<Arc<GameMesh>>,
 }
 
@@ -165,12 +209,21 @@ impl Mesh {
 #[pymethods]
 impl Mesh {
     #[new]
-    fn new(py: Python<'_>, source: &Source, thickness: Option<f32>, surfaces: Option<&Surfaces>) -> Result<Self> {
+    fn new(
+        py: Python<'_>,
+        source: &Source,
+        thickness: Option<f32>,
+        surfaces: Option<&Surfaces>,
+        two_sided: Option<bool>,
+        is_zone: bool,
+    ) -> Result<Self> {
         let mut settings = Settings::default();
         settings.thickness = thickness;
         settings.surfaces = surfaces.map(|surfaces| surfaces.0);
+        settings.two_sided = two_sided;
         let default = in_pool(py, || kcol::Mesh::with_settings(&source.0, &settings))??;
-        Ok(Self { source: source.0.clone(), default: Box::new(default), game: OnceLock::new() })
+        let default = Arc::new(if is_zone { default.into_zone() } else { default });
+        Ok(Self { source: source.0.clone(), default, game: OnceLock::new() })
     }
 
     fn prism_count(&self) -> usize {
@@ -193,6 +246,10 @@ impl Mesh {
 
     fn normals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         array(py, &[self.prism_count()], |prism| self.default.face(prism as u32).map_or(NO_POINT, |face| face.normal))
+    }
+
+    fn two_sided<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        array(py, &[self.prism_count()], |prism| self.default.is_two_sided(prism as u32))
     }
 
     fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

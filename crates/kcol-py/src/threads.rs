@@ -17,6 +17,8 @@ use crate::memory::{self, TryVec};
 pub const MIN_CASTS_FOR_POOL: usize = 256;
 /// Likewise for spheres.
 pub const MIN_SPHERES_FOR_POOL: usize = 4096;
+/// A world with fewer bodies than this steps on one thread.
+pub const MIN_BODIES_FOR_POOL: usize = 256;
 
 struct State {
     /// With 0, rayon chooses.
@@ -61,6 +63,11 @@ pub fn in_pool<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyRe
     Ok(py.detach(|| pool.install(work)))
 }
 
+/// Does `work` on the calling thread alone, without the GIL.
+pub fn on_this_thread<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> T {
+    py.detach(|| kcol::on_this_thread(work))
+}
+
 /// Where some queries are answered.
 #[derive(Clone, Copy)]
 pub enum Executor {
@@ -78,7 +85,7 @@ impl Executor {
     /// Does `work` there, without the GIL.
     pub fn run<T: Send>(self, py: Python<'_>, work: impl FnOnce() -> T + Send) -> PyResult<T> {
         match self {
-            Self::CallingThread => Ok(py.detach(|| kcol::on_this_thread(work))),
+            Self::CallingThread => Ok(on_this_thread(py, work)),
             Self::Pool => in_pool(py, work),
         }
     }

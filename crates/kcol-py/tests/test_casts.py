@@ -127,3 +127,26 @@ def test_many_queries_are_those_queries_one_by_one(demo: kcol.Mesh, name: str) -
     alone = [query(*rows, mask=mask) for *rows, mask in zip(*arrays, masks, strict=True)]
     assert bits(query(*arrays, mask=masks)) == joined(alone)
     assert len({tuple(bits(answer)) for answer in alone}) > 1
+
+
+def test_capsules_in_every_form_and_query(corner: kcol.Mesh) -> None:
+    log, sunk = [100, 90, 100, 200, 60, 100, 20], [100, 50, 100, 200, 10, 100, 20]
+    for capsule in log, np.array(log), np.array(log, np.float32), np.array([log, log], np.float64):
+        np.testing.assert_allclose(corner.sweep(capsule, direction=[0, -1, 0]).distance, 40, atol=0.02)
+    assert corner.sweep_all(log, direction=[0, -1, 0]).prism.tolist() == [0]
+    assert (corner.nearest(log).distance.item(), corner.nearest(sunk).depth.item()) == (40, 10)
+    assert corner.push_out(sunk).position.round(1).tolist() == [150, 40, 100]
+    assert corner.slide(log, [150, 0, 300]).position.round(1).tolist() == [150, 35, 300]
+    with pytest.raises(ValueError, match="or 7 long"):
+        corner.sweep(log[:6], [0, 0, 0])
+
+
+def test_overlaps(corner: kcol.Mesh) -> None:
+    touches = corner.overlaps([[30, 40, 100, 50], [300, 300, 100, 50], [100, -40, 100, 50]])
+    assert (touches.counts.tolist(), touches.query.tolist(), touches.prism.tolist()) == (
+        [2, 0, 1],
+        [0, 0, 2],
+        [0, 1, 0],
+    )
+    assert (touches.depth.tolist(), touches.normal[2].tolist()) == ([10, 20, 10], [0, -1, 0])
+    assert corner.overlaps([30, 40, 100, 50], mask="wall").prism.tolist() == [1]

@@ -39,10 +39,23 @@ def test_a_cluster_finds_the_holes_that_one_process_does(holed: Path) -> None:
     assert run("find_holes.py", ROOT / "data/demo.kcl", "--workers", 0).startswith("0 floor")
 
 
+def test_agents_cross_the_arena_alike_on_a_cluster(tmp_path: Path) -> None:
+    def counts(*options: str) -> list[tuple[str, str]]:
+        printed = run("agents.py", tmp_path / "paths.png", "--agents", 100, "--steps", 400, *options)
+        return re.findall(r"(\d+) arrivals, (\d+) sightings", printed)
+
+    first, second = alone = counts("--local")
+    assert counts() == alone
+    assert first != second
+    assert min(map(int, first + second)) > 90
+    assert (tmp_path / "paths.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_docs_are_true(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)
+    pages = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("python.md", "python-worlds.md"))
+    blocks = re.findall(r"```pycon\n(.*?)```", pages, re.DOTALL)
     text = "\n".join([kcol.__doc__ or "", *blocks])
     result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0))
     assert result.failed == 0

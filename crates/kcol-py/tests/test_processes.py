@@ -2,8 +2,6 @@
 
 import multiprocessing
 import pickle
-import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,7 +9,7 @@ import numpy as np
 import pytest
 
 import kcol
-from support import ROAD, TRIANGLES, VERTICES, WALL, bits, spheres_on
+from support import ROAD, TRIANGLES, VERTICES, WALL, bits, lets_other_threads_run, spheres_on
 
 
 def answers(mesh: kcol.Mesh, count: int = 6000) -> list[bytes]:
@@ -120,19 +118,4 @@ def test_no_answer_depends_on_threads(demo: kcol.Mesh) -> None:
 def test_other_threads_run_during_a_query(demo: kcol.Mesh) -> None:
     # The arguments are ready for the engine, since NumPy would release the GIL while it converted them.
     spheres = np.tile(spheres_on(demo, 1000), (200, 1))
-    may_run, has_run = threading.Event(), threading.Event()
-
-    def run() -> None:
-        may_run.wait()
-        has_run.set()
-
-    other, interval = threading.Thread(target=run), sys.getswitchinterval()
-    other.start()
-    # Now only a call that gives up the GIL lets the other thread in.
-    sys.setswitchinterval(1000)
-    try:
-        may_run.set()
-        assert any(demo.contacts(spheres, "still") and has_run.is_set() for _ in range(20))
-    finally:
-        sys.setswitchinterval(interval)
-        other.join()
+    assert lets_other_threads_run(lambda: demo.contacts(spheres, "still"))

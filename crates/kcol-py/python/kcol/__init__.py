@@ -1,4 +1,4 @@
-"""Fast, exact sphere queries against triangle meshes and Mario Kart KCL files.
+"""Fast collision of spheres, capsules and rays with triangle meshes, and Mario Kart's KCL files.
 
 >>> import kcol
 >>> floor = kcol.Mesh([[0, 0, 0], [0, 0, 700], [700, 0, 0]], [[0, 1, 2]])
@@ -9,26 +9,36 @@ array([10.], dtype=float32)
 from . import _native
 from . import game as game
 from ._archives import replace_kcl
+from ._character import Character, CharacterInWorld
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
 from ._mesh import Mesh
+from ._outcomes import Events, Outcomes, StepReport
 from ._play import AttributeEdit, CheckReport, Fixed, Place
 from ._reports import Built, Exported, Finding, FixChange, Name
-from ._results import AllHits, Contacts, Deepest, Feature, Hits, Nearest, Responses, Slides, Touches
+from ._results import AllHits, AllTouches, Contacts, DeepestContacts, Feature, Hits, Nearest, Responses, Slides, Touches
+from ._scene import Names, Scene, Targets
 from ._surfaces import BySlope, ByType, parse_mask, type_name
+from ._tables import Bodies, Kind, Motion, Objects
 from ._threads import get_threads, set_threads
+from ._world import World
 
 __version__: str = _native.VERSION
 
 __all__ = [
     "AllHits",
+    "AllTouches",
     "AttributeEdit",
+    "Bodies",
     "Built",
     "BySlope",
     "ByType",
+    "Character",
+    "CharacterInWorld",
     "CheckReport",
     "Contacts",
-    "Deepest",
+    "DeepestContacts",
     "Diff",
+    "Events",
     "Exported",
     "Face",
     "FacePair",
@@ -37,15 +47,24 @@ __all__ = [
     "FixChange",
     "Fixed",
     "Hits",
+    "Kind",
     "Mesh",
+    "Motion",
     "Name",
+    "Names",
     "Nearest",
+    "Objects",
+    "Outcomes",
     "Place",
     "Responses",
+    "Scene",
     "Slides",
+    "StepReport",
+    "Targets",
     "Touches",
     "TypeCount",
     "VariantCount",
+    "World",
     "get_threads",
     "parse_mask",
     "replace_kcl",
@@ -57,5 +76,6 @@ __all__ = [
 for _name in __all__:
     globals()[_name].__module__ = __name__
 
-# Stored pickles know the class by this name.
+# Stored pickles know these classes by these names.
+Deepest = DeepestContacts
 PlayReport = CheckReport

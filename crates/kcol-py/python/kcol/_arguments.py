@@ -1,6 +1,7 @@
 """Turns what users give into the contiguous arrays that the native module takes, or says what is wrong with it."""
 
 import functools
+import math
 import operator
 import sys
 from collections.abc import Sequence
@@ -13,9 +14,14 @@ from . import _native
 
 Shape: TypeAlias = tuple[int, ...]
 Floats: TypeAlias = NDArray[np.float32]
+Ids: TypeAlias = NDArray[np.uint64]
+Point: TypeAlias = tuple[float, float, float]
 Scalar = TypeVar("Scalar", bound=np.generic)
 
-COLUMNS = {3: "x, y, z", 4: "x, y, z, radius"}
+COLUMNS = {3: "x, y, z", 4: "x, y, z, radius", 7: "a capsule's two ends and its radius"}
+
+# The upper half of an id counts how often its slot has been used, from 1.
+MIN_ID = 2**32
 
 # Parsing names takes longer than a query does, and a program uses only a few.
 parse_mask = functools.lru_cache(_native.parse_mask)
@@ -37,14 +43,50 @@ def _contiguous(array: NDArray[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
     return array if array.flags.aligned else array.copy()
 
 
-def floats(name: str, value: ArrayLike, width: int) -> Floats:
-    """Convert points, if `width` is 3, or spheres, if it is 4, in an array of any shape."""
+def floats(name: str, value: ArrayLike, width: int | Sequence[int]) -> Floats:
+    """Convert an array of any shape, whose last axis has this length or one of these, as in `COLUMNS`."""
+    widths = [width] if isinstance(width, int) else width
     array = _numbers(name, value, "fiu", "numbers")
     if array.shape == (0,):
-        array = array.reshape(0, width)
-    if array.shape[-1:] != (width,):
-        raise ValueError(f"{name} has shape {array.shape}, but its last axis must be {width} long: {COLUMNS[width]}")
+        array = array.reshape(0, widths[0])
+    if array.ndim == 0 or array.shape[-1] not in widths:
+        wanted = "; or ".join(f"{each} long: {COLUMNS[each]}" for each in widths)
+        raise ValueError(f"{name} has shape {array.shape}, but its last axis must be {wanted}")
     return _contiguous(array, np.float32)
+
+
+def points(name: str, value: ArrayLike) -> Floats:
+    """Convert points or vectors in an array of any shape."""
+    return floats(name, value, 3)
+
+
+def point(name: str, value: ArrayLike) -> Point:
+    """Convert just one."""
+    array = points(name, value)
+    if array.ndim != 1:
+        raise ValueError(f"{name} has shape {array.shape}; give just one x, y, z")
+    x, y, z = array.tolist()
+    return x, y, z
+
+
+def direction(name: str, value: ArrayLike) -> Point:
+    """Convert one vector that is finite and not zero."""
+    array = points(name, value)
+    if array.ndim != 1 or not 0 < math.hypot(*array) < math.inf:
+        raise ValueError(f"{name} is {value!r}; give one direction, such as (0, 0, 1)")
+    return point(name, array)
+
+
+def one(name: str, array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """Check that a converted argument is a single number."""
+    if array.ndim != 0:
+        raise ValueError(f"{name} has shape {array.shape}; give just one number")
+    return array
+
+
+def number(name: str, value: float) -> float:
+    """Convert a single number."""
+    return value if isinstance(value, float) else float(one(name, lengths(name, value)))
 
 
 def lengths(name: str, value: ArrayLike) -> Floats:
@@ -68,16 +110,29 @@ def masks(value: ArrayLike, name: str = "mask") -> NDArray[np.uint32]:
     """Convert names, a number or an array of numbers."""
     if isinstance(value, str):
         return np.array(parse_mask(value), np.uint32)
+    return layers(name, value)
+
+
+def layers(name: str, value: ArrayLike) -> NDArray[np.uint32]:
+    """Convert sets of 32 bits."""
     # Python's `~mask` is negative.
     return integers(name, value, np.uint32, minimum=-(2**32))
 
 
+def ids(name: str, value: ArrayLike) -> Ids:
+    """Convert the ids of bodies or objects, among which 0 stands for none."""
+    array = integers(name, value, np.uint64)
+    if (too_small := array[(array > 0) & (array < MIN_ID)]).size > 0:
+        raise ValueError(f"{name} has {too_small[0]}, which is no id; for a row, give world.bodies.id[row] or the like")
+    return array
+
+
 def count(name: str, value: int, maximum: int = sys.maxsize) -> int:
     """Check a whole number that must be at least 1."""
-    number = operator.index(value)
-    if not 1 <= number <= maximum:
-        raise ValueError(f"{name} is {number}; give {'1 or more' if number < 1 else f'at most {maximum}'}")
-    return number
+    whole = operator.index(value)
+    if not 1 <= whole <= maximum:
+        raise ValueError(f"{name} is {whole}; give {'1 or more' if whole < 1 else f'at most {maximum}'}")
+    return whole
 
 
 def common_shape(shapes: Sequence[tuple[str, Sequence[int]]]) -> Shape:
@@ -93,3 +148,9 @@ def common_shape(shapes: Sequence[tuple[str, Sequence[int]]]) -> Shape:
 def broadcast(array: NDArray[Scalar], shape: Shape) -> NDArray[Scalar]:
     """Repeat an array to fill `shape`."""
     return array if array.shape == shape else np.broadcast_to(array, shape).copy()
+
+
+def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """Forbid writes to an array, and return it."""
+    array.setflags(write=False)
+    return array

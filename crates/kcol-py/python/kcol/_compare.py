@@ -1,9 +1,8 @@
 """What comparing two courses and counting one's types report."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
-Point: TypeAlias = tuple[float, float, float]
+from ._arguments import Point
 
 
 @dataclass(frozen=True, kw_only=True)

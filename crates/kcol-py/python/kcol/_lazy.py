@@ -19,9 +19,13 @@ class Result:
     def __init__(self, fields: Fields) -> None:
         self.__dict__["_fields"] = fields
 
+    @classmethod
+    def _names(cls) -> list[str]:
+        members = (member for base in reversed(cls.__mro__) for member in vars(base).values())
+        return [member.name for member in members if isinstance(member, Field)]
+
     def __getstate__(self) -> dict[str, Any]:
-        members = (member for cls in reversed(type(self).__mro__) for member in vars(cls).values())
-        return {member.name: getattr(self, member.name) for member in members if isinstance(member, Field)}
+        return {name: getattr(self, name) for name in self._names()}
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"a result cannot be changed, so {name} cannot be set")

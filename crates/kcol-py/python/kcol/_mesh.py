@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -11,31 +11,29 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arguments, _native, _play, _surfaces
-from ._arguments import Floats, Scalar
+from ._arguments import Floats, read_only
 from ._compare import Diff, TypeCount
 from ._play import AttributeEdit, CheckReport, Fixed
 from ._reports import Built, Exported, Name, make
-from ._results import AllHits, Contacts, Hits, Nearest, Responses, Slides
+from ._results import Contacts, Responses
+from ._scene import Scene
 from ._surfaces import BySlope, ByType
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 # Raise this whenever the state changes its meaning, and go on reading the older ones.
-PICKLE_VERSION = 1
+PICKLE_VERSION = 2
 
 RULES = ("overlap", "still", "moving")
 
-# What casts start from.
-POINTS, SPHERES = False, True
 
-
-class Mesh:
+class Mesh(Scene):
     """Triangles that are ready for queries. A mesh never changes, so threads can share it, and it can be pickled.
 
-    A point is x, y, z and a sphere is x, y, z, radius. Each query takes one, or an array with those as its last axis,
-    and broadcasts its arguments against each other. A mask is a number, names such as "road,wall", or an array with a
-    number for each query. A query with a NaN or a negative radius touches nothing.
+    `Scene` says how queries take points, spheres, capsules and masks.
     """
+
+    _engine: _native.Mesh
 
     def __init__(
         self,
@@ -46,6 +44,7 @@ class Mesh:
         wii_types: bool = False,
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
+        two_sided: bool | None = None,
     ) -> None:
         """Make a mesh of triangles that run counter-clockwise seen from the front.
 
@@ -56,10 +55,11 @@ class Mesh:
             wii_types: Whether the attributes have Mario Kart Wii's meanings.
             thickness: How deep behind a face the default rules still find a sphere. By default it is 0.
             surfaces: What is a floor or a wall. By default it is `ByType()` with Wii types, and else `BySlope()`.
+            two_sided: Whether every cast and move meets the backs of faces too. By default they do not.
         """
         if isinstance(vertices, str | bytes | os.PathLike):
             raise TypeError("Mesh takes arrays; for a file, use Mesh.open or Mesh.from_bytes")
-        self._prepare(_from_arrays(vertices, triangles, attributes, wii_types), thickness, surfaces)
+        self._prepare(_from_arrays(vertices, triangles, attributes, wii_types), thickness, surfaces, two_sided)
 
     @classmethod
     def open(
@@ -74,6 +74,7 @@ class Mesh:
         up: Literal["y", "z"] = "y",
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
+        two_sided: bool | None = None,
     ) -> "Mesh":
         """Open a KCL, an archive that holds one, an OBJ or a glTF. The mesh keeps no hold on the file.
 
@@ -87,6 +88,7 @@ class Mesh:
             up: The axis that points up in a model. With "z" it is turned, so that y does.
             thickness: As for `Mesh`. By default a KCL has its own.
             surfaces: As for `Mesh`.
+            two_sided: As for `Mesh`. By default only a glTF's open sheets whose material is `doubleSided` are.
 
         Raises:
             OSError: If a file cannot be read.
@@ -94,7 +96,7 @@ class Mesh:
         """
         source = _native.Source.open(path, (dialect, flags, prefer, skip_unflagged))
         mesh = cls.__new__(cls)
-        mesh._prepare(source.placed(scale, up), thickness, surfaces)
+        mesh._prepare(source.placed(scale, up), thickness, surfaces, two_sided)
         return mesh
 
     @classmethod
@@ -110,20 +112,63 @@ class Mesh:
         up: Literal["y", "z"] = "y",
         thickness: float | None = None,
         surfaces: ByType | BySlope | None = None,
+        two_sided: bool | None = None,
     ) -> "Mesh":
         """Decode the contents of any file that `open` takes, with the same options."""
         data = data if isinstance(data, bytes) else memoryview(data).tobytes()
         source = _native.Source.from_bytes(data, (dialect, flags, prefer, skip_unflagged))
         mesh = cls.__new__(cls)
-        mesh._prepare(source.placed(scale, up), thickness, surfaces)
+        mesh._prepare(source.placed(scale, up), thickness, surfaces, two_sided)
         return mesh
 
-    def _prepare(self, source: _native.Source, thickness: float | None, surfaces: ByType | BySlope | None) -> None:
+    @classmethod
+    def cuboid(cls, size: ArrayLike) -> "Mesh":
+        """Make a closed box around the origin, with these lengths along x, y and z."""
+        mesh = cls.__new__(cls)
+        mesh._prepare(_native.Source.cuboid(_arguments.point("size", size)), None, None, None)
+        return mesh
+
+    def as_zone(self) -> "Mesh":
+        """Return the same with no solid type. As an object in a world, a closed one reports who enters and leaves."""
+        zone = self._like(self._source, is_zone=True)
+        zone._origin = self._origin
+        return zone
+
+    def select(self, wanted: Callable[[Name], object]) -> "Mesh":
+        """Return the triangles of a model whose names are wanted, numbered anew. It is an error if there are none."""
+        return self._like(self._source.select([bool(wanted(name)) for name in self.names]), self._is_zone)
+
+    def split(self) -> dict[str, "Mesh"]:
+        """Return a mesh for each of a model's groups, which are a glTF's nodes. Anything but a model has none."""
+        return {group: self._like(part, self._is_zone) for group, part in self._source.split().items()}
+
+    def with_origin(self, origin: ArrayLike) -> "Mesh":
+        """Return a model moved so that this is its origin. An object turns about that, as a door does on its hinge."""
+        return self._like(self._source.with_origin(_arguments.point("origin", origin)), self._is_zone)
+
+    def _prepare(
+        self,
+        source: _native.Source,
+        thickness: float | None,
+        surfaces: ByType | BySlope | None,
+        two_sided: bool | None,
+        is_zone: bool = False,
+    ) -> None:
         self._source = source
         self._surfaces = None if surfaces is None else _surfaces.plain(surfaces)
+        self._two_sided = None if two_sided is None else bool(two_sided)
+        self._is_zone = is_zone
         native = None if self._surfaces is None else _surfaces.native(self._surfaces)
-        self._engine = _native.Mesh(source, thickness, native)
+        self._engine = _native.Mesh(source, thickness, native, self._two_sided, is_zone)
         self._origin: dict[str, Any] = {"path": source.path(), "names": source.names(), "warnings": source.warnings()}
+
+    def _like(self, source: _native.Source, is_zone: bool) -> "Mesh":
+        """Prepare a part of this mesh, or a changed copy, with the same settings."""
+        mesh = type(self).__new__(type(self))
+        mesh._prepare(source, self.thickness, _surfaces.from_plain(self._surfaces), self._two_sided, is_zone)
+        # A source that was unpickled has no path and no warnings of its own.
+        mesh._origin = {**self._origin, "names": source.names()}
+        return mesh
 
     @property
     def path(self) -> Path | None:
@@ -183,17 +228,22 @@ class Mesh:
     @cached_property
     def triangles(self) -> Floats:
         """Each prism's corners, of shape `(n, 3, 3)`. A degenerate one's are NaN."""
-        return _read_only(self._engine.corners().reshape(-1, 3, 3))
+        return read_only(self._engine.corners().reshape(-1, 3, 3))
 
     @cached_property
     def normals(self) -> Floats:
         """Each prism's normal, of shape `(n, 3)`. A degenerate one's is NaN."""
-        return _read_only(self._engine.normals())
+        return read_only(self._engine.normals())
 
     @cached_property
     def attributes(self) -> NDArray[np.uint16]:
         """Each prism's attribute. The low five bits are its type."""
-        return _read_only(self._engine.attributes())
+        return read_only(self._engine.attributes())
+
+    @cached_property
+    def two_sided(self) -> NDArray[np.bool_]:
+        """Whether casts and moves meet the back of each prism's face too."""
+        return read_only(self._engine.two_sided())
 
     def contacts(
         self,
@@ -246,98 +296,6 @@ class Mesh:
             raise ValueError(f"spheres has more queries than the contacts' {contacts.shape}; give those asked about")
         centers = _arguments.broadcast(centers, (*contacts.shape, 3)).reshape(-1, 3)
         return self.nearest_on(contacts.prism, centers[contacts.query])
-
-    def ray(
-        self,
-        start: ArrayLike,
-        end: ArrayLike | None = None,
-        *,
-        direction: ArrayLike | None = None,
-        length: ArrayLike | None = None,
-        mask: ArrayLike | None = None,
-        two_sided: bool = False,
-    ) -> Hits:
-        """Find the first hit of each ray.
-
-        Args:
-            start: Where the rays start.
-            end: Where they end. Give this or a direction.
-            direction: Which way they go. It need not be a unit vector.
-            length: How far they go in that direction. By default they have no end.
-            mask: The types that count. By default they are the solid ones.
-            two_sided: Whether they hit the backs of faces too.
-        """
-        return Hits(_native.cast(self._engine, (POINTS, start, end, direction, length, mask, two_sided)))
-
-    def ray_all(
-        self,
-        start: ArrayLike,
-        end: ArrayLike | None = None,
-        *,
-        direction: ArrayLike | None = None,
-        length: ArrayLike | None = None,
-        mask: ArrayLike | None = None,
-        two_sided: bool = False,
-    ) -> AllHits:
-        """Find every triangle that each ray hits. The arguments are those of `ray`."""
-        return AllHits(_native.cast_all(self._engine, (POINTS, start, end, direction, length, mask, two_sided)))
-
-    def is_blocked(
-        self,
-        start: ArrayLike,
-        end: ArrayLike | None = None,
-        *,
-        direction: ArrayLike | None = None,
-        length: ArrayLike | None = None,
-        mask: ArrayLike | None = None,
-        two_sided: bool = False,
-    ) -> NDArray[np.bool_]:
-        """Say whether `ray` would hit anything. This is faster, and is all that a line of sight needs."""
-        return _native.is_blocked(self._engine, (POINTS, start, end, direction, length, mask, two_sided))
-
-    def sweep(
-        self,
-        spheres: ArrayLike,
-        end: ArrayLike | None = None,
-        *,
-        direction: ArrayLike | None = None,
-        length: ArrayLike | None = None,
-        mask: ArrayLike | None = None,
-        two_sided: bool = False,
-    ) -> Hits:
-        """Find the first hit of each sphere as its centre moves. The other arguments are those of `ray`."""
-        return Hits(_native.cast(self._engine, (SPHERES, spheres, end, direction, length, mask, two_sided)))
-
-    def sweep_all(
-        self,
-        spheres: ArrayLike,
-        end: ArrayLike | None = None,
-        *,
-        direction: ArrayLike | None = None,
-        length: ArrayLike | None = None,
-        mask: ArrayLike | None = None,
-        two_sided: bool = False,
-    ) -> AllHits:
-        """Find every triangle that each moving sphere hits. The arguments are those of `sweep`."""
-        return AllHits(_native.cast_all(self._engine, (SPHERES, spheres, end, direction, length, mask, two_sided)))
-
-    def slide(
-        self, spheres: ArrayLike, end: ArrayLike, *, mask: ArrayLike | None = None, two_sided: bool = False
-    ) -> Slides:
-        """Move each sphere as near to its end as it can get by sliding. Only solid types stop it.
-
-        Any others in `mask` that it passes through are reported in `types`.
-        """
-        return Slides(_native.slide(self._engine, (SPHERES, spheres, end, None, None, mask, two_sided)))
-
-    def push_out(self, spheres: ArrayLike, *, mask: ArrayLike | None = None) -> Slides:
-        """Move each sphere to the nearest place where it overlaps nothing solid. It is a slide that goes nowhere."""
-        spheres = _arguments.floats("spheres", spheres, 4)
-        return self.slide(spheres, spheres[..., :3].copy(), mask=mask)
-
-    def nearest(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> Nearest:
-        """Find the point of the mesh that is nearest to each of these. By default only solid types count."""
-        return Nearest(_native.nearest(self._engine, points, mask))
 
     def nearest_on(self, prisms: ArrayLike, points: ArrayLike) -> Floats:
         """Find the point of each prism's triangle that is nearest to a point, or NaN if there is no such triangle."""
@@ -504,6 +462,7 @@ class Mesh:
     def __getstate__(self) -> dict[str, Any]:
         # Only built-in types, so that neither the version of NumPy nor the byte order matters to the reader.
         state = {"version": PICKLE_VERSION, "thickness": self.thickness, "surfaces": self._surfaces}
+        state |= {"two_sided": self._two_sided, "is_zone": self._is_zone}
         if self.dialect is not None:
             content: dict[str, Any] = {"kcl": self._source.to_kcl(), "dialect": self.dialect, "game": self.game}
         else:
@@ -511,6 +470,9 @@ class Mesh:
             attributes = self.attributes.astype("<u2")
             content = {"corners": corners.tobytes(), "attributes": attributes.tobytes(), "wii_types": self.wii_types}
             content["has_scale"] = self._source.has_scale()
+            indices, double_sided, are_stray = self._source.labels()
+            content["name_indices"] = indices.astype("<u4").tobytes()
+            content |= {"double_sided": double_sided.tobytes(), "has_stray_wii_names": are_stray}
         return {**state, **content, "origin": self._origin, "inputs": self._source.inputs()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -522,11 +484,16 @@ class Mesh:
             corners = np.frombuffer(state["corners"], "<f4").reshape(-1, 3, 3)
             source = _from_arrays(corners, None, np.frombuffer(state["attributes"], "<u2"), state["wii_types"])
             source = source.placed(1.0 if state.get("has_scale") else None, "y")
+        # Version 1 has the list of names, but not which triangle has which.
+        if "name_indices" in state:
+            indices = np.frombuffer(state["name_indices"], "<u4").astype(np.uint32)
+            names = state["origin"]["names"]
+            source = source.with_labels(names, indices, state["double_sided"], state["has_stray_wii_names"])
         # A copy must no more write over the files that it came from than the original may.
         if "inputs" in state:
             source = source.with_inputs(*state["inputs"])
-        surfaces = state["surfaces"]
-        self._prepare(source, state["thickness"], surfaces and (BySlope if "up" in surfaces else ByType)(**surfaces))
+        surfaces = _surfaces.from_plain(state["surfaces"])
+        self._prepare(source, state["thickness"], surfaces, state.get("two_sided"), state.get("is_zone", False))
         self._origin = state["origin"]
 
 
@@ -549,8 +516,3 @@ def _from_arrays(
     if types.ndim == 0:
         types = _arguments.broadcast(types, (len(points if indices is None else indices),))
     return _native.Source.from_arrays(points, indices, types, bool(wii_types))
-
-
-def _read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
-    array.setflags(write=False)
-    return array

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arguments import Floats, Shape
+from ._arguments import Floats, Ids, Shape
 from ._lazy import Field, Nested, Result
 
 
@@ -94,58 +94,87 @@ class Contacts(_Lists):
         return f"<kcol.Contacts: {len(self)} for {len(self.offsets) - 1} sphere(s), prism={prism}, depth={depth}>"
 
 
-class _Optional(Result):
-    """An answer that some queries lack. There, `prism` is -1, every float is NaN, and an attribute is 0."""
+# The value of each field where there is no answer.
+MISSES: dict[str, NDArray[Any]] = {
+    "prism": np.array(-1, np.int32),
+    "attribute": np.array(0, np.uint16),
+    **dict.fromkeys(("body", "object"), np.array(0, np.uint64)),
+    **dict.fromkeys(("hitbox", "body_hitbox"), np.array(0, np.uint32)),
+    **dict.fromkeys(("t", "distance", "depth"), np.array(np.nan, np.float32)),
+    **dict.fromkeys(("point", "normal"), np.full(3, np.nan, np.float32)),
+}
+
+
+def _missing(name: str, shape: Shape) -> NDArray[Any]:
+    return np.full(shape + MISSES[name].shape, MISSES[name])
+
+
+class _Triangles(Result):
+    """Answers that may each name a triangle."""
 
     prism = Field[NDArray[np.int32]]()
-    """The prism, or -1 where there is none."""
+    """The prism, in the course or in its object's mesh, or -1 where there is none."""
+    attribute = Field[NDArray[np.uint16]]()
+    """The prism's attribute, or 0 where there is none."""
+    normal = Field[Floats]()
+    """The unit direction in which the shape comes free, or for a ray the normal of the side hit. It adds an axis."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Version 0.1.0 had fewer fields, and they cannot be worked out from the rest.
+        added = {name: _missing(name, state["prism"].shape) for name in self._names() if name not in state}
+        self.__dict__.update(added | state)
+
+
+class _Parts(_Triangles):
+    """Answers that may each name a triangle or a body's hitbox."""
+
+    point = Field[Floats]()
+    """The point touched. It adds an axis."""
+    object = Field[Ids]()
+    """In a world, the id of the object that has the prism. Otherwise it is 0."""
+    body = Field[Ids]()
+    """In a world, the id of the body that was met. Otherwise it is 0."""
+    body_hitbox = Field[NDArray[np.uint32]]()
+    """Which of that body's hitboxes was met."""
+
+
+class _Hit(_Parts):
+    t = Field[Floats]()
+    """The fraction of the way, from 0 to 1. On an infinite cast, it counts in lengths of the direction."""
+    distance = Field[Floats]()
+    """How far the ray, or the shape's centre, has gone."""
+
+
+class _Touch(_Parts):
+    depth = Field[Floats]()
+    """How far the shape is in, which is negative if they are apart. After a move, how far it would have gone in."""
+    hitbox = Field[NDArray[np.uint32]]()
+    """Which of its own hitboxes touches, if it is a body."""
+
+
+class _Optional(_Parts):
+    """An answer that some queries lack. There, `prism` is -1, every float is NaN, and any other number is 0."""
 
     @property
     def found(self) -> NDArray[np.bool_]:
         """Where there is an answer."""
-        return self.prism >= 0
+        found: NDArray[np.bool_] = (self.prism >= 0) | (self.body != 0)
+        return found
 
     def __bool__(self) -> bool:
         """Say whether a single query has an answer. As for an array, this is an error for several."""
-        return bool(self.found)
+        return bool(self.prism >= 0 or self.body)
 
 
-class Hits(_Optional):
-    """Where rays or moving spheres first meet a triangle. For a miss, `found` is false and every float is NaN."""
-
-    t = Field[Floats]()
-    """The fraction of the way, from 0 to 1. On an infinite cast, it counts in lengths of the direction."""
-    point = Field[Floats]()
-    """The point touched. Its shape is `(..., 3)`."""
-    normal = Field[Floats]()
-    """The direction from that point to the sphere's centre. For a ray, it is the normal of the side that was hit."""
-    attribute = Field[NDArray[np.uint16]]()
-    """The prism's attribute, or 0 for a miss."""
-    distance = Field[Floats]()
-    """How far the ray, or the sphere's centre, has gone."""
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # Version 0.1.0 pickled no distances, and they cannot be worked out from the rest.
-        self.__dict__.update({"distance": np.full_like(state["t"], np.nan), **state})
+class Hits(_Optional, _Hit):
+    """Where rays or moving shapes first meet something. For a miss, `found` is false and every float is NaN."""
 
 
-class AllHits(_Lists):
+class AllHits(_Lists, _Hit):
     """Every hit of some casts: the first cast's, nearest first, then the second's. Its length is their number."""
 
     offsets = Field[NDArray[np.intp]]()
-    """Where each cast's hits start, and last, where they all end."""
-    prism = Field[NDArray[np.int32]]()
-    """The prism that is hit."""
-    t = Field[Floats]()
-    """The fraction of the way, from 0 to 1. On an infinite cast, it counts in lengths of the direction."""
-    distance = Field[Floats]()
-    """How far the ray, or the sphere's centre, has gone."""
-    point = Field[Floats]()
-    """The point touched. Its shape is `(n, 3)`."""
-    normal = Field[Floats]()
-    """As in `Hits`. Its shape is `(n, 3)`."""
-    attribute = Field[NDArray[np.uint16]]()
-    """The prism's attribute."""
+    """Where each query's rows start, and last, where they all end."""
 
     def first(self, where: ArrayLike = True) -> Hits:
         """Return each cast's first hit among those that `where` accepts. It has a boolean for each hit."""
@@ -154,47 +183,46 @@ class AllHits(_Lists):
             raise ValueError(f"where must have a boolean for each of the {len(self)} hits")
         rows = np.flatnonzero(np.broadcast_to(accepted, len(self)))
         queries, firsts = np.unique(self.query[rows], return_index=True)
-        misses = {"prism": -1, "t": np.nan, "distance": np.nan, "point": np.nan, "normal": np.nan, "attribute": 0}
         columns = {}
-        for name, miss in misses.items():
-            values = getattr(self, name)
-            column = np.full((len(self.offsets) - 1, *values.shape[1:]), miss, values.dtype)
-            column[queries] = values[rows[firsts]]
-            columns[name] = column.reshape(self.shape + values.shape[1:])
+        for name in Hits._names():
+            column = _missing(name, (len(self.offsets) - 1,))
+            column[queries] = getattr(self, name)[rows[firsts]]
+            columns[name] = column.reshape(self.shape + column.shape[1:])
         return Hits(columns)
 
 
-class Nearest(_Optional):
-    """The points of a mesh that are nearest to some positions. Where there is none, `found` is false."""
+class Touches(_Optional, _Touch):
+    """Where each shape or body touches a floor, a wall or a ceiling. Where there is none, `found` is false."""
 
-    point = Field[Floats]()
-    """The point. Its shape is `(..., 3)`."""
+
+class AllTouches(_Lists, _Touch):
+    """All that some shapes or bodies touch: the first one's, then the second's. Its length is their number."""
+
+    offsets = Field[NDArray[np.intp]]()
+    """Where each query's rows start, and last, where they all end."""
+
+
+class Nearest(Touches):
+    """What is nearest to some points or shapes. Where there is nothing, `found` is false."""
+
     distance = Field[Floats]()
-    """How far it is from the position."""
+    """How far apart they are, which is 0 if they overlap."""
 
 
-class Deepest(_Optional):
+class DeepestContacts(_Triangles):
     """Each sphere's deepest contact with a floor, or with a wall. Where there is none, `found` is false."""
 
     depth = Field[Floats]()
-    """How far the sphere must move along the normal to come free."""
-    normal = Field[Floats]()
-    """The face's normal. Its shape is `(..., 3)`."""
-    attribute = Field[NDArray[np.uint16]]()
-    """The prism's attribute, or 0 where there is none."""
+    """How far the sphere must move along the normal, which is the face's, to come free."""
 
+    @property
+    def found(self) -> NDArray[np.bool_]:
+        """Where there is a contact."""
+        return self.prism >= 0
 
-class Touches(_Optional):
-    """Where each sphere ends touching a floor, or a wall. Where there is none, `found` is false."""
-
-    depth = Field[Floats]()
-    """How far the sphere would have gone in, along the normal."""
-    point = Field[Floats]()
-    """The point touched. Its shape is `(..., 3)`."""
-    normal = Field[Floats]()
-    """The direction from that point to the sphere's centre."""
-    attribute = Field[NDArray[np.uint16]]()
-    """The prism's attribute, or 0 where there is none."""
+    def __bool__(self) -> bool:
+        """Say whether a single sphere has one. As for an array, this is an error for several."""
+        return bool(self.found)
 
 
 class Responses(Result):
@@ -204,14 +232,14 @@ class Responses(Result):
     """How to move the sphere to free it. Its shape is `(..., 3)`."""
     types = Field[NDArray[np.uint32]]()
     """The mask of every type touched, solid or not."""
-    floor = Nested(Deepest)
+    floor = Nested(DeepestContacts)
     """The deepest contact with a floor."""
-    wall = Nested(Deepest)
+    wall = Nested(DeepestContacts)
     """The deepest contact with a wall."""
 
 
 class Slides(Result):
-    """Where spheres have slid, or been pushed, to."""
+    """Where spheres or capsules have slid, or been pushed, to."""
 
     position = Field[Floats]()
     """The centre. Its shape is `(..., 3)`."""

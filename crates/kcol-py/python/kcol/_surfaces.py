@@ -1,6 +1,5 @@
 """Surface types, and what they mean to a body."""
 
-import math
 import operator
 from dataclasses import dataclass
 from typing import Any, SupportsIndex
@@ -57,12 +56,15 @@ def plain(surfaces: ByType | BySlope) -> dict[str, Any]:
 
     if isinstance(surfaces, ByType):
         return masks("floor", "wall", "solid", "one_way")
-    up = _arguments.floats("up", surfaces.up, 3)
-    if up.ndim != 1 or not 0 < math.hypot(*up) < math.inf:
-        raise ValueError(f"up is {surfaces.up}; give one direction, such as (0, 0, 1)")
+    up = _arguments.direction("up", surfaces.up)
     if not 0 <= surfaces.max_degrees <= 180:
         raise ValueError(f"max_degrees is {surfaces.max_degrees}; give an angle from 0 to 180")
-    return {"up": tuple(up.tolist()), "max_degrees": float(surfaces.max_degrees), **masks("solid", "one_way")}
+    return {"up": up, "max_degrees": float(surfaces.max_degrees), **masks("solid", "one_way")}
+
+
+def from_plain(fields: dict[str, Any] | None) -> ByType | BySlope | None:
+    """Undo `plain`."""
+    return None if fields is None else (BySlope if "up" in fields else ByType)(**fields)
 
 
 def native(fields: dict[str, Any]) -> _native.Surfaces:
