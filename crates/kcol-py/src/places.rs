@@ -5,7 +5,7 @@ use numpy::prelude::*;
 use pyo3::prelude::*;
 
 use crate::answers;
-use crate::arguments::{Rows, broadcast, common_shape};
+use crate::arguments::{Rows, broadcast, common_shape, read_lengths};
 use crate::arrays::{Array, NO_POINT, array, rows};
 use crate::casts::SPHERES;
 use crate::error::Result;
@@ -59,15 +59,20 @@ pub fn push_out<'py>(
 pub fn nearest<'py>(
     scene: Scene<'py>,
     points: &Any<'py>,
+    limit: Option<&Any<'py>>,
     mask: Option<&Any<'py>>,
     targets: Option<&Any<'py>>,
 ) -> Result<Fields> {
-    let queries = Queries::read(POINTS, points, mask, targets, &[])?;
+    let limits = limit.map(|given| read_lengths("limit", given)).transpose()?;
+    let others = [("limit", limits.as_ref().map(|limits| limits.shape()))];
+    let queries = Queries::read(POINTS, points, mask, targets, &others)?;
+    let limits = limits.map(|limits| broadcast(&limits, &queries.shape)).transpose()?;
+    let limits: Option<&[f32]> = limits.as_ref().map(rows).transpose()?;
     let query = queries.each()?;
     with_scene!(scene => {
         let nearest = |index| {
             let (shape, filter) = query(index);
-            scene.nearest(shape, filter)
+            scene.nearest_within(shape, limits.map_or(f32::INFINITY, |limits| limits[index]), filter)
         };
         Ok(answers::each(&queries.shape, answer_each(&queries, nearest)?))
     })

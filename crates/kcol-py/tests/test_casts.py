@@ -141,6 +141,11 @@ def test_capsules_in_every_form_and_query(corner: kcol.Mesh) -> None:
         corner.sweep(log[:6], [0, 0, 0])
 
 
+def test_nearest_within_a_limit(corner: kcol.Mesh) -> None:
+    assert corner.nearest([30, 40, 100], limit=[29, 31, np.inf, -1, np.nan]).prism.tolist() == [-1, 1, 1, -1, -1]
+    assert kcol.World(corner).nearest([30, 40, 100, 10], limit=21).distance == 20
+
+
 def test_overlaps(corner: kcol.Mesh) -> None:
     touches = corner.overlaps([[30, 40, 100, 50], [300, 300, 100, 50], [100, -40, 100, 50]])
     assert (touches.counts.tolist(), touches.query.tolist(), touches.prism.tolist()) == (

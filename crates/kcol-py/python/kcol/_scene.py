@@ -168,9 +168,19 @@ class Scene:
         """Find every triangle and hitbox that each sphere or capsule overlaps, from either side of a face."""
         return AllTouches(_native.overlaps(self._engine, spheres, mask, targets))
 
-    def nearest(self, points: ArrayLike, *, mask: ArrayLike | None = None, targets: Targets | None = None) -> Nearest:
-        """Find what is nearest to each point, sphere or capsule, or else what it is deepest in."""
-        return Nearest(_native.nearest(self._engine, points, mask, targets))
+    def nearest(
+        self,
+        points: ArrayLike,
+        *,
+        limit: ArrayLike | None = None,
+        mask: ArrayLike | None = None,
+        targets: Targets | None = None,
+    ) -> Nearest:
+        """Find what is nearest to each point, sphere or capsule, or else what it is deepest in.
+
+        With a `limit`, only what is less than that from the shape's surface counts. A small one makes it faster.
+        """
+        return Nearest(_native.nearest(self._engine, points, limit, mask, targets))
 
     def names_of(self, result: Hits | AllHits | Touches | AllTouches | Contacts | DeepestContacts) -> Names:
         """Find the group and the material of each triangle in the result of one of this scene's queries."""
