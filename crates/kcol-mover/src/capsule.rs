@@ -68,6 +68,12 @@ impl DCapsule {
         Gap { width: distance - radii, normal, center }
     }
 
+    /// Its axis counts as over a face that it is beside by no more than this.
+    #[inline]
+    pub fn graze(&self) -> f64 {
+        Tolerance::new(self.radius).graze
+    }
+
     /// Its contact with an obstacle, however far apart they are.
     #[inline(always)]
     pub fn contact_with(&self, obstacle: Obstacle) -> ContactPlane {

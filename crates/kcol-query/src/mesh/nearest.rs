@@ -47,7 +47,11 @@ impl Instance<'_> {
         let collect_types = || mesh.bvh.node_types(|prism| Mask::of(mesh.face_id(prism).attribute).0);
         let wanted = (mesh.types & !types != Mask::NONE).then(|| (mesh.node_types.get_or_init(collect_types), types.0));
         let mut least = (limit, None);
-        let reach = |distance: f64| (distance.max(0.0) * (1.0 + DISTORTION) / self.least_scale()) as f32;
+        let reach = |distance: f64| {
+            let reach = ((distance.max(0.0) * (1.0 + DISTORTION) + shape.graze()) / self.least_scale()) as f32;
+            // In the frame of a tiny object, a gap can be too long to square, and then counts as infinite.
+            if reach <= Sphere::LIMIT { reach } else { f32::INFINITY }
+        };
         dispatch!(mesh.store.level, simd => mesh.bvh.nearest(
             simd,
             axis.bounds(),

@@ -198,6 +198,18 @@ fn check_touches(mesh: &Mesh, rng: &mut Rng, length: f32) {
     }
 }
 
+#[test]
+fn the_nearest_is_the_deepest_overlap_even_if_the_axis_only_grazes_it() {
+    let floor = [[-1.0, 0.0, -1.0], [0.0, 0.0, 1.0], [1.0, 0.0, -1.0]];
+    let wall = [[0.001, -1.0, 5.0], [1.0, 0.5, 5.0], [0.001, 2.0, 5.0]];
+    let mesh = Mesh::from_triangles(&[floor, wall], &[]).unwrap();
+    let capsule = kcol::Capsule::new([0.0, -1.0, -10.0], [0.0, 1.0, 10.0], 4.0);
+    let mut touches = Vec::new();
+    mesh.overlaps(capsule, Mask::ALL, &mut touches);
+    assert!(touches[1].depth > touches[0].depth);
+    assert_eq!(mesh.nearest(capsule, Mask::ALL), Some(touches[1]));
+}
+
 fn check_casts(mesh: &Mesh, rng: &mut Rng, length: f32, count: usize) -> usize {
     let cast = |_| {
         let target = on_surface(mesh, rng);

@@ -62,6 +62,17 @@ fn a_tie_goes_to_the_course_then_to_the_first_object_and_then_to_the_first_body(
 }
 
 #[test]
+fn an_object_that_is_all_but_flat_is_still_met() {
+    let mut world = empty_world();
+    let mut sheet = Object::new(Mesh::cuboid([200.0; 3]).unwrap(), [0.0; 3]);
+    sheet.stretch = [1.0, 2e-18, 1.0];
+    world.add_object(sheet);
+    let ball = Sphere::new([1.0, 50.0, 2.0], 1.0);
+    assert_eq!(world.cast(Cast::sweep(ball, [1.0, -50.0, 2.0])).map(|hit| hit.distance.round()), Some(49.0));
+    assert_eq!(world.nearest_within(ball, 60.0, Mask::ALL).map(|touch| touch.distance().round()), Some(49.0));
+}
+
+#[test]
 fn a_sphere_slides_over_the_course_to_a_turned_object_and_to_a_body() {
     let mut world = World::new(floor());
     // By slope, this is a floor until it is stood on end.

@@ -106,6 +106,12 @@ impl Caster<'_> {
         let Some(shape) = cast.moved_shape(path.step()) else { return };
         let (capsule, step) = (instance.cull_capsule(&shape), instance.vector_to_local(path.step()).as_vec3());
         if !(capsule.half_size() + capsule.middle.abs() + step.abs()).cmple(Vec3::splat(8.0 * Sphere::LIMIT)).all() {
+            // In the frame of a tiny object, the lengths are too great to cull with.
+            for face in mesh.faces() {
+                if let Some(t) = self.time_by_mover(&shape, face.prism) {
+                    visit(t, face.prism);
+                }
+            }
             return;
         }
         let mut limit = 1.0;
