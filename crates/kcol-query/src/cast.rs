@@ -1,6 +1,6 @@
 //! Rays, and sweeps of spheres and capsules.
 
-use kcol_core::{Aabb, DVec3, Vec3, Vec4, wide};
+use kcol_core::{Aabb, DVec3, Vec3, Vec3A, Vec4, wide};
 use kcol_mover::{DCapsule, Gap};
 use kcol_narrow::ContactMode;
 use kcol_narrow::cast::{Path, approach};
@@ -240,7 +240,7 @@ impl Cast {
 
     /// Its hit at the fraction `t` of `path`.
     #[inline(always)]
-    pub(crate) fn hit_at<P>(&self, path: &Path, t: f64, with: P, (point, normal): (DVec3, DVec3)) -> Hit<P> {
+    pub(crate) fn hit_at<P>(&self, path: &Path, t: f64, with: P, [point, normal]: [Vec3A; 2]) -> Hit<P> {
         let distance = t * path.step().length();
         let t = self.time_at(distance).unwrap_or(t) as f32;
         // Adding zero turns -0 into 0.
@@ -248,8 +248,8 @@ impl Cast {
             with,
             t,
             distance: distance as f32,
-            point: point.as_vec3().into(),
-            normal: (normal.as_vec3() + 0.0).into(),
+            point: point.into(),
+ normal: (normal + 0.0).into(),
         }
     }
 
@@ -271,7 +271,7 @@ impl Cast {
         let shape = self.dcapsule()?;
         let t = time_of_impact(shape, path.step() - other_step, other)?;
         let Gap { normal, center, .. } = shape.moved(path.step() * t).gap(&other.moved(other_step * t));
-        Some(self.hit_at(path, t, with, (center + normal * other.radius, normal)))
+        Some(self.hit_at(path, t, with, [(center + normal * other.radius).as_vec3a(), normal.as_vec3a()]))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use kcol_core::DVec3;
 
-use super::Walker;
+use super::{WalkSettings, Walker};
 use super::ground::{Ground, rise_from};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::order::greater;
@@ -45,7 +45,8 @@ impl Walker {
             return Footing::Floor(Ground::face(*contact, &settings));
         }
         let is_underfoot = contact.normal.dot(settings.up) > MIN_UNDERFOOT;
-        if !is_underfoot && !self.is_within_step(contact, contact.point) {
+        let is_too_high = if is_underfoot { self.is_on_tall_face(contact) } else { !self.is_within_step(contact, contact.point) };
+        if is_too_high {
             return Footing::Wall;
         }
         let Some(top) = self.probe.top(scene, &settings, contact) else { return Footing::Wall };
@@ -58,6 +59,15 @@ impl Walker {
             (true, false) => Footing::Step(Ground::edge(top)),
             (false, _) => Footing::Wall,
         }
+    }
+
+    /// Whether a steep contact is with a face that itself goes on up for more than a step, so that no probe is needed.
+    fn is_on_tall_face(&self, contact: &ContactPlane) -> bool {
+        let WalkSettings { up, step_height, radius, .. } = self.settings;
+        let uphill = up.reject_from_normalized(contact.normal);
+        let above = contact.point + uphill * ((step_height + radius) / uphill.dot(up));
+        let face = self.mover.nearby.obstacles.get(contact.obstacle as usize).filter(|_| contact.is_face);
+        face.is_some_and(|face| face.point_separation(above, contact.tolerance.graze).is_face)
     }
 
     /// Whether `point` is no more than a step above the ground, or above the feet where there is none.

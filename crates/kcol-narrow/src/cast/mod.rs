@@ -8,7 +8,7 @@ mod line;
 
 pub use crossing::Crossing;
 pub use cull::{PackedCast, may_hit};
-use kcol_core::{DVec3, Vec3};
+use kcol_core::{DVec3, Vec3, Vec3A};
 use line::Line;
 pub use line::approach;
 
@@ -82,24 +82,25 @@ impl Path {
         -above / rise + 0.0
     }
 
-    /// For a hit at `t`: the point touched, and the unit direction from there towards the centre.
+    /// For a hit at `t` on a prism that may be `two_sided`: the point touched, and the unit direction from there towards
+    /// the centre. They are whole vectors, since a load that spanned two stores would wait for both.
     #[inline(always)]
-    pub fn describe(&self, prism: &PackedPrism, t: f64) -> (DVec3, DVec3) {
+    pub fn describe(&self, prism: &PackedPrism, two_sided: bool, t: f64) -> [Vec3A; 2] {
         if self.radius >= prism.slack().into() {
             return self.describe_sweep(prism, t);
         }
         let normal = Vec3::from(prism.normal()).as_dvec3();
-        let is_from_behind = self.two_sided & (self.step.dot(normal.to_array().into()) > 0.0);
+        let is_from_behind = (self.two_sided | two_sided) & (self.step.dot(normal.to_array().into()) > 0.0);
         let normal = normal * std::hint::select_unpredictable(is_from_behind, -1.0, 1.0);
-        (self.at(t) - normal * self.radius, normal)
+        [(self.at(t) - normal * self.radius).as_vec3a(), normal.as_vec3a()]
     }
 
     /// Out of line, so that a ray does not wait for the whole triangle to be converted.
     #[inline(never)]
-    fn describe_sweep(&self, prism: &PackedPrism, t: f64) -> (DVec3, DVec3) {
+    fn describe_sweep(&self, prism: &PackedPrism, t: f64) -> [Vec3A; 2] {
         let triangle = LocalTriangle::of(prism);
         let center = self.at(t);
-        (triangle.nearest(center), triangle.separation(center).1)
+        [triangle.nearest(center).as_vec3a(), triangle.separation(center).1.as_vec3a()]
     }
 
     /// The start's height over the plane, and how much it gains on the way.

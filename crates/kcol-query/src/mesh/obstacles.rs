@@ -106,7 +106,8 @@ impl Gatherer {
         let rounding = 8.0 * f32::EPSILON * center.abs().max_element();
         let margin = if smallest_radius < mesh.max_slack { mesh.max_slack } else { 0.0 };
         let capsule = CullCapsule::around(region.center, region.half_axis, region.radius + f64::from(margin));
-        let sphere = Sphere::new(center, region.radius as f32 + capsule.half_axis.length() + rounding + margin);
+        let half_length = if region.half_axis == DVec3::ZERO { 0.0 } else { capsule.half_axis.length() };
+        let sphere = Sphere::new(center, region.radius as f32 + half_length + rounding + margin);
         if !mesh.gather_from_grid(sphere, &capsule, pairs) {
             mesh.bvh.overlaps_one(mesh.store.level, region.bounds.into(), 0, traversal, pairs);
             if sphere.is_valid() {

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x8};
 use kcol_bvh::Segment;
-use kcol_core::Vec3;
+use kcol_core::{Vec3, Vec3A};
 use kcol_core::lanes::{for_each_within, pick};
 use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_mover::DCapsule;
@@ -80,19 +80,21 @@ impl Caster<'_> {
     #[inline(always)]
     pub fn describe(&self, t: f64, prism: u32) -> Hit {
         let Self { instance: Instance { mesh, .. }, cast, path } = *self;
-        if self.needs_mover() {
-            return self.describe_by_mover(t, prism);
-        }
-        let place = path.two_sided_if(mesh.is_two_sided(prism)).describe(&mesh.store.prisms()[prism as usize], t);
+        let place = if self.needs_mover() {
+            self.describe_by_mover(t, prism)
+        } else {
+            path.describe(&mesh.store.prisms()[prism as usize], mesh.is_two_sided(prism), t)
+        };
         cast.hit_at(path, t, mesh.face_id(prism), place)
     }
 
+    #[cold]
     #[inline(never)]
-    fn describe_by_mover(self, t: f64, prism: u32) -> Hit {
+    fn describe_by_mover(self, t: f64, prism: u32) -> [Vec3A; 2] {
         let Self { instance, cast, path } = self;
         let shape = cast.moved_shape(path.step()).expect("a shape that hits is valid");
         let (_, point, normal) = instance.separation(prism, &shape.moved(path.step() * t));
-        cast.hit_at(path, t, instance.mesh.face_id(prism), (point, normal))
+        [point.as_vec3a(), normal.as_vec3a()]
     }
 
     #[inline(always)]
