@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kcol_core::{AabbA, LANES, Vec3, Vec3A};
+use kcol_core::{Aabb, AabbA, LANES, Vec3, Vec3A};
 
 use crate::binary::MAX_SPATIAL_DEPTH;
 use crate::entry_table::EntryTable;
@@ -11,11 +11,11 @@ use crate::{Bvh, Child, Node};
 /// Scratch space for [`Bvh::rebuild`].
 #[derive(Debug, Default)]
 pub struct RebuildScratch {
-    boxes: Vec<(u32, AabbA)>,
+    boxes: Vec<(u32, Aabb)>,
     items: Vec<Item>,
 }
 
-/// What a split moves about. It is a third of the size of the box that it stands for.
+/// What a split moves about. It is smaller than the box that it stands for.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(16))]
 struct Item {
@@ -29,9 +29,9 @@ impl Bvh {
     pub fn rebuild(&mut self, source: impl Iterator<Item = (u32, AabbA)>, scratch: &mut RebuildScratch) {
         let RebuildScratch { boxes, items } = scratch;
         boxes.clear();
-        source.for_each(|numbered| boxes.push(numbered));
+        source.for_each(|(number, bounds)| boxes.push((number, bounds.into())));
         assert!(boxes.iter().all(|&(number, _)| (number as usize) < Self::MAX_PRISMS));
-        let center = |bounds: AabbA| (0.5 * bounds.min + 0.5 * bounds.max).into();
+        let center = |bounds: Aabb| 0.5 * bounds.min + 0.5 * bounds.max;
         items.clear();
         items.extend(boxes.iter().zip(0..).map(|(&(_, bounds), index)| Item { center: center(bounds), index }));
         self.nodes.clear();
@@ -42,7 +42,7 @@ impl Bvh {
 }
 
 /// Adds the node of `items` and those under it. Returns its box, and the most stack entries that its traversal needs.
-fn add_node(nodes: &mut Vec<Node>, boxes: &[(u32, AabbA)], items: &mut [Item], depth: usize) -> (AabbA, usize) {
+fn add_node(nodes: &mut Vec<Node>, boxes: &[(u32, Aabb)], items: &mut [Item], depth: usize) -> (AabbA, usize) {
     let index = nodes.len();
     nodes.push(Node::EMPTY);
     let (parts, part_count) = divide(items, depth);
@@ -59,7 +59,7 @@ fn add_node(nodes: &mut Vec<Node>, boxes: &[(u32, AabbA)], items: &mut [Item], d
         if let Some(left) = (spare_lanes + 1).checked_sub(part.len()) {
             spare_lanes = left;
             for (number, bounds) in items[part.clone()].iter().map(|item| boxes[item.index as usize]) {
-                add_child(&mut nodes[index], Child::prism(number), bounds);
+                add_child(&mut nodes[index], Child::prism(number), bounds.into());
             }
         } else {
             let child = Child::node(nodes.len());

@@ -244,13 +244,7 @@ impl Cast {
         let distance = t * path.step().length();
         let t = self.time_at(distance).unwrap_or(t) as f32;
         // Adding zero turns -0 into 0.
-        Hit {
-            with,
-            t,
-            distance: distance as f32,
-            point: point.into(),
- normal: (normal + 0.0).into(),
-        }
+        Hit { with, t, distance: distance as f32, point: point.into(), normal: (normal + 0.0).into() }
     }
 
     /// The time at which a cast by direction has gone `distance`.

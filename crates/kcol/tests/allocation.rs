@@ -257,5 +257,5 @@ fn stretched_copies_of_a_prefab_share_its_mesh() {
         world.step();
     });
     assert!(world.is_blocked(Cast::ray([9010.0, 5.0, 8990.0], [9010.0, -5.0, 8990.0])));
-    assert!(BYTES.get() - before < 2_500_000, "{}", BYTES.get() - before);
+    assert!(BYTES.get() - before < 2_000_000, "{}", BYTES.get() - before);
 }

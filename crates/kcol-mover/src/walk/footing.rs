@@ -2,8 +2,8 @@
 
 use kcol_core::DVec3;
 
-use super::{WalkSettings, Walker};
 use super::ground::{Ground, rise_from};
+use super::{WalkSettings, Walker};
 use crate::half_spaces::{HalfSpace, nearest_within};
 use crate::order::greater;
 use crate::{ContactPlane, Obstacles};
@@ -45,7 +45,8 @@ impl Walker {
             return Footing::Floor(Ground::face(*contact, &settings));
         }
         let is_underfoot = contact.normal.dot(settings.up) > MIN_UNDERFOOT;
-        let is_too_high = if is_underfoot { self.is_on_tall_face(contact) } else { !self.is_within_step(contact, contact.point) };
+        let is_too_high =
+            if is_underfoot { self.is_on_tall_face(contact) } else { !self.is_within_step(contact, contact.point) };
         if is_too_high {
             return Footing::Wall;
         }

@@ -3,9 +3,9 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x8};
 use kcol_bvh::Segment;
-use kcol_core::{Vec3, Vec3A};
 use kcol_core::lanes::{for_each_within, pick};
 use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Vec3, Vec3A};
 use kcol_mover::DCapsule;
 use kcol_narrow::cast::Path;
 use kcol_narrow::transpose;
