@@ -40,7 +40,10 @@ fn a_sweep_stops_at_the_face_and_at_an_edge() {
         let path = Path::new([x, 50.0, 20.0], [x, -50.0, 20.0], 5.0, false);
         let t = path.first_hit(&triangle).unwrap();
         assert!((t - expected).abs() < 1e-6);
-        assert!(path.describe(&packed(), t).0.distance(DVec3::new(f64::from(x).max(0.0), 0.0, 20.0)) < 1e-4);
+        assert!(
+            path.describe(&packed(), false, t)[0].as_dvec3().distance(DVec3::new(f64::from(x).max(0.0), 0.0, 20.0))
+                < 1e-4
+        );
     }
 }
 

@@ -92,7 +92,13 @@ impl Instance<'_> {
             let point = triangle.nearest(shape.middle);
             return Some((point.distance(shape.middle), point, triangle.separation(shape.middle).1));
         }
-        self.contact(prism, shape).map(|contact| (contact.gap + shape.radius, contact.point, contact.normal))
+        let ContactPlane { gap, mut point, normal, .. } = self.contact(prism, shape)?;
+        // The mover's point is over the deeper end of an axis that pierces a face, which may be far off the triangle.
+        if gap < -shape.radius {
+            let along = normal.dot(point - shape.middle) / normal.dot(shape.half_axis);
+            point = shape.middle + shape.half_axis * along.clamp(-1.0, 1.0);
+        }
+        Some((gap + shape.radius, point, normal))
     }
 
     /// The same for a prism that has been met.

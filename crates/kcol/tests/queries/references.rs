@@ -187,6 +187,10 @@ fn check_touches(mesh: &Mesh, rng: &mut Rng, length: f32) {
         let (mask, limit) = (Mask(rng.u32(..) | rng.u32(..)), [f32::INFINITY, 0.3 * length][rng.usize(..2)]);
         let mut all = reference::touches(mesh, shape);
         all.retain(|touch| mask.contains(touch.attribute));
+        let off_face = |touch: &kcol::Touch| {
+            Vec3::from(mesh.nearest_on(touch.prism, touch.point).unwrap()).distance(touch.point.into())
+        };
+        assert!(all.iter().all(|touch| off_face(touch) < 0.01 * length), "{shape:?}");
         let deepest = all.iter().map(|touch| touch.depth).filter(|&depth| -depth < limit).reduce(f32::max);
         for mesh in &meshes {
             let nearest = mesh.nearest_within(shape, limit, mask);
