@@ -22,4 +22,9 @@ export default defineConfig(
       ],
     },
   },
+  {
+    files: ["kcol/src/**"],
+    // The two WebAssembly modules each declare the same classes. `Resource` keeps their instances apart.
+    rules: { "@typescript-eslint/no-unsafe-class-instance-assignment": "off" },
+  },
 );

@@ -4,7 +4,10 @@ export default defineConfig({
   // Relative addresses let the site work from any sub-path.
   base: "./",
   worker: { format: "es" },
-  // three.js alone is over the default limit.
-  build: { chunkSizeWarningLimit: 1000 },
+  build: {
+    // three.js alone is over the default limit.
+    chunkSizeWarningLimit: 1000,
+    rolldownOptions: { input: ["index.html", "platformer.html"] },
+  },
   server: { fs: { allow: [".", "../data/demo.kcl"] } },
 });

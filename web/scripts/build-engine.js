@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 
 const TARGET = "wasm32-unknown-unknown";
 const root = fileURLToPath(new URL("../..", import.meta.url));
+const wasmOpt = join(root, "web", "node_modules", "binaryen", "bin", "wasm-opt");
 const packageFolder = join(root, "web", "kcol");
 
 /**
@@ -47,14 +48,33 @@ function wasmBindgen() {
 const libraries = run("rustc", ["--print", "target-libdir", "--target", TARGET], "install Rust from https://rustup.rs");
 if (!existsSync(libraries.trim())) spawnSync("rustup", ["target", "add", TARGET], { cwd: root, stdio: "inherit" });
 
-const simd = `target.${TARGET}.rustflags = ["-C", "target-feature=+simd128"]`;
+// Even when it optimises for size, LLVM inlines far more of what is marked `#[inline]` than pays here.
+const flags = `target.${TARGET}.rustflags = ["-Ctarget-feature=+simd128", "-Cllvm-args=-inlinehint-threshold=90"]`;
 const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-const build = ["build", "--locked", "--release", "-p", "kcol-wasm", "--target", TARGET, "--target-dir", targetFolder];
-run("cargo", [...build, "--config", simd], `it needs Rust, and \`rustup target add ${TARGET}\``);
+const build = [
+  "build",
+  "--locked",
+  "--profile",
+  "wasm",
+  "-p",
+  "kcol-wasm",
+  "--target",
+  TARGET,
+  "--target-dir",
+  targetFolder,
+];
+const compiled = join(targetFolder, TARGET, "wasm", "kcol_wasm.wasm");
+const output = ["--target", "web", "--omit-default-module-path"];
 
-const compiled = join(targetFolder, TARGET, "release", "kcol_wasm.wasm");
-const output = ["--target", "web", "--out-dir", join(packageFolder, "wasm"), "--out-name", "kcol"];
-run(wasmBindgen(), [compiled, ...output, "--remove-name-section"], "see its message above");
+// A game loads the first module. The second has files, authoring and the viewer too.
+for (const [name, features] of Object.entries({ kcol: ["--no-default-features"], full: [] })) {
+  run("cargo", [...build, ...features, "--config", flags], `it needs Rust, and \`rustup target add ${TARGET}\``);
+  const files = ["--out-dir", join(packageFolder, "wasm"), "--out-name", name];
+  run(wasmBindgen(), [compiled, ...output, ...files], "see its message above");
+  // Functions of like names have like code, which compresses better side by side. This also drops the names.
+  const wasm = join(packageFolder, "wasm", `${name}_bg.wasm`);
+  run(process.execPath, [wasmOpt, wasm, "--reorder-functions-by-name", "-o", wasm], "run `npm ci` in web/");
+}
 
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   copyFileSync(join(root, licence), join(packageFolder, licence));

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { Mesh, Source, check } from "../kcol/dist/node.js";
+import { Mesh, Source, check } from "kcol/full";
 import { MODEL, archive, kcl, kclWithHoles, kmp } from "./courses";
 import { download, open, pickFiles, picture, showTab, test } from "./page";
 

@@ -1,6 +1,6 @@
 // Small files with known faults.
 
-import { Source, build } from "../kcol/dist/node.js";
+import { Source, build } from "kcol/full";
 
 /** Two roads of 4000 by 4000 side by side at y = 1000, the second trickable. A wall hangs from the seam: a bean corner. */
 export const MODEL = Buffer.from(`

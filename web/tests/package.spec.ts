@@ -1,123 +1,191 @@
+// The package as a user gets it: packed, installed outside the checkout, and run by Node and by each bundler.
+
 import { execFileSync, execSync } from "node:child_process";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
 
-import { expect, test } from "@playwright/test";
+import { type Page, expect, test } from "@playwright/test";
+import * as esbuild from "esbuild";
+import * as vite from "vite";
+import webpack from "webpack";
 
-import { GameMesh, Mesh, type OpenOptions, Source, build, check, init } from "../kcol/dist/node.js";
+const MAX_DOWNLOAD = 400_000;
 
 const inWeb = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-const floats = (...numbers: number[]) => new Float32Array(numbers);
-const FLOOR = floats(0, 0, 0, 0, 0, 700, 700, 0, 0);
+const readText = (path: string) => readFileSync(inWeb(path), "utf8").replaceAll("\r", "");
 
-test.beforeAll(() => init());
+let folder: string;
+const write = (name: string, text: string) => writeFileSync(join(folder, name), text);
+const node = (...args: string[]) =>
+  execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8", env: { ...process.env, FORCE_COLOR: "0" } });
+const script = (code: string) => node("--input-type=module", "--eval", code).trim();
 
-test("the packed package has types, and runs the manual's examples outside the checkout", () => {
-  const folder = mkdtempSync(join(tmpdir(), "kcol-"));
-  const shell = (command: string) => execSync(command, { cwd: folder, encoding: "utf8" }).trim();
-  const node = (...args: string[]) => execFileSync(process.execPath, args, { cwd: folder, encoding: "utf8" });
+/** A game that shows its hero's height, or else the error. It keeps every export, as the largest game would. */
+const game = (wasm = "") => `
+  import * as kcol from "kcol";
+  globalThis.kcol = kcol;
+  kcol.init(${wasm}).then(() => {
+    const hero = new kcol.Character(0.4, 1.8, [0, 2, 0]);
+    hero.walk(kcol.Mesh.cuboid([9, 1, 9]), [0, -5, 0]);
+    return "height " + hero.position[1];
+  }).catch(String).then((text) => (document.body.textContent = text));`;
+const PAGE = '<!doctype html><body><script type="module" src="./main.js"></script>';
+
+/** Opens a bundler's output, and returns what the page says. */
+async function shown(page: Page, output: string): Promise<string> {
+  if (!existsSync(join(folder, output, "index.html"))) write(join(output, "index.html"), PAGE);
+  const server = await vite.preview({ ...viteOptions(), build: { outDir: output } });
+  return visit(page, server);
+}
+
+async function visit(page: Page, server: vite.PreviewServer | vite.ViteDevServer): Promise<string> {
   try {
-    writeFileSync(join(folder, "package.json"), '{ "type": "module" }');
-    shell(`npm install --offline --no-audit --no-fund ./${shell(`npm pack --silent "${inWeb("kcol")}"`)}`);
-    copyFileSync(inWeb("../data/demo.obj"), join(folder, "course.obj"));
-    const manual = readFileSync(inWeb("../docs/javascript.md"), "utf8");
-    const examples = [...manual.matchAll(/```ts\r?\n(.*?)```/gs)].map(([, code = ""], index) => {
-      writeFileSync(join(folder, `${index}.ts`), code);
-      return `${index}.ts`;
-    });
-    const types = ["--types", "node", "--typeRoots", inWeb("node_modules/@types")];
-    node(inWeb("node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", ...types, ...examples);
-
-    expect(examples).toHaveLength(2);
-    expect(node("0.js")).toBe("0,10,0\n0.25\n300,50,100 1\n");
-    node("1.js");
-    expect(readFileSync(join(folder, "course.kcl")).equals(readFileSync(inWeb("../data/demo.kcl")))).toBe(true);
+    await page.goto(String(server.resolvedUrls?.local[0]));
+    await expect(page.locator("body")).not.toBeEmpty();
+    return await page.locator("body").innerText();
   } finally {
-    rmSync(folder, { recursive: true });
+    await page.goto("about:blank");
+    await server.close();
   }
+}
+
+const viteOptions = (): vite.InlineConfig => {
+  const address = { host: "127.0.0.1", port: 4318 };
+  return { root: folder, configFile: false, logLevel: "error", server: address, preview: address };
+};
+
+test.beforeAll(() => {
+  folder = mkdtempSync(join(tmpdir(), "kcol-"));
+  const shell = (command: string) => execSync(command, { cwd: folder, encoding: "utf8" }).trim();
+  write("package.json", '{ "type": "module" }');
+  shell(`npm install --offline --no-audit --no-fund ./${shell(`npm pack --silent "${inWeb("kcol")}"`)}`);
+  write("index.html", PAGE);
+  write("main.js", game());
 });
 
-test("indexed triangles, attributes, masks and thickness reach the engine", () => {
-  const source = Source.fromTriangles(FLOOR, new Uint16Array([0, 1, 2]), [0x0c]);
-  const sunk = floats(100, -80, 100, 50);
-  expect(new Mesh(source).contacts(sunk).prisms).toHaveLength(0);
-  const mesh = new Mesh(source, { thickness: 300 });
-  expect(mesh.contacts(sunk, { mask: (1 << 31) | (1 << 0x0c) }).depths).toEqual(floats(130));
-  expect(mesh.contacts(sunk, { mask: "road" }).offsets).toEqual(new Uint32Array([0, 0]));
-  expect(mesh.cast(sunk, floats(100, -900, 100))).toMatchObject({ prisms: new Int32Array([-1]), t: floats(Infinity) });
-  expect(mesh.faces().attributes).toEqual(new Uint16Array([0x0c]));
-});
+test.afterAll(() => rmSync(folder, { recursive: true }));
 
-test("only solid types stop a cast with no mask or any slide, and pushes free a sphere from a sharp corner", () => {
-  const obj = "v 0 0 0\nv 0 0 700\nv 700 0 0\nusemtl sound_F0018\nf 1 2 3";
-  const trigger = new Mesh(Source.open("a.obj", { "a.obj": new TextEncoder().encode(obj) }));
-  const [ball, below] = [floats(100, 90, 100, 50), floats(100, -90, 100)];
-  expect([...trigger.cast(ball, below).prisms, ...trigger.cast(ball, below, { mask: "all" }).prisms]).toEqual([-1, 0]);
-  expect(trigger.slide(ball, below, { mask: "all" })).toMatchObject({
-    positions: below,
-    types: new Uint32Array([1 << 0x18]),
+test("the manual's examples compile with the package's types, and print what they say", () => {
+  mkdirSync(join(folder, "manual"));
+  copyFileSync(inWeb("../data/demo.obj"), join(folder, "course.obj"));
+  const blocks = [...readText("../docs/javascript.md").matchAll(/```ts\n(.*?)```/gs)].map(([, code = ""]) => code);
+  const platformer = readText("src/platformer/game.ts");
+  expect(blocks).toContain(platformer);
+  expect(platformer.split("\n").length).toBeLessThan(100);
+
+  const examples = blocks.filter((code) => code !== platformer);
+  examples.forEach((code, index) => write(`manual/${index}.ts`, code));
+  const types = ["--types", "node", "--typeRoots", inWeb("node_modules/@types")];
+  const files = examples.map((_, index) => `manual/${index}.ts`);
+  node(inWeb("node_modules/typescript/bin/tsc"), "--strict", "--module", "nodenext", ...types, ...files);
+  examples.forEach((code, index) => {
+    const promised = [...code.matchAll(/console\.log.* \/\/ (.*\n)/g)].map(([, line]) => line).join("");
+    expect(promised).not.toBe("");
+    expect(node(`manual/${index}.js`)).toBe(promised);
   });
-
-  const wedge = new Mesh(Source.fromTriangles(floats(...FLOOR, 0, 0, 0, 700, 350, 0, 0, 0, 700)));
-  const wedged = floats(180, 45, 100, 50);
-  expect(wedge.contacts(wedged).pushes).toBeUndefined();
-  const [x = 0, y = 0] = wedge.contacts(wedged, { pushes: true }).pushes ?? [];
-  expect([Math.round(180 + x), Math.round(45 + y)]).toEqual([212, 50]);
-  expect(new GameMesh(Source.fromTriangles(FLOOR)).contacts(wedged).pushes).toEqual(floats(0, 5, 0));
+  expect(readFileSync(join(folder, "course.kcl")).equals(readFileSync(inWeb("../data/demo.kcl")))).toBe(true);
 });
 
-test("a model is opened with its options", () => {
-  const text = "v 0 0 0\nv 0 0 9\nv 9 0 0\nf 1 2 3\ng a_F0003\nusemtl b_F000C\nf 1 2 3";
-  const files = { "a.obj": new TextEncoder().encode(text) };
-  const attributes = (options: OpenOptions) => [...new Mesh(Source.open("a.obj", files, options)).faces().attributes];
-  expect(attributes({ prefer: "material" })).toEqual([0, 0x0c]);
-  expect(attributes({ prefer: "group", skipUnflagged: true })).toEqual([3]);
+test("a missing `init` names the cure, and the two entry points can be loaded one after the other", () => {
+  const lines = script(`
+    import { Character, Mesh, Source, init } from "kcol";
+    import * as full from "kcol/full";
+    const attempt = (call) => { try { call(); console.log("works"); } catch (error) { console.log(error.message); } };
+    attempt(() => Mesh.cuboid([1, 1, 1]));
+    await init(new Uint8Array(8)).catch((error) => console.log(error.message));
+    await Promise.all([init(), init()]);
+    attempt(() => Source.open("a.obj", {}));
+    const [early, hero] = [Mesh.cuboid([1, 1, 1]), new Character(0.4, 1.8, [0, 2, 0])];
+    await full.init();
+    await init();
+    attempt(() => hero.walk(early, [0, -5, 0]));
+    attempt(() => hero.walk(Mesh.cuboid([1, 1, 1]), [0, -5, 0]));
+    attempt(() => full.check(Source.fromTriangles([0, 0, 0, 0, 0, 700, 700, 0, 0])));`);
+  const expected = [
+    "`await init()`",
+    "its URL or bytes",
+    'from "kcol/full"',
+    "works",
+    "before making anything",
+    "works",
+  ];
+  expect(lines.split("\n")).toEqual(expected.map((part) => expect.stringContaining(part)));
 });
 
-test("a build takes its options, and a check finds a degenerate triangle", () => {
-  const source = Source.fromTriangles(floats(...FLOOR, ...floats(1, 2, 3, 1, 2, 3, 1, 2, 3)));
-  const findings = [{ kind: "degenerate", severity: "warning", prism: 1, position: [1, 2, 3] }];
-  expect(check(source)).toMatchObject({ places: [{ reachable: true, findings }], usedKmp: false });
-  const built = Source.open("a.kcl", { "a.kcl": build(source, { dialect: "3ds", scale: 2 }).bytes.buffer });
-  expect(built.dialect).toBe("3ds");
-  expect(Math.max(...new Mesh(built).faces().corners)).toBeCloseTo(1400);
+test("both entry points give the same contacts and hits", () => {
+  const contactsFrom = (entry: string) =>
+    script(`
+      import { Mesh, init } from "${entry}";
+      await init();
+      const numbers = (length, phase) => Array.from({ length }, (_, at) => Math.sin(at * at + phase) + (at % 4 === 3));
+      const options = [{ rule: "overlap" }, { groupSize: 7 }, { previous: numbers(900, 1) }, { mask: 2 }];
+      const contacts = options.map((each) => Mesh.cuboid([1, 2, 1]).contacts(numbers(1200, 0), each));
+      const hits = Mesh.cuboid([1, 2, 1]).cast(numbers(1200, 0).map((x, at) => (at % 8 === 3 ? 0 : x)), numbers(900, 1));
+      console.log(JSON.stringify([contacts, hits]));`);
+  const contacts = contactsFrom("kcol");
+  expect(contacts.length).toBeGreaterThan(10_000);
+  expect(contacts).toBe(contactsFrom("kcol/full"));
 });
 
-test("a KCL keeps its dialect, the Switch's games have names, and a build takes the options of a fix", () => {
-  const source = Source.fromTriangles(FLOOR);
-  const { bytes } = build(source, { dialect: "deluxe" });
-  const kcl = Source.open("a.kcl", { "a.kcl": bytes });
-  expect([kcl.dialect, kcl.game, build(kcl).bytes]).toEqual(["switch", "deluxe", bytes]);
-  expect(() => build(source, { dialect: "switch" })).toThrow("odyssey or deluxe");
-  const { changes } = build(source, { move: [0, 5, 0], edits: [{ set: 0x2000 }] });
-  expect(changes.map(({ action }) => action)).toEqual(["set 0x2000", "moved by 0,5,0"]);
+test("a frame loop makes no garbage", () => {
+  copyFileSync(inWeb("scripts/garbage.js"), join(folder, "garbage.js"));
+  // With room for a whole round's garbage, no collection can hide any.
+  expect(node("--min-semi-space-size=64", "--no-concurrent-recompilation", "garbage.js")).toBe("0\n");
 });
 
-test("a model is opened at its scale and with its up", () => {
-  const files = { "a.obj": new TextEncoder().encode("v 0 0 0\nv 7 0 0\nv 0 7 0\nf 1 2 3") };
-  const { corners } = new Mesh(Source.open("a.obj", files, { scale: 100, up: "z" })).faces();
-  expect([...corners]).toEqual([0, 0, 0, 700, 0, 0, 0, 0, -700]);
+test("Vite builds a game whose whole download is under 400 KB", async ({ page }) => {
+  await vite.build(viteOptions());
+  const assets = join(folder, "dist", "assets");
+  const sizes = readdirSync(assets).map((name) => gzipSync(readFileSync(join(assets, name))).length);
+  const download = sizes.reduce((sum, size) => sum + size);
+  console.log(`a game downloads ${download} bytes`);
+  expect(download).toBeLessThan(MAX_DOWNLOAD);
+  expect(await shown(page, "dist")).toBe("height 0.5");
 });
 
-test("bad input throws an error that says what is wrong, and the mesh still works", () => {
-  const source = Source.fromTriangles(FLOOR);
-  const mesh = new Mesh(source);
-  const ball = floats(100, 40, 100, 50);
-  expect(() => Source.open("a.kcl", { "a.kcl": new Uint8Array(9) })).toThrow(/^a\.kcl: /);
-  expect(() => Source.open("a.kcl", {})).toThrow("no file of this name");
-  expect(() => Source.open("a.obj", { "a.obj": "v 0 0 0" as never })).toThrow("give a Uint8Array");
-  expect(() => Source.fromTriangles(FLOOR, [0, 1, 3])).toThrow("uses vertex 3");
-  expect(() => mesh.contacts(floats(1, 2, 3))).toThrow("`spheres` has 3 numbers; give a multiple of 4");
-  expect(() => mesh.contacts(ball, { rule: "moving" })).toThrow("previous");
-  expect(() => mesh.contacts(ball, { rule: "rolling" as never })).toThrow("rolling");
-  expect(() => mesh.contacts(ball, { mask: "lava" })).toThrow("`lava` is no mask");
-  expect(() => mesh.contacts(ball, { groupSize: 0 })).toThrow("groupSize");
-  expect(() => mesh.slide(ball, floats())).toThrow("`targets` has 0 numbers; give 3");
-  expect(() => new GameMesh(source).contacts(ball, { bounds: floats(1) })).toThrow("`bounds`");
-  expect(() => build(source, { scale: 0 })).toThrow("scale");
-  expect(mesh.contacts(floats()).offsets).toEqual(new Uint32Array([0]));
-  expect(mesh.contacts(floats(NaN, 0, 0, 1, ...ball)).offsets).toEqual(new Uint32Array([0, 0, 1]));
-  mesh.free();
+test("Vite's development server runs a game", async ({ page }) => {
+  const server = await vite.createServer(viteOptions());
+  expect(await visit(page, await server.listen())).toBe("height 0.5");
+});
+
+test("webpack builds a game", async ({ page }) => {
+  const compiler = webpack({
+    context: folder,
+    mode: "production",
+    entry: "./main.js",
+    output: { path: join(folder, "webpack") },
+  });
+  const stats = await promisify(compiler.run.bind(compiler))();
+  expect(stats?.compilation.errors).toEqual([]);
+  expect(await shown(page, "webpack")).toBe("height 0.5");
+});
+
+test("esbuild leaves the WebAssembly behind, and the error's cure works", async ({ page }) => {
+  const bundle = async (contents: string) => {
+    const outfile = join(folder, "esbuild", "main.js");
+    await esbuild.build({
+      stdin: { contents, resolveDir: folder },
+      bundle: true,
+      format: "esm",
+      outfile,
+      loader: { ".wasm": "file" },
+    });
+    return shown(page, "esbuild");
+  };
+  const cure = 'import url from "kcol/kcol.wasm"';
+  expect(await bundle(game())).toContain(`\`${cure}\` and \`--loader:.wasm=file\``);
+  expect(await bundle(`${cure};${game("url")}`)).toBe("height 0.5");
 });

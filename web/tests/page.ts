@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 
 import { type Page, test as base, expect } from "@playwright/test";
 
-import { init } from "../kcol/dist/node.js";
+import { init } from "kcol/full";
 
 /** Each test starts on the demo, and fails if the page logs an error or asks for anything but its own files. */
 export const test = base.extend({

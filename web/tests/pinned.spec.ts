@@ -4,16 +4,7 @@ import { readFileSync } from "node:fs";
 
 import { expect, test } from "@playwright/test";
 
-import {
-  type ContactOptions,
-  type Contacts,
-  GameMesh,
-  type Hits,
-  Mesh,
-  Source,
-  build,
-  init,
-} from "../kcol/dist/node.js";
+import { type ContactOptions, type Contacts, GameMesh, type Hits, Mesh, Source, build, init } from "kcol/full";
 
 const GROUPS = 512;
 const GROUP_SIZE = 8;

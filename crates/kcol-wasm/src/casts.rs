@@ -1,4 +1,4 @@
-//! Casts and slides: reading their arguments, and laying out their answers.
+//! Batches of casts and slides: reading their arguments, and laying out their answers.
 
 use js_sys::Object;
 use kcol::{Cast, Hit, Slide, Sphere, Touch};
@@ -29,10 +29,11 @@ pub fn read(spheres: &[f32], targets: &[f32], options: Option<Object>) -> Result
 pub fn hits(hits: &[Option<Hit>]) -> JsValue {
     let hits = || hits.iter();
     object! {
+        found: hits().map(|hit| u8::from(hit.is_some())).collect::<Vec<_>>(),
         prisms: hits().map(|hit| hit.map_or(-1, |hit| hit.prism.cast_signed())).collect::<Vec<_>>(),
-        t: hits().map(|hit| hit.map_or(f32::INFINITY, |hit| hit.t)).collect::<Vec<_>>(),
-        points: hits().flat_map(|hit| hit.map_or([0.0; 3], |hit| hit.point)).collect::<Vec<_>>(),
-        normals: hits().flat_map(|hit| hit.map_or([0.0; 3], |hit| hit.normal)).collect::<Vec<_>>(),
+        t: hits().map(|hit| hit.map_or(f32::NAN, |hit| hit.t)).collect::<Vec<_>>(),
+        points: hits().flat_map(|hit| hit.map_or([f32::NAN; 3], |hit| hit.point)).collect::<Vec<_>>(),
+        normals: hits().flat_map(|hit| hit.map_or([f32::NAN; 3], |hit| hit.normal)).collect::<Vec<_>>(),
         attributes: hits().map(|hit| hit.map_or(0, |hit| hit.attribute)).collect::<Vec<_>>(),
     }
 }
@@ -40,10 +41,11 @@ pub fn hits(hits: &[Option<Hit>]) -> JsValue {
 fn touches(touches: impl Iterator<Item = Option<Touch>> + Clone) -> JsValue {
     let touches = || touches.clone();
     object! {
+        found: touches().map(|touch| u8::from(touch.is_some())).collect::<Vec<_>>(),
         prisms: touches().map(|touch| touch.map_or(-1, |touch| touch.prism.cast_signed())).collect::<Vec<_>>(),
-        depths: touches().map(|touch| touch.map_or(0.0, |touch| touch.depth)).collect::<Vec<_>>(),
-        points: touches().flat_map(|touch| touch.map_or([0.0; 3], |touch| touch.point)).collect::<Vec<_>>(),
-        normals: touches().flat_map(|touch| touch.map_or([0.0; 3], |touch| touch.normal)).collect::<Vec<_>>(),
+        depths: touches().map(|touch| touch.map_or(f32::NAN, |touch| touch.depth)).collect::<Vec<_>>(),
+        points: touches().flat_map(|touch| touch.map_or([f32::NAN; 3], |touch| touch.point)).collect::<Vec<_>>(),
+        normals: touches().flat_map(|touch| touch.map_or([f32::NAN; 3], |touch| touch.normal)).collect::<Vec<_>>(),
         attributes: touches().map(|touch| touch.map_or(0, |touch| touch.attribute)).collect::<Vec<_>>(),
     }
 }

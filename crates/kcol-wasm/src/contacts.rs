@@ -1,11 +1,14 @@
 //! Sphere queries: reading their arguments, and laying out their answers.
 
 use js_sys::Object;
-use kcol::{AnyMesh, Batch, Cast, Contact, Mask, Sphere};
+use kcol::{Batch, Cast, Contact, Mask, Sphere};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::js::{self, Floats, Result, object};
+
+/// The most contacts in one answer. WebAssembly has 4 GiB at best, and never gives any back.
+const MAX_CONTACTS: usize = 1 << 24;
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -14,7 +17,6 @@ struct ContactOptions {
     previous: Option<Floats>,
     mask: Option<Mask>,
     group_size: Option<usize>,
-    bounds: Option<Floats>,
     pushes: Option<bool>,
 }
 
@@ -30,9 +32,8 @@ enum Rule {
 pub struct Request<'a> {
     pub spheres: &'a [Sphere],
     pub mask: Mask,
+    #[cfg_attr(not(feature = "full"), expect(dead_code))]
     pub group_size: Option<usize>,
-    /// The spheres that the game's cache is filled for, flat.
-    pub bounds: Option<Vec<f32>>,
     pub wants_pushes: bool,
     rule: Rule,
     previous: Vec<[f32; 3]>,
@@ -40,7 +41,7 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn read(spheres: &'a [f32], options: Option<Object>) -> Result<Self> {
-        let ContactOptions { rule, previous, mask, group_size, bounds, pushes } = js::options(options)?;
+        let ContactOptions { rule, previous, mask, group_size, pushes } = js::options(options)?;
         let spheres = js::rows("spheres", spheres)?;
         let rule = rule.unwrap_or(if previous.is_some() { Rule::Moving } else { Rule::Still });
         let previous = match (rule, previous) {
@@ -52,8 +53,7 @@ impl<'a> Request<'a> {
             return Err(JsError::new("`groupSize` is 0; give 1 or more, or leave it out"));
         }
         let mask = mask.unwrap_or(Mask::ALL);
-        let bounds = bounds.map(|flat| flat.0.to_vec());
-        Ok(Self { spheres, mask, group_size, bounds, wants_pushes: pushes == Some(true), rule, previous })
+        Ok(Self { spheres, mask, group_size, wants_pushes: pushes == Some(true), rule, previous })
     }
 
     /// The batch of up to `count` spheres from `start` on.
@@ -68,14 +68,31 @@ impl<'a> Request<'a> {
         batch.mask(self.mask)
     }
 
-    /// Answers all the spheres in one batch.
-    pub fn answer(&self, mesh: &dyn AnyMesh) -> Answers {
-        let batch = self.batch(0, self.spheres.len());
+    /// Answers all the spheres, a part at a time, so that too many contacts are refused before they fill the memory.
+    #[cfg(feature = "full")]
+    pub fn answer(&self, mesh: &dyn kcol::AnyMesh) -> Result<Answers> {
+        const SPHERES_PER_PART: usize = 256;
+        let part_len = SPHERES_PER_PART.next_multiple_of(self.group_size.unwrap_or(1));
         let mut contacts = kcol::Contacts::new();
-        mesh.batch(self.group_size.map_or(batch, |size| batch.groups_of(size)), &mut contacts);
         let mut answers = Answers::new();
-        answers.extend(&contacts);
-        answers
+        for start in (0..self.spheres.len()).step_by(part_len) {
+            let batch = self.batch(start, part_len);
+            mesh.try_batch(self.group_size.map_or(batch, |size| batch.groups_of(size)), &mut contacts)?;
+            answers.extend(&contacts)?;
+        }
+        Ok(answers)
+    }
+
+    /// The same answers, a sphere at a time. The code for batches and groups would add a tenth to a game's download.
+    #[cfg(not(feature = "full"))]
+    pub fn answer(&self, mesh: &kcol::Mesh) -> Result<Answers> {
+        let mut contacts = kcol::Contacts::new();
+        let mut answers = Answers::new();
+        for query in self.batch(0, self.spheres.len()).queries() {
+            mesh.contacts(query, &mut contacts);
+            answers.extend(&contacts)?;
+        }
+        Ok(answers)
     }
 
     /// The move that frees each sphere from the solid types in the mask.
@@ -98,14 +115,20 @@ impl Answers {
         Self { offsets: vec![0], contacts: Vec::new() }
     }
 
-    pub fn extend(&mut self, contacts: &kcol::Contacts) {
+    pub fn extend(&mut self, contacts: &kcol::Contacts) -> Result<()> {
+        if self.contacts.len() + contacts.all().len() > MAX_CONTACTS {
+            let cure = "ask about fewer or smaller spheres at once";
+            return Err(JsError::new(&format!("there are over {MAX_CONTACTS} contacts; {cure}")));
+        }
         for list in contacts.iter() {
             self.contacts.extend_from_slice(list);
             self.offsets.push(self.contacts.len() as u32);
         }
+        Ok(())
     }
 
     /// The contacts of each sphere.
+    #[cfg(feature = "full")]
     pub fn lists(&self) -> impl Iterator<Item = &[Contact]> {
         self.offsets.windows(2).map(|ends| &self.contacts[ends[0] as usize..ends[1] as usize])
     }

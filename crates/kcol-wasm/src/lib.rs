@@ -1,14 +1,26 @@
-//! kcol for JavaScript. The npm package in `web/kcol` exports all of this but the module `viewer`.
+//! The WebAssembly half of the npm package in `web/kcol`, whose TypeScript checks every argument first.
 //!
-//! Results are plain objects and typed arrays, copied out of WebAssembly's memory. `types.d.ts` declares them.
+//! Batches and reports are plain objects and typed arrays. The calls of a frame loop pass numbers through shared memory
+//! instead, as `arguments` and `answer` lay them out, so that they make no garbage.
 
+mod answer;
+mod arguments;
+#[cfg(feature = "full")]
 mod author;
 mod casts;
+mod character;
 mod contacts;
+#[cfg(feature = "full")]
+mod game_mesh;
 mod js;
 mod mesh;
+#[cfg(feature = "full")]
+mod open;
+mod scene;
 mod source;
+#[cfg(feature = "full")]
 mod viewer;
+mod world;
 
 use wasm_bindgen::prelude::*;
 

@@ -1,127 +1,110 @@
-//! Meshes under the two rule sets.
+//! Meshes under the default rules, and their batches.
+
+use std::sync::Arc;
 
 use js_sys::Object;
-use kcol::{Contacts, Face, GameCache, Settings, Sphere};
+use kcol::{Face, Mask, Settings, Surfaces};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::casts;
-use crate::contacts::{Answers, Request};
+use crate::contacts::Request;
 use crate::js::{self, Result, object};
-use crate::source::Source;
+use crate::source::{Source, describe_name};
 
-/// Triangles prepared for queries under the default rules. It never changes.
+/// Triangles prepared for queries. Worlds and objects share it.
 #[wasm_bindgen]
-pub struct Mesh(kcol::Mesh);
+pub struct Mesh(pub(crate) Arc<kcol::Mesh>);
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct MeshOptions {
     thickness: Option<f32>,
+    two_sided: Option<bool>,
+    up: Option<[f32; 3]>,
+    max_slope: Option<f32>,
+    solid: Option<Mask>,
+    one_way: Option<Mask>,
+}
+
+impl MeshOptions {
+    fn settings(&self, own: Surfaces) -> Settings {
+        let floors = self.max_slope.map(|degrees| Surfaces::by_slope([0.0, 1.0, 0.0], degrees));
+        let floors = self.up.map(|up| floors.unwrap_or_default().with_up(up)).or(floors).unwrap_or(own);
+        let surfaces = floors.with_solid(self.solid.unwrap_or(own.solid()));
+        let mut settings = Settings::default();
+        settings.surfaces = Some(surfaces.with_one_way(self.one_way.unwrap_or(own.one_way())));
+        settings.thickness = self.thickness;
+        settings.two_sided = self.two_sided;
+        settings
+    }
 }
 
 #[wasm_bindgen]
 impl Mesh {
-    /// Prepares `source`, which can then be freed.
+    /// Prepares `source`.
     #[wasm_bindgen(constructor)]
-    pub fn new(
-        source: &Source,
-        #[wasm_bindgen(unchecked_optional_param_type = "MeshOptions")] options: Option<Object>,
-    ) -> Result<Mesh> {
-        let mut settings = Settings::default();
-        settings.thickness = js::options::<MeshOptions>(options)?.thickness;
-        Ok(Self(kcol::Mesh::with_settings(&source.0, &settings)?))
+    pub fn new(source: &Source, options: Option<Object>) -> Result<Mesh> {
+        let settings = js::options::<MeshOptions>(options)?.settings(source.0.surfaces());
+        Ok(Self(kcol::Mesh::with_settings(&source.0, &settings)?.into()))
     }
 
-    /// Every triangle that is not degenerate, ready to draw.
-    #[wasm_bindgen(unchecked_return_type = "Faces")]
+    /// A closed box around the origin.
+    pub fn cuboid(x: f32, y: f32, z: f32) -> Result<Mesh> {
+        Ok(Self(kcol::Mesh::cuboid([x, y, z])?.into()))
+    }
+
+    /// A copy with no solid type.
+    #[wasm_bindgen(js_name = toZone)]
+    pub fn to_zone(&self) -> Mesh {
+        Self(kcol::Mesh::clone(&self.0).into_zone().into())
+    }
+
+    /// The group and the material of a prism, or null.
+    #[wasm_bindgen(js_name = nameOf)]
+    pub fn name_of(&self, prism: u32) -> JsValue {
+        self.0.name_of(prism).map_or(JsValue::NULL, describe_name)
+    }
+
+    /// Every triangle that is not degenerate.
     pub fn faces(&self) -> JsValue {
         faces(&self.0.faces().collect::<Vec<_>>())
     }
 
-    /// What each sphere touches. `spheres` has x, y, z and the radius of each.
-    #[wasm_bindgen(unchecked_return_type = "Contacts")]
-    pub fn contacts(
-        &self,
-        spheres: &[f32],
-        #[wasm_bindgen(unchecked_optional_param_type = "ContactOptions")] options: Option<Object>,
-    ) -> Result<JsValue> {
+    /// What each sphere touches.
+    pub fn contacts(&self, spheres: &[f32], options: Option<Object>) -> Result<JsValue> {
         let request = Request::read(spheres, options)?;
-        let pushes = request.wants_pushes.then(|| request.pushes(&self.0).flatten().collect());
-        Ok(request.answer(&self.0).into_js(pushes))
+        let answers = request.answer(self.0.as_ref())?;
+        Ok(answers.into_js(request.wants_pushes.then(|| request.pushes(&self.0).flatten().collect())))
     }
 
-    /// The first hit of each sphere on its way to its target. A sphere of radius 0 is a ray.
-    ///
-    /// With no mask, it hits only solid types.
-    #[wasm_bindgen(unchecked_return_type = "Hits")]
-    pub fn cast(
-        &self,
-        spheres: &[f32],
-        targets: &[f32],
-        #[wasm_bindgen(unchecked_optional_param_type = "CastOptions")] options: Option<Object>,
-    ) -> Result<JsValue> {
+    /// The first hit of each sphere on its way to its target.
+    #[wasm_bindgen(js_name = castBatch)]
+    pub fn cast_batch(&self, spheres: &[f32], targets: &[f32], options: Option<Object>) -> Result<JsValue> {
+        let casts = casts::read(spheres, targets, options)?;
         let mut hits = Vec::new();
-        self.0.cast_batch(&casts::read(spheres, targets, options)?, &mut hits);
+        // The answers are the same either way. The code for packets of rays is left out of a game's download.
+        if cfg!(feature = "full") {
+            self.0.cast_batch(&casts, &mut hits);
+        } else {
+            hits.extend(casts.iter().map(|&cast| self.0.cast(cast)));
+        }
         Ok(casts::hits(&hits))
     }
 
-    /// Moves each sphere as near to its target as it can get by sliding along what it hits.
-    ///
-    /// It first leaves anything that it overlaps. Only solid types stop it.
-    #[wasm_bindgen(unchecked_return_type = "Slides")]
-    pub fn slide(
-        &self,
-        spheres: &[f32],
-        targets: &[f32],
-        #[wasm_bindgen(unchecked_optional_param_type = "CastOptions")] options: Option<Object>,
-    ) -> Result<JsValue> {
+    /// The slide of each sphere towards its target.
+    #[wasm_bindgen(js_name = slideBatch)]
+    pub fn slide_batch(&self, spheres: &[f32], targets: &[f32], options: Option<Object>) -> Result<JsValue> {
         let mut slides = Vec::new();
         self.0.slide_batch(&casts::read(spheres, targets, options)?, &mut slides);
         Ok(casts::slides(&slides))
     }
 }
 
-/// A KCL that answers as Mario Kart Wii does: the same prisms in the same order, with the same bits and faults.
-#[wasm_bindgen]
-pub struct GameMesh(kcol::GameMesh);
-
-#[wasm_bindgen]
-impl GameMesh {
-    /// Prepares `source`, which can then be freed. A model is first built into a KCL.
-    #[wasm_bindgen(constructor)]
-    pub fn new(source: &Source) -> Result<GameMesh> {
-        Ok(Self(kcol::GameMesh::new(&source.0)?))
-    }
-
-    /// What each sphere touches. `spheres` has x, y, z and the radius of each.
-    #[wasm_bindgen(unchecked_return_type = "GameContacts")]
-    pub fn contacts(
-        &self,
-        spheres: &[f32],
-        #[wasm_bindgen(unchecked_optional_param_type = "GameContactOptions")] options: Option<Object>,
-    ) -> Result<JsValue> {
-        let request = Request::read(spheres, options)?;
-        let answers = match &request.bounds {
-            Some(bounds) => self.answer_through_cache(&request, bounds)?,
-            None => request.answer(&self.0),
-        };
-        let pushes = answers.lists().flat_map(|contacts| self.0.response(contacts).push).collect();
-        Ok(answers.into_js(Some(pushes)))
-    }
-
-    fn answer_through_cache(&self, request: &Request<'_>, bounds: &[f32]) -> Result<Answers> {
-        let group_size = request.group_size.unwrap_or(request.spheres.len().max(1));
-        let bounds: &[Sphere] = js::exact_rows("bounds", bounds, request.spheres.len().div_ceil(group_size))?;
-        let mut cache = GameCache::new();
-        let mut contacts = Contacts::new();
-        let mut answers = Answers::new();
-        for (group, &bound) in bounds.iter().enumerate() {
-            self.0.fill_cache(&mut cache, bound, request.mask);
-            self.0.group(request.batch(group * group_size, group_size), &cache, &mut contacts);
-            answers.extend(&contacts);
-        }
-        Ok(answers)
-    }
+/// The bits of a mask that is given by names.
+#[wasm_bindgen(js_name = parseMask)]
+pub fn parse_mask(names: &str) -> Result<u32> {
+    Ok(names.parse::<Mask>()?.0)
 }
 
 pub fn faces(faces: &[Face]) -> JsValue {

@@ -1,51 +1,37 @@
-//! Opening files and triangles.
+//! Triangles, before they are prepared.
 
-use js_sys::{Array, Object, Uint8Array};
+use std::iter::repeat_n;
+
+use js_sys::Array;
+use kcol::Name;
+use kcol_source::Labels;
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
-use crate::author::library_options;
-use crate::js::{self, Result};
+use crate::js::{self, Result, array, object};
 
 /// A course or a model, decoded and validated. Meshes, builds and checks start from one.
 #[wasm_bindgen]
 pub struct Source(pub(crate) kcol::Source);
 
-/// The options of opening that are applied to the decoded model.
-#[derive(Default, Deserialize)]
-struct ModelOptions {
-    scale: Option<f32>,
-    up: Option<String>,
+/// A run of triangles that are drawn together.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Piece {
+    name: Name,
+    is_double_sided: bool,
 }
 
 #[wasm_bindgen]
 impl Source {
-    /// Opens the file `path` among `files`, which has each file's bytes under its name.
-    ///
-    /// It may be a KCL, an archive, an OBJ or a glTF. A flag file, a KMP and a glTF's buffers are looked for among
-    /// `files` as they would be on disk, and a path such as `track.szs/name.kcl` chooses a file in an archive.
-    pub fn open(
-        path: &str,
-        #[wasm_bindgen(unchecked_param_type = "Record<string, Uint8Array | ArrayBuffer>")] files: &Object,
-        #[wasm_bindgen(unchecked_optional_param_type = "OpenOptions")] options: Option<Object>,
-    ) -> Result<Source> {
-        let ModelOptions { scale, up } = js::options(options.clone())?;
-        let files = Object::entries(files).iter().map(named_bytes).collect::<Result<Vec<_>>>()?;
-        let mut source = kcol::Source::from_files(path, &files, &library_options(options)?)?;
-        if let Some(scale) = scale {
-            source = source.scaled(scale)?;
-        }
-        Ok(Self(source.turned_upright(up.map(|axis| axis.parse()).transpose()?.unwrap_or_default())?))
-    }
-
     /// Takes triangles that run counter-clockwise seen from the front, with one attribute each, or none for all 0.
     ///
     /// `positions` has x, y and z for each vertex. With no `indices`, every three vertices are a triangle.
     #[wasm_bindgen(js_name = fromTriangles)]
     pub fn from_triangles(
         positions: &[f32],
-        #[wasm_bindgen(unchecked_optional_param_type = "ArrayLike<number>")] indices: Option<Vec<u32>>,
-        #[wasm_bindgen(unchecked_optional_param_type = "ArrayLike<number>")] attributes: Option<Vec<u16>>,
+        indices: Option<Vec<u32>>,
+        attributes: Option<Vec<u16>>,
     ) -> Result<Source> {
         let attributes = attributes.unwrap_or_default();
         Ok(Self(match indices {
@@ -55,6 +41,32 @@ impl Source {
                 kcol::Source::from_indexed(vertices, js::rows("indices", &indices)?, &attributes)?
             }
         }))
+    }
+
+    /// Takes the corners of triangles, and the runs of them that are drawn together.
+    #[wasm_bindgen(js_name = fromPieces)]
+    pub fn from_pieces(corners: &[f32], pieces: JsValue) -> Result<Source> {
+        let pieces: Vec<Piece> = serde_wasm_bindgen::from_value(pieces)?;
+        let mut labels = Labels::default();
+        let mut attributes = Vec::new();
+        for (Piece { name, is_double_sided }, index) in pieces.into_iter().zip(0..) {
+            attributes.extend(repeat_n(name.attribute.unwrap_or(0), name.triangles));
+            labels.name_indices.extend(repeat_n(index, name.triangles));
+            labels.is_double_sided.extend(repeat_n(is_double_sided, name.triangles));
+            labels.names.push(name);
+        }
+        Ok(Self(labels.given_to(kcol::Source::from_triangles(js::rows("corners", corners)?, &attributes)?)?))
+    }
+
+    /// Each pair of a group and a material.
+    pub fn names(&self) -> Array {
+        array(self.0.names().iter().map(describe_name))
+    }
+
+    /// The triangles of the names for which `wanted` has a 1.
+    pub fn select(&self, wanted: &[u8]) -> Result<Source> {
+        let mut wanted = wanted.iter();
+        Ok(Self(self.0.select(|_| wanted.next() == Some(&1))?))
     }
 
     /// The number of prisms or triangles, degenerate ones included.
@@ -82,12 +94,6 @@ impl Source {
     }
 }
 
-fn named_bytes(entry: JsValue) -> Result<(String, Vec<u8>)> {
-    let entry = Array::from(&entry);
-    let name = entry.get(0).as_string().unwrap_or_default();
-    let bytes = entry.get(1);
-    if !bytes.is_instance_of::<Uint8Array>() && !bytes.is_instance_of::<js_sys::ArrayBuffer>() {
-        return Err(JsError::new(&format!("`files` has no bytes for `{name}`; give a Uint8Array or an ArrayBuffer")));
-    }
-    Ok((name, Uint8Array::new(&bytes).to_vec()))
+pub fn describe_name(name: &Name) -> JsValue {
+    object! { group: &name.group, material: &name.material }
 }

@@ -21,11 +21,6 @@ export interface OpenOptions {
   up?: "y" | "z";
 }
 
-export interface MeshOptions {
-  /** How far each prism extends behind its face. A KCL has its own, and any other mesh has 0. */
-  thickness?: number;
-}
-
 export interface Faces {
   /** Each face's index in the source. */
   prisms: Uint32Array;
@@ -76,15 +71,17 @@ export interface GameContacts extends Contacts {
   pushes: Float32Array;
 }
 
-export interface CastOptions {
+export interface BatchCastOptions {
   /** The types to meet. The default is the solid ones, and only those ever stop a slide. */
   mask?: Mask;
   /** Whether the backs of triangles are hit too. */
   twoSided?: boolean;
 }
 
-/** One entry for each cast. A miss has the prism -1, a `t` of infinity, and zeros for the rest. */
+/** One entry for each cast. A miss has the prism -1, the attribute 0, and NaN for the rest. */
 export interface Hits {
+  /** 1 for a hit, and 0 for a miss. */
+  found: Uint8Array;
   prisms: Int32Array;
   /** The time of impact, as a fraction of the way. */
   t: Float32Array;
@@ -95,8 +92,10 @@ export interface Hits {
   attributes: Uint16Array;
 }
 
-/** One entry for each sphere. Where it touches nothing, the prism is -1 and the rest is zeros. */
+/** One entry for each sphere. Where it touches nothing, the prism is -1, the attribute is 0, and the rest is NaN. */
 export interface Touches {
+  /** 1 for a sphere that touches one, and otherwise 0. */
+  found: Uint8Array;
   prisms: Int32Array;
   /** How far the sphere would have gone in, along the normal. */
   depths: Float32Array;

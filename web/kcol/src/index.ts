@@ -1,33 +1,11 @@
-/// <reference lib="esnext.disposable" preserve="true" />
+// The entry point `kcol`, with all that a game needs.
 
-import instantiate, { type InitInput } from "../wasm/kcol.js";
+import * as bindings from "../wasm/kcol.js";
+import { type InitInput, isLoaded, loader } from "./engine.js";
 
-export { GameMesh, Mesh, Source, build, check } from "../wasm/kcol.js";
-export type {
-  BuildOptions,
-  Built,
-  CastOptions,
-  CheckOptions,
-  CheckReport,
-  ContactOptions,
-  Contacts,
-  Dialect,
-  Faces,
-  Finding,
-  FixOptions,
-  GameContactOptions,
-  GameContacts,
-  Hits,
-  InitInput,
-  Mask,
-  MeshOptions,
-  OpenOptions,
-  Place,
-  Rule,
-  Slides,
-  Touches,
-  Vector,
-} from "../wasm/kcol.js";
+export * from "./api.js";
+
+const load = loader(bindings, "kcol/kcol.wasm", () => new URL("../wasm/kcol_bg.wasm", import.meta.url));
 
 /**
  * Loads the engine. Await it once, before anything else.
@@ -35,5 +13,5 @@ export type {
  * @param wasm The URL, bytes or compiled module of `kcol/kcol.wasm`. By default it is the file in this package.
  */
 export async function init(wasm?: InitInput): Promise<void> {
-  await instantiate(wasm === undefined ? undefined : { module_or_path: wasm });
+  if (!isLoaded()) await load(wasm);
 }

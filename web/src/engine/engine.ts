@@ -1,6 +1,6 @@
 import { type Remote, wrap } from "comlink";
 
-import wasmUrl from "../../kcol/wasm/kcol_bg.wasm?url";
+import wasmUrl from "../../kcol/wasm/full_bg.wasm?url";
 import type { CourseFiles } from "./files";
 import type { Api } from "./worker";
 
