@@ -32,7 +32,7 @@ pub struct Course {
 pub(crate) struct Shared {
     pub mesh: Arc<GameMesh>,
     /// For each object, its meshes.
-    object_meshes: Vec<Vec<Arc<GameMesh>>>,
+    pub object_meshes: Vec<Vec<Arc<GameMesh>>>,
     pub squares: Squares,
 }
 
@@ -212,9 +212,15 @@ impl Course {
             for &index in self.search.found() {
                 let object = &mut self.objects[index];
                 object.reach(self.timer);
+                let MeshState { placement, cache } = &object.meshes[object.mesh_in_use];
+                let cache = uses_caches.then_some(&cache.contents);
+                let sphere = placement.local_sphere(tally.check.sphere);
+                // Most objects end here, which spares the tally from changing its frame and back.
+                if cache.is_some_and(|cache| cache.rules_out(sphere, tally.check.mask)) {
+                    continue;
+                }
                 let mesh = &self.shared.object_meshes[index][object.mesh_in_use];
-                let cache = uses_caches.then_some(&object.meshes[object.mesh_in_use].cache.contents);
-                tally.add_object(index, object, |tally| mesh.tally(cache, tally, &mut self.log));
+                tally.add_object(index, object, sphere, |tally| mesh.tally(cache, tally, &mut self.log));
             }
         });
     }

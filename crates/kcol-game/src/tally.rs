@@ -4,7 +4,7 @@
 //! the parts of a collision that the caller does not read are never copied.
 
 use kcol_core::attribute::SOFT;
-use kcol_core::{Mask, Vec3, Vec3A, Vec4, console};
+use kcol_core::{Mask, Sphere, Vec3, Vec3A, Vec4, console};
 use kcol_pipeline::Contact;
 
 use crate::check::Detail;
@@ -70,12 +70,19 @@ impl Tally {
         }
     }
 
-    /// Adds an object, whose mesh `try_mesh` is to try. Its solid contacts add up in its own frame first.
+    /// Adds an object, whose mesh `try_mesh` is to try. Its solid contacts add up first in its own frame, where the
+    /// check's sphere is `local_sphere`.
     #[inline(always)]
-    pub fn add_object(&mut self, index: usize, object: &ObjectState, try_mesh: impl FnOnce(&mut Self)) {
+    pub fn add_object(
+        &mut self,
+        index: usize,
+        object: &ObjectState,
+        local_sphere: Sphere,
+        try_mesh: impl FnOnce(&mut Self),
+    ) {
         let placement = &object.meshes[object.mesh_in_use].placement;
         let Self { check: Check { sphere, previous, detail, .. }, is_hit, solid, .. } = *self;
-        self.check.sphere = placement.local_sphere(sphere);
+        self.check.sphere = local_sphere;
         if let Some(previous) = previous {
             self.check.previous = Some(placement.local_point(previous));
         }

@@ -77,6 +77,12 @@ impl GameCache {
         if self.types.0 & mask.0 == 0 { Some(Nearby::none(&self.quads)) } else { Nearby::new(&self.quads, sphere) }
     }
 
+    /// Whether a cached check is sure to find nothing on its mesh.
+    #[inline(always)]
+    pub(crate) fn rules_out(&self, sphere: Sphere, mask: Mask) -> bool {
+        self.prisms.is_empty() || self.nearby(sphere, mask).is_some_and(|nearby| nearby.is_empty())
+    }
+
     /// Adds those of the first `len` prisms that the bound overlaps.
     #[inline(always)]
     fn add_overlapped<S: Simd>(&mut self, simd: S, mesh: &GameMesh, bound: &Query, prisms: &[u32; LANES], len: usize) {

@@ -19,9 +19,6 @@ impl GameMesh {
     #[inline(always)]
     pub(crate) fn tally(&self, cache: Option<&GameCache>, tally: &mut Tally, log: &mut Log) {
         let Some(cache) = cache else { return self.tally_leaf(tally, log) };
-        if cache.prisms().is_empty() {
-            return;
-        }
         match cache.nearby(tally.check.sphere, tally.check.mask) {
             Some(nearby) if nearby.is_empty() => {}
             Some(nearby) if nearby.are_few() => self.tally_nearby(nearby, tally, log),
