@@ -345,7 +345,8 @@ KcolStatus kcol_course_state_size(const KcolCourse *course, size_t *size);
 
 // Writes all that a course remembers, but for its meshes. `size` is what kcol_course_state_size gives.
 //
-// The bytes hold no pointer, need no alignment, and are the same on every machine.
+// The bytes hold no pointer, need no alignment, and are the same on every machine. On failure they are left as they
+// were.
 KcolStatus kcol_course_save_state(const KcolCourse *course, void *bytes, size_t size);
 
 // Takes up the `size` bytes that kcol_course_save_state wrote. On failure the course is left as it was.

@@ -4,8 +4,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use kcol::Mask;
 use kcol::game::Course;
+use kcol::{Error, Mask};
 
 use crate::geometry::KcolSphere;
 use crate::mesh::KcolGameMesh;
@@ -67,7 +67,8 @@ pub extern "C" fn kcol_course_state_size(
 
 /// Writes all that a course remembers, but for its meshes. `size` is what kcol_course_state_size gives.
 ///
-/// The bytes hold no pointer, need no alignment, and are the same on every machine.
+/// The bytes hold no pointer, need no alignment, and are the same on every machine. On failure they are left as they
+/// were.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kcol_course_save_state(
     course: Option<&KcolCourse>,
@@ -76,6 +77,13 @@ pub unsafe extern "C" fn kcol_course_save_state(
 ) -> KcolStatus {
     guard(|| {
         let course = &required(course, "course")?.0;
+        // This comes before anything is written, since the bytes may hold an earlier state.
+        if size != course.state_size() {
+            return Err(Error::bad_input(format!(
+                "this course's state takes {} bytes, not {size}; give what kcol_course_state_size gives now",
+                course.state_size()
+            )));
+        }
         // SAFETY: the header asks for room for `size` bytes.
         let bytes = unsafe { output_array::<u8>(bytes.cast(), size, "bytes") }?;
         bytes.fill(MaybeUninit::new(0));

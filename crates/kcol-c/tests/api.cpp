@@ -188,7 +188,10 @@ void test_objects_and_state(const KcolGameMesh *mesh) {
     EXPECT_OK(kcol_course_load_state(course, &state[1], size));
     EXPECT(logged_push(course) == 15);
 
-    EXPECT_ERROR(kcol_course_save_state(course, state.data(), size + 1), KCOL_STATUS_BAD_INPUT, "give that many");
+    EXPECT_ERROR(kcol_course_save_state(course, state.data(), size + 1), KCOL_STATUS_BAD_INPUT, "state_size");
+    // The failure has left the earlier state whole.
+    EXPECT_OK(kcol_course_load_state(course, &state[1], size));
+    EXPECT_ERROR(kcol_course_load_state(course, &state[1], size - 1), KCOL_STATUS_BAD_INPUT, "all that was saved");
     EXPECT_ERROR(kcol_course_load_state(course, "no state", 8), KCOL_STATUS_BAD_INPUT, "not a course's state");
     EXPECT_ERROR(kcol_course_use_object_mesh(course, lift, 2), KCOL_STATUS_BAD_INPUT, "no mesh 2");
     EXPECT_ERROR(kcol_course_set_object_enabled(course, 1, 1), KCOL_STATUS_BAD_INPUT, "no object 1");

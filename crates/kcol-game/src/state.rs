@@ -172,7 +172,11 @@ impl<'a> Records<'a> {
             }
         }
         if bytes.len() != course.state_size() {
-            return Err(mismatch(format!("it has {} bytes where {} are expected", bytes.len(), course.state_size())));
+            let (given, size) = (bytes.len(), course.state_size());
+            return Err(Error::bad_input(format!(
+                "the state does not match this course: it has {given} bytes where {size} are expected; give all that \
+                 was saved, and add the same meshes, in the same order"
+            )));
         }
         let (header, rest) = bytes.split_at(size_of::<Header>());
         let (found, rest) = rest.split_at(course.objects.len() * size_of::<Word>());
@@ -188,16 +192,6 @@ impl<'a> Records<'a> {
     /// Checks all that loading relies on, so that a bad state changes nothing.
     fn validate(&self, course: &Course) -> Result<()> {
         let Self { header, found, objects, meshes } = *self;
-        let is_object = |object: &Word| object.index() < objects.len();
-        if !found.get(..header.found_count.index()).is_some_and(|found| found.iter().all(is_object)) {
-            return Err(damaged("its search has found objects that do not exist"));
-        }
-        let is_entry = |[attribute, _, _, object]: &[Word; 4]| {
-            u16::try_from(attribute.integer()).is_ok() && (object.integer() == NO_INDEX || is_object(object))
-        };
-        if !header.log.get(..header.log_len.index()).is_some_and(|log| log.iter().all(is_entry)) {
-            return Err(damaged("its log is too long, or has an impossible entry"));
-        }
         header.cache.validate(&course.shared.mesh)?;
         for (index, (record, object)) in objects.iter().zip(&course.objects).enumerate() {
             if record.mesh_count.index() != object.mesh_count() {
@@ -206,13 +200,38 @@ impl<'a> Records<'a> {
             if record.mesh_in_use.index() >= object.mesh_count() {
                 return Err(damaged(format!("its object {index} uses a mesh that does not exist")));
             }
+            record.is_enabled.validate_flag()?;
+            record.is_reached.validate_flag()?;
             record.pose.read()?;
         }
         for (record, mesh) in meshes.iter().zip(course.shared.all_object_meshes()) {
             record.cache.validate(mesh)?;
             record.pose.read()?;
         }
+        header.has_search.validate_flag()?;
+        if !found.get(..header.found_count.index()).is_some_and(|found| are_different_objects(found, course)) {
+            return Err(damaged("its search has found an object twice, or one that does not exist"));
+        }
+        let is_entry = |&[attribute, _, prism, object]: &[Word; 4]| {
+            u16::try_from(attribute.integer()).is_ok() && is_origin(prism, object, course)
+        };
+        if !header.log.get(..header.log_len.index()).is_some_and(|log| log.iter().all(is_entry)) {
+            return Err(damaged("its log is too long, or has an impossible entry"));
+        }
         Ok(())
+    }
+}
+
+fn are_different_objects(found: &[Word], course: &Course) -> bool {
+    found.iter().enumerate().all(|(at, object)| object.index() < course.objects.len() && !found[..at].contains(object))
+}
+
+/// A simulator looks the prism up in its own array of triangles, so it must be one that exists.
+fn is_origin(prism: Word, object: Word, course: &Course) -> bool {
+    let has_prism = |mesh: &Arc<GameMesh>| prism.index() < mesh.prism_count();
+    match object.integer() {
+        NO_INDEX => prism.integer() == NO_INDEX || has_prism(&course.shared.mesh),
+        _ => course.shared.object_meshes.get(object.index()).is_some_and(|meshes| meshes.iter().any(has_prism)),
     }
 }
 
@@ -247,6 +266,7 @@ impl CacheRecord {
     }
 
     fn validate(&self, mesh: &GameMesh) -> Result<()> {
+        self.is_filled.validate_flag()?;
         match (self.prism_count.index(), mesh.prism_count()) {
             (stored, count) if stored == count => Ok(()),
             (stored, count) => Err(mismatch(format!("it has a mesh of {stored} prisms in place of one of {count}"))),
@@ -349,6 +369,13 @@ impl Word {
 
     fn flag(self) -> bool {
         self.integer() != 0
+    }
+
+    fn validate_flag(self) -> Result<()> {
+        match self.integer() {
+            0 | 1 => Ok(()),
+            other => Err(damaged(format!("a flag is {other}"))),
+        }
     }
 }
 

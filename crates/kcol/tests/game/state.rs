@@ -131,6 +131,29 @@ fn a_damaged_state_is_refused_and_changes_nothing_or_is_safe_to_use() {
 }
 
 #[test]
+fn what_no_course_could_have_saved_is_refused() {
+    let good = saved(&busy_course());
+    let (log, found, object) = (16, 272, 274);
+    let damages = [
+        (3, 2, "a flag is 2"),
+        (9, 2, "a flag is 2"),
+        (object + 19, 7, "a flag is 7"),
+        (object + 20, 7, "a flag is 7"),
+        (found + 1, 0, "an object twice"),
+        // The first entry is the course's and the second an object's. Each of those meshes has one prism.
+        (log + 2, 1, "impossible entry"),
+        (log + 6, 1, "impossible entry"),
+        (log + 6, u32::MAX, "impossible entry"),
+    ];
+    for (word, value, message) in damages {
+        let mut bytes = good.clone();
+        bytes[4 * word..][..4].copy_from_slice(&u32::to_le_bytes(value));
+        let error = course(0.0).load_state(&bytes).unwrap_err().to_string();
+        assert!(error.contains(message), "{word}: {error}");
+    }
+}
+
+#[test]
 fn a_state_that_does_not_fit_is_named() {
     let error = |mut course: Course, bytes: &[u8]| course.load_state(bytes).unwrap_err().to_string();
     let mut bytes = saved(&Course::new(road()));
