@@ -203,6 +203,14 @@ def test_the_first_version_of_a_courses_pickle_is_read(corner: kcol.Mesh) -> Non
             course.__setstate__({**state, **damage})
 
 
+def test_the_first_version_is_read_for_a_mesh_with_only_degenerate_triangles() -> None:
+    nothing = kcol.Mesh(np.zeros((1, 3, 3)))
+    state = {"version": 1, "meshes": (nothing,), "attributes": {}, "fill": None, "objects": [], "search": None}
+    course = Course.__new__(Course)
+    course.__setstate__({**state, "log": [(12, 3.0)]})
+    assert course.log == [(12, 3)]
+
+
 def test_bad_arguments_are_named(corner: kcol.Mesh) -> None:
     course: Any = Course(corner)
     cases: list[tuple[type[Exception], str, Callable[[], object]]] = [
@@ -215,6 +223,8 @@ def test_bad_arguments_are_named(corner: kcol.Mesh) -> None:
         (IndexError, "no object 0", lambda: course.set_object_enabled(0, True)),
         (IndexError, "no object 0", lambda: course.use_object_mesh(0, 0)),
         (IndexError, "no log entry 0", lambda: course.set_log(0, 0, 0)),
+        (ValueError, "attribute is 65536", lambda: course.push_log(0x10000, 0)),
+        (ValueError, "attribute is -1", lambda: course.set_log(0, -1, 0)),
         (ValueError, "not a course's state", lambda: course.load_state(b"")),
         (ValueError, "give only one", lambda: course.check([BALL, BALL])),
         (ValueError, "give one number", lambda: course.check(BALL, mask=[1, 2])),

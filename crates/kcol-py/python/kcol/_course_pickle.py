@@ -4,10 +4,12 @@ import struct
 from collections.abc import Sequence
 from typing import Any
 
+from . import _native
 from ._mesh import Mesh
 
 _LOG_SLOTS = 64
 _NO_INDEX = 0xFFFFFFFF
+_PRISM_COUNT = slice(8, 12)
 
 
 def state_of_version_1(pickled: dict[str, Any]) -> bytes:
@@ -31,7 +33,9 @@ def state_of_version_1(pickled: dict[str, Any]) -> bytes:
 
 def _cache(mesh: Mesh, fill: tuple[Sequence[float], int] | None) -> bytes:
     bound, mask = fill or ([0] * 4, 0)
-    return _integers(mesh.prism_count, fill is not None) + _floats(*bound) + _integers(mask)
+    # The count is taken from a fresh state, since a model with only degenerate triangles builds to no prisms.
+    prism_count = _native.Course(mesh._engine).save_state()[_PRISM_COUNT]
+    return prism_count + _integers(fill is not None) + _floats(*bound) + _integers(mask)
 
 
 def _pose(matrix: Sequence[Sequence[float]], scale: float) -> bytes:

@@ -22,6 +22,8 @@ _Vector: TypeAlias = tuple[float, float, float]
 # Raise this whenever the state changes its meaning, and go on reading the older ones.
 _PICKLE_VERSION = 2
 
+_MAX_ATTRIBUTE = 0xFFFF
+
 
 class Deepest(NamedTuple):
     """The deepest of a check's floors, or of its walls. The normal is in the course's frame."""
@@ -190,7 +192,7 @@ class Course:
 
     @property
     def log(self) -> list[LogEntry]:
-        """The contacts of the latest logged check. Each one beyond 64 overwrote the last."""
+        """A copy of the log, which `set_log` edits. Each contact beyond 64 overwrote the last."""
         return self._state.log()
 
     @property
@@ -200,11 +202,11 @@ class Course:
 
     def push_log(self, attribute: int, depth: float) -> None:
         """Add an entry of the simulator's own to the log. If the log is full, this overwrites the last."""
-        self._state.push_log(attribute, depth)
+        self._state.push_log(_attribute(attribute), depth)
 
     def set_log(self, index: int, attribute: int, depth: float) -> None:
         """Replace an entry of the log, which keeps its origin."""
-        self._state.set_log(index, attribute, depth)
+        self._state.set_log(index, _attribute(attribute), depth)
 
     def clear_log(self) -> None:
         """Empty the log."""
@@ -280,6 +282,12 @@ class Course:
 def inverse(matrix: ArrayLike) -> NDArray[np.float32]:
     """Return the inverse of an object's matrix, with the game's rounding."""
     return _native.inverse(matrix)
+
+
+def _attribute(attribute: int) -> int:
+    if not 0 <= attribute <= _MAX_ATTRIBUTE:
+        raise ValueError(f"attribute is {attribute}; give a number from 0 to {_MAX_ATTRIBUTE}")
+    return attribute
 
 
 def _engine(mesh: Mesh) -> _native.Mesh:
