@@ -32,7 +32,7 @@ impl GameMesh {
         dispatch!(self.store.level, _simd => {
             let query = tally.check.query();
             for_each_mode!(query.mode, mode => if mode.is_valid_for(query.sphere) {
-                for prism in nearby {
+                for prism in nearby.filter(|&prism| self.store.has_type(prism, query.mask.0)) {
                     self.tally_prism(prism, query.sphere, mode, tally, log);
                 }
             });
@@ -47,7 +47,14 @@ impl GameMesh {
                 let step = mode.map(|previous| (V3::from(query.sphere.center) - V3::from(previous)).l1_norm());
                 let survivors = single::cull_in_grid(simd, self, self.sphere_rules(), query.sphere, step);
                 let Some(mut survivors) = survivors else { return self.tally_in_lanes(None, tally, log) };
+                // Only the prisms in the mask count towards the few, since a wide check often looks for a rare type.
+                let (mut few, mut len) = ([0; Nearby::FEW], 0);
                 while let Some(prism) = survivors.pop() {
+                    let Some(place) = few.get_mut(len) else { return self.tally_in_lanes(None, tally, log) };
+                    *place = prism;
+                    len += usize::from(self.store.has_type(prism, query.mask.0));
+                }
+                for &prism in &few[..len] {
                     self.tally_prism(prism, query.sphere, mode, tally, log);
                 }
             });
@@ -56,9 +63,7 @@ impl GameMesh {
 
     #[inline(always)]
     fn tally_prism(&self, prism: u32, sphere: Sphere, mode: ContactMode<[f32; 3]>, tally: &mut Tally, log: &mut Log) {
-        if self.store.has_type(prism, tally.check.mask.0)
-            && let Some(penetration) = self.penetration(prism, sphere, mode)
-        {
+        if let Some(penetration) = self.penetration(prism, sphere, mode) {
             tally.add_contact(self.store.contact_maker()(prism, penetration.depth, penetration.feature), log);
         }
     }

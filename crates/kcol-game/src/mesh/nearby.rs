@@ -24,7 +24,7 @@ impl<'a> Nearby<'a> {
     pub(super) const MAX_PRISMS: usize = u64::BITS as usize;
 
     /// Up to this many prisms are tried faster one by one than in lanes.
-    const FEW: usize = 4;
+    pub(super) const FEW: usize = 4;
 
     /// Culls `quads`, unless they are too many.
     #[inline(always)]
