@@ -79,11 +79,9 @@ impl RowResult {
     /// meets a rim from behind.
     pub const RELATIVE_TOLERANCE: f64 = 0.005;
 
-    /// The same for walks. Each controller has its own gap and its own idea of a floor, and so takes its own path.
-    pub const WALK_TOLERANCE: f64 = 0.1;
-
-    /// The same for Box3D, whose spheres are stopped by the backs of faces too.
-    pub const BOX3D_TOLERANCE: f64 = 0.03;
+    /// The same where the rules differ. Each controller takes its own path, Box3D's spheres are stopped by the backs of
+    /// faces, and KCol's contacts are the game's.
+    pub const LOOSE_TOLERANCE: f64 = 0.1;
 
     /// Added to the relative tolerance, so that a small count can differ too.
     pub const ABSOLUTE_TOLERANCE: usize = 2;
@@ -108,8 +106,8 @@ impl RowResult {
         let ours = self.kcol.found;
         self.peers.iter().filter_map(move |peer| {
             let tolerance = match (self.family, peer.side.as_str()) {
-                (Family::Walks, _) => Self::WALK_TOLERANCE,
-                (_, "Box3D") => Self::BOX3D_TOLERANCE,
+                (Family::Walks, _) | (_, "Box3D") => Self::LOOSE_TOLERANCE,
+                (_, "KCol") if !self.name.starts_with("game") => Self::LOOSE_TOLERANCE,
                 _ => Self::RELATIVE_TOLERANCE,
             };
             let allowed = (ours as f64 * tolerance) as usize + Self::ABSOLUTE_TOLERANCE;

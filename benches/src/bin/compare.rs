@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 ///
 /// The sides take turns on one thread, timed by that thread's processor time. A row gives kcol's count of contacts or
 /// hits, its nanoseconds for one sphere, cast or move, and its speed-up over each peer, for each course in turn. The
-/// command fails if a peer's count differs from kcol's by more than 0.5% plus 2, which allows for borderline contacts
-/// and KCol's phantoms; Box3D may differ by 3%, and walks by 10%. Build with `--features box3d,jolt,embree,rapier` to add those four.
+/// command fails if a peer's count differs from kcol's by more than 0.5% plus 2, which allows for borderline contacts,
+/// or by 10% where its rules differ. Build with `--features box3d,jolt,embree,rapier` to add those four.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]

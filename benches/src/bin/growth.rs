@@ -17,8 +17,11 @@ const ROUNDS: usize = 3;
 /// Plays a frame, and returns its number of contacts.
 type Frame = Box<dyn FnMut(u16) -> usize>;
 
+/// Sets a scene up at some size.
+type Scene = fn(usize) -> Result<Frame>;
+
 fn main() -> Result<()> {
-    let scenes: [(&str, usize, fn(usize) -> Result<Frame>); 5] = [
+    let scenes: [(&str, usize, Scene); 5] = [
         ("a ball in a tight pipe, by sides", 32, ball_in_pipe),
         ("a character in a funnel, by sides", 32, character_in_funnel),
         ("a ball in a mesh that is not solid, by triangles", 5000, ball_in_sensor),
