@@ -278,3 +278,20 @@ def test_wrong_input_changes_nothing(call: Callable[[kcol.World], object], error
     with pytest.raises(error, match=cure):
         call(world)
     assert played(world) == played(crowd(5))
+
+
+def test_a_character_that_is_added_with_a_position_starts_there() -> None:
+    world = kcol.World(kcol.Mesh.cuboid([20, 1, 20]))
+    world.add_object(kcol.Mesh.cuboid([1, 9, 20]), [3, 0, 0])
+    world.add_character(kcol.Character(0.4, 1.8, [0, 0.5, 0]), position=[6, 0.5, 0])
+    world.step()
+    assert world.bodies.position.tolist() == [[6, 0.5, 0]]
+
+
+def test_a_replay_gives_out_the_same_ids() -> None:
+    world = kcol.World(kcol.Mesh.cuboid([20, 1, 20]))
+    saved = world.copy()
+    first = world.add_body(1, [0, 2, 0])
+    world.restore(saved)
+    assert first not in world.bodies
+    assert world.add_body(1, [5, 2, 0]) == first

@@ -71,7 +71,7 @@ class Table(Columns):
 
     @property
     def id(self) -> Ids:
-        """Each row's id, which is never 0 and never names another. It names the same one in a copy of the world."""
+        """Each row's id, which is never 0. A copy of the world has the same, and only a rollback lets one be reused."""
         if self._ids is None:
             self._ids = _arguments.read_only(self._load_ids())
         return self._ids

@@ -110,14 +110,18 @@ class World(Scene):
     def add_character(self, character: Character, **columns: ArrayLike) -> int:
         """Add a copy of a character as a body, and return its id. Move it as any body, and a step has it walk there.
 
-        `columns` are those of `Bodies`, such as `mass`.
+        `columns` are those of `Bodies`, such as `mass`. With a `position`, it starts there.
         """
         if not isinstance(character, Character):
             raise TypeError(f"character must be a kcol.Character, but it is {character!r}")
         arrays = self._bodies._filled(columns, ())
         character._write_back()
         self._begin_change(self._bodies)
-        return self._engine.add_character(character._engine, arrays)
+        body = self._engine.add_character(character._engine, arrays)
+        if "position" in arrays:
+            # The next step would otherwise have it walk there from where the original stands.
+            self.teleport(body, arrays["position"])
+        return body
 
     def character(self, body: int) -> CharacterInWorld:
         """Return the settings and the report of a body that is a character. They follow it from step to step."""
