@@ -1,7 +1,7 @@
 // `Mesh.fromThree` must give what three.js draws. Its own `Raycaster` is the judge where it can be.
 
 import { expect, test } from "@playwright/test";
-import { Mesh, type ThreeOptions, init } from "kcol/full";
+import { Hit, Mesh, type ThreeOptions, World, init } from "kcol/full";
 import * as THREE from "three";
 
 const tile = () => new THREE.PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
@@ -99,6 +99,7 @@ test("what is not drawn as triangles is left out, unless it is asked for", () =>
   );
   expect([triangleCount(root), triangleCount(root, { hidden: true })]).toEqual([2, 6]);
   expect(triangleCount(root, { hidden: true, filter: (object) => object !== lod })).toBe(4);
+  expect(() => Mesh.fromThree(root, { attribute: 0 as never })).toThrow("`attribute` is 0; give a function");
   expect(() => Mesh.fromThree(hidden)).toThrow("{ hidden: true }");
   expect(() => Mesh.fromThree(tile() as never)).toThrow("`root` is of type PlaneGeometry; give a three.js Object3D");
 });
@@ -110,4 +111,23 @@ test("a hit has its object's and its material's names, and the attribute that th
   const hits = mesh.castAll([0.1, 9, 0.3], [0.1, -9, 0.3]);
   expect(hits.map((hit) => [hit.attribute, mesh.nameOf(hit)])).toEqual([[5, { group: "Rink", material: "ice" }]]);
   expect([heightAt(mesh, 0), heightAt(Mesh.fromThree(box, { local: true }), 0)]).toEqual([3.5, 0.5]);
+});
+
+test("a hit on an object never takes the name of another, after a rollback or in another scene", () => {
+  const named = (name: string) => Mesh.fromThree(Object.assign(new THREE.Mesh(tile()), { name }));
+  const world = new World(named("Course"));
+  const saved = world.save();
+  world.addObject(named("Lift"), [0, 3, 0]);
+  const hit = new Hit();
+  world.ray([0.1, 9, 0.3], [0.1, 1, 0.3], undefined, hit);
+  expect([world.nameOf(hit)?.group, named("Other").nameOf(hit)]).toEqual(["Lift", null]);
+  world.restore(saved);
+  world.addObject(named("Door"), [0, 3, 0]);
+  expect(world.nameOf(hit)).toBeNull();
+});
+
+test("a closed, double-sided room is hit from inside only with `twoSided`", () => {
+  const room = new THREE.Mesh(new THREE.BoxGeometry(4, 4, 4), paint({ side: THREE.DoubleSide }));
+  const floorOf = (mesh: Mesh) => mesh.rayAlong([0.1, 0, 0.3], [0, -1, 0])?.distance;
+  expect([floorOf(Mesh.fromThree(room)), floorOf(Mesh.fromThree(room, { twoSided: true }))]).toEqual([undefined, 2]);
 });

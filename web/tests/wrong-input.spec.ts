@@ -61,8 +61,22 @@ test("an unknown option, or a wrong value of one, is refused", () => {
   expect(() => world.addBody(-1, UP)).toThrow("radius");
   expect(() => world.advance(undefined as never)).toThrow("`dt` is undefined");
   expect(() => (world.up = [0, 0, 0])).toThrow("not zero");
+  for (const up of [new Vector3(), new Vector3(0, NaN, 0), new Vector3(0, Infinity, 0)]) {
+    expect(() => floor({ up })).toThrow("a finite direction");
+    expect(() => (new Character(0.4, 1.8, UP).up = up)).toThrow("a finite direction");
+  }
+  expect(() => source.select("Door" as never)).toThrow("give a function");
   expect(() => new Character(0.4, 0.5, UP)).toThrow("at least twice the radius");
   expect(world.bodies()).toEqual([]);
+});
+
+test("a write to a vector's y is refused by the next move", () => {
+  const world = new World(floor());
+  const hero = new Character(0.4, 1.8, UP);
+  Object.assign(hero.velocity, { y: -1 });
+  Object.assign(world.addBody(1, UP).position, { y: 5 });
+  expect(() => hero.walk(world, DOWN)).toThrow("write `velocity[1]`");
+  expect(() => world.step()).toThrow("write `position[1]`");
 });
 
 test("one of kcol's own things in place of another is refused", () => {

@@ -1,6 +1,6 @@
 // Checks a call's arguments, and writes them into WebAssembly's memory. `crates/kcol-wasm/src/arguments.rs` reads them.
 
-import type { Mask } from "../wasm/kcol.js";
+import type { Mask, Vector } from "../wasm/kcol.js";
 import { wrong } from "./checks.js";
 import {
   type Capsule,
@@ -108,6 +108,14 @@ export class Arguments {
     writePoint(name, point, this.numbers, this.#at);
     this.#at += 3;
     return this;
+  }
+
+  /** A vector that the user changes in place. Writing to its `y`, as to one of three.js's, would do nothing. */
+  field(name: string, vector: Vector): this {
+    if ("x" in vector || "y" in vector || "z" in vector) {
+      throw new TypeError(`\`${name}\` is an array, and has been given an x, y or z; write \`${name}[1]\` for its y`);
+    }
+    return this.point(name, vector);
   }
 
   rotation(rotation: Rotation): this {

@@ -4,7 +4,7 @@ import { ALL, type Arguments } from "./arguments.js";
 import type { Body } from "./body.js";
 import { instance, number } from "./checks.js";
 import { currentEngine } from "./engine.js";
-import { type Point, copyOptionalPoint, copyPoint } from "./geometry.js";
+import { type Point, copyDirection, copyOptionalPoint, copyPoint } from "./geometry.js";
 import type { Members } from "./registry.js";
 import { Resource } from "./resource.js";
 import { Touch, readList, readOptional } from "./results.js";
@@ -66,7 +66,7 @@ export class Character extends Resource<Raw.Character> {
   }
 
   set up(up: Point | null) {
-    this.#up = copyOptionalPoint("up", up, this.#up);
+    this.#up = up === null ? null : copyDirection("up", up, this.#up ?? undefined);
   }
 
   get radius(): number {
@@ -144,7 +144,7 @@ export class Character extends Resource<Raw.Character> {
     this.raw.copyFrom(instance("other", other, Character, "a Character").rawIn(this.engine));
     this.position = other.position;
     this.velocity = other.velocity;
-    this.up = other.up;
+    this.#up = copyOptionalPoint("up", other.up, this.#up);
     this.stepHeight = other.stepHeight;
     this.maxSlope = other.maxSlope;
     this.mask = other.mask;
@@ -161,7 +161,7 @@ export class Character extends Resource<Raw.Character> {
    */
   write(scene: Scene): Arguments {
     instance("scene", scene, Scene, "a Mesh or a World. For three.js, use `Mesh.fromThree`");
-    const args = this.engine.args.begin().point("position", this.#position).point("velocity", this.#velocity);
+    const args = this.engine.args.begin().field("position", this.#position).field("velocity", this.#velocity);
     writeLimits(args, this);
     if (args.has(this.#up)) args.point("up", this.#up);
     scene.writeTargets(args.mask(this.mask), this);

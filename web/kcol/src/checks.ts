@@ -32,6 +32,9 @@ export const text = (name: string, value: unknown): string =>
 export const flag = (name: string, value: unknown): boolean =>
   value === undefined || typeof value === "boolean" ? value === true : wrong(name, value, "true or false");
 
+export const callback = <T>(name: string, value: T): T =>
+  typeof value === "function" ? value : wrong(name, value, "a function");
+
 export function wholeNumber(name: string, value: unknown, max: number): number {
   const isValid = typeof value === "number" && Number.isInteger(value) && value >= 0 && value <= max;
   return isValid ? value : wrong(name, value, `a whole number from 0 to ${max}`);

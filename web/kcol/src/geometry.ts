@@ -74,7 +74,15 @@ export function copyPoint(name: string, point: Point, into: Vector = [0, 0, 0]):
   return into;
 }
 
-/** The same for a point that may be null. It reuses `into` if there is one. */
+/** The same for a direction. */
+export function copyDirection(name: string, direction: Point, into?: Vector): Vector {
+  writePoint(name, direction, scratch, 0);
+  const size = Math.abs(scratch[0]) + Math.abs(scratch[1]) + Math.abs(scratch[2]);
+  if (!(size > 0 && size < Infinity)) wrong(name, copyPoint(name, direction), "a finite direction that is not zero");
+  return copyPoint(name, direction, into);
+}
+
+/** Checks and copies a point that may be null. It reuses `into` if there is one. */
 export const copyOptionalPoint = (name: string, point: Point | null | undefined, into: Vector | null): Vector | null =>
   point === null || point === undefined ? null : copyPoint(name, point, into ?? undefined);
 

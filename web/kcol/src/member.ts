@@ -94,7 +94,7 @@ export abstract class Member {
 
   /** @internal */
   write(args: Arguments): void {
-    args.point("position", this.#position).point("velocity", this.#velocity).rotation(this.#rotation);
+    args.field("position", this.#position).field("velocity", this.#velocity).rotation(this.#rotation);
     args.bits("layers", this.layers).bits("collidesWith", this.collidesWith);
   }
 

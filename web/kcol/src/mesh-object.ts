@@ -68,7 +68,7 @@ export class MeshObject extends Member {
   override write(args: Arguments): void {
     super.write(args);
     args.numbers[args.placeFor("scale", typeof this.scale)] = this.scale;
-    args.point("stretch", this.#stretch).point("angularVelocity", this.#angularVelocity);
+    args.field("stretch", this.#stretch).field("angularVelocity", this.#angularVelocity);
   }
 
   /** @internal */

@@ -1,7 +1,7 @@
 import type * as Raw from "../wasm/kcol.js";
 import { type Floats, floats, known, number, wrong } from "./checks.js";
 import { type Engine, currentEngine } from "./engine.js";
-import { type Point, copyPoint } from "./geometry.js";
+import { type Point, copyDirection, copyPoint } from "./geometry.js";
 import { Scene } from "./scene.js";
 import { Source, checkSource } from "./source.js";
 import { THREE_OPTIONS, type ThreeObject, type ThreeOptions } from "./three.js";
@@ -106,9 +106,7 @@ function prepare(source: Source, options: MeshOptions = {}): Prepared {
   if (maxSlope !== undefined && !(number("maxSlope", maxSlope) >= 0 && maxSlope <= 90)) {
     wrong("maxSlope", maxSlope, "degrees from 0 to 90");
   }
-  const up = options.up === undefined ? undefined : copyPoint("up", options.up);
-  if (up && !(Math.hypot(...up) > 0 && up.every(Number.isFinite)))
-    wrong("up", up, "a finite direction that is not zero");
+  const up = options.up === undefined ? undefined : copyDirection("up", options.up);
   return new Prepared(source.engine, new source.engine.bindings.Mesh(source.raw, { ...options, up }));
 }
 

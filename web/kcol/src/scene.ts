@@ -120,6 +120,8 @@ export abstract class Scene<Bound extends Raw.Mesh | Raw.World = Raw.Mesh | Raw.
   /** The group and the material of a hit or a touch, if it is on a triangle from a model or from three.js. */
   nameOf(part: Part): Name | null {
     const { prism, object } = instance("part", part, Part, "a hit or a touch");
+    // Its id could name another object: in another world, or after a rollback.
+    if (object && !this.members?.objects.has(object)) return null;
     const args = this.engine.args.begin();
     if (args.has(object)) args.id(object);
     return prism < 0 ? null : (this.raw.nameOf(prism) as Name | null);

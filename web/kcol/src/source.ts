@@ -1,6 +1,6 @@
 import type * as Full from "../wasm/full.js";
 import type * as Raw from "../wasm/kcol.js";
-import { type Floats, bytes, floats, known, text, wholeNumbers, wrong } from "./checks.js";
+import { type Floats, bytes, callback, floats, known, text, wholeNumbers, wrong } from "./checks.js";
 import { currentEngine, fullEngine } from "./engine.js";
 import { Resource } from "./resource.js";
 import { type ThreeObject, type ThreeOptions, drawnTriangles } from "./three.js";
@@ -85,6 +85,7 @@ export class Source extends Resource<Raw.Source> {
 
   /** The triangles of a model whose names are `wanted`, numbered anew. It is an error if there are none. */
   select(wanted: (name: Name) => boolean): Source {
+    callback("wanted", wanted);
     const flags = Uint8Array.from(this.names, (name) => (wanted(name) ? 1 : 0));
     return new Source(this.engine, this.raw.select(flags));
   }

@@ -1,6 +1,6 @@
 // The triangles that three.js draws. It is asked through its objects' own methods, so kcol does not depend on it.
 
-import { flag, known, wholeNumber, wrong } from "./checks.js";
+import { callback, flag, known, wholeNumber, wrong } from "./checks.js";
 
 /** Any three.js `Object3D`. */
 export interface ThreeObject {
@@ -121,6 +121,9 @@ export function drawnTriangles(
     wrong("root", root, "a three.js Object3D, such as `gltf.scene` or `new THREE.Mesh(geometry)`");
   }
   const hidden = flag("hidden", known(options, THREE_OPTIONS).hidden);
+  const given: { filter?: unknown; attribute?: unknown } = options;
+  if (given.filter !== undefined) callback("filter", given.filter);
+  if (given.attribute !== undefined) callback("attribute", given.attribute);
   const corners: number[] = [];
   const pieces: Piece[] = [];
   for (const [mesh, matrix] of placedMeshes(root as Object3D, options)) {
