@@ -76,12 +76,19 @@ impl<'a> BodyObstacles<'a> {
 
     /// The object's index and the prism of a solid's face that has passed over a hitbox between two `times`. A thin solid
     /// may have gone so far by then that its opposite face is the nearer.
-    pub fn face_crossed(&mut self, hitbox: DCapsule, times: [f64; 2]) -> Option<[u32; 2]> {
+    pub fn face_crossed(
+        &mut self,
+        hitboxes: impl Iterator<Item = DCapsule> + Clone,
+        times: [f64; 2],
+    ) -> Option<[u32; 2]> {
         let (geometry, filter) = (self.geometry, self.mask.into());
-        self.find_objects(hitbox.region().bounds.into()).iter().find_map(|&index| {
+        let bounds = hitboxes.clone().fold(Aabb::EMPTY, |all, hitbox| all.union(hitbox.region().bounds));
+        self.find_objects(bounds.into()).iter().find_map(|&index| {
             geometry.move_of(index)?;
             let prism = geometry.with_object_at(index, times[0], |before| {
-                geometry.with_object_at(index, times[1], |now| now.face_crossed(before, &hitbox, &filter))
+                geometry.with_object_at(index, times[1], |now| {
+                    hitboxes.clone().find_map(|hitbox| now.face_crossed(before, &hitbox, &filter))
+                })
             });
             Some([index, prism?])
         })

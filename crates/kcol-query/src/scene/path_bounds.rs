@@ -1,6 +1,6 @@
 //! The space that a cast passes through, for culling objects and bodies.
 
-use kcol_core::{DVec3, Vec3, wide};
+use kcol_core::{AabbA, DVec3, Vec3, Vec3A, wide};
 use kcol_mover::DCapsule;
 
 use crate::{Cast, Targets};
@@ -34,6 +34,14 @@ impl PathBounds {
         let (direction, radius) = (step * step_length.recip(), cast.reach());
         let is_valid = cast.sphere().is_valid() && radius.is_finite() && direction.is_finite() && length >= 0.0;
         is_valid.then_some(Self { start, direction, length, radius, targets: cast.filter.targets })
+    }
+
+    /// The box around a cast, which is quicker to find and nearly empty for a long one, and what the cast may meet.
+    #[inline]
+    pub fn box_of(cast: &Cast) -> (AabbA, Targets) {
+        let [from, to] = [cast.sphere().center, cast.end()].map(Vec3A::from);
+        let reach = cast.reach() * RADIUS_PADDING as f32;
+        (AabbA { min: from.min(to) - reach, max: from.max(to) + reach }, cast.filter.targets)
     }
 
     /// Whether its line comes near a hitbox.

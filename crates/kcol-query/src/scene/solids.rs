@@ -213,8 +213,13 @@ impl Instance<'_> {
 
     /// The face of a solid that has just passed over a hitbox's axis, as the object came from where it was `before`.
     pub fn face_crossed(&self, before: Instance<'_>, hitbox: &DCapsule, filter: &Filter) -> Option<u32> {
+        let [min, max] = self.mesh.bounds()?.map(Into::into);
         axis_points(hitbox).find_map(|point| {
-            let from = self.to_world(before.to_local(point));
+            let ends = [before.to_local(point), self.to_local(point)];
+            if !Aabb::of_points(ends.map(|end| end.as_vec3())).overlaps(Aabb { min, max }) {
+                return None;
+            }
+            let from = self.to_world(ends[0]);
             let cast = Cast::ray(from.as_vec3(), point.as_vec3()).mask(Mask::ALL);
             let hit = self.cast(&cast).filter(|_| from.distance(point) < hitbox.radius)?;
             self.solid_of(hit.with.index, filter).map(|_| hit.with.index)

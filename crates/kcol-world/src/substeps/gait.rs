@@ -75,7 +75,7 @@ impl<'a> Gait<'a> {
         };
         let hitbox = entry.hitboxes_at(self.position(), DMat3::from_quat(rotation));
         let hitboxes = (0..entry.given.shape.hitboxes().len() as u32).map(&hitbox);
-        let before = before.or_else(|| hitboxes.clone().find_map(|hitbox| scene.face_crossed(hitbox, times)));
+        let before = before.or_else(|| scene.face_crossed(hitboxes.clone(), times));
         scene.find_exit(hitboxes, before);
         let up = wide(scene.up.unwrap_or(scene.geometry.up()));
         let exit = scene.exit.as_mut()?;
