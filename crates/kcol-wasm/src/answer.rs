@@ -85,7 +85,7 @@ impl Answer for ObjectId {
 
 impl Answer for Part {
     fn write(&self, numbers: &mut Vec<f64>) {
-        let hitbox = if let Self::Body { hitbox, .. } = *self { hitbox.cast_signed() } else { -1 };
+        let hitbox = if let Self::Body { hitbox, .. } = *self { hitbox.cast_signed() } else { 0 };
         (self.prism().map_or(-1, u32::cast_signed), self.attribute().unwrap_or(0), hitbox).write(numbers);
         (self.object(), self.body()).write(numbers);
     }

@@ -16,8 +16,8 @@ export abstract class Part {
   /** The object that the triangle belongs to, unless it is the course's. */
   object: MeshObject | null = null;
   body: Body | null = null;
-  /** The index of that body's hitbox, or -1. */
-  bodyHitbox = -1;
+  /** The index of that body's hitbox, or 0. */
+  bodyHitbox = 0;
   /** The point touched. */
   readonly point: Vector = [0, 0, 0];
   /** The unit direction from that point towards the shape. For a ray, it is the normal of the side hit. */
