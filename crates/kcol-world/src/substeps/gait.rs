@@ -75,6 +75,10 @@ impl<'a> Gait<'a> {
         };
         let hitbox = entry.hitboxes_at(self.position(), DMat3::from_quat(rotation));
         let hitboxes = (0..entry.given.shape.hitboxes().len() as u32).map(&hitbox);
+        if before.is_none() && !scene.may_be_inside(hitboxes.clone(), times) {
+            scene.exit = None;
+            return None;
+        }
         let before = before.or_else(|| scene.face_crossed(hitboxes.clone(), times));
         scene.find_exit(hitboxes, before);
         let up = wide(scene.up.unwrap_or(scene.geometry.up()));
