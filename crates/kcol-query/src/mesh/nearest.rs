@@ -14,6 +14,9 @@ use crate::{Contact, Mask, Sphere};
 /// A stored normal need not be quite unit, so a distance in a triangle's frame can be too long by this fraction.
 const DISTORTION: f64 = 2e-4;
 
+/// An axis meets a face if it is nearer than this many of its own length.
+const IN_PLANE: f64 = 1e-9;
+
 impl Mesh {
     /// Where `sphere` touches the triangle of one of its contacts.
     ///
@@ -94,9 +97,10 @@ impl Instance<'_> {
         }
         let ContactPlane { gap, mut point, normal, .. } = self.contact(prism, shape)?;
         // The mover's point is over the deeper end of an axis that pierces a face, which may be far off the triangle.
-        if gap < -shape.radius {
+        if gap + shape.radius < IN_PLANE * shape.half_axis.abs().element_sum() {
             let along = normal.dot(point - shape.middle) / normal.dot(shape.half_axis);
-            point = shape.middle + shape.half_axis * along.clamp(-1.0, 1.0);
+            let crossing = shape.middle + shape.half_axis * if along.abs() <= 1.0 { along } else { 0.0 };
+            point = self.contact(prism, &DCapsule::sphere(crossing, shape.radius))?.point;
         }
         Some((gap + shape.radius, point, normal))
     }

@@ -190,7 +190,9 @@ fn check_touches(mesh: &Mesh, rng: &mut Rng, length: f32) {
         let off_face = |touch: &kcol::Touch| {
             Vec3::from(mesh.nearest_on(touch.prism, touch.point).unwrap()).distance(touch.point.into())
         };
-        assert!(all.iter().all(|touch| off_face(touch) < 0.01 * length), "{shape:?}");
+        for touch in &all {
+            assert!(off_face(touch) < 0.01 * length, "{shape:?}: {touch:?} is off {:?}", mesh.face(touch.prism));
+        }
         let deepest = all.iter().map(|touch| touch.depth).filter(|&depth| -depth < limit).reduce(f32::max);
         for mesh in &meshes {
             let nearest = mesh.nearest_within(shape, limit, mask);
