@@ -82,7 +82,7 @@ pub fn flags(data: &[u8]) -> bool {
     let Ok(file) = FlagFile::read(data) else { return false };
     for name in String::from_utf8_lossy(data).split(['\n', '=']).take(8) {
         let upper = name.to_ascii_uppercase();
-        assert_eq!(crate::flags::flag_for(&file, name), crate::flags::flag_for(&file, &upper));
+        assert_eq!(file.find(name).map(|(flag, _)| flag), file.find(&upper).map(|(flag, _)| flag));
         assert!(Embedded::in_name(name).is_none() || Embedded::in_name(&upper).is_some());
     }
     true
