@@ -79,18 +79,14 @@ impl<'a> BodyObstacles<'a> {
 
     /// Whether the axis of any hitbox is in an object's own box between two `times`, or nearly. A body on a platform is not.
     pub fn may_be_inside(&mut self, hitboxes: impl Iterator<Item = DCapsule>, times: [f64; 2]) -> bool {
-        let (geometry, mut axes, mut skin) = (self.geometry, Aabb::EMPTY, 0f32);
+        let (geometry, mut axes, mut largest_radius) = (self.geometry, Aabb::EMPTY, 0f32);
         for DCapsule { middle, half_axis, radius } in hitboxes {
             axes = axes.union(Aabb::of_points([middle - half_axis, middle + half_axis].map(|end| end.as_vec3())));
-            skin = skin.max(SKIN * radius as f32);
+            largest_radius = largest_radius.max(radius as f32);
         }
-        let Aabb { min, max } = axes.grown(skin);
-        let corners = (0..8).map(|bits| Vec3::select([1, 2, 4].map(|bit| bits & bit == 0).into(), min, max).as_dvec3());
-        self.find_objects(axes.grown(skin / SKIN).into()).iter().any(|&index| {
-            let [from, to] = times.map(|time| {
-                let placement = geometry.placement_at(index, time);
-                Aabb::of_points(corners.clone().map(|corner| placement.to_local(corner).as_vec3()))
-            });
+        let near_axes = axes.grown(SKIN * largest_radius);
+        self.find_objects(axes.grown(largest_radius).into()).iter().any(|&index| {
+            let [from, to] = times.map(|time| geometry.placement_at(index, time).bounds_to_local(near_axes));
             let bounds = geometry.objects.values()[index as usize].given.mesh.bounds();
             bounds.is_some_and(|[min, max]| from.union(to).overlaps(Aabb { min: min.into(), max: max.into() }))
         })

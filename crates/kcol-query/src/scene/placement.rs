@@ -80,7 +80,8 @@ impl Placement {
         Region { bounds, center, half_axis, radius: region.radius / self.least_scale() }
     }
 
-    fn bounds_to_local(self, bounds: Aabb) -> Aabb {
+    /// A box in the object's frame around a box in the world.
+    pub fn bounds_to_local(self, bounds: Aabb) -> Aabb {
         let [min, max] = [bounds.min, bounds.max].map(|corner| corner.as_dvec3());
         let center = self.to_local(0.5 * (min + max));
         // The mover rounded the box to the nearest `f32`.
