@@ -4,11 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use kcol_core::{Error, Result};
-use kcol_source::{Source, copies_of, kcl_of};
+use kcol_source::{Source, kcl_of};
 use serde::Serialize;
 
 use crate::obj::{Mtl, Obj};
-use crate::{FileKind, Output, list_of};
+use crate::{FileKind, Output, Welded, list_of, weld};
 
 /// Writes `source` as an OBJ at `path`, with an `.mtl` of the same name that colours it by type.
 ///
@@ -59,13 +59,14 @@ fn material_output(source: &Source, obj_path: &Path, mtl_path: &Path) -> Result<
 /// # Ok::<(), kcol::Error>(())
 /// ```
 pub fn export_text(source: &Source, mtl_name: &str) -> ExportedText {
-    let copies = copies_of(source);
+    let mesh = weld(source);
     // A line break in the name would start a new statement in the OBJ.
-    let (obj, degenerate) = Obj::new(source, &copies, mtl_name.replace(char::is_control, "_"));
+    let obj = Obj { source, mesh: &mesh, mtl_name: mtl_name.replace(char::is_control, "_") };
+    let (obj, mtl) = (obj.to_string(), Mtl(&obj).to_string());
+    let Welded { triangles, degenerate, copies, .. } = mesh;
     let warning = (!degenerate.is_empty()).then(|| format!("left out {}", list_of("degenerate prism", &degenerate)));
-    let report =
-        Exported { triangles: obj.triangles.len(), degenerate, copies, warnings: warning.into_iter().collect() };
-    ExportedText { obj: obj.to_string(), mtl: Mtl(&obj).to_string(), report }
+    let report = Exported { triangles: triangles.len(), degenerate, copies, warnings: warning.into_iter().collect() };
+    ExportedText { obj, mtl, report }
 }
 
 /// The result of [`export_text`].

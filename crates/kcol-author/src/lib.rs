@@ -25,6 +25,7 @@ mod triangles;
 mod types;
 mod wall_edges;
 mod warnings;
+mod weld;
 
 pub use archive::Archive;
 pub use build::{Built, build};
@@ -36,10 +37,12 @@ pub use export::{Exported, ExportedText, export, export_text};
 pub use finding::{Finding, FindingKind, Severity};
 pub use fix::{AttributeEdit, BeanCure, FixOptions, Fixed, HorizontalWallCure, fix};
 pub use kcol_source::Up;
+pub use obj::material_name;
 pub use output::{FileKind, Output, is_standard_output};
 pub use play::*;
 pub use save::{SavedArchive, build_and_save};
-pub use types::{TypeCount, VariantCount, count_types};
+pub use types::{TypeCount, VariantCount, count_types, variant_names};
+pub use weld::{Welded, WeldedTriangle, weld};
 
 /// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.
 fn list_of(noun: &str, numbers: &[u32]) -> String {

@@ -1,111 +1,40 @@
 //! The text of an OBJ and of its material file.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fmt;
 
+use kcol_core::Mask;
 use kcol_core::attribute::type_of;
-use kcol_core::{DVec3, Mask, Prism, Vec3};
-use kcol_encode::{VectorTable, Welder};
 use kcol_format::flags::Embedded;
-use kcol_source::{Content, Source};
+use kcol_source::Source;
 
-use crate::color;
+use crate::{Welded, WeldedTriangle, color};
 
-/// A KCL stores one corner of each triangle, so neighbours' rebuilt corners differ a little. Closer ones are welded.
-const WELD_DISTANCE: f32 = 0.04;
-
-pub(crate) struct IndexedTriangle {
-    vertices: [usize; 3],
-    attribute: u16,
-}
-
-/// A source as an indexed mesh. It displays as an OBJ file.
-pub(crate) struct Obj<'a> {
-    source: &'a Source,
-    mtl_name: String,
-    vertices: Vec<Vec3>,
-    pub triangles: Vec<IndexedTriangle>,
-}
-
-impl<'a> Obj<'a> {
-    /// Returns the mesh, and the indices of the degenerate prisms that it leaves out. It leaves out `copies` too.
-    pub fn new(source: &'a Source, copies: &[u32], mtl_name: String) -> (Self, Vec<u32>) {
-        let (mut vertices, triangles) = match Content::of(source) {
-            Content::Kcl(kcl) => weld(&kcl.prisms().collect::<Vec<_>>()),
-            Content::Triangles { corners, attributes } => {
-                let mut table = VectorTable::default();
-                let triangle = |(&corners, &attribute): (&[Vec3; 3], &u16)| {
-                    Prism::from_triangle(corners, attribute)?;
-                    Some(IndexedTriangle { vertices: corners.map(|corner| table.intern(corner)), attribute })
-                };
-                let triangles = corners.iter().zip(attributes).map(triangle).collect();
-                (table.vectors, triangles)
-            }
-        };
-        let firsts = (0..).zip(triangles).filter(|(index, _)| copies.binary_search(index).is_err());
-        let (sound, degenerate): (Vec<_>, Vec<_>) = firsts.partition(|(_, triangle)| triangle.is_some());
-        let degenerate = degenerate.into_iter().map(|(index, _)| index).collect();
-        let mut triangles: Vec<_> = sound.into_iter().filter_map(|(_, triangle)| triangle).collect();
-        separate_coincident(&mut vertices, &mut triangles);
-        (Self { source, mtl_name, vertices, triangles }, degenerate)
-    }
-
-    /// A name that holds `attribute`. Where the digits spell a word, as in `_FADED`, a longer form marks them as hex.
-    fn material(&self, attribute: u16) -> String {
-        let type_name = Mask::type_name(attribute);
-        let [short, long] = match self.source.has_wii_types() {
-            true => [
-                format!("{type_name}_F{attribute:04X}"),
-                format!("{type_name}_{:02X}_F{attribute:04X}", type_of(attribute)),
-            ],
-            false => [format!("COL_{attribute:04X}"), format!("COL_{attribute:05X}")],
-        };
-        if Embedded::in_name(&short).is_some() { short } else { long }
-    }
-}
-
-/// The vertices of `prisms`, and the triangle of each that is not degenerate.
-fn weld(prisms: &[Prism]) -> (Vec<Vec3>, Vec<Option<IndexedTriangle>>) {
-    let mut welder = Welder::new(WELD_DISTANCE);
-    // The stored corners are the model's own, so they go in first and the rebuilt ones are welded to them.
-    for prism in prisms.iter().filter(|prism| prism.triangle().is_some()) {
-        welder.weld(prism.corner, |_| false);
-    }
-    let triangle = |prism: &Prism| {
-        let corners = prism.triangle()?;
-        // Moving a corner further than this could flip a thin triangle.
-        let allowed = width(corners) / 8.0;
-        let index = |corner: DVec3| welder.weld(corner.as_vec3(), |other| other.as_dvec3().distance(corner) <= allowed);
-        Some(IndexedTriangle { vertices: corners.map(index), attribute: prism.attribute })
+/// A material's name that holds `attribute`, such as `road_F0060`, or `COL_0060` without Mario Kart Wii's types.
+pub fn material_name(attribute: u16, has_wii_types: bool) -> String {
+    let type_name = Mask::type_name(attribute);
+    let [short, long] = match has_wii_types {
+        true => [
+            format!("{type_name}_F{attribute:04X}"),
+            format!("{type_name}_{:02X}_F{attribute:04X}", type_of(attribute)),
+        ],
+        false => [format!("COL_{attribute:04X}"), format!("COL_{attribute:05X}")],
     };
-    let triangles = prisms.iter().map(triangle).collect();
-    (welder.table.vectors, triangles)
+    // Where the digits spell a word, as in `_FADED`, the longer form marks them as hex.
+    if Embedded::in_name(&short).is_some() { short } else { long }
 }
 
-/// Gives a triangle copies of its vertices if an earlier one has the same three, as the back of a two-sided wall does.
-///
-/// Blender keeps only one face on any three vertices. Neighbours share the copies, so the back stays in one piece.
-fn separate_coincident(vertices: &mut Vec<Vec3>, triangles: &mut [IndexedTriangle]) {
-    let mut counts = HashMap::new();
-    let mut copies = HashMap::new();
-    for triangle in triangles {
-        let mut key = triangle.vertices;
-        key.sort_unstable();
-        let earlier: usize = *counts.entry(key).and_modify(|count| *count += 1).or_default();
-        if earlier > 0 {
-            triangle.vertices = triangle.vertices.map(|vertex| {
-                *copies.entry((vertex, earlier)).or_insert_with(|| {
-                    vertices.push(vertices[vertex]);
-                    vertices.len() - 1
-                })
-            });
-        }
+/// A source and its welded mesh. It displays as an OBJ file.
+pub(crate) struct Obj<'a> {
+    pub source: &'a Source,
+    pub mesh: &'a Welded,
+    pub mtl_name: String,
+}
+
+impl Obj<'_> {
+    fn material(&self, attribute: u16) -> String {
+        material_name(attribute, self.source.has_wii_types())
     }
-}
-
-/// The smallest of a triangle's three heights.
-fn width([a, b, c]: [DVec3; 3]) -> f64 {
-    (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))
 }
 
 impl fmt::Display for Obj<'_> {
@@ -119,14 +48,14 @@ impl fmt::Display for Obj<'_> {
             )?;
         }
         writeln!(out, "mtllib {}", self.mtl_name)?;
-        for vertex in &self.vertices {
-            writeln!(out, "v {} {} {}", vertex.x, vertex.y, vertex.z)?;
+        for [x, y, z] in &self.mesh.vertices {
+            writeln!(out, "v {x} {y} {z}")?;
         }
-        for run in self.triangles.chunk_by(|a, b| a.attribute == b.attribute) {
+        for run in self.mesh.triangles.chunk_by(|a, b| a.attribute == b.attribute) {
             // Some tools go by the group and some by the material.
             let name = self.material(run[0].attribute);
             writeln!(out, "g {name}\nusemtl {name}")?;
-            for IndexedTriangle { vertices: [a, b, c], .. } in run {
+            for WeldedTriangle { vertices: [a, b, c], .. } in run {
                 writeln!(out, "f {} {} {}", a + 1, b + 1, c + 1)?;
             }
         }
@@ -154,7 +83,7 @@ impl Mtl<'_> {
 
 impl fmt::Display for Mtl<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for attribute in self.0.triangles.iter().map(|triangle| triangle.attribute).collect::<BTreeSet<_>>() {
+        for attribute in self.0.mesh.triangles.iter().map(|triangle| triangle.attribute).collect::<BTreeSet<_>>() {
             let [red, green, blue] = color(attribute).map(|channel| f32::from(channel) / 255.0);
             writeln!(out, "newmtl {}\nKd {red:.3} {green:.3} {blue:.3}", self.0.material(attribute))?;
         }

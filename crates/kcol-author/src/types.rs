@@ -84,8 +84,9 @@ fn count_type(number: u16, attributes: &BTreeMap<u16, usize>) -> TypeCount {
     }
 }
 
-fn variant_names(wii_type: u16) -> &'static [&'static str] {
-    match wii_type {
+/// The names of the variants of an attribute's type in Mario Kart Wii, from 0, as far as they are known.
+pub fn variant_names(attribute: u16) -> &'static [&'static str] {
+    match type_of(attribute) {
         0x00 => &["plain", "dirt-with-effect", "dirt", "smooth", "wood", "snow", "grate", "plain-with-cut-sound"],
         0x07 => &["two-flips", "one-flip", "no-flip"],
         0x0C | 0x0F | 0x14 => &["plain", "rock", "metal", "wood", "ice", "bush", "rope", "rubber"],

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use kcol::author::{self, Archive, BuildOptions, Built, CheckOptions, DiffOptions, FixOptions, Kmp, Mark};
+use kcol::author::{self, Archive, BuildOptions, Built, CheckOptions, DiffOptions, FixOptions, Mark, Welded};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::arrays::array;
 use crate::error::{Error, Result};
+use crate::kmp::KmpArgument;
 use crate::mesh::Source;
 use crate::threads::in_pool;
 
@@ -26,22 +28,6 @@ pub fn report<'py>(py: Python<'py>, report: &impl Serialize) -> Result<Object<'p
 fn add_file(fields: &Object<'_>, built: &Built) -> PyResult<()> {
     fields.set_item("data", built.bytes())?;
     fields.set_item("prism_count", built.prism_count())
-}
-
-/// A KMP's contents, or its path.
-#[derive(FromPyObject)]
-pub enum KmpArgument {
-    Bytes(PyBackedBytes),
-    Path(PathBuf),
-}
-
-impl KmpArgument {
-    fn read(self) -> kcol::Result<Kmp> {
-        match self {
-            Self::Bytes(bytes) => Kmp::from_bytes(&bytes),
-            Self::Path(path) => Kmp::open(path),
-        }
-    }
 }
 
 /// The contents of a file of marks, its path, or each mark's kind and position.
@@ -123,6 +109,18 @@ pub fn fix<'py>(
 #[pyfunction]
 pub fn export<'py>(py: Python<'py>, source: &Source, path: PathBuf) -> Result<Object<'py>> {
     report(py, &in_pool(py, || author::export(&source.0, path))??)
+}
+
+/// The vertices, the triangles, their attributes, and the prisms that were left out as degenerate.
+#[pyfunction]
+pub fn weld<'py>(py: Python<'py>, source: &Source) -> Result<(Object<'py>, Object<'py>, Object<'py>, Vec<u32>)> {
+    let Welded { vertices, triangles, degenerate, .. } = in_pool(py, || author::weld(&source.0))?;
+    Ok((
+        array(py, &[vertices.len()], |index| vertices[index])?,
+        array(py, &[triangles.len(), 3], |corner| triangles[corner / 3].vertices[corner % 3] as u32)?,
+        array(py, &[triangles.len()], |index| triangles[index].attribute)?,
+        degenerate,
+    ))
 }
 
 #[pyfunction]

@@ -17,6 +17,7 @@ mod fields;
 mod game;
 mod ids;
 mod imports;
+mod kmp;
 mod lists;
 mod memory;
 mod mesh;
@@ -43,12 +44,13 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        author::{build, check, count_types, diff, export, fix, replace_kcl},
+        author::{build, check, count_types, diff, export, fix, replace_kcl, weld},
         casts::{cast, cast_all, is_blocked, slide},
         character::Character,
         contacts::ContactFields,
         fields::Fields,
         game::{Course, inverse},
+        kmp::read_kmp,
         mesh::{Mesh, Source, Surfaces},
         places::{nearest, nearest_on, overlaps, push_out},
         response::response,
@@ -69,5 +71,20 @@ mod _native {
     #[pyfunction]
     fn type_name(attribute: u16) -> &'static str {
         kcol::Mask::type_name(attribute)
+    }
+
+    #[pyfunction]
+    fn variant_names(attribute: u16) -> Vec<&'static str> {
+        kcol::author::variant_names(attribute).to_vec()
+    }
+
+    #[pyfunction]
+    fn type_color(attribute: u16) -> (u8, u8, u8) {
+        kcol::author::color(attribute).into()
+    }
+
+    #[pyfunction]
+    fn material_name(attribute: u16, wii_types: bool) -> String {
+        kcol::author::material_name(attribute, wii_types)
     }
 }

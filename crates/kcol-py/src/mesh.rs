@@ -65,6 +65,19 @@ impl Source {
     }
 
     #[staticmethod]
+    fn from_named(
+        py: Python<'_>,
+        corners: Array<'_, f32>,
+        names: Vec<(String, String)>,
+        name_indices: Array<'_, u32>,
+        options: Options,
+    ) -> Result<Self> {
+        let (corners, name_indices, options) = (rows(&corners)?, rows(&name_indices)?, open_options(options)?);
+        let names: Vec<(&str, &str)> = names.iter().map(|(group, material)| (&**group, &**material)).collect();
+        Ok(Self(in_pool(py, || kcol::Source::from_named(corners, &names, name_indices, &options))??))
+    }
+
+    #[staticmethod]
     fn cuboid(py: Python<'_>, size: [f32; 3]) -> Result<Self> {
         let cuboid = on_this_thread(py, || kcol::Mesh::cuboid(size))?;
         Ok(Self(kcol::Source::from_triangles(&Vec::from_iter(cuboid.faces().map(|face| face.corners)), &[])?))

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use kcol_core::Vec3;
 use kcol_format::Dialect;
-use kcol_format::named::MAX_TRIANGLES;
+use kcol_format::named::{MAX_TRIANGLES, NamedPart, NamedTriangles};
 use memmap2::Mmap;
 use serde::Deserialize;
 
@@ -142,6 +142,45 @@ impl Source {
         }
         let corners = triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize].into())).collect();
         Ok(Self::new(Content::Triangles { corners, attributes }))
+    }
+
+    /// As [`Self::from_triangles`], with the attributes that names give, as in a model's file.
+    ///
+    /// Each of `names` is a group and a material, and `name_indices` has each triangle's index among them. A flag file
+    /// that the options name is read from disk.
+    ///
+    /// ```
+    /// use kcol::{OpenOptions, Source};
+    ///
+    /// let floor = [[[0.0, 0.0, 0.0], [0.0, 0.0, 700.0], [700.0, 0.0, 0.0]]];
+    /// let source = Source::from_named(&floor, &[("Lawn", "grass_F0003")], &[0], &OpenOptions::default())?;
+    /// assert_eq!(source.names()[0].attribute, Some(3));
+    /// # Ok::<(), kcol::Error>(())
+    /// ```
+    pub fn from_named(
+        triangles: &[[[f32; 3]; 3]],
+        names: &[(&str, &str)],
+        name_indices: &[u32],
+        options: &OpenOptions,
+    ) -> Result<Self> {
+        if name_indices.len() != triangles.len() || name_indices.iter().any(|&index| index as usize >= names.len()) {
+            let (triangles, names) = (triangles.len(), names.len());
+            let message = format!("give each of the {triangles} triangles one index among the {names} names, from 0");
+            return Err(Error::bad_input(message));
+        }
+        let part = |&(group, material): &(&str, &str)| NamedPart {
+            group: group.to_owned(),
+            material: material.to_owned(),
+            parent: None,
+        };
+        let model = NamedTriangles {
+            corners: triangles.iter().map(|triangle| triangle.map(Vec3::from)).collect(),
+            part_of: name_indices.to_vec(),
+            parts: names.iter().map(part).collect(),
+            ..NamedTriangles::default()
+        };
+        let inputs = RefCell::default();
+        Opener { files: Files::Disk(&inputs), options }.assign_attributes(model, None)?.read_from(inputs.take())
     }
 }
 

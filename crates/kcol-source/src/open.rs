@@ -80,7 +80,7 @@ impl Opener<'_> {
         Ok(Source { path: path.map(Path::to_owned), ..source })
     }
 
-    fn assign_attributes(&self, model: NamedTriangles, path: Option<&Path>) -> Result<Source> {
+    pub fn assign_attributes(&self, model: NamedTriangles, path: Option<&Path>) -> Result<Source> {
         let flags_path = self.options.flags.clone().or_else(|| self.flags_beside(path?));
         attributes::from_names(model, self.read_flags(flags_path)?, self.options)
     }

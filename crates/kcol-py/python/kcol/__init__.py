@@ -9,15 +9,17 @@ array([10.], dtype=float32)
 from . import _native
 from . import game as game
 from ._archives import replace_kcl
+from ._attributes import Attribute, material_name, type_color, type_name, variant_names
 from ._character import Character, CharacterInWorld
 from ._compare import Diff, Face, FacePair, TypeCount, VariantCount
+from ._kmp import Checkpoint, Kmp, KmpPose, Waypoint
 from ._mesh import Mesh
 from ._outcomes import Events, Outcomes, StepReport
 from ._play import AttributeEdit, CheckReport, Fixed, Place
-from ._reports import Built, Exported, Finding, FixChange, Name
+from ._reports import Built, Exported, Finding, FixChange, Name, Welded
 from ._results import AllHits, AllTouches, Contacts, DeepestContacts, Feature, Hits, Nearest, Responses, Slides, Touches
 from ._scene import Names, Scene, Targets
-from ._surfaces import BySlope, ByType, parse_mask, type_name
+from ._surfaces import BySlope, ByType, parse_mask
 from ._tables import Bodies, Kind, Motion, Objects
 from ._threads import get_threads, set_threads
 from ._world import World
@@ -27,6 +29,7 @@ __version__: str = _native.VERSION
 __all__ = [
     "AllHits",
     "AllTouches",
+    "Attribute",
     "AttributeEdit",
     "Bodies",
     "Built",
@@ -35,6 +38,7 @@ __all__ = [
     "Character",
     "CharacterInWorld",
     "CheckReport",
+    "Checkpoint",
     "Contacts",
     "DeepestContacts",
     "Diff",
@@ -48,6 +52,8 @@ __all__ = [
     "Fixed",
     "Hits",
     "Kind",
+    "Kmp",
+    "KmpPose",
     "Mesh",
     "Motion",
     "Name",
@@ -64,12 +70,17 @@ __all__ = [
     "Touches",
     "TypeCount",
     "VariantCount",
+    "Waypoint",
+    "Welded",
     "World",
     "get_threads",
+    "material_name",
     "parse_mask",
     "replace_kcl",
     "set_threads",
+    "type_color",
     "type_name",
+    "variant_names",
 ]
 
 # A pickle names a class by its module, and only this one is sure to keep its name.

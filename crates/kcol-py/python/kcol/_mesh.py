@@ -14,7 +14,7 @@ from . import _arguments, _native, _play, _surfaces
 from ._arguments import Floats, read_only
 from ._compare import Diff, TypeCount
 from ._play import AttributeEdit, CheckReport, Fixed
-from ._reports import Built, Exported, Name, make
+from ._reports import Built, Exported, Name, Welded, make
 from ._results import Contacts, Responses
 from ._scene import Scene
 from ._surfaces import BySlope, ByType
@@ -119,6 +119,43 @@ class Mesh(Scene):
         source = _native.Source.from_bytes(data, (dialect, flags, prefer, skip_unflagged))
         mesh = cls.__new__(cls)
         mesh._prepare(source.placed(scale, up), thickness, surfaces, two_sided)
+        return mesh
+
+    @classmethod
+    def from_named(
+        cls,
+        corners: ArrayLike,
+        names: Iterable[tuple[str, str]],
+        name_indices: ArrayLike,
+        *,
+        flags: AnyPath | None = None,
+        prefer: str | None = None,
+        skip_unflagged: bool = False,
+        thickness: float | None = None,
+        surfaces: ByType | BySlope | None = None,
+        two_sided: bool | None = None,
+    ) -> "Mesh":
+        """Make a model whose names give its attributes, as they do in a file.
+
+        Args:
+            corners: Each triangle's corners, of shape `(n, 3, 3)`.
+            names: Pairs of a group, such as an object in Blender, and a material. Either may be empty.
+            name_indices: Each triangle's index in `names`.
+            flags: A flag file.
+            prefer: As for `open`.
+            skip_unflagged: As for `open`. The triangles that remain keep their order.
+            thickness: As for `Mesh`.
+            surfaces: As for `Mesh`.
+            two_sided: As for `Mesh`.
+        """
+        points = _arguments.floats("corners", corners, 3)
+        if points.shape[1:] != (3, 3) and points.size > 0:
+            raise ValueError(f"corners has shape {points.shape}, but it must be (n, 3, 3)")
+        pairs = [(group, material) for group, material in names]
+        indices = _arguments.integers("name_indices", name_indices, np.uint32)
+        source = _native.Source.from_named(points, pairs, indices, (None, flags, prefer, skip_unflagged))
+        mesh = cls.__new__(cls)
+        mesh._prepare(source, thickness, surfaces, two_sided)
         return mesh
 
     @classmethod
@@ -438,6 +475,11 @@ class Mesh(Scene):
         """Write an OBJ that builds back into the same course, and beside it an MTL that colours it by type."""
         fields = _native.export(self._source, path)
         return make(Exported, {**fields, "copies": len(fields["copies"])})
+
+    def weld(self) -> Welded:
+        """Return the vertices and triangles that `export` would write."""
+        vertices, triangles, attributes, degenerate = _native.weld(self._source)
+        return Welded(vertices=vertices, triangles=triangles, attributes=attributes, degenerate=degenerate)
 
     def diff(self, other: "Mesh", *, tolerance: float | None = None) -> Diff:
         """Find the triangles that `other` adds, removes, moves or gives another attribute, whatever their order.

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import TypeVar, cast, get_args, get_origin, get_type_hints
 
+import numpy as np
+from numpy.typing import NDArray
+
 Report = TypeVar("Report")
 
 
@@ -43,6 +46,11 @@ class Name:
     """Their attribute, or None if the flag file drops them."""
     rule: str
     """Where the attribute came from, in words for people."""
+
+    @property
+    def matched(self) -> bool:
+        """Whether anything gave them an attribute, or dropped them. If not, they get 0 or are skipped as unflagged."""
+        return self.rule != "no match"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +97,20 @@ class Exported:
     """What the author should know, a sentence each."""
     copies: int = 0
     """How many prisms were left out as copies. A triangle on the border of a KCL's models has a prism in each."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Welded:
+    """A mesh that can be edited, in which neighbouring triangles share their vertices."""
+
+    vertices: NDArray[np.float32]
+    """Points, of shape `(v, 3)`."""
+    triangles: NDArray[np.uint32]
+    """Indices into `vertices`, of shape `(n, 3)`. No two have the same three, which Blender would not keep."""
+    attributes: NDArray[np.uint16]
+    """Each triangle's attribute."""
+    degenerate: list[int]
+    """The prisms that were left out, since they have no triangle."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,7 @@
 """Surface types, and what they mean to a body."""
 
-import operator
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
-
-import numpy as np
+from typing import Any
 
 from . import _arguments, _native
 
@@ -15,11 +12,6 @@ def parse_mask(text: str) -> int:
     Besides each type's name there are "all", "kart", "solid", "floors", "walls" and "one-way".
     """
     return _native.parse_mask(text)
-
-
-def type_name(attribute: SupportsIndex) -> str:
-    """Return Mario Kart Wii's name for the type of an attribute, which is its low five bits."""
-    return _native.type_name(int(_arguments.integers("attribute", operator.index(attribute), np.uint16)))
 
 
 @dataclass(frozen=True, kw_only=True)
