@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Annotated, Any, cast
 
+import bpy
 import numpy as np
 from bpy.props import BoolProperty, CollectionProperty, FloatVectorProperty, IntProperty, StringProperty
 from bpy.types import Context, PropertyGroup
@@ -12,6 +13,9 @@ from . import view
 from .base import Action, properties
 from .course import Faces
 from .space import Points, to_blender
+
+# The extension's own kind of finding, for faces that have no type. It cannot be marked.
+NO_TYPE = "no_type"
 
 
 @properties
@@ -53,14 +57,6 @@ class Place(PropertyGroup):
         self.stored_positions = _pack(positions)
         self.stored_faces = json.dumps({name: _pack(corners) for name, corners in faces.items()})
 
-    def show(self, context: Context) -> None:
-        """Select its faces, and bring it into view."""
-        faces = self.faces
-        if faces:
-            self.is_stale = not view.select(context, faces)
-        corners = [each.reshape(-1, 3) for each in faces.values()]
-        view.frame(context, np.concatenate([to_blender(context, self.positions), *corners]))
-
 
 def _pack(points: Points) -> str:
     return points.astype("<f4").tobytes().hex()
@@ -78,9 +74,10 @@ class Mark(PropertyGroup):
     position: Annotated[Sequence[float], FloatVectorProperty(description="In the game's coordinates")]
 
 
-def _show_chosen(report: Any, context: Context) -> None:
+def _show_chosen(report: Any, _: Context) -> None:
     if report.chosen is not None:
-        report.chosen.show(context)
+        # It needs a step of its own in the history. Otherwise Undo would miss the first edit to the faces.
+        bpy.ops.kcol.show_place("EXEC_DEFAULT", True)  # type: ignore[attr-defined]
 
 
 @properties
@@ -109,8 +106,23 @@ def report_of(context: Context) -> Report:
     return cast(Report, context.scene.kcol_report)
 
 
-# The extension's own kind of finding, for faces that have no type. It cannot be marked.
-NO_TYPE = "no_type"
+class ShowPlace(Action):
+    """Select this place's faces, and bring it into view"""
+
+    bl_idname = "kcol.show_place"
+    bl_label = "Show"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return report_of(context).chosen is not None
+
+    def run(self, context: Context) -> None:
+        place = report_of(context).chosen
+        faces = place.faces
+        if faces:
+            place.is_stale = not view.select(context, faces)
+        corners = [each.reshape(-1, 3) for each in faces.values()]
+        view.frame(context, np.concatenate([to_blender(context, place.positions), *corners]))
 
 
 class ToggleIntended(Action):
@@ -159,4 +171,4 @@ class RemoveMark(Action):
         report_of(context).marks.remove(self.index)
 
 
-CLASSES = (Place, Mark, Report, ToggleIntended, RemoveMark)
+CLASSES = (Place, Mark, Report, ShowPlace, ToggleIntended, RemoveMark)

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.types import Context, Panel, UILayout, UIList
 
 from . import track
-from .findings import Place, RemoveMark, Report, ToggleIntended, report_of
+from .findings import Place, RemoveMark, Report, ShowPlace, ToggleIntended, report_of
 from .importer import Import
 from .jobs import Build, Check
 from .picker import Assign, Pick, picker_of
@@ -152,7 +152,9 @@ class FindingsPanel(SidebarPanel):
                 box.label(text="Changed since the check", icon="INFO")
             _paragraphs(box, context, f"{place.message}.\n{place.cure}.")
             icon: Any = "CHECKBOX_HLT" if place.is_intended else "CHECKBOX_DEHLT"
-            box.operator(ToggleIntended.bl_idname, icon=icon, depress=place.is_intended)
+            buttons = box.row(align=True)
+            buttons.operator(ShowPlace.bl_idname, icon="RESTRICT_SELECT_OFF")
+            buttons.operator(ToggleIntended.bl_idname, icon=icon, depress=place.is_intended)
         _paragraphs(self.layout, context, report.check_notes)
 
 

@@ -1,6 +1,7 @@
 """kcol's messages, in the words of the panels."""
 
 # Where kcol's advice names the command and its options, an author in Blender needs the button or the setting.
+# Blender also has objects for groups, and its y is not up.
 PHRASES = {
     "run `kcol fix`, which makes these walls soft": "build with Bean Corners set to Soften",
     "build with --fix": "set Bean Corners to Soften",
@@ -13,6 +14,7 @@ PHRASES = {
     ", or give all of a KCL's attributes a row (--flags)": "",
     "build into that (--into)": "choose that as the Track",
     "name the archive to put it into (--into)": "choose the archive as the Track",
+    "down to y = ": "down to a height of ",
     "group `": "object `",
 }
 

@@ -153,3 +153,28 @@ def test_a_mark_on_a_mended_place_is_pointed_out_and_can_be_removed() -> None:
     blender.ops.kcol.remove_mark(index=0)
     check()
     assert "is at no finding" not in report().check_notes
+
+
+def test_the_faces_are_found_in_instances_that_geometry_nodes_make() -> None:
+    road = add_sunken_road()
+    tree = blender.data.node_groups.new("Nodes", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    first, middle, last = map(tree.nodes.new, ("NodeGroupInput", "GeometryNodeGeometryToInstance", "NodeGroupOutput"))
+    tree.links.new(first.outputs[0], middle.inputs[0])
+    tree.links.new(middle.outputs[0], last.inputs[0])
+    road.modifiers.new("Nodes", "NODES").node_group = tree
+    assert check()[0] == "below_zero"
+    assert not choose("below_zero").is_stale
+    assert selected_faces(road) == [1]
+
+
+def test_objects_that_share_a_mesh_and_a_place_are_both_selected() -> None:
+    road = add_sunken_road()
+    twin = road.copy()
+    twin.location.y = 40
+    settings().collection.objects.link(twin)
+    check()
+    assert choose("below_zero").objects == "Road, Road.001"
+    assert set(blender.context.selected_objects) == {road, twin}
+    assert selected_faces(road) == [1]
