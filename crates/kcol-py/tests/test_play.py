@@ -35,6 +35,12 @@ def test_a_bean_corner_has_its_name_and_a_move_that_hits_it() -> None:
     assert bean.prism in model.contacts([*bean.position, bean.radius], "moving", bean.previous, game=True).prism
 
 
+@pytest.mark.parametrize("move", [(0, 0, 0), (0, 300, 0)])
+def test_a_build_that_fixes_keeps_its_leaf_size(demo: kcol.Mesh, move: tuple[int, int, int]) -> None:
+    small, large = (len(demo.build(fix=True, move=move, leaf_size=size).data) for size in (80, 20))
+    assert small < large
+
+
 def test_a_kmp_is_bytes_or_a_path(course: kcol.Mesh, tmp_path: Path) -> None:
     path = tmp_path / "course.kmp"
     path.write_bytes(KMP)

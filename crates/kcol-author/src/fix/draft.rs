@@ -37,8 +37,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Builds a new octree, and gives the file and what it reads back as.
-    pub fn build(&self) -> Result<(Built, Source)> {
-        let built = build_without(&self.source(), &BuildOptions::default(), &[]);
+    pub fn build(&self, leaf_size: usize) -> Result<(Built, Source)> {
+        let built = build_without(&self.source(), &BuildOptions { leaf_size, ..BuildOptions::default() }, &[]);
         let built = built.map_err(|error| strays::blame(error, self.original, 1.0))?;
         let written = Content::Kcl(built.decode()?).in_place_of(self.original);
         Ok((built, written))

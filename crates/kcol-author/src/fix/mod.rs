@@ -55,7 +55,7 @@ pub struct Fixed {
 /// left, or if a stray prism makes the course too large and is not to be dropped.
 pub fn fix(source: &Source, options: &FixOptions) -> Result<Fixed> {
     check_move(source, options)?;
-    let Mended { mut built, result, mut warnings } = mend(source, options)?;
+    let Mended { mut built, result, mut warnings } = mend(source, options, BuildOptions::default().leaf_size, None)?;
     built.changes = change::since_file(source, built.changes);
     built.origin.inputs.extend(options.kmp.as_ref().and_then(|kmp| kmp.file()).map(Into::into));
 
@@ -77,8 +77,11 @@ pub(crate) fn build_and_fix(source: &Source, build_options: &BuildOptions, optio
         true => error,
         false => strays::blame(error, source, build_options.scale),
     })?;
-    let Mended { built: mended, warnings, .. } =
-        mend(&Content::Kcl(built.decode()?).built_from(source, built.game()), options)?;
+    let kcl = Content::Kcl(built.decode()?).built_from(source, built.game());
+    let mut as_built = built.clone();
+    as_built.numbers = (0..built.prism_count() as u32).collect();
+    as_built.changes.clear();
+    let Mended { built: mended, warnings, .. } = mend(&kcl, options, build_options.leaf_size, Some(as_built))?;
 
     let mut changes = Vec::from_iter(FixChange::of(DROPPED_STRAYS, strays));
     changes.append(&mut built.changes);
@@ -109,7 +112,8 @@ struct Mended {
     warnings: Vec<String>,
 }
 
-fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
+/// A source that has just been built comes with `as_built`, and needs no new octree until it is changed.
+fn mend(source: &Source, options: &FixOptions, leaf_size: usize, as_built: Option<Built>) -> Result<Mended> {
     let refuse = |message: &str| Error::bad_input(message).in_file(source.path());
     let kcl = kcl_of(source).ok_or_else(|| refuse("this is a model; build it with `kcol build --fix`"))?;
     options.validate(is_for_wii(source)).map_err(|error| error.in_file(source.path()))?;
@@ -120,7 +124,10 @@ fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
         return Err(refuse("every prism would be dropped; check the course's scale, or drop less"));
     }
     // Bean corners come last, since the other changes can make them, and a hole in the old octree can hide one.
-    let (mut built, mut result) = draft.build()?;
+    let (mut built, mut result) = match as_built {
+        Some(built) if draft.changes.is_empty() => (built, source.clone()),
+        _ => draft.build(leaf_size)?,
+    };
     let cures: &[BeanCure] = match options.bean_corners {
         BeanCure::Soften if is_for_wii(source) => &[BeanCure::Soften],
         BeanCure::Lower => &[BeanCure::Lower, BeanCure::Soften],
@@ -136,7 +143,7 @@ fn mend(source: &Source, options: &FixOptions) -> Result<Mended> {
             }
             _ => draft.edit_attributes(&walls, "softened bean corners".to_owned(), |attribute| attribute | SOFT),
         }
-        (built, result) = draft.build()?;
+        (built, result) = draft.build(leaf_size)?;
     }
 
     let Draft { numbers, mut changes, .. } = draft;
