@@ -52,5 +52,6 @@ def object_mode(context: Context) -> Iterator[None]:
     try:
         yield
     finally:
-        if mode != "OBJECT":
+        # An object can be disabled while it is edited, but cannot go back to being edited.
+        if mode != "OBJECT" and not active.hide_viewport:
             bpy.ops.object.mode_set(mode=mode)

@@ -112,7 +112,7 @@ class PlaceList(UIList):
     def draw_item(  # type: ignore[override]
         self, context: Context, layout: UILayout, report: Report, place: Place, _icon: int, _owner: Any, _name: str
     ) -> None:
-        row = layout.split(factor=0.6)
+        row = layout.split(factor=0.72)
         row.active = place.needs_attention
         icon: Any = "CHECKMARK" if place.is_intended else "CANCEL" if place.is_error else "ERROR"
         row.label(text=title(place.kind) + (f" ({place.count})" if place.count > 1 else ""), icon=icon)
@@ -145,7 +145,7 @@ class FindingsPanel(SidebarPanel):
         row = self.layout.row()
         row.label(text=f"{count(pressing, 'place')} to look at")
         row.prop(report, "show_all", text=f"Show All {len(report.places)}")
-        self.layout.template_list(PlaceList.bl_idname, "", report, "places", report, "index", rows=5)
+        self.layout.template_list(PlaceList.bl_idname, "", report, "places", report, "index", rows=6)
         if (place := report.chosen) is not None:
             box = self.layout.box()
             if place.is_stale:

@@ -17,7 +17,7 @@ from .materials import material_for
 from .settings import settings_of
 from .wording import title
 
-TYPES = [(kcol.type_name(number), title(kcol.type_name(number)), f"Type {number:#04x}") for number in range(32)]
+TYPES = [(kcol.type_name(number), f"{title(kcol.type_name(number))} ({number:02X})", "") for number in range(32)]
 
 
 def _variants_of(wii_type: int) -> list[tuple[str, str, str]]:

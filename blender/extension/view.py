@@ -15,6 +15,8 @@ from .space import Points, from_metres
 
 # A view of less than this many metres around a place would not show where on the track it is.
 MIN_RADIUS = 10
+# No track is this many metres long, so a point that is further from the first is a stray.
+MAX_DISTANCE = 10_000
 # From this many radii away, a sphere fits in a view with Blender's default lens.
 DISTANCE_IN_RADII = 2.5
 
@@ -46,7 +48,7 @@ def select(context: Context, faces: Faces) -> bool:
 
 def frame(context: Context, points: Points) -> None:
     """Aim the 3D views at some points, without turning them."""
-    points = points[np.isfinite(points).all(axis=1)]
+    points = points[np.linalg.norm(points - points[:1], axis=1) < from_metres(context, MAX_DISTANCE)]
     if len(points) == 0:
         return
     low, high = points.min(axis=0), points.max(axis=0)

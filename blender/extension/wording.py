@@ -1,5 +1,10 @@
 """kcol's messages, in the words of the panels."""
 
+import re
+
+# Such as " (5, 17 and 3 more)". Blender's faces have other numbers than the triangles that are built from them.
+TRIANGLE_NUMBERS = re.compile(r"(?:(?<=triangle)|(?<=needle))(s?) \([\d, ]+(?:and \d+ more)?\)")
+
 # Where kcol's advice names the command and its options, an author in Blender needs the button or the setting.
 # Blender also has objects for groups, and its y is not up.
 PHRASES = {
@@ -21,6 +26,7 @@ PHRASES = {
 
 def reword(message: str) -> str:
     """Make a sentence of one of kcol's messages."""
+    message = TRIANGLE_NUMBERS.sub(r"\1", message)
     for phrase, replacement in PHRASES.items():
         message = message.replace(phrase, replacement)
     starts_with_word = message.partition(" ")[0].isalpha()

@@ -130,6 +130,14 @@ def test_a_build_goes_into_the_track_with_bean_corners_softened(tmp_path: Path) 
     assert "set Bean Corners to Soften" in report().build_notes
 
 
+def test_a_stray_vertex_is_named_with_its_cure_and_can_be_dropped(tmp_path: Path) -> None:
+    add("Road", (floor(), ROAD), (floor(40), ROAD), (floor(80), ROAD)).data.vertices[-1].co.x = 1e8
+    with pytest.raises(RuntimeError, match=r"stray triangles?; .* \(Drop Slivers\)"):
+        build(tmp_path)
+    settings().drop_slivers = True
+    assert build(tmp_path).bounds[1, 0] == pytest.approx(12000)
+
+
 def test_save_as_leaves_the_track_alone_and_may_be_relative(tmp_path: Path) -> None:
     add("Road", (floor(), ROAD))
     old = write_track(tmp_path).read_bytes()
@@ -175,3 +183,16 @@ def test_what_is_missing_or_damaged_gets_a_message(tmp_path: Path) -> None:
     track.write_bytes(b"Yaz0, but no more")
     assert "track.szs" in refusal()
     assert track.read_bytes() == b"Yaz0, but no more"
+
+
+@pytest.mark.parametrize("way", ["eye", "monitor"])
+def test_an_object_that_was_hidden_in_edit_mode_counts_with_its_edits(way: str, tmp_path: Path) -> None:
+    road = add("Road", (floor(), ROAD))
+    activate(road)
+    blender.ops.object.mode_set(mode="EDIT")
+    blender.ops.mesh.select_all(action="SELECT")
+    blender.ops.mesh.subdivide()
+    road.hide_set(way == "eye")
+    road.hide_viewport = way == "monitor"
+    assert build(tmp_path).prism_count == 8
+    assert not road.visible_get()

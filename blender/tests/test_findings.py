@@ -178,3 +178,17 @@ def test_objects_that_share_a_mesh_and_a_place_are_both_selected() -> None:
     assert choose("below_zero").objects == "Road, Road.001"
     assert set(blender.context.selected_objects) == {road, twin}
     assert selected_faces(road) == [1]
+
+
+def test_an_object_that_is_linked_from_another_file_is_selected_as_an_object(tmp_path: Path) -> None:
+    library = str(tmp_path / "library.blend")
+    road = add_sunken_road()
+    road.hide_viewport = True
+    blender.data.libraries.write(library, {road})
+    blender.data.objects.remove(road)
+    with blender.data.libraries.load(library, link=True) as (_, linked):
+        linked.objects = ["Road"]
+    settings().collection.objects.link(linked.objects[0])
+    check()
+    assert not choose("below_zero").is_stale
+    assert (blender.context.mode, blender.context.selected_objects) == ("OBJECT", linked.objects)

@@ -49,7 +49,7 @@ def test_a_welded_kcl_is_the_same_course_with_its_models_vertices(demo: kcol.Mes
     welded = demo.weld()
     assert not demo.diff(kcol.Mesh(welded.vertices, welded.triangles, welded.attributes))
     assert len(welded.vertices) == len(kcol.Mesh.open(ROOT / "data/demo.obj").weld().vertices)
-    assert kcol.Mesh([CORNERS[0], np.zeros((3, 3))]).weld().degenerate == [1]
+    assert kcol.Mesh([CORNERS[0], [[0, 0, 0]] * 3]).weld().degenerate == [1]
 
 
 def test_a_kmp_has_its_points_and_their_links(tmp_path: Path) -> None:

@@ -2,7 +2,7 @@
 
 import operator
 from dataclasses import dataclass
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -53,9 +53,11 @@ class Attribute:
     def from_number(cls, attribute: SupportsIndex) -> "Attribute":
         """Take a 16-bit number apart."""
         number = _checked(attribute)
-        values = {name: (number >> shift) % count for name, (shift, count) in _FIELDS.items()}
-        bits = {name: bool(values.pop(name)) for name in ("trickable", "reject", "soft")}
-        return cls(**values, **bits)
+        values: dict[str, Any] = {}
+        for name, (shift, count) in _FIELDS.items():
+            value = (number >> shift) % count
+            values[name] = bool(value) if count == 2 else value
+        return cls(**values)
 
     def __index__(self) -> int:
         return sum(int(getattr(self, name)) << shift for name, (shift, _) in _FIELDS.items())
