@@ -3,8 +3,7 @@ import { Box3, Vector3 } from "three";
 import type { Picked, Vector } from "#engine";
 
 import type { Engine } from "./engine/engine";
-import type { CourseFiles } from "./engine/files";
-import type { Description } from "./engine/worker";
+import type { CourseFiles, Description } from "./engine/worker";
 
 export interface Face {
   prism: number;
@@ -42,6 +41,12 @@ export class OpenCourse {
     this.bounds = new Box3().setFromArray(data.faces.corners);
     const size = this.bounds.getSize(new Vector3()).length();
     this.scale = data.sphereRadius ? data.sphereRadius / WII_SPHERE_RADIUS : size / WII_COURSE_SIZE || 1;
+  }
+
+  /** Whether `other` fills about the same space, so that a view of one suits the other. */
+  liesLike(other: OpenCourse): boolean {
+    const shift = this.bounds.min.distanceTo(other.bounds.min) + this.bounds.max.distanceTo(other.bounds.max);
+    return shift < this.bounds.getSize(new Vector3()).length() / 4;
   }
 
   /** A degenerate prism has no face. */

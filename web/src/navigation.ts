@@ -87,14 +87,14 @@ async function choosePoint(viewer: Viewer, { faceCard, probe, check }: Tools, po
 }
 
 function followKeys({ keys, camera }: Viewer, probe: Probe, seconds: number): void {
-  const time = seconds * (keys.isDown("ShiftLeft", "ShiftRight") ? SHIFT_FACTOR : 1);
-  const step = new Vector3(keys.axis("KeyD", "KeyA"), keys.axis("KeyE", "KeyQ"), keys.axis("KeyW", "KeyS"));
+  const time = seconds * (keys.isDown("shift") ? SHIFT_FACTOR : 1);
+  const step = new Vector3(keys.axis("d", "a"), keys.axis("e", "q"), keys.axis("w", "s"));
   const arrows = new Vector3(
-    keys.axis("ArrowRight", "ArrowLeft"),
-    keys.axis("PageUp", "PageDown"),
-    keys.axis("ArrowUp", "ArrowDown"),
+    keys.axis("arrowright", "arrowleft"),
+    keys.axis("pageup", "pagedown"),
+    keys.axis("arrowup", "arrowdown"),
   );
-  const zoom = keys.axis("Minus", "Equal") || keys.axis("NumpadSubtract", "NumpadAdd");
+  const zoom = keys.axis("-", "+");
   if (step.length() > 0) camera.move(step.multiplyScalar(MOVE_SPEED * time));
   if (zoom !== 0) camera.zoom(ZOOM_SPEED ** (zoom * time));
   if (arrows.length() === 0) return;

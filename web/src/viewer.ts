@@ -27,7 +27,9 @@ export class Viewer {
     this.listeners.push(listener);
   }
 
-  show(course: OpenCourse, isRevision: boolean): void {
+  show(course: OpenCourse, isSameCourse: boolean): void {
+    // A new scale or up axis takes the course out of view.
+    const isRevision = isSameCourse && this.course?.liesLike(course) === true;
     this.course?.engine.close();
     this.course = course;
     this.courseView.show(course);

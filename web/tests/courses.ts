@@ -20,7 +20,23 @@ usemtl wall_F000C
 f 2 7 8 3
 `);
 
-export const kcl = (): Buffer => Buffer.from(build(Source.open("a.obj", { "a.obj": MODEL })).bytes);
+export const kcl = (model: Buffer = MODEL): Buffer =>
+  Buffer.from(build(Source.open("a.obj", { "a.obj": model })).bytes);
+
+/** A level square at y = 1000, with a material of this name. */
+export const square = (side: number, material: string): Buffer =>
+  Buffer.from(
+    `v 0 1000 0\nv 0 1000 ${side}\nv ${side} 1000 ${side}\nv ${side} 1000 0\nusemtl ${material}\nf 1 2 3 4\n`,
+  );
+
+/** `MODEL` with other vertices. */
+export const movedModel = (move: (x: number, y: number, z: number) => number[]): Buffer =>
+  Buffer.from(
+    MODEL.toString().replace(
+      /^v (\S+) (\S+) (\S+)$/gm,
+      (_, x, y, z) => `v ${move(Number(x), Number(y), Number(z)).join(" ")}`,
+    ),
+  );
 
 /** Its header promises a radius that its lists do not cover, so it has holes. */
 export function kclWithHoles(): Buffer {
@@ -38,17 +54,24 @@ const words = (...numbers: number[]) => big("writeUInt32BE", numbers);
 const floats = (...numbers: number[]) => big("writeFloatBE", numbers);
 const totalLength = (parts: Buffer[]) => Buffer.concat(parts).length;
 
-/** A start, a route of three points, and a respawn far from any floor. */
-export function kmp(): Buffer {
+/** A start, a route of three points, and a respawn far from any floor. Of its checkpoints, if any, one is twisted. */
+export function kmp({ hasCheckpoints } = { hasCheckpoints: false }): Buffer {
   const section = (tag: string, ...entries: Buffer[]) =>
     Buffer.concat([Buffer.from(tag), words(entries.length << 16), ...entries]);
   const pose = (x: number, z: number) => Buffer.concat([floats(x, 1000, z, 0, 0, 0), words(0xffff0000)]);
   const point = (x: number, z: number) => floats(x, 1000, z, 10, 0);
+  const checkpoint = (left: number, right: number, z: number, key: number) =>
+    Buffer.concat([floats(left, z, right, z), Buffer.from([0, key, 0xff, 0xff])]);
+  const checkpoints = [
+    section("CKPT", checkpoint(0, 4000, 3000, 0), checkpoint(0, 4000, 0, 1), checkpoint(4000, 0, -3000, 0xff)),
+    section("CKPH", words(0x000300ff, 0xffffffff, 0x00ffffff, 0xffff0000)),
+  ];
   const sections = [
     section("KTPT", pose(2000, 3000)),
     section("ENPT", point(1000, -3000), point(2000, 3000), point(3000, -3000)),
     section("ENPH", words(0x000300ff, 0xffffffff, 0x00ffffff, 0xffff0000)),
     section("JGPT", pose(9000, 0)),
+    ...(hasCheckpoints ? checkpoints : []),
   ];
   const offsets = sections.map((_, index) => totalLength(sections.slice(0, index)));
   const headerSize = 16 + 4 * sections.length;

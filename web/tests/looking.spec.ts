@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 
-import { kcl } from "./courses";
-import { open, picture, showTab, test } from "./page";
+import { kcl, square } from "./courses";
+import { open, picture, pixelsOf, showTab, test } from "./page";
 
 test.beforeEach(async ({ page }) => {
   await showTab(page, "View");
@@ -72,4 +72,38 @@ test("the probe shows contacts, the push and the leaf under either rule set", as
   await page.keyboard.press("Escape");
   await page.keyboard.down("PageUp");
   await expect(answer).toContainText("0 contacts");
+});
+
+test("the wheel moves by how far it turns, and keys work on any layout", async ({ page }) => {
+  await open(page, { "grass.kcl": kcl(square(4000, "grass_F0003")) });
+  const size = async () => (await pixelsOf(page, "green")).count;
+  const press = async (key: string, code: string) => {
+    for (const type of ["keydown", "keyup"]) await page.dispatchEvent("#canvas", type, { key, code });
+  };
+  const fitted = await size();
+  // These keys are Cyrillic, German, German and French.
+  await press("с", "KeyC");
+  await expect(page.getByRole("radio", { name: "Fly" })).toBeChecked();
+  for (let event = 0; event < 10; event++) await page.dispatchEvent("#canvas", "wheel", { deltaY: 2 });
+  const afterWheel = await size();
+  expect(afterWheel).toBeLessThan(fitted);
+  expect(afterWheel).toBeGreaterThan(0.9 * fitted);
+  await press("+", "BracketRight");
+  const nearer = await size();
+  expect(nearer).toBeGreaterThan(afterWheel);
+  await press("-", "Slash");
+  expect(await size()).toBeLessThan(nearer);
+  await press("(", "Digit5");
+  await expect(page.locator("#race-play")).toBeVisible();
+
+  // P is on Cyrillic, Dvorak and Bépo keyboards.
+  const pauses = [
+    ["з", "KeyP", "Pause"],
+    ["p", "KeyR", "Run"],
+    ["p", "KeyE", "Pause"],
+  ] as const;
+  for (const [key, code, label] of pauses) {
+    await press(key, code);
+    await expect(page.locator("#race-play-label")).toHaveText(label);
+  }
 });

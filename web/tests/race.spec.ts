@@ -1,7 +1,7 @@
 import { type Page, expect } from "@playwright/test";
 
-import { kcl } from "./courses";
-import { open, test } from "./page";
+import { kcl, square } from "./courses";
+import { open, pixelsOf, showTab, test } from "./page";
 
 const figure = async (page: Page, name: string) => {
   const text = await page.locator(`#race-facts dt:text-is("${name}") + dd`).textContent();
@@ -38,6 +38,8 @@ test("a kart waits for the keyboard, and then answers it", async ({ page }) => {
   await figurePasses(page, "Frame", 40);
   await expect.poll(() => figure(page, "Your speed")).toBeLessThan(10);
 
+  // The click leaves the focus on the button.
+  await page.getByRole("button", { name: "Restart" }).click();
   await Promise.all([figurePasses(page, "Your speed", 20), page.keyboard.down("ArrowUp")]);
   await page.keyboard.press("Escape");
   await expect(page.getByRole("button", { name: "Drive a kart" })).toBeVisible();
@@ -45,6 +47,7 @@ test("a kart waits for the keyboard, and then answers it", async ({ page }) => {
 
 test("the race runs on any course, with as many karts as it holds", async ({ page }) => {
   await open(page, { "a.kcl": kcl() });
+  await showTab(page, "Race");
   await expect(page.locator("#race-note")).toContainText("they wander");
   const karts = page.getByLabel("Karts", { exact: true });
   await karts.fill("9999");
@@ -54,4 +57,27 @@ test("the race runs on any course, with as many karts as it holds", async ({ pag
   await karts.press("Enter");
   await page.getByRole("button", { name: "Run" }).click();
   await figurePasses(page, "Contacts a frame", 100);
+});
+
+test("the race does not hide a small course", async ({ page }) => {
+  await open(page, { "small.kcl": kcl(square(900, "grass_F0003")) });
+  await expect(page.locator("#race-panel")).toBeHidden();
+  const bare = await pixelsOf(page, "green");
+  await showTab(page, "Race");
+  await expect(page.locator("#race-note")).toContainText("they wander");
+  expect((await pixelsOf(page, "green")).count).toBeGreaterThan(bare.count / 3);
+});
+
+test("in a narrow window, the panel does not hide the kart", async ({ page }) => {
+  await page.setViewportSize({ width: 800, height: 640 });
+  await page.getByLabel("Karts", { exact: true }).fill("1");
+  await open(page, { "plain.kcl": kcl(square(200_000, "road_F0000")) });
+  await showTab(page, "Race");
+  await expect(page.locator("#race-note")).toContainText("they wander");
+  await Promise.all([figurePasses(page, "Frame", 0), page.getByRole("button", { name: "Drive a kart" }).click()]);
+  await page.keyboard.press("p");
+  // The first kart is orange, and all else nearby is grey.
+  const kart = await pixelsOf(page, "red");
+  expect(kart.count).toBeGreaterThan(500);
+  expect(kart.lowest).toBeLessThan((await page.locator("#panel").boundingBox())?.y ?? 0);
 });

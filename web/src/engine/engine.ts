@@ -1,38 +1,32 @@
 import { type Remote, wrap } from "comlink";
 
 import wasmUrl from "../../kcol/wasm/full_bg.wasm?url";
-import type { CourseFiles } from "./files";
+import { downloadOnce } from "./download";
 import type { Api } from "./worker";
+// The worker's code is a part of the page's, so that starting one needs no network.
+import EngineWorker from "./worker?worker&inline";
 
 /** It is compiled once for all workers. Compiling from a stream would need the server to know the file's type. */
-const compiled = fetch(wasmUrl).then(async (response) => WebAssembly.compile(await response.arrayBuffer()));
-
-/** The archive holds several KCLs, and the user must choose. */
-export class SeveralCourses extends Error {
-  constructor(readonly members: string[]) {
-    super("the archive holds several KCLs");
-  }
-}
+export const compiledEngine = downloadOnce(wasmUrl, "kcol's engine", (bytes) =>
+  WebAssembly.compile(bytes).catch(() => {
+    throw new Error(
+      "kcol's engine is damaged, or this browser lacks WebAssembly's SIMD; reload the page, or update it",
+    );
+  }),
+);
 
 /** The engine in a worker of its own, with one course open. */
 export class Engine {
-  private readonly worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+  private readonly worker = new EngineWorker();
   readonly api: Remote<Api> = wrap<Api>(this.worker);
   private markClosed = (): void => undefined;
   readonly closed = new Promise<undefined>((resolve) => (this.markClosed = () => resolve(undefined)));
 
-  /** If this fails, the worker is ended. */
-  async open(files: CourseFiles): Promise<void> {
+  async start(): Promise<void> {
     const failsToStart = new Promise<never>((_, reject) => {
-      this.worker.onerror = () => reject(new Error("the engine did not start; reload the page"));
+      this.worker.onerror = () => reject(new Error("kcol's engine did not start; reload the page"));
     });
-    try {
-      const members = await Promise.race([failsToStart, this.api.open(await compiled, files)]);
-      if (members) throw new SeveralCourses(members);
-    } catch (error) {
-      this.close();
-      throw error;
-    }
+    await Promise.race([failsToStart, compiledEngine().then((module) => this.api.start(module))]);
   }
 
   /** Stops whatever it is doing. Calls that are under way never return. */

@@ -5,19 +5,50 @@ import { expose } from "comlink";
 import {
   type BuildOptions,
   Course,
-  type FixOptions,
+  type Dialect,
+  type NameData,
+  type OpenOptions,
   Race,
   type Rule,
   Source,
+  Track,
   type Vector,
-  archiveChoices,
-  build,
+  attributesOfNames,
+  buildCourse,
   initSync,
   isArchive,
-  replaceKcl,
+  kclsIn,
+  kindsInKmp,
 } from "#engine";
 
-import { type CourseFiles, pathOf } from "./files";
+import type { Marks, NamedFile } from "../project/project";
+
+/** All that a worker needs to open a course. */
+export interface CourseFiles {
+  /** The file's name, with the name inside it if it is an archive. */
+  path: string;
+  bytes: Record<string, Uint8Array<ArrayBuffer>>;
+  options: OpenOptions;
+  /** It takes the place of the course's own. */
+  kmp: NamedFile | undefined;
+  hasDemoLap: boolean;
+}
+
+export interface ArchiveData {
+  /** Every KCL in it. */
+  members: string[];
+  /** The one in use. It is empty if the KCL is only compressed. */
+  member: string;
+  kmp: NamedFile | undefined;
+}
+
+/** What reading a course has shown. */
+export interface SourceData {
+  /** A model has none. */
+  dialect: Dialect | undefined;
+  names: NameData[];
+  warnings: string[];
+}
 
 export interface ProbeQuery {
   center: Vector;
@@ -34,40 +65,45 @@ export interface Controls {
 }
 
 let files: CourseFiles;
+let track: Track | undefined;
 let source: Source;
 let course: Course;
 let race: Race | undefined;
 
-const bytesOf = (name: string) => files.bytes[name] ?? new Uint8Array();
-
 const api = {
-  /** Opens the course. If there are several in an archive, it returns their names instead. */
-  open(module: WebAssembly.Module, given: CourseFiles): string[] | undefined {
+  start(module: WebAssembly.Module): void {
     initSync({ module });
-    files = given;
-    const { name, member, bytes, flags, kmp } = files;
-    try {
-      source = Source.open(pathOf(files), bytes, { flags });
-    } catch (error) {
-      const choices = member === undefined ? archiveChoices(name, bytesOf(name)) : [];
-      if (choices.length > 0) return choices;
-      throw error;
-    }
-    course = new Course(source);
-    if (kmp !== undefined) course.setKmp(kmp, bytesOf(kmp));
-    return undefined;
   },
 
-  describe: () => ({ ...course.describe(), kmp: course.kmp(), isArchive: isArchive(bytesOf(files.name)) }),
+  isArchive,
 
-  check: (marks: string) => course.check(marks),
+  /** Opens the archive that a build goes into. If no KCL in it stands out, this returns their names instead. */
+  openArchive({ name, bytes }: NamedFile, member: string | undefined): ArchiveData | string[] {
+    const members = kclsIn(bytes);
+    try {
+      track = new Track(name, bytes, member);
+    } catch (error) {
+      if (member === undefined && members.length > 1) return members;
+      throw error;
+    }
+    const kmp = track.kmp();
+    return { members, member: track.member, kmp: kmp && { name: track.kmpPath ?? "", bytes: kmp } };
+  },
 
-  fix: (cures: FixOptions) => course.fix(cures),
+  open(given: CourseFiles): SourceData {
+    files = given;
+    source = Source.open(files.path, files.bytes, files.options);
+    course = new Course(source);
+    if (files.kmp) course.setKmp(files.kmp.name, files.kmp.bytes);
+    return { dialect: source.dialect, names: attributesOfNames(source), warnings: source.warnings };
+  },
 
-  build: (options: BuildOptions) => build(source, options),
+  describe: () => ({ ...course.describe(), kmp: course.kmp(), kindsInKmp: kindsInKmp() }),
 
-  /** The course's archive, with `kcl` in place of its own. */
-  pack: (kcl: Uint8Array) => replaceKcl(pathOf(files), files.name, bytesOf(files.name), kcl),
+  check: (marks: Marks | undefined) => course.check(marks?.name ?? "", marks?.text ?? ""),
+
+  /** This uses up the archive, so a worker builds only once. */
+  build: (options: BuildOptions, kmp: Uint8Array | undefined) => buildCourse(source, options, track, kmp),
 
   pick: (segment: [Vector, Vector], hidden: number[], showsBacks: boolean) =>
     course.pick(new Float32Array(segment.flat()), new Uint8Array(hidden), showsBacks),
@@ -76,7 +112,7 @@ const api = {
     course.probe(new Float32Array([...center, radius]), hasGameRules, { rule, previous: new Float32Array(previous) }),
 
   startRace(karts: number) {
-    const started = new Race(course, karts, files.hasDemoLap === true && files.kmp === undefined);
+    const started = new Race(course, karts, files.hasDemoLap);
     race?.free();
     race = started;
     return race.describe();

@@ -3,19 +3,24 @@ import { Box3, type Vector2, Vector3 } from "three";
 import type { CheckReport, Finding, Place } from "#engine";
 
 import { type OpenCourse, toVector3 } from "../course";
-import { Engine } from "../engine/engine";
+import { Job } from "../engine/job";
+import type { Marks } from "../project/project";
+import type { Workspace } from "../project/workspace";
 import { Overlay, themeColor } from "../scene/overlay";
-import { button, element, fill, input, node, plural, sentence } from "../ui/dom";
-import { Progress, messageOf } from "../ui/notices";
+import { button, fill, input, node, plural } from "../ui/dom";
+import { message, warningsIn } from "../ui/messages";
+import { messageOf } from "../ui/notices";
 import type { Viewer } from "../viewer";
 import type { FaceCard } from "./face";
-import { Marks } from "./marks";
+import { addMark, connectMarks } from "./marks";
 import { PlaceList, isPressing } from "./place-list";
 import type { Probe } from "./probe";
 
 /** The least and the most distance from which a place is shown, in Mario Kart Wii's units. */
 const MIN_DISTANCE = 2200;
 const MAX_DISTANCE = 20_000;
+/** About the width of a road, which a checkpoint spans. */
+const KMP_FAULT_SIZE = 5000;
 const MARKER_SIZE = 15;
 
 const positionOf = ({ findings }: Place): Vector3 => toVector3(findings[0].position);
@@ -25,33 +30,38 @@ export class CheckPanel {
   private readonly markers: Overlay;
   private readonly highlight: Overlay;
   private readonly list: PlaceList;
-  private readonly marks: Marks;
   private report: CheckReport | undefined;
   private listed: Place[] = [];
-  private stop: (() => void) | undefined;
+  private job: Job | undefined;
+  private checked: { course: OpenCourse; marks: Marks | undefined } | undefined;
 
   constructor(
     private readonly viewer: Viewer,
+    workspace: Workspace,
     faceCard: FaceCard,
     probe: Probe,
   ) {
     this.markers = new Overlay(viewer.stage);
     this.highlight = new Overlay(viewer.stage);
-    const checkAgain = () => viewer.course && void this.check(viewer.course);
-    this.marks = new Marks(checkAgain);
+    connectMarks(workspace);
     this.list = new PlaceList(node("check-list"), {
       show: (place, finding) => this.show(place, finding),
       inspect: ({ prism }) => faceCard.select(prism),
       probe: ({ position, radius, previous }) =>
         probe.reproduce(toVector3(position), radius ?? 0, previous && toVector3(previous)),
-      mark: (finding) => this.marks.add(finding),
+      mark: (finding) => addMark(workspace, finding),
+      isInKmp: (finding) => this.isInKmp(finding),
     });
     const showOverlays = () => (this.markers.isVisible = this.highlight.isVisible = this.isActive);
     showOverlays();
     viewer.tabs.onChange(showOverlays);
-    viewer.onCourse((course) => void this.check(course));
+    workspace.onChange(() => {
+      const { made, project } = workspace.shown ?? {};
+      const isChecked = made?.course === this.checked?.course && project?.marks === this.checked?.marks;
+      if (made && !isChecked) void this.check(made.course, project?.marks);
+    });
     input("check-all").onchange = () => this.fillList();
-    button("check-again").onclick = checkAgain;
+    button("check-again").onclick = () => this.checked && void this.check(this.checked.course, this.checked.marks);
     viewer.keys.on("n", () => {
       viewer.tabs.select("check");
       this.list.chooseNext();
@@ -71,35 +81,32 @@ export class CheckPanel {
     return nearest !== undefined;
   }
 
-  private async check(course: OpenCourse): Promise<void> {
-    this.stop?.();
-    const engine = new Engine();
-    const stop = (this.stop = () => {
-      engine.close();
-      progress.end();
-    });
-    const progress = new Progress(2, () => {
-      stop();
-      this.setStatus("The check was cancelled.", true);
-    });
-    this.marks.follow(course.files.name);
+  private isInKmp({ kind }: Finding): boolean {
+    return this.viewer.course?.data.kindsInKmp.includes(kind) === true;
+  }
+
+  private async check(course: OpenCourse, marks: Marks | undefined): Promise<void> {
+    this.job?.end();
+    const job = (this.job = new Job(2, () => this.setStatus("The check was cancelled.", true)));
+    this.checked = { course, marks };
     this.report = undefined;
     this.fillList();
     this.setStatus("Checking…", false);
     try {
-      progress.step("Preparing the check");
-      await engine.open(course.files);
-      progress.step(`Checking ${course.data.path}`);
-      this.report = await engine.api.check(this.marks.text);
+      job.step("Preparing the check");
+      await job.engine.start();
+      await job.engine.api.open(course.files);
+      job.step(`Checking ${course.files.path}`);
+      this.report = await job.engine.api.check(marks);
       this.fillList();
     } catch (error) {
       this.setStatus(messageOf(error), true);
     }
-    stop();
+    job.end();
   }
 
   private setStatus(text: string, offersRetry: boolean): void {
-    node("check-summary").textContent = text;
+    fill(node("check-summary"), ...message(text));
     button("check-again").hidden = !offersRetry;
   }
 
@@ -125,10 +132,7 @@ export class CheckPanel {
     node("check-others").hidden = others === 0;
     const orIntended = places.some(({ intended }) => intended) ? ", or marked as intended" : "";
     node("check-others-label").textContent = `List the ${plural(others, "place")} where no kart goes${orIntended}`;
-    fill(
-      node("check-warnings"),
-      ...warnings.map((warning) => element("p", { className: "warning" }, ...sentence(warning))),
-    );
+    fill(node("check-warnings"), ...warningsIn(warnings));
     if (!this.report) return;
     const withErrors = errors.length > 0 ? `${errors.length} with errors` : "none with an error";
     const found = `${plural(pressing.length, "place")} to look at, ${withErrors}. Choose one to fly there.`;
@@ -141,19 +145,23 @@ export class CheckPanel {
     if (!course) return;
     const color = themeColor(finding.severity);
     const center = toVector3(finding.position);
-    const others = place.findings.filter((other) => other !== finding).map(({ prism }) => prism);
-    const faces = course.faces([finding.prism]);
+    // A fault of the KMP names the nearest floor, with which nothing is wrong.
+    const faulty: Finding[] = this.isInKmp(finding) ? [] : place.findings;
+    const others = faulty.filter((other) => other !== finding).map(({ prism }) => prism);
+    const faces = course.faces(faulty.includes(finding) ? [finding.prism] : []);
     this.highlight.clear();
     this.highlight.faces(course.faces(others), color, { opacity: 0.14, width: 1 });
     this.highlight.faces(course.faces(finding.floor === undefined ? [] : [finding.floor]), themeColor("leaf"));
     this.highlight.faces(faces, color, { opacity: 0.45, width: 2.5 });
+    if (faulty.length === 0) this.highlight.dots([center], color, 1.5 * MARKER_SIZE);
     if (finding.radius) this.highlight.sphere(center, finding.radius, themeColor("selected"));
     if (finding.previous) {
       this.highlight.arrow(toVector3(finding.previous), center, themeColor("push"), (finding.radius ?? 0) / 2);
     }
     const around = new Box3().setFromPoints([center, ...faces.flatMap((face) => face.corners)]);
     // A sphere is what there is to see, however large the face is.
-    const wanted = finding.radius ? 16 * finding.radius : 2 * around.getSize(new Vector3()).length();
+    const size = faces.length > 0 ? around.getSize(new Vector3()).length() : KMP_FAULT_SIZE * course.scale;
+    const wanted = finding.radius ? 16 * finding.radius : 2 * size;
     const least = (finding.radius ? MIN_DISTANCE / 2 : MIN_DISTANCE) * course.scale;
     camera.flyTo(camera.closeUp(center, Math.min(Math.max(wanted, least), MAX_DISTANCE * course.scale)));
   }

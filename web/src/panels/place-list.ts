@@ -1,13 +1,15 @@
 import type { Finding, Place } from "#engine";
 
 import { toVector3 } from "../course";
-import { capitalized, coordinates, count, element, fill, plural, sentence, span } from "../ui/dom";
+import { capitalized, coordinates, count, element, fill, plural, span } from "../ui/dom";
+import { sentence } from "../ui/messages";
 
 export interface FindingActions {
   show: (place: Place, finding: Finding) => void;
   inspect: (finding: Finding) => void;
   probe: (finding: Finding) => void;
   mark: (finding: Finding) => void;
+  isInKmp: (finding: Finding) => boolean;
 }
 
 /** Whether `kcol check` prints it by default: it is an error or a kart meets it, and it is not intended. */
@@ -73,7 +75,8 @@ export class PlaceList {
     const section = element("details", { open }, summary);
     for (const place of places) {
       const [first] = place.findings;
-      const where = span("name", first.name ?? coordinates(toVector3(first.position), 0));
+      const name = this.actions.isInKmp(first) ? undefined : first.name;
+      const where = span("name", name ?? coordinates(toVector3(first.position), 0));
       const size = span("muted", plural(place.findings.length, "finding"));
       const row = element("button", { className: "place", onclick: () => this.choose(place) }, where, size);
       this.rows.set(place, row);
@@ -98,7 +101,9 @@ export class PlaceList {
       element(
         "div",
         { className: "row" },
-        action(`Prism ${finding.prism}`, () => this.actions.inspect(finding)),
+        action(this.actions.isInKmp(finding) ? "Nearest floor" : `Prism ${finding.prism}`, () =>
+          this.actions.inspect(finding),
+        ),
         finding.radius !== undefined && action("Probe it", () => this.actions.probe(finding)),
         !place.intended && action("Mark as intended", () => this.actions.mark(finding)),
         findings.length > 1 && next,

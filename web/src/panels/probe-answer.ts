@@ -7,7 +7,7 @@ import type { Probed } from "#engine";
 import { type OpenCourse, toVector3 } from "../course";
 import type { ProbeQuery } from "../engine/worker";
 import { type Overlay, themeColor } from "../scene/overlay";
-import { coordinates, element, facts, fill, hex, input, node, plural, rounded } from "../ui/dom";
+import { element, exactly, facts, fill, hex, input, node, plural, tableRow } from "../ui/dom";
 
 const MAX_LISTED = 300;
 
@@ -48,10 +48,8 @@ export function describeAnswer(
     const className = touched.has(prism) ? "chip touched" : "chip";
     return element("button", { className, onclick: () => select(prism) }, String(prism));
   };
-  const row = (tag: "th" | "td", ...cells: (Node | string)[]) =>
-    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
   const rows = contacts.slice(0, MAX_LISTED).map(({ prism, attribute, feature, depth }) => {
-    return row("td", link(prism), course.typeName(attribute) ?? hex(attribute), feature, rounded(depth, 3));
+    return tableRow("td", link(prism), course.typeName(attribute) ?? hex(attribute), feature, exactly(depth));
   });
   const note = (text: string) => element("p", { className: "muted" }, text);
   const limit = course.data.sphereRadius;
@@ -71,8 +69,8 @@ export function describeAnswer(
     node("probe-answer"),
     query.hasGameRules && !!limit && query.radius > limit && note(`The game shrinks the radius to ${limit}.`),
     element("h3", { className: "key contact" }, plural(contacts.length, "contact")),
-    rows.length > 0 && element("table", {}, row("th", "Prism", "Type", "At", "Depth"), ...rows),
-    element("dl", { className: "push" }, ...facts({ Push: coordinates(toVector3(push), 3) })),
+    rows.length > 0 && element("table", {}, tableRow("th", "Prism", "Type", "At", "Depth"), ...rows),
+    element("dl", { className: "push" }, ...facts({ Push: push.map(exactly).join(", ") })),
     ...leafSections,
     !leaves && note("A model has no octree. The game's rules build one."),
     leaves?.length === 0 && note("The centre is outside the octree, so no leaf holds it."),

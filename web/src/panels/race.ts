@@ -47,9 +47,11 @@ export class RacePanel {
     input("race-karts").onchange = () => void this.start();
     viewer.keys.on("p", () => this.togglePause());
     viewer.keys.on("k", () => this.setDriving(!this.hasDriver));
-    viewer.onCourse(() => {
+    viewer.onCourse(({ files }, isRevision) => {
       this.setDriving(false);
       this.remove();
+      // A new course is first seen bare, since the race can cover a small one.
+      if (this.isActive && !isRevision && !files.hasDemoLap) viewer.tabs.select("check");
       if (this.isActive) void this.start();
     });
     viewer.tabs.onChange(() => {
@@ -112,7 +114,7 @@ export class RacePanel {
       if (!started?.[1]) return;
       const [data, first] = started;
       this.remove();
-      this.race = { course, data, view: new RaceView(stage, data, first), isAdvancing: false };
+      this.race = { course, data, view: new RaceView(stage, data, first, course.bounds), isAdvancing: false };
       this.race.view.isVisible = this.isActive;
       if (field.valueAsNumber === wanted) field.valueAsNumber = data.karts;
       const room = data.karts < karts ? "The course has room for no more karts. " : "";
@@ -144,8 +146,8 @@ export class RacePanel {
 
   private controls(): Controls {
     const { keys } = this.viewer;
-    const throttle = keys.axis("ArrowUp", "ArrowDown") || keys.axis("KeyW", "KeyS");
-    const steering = keys.axis("ArrowRight", "ArrowLeft") || keys.axis("KeyD", "KeyA");
+    const throttle = keys.axis("arrowup", "arrowdown") || keys.axis("w", "s");
+    const steering = keys.axis("arrowright", "arrowleft") || keys.axis("d", "a");
     return { steering, throttle: Math.max(throttle, REVERSE_THROTTLE) };
   }
 
@@ -155,9 +157,12 @@ export class RacePanel {
     const share = 1 - (1 - CHASE.turnPerFrame) ** collisionMs.length;
     this.chaseHeading = this.chaseHeading?.lerp(heading, share).normalize() ?? heading;
     const offset = this.chaseHeading.clone().multiplyScalar(-CHASE.behind).setY(CHASE.above);
+    // The kart is below the middle of the view, and must stay in the part of the window that the panel leaves free.
+    const { freeSize, canvas } = this.viewer.stage;
+    const lookAbove = (CHASE.lookAbove * freeSize.y) / canvas.clientHeight;
     this.viewer.camera.jumpTo({
       eye: position.clone().addScaledVector(offset, scale),
-      target: position.setY(position.y + CHASE.lookAbove * scale),
+      target: position.setY(position.y + lookAbove * scale),
     });
   }
 

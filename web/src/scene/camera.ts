@@ -18,6 +18,10 @@ const RADIANS_PER_PIXEL = 0.004;
 
 export const prefersStillness = (): boolean => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
+/** How far a wheel has turned. A mouse sends about 100 pixels or 3 lines at once, and a touchpad a few pixels. */
+const notchesOf = ({ deltaMode, deltaY }: WheelEvent): number =>
+  MathUtils.clamp(deltaY / (deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 100 : 3), -5, 5);
+
 /** Moves the camera. In orbit it turns about its target, and in flight the target turns about it. */
 export class CameraRig {
   /** Called when the user moves the camera. */
@@ -40,9 +44,7 @@ export class CameraRig {
     canvas.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
       if (isFlying() && buttons) this.turn(movementX * RADIANS_PER_PIXEL, movementY * RADIANS_PER_PIXEL);
     });
-    canvas.addEventListener("wheel", (event) => isFlying() && this.zoom(1.1 ** Math.sign(event.deltaY)), {
-      passive: true,
-    });
+    canvas.addEventListener("wheel", (event) => isFlying() && this.zoom(1.1 ** notchesOf(event)), { passive: true });
     stage.onFrame((seconds) => this.fly(seconds));
   }
 

@@ -1,4 +1,5 @@
 import {
+  Box3,
   BoxGeometry,
   BufferAttribute,
   BufferGeometry,
@@ -25,6 +26,8 @@ const ITEM_RADIUS = 45;
 const DOT_DISTANCE = 7000;
 /** A longer move from one dot of a trail to the next is a respawn. */
 const MAX_TRAIL_STEP = 2500;
+/** The platforms would hide a course that is less than this many times their size, so there they are only outlined. */
+const MIN_COURSE_IN_PLATFORMS = 4;
 const TRAILS = 24;
 const TRAIL_LENGTH = 48;
 const POSE_SIZE = 7;
@@ -50,9 +53,14 @@ export class RaceView {
     private readonly stage: Stage,
     private readonly race: RaceData,
     first: RaceFrame,
+    course: Box3,
   ) {
     const deck = new BufferGeometry().setAttribute("position", new BufferAttribute(race.platform.corners, 3));
-    const deckMaterial = new MeshLambertMaterial({ color: PLATFORM_COLOR, flatShading: true });
+    const sizeOf = (box: Box3) => box.getSize(new Vector3()).length();
+    const deckSize = sizeOf(new Box3().setFromArray(race.platform.corners)) * race.scale;
+    const wireframe = sizeOf(course) < MIN_COURSE_IN_PLATFORMS * deckSize;
+    const deckMaterial = new MeshLambertMaterial({ color: PLATFORM_COLOR, wireframe });
+    deck.computeVertexNormals();
     const ball = new IcosahedronGeometry(ITEM_RADIUS, 2);
     this.karts = new InstancedMesh(kartGeometry(), new MeshLambertMaterial({ vertexColors: true }), race.karts);
     this.items = new InstancedMesh(ball, new MeshLambertMaterial(), first.items.length / 3);

@@ -1,6 +1,6 @@
 import type { Vector3 } from "three";
 
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 
 /** The page's element with this id, which must be of this class. */
 export function byId<T extends HTMLElement>(id: string, type: new () => T): T {
@@ -32,12 +32,8 @@ export function fill(parent: HTMLElement, ...children: Child[]): void {
 export const span = (className: string, ...children: Child[]): HTMLSpanElement =>
   element("span", { className }, ...children);
 
-/** The library writes names and commands between backquotes. */
-export const withCode = (text: string): Child[] =>
-  text.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
-
-/** One of the library's clauses, as a sentence of its own. */
-export const sentence = (clause: string): Child[] => withCode(`${capitalized(clause)}.`);
+export const tableRow = (tag: "th" | "td", ...cells: (Node | string)[]): HTMLElement =>
+  element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
 
 export function swatch([red, green, blue]: number[]): HTMLElement {
   const made = span("swatch");
@@ -75,6 +71,12 @@ export const plural = (number: number, noun: string): string => `${count(number)
 export const hex = (number: number): string => `0x${number.toString(16).toUpperCase().padStart(4, "0")}`;
 export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 export const rounded = (number: number, decimals: number): string => String(Number(number.toFixed(decimals)));
+
+/** The fewest digits that read back as the same 32-bit float, as the command prints it. */
+export function exactly(number: number): string {
+  const tries = Array.from({ length: 9 }, (_, index) => Number(number.toPrecision(index + 1)));
+  return String(tries.find((each) => Math.fround(each) === Math.fround(number)) ?? number);
+}
 
 export const coordinates = (vector: Vector3, decimals: number): string =>
   [...vector].map((number) => rounded(number, decimals)).join(", ");

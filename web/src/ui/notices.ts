@@ -1,6 +1,7 @@
 // Messages, and the progress of long work.
 
-import { element, node, span, withCode } from "./dom";
+import { element, node, span } from "./dom";
+import { message } from "./messages";
 
 type Severity = "error" | "warning";
 
@@ -9,7 +10,7 @@ const MAX_SHOWN = 3;
 /** Shows messages on one card until it is dismissed. */
 export function notify(severity: Severity, ...messages: string[]): void {
   if (messages.length === 0) return;
-  const text = element("div", { className: "stack" }, ...messages.map((each) => element("p", {}, ...withCode(each))));
+  const text = element("div", { className: "stack" }, ...messages.map((each) => element("p", {}, ...message(each))));
   const notices = node("notices");
   const dismiss = element("button", { className: "icon", ariaLabel: "Dismiss", onclick: () => notice.remove() }, "×");
   const role = severity === "error" ? "alert" : "status";
@@ -38,11 +39,7 @@ export class Progress {
   private stepsBegun = 0;
 
   constructor(steps: number, cancel?: () => void) {
-    const onclick = () => {
-      this.end();
-      cancel?.();
-    };
-    const cancelButton = cancel && element("button", { onclick }, "Cancel");
+    const cancelButton = cancel && element("button", { onclick: cancel }, "Cancel");
     this.bar.max = steps;
     this.row = element("div", { className: "card job", role: "status" }, this.label, this.time, cancelButton, this.bar);
     node("jobs").append(this.row);

@@ -1,6 +1,6 @@
 import { node } from "./dom";
 
-export const TABS = ["view", "check", "fix", "probe", "race"] as const;
+export const TABS = ["view", "check", "build", "probe", "race"] as const;
 export type Tab = (typeof TABS)[number];
 
 /** The panel's tabs. The arrow keys move between them. */

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use js_sys::Array;
 use kcol::author::{self, Kmp};
 use kcol::{Cast, Face, Hit, Mask, Mesh};
-use kcol_format::archive::{self, ArchiveError};
 use kcol_map::Palette;
 use wasm_bindgen::prelude::*;
 
@@ -51,11 +49,9 @@ impl Course {
         let types = author::count_types(&self.source);
         let legend = self.palette.legend_entries().into_iter();
         object! {
-            path: self.source.path().map(|path| path.display().to_string()),
             dialect: self.source.dialect().map(|dialect| dialect.to_string()),
             prismCount: self.source.prism_count(),
             sphereRadius: self.source.sphere_radius().filter(|&radius| radius > 0.0),
-            warnings: array(self.source.warnings()),
             types: self.source.has_wii_types().then(|| serde_wasm_bindgen::to_value(&types).unwrap_or_default()),
             legend: array(legend.map(|(color, label)| object! { color: array(color), label: label })),
             faces: mesh::faces(&faces),
@@ -79,20 +75,5 @@ impl Course {
     /// The KMP that the user gave, or else its own if that can be read.
     pub(super) fn usable_kmp(&self) -> Option<Kmp> {
         self.kmp.clone().or_else(|| self.source.kmp().ok()?)
-    }
-}
-
-/// Whether the file is compressed, or is an archive.
-#[wasm_bindgen(js_name = isArchive)]
-pub fn is_archive(bytes: &[u8]) -> bool {
-    archive::is_packed(bytes)
-}
-
-/// The KCLs to choose from, if the file is an archive in which none stands out as the course.
-#[wasm_bindgen(js_name = archiveChoices, unchecked_return_type = "string[]")]
-pub fn archive_choices(name: &str, bytes: &[u8]) -> Array {
-    match archive::unpack(bytes, name, "") {
-        Err(ArchiveError::Several(choices)) => array(choices.0),
-        _ => Array::new(),
     }
 }

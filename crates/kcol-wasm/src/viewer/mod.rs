@@ -1,9 +1,12 @@
 //! What only the viewer needs. The npm package does not export it, so it can change with the page.
 
-mod author;
+mod build;
+mod check;
 mod course;
+mod kmp;
 mod probe;
 mod race;
+mod track;
 
 use wasm_bindgen::prelude::*;
 

@@ -1,10 +1,7 @@
 export interface CourseData {
-  /** The file's name, with the name inside the archive if it came from one. */
-  path: string;
   dialect: Dialect | undefined;
   prismCount: number;
   sphereRadius: number | undefined;
-  warnings: string[];
   /** The types and variants in use, if the attributes are Mario Kart Wii's. */
   types: { type: number; name: string; variants: { variant: number; name: string | undefined }[] }[] | undefined;
   legend: { color: Vector; label: string }[];
@@ -70,18 +67,38 @@ export interface KmpWaypoint {
   next: number[];
 }
 
+export interface KmpCheckpoint {
+  /** Its left end and its right, at the height of the floor. */
+  ends: [Vector, Vector];
+  /** Its number if it is a key checkpoint. The lap line has 0. */
+  key: number | undefined;
+  /** The indices of the checkpoints that follow it. */
+  next: number[];
+}
+
 export interface KmpData {
   starts: KmpPose[];
   respawns: KmpPose[];
   cannonTargets: KmpPose[];
   enemyRoute: KmpWaypoint[];
   itemRoute: KmpWaypoint[];
+  checkpoints: KmpCheckpoint[];
 }
 
-export interface Fixed {
-  bytes: Uint8Array<ArrayBuffer>;
-  changes: Built["changes"];
-  /** The findings that the course did not have before. */
-  added: Finding[];
-  warnings: string[];
+export interface BuiltCourse extends Built {
+  game: Dialect;
+  /** The track with the new KCL in it, if there is one. */
+  archive: Uint8Array<ArrayBuffer> | undefined;
+  /** The kind of each finding that a fix has added to a KCL. */
+  added: string[];
+}
+
+export interface NameData {
+  /** The group and the material, unless it has neither. */
+  label: string | undefined;
+  triangles: number;
+  /** Triangles that are left out have none. */
+  attribute: number | undefined;
+  /** Where the attribute came from. */
+  rule: string;
 }
