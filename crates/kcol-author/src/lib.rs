@@ -13,7 +13,6 @@ mod file_check;
 mod finding;
 mod fix;
 mod loading;
-mod median;
 mod metres;
 mod obj;
 mod output;

@@ -1,11 +1,11 @@
 //! Whether a course seems to be in metres rather than in the game's units.
 
-use kcol_core::{Aabb, Error, Result, Vec3};
+use kcol_core::triangle::longest_edge;
+use kcol_core::{Aabb, Error, Result, Vec3, median};
 use kcol_format::{Dialect, Kcl, archive};
 use kcol_source::{Content, Source};
 
 use crate::Archive;
-use crate::median::median;
 
 /// A whole course in metres is at most about this wide. In the game's units it is a hundred times wider.
 const MAX_WIDTH_IN_METRES: f32 = 5000.0;
@@ -27,7 +27,7 @@ struct Size {
 impl Size {
     fn of(kcl: &Kcl) -> Self {
         let triangles = || kcl.prisms().filter_map(|prism| prism.triangle());
-        let edge = median(triangles().map(|[a, b, c]| a.distance(b).max(b.distance(c)).max(c.distance(a))));
+        let edge = median(triangles().map(longest_edge));
         // Only the stored corners count, since a rebuilt one may be a stray.
         let bounds = Aabb::of_points(triangles().map(|[stored, ..]| stored.as_vec3()));
         Self { width: f64::from(bounds.size().max_element()).max(edge), edge }

@@ -1,9 +1,7 @@
 //! Triangles that reach absurdly far from the rest, as a prism does whose edges are all but parallel.
 
-use kcol_core::{DVec3, Error, ErrorKind, Vec3};
+use kcol_core::{DVec3, Error, ErrorKind, Vec3, median};
 use kcol_source::{Content, Source, kcl_of};
-
-use crate::median::median;
 
 use crate::list_of;
 

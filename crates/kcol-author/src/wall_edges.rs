@@ -6,8 +6,8 @@
 //! karts, and have none.
 
 use kcol_core::attribute::SOFT;
+use kcol_core::weld::{HalfEdge, half_edges};
 use kcol_core::{Mask, Sphere, Vec3};
-use kcol_encode::Welder;
 use kcol_query::{Cast, Contacts, Face, Mesh, Query};
 use kcol_source::{Dialect, Source};
 
@@ -69,34 +69,17 @@ pub(crate) fn height_above(face: &Face, point: Vec3) -> f32 {
     (point - Vec3::from(face.corners[0])).dot(face.normal.into())
 }
 
-/// One edge of one wall.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct WallEdge {
-    /// The indices of its welded ends, the lower first.
-    vertices: [usize; 2],
-    wall: usize,
-    edge: usize,
-}
-
 /// For each edge of each wall, whether no other wall continues from it.
 fn boundary_edges(walls: &[Face], tolerance: f32) -> Vec<[bool; 3]> {
-    let mut welder = Welder::new(tolerance);
-    let mut edges = Vec::with_capacity(3 * walls.len());
-    for (wall, face) in walls.iter().enumerate() {
-        let [a, b, c] = face.corners.map(|corner| welder.weld(corner.into(), |_| true));
-        for (edge, [from, to]) in [[a, b], [b, c], [c, a]].into_iter().enumerate() {
-            edges.push(WallEdge { vertices: [from.min(to), from.max(to)], wall, edge });
-        }
-    }
-    edges.sort_unstable();
+    let edges = half_edges((0..).zip(walls.iter().map(|wall| wall.corners)), tolerance);
 
     let mut is_boundary = vec![[true; 3]; walls.len()];
-    for shared in edges.chunk_by(|a, b| a.vertices == b.vertices) {
+    for shared in edges.chunk_by(|a, b| a.ends == b.ends) {
         // The back of a two-sided wall shares every edge with its front, but lies on the same side of it.
-        let normal_of = |&WallEdge { wall, edge, .. }: &WallEdge| edge_normal(&walls[wall], edge);
+        let normal_of = |edge: &HalfEdge| edge_normal(&walls[edge.triangle as usize], edge.corner.into());
         let all_end_here = shared.iter().all(|edge| normal_of(edge).dot(normal_of(&shared[0])) > 0.99);
-        for &WallEdge { wall, edge, .. } in shared {
-            is_boundary[wall][edge] = all_end_here;
+        for edge in shared {
+            is_boundary[edge.triangle as usize][usize::from(edge.corner)] = all_end_here;
         }
     }
     is_boundary

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use kcol_core::triangle::least_height;
+use kcol_core::weld::{VectorTable, Welder};
 use kcol_core::{DVec3, Prism, Vec3};
-use kcol_encode::{VectorTable, Welder};
 use kcol_source::{Content, Source, copies_of};
 
 /// A KCL stores one corner of each triangle, so neighbours' rebuilt corners differ a little. Closer ones are welded.
@@ -66,7 +67,7 @@ fn weld_prisms(prisms: &[Prism]) -> (Vec<Vec3>, Vec<Option<WeldedTriangle>>) {
     let triangle = |prism: &Prism| {
         let corners = prism.triangle()?;
         // Moving a corner further than this could flip a thin triangle.
-        let allowed = width(corners) / 8.0;
+        let allowed = least_height(corners) / 8.0;
         let index = |corner: DVec3| welder.weld(corner.as_vec3(), |other| other.as_dvec3().distance(corner) <= allowed);
         Some(WeldedTriangle { vertices: corners.map(index), attribute: prism.attribute })
     };
@@ -93,9 +94,4 @@ fn separate_coincident(vertices: &mut Vec<Vec3>, triangles: &mut [WeldedTriangle
             });
         }
     }
-}
-
-/// The smallest of a triangle's three heights.
-fn width([a, b, c]: [DVec3; 3]) -> f64 {
-    (b - a).cross(c - a).length() / a.distance(b).max(b.distance(c)).max(c.distance(a))
 }

@@ -1,13 +1,14 @@
 //! From a source to a decoded KCL: encode, merge, split into models, and build octrees.
 
 use crate::octree::{MODEL_PRISMS, Margins};
+use kcol_core::triangle::longest_edge;
+use kcol_core::weld::VectorTable;
 use kcol_core::{Error, Prism, Result, threads};
 use kcol_format::kcl::MAX_PRISMS;
 use kcol_format::{Dialect, Kcl, Layout, Model, Partition, PrismRecord};
 use kcol_source::{Source, copies_of, kcl_of};
 
 use crate::encode::{Encoded, FittedPrism, encode};
-use crate::weld::VectorTable;
 use crate::{Recipe, merge, octree};
 
 /// A corner that lands farther than this from where it should be makes its triangle a needle, which the build lists.
@@ -87,7 +88,8 @@ pub fn assemble(source: &Source, recipe: &Recipe, dropped: &[u32]) -> Result<Ass
 
 /// Whether a corner's error is more than the tolerance and the dialect's precision explain.
 fn is_needle(fitted: &FittedPrism, tolerance: f32, layout: &Layout) -> bool {
-    let precision = f64::from(layout.position.step()) + 4.0 * f64::from(layout.normal.step()) * fitted.longest_edge();
+    let precision =
+        f64::from(layout.position.step()) + 4.0 * f64::from(layout.normal.step()) * longest_edge(fitted.corners);
     let error = fitted.error();
     error.is_finite() && error > f64::from(NEEDLE_ERROR.max(tolerance)) + precision
 }

@@ -1,5 +1,6 @@
 //! Turns a source's triangles or prisms into the prisms that a dialect will store.
 
+use kcol_core::triangle::longest_edge;
 use kcol_core::{DVec3, Prism, Surfaces, Vec3, threads};
 use kcol_format::{Dialect, Layout};
 use kcol_source::{Content, Source};
@@ -26,11 +27,6 @@ impl FittedPrism {
         let is_front_facing = |[a, b, c]: &[DVec3; 3]| (b - a).cross(c - a).dot(self.prism.normal.as_dvec3()) > 0.0;
         let Some(rebuilt) = self.prism.triangle().filter(is_front_facing) else { return f64::INFINITY };
         (0..3).map(|corner| rebuilt[corner].distance_squared(self.corners[corner])).fold(0.0, f64::max).sqrt()
-    }
-
-    pub fn longest_edge(&self) -> f64 {
-        let [a, b, c] = self.corners;
-        a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt()
     }
 
     /// Sets the height that brings B and C closest to where they should be, by least squares.
@@ -71,7 +67,7 @@ impl FittedPrism {
         let candidates = (0..3)
             .map(|first| Self { prism: rounded, ..self }.starting_at(first, layout))
             .map(|candidate| (candidate, candidate.error()))
-            .filter(|&(_, error)| error < self.longest_edge());
+            .filter(|&(_, error)| error < longest_edge(self.corners));
         // A height that fits the format matters more than a smaller error.
         let best = candidates.min_by(|(a, error_a), (b, error_b)| {
             b.height_fits(layout).cmp(&a.height_fits(layout)).then(error_a.total_cmp(error_b))

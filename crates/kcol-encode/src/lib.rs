@@ -9,9 +9,7 @@ mod encode;
 mod merge;
 pub mod octree;
 mod recipe;
-mod weld;
 
 pub use assemble::{Assembly, assemble};
 pub use merge::tolerances;
 pub use recipe::Recipe;
-pub use weld::{VectorTable, Welder};

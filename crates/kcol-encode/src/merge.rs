@@ -1,12 +1,13 @@
 //! Lets prisms share nearly equal positions and normals, so that more of them fit 16-bit indices.
 
 use crate::octree::MODEL_PRISMS;
+use kcol_core::triangle::longest_edge;
+use kcol_core::weld::{VectorTable, Welder};
 use kcol_core::{Error, Prism, Result, Vec3, threads};
 use kcol_format::Layout;
 use kcol_format::kcl::MAX_VECTORS;
 
 use crate::encode::FittedPrism;
-use crate::weld::{VectorTable, Welder};
 
 /// The tolerances that are tried in turn until the normals fit. A model starts at the second.
 const TOLERANCES: [f32; 7] = [0.0, 0.002, 0.02, 0.1, 0.25, 0.5, 1.0];
@@ -77,7 +78,8 @@ fn merge(fitted_prisms: &mut [FittedPrism], tolerance: f32, layout: &Layout, max
     }
     // A change of normal moves the corners of a long triangle most. So long ones go first and keep their normals,
     // and short ones are welded to those.
-    let mut order: Vec<(f64, usize)> = fitted_prisms.iter().map(FittedPrism::longest_edge).zip(0..).collect();
+    let mut order: Vec<(f64, usize)> =
+        fitted_prisms.iter().map(|fitted| longest_edge(fitted.corners)).zip(0..).collect();
     order.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut merger = Merger { positions: Welder::new(tolerance), normals: Welder::new(tolerance / LEVER_ARM), layout };

@@ -167,7 +167,8 @@ impl Obstacle {
             return Separation { distance: offset.length() - self.radius, normal, is_face: false, along: 0.0 };
         }
         let height = self.normal.dot(point - self.corners[0]);
-        let beside = kcol_core::offset_from_outline(&self.corners, &self.outward, point - self.normal * height);
+        let beside =
+            kcol_core::triangle::offset_from_outline(&self.corners, &self.outward, point - self.normal * height);
         if beside.length_squared() <= (snap + self.margin) * (snap + self.margin) {
             let normal = if height < 0.0 { -self.normal } else { self.normal };
             return Separation { distance: height.abs(), normal, is_face: true, along: 0.0 };

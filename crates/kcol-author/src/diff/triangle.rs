@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use kcol_core::triangle::{least_height, longest_edge};
 use kcol_core::{DVec3, Result, Vec3};
 use kcol_format::Layout;
 use kcol_query::{Face, Mesh, Settings};
@@ -59,12 +60,11 @@ pub fn triangles(source: &Source, precision: Precision) -> Result<Vec<Triangle>>
 impl Triangle {
     fn new(face: Face, precision: Precision) -> Self {
         let corners @ [a, b, c] = face.corners.map(|corner| Vec3::from(corner).as_dvec3());
-        let longest_edge = a.distance(b).max(b.distance(c)).max(c.distance(a));
-        let least_height = (b - a).cross(c - a).length() / longest_edge;
+        let longest_edge = longest_edge(corners);
         let rounding = f64::from(f32::EPSILON) * a.abs().max(b.abs()).max(c.abs()).max_element();
         let plane_slack = precision.position + precision.normal * longest_edge + rounding;
         // `min` also drops the NaN of a triangle whose corners have rounded to a line.
-        let along_needle = (precision.normal * longest_edge * longest_edge / least_height).min(longest_edge);
+        let along_needle = (precision.normal * longest_edge * longest_edge / least_height(corners)).min(longest_edge);
         Self {
             face,
             corners,

@@ -1,7 +1,7 @@
 //! A KCL that is being edited, with a record of the changes.
 
+use kcol_core::weld::VectorTable;
 use kcol_core::{Result, Vec3};
-use kcol_encode::VectorTable;
 use kcol_format::{Kcl, Layout, PrismRecord};
 use kcol_query::{Face, Mesh};
 use kcol_source::{Content, Source};

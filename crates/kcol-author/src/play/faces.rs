@@ -1,6 +1,7 @@
 //! Faults that one face has by itself: horizontal walls, floors below zero, and slivers.
 
-use kcol_core::Vec3;
+use kcol_core::triangle::least_height;
+use kcol_core::{Vec3, wide};
 use kcol_query::Face;
 
 use super::Occurrence;
@@ -59,8 +60,6 @@ fn sliver(reach: &Reach<'_>, face: &Face) -> Option<Occurrence> {
 }
 
 fn area_and_least_height(face: &Face) -> (f64, f64) {
-    let [a, b, c] = face.corners.map(|corner| Vec3::from(corner).as_dvec3());
-    let area = (b - a).cross(c - a).length() / 2.0;
-    let longest_edge = a.distance(b).max(b.distance(c)).max(c.distance(a));
-    (area, 2.0 * area / longest_edge)
+    let corners @ [a, b, c] = face.corners.map(wide);
+    ((b - a).cross(c - a).length() / 2.0, least_height(corners))
 }

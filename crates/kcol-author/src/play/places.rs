@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use kcol_core::Vec3;
+use kcol_core::{DisjointSets, Vec3};
 use kcol_query::Mesh;
 use kcol_source::{Name, Source};
 use rustc_hash::FxHashMap;
@@ -76,10 +76,10 @@ fn is_in_prism(finding: &Finding, mesh: &Mesh) -> bool {
 
 /// Single-linkage clustering, by union-find over a grid of cubes.
 fn cluster(findings: Vec<Finding>, mesh: &Mesh) -> Vec<Vec<Finding>> {
-    let mut sets = DisjointSets((0..findings.len()).collect());
-    let mut owners: FxHashMap<[i32; 3], usize> = FxHashMap::default();
+    let mut sets = DisjointSets::new(findings.len());
+    let mut owners: FxHashMap<[i32; 3], u32> = FxHashMap::default();
     let mut first_checkpoint = None;
-    for (index, finding) in findings.iter().enumerate() {
+    for (index, finding) in (0..).zip(&findings) {
         // The checkpoints that name no respawn are mended all at once.
         if finding.kind == FindingKind::MissingTarget && !is_in_prism(finding, mesh) {
             sets.join(index, *first_checkpoint.get_or_insert(index));
@@ -95,27 +95,9 @@ fn cluster(findings: Vec<Finding>, mesh: &Mesh) -> Vec<Vec<Finding>> {
         let neighbours = offsets.map(|offset| [0, 1, 2].map(|axis| cube[axis].saturating_add(offset[axis])));
         neighbours.filter_map(|cube| owners.get(&cube)).for_each(|&other| sets.join(owner, other));
     }
-    let mut clusters: BTreeMap<usize, Vec<Finding>> = BTreeMap::new();
-    for (index, finding) in findings.into_iter().enumerate() {
+    let mut clusters: BTreeMap<u32, Vec<Finding>> = BTreeMap::new();
+    for (index, finding) in (0..).zip(findings) {
         clusters.entry(sets.root(index)).or_default().push(finding);
     }
     clusters.into_values().collect()
-}
-
-/// Each member's parent. A set's root is its lowest member, whatever the order of joining.
-struct DisjointSets(Vec<usize>);
-
-impl DisjointSets {
-    fn root(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let [a, b] = [a, b].map(|member| self.root(member));
-        self.0[a.max(b)] = a.min(b);
-    }
 }

@@ -1,6 +1,7 @@
 //! A prism's triangle in `f64`.
 
-use kcol_core::{DVec3, Prism, offset_from_outline};
+use kcol_core::triangle::offset_from_outline;
+use kcol_core::{DVec3, Prism};
 
 /// The exact shape of a prism: its rebuilt corners, with normals that are exactly unit and exactly at right angles.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,6 @@
 //! The grid that serves a mesh's small spheres.
 
-use kcol_core::{Aabb, Vec3};
+use kcol_core::{Aabb, Vec3, median};
 use kcol_grid::{PlaneGrid, PlaneMargins};
 use kcol_narrow::{LocalTriangle, PackedPrism};
 
@@ -33,14 +33,14 @@ pub(super) struct GridPlan {
 impl GridPlan {
     /// It is `None` for a mesh that goes without a grid.
     pub fn new(source: &Source, packed: &[PackedPrism]) -> Option<Self> {
-        if !(MIN_PRISMS..=MAX_PRISMS).contains(&packed.len()) {
+        if !(MIN_PRISMS..=MAX_PRISMS).contains(&packed.len()) || packed.iter().all(PackedPrism::is_degenerate) {
             return None;
         }
         let sizes = || triangles(packed).flatten().map(|triangle| triangle.size());
         let radius = match source.sphere_radius().filter(|&radius| radius > 0.0) {
             Some(radius) => radius,
             None if source.surfaces() == Surfaces::MARIO_KART_WII => WII_RADIUS,
-            None => RADIUS_PER_LENGTH * median(sizes().map(|(length, _)| length as f32).collect())?,
+            None => RADIUS_PER_LENGTH * median(sizes().map(|(length, _)| length)) as f32,
         };
         let is_needle = |&(length, height): &(f64, f64)| length > NEEDLE_ASPECT * height && height < radius.into();
         Some(Self { radius, is_mostly_needles: sizes().filter(is_needle).count() > packed.len() / 2 })
@@ -61,9 +61,4 @@ impl GridPlan {
 
 fn triangles(packed: &[PackedPrism]) -> impl Iterator<Item = Option<LocalTriangle<f64>>> {
     packed.iter().map(|prism| (!prism.is_degenerate()).then(|| LocalTriangle::of(prism)))
-}
-
-fn median(mut lengths: Vec<f32>) -> Option<f32> {
-    let middle = lengths.len().checked_sub(1)? / 2;
-    Some(*lengths.select_nth_unstable_by(middle, f32::total_cmp).1)
 }

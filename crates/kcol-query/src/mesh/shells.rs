@@ -1,13 +1,14 @@
 //! The closed surfaces among a mesh's triangles, and which of them a point is in.
 
 use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Aabb, DVec3, Vec3, wide};
+use kcol_core::weld::{HalfEdge, half_edges};
+use kcol_core::{Aabb, DVec3, DisjointSets, Vec3, wide};
 use rustc_hash::FxHashMap;
 
 use super::Mesh;
 use crate::{Cast, Hit, Mask};
 
-/// Corners are one vertex if they are within this fraction of the mesh's size, or within its slack.
+/// Corners are one vertex if they are within this fraction of the mesh's size, or within twice its slack, on every axis.
 const WELD: f32 = 1e-6;
 
 /// A shell that holds less than this fraction of its box is a sheet with two faces, and has no inside.
@@ -34,33 +35,25 @@ pub(crate) struct Shells {
     of_prism: Vec<Option<u32>>,
 }
 
-/// One triangle's use of an edge.
-struct Edge {
-    /// Its vertices, the lower first.
-    ends: [u32; 2],
-    prism: u32,
-    /// 1 if the triangle runs from the lower to the higher, and otherwise -1.
-    sense: i32,
-}
-
 impl Shells {
     fn of(mesh: &Mesh) -> Self {
-        let edges = sorted_edges(mesh);
-        let shared = || edges.chunk_by(|a, b| a.ends == b.ends);
-        let mut sets = DisjointSets((0..mesh.prism_count() as u32).collect());
+        let tolerance = (WELD * mesh.bounds.size().max_element()).max(2.0 * mesh.max_slack);
+        let edges = half_edges(mesh.faces().map(|face| (face.prism, face.corners)), 3f32.sqrt() * tolerance);
+        let shared = || edges.chunk_by(|a, b| a.ends == b.ends).filter(|uses| uses[0].ends[0] != uses[0].ends[1]);
+        let mut sets = DisjointSets::new(mesh.prism_count());
         // A box that stands on the edges of a floor is closed without the floor. Two that share a face are closed only together.
         for uses in shared().filter(|uses| uses.len() == 2) {
-            sets.join(uses[0].prism, uses[1].prism);
+            sets.join(uses[0].triangle, uses[1].triangle);
         }
-        let is_open = open_sets(shared(), &mut sets);
+        let is_open = open_sets(shared(), &mut sets, mesh.prism_count());
         for uses in shared().filter(|uses| uses.len() > 2) {
-            let open = uses.iter().map(|edge| edge.prism).filter(|&prism| is_open[prism as usize]);
+            let open = uses.iter().map(|edge| edge.triangle).filter(|&prism| is_open[prism as usize]);
             open.reduce(|first, other| {
                 sets.join(first, other);
                 first
             });
         }
-        let is_open = open_sets(shared(), &mut sets);
+        let is_open = open_sets(shared(), &mut sets, mesh.prism_count());
 
         let mut shells = Self { list: Vec::new(), of_prism: vec![None; mesh.prism_count()] };
         let mut index_of_set = FxHashMap::default();
@@ -134,81 +127,17 @@ impl Mesh {
     }
 }
 
-/// Every use of an edge, with those of one edge together.
-fn sorted_edges(mesh: &Mesh) -> Vec<Edge> {
-    let tolerance = (WELD * mesh.bounds.size().max_element()).max(2.0 * mesh.max_slack);
-    let mut welder = Welder { origin: mesh.bounds.min, tolerance, vertices: Vec::new(), cells: FxHashMap::default() };
-    let mut edges = Vec::new();
-    for face in mesh.faces() {
-        let [a, b, c] = face.corners.map(|corner| welder.vertex_at(corner.into()));
-        for (from, to) in [(a, b), (b, c), (c, a)].into_iter().filter(|(from, to)| from != to) {
-            edges.push(Edge {
-                ends: [from.min(to), from.max(to)],
-                prism: face.prism,
-                sense: if from < to { 1 } else { -1 },
-            });
-        }
-    }
-    edges.sort_unstable_by_key(|edge| (edge.ends, edge.prism));
-    edges
-}
-
 /// For each prism, whether its set runs along some edge more often one way than the other, or has no edge.
-fn open_sets<'a>(shared: impl Iterator<Item = &'a [Edge]>, sets: &mut DisjointSets) -> Vec<bool> {
-    let mut is_open = vec![None; sets.0.len()];
+fn open_sets<'a>(shared: impl Iterator<Item = &'a [HalfEdge]>, sets: &mut DisjointSets, prisms: usize) -> Vec<bool> {
+    let mut is_open = vec![None; prisms];
     let mut senses = Vec::new();
     for uses in shared {
         senses.clear();
-        senses.extend(uses.iter().map(|edge| (sets.root(edge.prism), edge.sense)));
+        senses.extend(uses.iter().map(|edge| (sets.root(edge.triangle), if edge.is_ascending { 1 } else { -1 })));
         senses.sort_unstable();
         for own in senses.chunk_by(|a, b| a.0 == b.0) {
             *is_open[own[0].0 as usize].get_or_insert(false) |= own.iter().map(|(_, sense)| sense).sum::<i32>() != 0;
         }
     }
-    (0..is_open.len() as u32).map(|prism| is_open[sets.root(prism) as usize].unwrap_or(true)).collect()
-}
-
-/// Numbers the corners, and gives those that all but coincide one number.
-struct Welder {
-    origin: Vec3,
-    tolerance: f32,
-    vertices: Vec<Vec3>,
-    /// The vertex in each cube whose side is twice the tolerance.
-    cells: FxHashMap<[i32; 3], u32>,
-}
-
-impl Welder {
-    fn vertex_at(&mut self, corner: Vec3) -> u32 {
-        let place = (corner - self.origin) / (2.0 * self.tolerance);
-        let cell = place.floor().as_ivec3().to_array();
-        let lowest = (place - 0.5).floor().as_ivec3();
-        let neighbours = (0..8).map(|bits| [lowest.x + (bits & 1), lowest.y + (bits >> 1 & 1), lowest.z + (bits >> 2)]);
-        let is_near = |vertex: &&u32| (self.vertices[**vertex as usize] - corner).abs().max_element() <= self.tolerance;
-        if let Some(&vertex) =
-            self.cells.get(&cell).or_else(|| neighbours.filter_map(|cell| self.cells.get(&cell)).find(is_near))
-        {
-            return vertex;
-        }
-        self.cells.insert(cell, self.vertices.len() as u32);
-        self.vertices.push(corner);
-        self.vertices.len() as u32 - 1
-    }
-}
-
-/// Union-find: each item's parent.
-struct DisjointSets(Vec<u32>);
-
-impl DisjointSets {
-    fn root(&mut self, mut item: u32) -> u32 {
-        while self.0[item as usize] != item {
-            self.0[item as usize] = self.0[self.0[item as usize] as usize];
-            item = self.0[item as usize];
-        }
-        item
-    }
-
-    fn join(&mut self, first: u32, second: u32) {
-        let [first, second] = [first, second].map(|item| self.root(item));
-        self.0[first.max(second) as usize] = first.min(second);
-    }
+    (0..prisms as u32).map(|prism| is_open[sets.root(prism) as usize].unwrap_or(true)).collect()
 }

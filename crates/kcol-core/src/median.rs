@@ -1,7 +1,5 @@
-//! The median, by which a course's size is judged without its strays.
-
 /// The middle value, or the lower of two, or 0 if there are none.
-pub(crate) fn median(values: impl Iterator<Item = f64>) -> f64 {
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
     match values.len() {
         0 => 0.0,

@@ -1,6 +1,18 @@
-//! The nearest point of a triangle, within its plane.
+//! Measures of a triangle.
 
 use glam::DVec3;
+
+/// The length of the longest edge.
+#[inline]
+pub fn longest_edge([a, b, c]: [DVec3; 3]) -> f64 {
+    a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt()
+}
+
+/// The height over the longest edge, which is the least of the three.
+#[inline]
+pub fn least_height(corners @ [a, b, c]: [DVec3; 3]) -> f64 {
+    (b - a).cross(c - a).length() / longest_edge(corners)
+}
 
 /// The offset of `point`, which is in a triangle's plane, from the nearest point of the triangle. It is zero inside.
 ///

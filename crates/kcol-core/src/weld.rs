@@ -1,6 +1,6 @@
 //! Deduplicates vectors: exactly, or by welding those that are close together.
 
-use kcol_core::Vec3;
+use glam::Vec3;
 use rustc_hash::FxHashMap;
 
 /// Distinct vectors, indexed in order of first use.
@@ -13,6 +13,7 @@ pub struct VectorTable {
 
 impl VectorTable {
     /// The index of the vector with exactly these bits, which is added if it is new.
+    #[inline]
     pub fn intern(&mut self, vector: Vec3) -> usize {
         let next = self.vectors.len() as u32;
         let index = *self.indices.entry(bits(vector)).or_insert(next);
@@ -23,6 +24,7 @@ impl VectorTable {
     }
 
     /// Whether it has a vector with exactly these bits.
+    #[inline]
     pub fn contains(&self, vector: Vec3) -> bool {
         self.indices.contains_key(&bits(vector))
     }
@@ -95,4 +97,32 @@ impl Welder {
         // Many normals have a component of 0, so 0 is put in the middle of a cell and not on a border.
         vector.to_array().map(|value| ((f64::from(value) + f64::from(offset)) / side + 0.5).floor() as i64)
     }
+}
+
+/// One triangle's use of an edge.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct HalfEdge {
+    /// The edge's welded vertices, the lower first.
+    pub ends: [u32; 2],
+    /// The triangle's number.
+    pub triangle: u32,
+    /// The corner that it runs from, to the next.
+    pub corner: u8,
+    /// Whether it runs from the lower vertex to the higher.
+    pub is_ascending: bool,
+}
+
+/// The edges of some numbered triangles, sorted so that the uses of one edge are together. Corners that are closer than
+/// `range` are one vertex.
+pub fn half_edges(triangles: impl Iterator<Item = (u32, [[f32; 3]; 3])>, range: f32) -> Vec<HalfEdge> {
+    let mut welder = Welder::new(range);
+    let mut edges = Vec::new();
+    for (triangle, corners) in triangles {
+        let [a, b, c] = corners.map(|corner| welder.weld(corner.into(), |_| true) as u32);
+        for (corner, [from, to]) in (0..).zip([[a, b], [b, c], [c, a]]) {
+            edges.push(HalfEdge { ends: [from.min(to), from.max(to)], triangle, corner, is_ascending: from < to });
+        }
+    }
+    edges.sort_unstable();
+    edges
 }
