@@ -6,8 +6,7 @@
 use fearless_simd::{Level, dispatch};
 use kcol_bvh::{Bvh, PACKET_LEN, Pairs, RebuildScratch, Segment, SegmentPacket, TraversalScratch};
 use kcol_core::lanes::set_bits;
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{AabbA, LANES, Vec3A};
+use kcol_core::{AabbA, LANES, Vec3A, scratch};
 
 use crate::Proxy;
 use crate::block::Block;
@@ -116,8 +115,7 @@ impl Tree {
 
     /// A bit for each of up to [`PACKET_LEN`] rays that may meet a box. They share a traversal, which has no branches.
     pub fn sift(&self, level: Level, rays: &[Ray]) -> u64 {
-        thread_local!(static SCRATCH: ScratchSlot<(TraversalScratch, Pairs)> = const { ScratchSlot::new(None) });
-        let (scratch, pairs) = &mut *Borrowed::from_slot(&SCRATCH);
+        let (scratch, pairs) = &mut *scratch!((TraversalScratch, Pairs));
         let mut packet = SegmentPacket { segments: [Segment::NOWHERE; PACKET_LEN], len: rays.len() };
         for (segment, ray) in packet.segments.iter_mut().zip(rays) {
             *segment = std::hint::select_unpredictable(ray.length >= 0.0, self.segment_of(ray).0, Segment::NOWHERE);

@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use kcol::{Cast, Error, Hit, Mask, Result, Sphere};
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::scratch;
 
 use crate::geometry::{KcolSphere, KcolVec3};
 use crate::mesh::KcolMesh;
@@ -49,10 +49,6 @@ pub struct KcolHit {
 /// Casts are converted and answered this many at a time, so that the scratch stays small.
 const CHUNK_LEN: usize = 1024;
 
-thread_local! {
-    static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) };
-}
-
 #[derive(Default)]
 struct Scratch {
     casts: Vec<Cast>,
@@ -81,7 +77,7 @@ fn find_hits(mesh: &kcol::Mesh, casts: &[KcolCast], output: &mut [MaybeUninit<Kc
         output[0].write(convert_hit(mesh.cast(convert_cast(cast, 0)?)));
         return Ok(());
     }
-    let scratch = &mut *Borrowed::from_slot(&SCRATCH);
+    let scratch = &mut *scratch!(Scratch);
     for (first, chunk) in (0..).step_by(CHUNK_LEN).zip(casts.chunks(CHUNK_LEN)) {
         scratch.casts.clear();
         for (index, cast) in (first..).zip(chunk) {

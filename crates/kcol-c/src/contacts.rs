@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 
 use kcol::{AnyMesh, Batch, Contacts, Error, Feature, Mask, Query, Result};
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::scratch;
 
 use crate::geometry::{KcolSphere, KcolVec3};
 use crate::mesh::{KcolGameMesh, KcolMesh};
@@ -56,10 +56,6 @@ pub struct KcolContact {
 /// Queries are converted and answered this many at a time, so that the scratch stays small.
 const CHUNK_LEN: usize = 1024;
 
-thread_local! {
-    static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) };
-}
-
 #[derive(Default)]
 struct Scratch {
     queries: Vec<Query>,
@@ -110,7 +106,7 @@ pub unsafe extern "C" fn kcol_game_mesh_contacts(
 
 /// Writes as many contacts as fit, and returns how many there are.
 fn find_contacts(mesh: &impl AnyMesh, queries: &[KcolQuery], output: &mut [MaybeUninit<KcolContact>]) -> Result<usize> {
-    let scratch = &mut *Borrowed::from_slot(&SCRATCH);
+    let scratch = &mut *scratch!(Scratch);
     let mut total = 0;
     for (first, chunk) in (0..).step_by(CHUNK_LEN).zip(queries.chunks(CHUNK_LEN)) {
         scratch.queries.clear();

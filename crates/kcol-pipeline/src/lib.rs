@@ -36,8 +36,8 @@ pub use contacts::{Contacts, answer_one};
 use fearless_simd::Simd;
 use group::{Candidates, Gathered, Group};
 use kcol_bvh::{BoxPacket, PACKET_LEN, Pairs, TraversalScratch};
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Error, Mask, Result, Sphere, Surfaces};
+use kcol_core::threads::Borrowed;
+use kcol_core::{Error, Mask, Result, Sphere, Surfaces, scratch};
 use kcol_grid::PlaneGrid;
 pub use kcol_narrow::{Contact, ContactMode, Feature};
 use kcol_narrow::{PrismStore, RuleSet, TypeFilter};
@@ -122,8 +122,7 @@ impl Scratch {
     /// The calling thread's.
     #[inline(always)]
     pub fn borrow() -> Borrowed<Self> {
-        thread_local!(static SCRATCH: ScratchSlot<Scratch> = const { ScratchSlot::new(None) });
-        Borrowed::from_slot(&SCRATCH)
+        scratch!(Scratch)
     }
 }
 

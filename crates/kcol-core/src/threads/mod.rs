@@ -85,19 +85,9 @@ pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnO
 }
 
 /// Runs every task, in any order. A single task runs on the calling thread. Nothing is allocated.
-pub fn for_each<I: ExactSizeIterator + Send>(tasks: I, run: impl Fn(I::Item) + Sync) {
-    if tasks.len() <= 1 {
-        return tasks.for_each(run);
-    }
-    let workers = tasks.len().min(thread_count());
-    let queue = Mutex::new(tasks);
-    let next_task = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-    fork(0..workers, &|_| std::iter::from_fn(next_task).for_each(&run));
-}
-
-/// As [`for_each`], for tasks that come again and again. Half the threads take them from the back, so a task tends to
-/// stay on the thread whose cache holds its data.
-pub fn for_each_recurring<I: ExactSizeIterator + DoubleEndedIterator + Send>(tasks: I, run: impl Fn(I::Item) + Sync) {
+///
+/// Half the threads take them from the back, so a task that recurs tends to stay on the thread whose cache holds its data.
+pub fn for_each<I: ExactSizeIterator + DoubleEndedIterator + Send>(tasks: I, run: impl Fn(I::Item) + Sync) {
     if tasks.len() <= 1 {
         return tasks.for_each(run);
     }

@@ -4,8 +4,17 @@ use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 use std::thread::LocalKey;
 
-/// Where a thread keeps its scratch between calls. Declare one in `thread_local!`.
+/// Where a thread keeps its scratch between calls.
 pub type ScratchSlot<T> = Cell<Option<Box<T>>>;
+
+/// The calling thread's [`Borrowed`] scratch of some type. Each use of this has a slot of its own.
+#[macro_export]
+macro_rules! scratch {
+    ($type:ty) => {{
+        thread_local!(static SLOT: $crate::threads::ScratchSlot<$type> = const { ::std::cell::Cell::new(None) });
+        $crate::threads::Borrowed::from_slot(&SLOT)
+    }};
+}
 
 /// A thread's scratch, which goes back to its slot when this is dropped.
 ///

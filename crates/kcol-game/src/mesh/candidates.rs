@@ -3,8 +3,8 @@
 use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use kcol_bvh::Pairs;
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Aabb, Mask, Sphere, Vec3};
+use kcol_core::threads::Borrowed;
+use kcol_core::{Aabb, Mask, Sphere, Vec3, scratch};
 use kcol_format::{Kcl, Octree};
 use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
 use kcol_narrow::game::lies_inside;
@@ -107,8 +107,7 @@ impl GameMesh {
     /// This thread's scratch cache, filled for `bound`.
     #[inline(never)]
     fn filled_cache(&self, bound: Sphere, mask: Mask) -> Borrowed<GameCache> {
-        thread_local!(static CACHE: ScratchSlot<GameCache> = const { ScratchSlot::new(None) });
-        let mut cache = Borrowed::from_slot(&CACHE);
+        let mut cache = scratch!(GameCache);
         self.fill_cache(&mut cache, bound, mask);
         cache
     }

@@ -4,8 +4,7 @@
 //! of 0 gets the sphere's test, not the point's.
 
 use fearless_simd::dispatch;
-use kcol_core::Sphere;
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{Sphere, scratch};
 use kcol_narrow::{ContactMode, V3, for_each_mode};
 use kcol_pipeline::{ContactBuf, single};
 
@@ -71,8 +70,7 @@ impl GameMesh {
     /// For a check that is near many prisms, outside its cache's bound, or on a mesh with no grid.
     #[inline(never)]
     fn tally_in_lanes(&self, cache: Option<&GameCache>, tally: &mut Tally, log: &mut Log) {
-        thread_local!(static SCRATCH: ScratchSlot<ContactBuf> = const { ScratchSlot::new(None) });
-        let contacts = &mut *Borrowed::from_slot(&SCRATCH);
+        let contacts = &mut *scratch!(ContactBuf);
         contacts.clear();
         let query = &tally.check.query();
         match cache {

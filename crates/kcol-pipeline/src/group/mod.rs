@@ -7,8 +7,7 @@ mod results;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use kcol_core::lanes::prefetch;
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Mask, PaddedBuf, Sphere};
+use kcol_core::{Mask, PaddedBuf, Sphere, scratch};
 use kcol_grid::Survivors;
 use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
 pub use members::Group;
@@ -67,8 +66,6 @@ struct GroupScratch {
     pages: PaddedBuf<ResultPage>,
 }
 
-thread_local!(static SCRATCH: ScratchSlot<GroupScratch> = const { ScratchSlot::new(None) });
-
 /// Appends the contacts of each `size` spheres to `contacts`, and writes in `ends` where each sphere's stop.
 #[inline(never)]
 pub fn collide_groups<M: Collider>(
@@ -79,7 +76,7 @@ pub fn collide_groups<M: Collider>(
     contacts: &mut ContactBuf,
     ends: &mut [u32],
 ) {
-    let scratch = &mut *Borrowed::from_slot(&SCRATCH);
+    let scratch = &mut *scratch!(GroupScratch);
     dispatch!(mesh.store().level, simd => {
         let mut first = 0;
         while first < ends.len() && !contacts.is_out_of_memory() {

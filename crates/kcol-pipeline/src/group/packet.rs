@@ -6,9 +6,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use kcol_bvh::Pairs;
-use kcol_core::LANES;
 use kcol_core::lanes::{lane_numbers, pack, window};
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{LANES, scratch};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
 
 use super::members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
@@ -69,8 +68,7 @@ fn collide_packets<M: Collider>(
     contacts: &mut ContactBuf,
     ends: &mut [u32],
 ) {
-    thread_local!(static PACKET: ScratchSlot<Packet> = const { ScratchSlot::new(None) });
-    let packet = &mut *Borrowed::from_slot(&PACKET);
+    let packet = &mut *scratch!(Packet);
     let store = mesh.store();
     let filter = mesh.filter(batch.mask);
     let packet_len = size * PACKET_GROUPS;

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use kcol_bvh::{Pairs, TraversalScratch};
 use kcol_core::lanes::{first_bits, pack, pick};
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{DMat3, DVec3, LANES, Vec3};
+use kcol_core::threads::Borrowed;
+use kcol_core::{DMat3, DVec3, LANES, Vec3, scratch};
 use kcol_grid::PlaneMargins;
 use kcol_mover::{Obstacle, ObstacleId, Priority, Region, Sides};
 use kcol_narrow::{ContactMode, CullCapsule, LocalTriangle, PackedPrism, RuleSet, transpose};
@@ -50,8 +50,7 @@ impl Gatherer {
     /// The calling thread's.
     #[inline]
     pub(crate) fn borrow() -> Borrowed<Self> {
-        thread_local!(static GATHERER: ScratchSlot<Gatherer> = const { ScratchSlot::new(None) });
-        Borrowed::from_slot(&GATHERER)
+        scratch!(Gatherer)
     }
 
     /// Adds the selected triangles that reach into `region`, in order of prism. Both are in the scene's frame.

@@ -1,8 +1,7 @@
 //! The closed surfaces among a mesh's triangles, and which of them a point is in.
 
-use kcol_core::threads::{Borrowed, ScratchSlot};
 use kcol_core::weld::{HalfEdge, half_edges};
-use kcol_core::{Aabb, DVec3, DisjointSets, Vec3, wide};
+use kcol_core::{Aabb, DVec3, DisjointSets, Vec3, scratch, wide};
 use rustc_hash::FxHashMap;
 
 use super::Mesh;
@@ -99,14 +98,13 @@ impl Mesh {
         counts: impl Fn(&Shell) -> bool,
         mut visit: impl FnMut(u32),
     ) {
-        thread_local!(static HITS: ScratchSlot<Vec<Hit>> = const { ScratchSlot::new(None) });
         let (shells, point) = (self.shells(), point.as_vec3());
         let near = (0..).zip(&shells.list).filter(|(_, shell)| shell.bounds.contains(Aabb::around(point, 0.0)));
         let mut outward = near.clone().filter(|(_, shell)| shell.volume > 0.0 && counts(shell)).peekable();
         if outward.peek().is_none() {
             return;
         }
-        let hits = &mut *Borrowed::from_slot(&HITS);
+        let hits = &mut *scratch!(Vec<Hit>);
         self.cast_all(Cast::ray_along(point, ASKEW, f32::INFINITY).mask(Mask::ALL).two_sided(), hits);
         // A ray from inside leaves once more than it enters. One through a seam hits both triangles, which count as one.
         let holds = |&(index, shell): &(u32, &Shell)| {

@@ -15,8 +15,7 @@ use std::cmp::Ordering;
 pub use geometry::{Geometry, SIFTED_CASTS, Target};
 pub use instance::{Instance, ObjectPlace};
 use kcol_core::lanes::set_bits;
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Aabb, Vec3, threads};
+use kcol_core::{Aabb, Vec3, scratch, threads};
 use kcol_mover::{DCapsule, ObstacleId, Priority};
 pub use path_bounds::PathBounds;
 pub use placement::Placement;
@@ -89,8 +88,7 @@ pub trait Scene: Geometry + Sync {
     /// Replaces `hits` with a hit for each triangle and hitbox that the cast meets, the nearest first. A cast through a
     /// seam hits the triangles on both sides of it.
     fn cast_all(&self, cast: Cast, hits: &mut Vec<Hit<Self::Part>>) {
-        thread_local!(static FOUND: ScratchSlot<Vec<Hit<ObstacleId>>> = const { ScratchSlot::new(None) });
-        let mut found = Borrowed::from_slot(&FOUND);
+        let mut found = scratch!(Vec<Hit<ObstacleId>>);
         found.clear();
         for_each_target_along(self, &cast, |target| {
             target.cast_all(&cast, &mut |hit| found.push(hit));

@@ -1,7 +1,7 @@
 //! From a scene to the mover's obstacles, and from its contacts to a floor and a wall.
 
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Aabb, wide};
+use kcol_core::threads::Borrowed;
+use kcol_core::{Aabb, scratch, wide};
 use kcol_mover::{ContactPlane, DCapsule, Mover, Obstacle, Obstacles, Priority, Region};
 
 use super::{Exit, Geometry, Instance, Target, touch_of};
@@ -87,13 +87,12 @@ pub(crate) fn slide_among<S: Geometry + ?Sized>(
     obstacles: &mut dyn Obstacles,
     cast: &Cast,
 ) -> Slide<S::Part> {
-    thread_local!(static MOVER: ScratchSlot<Mover> = const { ScratchSlot::new(None) });
     let (start, goal) = (cast.sphere().center, wide(cast.end()));
     let Some(shape) = cast.moved_shape(goal - wide(start)).filter(|_| cast.is_valid()) else {
         let (floor, wall, types) = (None, None, Mask::NONE);
         return Slide { position: start, grounded: false, floor, wall, types, squeezed: false, stopped_short: true };
     };
-    let mover = &mut *Borrowed::from_slot(&MOVER);
+    let mover = &mut *scratch!(Mover);
     mover.slide_capsule(obstacles, shape, goal);
 
     let nearest = |counts: &dyn Fn(&ContactPlane) -> bool| {

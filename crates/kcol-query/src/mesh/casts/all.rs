@@ -4,8 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x8};
 use kcol_bvh::Segment;
 use kcol_core::lanes::{for_each_within, pick};
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Vec3, Vec3A};
+use kcol_core::{Vec3, Vec3A, scratch};
 use kcol_mover::DCapsule;
 use kcol_narrow::cast::Path;
 use kcol_narrow::transpose;
@@ -25,8 +24,7 @@ pub(crate) struct Caster<'a> {
 impl Caster<'_> {
     /// Visits a hit for each triangle that the cast meets. The nearest is first, and the lowest prism wins a tie.
     pub fn all_hits(&self, visit: impl FnMut(Hit)) {
-        thread_local!(static FOUND: ScratchSlot<Vec<(f64, u32)>> = const { ScratchSlot::new(None) });
-        let mut found = Borrowed::from_slot(&FOUND);
+        let mut found = scratch!(Vec<(f64, u32)>);
         found.clear();
         self.for_each_hit(&mut |t, prism| {
             found.push((t, prism));

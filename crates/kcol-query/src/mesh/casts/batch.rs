@@ -1,8 +1,7 @@
 //! Many casts at once, as fans, as packets or one by one.
 
 use kcol_bvh::PACKET_LEN;
-use kcol_core::threads;
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{scratch, threads};
 use kcol_narrow::cast::Path;
 
 use super::fan::fan_len;
@@ -76,10 +75,9 @@ impl Mesh {
         alone: impl Fn(&Cast) -> T + Sync,
         describe: impl Fn(&Cast, &Path, FirstHit) -> T + Sync,
     ) {
-        thread_local!(static PACKET: ScratchSlot<Packet> = const { ScratchSlot::new(None) });
         answers.resize(casts.len(), T::default());
         let answer_part = |(mut casts, answers): (&[Cast], &mut [T])| {
-            let packet = &mut *Borrowed::from_slot(&PACKET);
+            let packet = &mut *scratch!(Packet);
             let mut answers = answers.iter_mut();
             let mut fans = Backoff::default();
             let mut packets = Backoff::default();

@@ -3,9 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8};
 use kcol_bvh::{RayScratch, RayTraversal};
-use kcol_core::LANES;
 use kcol_core::lanes::{pick, set_bits};
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{LANES, scratch};
 use kcol_narrow::cast::{Crossing, PackedCast, Path};
 use kcol_narrow::transpose;
 
@@ -22,9 +21,8 @@ pub(super) struct RaySearch<'a, const ANY: bool> {
 impl<const ANY: bool> RaySearch<'_, ANY> {
     #[inline(always)]
     pub fn run<S: Simd>(self, simd: S) -> FirstHit {
-        thread_local!(static SCRATCH: ScratchSlot<RayScratch> = const { ScratchSlot::new(None) });
         let Self { mesh, cast, path } = self;
-        let mut scratch = Borrowed::from_slot(&SCRATCH);
+        let mut scratch = scratch!(RayScratch);
         let mut traversal =
             RayTraversal::new(simd, &mesh.bvh, cast.segment(path), cast.center_bounds(path), &mut scratch);
         let mut first = FirstHit::NONE;
