@@ -5,12 +5,11 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 use kcol_core::{Error, Mask, Result, Sphere};
 
-use crate::cache::Cache;
 use crate::mesh::Nearby;
 use crate::object::MeshState;
 use crate::search::{Search, Squares};
 use crate::tally::Tally;
-use crate::{Check, Collision, GameMesh, Log, ObjectState, Pose, Square};
+use crate::{Check, Collision, GameCache, GameMesh, Log, ObjectState, Pose, Square};
 
 /// A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
 ///
@@ -19,7 +18,7 @@ use crate::{Check, Collision, GameMesh, Log, ObjectState, Pose, Square};
 #[derive(Debug)]
 pub struct Course {
     pub(crate) shared: Arc<Shared>,
-    pub(crate) cache: Cache,
+    pub(crate) cache: GameCache,
     pub(crate) objects: Vec<ObjectState>,
     pub(crate) search: Search,
     pub(crate) log: Log,
@@ -51,7 +50,7 @@ impl Course {
         let shared = Shared { mesh, object_meshes: Vec::new(), squares: Squares::default() };
         Self {
             shared: Arc::new(shared),
-            cache: Cache::default(),
+            cache: GameCache::default(),
             objects: Vec::new(),
             search: Search::default(),
             log: Log::new(),
@@ -151,7 +150,7 @@ impl Course {
     /// radius, divided by the object's scale, exceeds the radius in that mesh's header.
     #[inline]
     pub fn fill_caches(&mut self, bound: Sphere, mask: Mask) {
-        self.cache.fill(&self.shared.mesh, bound, mask);
+        self.shared.mesh.fill_cache(&mut self.cache, bound, mask);
         self.search.run_for_fill(&self.shared.squares, &self.objects, bound);
         if !self.search.is_empty_fill() {
             self.fill_object_caches(bound, mask);
@@ -163,7 +162,7 @@ impl Course {
             for &index in self.search.found() {
                 let ObjectState { meshes, mesh_in_use, .. } = &mut self.objects[index];
                 let MeshState { placement, cache } = &mut meshes[*mesh_in_use];
-                cache.fill(&self.shared.object_meshes[index][*mesh_in_use], placement.local_sphere(bound), mask);
+                self.shared.object_meshes[index][*mesh_in_use].fill_cache(cache, placement.local_sphere(bound), mask);
             }
         });
     }
@@ -179,7 +178,7 @@ impl Course {
         }
         // Most of a kart's checks end here. A sphere inside the fill's bound needs no new search for objects.
         let is_alone = check.is_cached && self.search.is_empty_fill();
-        let nearby = if is_alone { self.cache.contents.nearby(check.sphere, check.mask) } else { None };
+        let nearby = if is_alone { self.cache.nearby(check.sphere, check.mask) } else { None };
         if nearby.as_ref().is_some_and(Nearby::is_empty) {
             return None;
         }
@@ -198,7 +197,7 @@ impl Course {
         if !reuses_search {
             self.search.run(&self.shared.squares, &self.objects, sphere);
         }
-        self.shared.mesh.tally(is_cached.then_some(&self.cache.contents), tally, &mut self.log);
+        self.shared.mesh.tally(is_cached.then_some(&self.cache), tally, &mut self.log);
         if !self.search.found().is_empty() {
             // After a new search the game ignores the objects' caches.
             self.tally_objects(reuses_search, tally);
@@ -213,7 +212,7 @@ impl Course {
                 let object = &mut self.objects[index];
                 object.reach(self.timer);
                 let MeshState { placement, cache } = &object.meshes[object.mesh_in_use];
-                let cache = uses_caches.then_some(&cache.contents);
+                let cache = uses_caches.then_some(cache);
                 let sphere = placement.local_sphere(tally.check.sphere);
                 // Most objects end here, which spares the tally from changing its frame and back.
                 if cache.is_some_and(|cache| cache.rules_out(sphere, tally.check.mask)) {
@@ -245,7 +244,7 @@ impl Course {
 
     /// The prisms in the course's own cache, in the order that they are tried.
     pub fn cached_prisms(&self) -> &[u32] {
-        self.cache.contents.prisms()
+        self.cache.prisms()
     }
 }
 

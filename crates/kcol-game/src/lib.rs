@@ -4,8 +4,8 @@
 //!
 //! The order of every operation matters, and so does which of them are fused.
 
-mod cache;
 mod check;
+mod clone;
 mod collision;
 mod course;
 mod log;

@@ -1,8 +1,8 @@
 //! A mesh that moves on the course.
 
-use crate::cache::Cache;
+use crate::clone::impl_clone;
 use crate::pose::Placement;
-use crate::{Pose, Square};
+use crate::{GameCache, Pose, Square};
 
 /// The state of one mesh object on a [`Course`](crate::Course).
 #[derive(Debug)]
@@ -24,12 +24,12 @@ pub struct ObjectState {
 #[derive(Debug)]
 pub(crate) struct MeshState {
     pub placement: Placement,
-    pub cache: Cache,
+    pub cache: GameCache,
 }
 
 impl MeshState {
     pub fn new(pose: Pose) -> Self {
-        Self { placement: Placement::new(pose), cache: Cache::default() }
+        Self { placement: Placement::new(pose), cache: GameCache::default() }
     }
 }
 
@@ -52,24 +52,14 @@ impl ObjectState {
         self.square
     }
 
-    /// Whether a search can find it.
-    pub fn is_enabled(&self) -> bool {
-        self.is_enabled
-    }
-
     /// How many meshes it has.
     pub fn mesh_count(&self) -> usize {
         self.meshes.len()
     }
 
-    /// The index of the mesh that checks meet. The one that it was added with is 0.
-    pub fn mesh_in_use(&self) -> usize {
-        self.mesh_in_use
-    }
-
     /// The prisms in the cache of the mesh in use, in the order that they are tried.
     pub fn cached_prisms(&self) -> &[u32] {
-        self.meshes[self.mesh_in_use].cache.contents.prisms()
+        self.meshes[self.mesh_in_use].cache.prisms()
     }
 
     /// A check has reached it. Only the first to do so at each value of the timer makes it take up its pose.
@@ -81,26 +71,6 @@ impl ObjectState {
     }
 }
 
-// A derived `clone_from` would allocate.
-impl Clone for ObjectState {
-    fn clone(&self) -> Self {
-        Self { meshes: self.meshes.clone(), ..*self }
-    }
+impl_clone!(ObjectState { pose, velocity, is_pose_pending, reached_at, is_enabled, meshes, mesh_in_use, square });
 
-    fn clone_from(&mut self, source: &Self) {
-        let mut meshes = std::mem::take(&mut self.meshes);
-        meshes.clone_from(&source.meshes);
-        *self = Self { meshes, ..*source };
-    }
-}
-
-impl Clone for MeshState {
-    fn clone(&self) -> Self {
-        Self { cache: self.cache.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.placement = source.placement;
-        self.cache.clone_from(&source.cache);
-    }
-}
+impl_clone!(MeshState { placement, cache });

@@ -2,6 +2,7 @@
 
 use kcol_core::{Prism, Sphere, Vec3, Vec3A, Vec4, console};
 
+use crate::clone::impl_clone;
 use crate::{GameMesh, ObjectState, Pose};
 
 /// The game starts a mesh's box inside out, at this distance from the origin.
@@ -174,16 +175,4 @@ impl Search {
     }
 }
 
-// A derived `clone_from` would allocate.
-impl Clone for Search {
-    fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.sphere = source.sphere;
-        self.slots.clone_from(&source.slots);
-        self.count = source.count;
-        self.is_empty_fill = source.is_empty_fill;
-    }
-}
+impl_clone!(Search { sphere, slots, count, is_empty_fill });

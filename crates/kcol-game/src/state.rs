@@ -9,12 +9,11 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice, cast_slice_mut};
 use kcol_core::{Error, Mask, Result};
 
-use crate::cache::Cache;
 use crate::log::{NO_INDEX, PackedOrigin};
 use crate::object::MeshState;
 use crate::pose::Placement;
 use crate::search::Squares;
-use crate::{Course, GameMesh, Log, LogEntry, ObjectState, Pose, Square};
+use crate::{Course, GameCache, GameMesh, Log, LogEntry, ObjectState, Pose, Square};
 
 const MAGIC: Word = Word(*b"KCGS");
 const VERSION: u32 = 1;
@@ -255,7 +254,7 @@ impl Header {
 }
 
 impl CacheRecord {
-    fn new(cache: &Cache, mesh: &GameMesh) -> Self {
+    fn new(cache: &GameCache, mesh: &GameMesh) -> Self {
         let (bound, mask) = cache.latest_fill.unwrap_or((Default::default(), Mask::NONE));
         Self {
             prism_count: Word::of_index(mesh.prism_count()),
@@ -274,11 +273,11 @@ impl CacheRecord {
     }
 
     /// A search's states differ in few caches, so the others are not filled again.
-    fn load(&self, cache: &mut Cache, mesh: &GameMesh) {
+    fn load(&self, cache: &mut GameCache, mesh: &GameMesh) {
         if !self.is_filled.flag() {
-            cache.clear();
+            cache.clone_from(&GameCache::new());
         } else if *self != Self::new(cache, mesh) {
-            cache.fill(mesh, cast(self.bound.map(Word::float)), Mask(self.mask.integer()));
+            mesh.fill_cache(cache, cast(self.bound.map(Word::float)), Mask(self.mask.integer()));
         }
     }
 }

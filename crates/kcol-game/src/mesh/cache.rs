@@ -9,6 +9,7 @@ use kcol_narrow::{ContactMode, GameRules, RuleSet, transpose};
 
 use super::GameMesh;
 use super::nearby::{Nearby, Quad};
+use crate::clone::impl_clone;
 use kcol_pipeline::bounds::SphereLanes;
 use kcol_pipeline::collide::filter_contacts;
 use kcol_pipeline::single::cull_in_grid;
@@ -20,6 +21,8 @@ pub(crate) const CAPACITY: usize = 255;
 /// The prisms that the game has gathered around a kart. See [`GameMesh::fill_cache`].
 #[derive(Debug)]
 pub struct GameCache {
+    /// The bound and the mask that would fill it again.
+    pub(crate) latest_fill: Option<(Sphere, Mask)>,
     /// The centre and radius of the sphere that it was filled for, or NaN if it serves no sphere.
     bound: Vec4,
     /// That of the mesh that filled it. No prism's index is beyond it.
@@ -33,23 +36,18 @@ pub struct GameCache {
 
 impl Default for GameCache {
     fn default() -> Self {
-        Self { bound: Vec4::NAN, mesh_prisms: 0, prisms: Vec::new(), types: Mask::NONE, quads: Vec::new() }
+        Self {
+            latest_fill: None,
+            bound: Vec4::NAN,
+            mesh_prisms: 0,
+            prisms: Vec::new(),
+            types: Mask::NONE,
+            quads: Vec::new(),
+        }
     }
 }
 
-impl Clone for GameCache {
-    fn clone(&self) -> Self {
-        Self { prisms: self.prisms.clone(), quads: self.quads.clone(), ..*self }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.bound = source.bound;
-        self.mesh_prisms = source.mesh_prisms;
-        self.prisms.clone_from(&source.prisms);
-        self.types = source.types;
-        self.quads.clone_from(&source.quads);
-    }
-}
+impl_clone!(GameCache { latest_fill, bound, mesh_prisms, prisms, types, quads });
 
 impl GameCache {
     /// An empty cache.
@@ -148,6 +146,7 @@ impl GameMesh {
     /// Fills a cache for the bound that it holds.
     #[inline(never)]
     fn fill(&self, cache: &mut GameCache, mask: Mask) {
+        cache.latest_fill = Some((cache.bound(), mask));
         cache.prisms.clear();
         cache.quads.clear();
         cache.mesh_prisms = self.store.prisms().len();
