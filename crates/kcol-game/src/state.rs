@@ -2,12 +2,14 @@
 //!
 //! These records are a stored format, which `docs/simulators.md` describes and every later version must read. A cache
 //! is stored as the fill that made it, so the format does not depend on how caches are laid out.
+//!
+//! Every field is one or more 32-bit words, which are stored little-endian. A flag is 0 or 1.
 
 use std::fmt::Display;
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable, bytes_of, cast, cast_slice, cast_slice_mut};
-use kcol_core::{Error, Mask, Result};
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use kcol_core::{Error, Mask, Result, Sphere, scratch};
 
 use crate::log::{NO_INDEX, PackedOrigin};
 use crate::object::MeshState;
@@ -15,48 +17,44 @@ use crate::pose::Placement;
 use crate::search::Squares;
 use crate::{Course, GameCache, GameMesh, Log, LogEntry, ObjectState, Pose, Square};
 
-const MAGIC: Word = Word(*b"KCGS");
+const MAGIC: u32 = u32::from_le_bytes(*b"KCGS");
 const VERSION: u32 = 1;
-
-/// A little-endian integer, float or flag, which can lie at any address.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(transparent)]
-struct Word([u8; 4]);
 
 /// It is followed by a slot for each object in the search's list, by the objects, and then by all their meshes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Header {
-    magic: Word,
-    version: Word,
+    magic: u32,
+    version: u32,
     cache: CacheRecord,
-    has_search: Word,
-    search: [Word; 4],
-    found_count: Word,
-    log_len: Word,
+    has_search: u32,
+    search: Sphere,
+    found_count: u32,
+    log_len: u32,
     /// Each is an attribute, a depth, a prism and an object.
-    log: [[Word; 4]; Log::MAX_ENTRIES],
+    log: [[u32; 4]; Log::MAX_ENTRIES],
 }
 
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct CacheRecord {
-    prism_count: Word,
-    is_filled: Word,
-    bound: [Word; 4],
-    mask: Word,
+    prism_count: u32,
+    is_filled: u32,
+    bound: Sphere,
+    mask: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct ObjectRecord {
-    square: [Word; 3],
+    center: [f32; 2],
+    half_width: f32,
     pose: PoseRecord,
-    velocity: [Word; 3],
-    is_enabled: Word,
-    is_reached: Word,
-    mesh_count: Word,
-    mesh_in_use: Word,
+    velocity: [f32; 3],
+    is_enabled: u32,
+    is_reached: u32,
+    mesh_count: u32,
+    mesh_in_use: u32,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -66,17 +64,17 @@ struct MeshRecord {
     cache: CacheRecord,
 }
 
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct PoseRecord {
-    matrix: [[Word; 4]; 3],
-    scale: Word,
+    matrix: [[f32; 4]; 3],
+    scale: f32,
 }
 
 /// The parts of a state that has the right size for its course.
 struct Records<'a> {
     header: &'a Header,
-    found: &'a [Word],
+    found: &'a [u32],
     objects: &'a [ObjectRecord],
     meshes: &'a [MeshRecord],
 }
@@ -86,7 +84,7 @@ impl Course {
     pub fn state_size(&self) -> usize {
         let meshes: usize = self.objects.iter().map(ObjectState::mesh_count).sum();
         size_of::<Header>()
-            + self.objects.len() * (size_of::<Word>() + size_of::<ObjectRecord>())
+            + self.objects.len() * (size_of::<u32>() + size_of::<ObjectRecord>())
             + meshes * size_of::<MeshRecord>()
     }
 
@@ -100,24 +98,19 @@ impl Course {
                 "this course's state takes {size} bytes; give that many, not {given}"
             )));
         }
-        bytes.fill(0);
-        let (header, rest) = bytes.split_at_mut(size_of::<Header>());
-        let (found, rest) = rest.split_at_mut(self.objects.len() * size_of::<Word>());
-        let (objects, meshes) = rest.split_at_mut(self.objects.len() * size_of::<ObjectRecord>());
-        header.copy_from_slice(bytes_of(&Header::new(self)));
-        for (slot, &object) in cast_slice_mut(found).iter_mut().zip(self.search.found()) {
-            *slot = Word::of_index(object);
-        }
-        for (record, object) in cast_slice_mut(objects).iter_mut().zip(&self.objects) {
-            *record = ObjectRecord::new(object, self.timer);
+        let words = &mut *scratch!(Vec<u32>);
+        words.clear();
+        append(words, Header::new(self));
+        words
+            .extend((0..self.objects.len()).map(|slot| self.search.found().get(slot).map_or(0, |&index| index as u32)));
+        for object in &self.objects {
+            append(words, ObjectRecord::new(object, self.timer));
         }
         let states = self.objects.iter().flat_map(|object| &object.meshes);
-        for (record, (state, mesh)) in
-            cast_slice_mut(meshes).iter_mut().zip(states.zip(self.shared.all_object_meshes()))
-        {
-            *record =
-                MeshRecord { pose: PoseRecord::new(state.placement.pose), cache: CacheRecord::new(&state.cache, mesh) };
+        for (MeshState { placement, cache }, mesh) in states.zip(self.shared.all_object_meshes()) {
+            append(words, MeshRecord { pose: PoseRecord::new(placement.pose), cache: CacheRecord::new(cache, mesh) });
         }
+        bytes.as_chunks_mut().0.iter_mut().zip(words).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
         Ok(())
     }
 
@@ -126,25 +119,28 @@ impl Course {
     /// The course must have been given the same meshes in the same order, at any poses. It is an error if their numbers
     /// of prisms differ, or if the bytes cannot be a state. The course is then left as it was.
     pub fn load_state(&mut self, bytes: &[u8]) -> Result<()> {
-        let records = Records::split(bytes, self)?;
+        check_version_and_size(bytes, self.state_size())?;
+        let words = &mut *scratch!(Vec<u32>);
+        words.clear();
+        words.extend(bytes.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)));
+        let records = Records::split(words, self.objects.len());
         records.validate(self)?;
         let Records { header, found, objects, meshes } = records;
 
         header.cache.load(&mut self.cache, &self.shared.mesh);
         self.search.forget();
-        if header.has_search.flag() {
-            let found = found[..header.found_count.index()].iter().map(|object| object.index());
-            self.search.remember(cast(header.search.map(Word::float)), found);
+        if header.has_search == 1 {
+            self.search
+                .remember(header.search, found[..header.found_count as usize].iter().map(|&index| index as usize));
         }
         self.log.clear();
-        for [attribute, depth, prism, object] in &header.log[..header.log_len.index()] {
-            let origin = PackedOrigin { prism: prism.integer(), object: object.integer() };
-            self.log.push_from(LogEntry::new(attribute.integer() as u16, depth.float()), origin);
+        for &[attribute, depth, prism, object] in &header.log[..header.log_len as usize] {
+            self.log.push_from(LogEntry::new(attribute as u16, f32::from_bits(depth)), PackedOrigin { prism, object });
         }
 
         let mut has_other_squares = false;
         for (object, record) in self.objects.iter_mut().zip(objects) {
-            has_other_squares |= square_words(object.square) != record.square;
+            has_other_squares |= object.square != record.square();
             record.load(object, self.timer)?;
         }
         if has_other_squares {
@@ -158,34 +154,38 @@ impl Course {
     }
 }
 
+fn append(words: &mut Vec<u32>, record: impl Pod) {
+    words.extend_from_slice(cast_slice(&[record]));
+}
+
+fn check_version_and_size(bytes: &[u8], size: usize) -> Result<()> {
+    let word = |at: usize| bytes.as_chunks().0.get(at).map(|&bytes| u32::from_le_bytes(bytes));
+    match (word(0), word(1)) {
+        (Some(MAGIC), Some(VERSION)) if bytes.len() == size => Ok(()),
+        (Some(MAGIC), Some(VERSION)) => Err(Error::bad_input(format!(
+            "the state does not match this course: it has {} bytes where {size} are expected; give all that was saved, \
+             and add the same meshes, in the same order",
+            bytes.len()
+        ))),
+        (Some(MAGIC), Some(0)) => Err(damaged("its version is 0")),
+        (Some(MAGIC), Some(later)) => {
+            Err(Error::bad_input(format!("a later kcol saved this state, as version {later}; upgrade")))
+        }
+        _ => Err(Error::bad_input("these bytes are not a course's state; give those that saving one wrote")),
+    }
+}
+
 impl<'a> Records<'a> {
-    fn split(bytes: &'a [u8], course: &Course) -> Result<Self> {
-        let Some(&[MAGIC, version]) = bytes.get(..2 * size_of::<Word>()).map(cast_slice::<u8, Word>) else {
-            return Err(Error::bad_input("these bytes are not a course's state; give those that saving one wrote"));
-        };
-        match version.integer() {
-            VERSION => {}
-            0 => return Err(damaged("its version is 0")),
-            later => {
-                return Err(Error::bad_input(format!("a later kcol saved this state, as version {later}; upgrade")));
-            }
-        }
-        if bytes.len() != course.state_size() {
-            let (given, size) = (bytes.len(), course.state_size());
-            return Err(Error::bad_input(format!(
-                "the state does not match this course: it has {given} bytes where {size} are expected; give all that \
-                 was saved, and add the same meshes, in the same order"
-            )));
-        }
-        let (header, rest) = bytes.split_at(size_of::<Header>());
-        let (found, rest) = rest.split_at(course.objects.len() * size_of::<Word>());
-        let (objects, meshes) = rest.split_at(course.objects.len() * size_of::<ObjectRecord>());
-        Ok(Self {
+    fn split(words: &'a [u32], object_count: usize) -> Self {
+        let (header, rest) = cast_slice(words).split_at(size_of::<Header>());
+        let (found, rest) = rest.split_at(object_count * size_of::<u32>());
+        let (objects, meshes) = rest.split_at(object_count * size_of::<ObjectRecord>());
+        Self {
             header: bytemuck::from_bytes(header),
             found: cast_slice(found),
             objects: cast_slice(objects),
             meshes: cast_slice(meshes),
-        })
+        }
     }
 
     /// Checks all that loading relies on, so that a bad state changes nothing.
@@ -193,61 +193,61 @@ impl<'a> Records<'a> {
         let Self { header, found, objects, meshes } = *self;
         header.cache.validate(&course.shared.mesh)?;
         for (index, (record, object)) in objects.iter().zip(&course.objects).enumerate() {
-            if record.mesh_count.index() != object.mesh_count() {
-                return Err(mismatch(format!("its object {index} has {} meshes", record.mesh_count.index())));
+            if record.mesh_count as usize != object.mesh_count() {
+                return Err(mismatch(format!("its object {index} has {} meshes", record.mesh_count)));
             }
-            if record.mesh_in_use.index() >= object.mesh_count() {
+            if record.mesh_in_use as usize >= object.mesh_count() {
                 return Err(damaged(format!("its object {index} uses a mesh that does not exist")));
             }
-            record.is_enabled.validate_flag()?;
-            record.is_reached.validate_flag()?;
+            validate_flag(record.is_enabled)?;
+            validate_flag(record.is_reached)?;
             record.pose.read()?;
         }
         for (record, mesh) in meshes.iter().zip(course.shared.all_object_meshes()) {
             record.cache.validate(mesh)?;
             record.pose.read()?;
         }
-        header.has_search.validate_flag()?;
-        if !found.get(..header.found_count.index()).is_some_and(|found| are_different_objects(found, course)) {
+        validate_flag(header.has_search)?;
+        if !found.get(..header.found_count as usize).is_some_and(|found| are_different_objects(found, course)) {
             return Err(damaged("its search has found an object twice, or one that does not exist"));
         }
-        let is_entry = |&[attribute, _, prism, object]: &[Word; 4]| {
-            u16::try_from(attribute.integer()).is_ok() && is_origin(prism, object, course)
+        let is_entry = |&[attribute, _, prism, object]: &[u32; 4]| {
+            u16::try_from(attribute).is_ok() && is_origin(prism, object, course)
         };
-        if !header.log.get(..header.log_len.index()).is_some_and(|log| log.iter().all(is_entry)) {
+        if !header.log.get(..header.log_len as usize).is_some_and(|log| log.iter().all(is_entry)) {
             return Err(damaged("its log is too long, or has an impossible entry"));
         }
         Ok(())
     }
 }
 
-fn are_different_objects(found: &[Word], course: &Course) -> bool {
-    found.iter().enumerate().all(|(at, object)| object.index() < course.objects.len() && !found[..at].contains(object))
+fn are_different_objects(found: &[u32], course: &Course) -> bool {
+    found.iter().enumerate().all(|(at, &index)| course.objects.len() > index as usize && !found[..at].contains(&index))
 }
 
 /// A simulator looks the prism up in its own array of triangles, so it must be one that exists.
-fn is_origin(prism: Word, object: Word, course: &Course) -> bool {
-    let has_prism = |mesh: &Arc<GameMesh>| prism.index() < mesh.prism_count();
-    match object.integer() {
-        NO_INDEX => prism.integer() == NO_INDEX || has_prism(&course.shared.mesh),
-        _ => course.shared.object_meshes.get(object.index()).is_some_and(|meshes| meshes.iter().any(has_prism)),
+fn is_origin(prism: u32, object: u32, course: &Course) -> bool {
+    let has_prism = |mesh: &Arc<GameMesh>| mesh.prism_count() > prism as usize;
+    match object {
+        NO_INDEX => prism == NO_INDEX || has_prism(&course.shared.mesh),
+        _ => course.shared.object_meshes.get(object as usize).is_some_and(|meshes| meshes.iter().any(has_prism)),
     }
 }
 
 impl Header {
     fn new(course: &Course) -> Self {
-        let mut log = [[Word::zeroed(); 4]; Log::MAX_ENTRIES];
+        let mut log = [[0; 4]; Log::MAX_ENTRIES];
         for (record, (entry, origin)) in log.iter_mut().zip(course.log.entries().iter().zip(course.log.origins())) {
-            *record = [entry.attribute.into(), entry.depth.to_bits(), origin.prism, origin.object].map(Word::of);
+            *record = [entry.attribute.into(), entry.depth.to_bits(), origin.prism, origin.object];
         }
         Self {
             magic: MAGIC,
-            version: Word::of(VERSION),
+            version: VERSION,
             cache: CacheRecord::new(&course.cache, &course.shared.mesh),
-            has_search: Word::of_flag(course.search.sphere().is_some()),
-            search: cast::<_, [f32; 4]>(course.search.sphere().unwrap_or_default()).map(Word::of_float),
-            found_count: Word::of_index(course.search.found().len()),
-            log_len: Word::of_index(course.log.entries().len()),
+            has_search: u32::from(course.search.sphere().is_some()),
+            search: course.search.sphere().unwrap_or_default(),
+            found_count: course.search.found().len() as u32,
+            log_len: course.log.entries().len() as u32,
             log,
         }
     }
@@ -257,16 +257,16 @@ impl CacheRecord {
     fn new(cache: &GameCache, mesh: &GameMesh) -> Self {
         let (bound, mask) = cache.latest_fill.unwrap_or((Default::default(), Mask::NONE));
         Self {
-            prism_count: Word::of_index(mesh.prism_count()),
-            is_filled: Word::of_flag(cache.latest_fill.is_some()),
-            bound: cast::<_, [f32; 4]>(bound).map(Word::of_float),
-            mask: Word::of(mask.0),
+            prism_count: mesh.prism_count() as u32,
+            is_filled: u32::from(cache.latest_fill.is_some()),
+            bound,
+            mask: mask.0,
         }
     }
 
     fn validate(&self, mesh: &GameMesh) -> Result<()> {
-        self.is_filled.validate_flag()?;
-        match (self.prism_count.index(), mesh.prism_count()) {
+        validate_flag(self.is_filled)?;
+        match (self.prism_count as usize, mesh.prism_count()) {
             (stored, count) if stored == count => Ok(()),
             (stored, count) => Err(mismatch(format!("it has a mesh of {stored} prisms in place of one of {count}"))),
         }
@@ -274,10 +274,10 @@ impl CacheRecord {
 
     /// A search's states differ in few caches, so the others are not filled again.
     fn load(&self, cache: &mut GameCache, mesh: &GameMesh) {
-        if !self.is_filled.flag() {
+        if self.is_filled == 0 {
             cache.clone_from(&GameCache::new());
-        } else if *self != Self::new(cache, mesh) {
-            mesh.fill_cache(cache, cast(self.bound.map(Word::float)), Mask(self.mask.integer()));
+        } else if bytes_of(self) != bytes_of(&Self::new(cache, mesh)) {
+            mesh.fill_cache(cache, self.bound, Mask(self.mask));
         }
     }
 }
@@ -285,40 +285,40 @@ impl CacheRecord {
 impl ObjectRecord {
     fn new(object: &ObjectState, timer: u64) -> Self {
         Self {
-            square: square_words(object.square),
+            center: object.square.center,
+            half_width: object.square.half_width,
             pose: PoseRecord::new(object.pose),
-            velocity: object.velocity.map(Word::of_float),
-            is_enabled: Word::of_flag(object.is_enabled),
-            is_reached: Word::of_flag(object.reached_at == Some(timer)),
-            mesh_count: Word::of_index(object.mesh_count()),
-            mesh_in_use: Word::of_index(object.mesh_in_use),
+            velocity: object.velocity,
+            is_enabled: u32::from(object.is_enabled),
+            is_reached: u32::from(object.reached_at == Some(timer)),
+            mesh_count: object.mesh_count() as u32,
+            mesh_in_use: object.mesh_in_use as u32,
         }
     }
 
+    fn square(&self) -> Square {
+        Square { center: self.center, half_width: self.half_width }
+    }
+
     fn load(&self, object: &mut ObjectState, timer: u64) -> Result<()> {
-        let [x, z, half_width] = self.square.map(Word::float);
         *object = ObjectState {
             pose: self.pose.read()?,
-            velocity: self.velocity.map(Word::float),
+            velocity: self.velocity,
             // Taking up the same pose again changes nothing.
             is_pose_pending: true,
-            reached_at: self.is_reached.flag().then_some(timer),
-            is_enabled: self.is_enabled.flag(),
+            reached_at: (self.is_reached == 1).then_some(timer),
+            is_enabled: self.is_enabled == 1,
             meshes: std::mem::take(&mut object.meshes),
-            mesh_in_use: self.mesh_in_use.index(),
-            square: Square { center: [x, z], half_width },
+            mesh_in_use: self.mesh_in_use as usize,
+            square: self.square(),
         };
         Ok(())
     }
 }
 
-fn square_words(Square { center: [x, z], half_width }: Square) -> [Word; 3] {
-    [x, z, half_width].map(Word::of_float)
-}
-
 impl MeshRecord {
     fn load(&self, state: &mut MeshState, mesh: &GameMesh) -> Result<()> {
-        if self.pose != PoseRecord::new(state.placement.pose) {
+        if bytes_of(&self.pose) != bytes_of(&PoseRecord::new(state.placement.pose)) {
             state.placement = Placement::new(self.pose.read()?);
         }
         self.cache.load(&mut state.cache, mesh);
@@ -328,54 +328,16 @@ impl MeshRecord {
 
 impl PoseRecord {
     fn new(pose: Pose) -> Self {
-        Self { matrix: pose.matrix().map(|row| row.map(Word::of_float)), scale: Word::of_float(pose.scale()) }
+        Self { matrix: pose.matrix(), scale: pose.scale() }
     }
 
     fn read(&self) -> Result<Pose> {
-        let pose = Pose::new(self.matrix.map(|row| row.map(Word::float)), self.scale.float());
-        pose.map_err(|_| damaged("a pose has no inverse"))
+        Pose::new(self.matrix, self.scale).map_err(|_| damaged("a pose has no inverse"))
     }
 }
 
-impl Word {
-    fn of(integer: u32) -> Self {
-        Self(integer.to_le_bytes())
-    }
-
-    fn of_index(index: usize) -> Self {
-        Self::of(index as u32)
-    }
-
-    fn of_float(float: f32) -> Self {
-        Self::of(float.to_bits())
-    }
-
-    fn of_flag(flag: bool) -> Self {
-        Self::of(flag.into())
-    }
-
-    fn integer(self) -> u32 {
-        u32::from_le_bytes(self.0)
-    }
-
-    fn index(self) -> usize {
-        self.integer() as usize
-    }
-
-    fn float(self) -> f32 {
-        f32::from_bits(self.integer())
-    }
-
-    fn flag(self) -> bool {
-        self.integer() != 0
-    }
-
-    fn validate_flag(self) -> Result<()> {
-        match self.integer() {
-            0 | 1 => Ok(()),
-            other => Err(damaged(format!("a flag is {other}"))),
-        }
-    }
+fn validate_flag(flag: u32) -> Result<()> {
+    if flag <= 1 { Ok(()) } else { Err(damaged(format!("a flag is {flag}"))) }
 }
 
 fn mismatch(how: impl Display) -> Error {
