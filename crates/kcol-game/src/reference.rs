@@ -4,7 +4,7 @@ use kcol_bvh::Pairs;
 use kcol_core::{Mask, Sphere};
 use kcol_narrow::game::is_inside;
 use kcol_pipeline::reference::try_each;
-use kcol_pipeline::{Batch, Collider, Contact, ContactMode, Query};
+use kcol_pipeline::{Batch, Contact, ContactMode, Query};
 
 use crate::GameMesh;
 use crate::mesh::CAPACITY;
@@ -31,8 +31,7 @@ pub fn game_cache(mesh: &GameMesh, bound: Sphere, mask: Mask) -> Vec<u32> {
         return cached;
     }
     for prism in listed(mesh, bound) {
-        let overlaps =
-            mesh.store.contact(mesh.sphere_rules(), prism, bound, ContactMode::Overlap, mesh.filter(mask)).is_some();
+        let overlaps = mesh.store.contact(mesh.sphere_rules(), prism, bound, ContactMode::Overlap, mask).is_some();
         if overlaps && cached.len() < CAPACITY && !cached.contains(&prism) {
             cached.push(prism);
         }

@@ -36,12 +36,13 @@ impl RuleSet for DefaultRules {
     const DEFERS_SQRT: bool = false;
 
     #[inline(always)]
-    fn test<R: Real, const FACES_FIRST: bool>(
+    fn test<R: Real>(
         &self,
         prism: &Fields<R>,
         center: V3<R>,
         radius: R,
         mode: ContactMode<V3<R>>,
+        faces_first: bool,
     ) -> TestResult<R> {
         let triangle = LocalTriangle::from_fields(prism);
         let zero = radius.splat_like(0.0);
@@ -58,7 +59,7 @@ impl RuleSet for DefaultRules {
             may_touch_rim = was_in_front;
             passing = zero.lt((center - previous).dot(triangle.normal));
         }
-        if FACES_FIRST {
+        if faces_first {
             let is_inside = triangle.is_over(local);
             let margin = radius * radius.splat_like(1.0 + MARGIN) + triangle.snap * radius.splat_like(8.0);
             if !R::any(!is_inside & above.lt(radius) & triangle.is_nearly_over(local, margin)) {

@@ -25,5 +25,5 @@ pub use default::DefaultRules;
 pub use game::GameRules;
 pub use local_triangle::LocalTriangle;
 pub use real::{Real, V3};
-pub use rule_set::{ContactMode, Fields, RuleSet, TestResult, TypeFilter};
+pub use rule_set::{ContactMode, Fields, RuleSet, TestResult};
 pub use store::{PackedPrism, PrismStore};

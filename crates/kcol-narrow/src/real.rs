@@ -4,6 +4,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
+use kcol_core::lanes::set_bits;
 
 /// A float, or a vector of floats. Every operation is exactly rounded, so each lane gets the bits of the scalar.
 pub trait Real:
@@ -147,11 +148,8 @@ impl<S: Simd> Real for f32x8<S> {
     }
     #[inline(always)]
     fn map_where(mut self, flag: Self::Flag, function: impl Fn(f32) -> f32) -> Self {
-        let mut lanes = flag.to_bitmask();
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
+        for lane in set_bits(flag.to_bitmask()) {
             self[lane] = function(self[lane]);
-            lanes &= lanes - 1;
         }
         self
     }

@@ -71,15 +71,6 @@ impl<R: Real> ContactMode<V3<R>> {
     }
 }
 
-/// Which types a query meets, each as a bit.
-#[derive(Clone, Copy, Debug)]
-pub struct TypeFilter {
-    /// The types that count at all.
-    pub mask: u32,
-    /// The types that a moving sphere can pass through from behind.
-    pub one_way: u32,
-}
-
 /// The result of testing one sphere against one prism. Where `touches` is clear, the rest means nothing.
 pub struct TestResult<R: Real> {
     /// Whether there is a contact.
@@ -144,34 +135,24 @@ pub trait RuleSet: Copy {
     /// Whether contacts keep the order in which their prisms were tried. If not, they go by prism index.
     const KEEPS_ORDER: bool;
 
-    /// Whether and how a sphere touches a prism. With `FACES_FIRST`, a branch skips the rim if no lane is near it.
-    fn test<R: Real, const FACES_FIRST: bool>(
+    /// Whether and how a sphere touches a prism. With `faces_first`, a branch skips the rim if no lane is near it. That
+    /// gives the same answers, and suits spheres that are small beside the triangles, such as wheels.
+    fn test<R: Real>(
         &self,
         prism: &Fields<R>,
         center: V3<R>,
         radius: R,
         mode: ContactMode<V3<R>>,
+        faces_first: bool,
     ) -> TestResult<R>;
 
     /// [`Self::test`] with no branch on the data, for lanes of which some are likely to be near a rim.
     #[inline(always)]
     fn collide<R: Real>(&self, prism: &Fields<R>, center: V3<R>, radius: R, mode: ContactMode<V3<R>>) -> TestResult<R> {
-        self.test::<R, false>(prism, center, radius, mode)
+        self.test(prism, center, radius, mode, false)
     }
 
-    /// The same answers, for spheres that are small beside the triangles and so seldom near a rim, such as wheels.
-    #[inline(always)]
-    fn collide_faces_first<R: Real>(
-        &self,
-        prism: &Fields<R>,
-        center: V3<R>,
-        radius: R,
-        mode: ContactMode<V3<R>>,
-    ) -> TestResult<R> {
-        self.test::<R, true>(prism, center, radius, mode)
-    }
-
-    /// Whether the rim takes so long that a lone sphere gains from [`Self::collide_faces_first`], though its branch is
+    /// Whether the rim takes so long that a lone sphere gains from testing faces first, though its branch is
     /// often mispredicted.
     const HAS_SLOW_RIM: bool;
 

@@ -1,8 +1,8 @@
 use fearless_simd::Level;
-use kcol_core::{DMat3, DVec3, DVec4, Sphere, Vec4};
+use kcol_core::{DMat3, DVec3, DVec4, Mask, Sphere, Vec4};
 
 use crate::rule_set::Fields;
-use crate::{Contact, ContactMode, Feature, Penetration, RuleSet, TypeFilter};
+use crate::{Contact, ContactMode, Feature, Penetration, RuleSet};
 
 /// One prism's numbers, filling one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,6 +47,8 @@ impl PackedPrism {
 pub struct PrismStore<K> {
     /// The rule set.
     pub rules: K,
+    /// The types that a moving sphere can pass through from behind.
+    pub one_way: Mask,
     /// The instruction set that the stages run on. It never changes an answer.
     pub level: Level,
     pub(crate) prisms: Vec<PackedPrism>,
@@ -55,9 +57,9 @@ pub struct PrismStore<K> {
 
 impl<K: RuleSet> PrismStore<K> {
     /// A store of `prisms`, each with its attribute.
-    pub fn new(rules: K, prisms: Vec<PackedPrism>, attributes: Vec<u16>) -> Self {
+    pub fn new(rules: K, one_way: Mask, prisms: Vec<PackedPrism>, attributes: Vec<u16>) -> Self {
         assert_eq!(prisms.len(), attributes.len());
-        Self { rules, level: Level::new(), prisms, attributes }
+        Self { rules, one_way, level: Level::new(), prisms, attributes }
     }
 
     /// Every packed prism.
@@ -74,8 +76,8 @@ impl<K: RuleSet> PrismStore<K> {
 
     /// Whether the prism's type is one of those in `mask`.
     #[inline(always)]
-    pub fn has_type(&self, prism: u32, mask: u32) -> bool {
-        mask >> (self.attributes[prism as usize] & 31) & 1 != 0
+    pub fn has_type(&self, prism: u32, mask: Mask) -> bool {
+        mask.contains(self.attributes[prism as usize])
     }
 
     /// One sphere against one prism, with no vectors: the reference for the pipeline.
@@ -85,12 +87,12 @@ impl<K: RuleSet> PrismStore<K> {
         prism: u32,
         sphere: Sphere,
         mode: ContactMode<[f32; 3]>,
-        filter: TypeFilter,
+        mask: Mask,
     ) -> Option<Contact> {
         let fields = &self.prisms[prism as usize].0;
         let result = rules.collide(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
-        let Penetration { depth, feature } = result.penetration::<K>(self.has_type(prism, filter.one_way))?;
-        self.has_type(prism, filter.mask).then(|| self.contact_maker()(prism, depth, feature))
+        let Penetration { depth, feature } = result.penetration::<K>(self.has_type(prism, self.one_way))?;
+        self.has_type(prism, mask).then(|| self.contact_maker()(prism, depth, feature))
     }
 
     /// Makes contacts. It holds the store's slices, which a loop that writes contacts would otherwise reload.

@@ -61,7 +61,7 @@ fn assert_lanes_match_scalars<K: RuleSet>(rules: K, prism: PackedPrism) {
             let lanes = rules.collide(&transpose::splat_prism(simd, &prism), transpose::splat(simd, center), radius, mode);
             (lanes.touches.to_bitmask() != 0, lanes.depth[7])
         });
-        let faces_first = rules.collide_faces_first(&prism.0, center.into(), 25.0, mode.map(Into::into));
+        let faces_first = rules.test(&prism.0, center.into(), 25.0, mode.map(Into::into), true);
         assert_eq!(faces_first.penetration::<K>(true), scalar.penetration::<K>(true));
         assert_eq!(touches.then_some(depth), scalar.touches.then_some(scalar.depth));
         // The moving mode would need its cull radius, which covers a centre that is deep behind the face.

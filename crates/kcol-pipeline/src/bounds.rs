@@ -71,20 +71,9 @@ pub fn first_eight<'a, T: Copy>(items: &'a [T], spare: &'a mut Option<[T; LANES]
 }
 
 /// The box to search for each sphere of one packet. It is empty unless the sphere is valid and `wanted`.
-pub fn query_boxes<K: RuleSet>(store: &PrismStore<K>, spheres: Spheres<'_>, wanted: u64, boxes: &mut BoxPacket) {
-    dispatch!(store.level, simd => query_boxes_with(simd, store, spheres, wanted, boxes));
-}
-
-#[inline(always)]
-fn query_boxes_with<S: Simd, K: RuleSet>(
-    simd: S,
-    store: &PrismStore<K>,
-    batch: Spheres<'_>,
-    wanted: u64,
-    boxes: &mut BoxPacket,
-) {
+pub fn query_boxes<K: RuleSet>(store: &PrismStore<K>, batch: Spheres<'_>, wanted: u64, boxes: &mut BoxPacket) {
     boxes.len = batch.len();
-    for at in (0..batch.len()).step_by(LANES) {
+    dispatch!(store.level, simd => for at in (0..batch.len()).step_by(LANES) {
         let spheres = SphereLanes::new(simd, batch, at);
         let radius = store.rules.cull_radius(spheres.radius, spheres.mode.step_to(spheres.center));
         let is_valid = spheres.is_valid() & mask32x8::from_bitmask(simd, wanted >> at & 0xFF);
@@ -92,5 +81,5 @@ fn query_boxes_with<S: Simd, K: RuleSet>(
             *window(low, at) = is_valid.select(center - radius, f32x8::splat(simd, f32::INFINITY)).into();
             *window(high, at) = is_valid.select(center + radius, f32x8::splat(simd, f32::NEG_INFINITY)).into();
         }
-    }
+    });
 }

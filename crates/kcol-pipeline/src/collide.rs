@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u16x8, u32x8};
 use kcol_bvh::Pairs;
 use kcol_core::lanes::pick;
-use kcol_core::{LANES, each_lane};
-use kcol_narrow::{ContactMode, PrismStore, RuleSet, TestResult, TypeFilter, for_each_mode, map_mode, transpose};
+use kcol_core::{LANES, Mask, each_lane};
+use kcol_narrow::{ContactMode, PrismStore, RuleSet, TestResult, for_each_mode, map_mode, transpose};
 
 use super::Spheres;
 use super::compactor::Compactor;
@@ -22,12 +22,11 @@ const TRANSPOSED_VECTORS: usize = 8;
 pub fn collide_pairs<K: RuleSet>(
     store: &PrismStore<K>,
     spheres: Spheres<'_>,
-    filter: TypeFilter,
     pairs: &mut Pairs,
     results: &mut PairResults,
 ) {
     dispatch!(store.level, simd => for_each_mode!(spheres.mode, mode => {
-        collide_pairs_with(simd, store, Spheres { mode, ..spheres }, filter, pairs, results);
+        collide_pairs_with(simd, store, Spheres { mode, ..spheres }, pairs, results);
     }));
 }
 
@@ -36,7 +35,6 @@ fn collide_pairs_with<S: Simd, K: RuleSet>(
     simd: S,
     store: &PrismStore<K>,
     batch: Spheres<'_>,
-    filter: TypeFilter,
     pairs: &mut Pairs,
     results: &mut PairResults,
 ) {
@@ -62,7 +60,7 @@ fn collide_pairs_with<S: Simd, K: RuleSet>(
             let center = transpose::loaded(simd, lanes.center);
             let radius = lanes.radius.simd_into(simd);
             let result = rules.collide(&transpose::loaded_prisms(simd, &lanes.prisms), center, radius, mode);
-            let is_contact = filter_contacts(store.attributes(), &result, compactor.prisms(), filter);
+            let is_contact = filter_contacts(store, &result, compactor.prisms(), batch.mask);
             columns.append::<S, K>(compactor.kept, &result, compactor.keep(simd, is_contact));
         }
     }
@@ -70,32 +68,32 @@ fn collide_pairs_with<S: Simd, K: RuleSet>(
     pairs.set_len(kept);
 }
 
-/// The lanes that touch a prism whose type the filter accepts.
+/// The lanes that touch a prism of a type in `mask`, and do not pass through it.
 #[inline(always)]
 pub fn filter_contacts<S: Simd>(
-    attributes: &[u16],
+    store: &PrismStore<impl RuleSet>,
     result: &TestResult<f32x8<S>>,
     prisms: &[u32; LANES],
-    filter: TypeFilter,
+    mask: Mask,
 ) -> mask32x8<S> {
-    if filter.mask == u32::MAX && !result.passing.any_true() {
+    if mask == Mask::ALL && !result.passing.any_true() {
         return result.touches;
     }
-    filter_by_type(attributes, result, prisms, filter)
+    filter_by_type(store, result, prisms, mask)
 }
 
 /// As [`filter_contacts`], with no branch.
 #[inline(always)]
 pub fn filter_by_type<S: Simd>(
-    attributes: &[u16],
+    store: &PrismStore<impl RuleSet>,
     result: &TestResult<f32x8<S>>,
     prisms: &[u32; LANES],
-    filter: TypeFilter,
+    mask: Mask,
 ) -> mask32x8<S> {
     let simd = result.depth.simd;
-    let attributes = pick(attributes, prisms);
+    let attributes = pick(&store.attributes()[..store.prisms().len()], prisms);
     let (low, high) = u16x8::simd_from(simd, each_lane!(lane => *attributes[lane])).widen();
-    let two_way = u32x8::splat(simd, filter.mask & !filter.one_way);
-    let wanted = result.passing.select(two_way, u32x8::splat(simd, filter.mask));
+    let two_way = u32x8::splat(simd, mask.0 & !store.one_way.0);
+    let wanted = result.passing.select(two_way, u32x8::splat(simd, mask.0));
     result.touches & (wanted >> (low.combine(high) & 31) << 31).cast_signed().simd_lt(0)
 }

@@ -68,12 +68,6 @@ impl Contacts {
         if self.contacts.is_out_of_memory() { Err(self.give_up()) } else { Ok(()) }
     }
 
-    /// As [`Self::finish`], for a call that returns no error.
-    #[inline]
-    pub(crate) fn expect_finished(&mut self) {
-        self.finish().expect("a batch's contacts fit in memory");
-    }
-
     #[cold]
     fn give_up(&mut self) -> Error {
         *self = Self::default();

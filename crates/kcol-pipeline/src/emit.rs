@@ -21,37 +21,26 @@ pub fn emit<K: RuleSet>(
     output: &mut ContactBuf,
     ends: &mut [u32],
 ) {
-    dispatch!(store.level, simd => emit_with(simd, store, pairs, needs_ranking, results, output, ends));
-}
+    dispatch!(store.level, simd => {
+        let len = pairs.len();
+        let spheres = pairs.queries();
+        let prisms = pairs.prisms();
+        let places = &mut results.places.ensure_len(len)[..len];
+        let starts = count_by_sphere(simd, spheres, ends.len(), places, &mut results.starts);
+        let before = output.as_slice().len() as u32;
+        ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
+        places.iter_mut().zip(spheres).for_each(|(place, &sphere)| *place += starts[sphere as usize]);
+        let has_long_list = needs_ranking && rank_by_prism(simd, pairs, starts, places, &mut results.prisms);
 
-#[inline(always)]
-fn emit_with<S: Simd, K: RuleSet>(
-    simd: S,
-    store: &PrismStore<K>,
-    pairs: &Pairs,
-    needs_ranking: bool,
-    results: &mut PairResults,
-    output: &mut ContactBuf,
-    ends: &mut [u32],
-) {
-    let len = pairs.len();
-    let spheres = pairs.queries();
-    let prisms = pairs.prisms();
-    let places = &mut results.places.ensure_len(len)[..len];
-    let starts = count_by_sphere(simd, spheres, ends.len(), places, &mut results.starts);
-    let before = output.as_slice().len() as u32;
-    ends.iter_mut().zip(&starts[1..]).for_each(|(end, next_start)| *end = before + next_start);
-    places.iter_mut().zip(spheres).for_each(|(place, &sphere)| *place += starts[sphere as usize]);
-    let has_long_list = needs_ranking && rank_by_prism(simd, pairs, starts, places, &mut results.prisms);
-
-    let Some(contacts) = output.try_grow(len) else { return };
-    let make_contact = store.contact_maker();
-    for ((&place, &prism), (depth, feature)) in places.iter().zip(prisms).zip(results.penetrations.iter::<K>(len)) {
-        contacts[place as usize] = make_contact(prism, depth, feature);
-    }
-    if has_long_list {
-        sort_long_lists(starts, contacts);
-    }
+        let Some(contacts) = output.try_grow(len) else { return };
+        let make_contact = store.contact_maker();
+        for ((&place, &prism), (depth, feature)) in places.iter().zip(prisms).zip(results.penetrations.iter::<K>(len)) {
+            contacts[place as usize] = make_contact(prism, depth, feature);
+        }
+        if has_long_list {
+            sort_long_lists(starts, contacts);
+        }
+    });
 }
 
 /// Puts each sphere's places in order of prism. One comparison ranks a contact among a vector's worth, where a sort

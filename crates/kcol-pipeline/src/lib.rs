@@ -40,13 +40,16 @@ use kcol_core::threads::Borrowed;
 use kcol_core::{Error, Mask, Result, Sphere, Surfaces, scratch};
 use kcol_grid::PlaneGrid;
 pub use kcol_narrow::{Contact, ContactMode, Feature};
-use kcol_narrow::{PrismStore, RuleSet, TypeFilter};
+use kcol_narrow::{PrismStore, RuleSet};
 use pair_results::PairResults;
 pub use parallel::{batch, try_batch};
-pub use query::{Batch, Query, UniformBatch};
-use query::{Items, MixedBatch};
+use query::Items;
+pub use query::{Batch, Query};
 pub use response::{Response, respond};
 pub use spheres::Spheres;
+
+/// What a call that returns no error relies on.
+const FITS: &str = "a batch's contacts fit in memory";
 
 /// A mesh as a source of candidates. Its grid serves most queries, and its BVH or octree serves the rest.
 pub trait Collider: Sync + Sized {
@@ -61,9 +64,6 @@ pub trait Collider: Sync + Sized {
 
     /// The same, so that a test can choose the instruction set.
     fn store_mut(&mut self) -> &mut PrismStore<Self::Rules>;
-
-    /// The types of `mask`, with its own one-way types.
-    fn filter(&self, mask: Mask) -> TypeFilter;
 
     /// Its grid, if it has one.
     fn grid(&self) -> Option<&PlaneGrid>;
@@ -132,9 +132,9 @@ pub fn collide_cached<M: Collider>(mesh: &M, batch: Batch<'_>, mut cache: M::Cac
     let (all, ends) = contacts.begin(batch.len());
     match &batch.items {
         Items::Uniform(uniform) => group::collide_groups(mesh, uniform, ends.len(), &mut cache, all, ends),
-        Items::Each(_) => mesh.collide_mixed(&mut cache, batch, all, ends),
+        Items::Each(..) => mesh.collide_mixed(&mut cache, batch, all, ends),
     }
-    contacts.expect_finished();
+    contacts.finish().expect(FITS);
 }
 
 /// Appends a batch's contacts to `contacts`, and writes in `ends` where each sphere's stop.
@@ -142,9 +142,9 @@ pub fn collide_cached<M: Collider>(mesh: &M, batch: Batch<'_>, mut cache: M::Cac
 fn collide_batch<M: Collider>(mesh: &M, batch: &Batch<'_>, contacts: &mut ContactBuf, ends: &mut [u32]) {
     match (&batch.items, batch.group_size) {
         (Items::Uniform(uniform), None) => scattered::collide_spheres(mesh, *uniform, contacts, ends),
-        (Items::Each(_), None) => collide_apart(mesh, *batch, contacts, ends),
+        (Items::Each(..), None) => collide_apart(mesh, *batch, contacts, ends),
         (Items::Uniform(uniform), Some(size)) => group::collide_uncached_groups(mesh, uniform, size, contacts, ends),
-        (Items::Each(_), Some(size)) => {
+        (Items::Each(..), Some(size)) => {
             for (first, ends) in (0..).step_by(size).zip(ends.chunks_mut(size)) {
                 mesh.collide_mixed(&mut Default::default(), batch.slice(first..first + ends.len()), contacts, ends);
             }
@@ -160,10 +160,10 @@ pub fn collide_apart<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Con
 
 /// Visits each run of queries that share a mode and a mask, with its part of `ends`.
 #[inline]
-fn for_each_run(batch: Batch<'_>, mut ends: &mut [u32], mut visit: impl FnMut(UniformBatch<'_>, &mut [u32])) {
-    let MixedBatch { queries, mask } = match batch.items {
+fn for_each_run(batch: Batch<'_>, mut ends: &mut [u32], mut visit: impl FnMut(Spheres<'_>, &mut [u32])) {
+    let (queries, mask) = match batch.items {
         Items::Uniform(uniform) => return visit(uniform, ends),
-        Items::Each(mixed) => mixed,
+        Items::Each(queries, mask) => (queries, mask),
     };
     let are_alike = |a: &Query, b: &Query| a.mask == b.mask && a.mode.map(drop) == b.mode.map(drop);
     let mut spheres = [Sphere::default(); PACKET_LEN];
@@ -175,8 +175,8 @@ fn for_each_run(batch: Batch<'_>, mut ends: &mut [u32], mut visit: impl FnMut(Un
                 previous[index] = center;
             }
         }
-        let spheres = Spheres { spheres: &spheres[..run.len()], mode: run[0].mode.map(|_| &previous[..run.len()]) };
+        let mode = run[0].mode.map(|_| &previous[..run.len()]);
         let run_ends = ends.split_off_mut(..run.len()).expect("there is an end for each query");
-        visit(UniformBatch { spheres, mask: run[0].mask & mask }, run_ends);
+        visit(Spheres { spheres: &spheres[..run.len()], mode, mask: run[0].mask & mask }, run_ends);
     }
 }

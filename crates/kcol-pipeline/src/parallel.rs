@@ -2,7 +2,7 @@
 
 use kcol_core::threads;
 
-use super::{Collider, ContactBuf, collide_batch};
+use super::{Collider, ContactBuf, FITS, collide_batch};
 use crate::{Batch, Contact, Contacts, Result};
 
 /// The fewest spheres that are worth handing to another thread. In groups they cost less, so it takes more.
@@ -12,29 +12,24 @@ const MIN_GROUPED_SPHERES_PER_TASK: usize = 16_384;
 /// Answers a batch, on several threads if it is large enough. It panics if the contacts do not fit in memory.
 #[inline]
 pub fn batch<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Contacts) {
-    collide_in_parallel(mesh, batch, contacts);
-    contacts.expect_finished();
+    try_batch(mesh, batch, contacts).expect(FITS);
 }
 
 /// As [`batch`], with an error in place of the panic.
 #[inline]
 pub fn try_batch<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Contacts) -> Result<()> {
-    collide_in_parallel(mesh, batch, contacts);
-    contacts.finish()
-}
-
-#[inline]
-fn collide_in_parallel<M: Collider>(mesh: &M, batch: Batch<'_>, contacts: &mut Contacts) {
     let min_per_task = if batch.group_size().is_some() { MIN_GROUPED_SPHERES_PER_TASK } else { MIN_SPHERES_PER_TASK };
     let tasks = threads::task_count(batch.len(), min_per_task);
     if !contacts.try_reserve(batch.len()) {
-        return;
+        return contacts.finish();
     }
     if tasks == 1 {
         let (all, ends) = contacts.begin(batch.len());
-        return collide_batch(mesh, &batch, all, ends);
+        collide_batch(mesh, &batch, all, ends);
+    } else {
+        collide_parts(mesh, batch, tasks, contacts);
     }
-    collide_parts(mesh, batch, tasks, contacts);
+    contacts.finish()
 }
 
 #[inline(never)]

@@ -62,30 +62,16 @@ pub struct Batch<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Items<'a> {
-    Uniform(UniformBatch<'a>),
-    Each(MixedBatch<'a>),
+    Uniform(Spheres<'a>),
+    /// Queries with modes and masks of their own, and a mask that narrows each one's.
+    Each(&'a [Query], Mask),
 }
 
-/// Spheres that share a mode and a mask.
-#[derive(Clone, Copy, Debug)]
-pub struct UniformBatch<'a> {
-    pub(crate) spheres: Spheres<'a>,
-    pub(crate) mask: Mask,
-}
-
-impl<'a> From<UniformBatch<'a>> for Batch<'a> {
+impl<'a> From<Spheres<'a>> for Batch<'a> {
     #[inline]
-    fn from(uniform: UniformBatch<'a>) -> Self {
+    fn from(uniform: Spheres<'a>) -> Self {
         Self { items: Items::Uniform(uniform), group_size: None }
     }
-}
-
-/// Queries with modes and masks of their own.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct MixedBatch<'a> {
-    pub queries: &'a [Query],
-    /// Narrows each query's mask.
-    pub mask: Mask,
 }
 
 impl<'a> Batch<'a> {
@@ -117,16 +103,14 @@ impl<'a> Batch<'a> {
     /// [`Self::mask`] then narrows each query's mask.
     #[inline]
     pub fn each(queries: &'a [Query]) -> Self {
-        Self { items: Items::Each(MixedBatch { queries, mask: Mask::ALL }), group_size: None }
+        Self { items: Items::Each(queries, Mask::ALL), group_size: None }
     }
 
     /// Meets only these types, instead of all.
     #[inline]
     pub fn mask(mut self, mask: Mask) -> Self {
-        match &mut self.items {
-            Items::Uniform(uniform) => uniform.mask = mask,
-            Items::Each(mixed) => mixed.mask = mask,
-        }
+        let (Items::Uniform(Spheres { mask: own, .. }) | Items::Each(_, own)) = &mut self.items;
+        *own = mask;
         self
     }
 
@@ -143,8 +127,8 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn len(&self) -> usize {
         match self.items {
-            Items::Uniform(uniform) => uniform.spheres.len(),
-            Items::Each(mixed) => mixed.queries.len(),
+            Items::Uniform(uniform) => uniform.len(),
+            Items::Each(queries, _) => queries.len(),
         }
     }
 
@@ -171,13 +155,13 @@ impl<'a> Batch<'a> {
 
     #[inline]
     fn new(spheres: &'a [Sphere], mode: ContactMode<&'a [[f32; 3]]>) -> Self {
-        UniformBatch { spheres: Spheres { spheres, mode }, mask: Mask::ALL }.into()
+        Spheres { spheres, mode, mask: Mask::ALL }.into()
     }
 
     pub(crate) fn slice(mut self, range: Range<usize>) -> Self {
         match &mut self.items {
-            Items::Uniform(uniform) => uniform.spheres = uniform.spheres.slice(range),
-            Items::Each(mixed) => mixed.queries = &mixed.queries[range],
+            Items::Uniform(uniform) => *uniform = uniform.slice(range),
+            Items::Each(queries, _) => *queries = &queries[range],
         }
         self
     }
@@ -190,10 +174,10 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn query(&self, index: usize) -> Query {
         match self.items {
-            Items::Uniform(UniformBatch { spheres, mask }) => {
-                Query { sphere: spheres.spheres[index], mode: spheres.mode.map(|previous| previous[index]), mask }
+            Items::Uniform(Spheres { spheres, mode, mask }) => {
+                Query { sphere: spheres[index], mode: mode.map(|previous| previous[index]), mask }
             }
-            Items::Each(MixedBatch { queries, mask }) => queries[index].mask(queries[index].mask & mask),
+            Items::Each(queries, mask) => queries[index].mask(queries[index].mask & mask),
         }
     }
 }

@@ -9,8 +9,7 @@ pub fn try_each(mesh: &impl Collider, query: Query, prisms: impl IntoIterator<It
     if !query.mode.is_valid_for(query.sphere) {
         return Vec::new();
     }
-    let contact =
-        |prism| mesh.store().contact(mesh.store().rules, prism, query.sphere, query.mode, mesh.filter(query.mask));
+    let contact = |prism| mesh.store().contact(mesh.store().rules, prism, query.sphere, query.mode, query.mask);
     prisms.into_iter().filter_map(contact).collect()
 }
 

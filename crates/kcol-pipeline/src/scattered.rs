@@ -12,17 +12,16 @@ use kcol_narrow::RuleSet;
 
 use super::bounds::SphereLanes;
 use super::{Collider, ContactBuf, Scratch, Spheres, collide, emit};
-use crate::query::UniformBatch;
 
 /// How many spheres ahead the cells are prefetched.
 const PREFETCH_DISTANCE: usize = 4;
 
 /// Appends a batch's contacts to `contacts`, and writes in `ends` where each sphere's stop.
-pub fn collide_spheres<M: Collider>(mesh: &M, batch: UniformBatch<'_>, contacts: &mut ContactBuf, ends: &mut [u32]) {
+pub fn collide_spheres<M: Collider>(mesh: &M, batch: Spheres<'_>, contacts: &mut ContactBuf, ends: &mut [u32]) {
     let scratch = &mut *Scratch::borrow();
     let store = mesh.store();
     for (first, ends) in (0..).step_by(PACKET_LEN).zip(ends.chunks_mut(PACKET_LEN)) {
-        let spheres = batch.spheres.slice(first..first + ends.len());
+        let spheres = batch.slice(first..first + ends.len());
         scratch.pairs.clear();
 
         // Gather and cull, in the grid where it serves.
@@ -37,7 +36,7 @@ pub fn collide_spheres<M: Collider>(mesh: &M, batch: UniformBatch<'_>, contacts:
         }
 
         // Collide: the exact test leaves in `pairs` only those that touch.
-        collide::collide_pairs(store, spheres, mesh.filter(batch.mask), &mut scratch.pairs, &mut scratch.results);
+        collide::collide_pairs(store, spheres, &mut scratch.pairs, &mut scratch.results);
 
         // Emit: write the contacts in order of sphere.
         let needs_ranking = unserved != 0 && !M::Rules::KEEPS_ORDER;

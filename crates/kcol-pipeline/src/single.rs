@@ -5,12 +5,12 @@ use fearless_simd::prelude::*;
 use kcol_core::LANES;
 use kcol_core::lanes::{first_bits, pick, window};
 use kcol_grid::{PlaneMargins, Survivors};
-use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter, feature_of_code, transpose};
+use kcol_narrow::{ContactMode, PrismStore, RuleSet, feature_of_code, transpose};
 
 use super::bounds::{SphereLanes, first_eight};
 use super::collide::{filter_by_type, filter_contacts};
 use super::{Collider, ContactBuf, Scratch};
-use crate::{Query, Sphere};
+use crate::{Mask, Query, Sphere};
 
 /// Appends one query's contacts.
 #[inline(always)]
@@ -34,7 +34,7 @@ fn collide_in_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, contac
         };
         while survivors.any() {
             let (prisms, len) = survivors.take();
-            collide_vector::<_, _, true>(mesh.store(), rules, &sphere, mesh.filter(query.mask), &prisms, len, contacts);
+            collide_vector::<_, _, true>(mesh.store(), rules, &sphere, query.mask, &prisms, len, contacts);
         }
     });
 }
@@ -48,8 +48,7 @@ pub fn collide_listed<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, lis
             return;
         }
         for prisms in list.chunks(LANES) {
-            let filter = mesh.filter(query.mask);
-            collide_vector::<_, _, false>(mesh.store(), rules, &sphere, filter, first_eight(prisms, &mut None), prisms.len(), contacts);
+            collide_vector::<_, _, false>(mesh.store(), rules, &sphere, query.mask, first_eight(prisms, &mut None), prisms.len(), contacts);
         }
     });
 }
@@ -87,7 +86,7 @@ fn collide_without_grid<M: Collider>(mesh: &M, rules: M::Rules, query: &Query, c
         let (_, prisms) = scratch.pairs.columns(LANES);
         *window(prisms, len) = [0; LANES];
         for at in (0..len).step_by(LANES) {
-            collide_vector::<_, _, false>(mesh.store(), rules, &sphere, mesh.filter(query.mask), window(prisms, at), len - at, contacts);
+            collide_vector::<_, _, false>(mesh.store(), rules, &sphere, query.mask, window(prisms, at), len - at, contacts);
         }
     });
     if !M::Rules::KEEPS_ORDER {
@@ -101,24 +100,19 @@ fn collide_vector<S: Simd, K: RuleSet, const FROM_GRID: bool>(
     store: &PrismStore<K>,
     rules: K,
     &SphereLanes { center, radius, mode }: &SphereLanes<S>,
-    filter: TypeFilter,
+    mask: Mask,
     prisms: &[u32; LANES],
     len: usize,
     contacts: &mut ContactBuf,
 ) {
     // Collide.
     let fields = transpose::prisms(radius.simd, pick(store.prisms(), prisms));
-    let result = if K::HAS_SLOW_RIM {
-        rules.collide_faces_first(&fields, center, radius, mode)
-    } else {
-        rules.collide(&fields, center, radius, mode)
-    };
-    let attributes = &store.attributes()[..store.prisms().len()];
+    let result = rules.test(&fields, center, radius, mode, K::HAS_SLOW_RIM);
     // Other lists are longer, or from larger meshes, and gain from a branch that skips the loads of the types.
     let touching = if FROM_GRID {
-        filter_by_type(attributes, &result, prisms, filter)
+        filter_by_type(store, &result, prisms, mask)
     } else {
-        filter_contacts(attributes, &result, prisms, filter)
+        filter_contacts(store, &result, prisms, mask)
     };
     let touching = touching.to_bitmask() as u8 & first_bits(len);
 

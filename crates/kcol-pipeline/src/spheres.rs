@@ -2,15 +2,17 @@ use std::ops::Range;
 
 use kcol_narrow::ContactMode;
 
-use crate::Sphere;
+use crate::{Mask, Sphere};
 
-/// Spheres that share a mode.
+/// Spheres that share a mode and a mask.
 #[derive(Clone, Copy, Debug)]
 pub struct Spheres<'a> {
     /// The spheres.
     pub spheres: &'a [Sphere],
     /// Their mode, with a previous centre for each if they move.
     pub mode: ContactMode<&'a [[f32; 3]]>,
+    /// The types that they meet.
+    pub mask: Mask,
 }
 
 impl Spheres<'_> {
@@ -24,7 +26,7 @@ impl Spheres<'_> {
     #[inline(always)]
     #[must_use]
     pub fn slice(&self, range: Range<usize>) -> Self {
-        Self { spheres: &self.spheres[range.clone()], mode: self.mode.map(|previous| &previous[range]) }
+        Self { spheres: &self.spheres[range.clone()], mode: self.mode.map(|previous| &previous[range]), ..*self }
     }
 
     /// One sphere and its mode, or `None` if it or its previous centre is not valid.

@@ -20,7 +20,7 @@ pub fn cast(mesh: &Mesh, cast: Cast) -> Option<Hit> {
 /// Every hit in order, from trying every triangle in turn.
 pub fn cast_all(mesh: &Mesh, cast: Cast) -> Vec<Hit> {
     let Some(path) = mesh.path_of(&cast) else { return Vec::new() };
-    let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mesh.store.has_type(prism, cast.filter.types(mesh).0));
+    let wanted = (0..mesh.prism_count() as u32).filter(|&prism| mesh.store.has_type(prism, cast.filter.types(mesh)));
     let mut hits: Vec<_> = wanted
         .filter_map(|prism| {
             if cast.is_capsule() {

@@ -87,7 +87,7 @@ impl GameCache {
         let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
         let SphereLanes { center, radius, .. } = SphereLanes::splat(simd, bound);
         let result = mesh.sphere_rules().collide(&fields, center, radius, ContactMode::Overlap);
-        let overlapped = filter_contacts(mesh.store.attributes(), &result, prisms, mesh.filter(bound.mask));
+        let overlapped = filter_contacts(&mesh.store, &result, prisms, bound.mask);
         let keep = overlapped.to_bitmask() as u8 & first_bits(len);
         if keep == 0 {
             return;

@@ -43,7 +43,7 @@ impl GameMesh {
             VectorQuery { sphere: Vec4::from_array(bytemuck::cast(query.sphere)), mode: query.mode.map(Vec3A::from) };
         for prism in nearby {
             if let Some(Penetration { depth, feature }) = self.dispatch_penetration(&numbers, prism)
-                && self.store.has_type(prism, query.mask.0)
+                && self.store.has_type(prism, query.mask)
             {
                 contacts.push(self.store.contact_maker()(prism, depth, feature));
             }
@@ -132,7 +132,7 @@ impl GameMesh {
         if !rules.may_touch(fields, sphere.center.into(), sphere.radius, mode.map(drop)) {
             return None;
         }
-        let result = rules.collide_faces_first(fields, sphere.center.into(), sphere.radius, mode.map(Into::into));
-        result.penetration::<GameRules>(self.store.has_type(prism, self.surfaces.one_way().0))
+        let result = rules.test(fields, sphere.center.into(), sphere.radius, mode.map(Into::into), true);
+        result.penetration::<GameRules>(self.store.has_type(prism, self.store.one_way))
     }
 }

@@ -8,7 +8,7 @@ use kcol_core::{Aabb, Mask, Sphere, Vec3, scratch};
 use kcol_format::{Kcl, Octree};
 use kcol_grid::{PlaneGrid, PlaneMargins, Survivors};
 use kcol_narrow::game::lies_inside;
-use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, TypeFilter, V3, transpose};
+use kcol_narrow::{ContactMode, GameRules, PrismStore, RuleSet, V3, transpose};
 
 use super::{CAPACITY, GameCache, GameMesh};
 use kcol_pipeline::group::{Candidates, Gathered, Group, PACKET_GROUPS};
@@ -139,11 +139,6 @@ impl Collider for GameMesh {
     }
 
     #[inline(always)]
-    fn filter(&self, mask: Mask) -> TypeFilter {
-        TypeFilter { mask: mask.0, one_way: self.surfaces.one_way().0 }
-    }
-
-    #[inline(always)]
     fn grid(&self) -> Option<&PlaneGrid> {
         self.grid.as_ref()
     }
@@ -209,8 +204,8 @@ impl Collider for GameMesh {
             }
         }
         // Only those that a fill would keep.
-        let bounds = Spheres { spheres: &bounds, mode: ContactMode::Overlap };
-        collide::collide_pairs(&self.store, bounds, self.filter(groups[0].mask), pairs, results);
+        let bounds = Spheres { spheres: &bounds, mode: ContactMode::Overlap, mask: groups[0].mask };
+        collide::collide_pairs(&self.store, bounds, pairs, results);
         Gathered::InOrder
     }
 

@@ -31,7 +31,7 @@ impl GameMesh {
         dispatch!(self.store.level, _simd => {
             let query = tally.check.query();
             for_each_mode!(query.mode, mode => if mode.is_valid_for(query.sphere) {
-                for prism in nearby.filter(|&prism| self.store.has_type(prism, query.mask.0)) {
+                for prism in nearby.filter(|&prism| self.store.has_type(prism, query.mask)) {
                     self.tally_prism(prism, query.sphere, mode, tally, log);
                 }
             });
@@ -51,7 +51,7 @@ impl GameMesh {
                 while let Some(prism) = survivors.pop() {
                     let Some(place) = few.get_mut(len) else { return self.tally_in_lanes(None, tally, log) };
                     *place = prism;
-                    len += usize::from(self.store.has_type(prism, query.mask.0));
+                    len += usize::from(self.store.has_type(prism, query.mask));
                 }
                 for &prism in &few[..len] {
                     self.tally_prism(prism, query.sphere, mode, tally, log);

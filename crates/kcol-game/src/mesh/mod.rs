@@ -77,7 +77,7 @@ impl GameMesh {
         lists.extend(kcl.prisms().map(|prism| (GameRules::encode(&prism), prism.attribute)));
         let (prisms, attributes) = lists;
         Self {
-            store: PrismStore::new(rules, prisms, attributes),
+            store: PrismStore::new(rules, surfaces.one_way(), prisms, attributes),
             octrees: Octrees::of(kcl),
             grid: candidates::build_grid(kcl, rules),
             surfaces,

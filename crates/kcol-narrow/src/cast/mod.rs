@@ -50,12 +50,6 @@ impl Path {
         DVec3::from_array(self.step.into())
     }
 
-    /// The sphere's radius.
-    #[inline(always)]
-    pub fn radius(&self) -> f64 {
-        self.radius
-    }
-
     /// Where the centre is at `t`.
     #[inline(always)]
     pub fn at(&self, t: f64) -> DVec3 {

@@ -205,12 +205,13 @@ impl RuleSet for GameRules {
     const DEFERS_SQRT: bool = true;
 
     #[inline(always)]
-    fn test<R: Real, const FACES_FIRST: bool>(
+    fn test<R: Real>(
         &self,
         prism: &Fields<R>,
         center: V3<R>,
         radius: R,
         mode: ContactMode<V3<R>>,
+        faces_first: bool,
     ) -> TestResult<R> {
         let zero = radius.splat_like(0.0);
         let (radius, is_point) = self.effective(radius);
@@ -230,7 +231,7 @@ impl RuleSet for GameRules {
         }
         let misses_face = !is_point & was_behind & above.lt(zero);
         let touches_face = is_near & on_face & !misses_face;
-        if FACES_FIRST && !R::any(is_near & !on_face) {
+        if faces_first && !R::any(is_near & !on_face) {
             return TestResult::on_faces(touches_face, radius - above, passing);
         }
 

@@ -8,8 +8,7 @@ use kcol_core::{AabbA, LANES, Sphere, Vec3A, each_lane};
 use kcol_narrow::transpose::{self, eight};
 use kcol_narrow::{ContactMode, Fields, RuleSet, TestResult, V3, map_mode};
 
-use crate::Mask;
-use crate::query::UniformBatch;
+use crate::{Mask, Spheres};
 
 /// Members are taken in blocks of this many vectors, which hold a kart. Loops of a fixed length cost less.
 pub const BLOCK_VECTORS: usize = 3;
@@ -60,11 +59,7 @@ impl Members {
         let mode = map_mode!(mode, () => transpose::loaded(simd, self.previous));
         let center = transpose::loaded(simd, self.center);
         let radius = self.radius.simd_into(simd);
-        let mut result = if faces_first {
-            rules.collide_faces_first(prism, center, radius, mode)
-        } else {
-            rules.collide(prism, center, radius, mode)
-        };
+        let mut result = rules.test(prism, center, radius, mode, faces_first);
         result.touches &= mask32x8::from_bitmask(simd, self.distinct.into());
         if is_one_way {
             std::hint::cold_path();
@@ -116,20 +111,15 @@ impl<'a> Group<'a> {
     ///
     /// The members are numbered from `first`.
     #[inline(always)]
-    pub fn load<S: Simd>(
-        simd: S,
-        batch: &UniformBatch<'_>,
-        first: usize,
-        blocks: &'a mut [MemberBlock],
-    ) -> Option<Self> {
+    pub fn load<S: Simd>(simd: S, batch: &Spheres<'_>, first: usize, blocks: &'a mut [MemberBlock]) -> Option<Self> {
         let count = blocks.len();
-        debug_assert_eq!(count, batch.spheres.len().div_ceil(BLOCK_SPHERES));
+        debug_assert_eq!(count, batch.len().div_ceil(BLOCK_SPHERES));
         let zero = f32x8::splat(simd, 0.0);
         let mut extent =
             Extent { min: zero + f32::INFINITY, max: zero - f32::INFINITY, sum: zero, max_step: zero.to_bits() };
-        let real_len = batch.spheres.len();
-        let mut spheres = batch.spheres.spheres;
-        let mut previous = if let ContactMode::Moving(previous) = batch.spheres.mode { Some(previous) } else { None };
+        let real_len = batch.len();
+        let mut spheres = batch.spheres;
+        let mut previous = if let ContactMode::Moving(previous) = batch.mode { Some(previous) } else { None };
         let padding;
         if real_len < LANES {
             padding = pad(spheres, previous);
@@ -167,7 +157,7 @@ impl<'a> Group<'a> {
         let is_in_range = (min.simd_ge(lowest) & max.simd_le(MAX_COORDINATE)).all_true();
         (is_in_range && extent.sum.simd_eq(extent.sum).all_true() && max_step <= MAX_COORDINATE).then_some(Self {
             blocks,
-            mode: map_mode!(batch.spheres.mode, _ => max_step),
+            mode: map_mode!(batch.mode, _ => max_step),
             mask: batch.mask,
             centers: AabbA { min: xyz(min), max: xyz(max) },
             min_radius: min[3],

@@ -9,14 +9,13 @@ use fearless_simd::{dispatch, f32x8};
 use kcol_core::lanes::prefetch;
 use kcol_core::{Mask, PaddedBuf, Sphere, scratch};
 use kcol_grid::Survivors;
-use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
+use kcol_narrow::{ContactMode, Fields, PrismStore, RuleSet, for_each_mode, transpose};
 pub use members::Group;
 use members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
 pub use packet::{Gathered, PACKET_GROUPS, collide_uncached_groups};
 use results::{ResultPage, Results};
 
-use super::{Collider, ContactBuf};
-use crate::query::UniformBatch;
+use super::{Collider, ContactBuf, Spheres};
 
 /// A group with more candidates than this is answered sphere by sphere. Each takes 500 bytes of scratch.
 pub const MAX_CANDIDATES: usize = 1 << 15;
@@ -70,7 +69,7 @@ struct GroupScratch {
 #[inline(never)]
 pub fn collide_groups<M: Collider>(
     mesh: &M,
-    batch: &UniformBatch<'_>,
+    batch: &Spheres<'_>,
     size: usize,
     cache: &mut M::Cache<'_>,
     contacts: &mut ContactBuf,
@@ -83,7 +82,7 @@ pub fn collide_groups<M: Collider>(
             let range = first..first + size.min(ends.len() - first);
             first = range.end;
             // It is made again for the fallback, so that the usual path can keep it in registers.
-            let one_group = || UniformBatch { spheres: batch.spheres.slice(range.clone()), ..*batch };
+            let one_group = || batch.slice(range.clone());
             let ends = &mut ends[range.clone()];
             if collide_group(simd, mesh, &one_group(), cache, scratch, contacts, ends).is_none() {
                 mesh.collide_members(cache, one_group().into(), contacts, ends);
@@ -97,7 +96,7 @@ pub fn collide_groups<M: Collider>(
 fn collide_group<S: Simd, M: Collider>(
     simd: S,
     mesh: &M,
-    batch: &UniformBatch<'_>,
+    batch: &Spheres<'_>,
     cache: &mut M::Cache<'_>,
     GroupScratch { blocks, list, pages }: &mut GroupScratch,
     contacts: &mut ContactBuf,
@@ -118,7 +117,6 @@ fn collide_group<S: Simd, M: Collider>(
     }
 
     let store = mesh.store();
-    let filter = mesh.filter(batch.mask);
     let max_behind = f32x8::splat(simd, group.max_behind(store.rules));
     let faces_first = gains_from_faces_first::<M::Rules>(candidates.prisms.len(), 1);
     let pages = pages.ensure_len(ResultPage::count_for(candidates.prisms.len()));
@@ -130,9 +128,9 @@ fn collide_group<S: Simd, M: Collider>(
             // Collide: one prism at a time, broadcast to every lane.
             let candidates = Candidates { prisms, ..candidates };
             for_each_mode!(group.mode, mode => if faces_first {
-                collide_near::<_, _, true>(store, block, candidates, near, mode, filter, &mut results);
+                collide_near::<_, _, true>(store, block, candidates, near, mode, batch.mask, &mut results);
             } else {
-                collide_near::<_, _, false>(store, block, candidates, near, mode, filter, &mut results);
+                collide_near::<_, _, false>(store, block, candidates, near, mode, batch.mask, &mut results);
             });
         }
         // Emit: each contact goes straight to its place.
@@ -141,7 +139,7 @@ fn collide_group<S: Simd, M: Collider>(
     Some(())
 }
 
-/// Whether some groups with this many candidates gain from [`RuleSet::collide_faces_first`].
+/// Whether some groups with this many candidates gain from [testing faces first](RuleSet::test).
 #[inline(always)]
 fn gains_from_faces_first<K: RuleSet>(candidates: usize, groups: usize) -> bool {
     K::HAS_SLOW_RIM || candidates <= MAX_FACES_FIRST_CANDIDATES * groups
@@ -174,7 +172,7 @@ fn collide_near<S: Simd, K: RuleSet, const FACES_FIRST: bool>(
     Candidates { prisms, must_overlap }: Candidates<'_>,
     mut near: u64,
     mode: ContactMode<f32>,
-    filter: TypeFilter,
+    mask: Mask,
     results: &mut Results<'_, S>,
 ) {
     let simd = results.simd;
@@ -187,12 +185,11 @@ fn collide_near<S: Simd, K: RuleSet, const FACES_FIRST: bool>(
         let prism = prisms[bit / 4];
         let vector = (bit % 4).min(BLOCK_VECTORS - 1);
         let template = make_contact(prism, 0.0, Default::default());
-        let type_bit = Mask::of(template.attribute).0;
-        if type_bit & filter.mask == 0 {
+        if !mask.contains(template.attribute) {
             continue;
         }
         let fields = transpose::splat_prism(simd, &packed[prism as usize]);
-        let is_one_way = type_bit & filter.one_way != 0;
+        let is_one_way = store.one_way.contains(template.attribute);
         let result = block[vector].collide(rules, &fields, mode.map(drop), is_one_way, FACES_FIRST);
         if let Some(bound) = must_overlap
             && !(result.touches.any_true() && overlaps(simd, rules, &fields, bound))
@@ -206,5 +203,5 @@ fn collide_near<S: Simd, K: RuleSet, const FACES_FIRST: bool>(
 #[inline(always)]
 fn overlaps<S: Simd>(simd: S, rules: impl RuleSet, prism: &Fields<f32x8<S>>, sphere: Sphere) -> bool {
     let center = transpose::splat(simd, sphere.center);
-    rules.collide_faces_first(prism, center, f32x8::splat(simd, sphere.radius), ContactMode::Overlap).touches.any_true()
+    rules.test(prism, center, f32x8::splat(simd, sphere.radius), ContactMode::Overlap, true).touches.any_true()
 }

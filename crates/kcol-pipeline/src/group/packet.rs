@@ -8,13 +8,12 @@ use fearless_simd::{dispatch, f32x8};
 use kcol_bvh::Pairs;
 use kcol_core::lanes::{lane_numbers, pack, window};
 use kcol_core::{LANES, scratch};
-use kcol_narrow::{ContactMode, PrismStore, RuleSet, TypeFilter, for_each_mode, transpose};
+use kcol_narrow::{ContactMode, PrismStore, RuleSet, for_each_mode, transpose};
 
 use super::members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
 use super::{Group, collide_groups, gains_from_faces_first};
 use crate::pair_results::PairResults;
-use crate::query::UniformBatch;
-use crate::{Collider, ContactBuf, Scratch, emit, scattered};
+use crate::{Collider, ContactBuf, Mask, Scratch, Spheres, emit, scattered};
 
 /// The most groups in a packet. Their members fill most of the first-level cache.
 pub const PACKET_GROUPS: usize = 32;
@@ -48,7 +47,7 @@ struct Packet {
 #[inline]
 pub fn collide_uncached_groups<M: Collider>(
     mesh: &M,
-    batch: &UniformBatch<'_>,
+    batch: &Spheres<'_>,
     size: usize,
     contacts: &mut ContactBuf,
     ends: &mut [u32],
@@ -63,27 +62,26 @@ pub fn collide_uncached_groups<M: Collider>(
 #[inline(never)]
 fn collide_packets<M: Collider>(
     mesh: &M,
-    batch: &UniformBatch<'_>,
+    batch: &Spheres<'_>,
     size: usize,
     contacts: &mut ContactBuf,
     ends: &mut [u32],
 ) {
     let packet = &mut *scratch!(Packet);
     let store = mesh.store();
-    let filter = mesh.filter(batch.mask);
     let packet_len = size * PACKET_GROUPS;
     for (first, ends) in (0..).step_by(packet_len).zip(ends.chunks_mut(packet_len)) {
-        let batch = UniformBatch { spheres: batch.spheres.slice(first..first + ends.len()), ..*batch };
+        let batch = batch.slice(first..first + ends.len());
         let mut scratch = Scratch::borrow();
         match dispatch!(store.level, simd => packet.gather(simd, mesh, &batch, size, &mut scratch)) {
             gathered @ (Gathered::InOrder | Gathered::Unordered) => {
                 let Scratch { pairs, results, .. } = &mut *scratch;
-                dispatch!(store.level, simd => packet.cull(simd, store, pairs, filter));
-                dispatch!(store.level, simd => for_each_mode!(batch.spheres.mode.map(drop), mode => {
+                dispatch!(store.level, simd => packet.cull(simd, store, pairs, batch.mask));
+                dispatch!(store.level, simd => for_each_mode!(batch.mode.map(drop), mode => {
                     if gains_from_faces_first::<M::Rules>(pairs.len(), ends.len().div_ceil(size)) {
-                        packet.collide::<_, _, true>(simd, store, mode, filter, pairs, results);
+                        packet.collide::<_, _, true>(simd, store, mode, pairs, results);
                     } else {
-                        packet.collide::<_, _, false>(simd, store, mode, filter, pairs, results);
+                        packet.collide::<_, _, false>(simd, store, mode, pairs, results);
                     }
                 }));
                 emit::emit(store, pairs, matches!(gathered, Gathered::Unordered), results, contacts, ends);
@@ -110,17 +108,17 @@ impl Packet {
         &mut self,
         simd: S,
         mesh: &impl Collider,
-        batch: &UniformBatch<'_>,
+        batch: &Spheres<'_>,
         size: usize,
         scratch: &mut Scratch,
     ) -> Gathered {
-        let len = batch.spheres.len();
+        let len = batch.len();
         let mut groups = [Group::EMPTY; PACKET_GROUPS];
         let groups = &mut groups[..len.div_ceil(size)];
         self.max_behind = 0.0;
         for (index, (group, block)) in groups.iter_mut().zip(&mut self.blocks).enumerate() {
             let first = index * size;
-            let members = UniformBatch { spheres: batch.spheres.slice(first..len.min(first + size)), ..*batch };
+            let members = batch.slice(first..len.min(first + size));
             let Some(loaded) = Group::load(simd, &members, first, std::slice::from_mut(block)) else {
                 return Gathered::Unserved;
             };
@@ -133,14 +131,14 @@ impl Packet {
 
     /// Fills `near` from pairs of a group and a prism.
     #[inline(always)]
-    fn cull<S: Simd, K: RuleSet>(&mut self, simd: S, store: &PrismStore<K>, pairs: &Pairs, filter: TypeFilter) {
+    fn cull<S: Simd, K: RuleSet>(&mut self, simd: S, store: &PrismStore<K>, pairs: &Pairs, mask: Mask) {
         let packed = store.prisms();
         let max_behind = f32x8::splat(simd, self.max_behind);
         self.near.clear();
         let (vectors, prisms) = self.near.columns(BLOCK_VECTORS * pairs.len() + LANES);
         let mut len = 0;
         for (&group, &prism) in pairs.queries().iter().zip(pairs.prisms()) {
-            if filter.mask != u32::MAX && !store.has_type(prism, filter.mask) {
+            if mask != Mask::ALL && !store.has_type(prism, mask) {
                 continue;
             }
             let fields = transpose::splat_prism(simd, &packed[prism as usize]);
@@ -162,11 +160,10 @@ impl Packet {
         simd: S,
         store: &PrismStore<K>,
         mode: ContactMode<()>,
-        filter: TypeFilter,
         pairs: &mut Pairs,
         results: &mut PairResults,
     ) {
-        let rules = store.rules;
+        let PrismStore { rules, one_way, .. } = *store;
         let packed = store.prisms();
         let attributes = &store.attributes()[..packed.len()];
         pairs.clear();
@@ -177,7 +174,7 @@ impl Packet {
             for (&vector, &prism) in vectors.iter().zip(near) {
                 let members = &self.blocks.as_flattened()[vector as usize];
                 let fields = transpose::splat_prism(simd, &packed[prism as usize]);
-                let is_one_way = filter.one_way >> (attributes[prism as usize] & 31) & 1 != 0;
+                let is_one_way = one_way.contains(attributes[prism as usize]);
                 let result = members.collide(rules, &fields, mode, is_one_way, FACES_FIRST);
                 let keep = result.touches.to_bitmask() as u8;
                 *window(spheres, len) = (pack(lane_numbers(simd), keep) + members.first).into();

@@ -4,10 +4,10 @@ use fearless_simd::Simd;
 use kcol_bvh::{Bvh, Pairs};
 use kcol_core::AabbA;
 use kcol_grid::{Location, PlaneGrid, PlaneMargins};
-use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet, TypeFilter};
+use kcol_narrow::{ContactMode, DefaultRules, PrismStore, RuleSet};
 
 use super::{Mesh, PrismCache};
-use crate::{Mask, Query, Sphere};
+use crate::{Query, Sphere};
 use kcol_pipeline::group::{Candidates, Gathered, Group, MAX_CANDIDATES, PACKET_GROUPS};
 use kcol_pipeline::scattered::append_survivors;
 use kcol_pipeline::{Collider, Scratch, Spheres, bounds, cull};
@@ -41,11 +41,6 @@ impl Collider for Mesh {
 
     fn store_mut(&mut self) -> &mut PrismStore<DefaultRules> {
         &mut self.store
-    }
-
-    #[inline(always)]
-    fn filter(&self, mask: Mask) -> TypeFilter {
-        TypeFilter { mask: mask.0, one_way: self.surfaces.one_way().0 }
     }
 
     #[inline(always)]

@@ -76,7 +76,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let max_slack = valid.clone().map(|(slot, _)| slot.slack()).fold(0.0, f32::max);
     let bounds = Aabb::of_points(valid.flat_map(|(_, &corners)| corners));
     let types = attributes.iter().fold(Mask::NONE, |types, &attribute| types | Mask::of(attribute));
-    let store = PrismStore::new(DefaultRules { thickness }, packed, attributes);
+    let store = PrismStore::new(DefaultRules { thickness }, surfaces.one_way(), packed, attributes);
     let identity = MESHES.fetch_add(1, Ordering::Relaxed);
     let (two_sided, names, shells) = (Vec::new(), Names::in_source(source), OnceLock::new());
     Mesh {

@@ -77,7 +77,7 @@ impl Instance<'_> {
     pub(super) fn for_each_touch(&self, shape: &DCapsule, types: Mask, mut visit: impl FnMut(Touch<ObstacleId>)) {
         let region = self.object.map_or(shape.region(), |object| object.placement.region_to_local(&shape.region()));
         for &prism in Gatherer::borrow().prisms_in(self.mesh, &region, (shape.radius / self.greatest_scale()) as f32) {
-            if self.mesh.store.has_type(prism, types.0)
+            if self.mesh.store.has_type(prism, types)
                 && let Some((distance, point, normal)) = self.try_separation(prism, shape)
                 && distance < shape.radius
             {

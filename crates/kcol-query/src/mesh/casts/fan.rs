@@ -78,7 +78,7 @@ impl Packet {
             &mut limits,
             #[inline(always)]
             |prism, vector, limits| {
-                if !mesh.store.has_type(prism, types.0) {
+                if !mesh.store.has_type(prism, types) {
                     return;
                 }
                 let fields = transpose::splat_prism(simd, &mesh.store.prisms()[prism as usize]);

@@ -9,7 +9,7 @@ impl Mesh {
     /// The fraction at which the path meets a prism, if that has a type in `mask`.
     #[inline(always)]
     pub(super) fn time_of_impact(&self, path: &Path, mask: Mask, prism: u32) -> Option<f64> {
-        if !self.store.has_type(prism, mask.0) {
+        if !self.store.has_type(prism, mask) {
             return None;
         }
         path.two_sided_if(self.is_two_sided(prism)).first_hit(&LocalTriangle::of(&self.store.prisms()[prism as usize]))

@@ -91,7 +91,7 @@ fn test_exactly<const ANY: bool>(
         let index = query as usize % PACKET_LEN;
         let first = &mut firsts[index];
         let types = casts[index].types(mesh);
-        if query & SURE != 0 && mesh.store.has_type(prism, types.0) {
+        if query & SURE != 0 && mesh.store.has_type(prism, types) {
             first.add_sure::<ANY>(mesh, &paths[index], prism);
         } else if !(ANY && first.is_found()) {
             first.consider(mesh, &paths[index], types, prism);

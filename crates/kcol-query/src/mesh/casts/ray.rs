@@ -75,7 +75,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
         let unwanted = mesh.types & !cast.types(mesh);
         if unwanted != Mask::NONE {
             for lane in set_bits(lanes.into()) {
-                lanes &= !(u8::from(mesh.store.has_type(prisms[lane % LANES], unwanted.0)) << lane);
+                lanes &= !(u8::from(mesh.store.has_type(prisms[lane % LANES], unwanted)) << lane);
             }
         }
         let sure = lanes & crossing.is_sure.to_bitmask() as u8;
