@@ -74,13 +74,13 @@ pub trait Scene: Geometry + Sync {
     ///
     /// Rays from one point are fastest if they come in a row, each next to one of a similar direction.
     fn cast_batch(&self, casts: &[Cast], hits: &mut Vec<Option<Hit<Self::Part>>>) {
-        self.course_mesh().first_hits(casts, hits, |_, hit| hit.map(|hit| hit.map(Into::into)));
+        self.course_mesh().first_hits(casts, hits);
         revise_batch(self, casts, hits, distance_to, |cast, on_course| first_with_others(self, cast, on_course));
     }
 
     /// Replaces `blocked` with what [`Self::is_blocked`] gives for each cast, as [`Self::cast_batch`] does.
     fn is_blocked_batch(&self, casts: &[Cast], blocked: &mut Vec<bool>) {
-        self.course_mesh().have_hits(casts, blocked, |_, by_course| by_course);
+        self.course_mesh().have_hits(casts, blocked);
         let limit_of = |&is_blocked: &bool| if is_blocked { -1.0 } else { f32::INFINITY };
         revise_batch(self, casts, blocked, limit_of, |cast, by_course| by_course || is_blocked_by_others(self, cast));
     }

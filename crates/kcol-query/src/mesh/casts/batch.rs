@@ -8,7 +8,7 @@ use super::fan::fan_len;
 use super::first_hit::FirstHit;
 use super::packet::Packet;
 use crate::cast::MIN_CASTS_PER_TASK;
-use crate::{Cast, Hit, Mesh};
+use crate::{Cast, FaceId, Hit, Mesh};
 
 /// Fewer casts than this are faster one by one.
 const MIN_PACKET_LEN: usize = 8;
@@ -43,28 +43,16 @@ impl Packet {
 }
 
 impl Mesh {
-    /// Replaces `answers` with what `finish` makes of each cast and its first hit.
-    pub(crate) fn first_hits<T: Clone + Default + Send>(
-        &self,
-        casts: &[Cast],
-        answers: &mut Vec<T>,
-        finish: impl Fn(&Cast, Option<Hit>) -> T + Sync,
-    ) {
-        let alone = |cast: &Cast| finish(cast, self.first_hit(cast));
-        self.answer_batch::<false, _>(casts, answers, alone, |cast, path, first| {
-            finish(cast, self.hit_of(cast, path, first))
-        });
+    /// Replaces `hits` with each cast's first hit.
+    pub(crate) fn first_hits<P: Clone + From<FaceId> + Send>(&self, casts: &[Cast], hits: &mut Vec<Option<Hit<P>>>) {
+        let named = |hit: Option<Hit>| hit.map(|hit| hit.map(Into::into));
+        let alone = |cast: &Cast| named(self.first_hit(cast));
+        self.answer_batch::<false, _>(casts, hits, alone, |cast, path, first| named(self.hit_of(cast, path, first)));
     }
 
-    /// Replaces `answers` with what `finish` makes of each cast and whether it has any hit.
-    pub(crate) fn have_hits(
-        &self,
-        casts: &[Cast],
-        answers: &mut Vec<bool>,
-        finish: impl Fn(&Cast, bool) -> bool + Sync,
-    ) {
-        let alone = |cast: &Cast| finish(cast, self.has_hit(cast));
-        self.answer_batch::<true, _>(casts, answers, alone, |cast, _, first| finish(cast, first.is_found()));
+    /// Replaces `answers` with whether each cast has any hit.
+    pub(crate) fn have_hits(&self, casts: &[Cast], answers: &mut Vec<bool>) {
+        self.answer_batch::<true, _>(casts, answers, |cast| self.has_hit(cast), |_, _, first| first.is_found());
     }
 
     /// Replaces `answers` with one for each cast: from `alone`, or from `describe` of its first hit or of `ANY` hit.

@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, u32x8};
 use kcol_bvh::{FAN_VECTORS, Fan, PACKET_LEN};
-use kcol_core::lanes::first_lanes;
+use kcol_core::lanes::{first_lanes, set_bits};
 use kcol_core::{LANES, each_lane};
 use kcol_narrow::cast::Crossing;
 use kcol_narrow::{V3, transpose};
@@ -90,13 +90,10 @@ impl Packet {
                 sure.earliest = is_first.select(crossing.earliest, sure.earliest);
                 *limits = is_first.select(if ANY { -one } else { crossing.latest.min(*limits) }, *limits);
 
-                let mut undecided = (may_be_first & !is_first).to_bitmask();
-                while undecided != 0 {
-                    let lane = undecided.trailing_zeros() as usize;
+                for lane in set_bits((may_be_first & !is_first).to_bitmask()) {
                     let index = vector * LANES + lane;
                     self.firsts[index] = self.firsts[index].with_exact_test(mesh, &self.paths[index], types, prism);
                     limits[lane] = limits[lane].min(self.firsts[index].limit::<ANY>());
-                    undecided &= undecided - 1;
                 }
             },
         );

@@ -2,15 +2,14 @@
 //!
 //! Every search culls in `f32` and takes a hit's fraction from the same `f64` code, so all of them give the same bits.
 
-mod all;
 mod batch;
+mod caster;
 mod fan;
 mod first_hit;
 mod packet;
 mod ray;
-mod sweep;
 
-pub(crate) use all::Caster;
+pub(crate) use caster::Caster;
 use fearless_simd::dispatch;
 use first_hit::FirstHit;
 use kcol_bvh::Segment;
@@ -43,6 +42,19 @@ impl Mesh {
             });
         }
         self.path_of(cast).is_some_and(|path| self.search_sweep::<true>(cast, &path).is_found())
+    }
+
+    /// The first hit, or `ANY` hit, of a shape that is not a ray.
+    fn search_sweep<const ANY: bool>(&self, cast: &Cast, path: &Path) -> FirstHit {
+        let mut first = FirstHit::NONE;
+        Caster { instance: self.into(), cast, path }.for_each_hit(
+            #[inline(always)]
+            |t, prism| {
+                first.keep_first(FirstHit { t, prism });
+                if ANY { -1.0 } else { first.t }
+            },
+        );
+        first
     }
 
     /// The path of a cast against this mesh, or `None` if the cast is not valid.

@@ -1,12 +1,12 @@
-//! Casts that look past their first hit, and those that the mover sweeps: of a capsule, or against a stretched object.
+//! One cast of any shape, front to back: sweeps, and casts that look past their first hit.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x8};
 use kcol_bvh::Segment;
 use kcol_core::lanes::{for_each_within, pick};
-use kcol_core::{Vec3, Vec3A, scratch};
+use kcol_core::{LANES, Vec3, Vec3A, scratch};
 use kcol_mover::DCapsule;
-use kcol_narrow::cast::Path;
+use kcol_narrow::cast::{PackedCast, Path, may_hit};
 use kcol_narrow::transpose;
 
 use crate::mesh::Selection;
@@ -26,7 +26,7 @@ impl Caster<'_> {
     pub fn all_hits(&self, visit: impl FnMut(Hit)) {
         let mut found = scratch!(Vec<(f64, u32)>);
         found.clear();
-        self.for_each_hit(&mut |t, prism| {
+        self.for_each_hit_dyn(&mut |t, prism| {
             found.push((t, prism));
             1.0
         });
@@ -40,7 +40,7 @@ impl Caster<'_> {
     pub fn first_hit_where(&self, mut accepts: impl FnMut(Hit) -> bool) -> Option<Hit> {
         let mut least = (1.0, u32::MAX);
         let mut first = None;
-        self.for_each_hit(&mut |t, prism| {
+        self.for_each_hit_dyn(&mut |t, prism| {
             if (t, prism) < least {
                 let hit = self.describe(t, prism);
                 if accepts(hit) {
@@ -53,25 +53,36 @@ impl Caster<'_> {
         first
     }
 
-    /// Visits the fraction and prism of every hit up to a limit, at least once. `visit` returns the new limit.
-    pub fn for_each_hit(&self, visit: &mut dyn FnMut(f64, u32) -> f64) {
+    /// As [`Self::for_each_hit`], compiled once for the searches that do more with each hit than compare it.
+    fn for_each_hit_dyn(&self, visit: &mut dyn FnMut(f64, u32) -> f64) {
+        self.for_each_hit(visit);
+    }
+
+    /// Visits the fraction and prism of every hit up to a limit, at least once and roughly the nearest first. `visit`
+    /// returns the new limit, or a negative one to stop.
+    #[inline(always)]
+    pub fn for_each_hit(&self, mut visit: impl FnMut(f64, u32) -> f64) {
         let Self { instance: Instance { mesh, .. }, cast, path } = *self;
         if self.needs_mover() {
-            return self.sweep_by_mover(visit);
+            return self.sweep_by_mover(&mut visit);
         }
-        let mut limit = 1.0;
-        dispatch!(mesh.store.level, simd => mesh.for_each_candidate(
-            simd,
-            cast,
-            path,
-            #[inline(always)]
-            |prism| {
-                if let Some(t) = mesh.time_of_impact(path, cast.types(mesh), prism) {
-                    limit = visit(t, prism);
+        dispatch!(mesh.store.level, simd => {
+            let PackedCast([start, step]) = cast.packed(mesh, path);
+            let mut limit = 1.0;
+            mesh.bvh.cast(simd, &cast.segment(path), #[inline(always)] |prisms, mut lanes| {
+                let fields = transpose::prisms(simd, pick(mesh.store.prisms(), prisms));
+                let may_hit = may_hit(&fields, transpose::splat_row(simd, start), transpose::splat_row(simd, step));
+                lanes &= may_hit.to_bitmask() as u8;
+                while lanes != 0 && limit >= 0.0 {
+                    let prism = prisms[lanes.trailing_zeros() as usize % LANES];
+                    if let Some(t) = mesh.time_of_impact(path, cast.types(mesh), prism) {
+                        limit = visit(t, prism) as f32;
+                    }
+                    lanes &= lanes - 1;
                 }
-                limit as f32
-            },
-        ));
+                limit
+            });
+        });
     }
 
     /// The hit on a prism at the fraction `t`.
