@@ -46,11 +46,8 @@ pub use weld::{Welded, WeldedTriangle, weld};
 /// A count and a list, such as `2 needles (5, 17)`. A long list is cut short.
 fn list_of(noun: &str, numbers: &[u32]) -> String {
     const MAX_SHOWN: usize = 20;
-    let shown: Vec<String> = numbers.iter().take(MAX_SHOWN).map(u32::to_string).collect();
-    let rest =
-        if numbers.len() > MAX_SHOWN { format!(" and {} more", numbers.len() - MAX_SHOWN) } else { String::new() };
     let plural = if numbers.len() == 1 { "" } else { "s" };
-    format!("{} {noun}{plural} ({}{rest})", numbers.len(), shown.join(", "))
+    format!("{} {noun}{plural} ({})", numbers.len(), kcol_core::abridged(numbers, MAX_SHOWN))
 }
 
 /// A track's mesh. Any name with a Wii type makes it a Wii track, and a kart meets only the fronts of its faces.

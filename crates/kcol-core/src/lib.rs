@@ -3,6 +3,7 @@
 //! This crate is a part of kcol, and makes no promise of compatibility on its own.
 
 mod aabb;
+mod abridged;
 pub mod attribute;
 mod capsule;
 mod clip;
@@ -21,6 +22,7 @@ pub mod triangle;
 pub mod weld;
 
 pub use aabb::{Aabb, AabbA};
+pub use abridged::abridged;
 pub use capsule::Capsule;
 pub use clip::first_inside;
 pub use disjoint_sets::DisjointSets;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
+use kcol_core::abridged;
 use kcol_format::Kcl;
 use kcol_format::flags::{Flag, FlagFile, Match};
 use kcol_format::named::NamedTriangles;
@@ -115,7 +116,8 @@ fn disagreement_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {
     });
     let can_prefer = pairs.iter().any(|(winner, loser)| winner.is_material() != loser.is_material());
     let option = if can_prefer { ", or prefer the group or the material (--prefer)" } else { "" };
-    (!pairs.is_empty()).then(|| format!("names disagree: {}; correct the one that is wrong{option}", list(cases)))
+    (!pairs.is_empty())
+        .then(|| format!("names disagree: {}; correct the one that is wrong{option}", abridged(cases, MAX_SHOWN)))
 }
 
 fn inside_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {
@@ -124,7 +126,7 @@ fn inside_warning(choices: &[Option<Choice<'_>>]) -> Option<String> {
     (!inside.is_empty()).then(|| {
         format!(
             "a pattern matches only inside the name of {}; anchor it with `^` and `$`, or put `*` at its ends if that is meant",
-            list(inside.iter().map(describe))
+            abridged(inside.iter().map(describe), MAX_SHOWN)
         )
     })
 }
@@ -137,13 +139,6 @@ fn describe(claim: &Claim<'_>) -> String {
 
 fn value(claim: &Claim<'_>) -> String {
     attribute(claim.flag).map_or("dropped".to_owned(), |attribute| format!("{attribute:#06X}"))
-}
-
-/// The first few of `items`, and how many more there are.
-fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-    let hidden = items.len().saturating_sub(MAX_SHOWN);
-    let shown = items.take(MAX_SHOWN).chain((hidden > 0).then(|| format!("and {hidden} more")));
-    shown.collect::<Vec<_>>().join(", ")
 }
 
 fn attribute(flag: Flag) -> Option<u16> {
@@ -166,7 +161,7 @@ fn unmatched_warning(names: &[Name]) -> Option<String> {
         format!(
             "nothing gives an attribute to {}, so {triangles} triangle(s) get 0; end the name as in `road_F0060`, \
              list it in a flag file, or leave such faces out (--skip-unflagged)",
-            list(unmatched.iter().map(describe))
+            abridged(unmatched.iter().map(describe), MAX_SHOWN)
         )
     })
 }

@@ -8,8 +8,6 @@ mod listing;
 mod repack;
 mod splice;
 
-use std::fmt;
-
 pub use choice::is_course;
 pub use compression::Scheme;
 use compression::Stream;
@@ -66,10 +64,10 @@ pub enum ArchiveError {
     Foreign { format: &'static str, cure: &'static str },
     #[error("the archive holds no KCL; give the one that has the collision, not the model or textures alone")]
     NoKcl,
-    #[error("the archive holds several KCLs; choose one by adding its name to the path, as in ARCHIVE/NAME: {0}")]
-    Several(Choices),
-    #[error("the archive has no `{wanted}`; its KCLs are: {choices}")]
-    NotFound { wanted: String, choices: Choices },
+    #[error("the archive holds several KCLs; choose one by adding its name to the path, as in ARCHIVE/NAME: {}", listed(.0))]
+    Several(Vec<String>),
+    #[error("the archive has no `{wanted}`; its KCLs are: {}", listed(.choices))]
+    NotFound { wanted: String, choices: Vec<String> },
     #[error("this is not an archive, so it has no `{0}` inside; leave that out of the path")]
     NotAnArchive(String),
     #[error("it unpacks to more than {} MiB, which is the limit; extract the KCL with another tool", MAX_UNPACKED >> 20)]
@@ -99,25 +97,10 @@ impl ArchiveError {
     }
 }
 
-/// The paths that could be asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Choices(pub Vec<String>);
-
-impl fmt::Display for Choices {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 100;
-        match self.0.len() {
-            0 => formatter.write_str("none"),
-            1..=SHOWN => formatter.write_str(&self.0.join(", ")),
-            count => write!(formatter, "{} and {} more", self.0[..SHOWN].join(", "), count - SHOWN),
-        }
-    }
-}
-
-impl<'m, 'a: 'm> FromIterator<&'m Member<'a>> for Choices {
-    fn from_iter<I: IntoIterator<Item = &'m Member<'a>>>(members: I) -> Self {
-        Self(members.into_iter().map(|member| member.path.clone()).collect())
-    }
+/// The paths that could be asked for, as a message lists them.
+fn listed(paths: &[String]) -> String {
+    const MAX_SHOWN: usize = 100;
+    if paths.is_empty() { "none".to_owned() } else { kcol_core::abridged(paths, MAX_SHOWN) }
 }
 
 /// Whether `data` is compressed, or is an archive.
@@ -189,17 +172,18 @@ impl Unpacker {
         layer: usize,
     ) -> Result<Unpacked, ArchiveError> {
         let kcls: Vec<_> = members.iter().filter(|member| choice::is_named_kcl(member)).collect();
+        let kcl_paths = || kcls.iter().map(|member| member.path.clone()).collect();
         if !wanted.is_empty() {
             return match choice::matching(members, wanted).as_slice() {
                 &[(member, rest)] => self.open_member(member, rest, layer),
-                [] => Err(ArchiveError::NotFound { wanted: wanted.to_owned(), choices: kcls.into_iter().collect() }),
-                several => Err(ArchiveError::Several(several.iter().map(|&(member, _)| member).collect())),
+                [] => Err(ArchiveError::NotFound { wanted: wanted.to_owned(), choices: kcl_paths() }),
+                several => Err(ArchiveError::Several(several.iter().map(|(member, _)| member.path.clone()).collect())),
             };
         }
         match choice::course(&kcls, members, choice::stem(name)) {
             Some(member) => self.open_member(member, "", layer),
             None if kcls.is_empty() => self.search_nested(members, layer),
-            None => Err(ArchiveError::Several(kcls.into_iter().collect())),
+            None => Err(ArchiveError::Several(kcl_paths())),
         }
     }
 
@@ -215,7 +199,7 @@ impl Unpacker {
                     last_found = Some(found);
                 }
                 Err(ArchiveError::Several(inner)) => {
-                    choices.extend(inner.0.iter().map(|path| format!("{}/{path}", member.path)));
+                    choices.extend(inner.iter().map(|path| format!("{}/{path}", member.path)));
                 }
                 Err(error) if error.is_limit() => return Err(error),
                 Err(error @ ArchiveError::Foreign { .. }) => why_none = error,
@@ -223,7 +207,7 @@ impl Unpacker {
                 Ok(_) | Err(_) => {}
             }
         }
-        if choices.len() > 1 { Err(ArchiveError::Several(Choices(choices))) } else { last_found.ok_or(why_none) }
+        if choices.len() > 1 { Err(ArchiveError::Several(choices)) } else { last_found.ok_or(why_none) }
     }
 
     fn open_member(&mut self, member: &Member<'_>, wanted: &str, layer: usize) -> Result<Unpacked, ArchiveError> {

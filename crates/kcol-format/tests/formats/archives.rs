@@ -62,7 +62,7 @@ fn among_several_the_course_is_taken_or_the_choices_are_listed() {
     for archive in with("Cave.kcl", "notes") {
         assert_eq!(chosen(&archive, "Cave.szs", ""), course);
         let Err(ArchiveError::Several(choices)) = unpack(&archive, "track.szs", "") else { panic!("one was chosen") };
-        assert_eq!(choices.0.iter().map(|path| chosen(&archive, "", path)).collect::<Vec<_>>(), [&object[..], &course]);
+        assert_eq!(choices.iter().map(|path| chosen(&archive, "", path)).collect::<Vec<_>>(), [&object[..], &course]);
     }
     for name in ["course.kcl", "course_collision.kcl"] {
         with(name, "door.kmp").iter().take(5).for_each(|archive| assert_eq!(chosen(archive, "door.szs", ""), course));

@@ -64,7 +64,7 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 #[wasm_bindgen(js_name = kclsIn, unchecked_return_type = "string[]")]
 pub fn kcls_in(bytes: &[u8]) -> Array {
     let choices_for = |wanted| match archive::unpack(bytes, "", wanted) {
-        Err(ArchiveError::NotFound { choices, .. } | ArchiveError::Several(choices)) => choices.0,
+        Err(ArchiveError::NotFound { choices, .. } | ArchiveError::Several(choices)) => choices,
         _ => Vec::new(),
     };
     // No path holds a NUL, so asking for one lists the archive's own KCLs. Only if it has none are those inside it wanted.
