@@ -45,16 +45,10 @@ impl Crowd {
         max_neighbours: usize,
         pairs: &mut Vec<[u32; 2]>,
     ) -> usize {
-        let mut tight = std::mem::take(&mut self.proxies);
-        tight.clear();
-        tight.extend(proxies.iter().map(Proxy::without_margin));
-        self.list_pairs(level, &tight, max_neighbours, pairs);
-        self.proxies = tight;
-        self.is_crowded.iter().filter(|&&is_crowded| is_crowded).count()
-    }
-
-    fn list_pairs(&mut self, level: Level, proxies: &[Proxy], max_neighbours: usize, pairs: &mut Vec<[u32; 2]>) {
-        let group_count = self.sort_into_groups(proxies);
+        self.proxies.clear();
+        self.proxies.extend(proxies.iter().map(Proxy::without_margin));
+        let group_count = self.sort_into_groups();
+        let proxies = &self.proxies;
         let groups = &self.groups[..group_count];
         let neighbours = &mut self.slots;
         self.is_crowded.clear();
@@ -82,11 +76,13 @@ impl Crowd {
                 pairs.extend(neighbours.iter().filter(is_new).map(|&other| [slot, other]));
             }
         }
-        self.pair_crowded(proxies, pairs);
+        self.pair_crowded(pairs);
+        self.is_crowded.iter().filter(|&&is_crowded| is_crowded).count()
     }
 
     /// Returns how many groups there are.
-    fn sort_into_groups(&mut self, proxies: &[Proxy]) -> usize {
+    fn sort_into_groups(&mut self) -> usize {
+        let proxies = &self.proxies;
         let key = |slot: &u32| group_key(&proxies[*slot as usize]);
         self.slots.clear();
         self.slots.extend(0..proxies.len() as u32);
@@ -107,7 +103,8 @@ impl Crowd {
     }
 
     /// Pairs each crowded box with those that follow it in an index, which are near it.
-    fn pair_crowded(&mut self, proxies: &[Proxy], pairs: &mut Vec<[u32; 2]>) {
+    fn pair_crowded(&mut self, pairs: &mut Vec<[u32; 2]>) {
+        let proxies = &self.proxies;
         let index = &mut self.groups[0].index;
         let crowded = (0..proxies.len() as u32).filter(|&slot| self.is_crowded[slot as usize]);
         index.build(proxies, crowded, &mut self.builder);

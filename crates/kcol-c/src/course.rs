@@ -15,13 +15,19 @@ use crate::status::{KcolStatus, guard};
 /// Mario Kart Wii's collision layer: a course and its mesh objects, with their poses, their caches and the log.
 pub struct KcolCourse(pub Course);
 
+/// The whole of a call that can fail only for a null course.
+#[inline(always)]
+pub fn edit(course: Option<&mut KcolCourse>, change: impl FnOnce(&mut Course)) -> KcolStatus {
+    guard(|| required(course, "course").map(|course| change(&mut course.0)))
+}
+
 /// Makes a course with no objects, an empty cache and an empty log. On failure `*course` is null.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_new(
     mesh: Option<&KcolGameMesh>,
     course: Option<&mut MaybeUninit<*mut KcolCourse>>,
 ) -> KcolStatus {
-    guard(|| create(course, "course", || Ok(KcolCourse(Course::new(Arc::clone(&required(mesh, "mesh")?.0))))))
+    create(course, "course", || Ok(KcolCourse(Course::new(Arc::clone(&required(mesh, "mesh")?.0)))))
 }
 
 /// Makes a course in the same state as `source`. They share only their meshes. On failure `*course` is null.
@@ -30,7 +36,7 @@ pub extern "C" fn kcol_course_clone(
     source: Option<&KcolCourse>,
     course: Option<&mut MaybeUninit<*mut KcolCourse>>,
 ) -> KcolStatus {
-    guard(|| create(course, "course", || Ok(KcolCourse(required(source, "source")?.0.clone()))))
+    create(course, "course", || Ok(KcolCourse(required(source, "source")?.0.clone())))
 }
 
 /// Puts `course` in the same state as `source`. It reuses its memory, so a search can fork without allocating.
@@ -112,29 +118,20 @@ pub unsafe extern "C" fn kcol_course_load_state(
 /// caches and the log.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_begin_frame(course: Option<&mut KcolCourse>) -> KcolStatus {
-    guard(|| {
-        required(course, "course")?.0.begin_frame();
-        Ok(())
-    })
+    edit(course, |course| course.begin_frame())
 }
 
 /// Begins a frame in which the race's timer stands still, as it does during the introduction. An object that a check has
 /// reached since the timer last advanced takes up no new pose.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_begin_paused_frame(course: Option<&mut KcolCourse>) -> KcolStatus {
-    guard(|| {
-        required(course, "course")?.0.begin_paused_frame();
-        Ok(())
-    })
+    edit(course, |course| course.begin_paused_frame())
 }
 
 /// Fills the course's cache, and those of the objects near `bound`, with the prisms in `mask` that `bound` overlaps.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_fill_caches(course: Option<&mut KcolCourse>, bound: KcolSphere, mask: u32) -> KcolStatus {
-    guard(|| {
-        required(course, "course")?.0.fill_caches(bound.into(), Mask(mask));
-        Ok(())
-    })
+    edit(course, |course| course.fill_caches(bound.into(), Mask(mask)))
 }
 
 /// Gives the number of prisms in the course's own cache.

@@ -5,7 +5,7 @@ use std::mem::{MaybeUninit, offset_of};
 use kcol::game::LogEntry;
 use kcol::{Error, Mask};
 
-use crate::course::KcolCourse;
+use crate::course::{KcolCourse, edit};
 use crate::pointers::required;
 use crate::status::{KcolStatus, guard};
 
@@ -83,10 +83,7 @@ pub extern "C" fn kcol_course_log_origin(
 /// Adds an entry of the simulator's own. If the log is full, this overwrites the last.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_log_push(course: Option<&mut KcolCourse>, entry: KcolLogEntry) -> KcolStatus {
-    guard(|| {
-        required(course, "course")?.0.log_mut().push(LogEntry::new(entry.attribute, entry.depth));
-        Ok(())
-    })
+    edit(course, |course| course.log_mut().push(LogEntry::new(entry.attribute, entry.depth)))
 }
 
 /// Replaces an entry, which keeps its origin.
@@ -106,10 +103,7 @@ pub extern "C" fn kcol_course_log_set(
 /// Empties the log.
 #[unsafe(no_mangle)]
 pub extern "C" fn kcol_course_log_clear(course: Option<&mut KcolCourse>) -> KcolStatus {
-    guard(|| {
-        required(course, "course")?.0.log_mut().clear();
-        Ok(())
-    })
+    edit(course, |course| course.log_mut().clear())
 }
 
 fn no_entry(index: usize) -> Error {

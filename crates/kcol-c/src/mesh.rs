@@ -7,7 +7,7 @@ use std::sync::Arc;
 use kcol::{GameMesh, Mesh, Source};
 
 use crate::pointers::{create, input_array, input_path};
-use crate::status::{KcolStatus, guard};
+use crate::status::KcolStatus;
 
 /// A mesh under the default rules, which are geometrically sound for any mesh.
 pub struct KcolMesh(pub Mesh);
@@ -23,12 +23,10 @@ pub unsafe extern "C" fn kcol_mesh_open(
     path: *const c_char,
     mesh: Option<&mut MaybeUninit<*mut KcolMesh>>,
 ) -> KcolStatus {
-    guard(|| {
-        create(mesh, "mesh", || {
-            // SAFETY: the header asks for a C string.
-            let path = unsafe { input_path(path) }?;
-            Mesh::open(path).map(KcolMesh)
-        })
+    create(mesh, "mesh", || {
+        // SAFETY: the header asks for a C string.
+        let path = unsafe { input_path(path) }?;
+        Mesh::open(path).map(KcolMesh)
     })
 }
 
@@ -39,12 +37,10 @@ pub unsafe extern "C" fn kcol_mesh_from_bytes(
     size: usize,
     mesh: Option<&mut MaybeUninit<*mut KcolMesh>>,
 ) -> KcolStatus {
-    guard(|| {
-        create(mesh, "mesh", || {
-            // SAFETY: the header asks for `size` bytes.
-            let bytes = unsafe { input_array(bytes.cast(), size, "bytes") }?;
-            Mesh::from_bytes(bytes).map(KcolMesh)
-        })
+    create(mesh, "mesh", || {
+        // SAFETY: the header asks for `size` bytes.
+        let bytes = unsafe { input_array(bytes.cast(), size, "bytes") }?;
+        Mesh::from_bytes(bytes).map(KcolMesh)
     })
 }
 
@@ -60,12 +56,10 @@ pub unsafe extern "C" fn kcol_game_mesh_open(
     path: *const c_char,
     mesh: Option<&mut MaybeUninit<*mut KcolGameMesh>>,
 ) -> KcolStatus {
-    guard(|| {
-        create(mesh, "mesh", || {
-            // SAFETY: the header asks for a C string.
-            let path = unsafe { input_path(path) }?;
-            Ok(KcolGameMesh(Arc::new(GameMesh::open(path)?)))
-        })
+    create(mesh, "mesh", || {
+        // SAFETY: the header asks for a C string.
+        let path = unsafe { input_path(path) }?;
+        Ok(KcolGameMesh(Arc::new(GameMesh::open(path)?)))
     })
 }
 
@@ -76,12 +70,10 @@ pub unsafe extern "C" fn kcol_game_mesh_from_bytes(
     size: usize,
     mesh: Option<&mut MaybeUninit<*mut KcolGameMesh>>,
 ) -> KcolStatus {
-    guard(|| {
-        create(mesh, "mesh", || {
-            // SAFETY: the header asks for `size` bytes.
-            let bytes = unsafe { input_array(bytes.cast(), size, "bytes") }?;
-            Ok(KcolGameMesh(Arc::new(GameMesh::new(&Source::from_bytes(bytes)?)?)))
-        })
+    create(mesh, "mesh", || {
+        // SAFETY: the header asks for `size` bytes.
+        let bytes = unsafe { input_array(bytes.cast(), size, "bytes") }?;
+        Ok(KcolGameMesh(Arc::new(GameMesh::new(&Source::from_bytes(bytes)?)?)))
     })
 }
 

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use kcol::{Error, Result};
 
+use crate::status::{KcolStatus, guard};
+
 /// Refuses a null pointer. `name` is the parameter's in the header.
 #[inline]
 pub fn required<T>(pointer: Option<T>, name: &str) -> Result<T> {
@@ -17,11 +19,13 @@ fn null_error(name: &str) -> Error {
     Error::bad_input(format!("`{name}` is a null pointer; give a valid one"))
 }
 
-/// Writes a new handle to `output`, or null if it cannot be made.
-pub fn create<T>(output: Option<&mut MaybeUninit<*mut T>>, name: &str, make: impl FnOnce() -> Result<T>) -> Result<()> {
-    let output = required(output, name)?.write(std::ptr::null_mut());
-    *output = Box::into_raw(Box::new(kcol::on_this_thread(make)?));
-    Ok(())
+/// The whole of a constructor: it writes a new handle to `output`, or null if it cannot be made.
+pub fn create<T>(output: Option<&mut MaybeUninit<*mut T>>, name: &str, make: impl FnOnce() -> Result<T>) -> KcolStatus {
+    guard(|| {
+        let output = required(output, name)?.write(std::ptr::null_mut());
+        *output = Box::into_raw(Box::new(kcol::on_this_thread(make)?));
+        Ok(())
+    })
 }
 
 fn check_array<T>(first: *const T, len: usize, name: &str) -> Result<()> {

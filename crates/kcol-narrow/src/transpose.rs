@@ -82,18 +82,6 @@ pub fn loaded<S: Simd>(simd: S, V3 { x, y, z }: V3<[f32; LANES]>) -> V3<f32x8<S>
     V3 { x: x.simd_into(simd), y: y.simd_into(simd), z: z.simd_into(simd) }
 }
 
-/// As [`stored`], for eight prisms.
-#[inline(always)]
-pub fn stored_prisms<S: Simd>(fields: Fields<f32x8<S>>) -> Fields<[f32; LANES]> {
-    each_of_four!(row => each_of_four!(column => fields[row][column].into()))
-}
-
-/// The reverse of [`stored_prisms`].
-#[inline(always)]
-pub fn loaded_prisms<S: Simd>(simd: S, fields: &Fields<[f32; LANES]>) -> Fields<f32x8<S>> {
-    each_of_four!(row => each_of_four!(column => fields[row][column].simd_into(simd)))
-}
-
 /// The four columns of eight rows.
 #[inline(always)]
 pub fn transpose<S: Simd>(simd: S, eight: [[f32; 4]; LANES]) -> [f32x8<S>; 4] {

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u16x8, u32x8};
 use kcol_bvh::Pairs;
 use kcol_core::lanes::pick;
-use kcol_core::{LANES, Mask, each_lane};
+use kcol_core::{LANES, Mask, each_lane, each_of_four};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, TestResult, for_each_mode, map_mode, transpose};
 
 use super::Spheres;
@@ -52,14 +52,16 @@ fn collide_pairs_with<S: Simd, K: RuleSet>(
             if let ContactMode::Moving(previous) = batch.mode {
                 lanes.previous = transpose::stored(transpose::points(simd, pick(&previous[..batch.len()], queries)));
             }
-            lanes.prisms = transpose::stored_prisms(transpose::prisms(simd, pick(packed, prisms)));
+            let fields = transpose::prisms(simd, pick(packed, prisms));
+            lanes.prisms = each_of_four!(row => each_of_four!(column => fields[row][column].into()));
             vectors += 1;
         }
         for lanes in &transposed[..vectors] {
             let mode = map_mode!(batch.mode, _ => transpose::loaded(simd, lanes.previous));
             let center = transpose::loaded(simd, lanes.center);
             let radius = lanes.radius.simd_into(simd);
-            let result = rules.collide(&transpose::loaded_prisms(simd, &lanes.prisms), center, radius, mode);
+            let fields = each_of_four!(row => each_of_four!(column => lanes.prisms[row][column].simd_into(simd)));
+            let result = rules.collide(&fields, center, radius, mode);
             let is_contact = filter_contacts(store, &result, compactor.prisms(), batch.mask);
             columns.append::<S, K>(compactor.kept, &result, compactor.keep(simd, is_contact));
         }

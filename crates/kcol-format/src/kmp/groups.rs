@@ -22,11 +22,11 @@ pub(super) fn read(bytes: Bytes<'_>, points: Section, groups: Section) -> Result
     let group = |(index, at): (usize, usize)| {
         let first = usize::from(bytes.data[at]);
         let members = first..first + usize::from(bytes.data[at + 1]);
-        members.clone().last().map(|last| points.get_checked(at, "point", last)).transpose()?;
+        members.clone().last().map(|last| points.check(at, "point", last)).transpose()?;
         let mut exits = Vec::new();
         for exit in (at + 8..at + 14).filter(|&exit| bytes.data[exit] != NO_GROUP) {
             let following = usize::from(bytes.data[exit]);
-            groups.get_checked(exit, "group", following)?;
+            groups.check(exit, "group", following)?;
             exits.push(following);
         }
         // Many files link a group to itself as well as onward. Nobody drives from its end back to its start.

@@ -4,7 +4,7 @@ mod groups;
 mod section;
 
 use groups::Group;
-use section::{Section, number, open, vector};
+use section::{Section, number, vector};
 
 use crate::bytes::Bytes;
 
@@ -123,21 +123,21 @@ pub enum KmpError {
 impl Sections {
     /// Reads a KMP.
     pub fn read(data: &[u8]) -> Result<Self, KmpError> {
-        let bytes = open(data)?;
+        let bytes = data.starts_with(MAGIC).then(|| Bytes::big(data)).ok_or(KmpError::Foreign)?;
         let find = |tag, entry_size| Section::find(bytes, tag, entry_size);
         let starts = Section::starts(bytes)?;
         // A race's start has -1 for its player.
-        let is_for_one_player = |start: &[u8]| start.get(24).is_some_and(|&player| player < 0x80);
+        let is_for_one_player = |at: usize| starts.entry_size > 24 && data[at + 24] < 0x80;
         let enemy_points = find(b"ENPT", 20)?;
         let enemy_groups = groups::read(bytes, enemy_points, find(b"ENPH", 16)?)?;
         let item_points = find(b"ITPT", 20)?;
         let item_groups = groups::read(bytes, item_points, find(b"ITPH", 16)?)?;
         let checkpoints = find(b"CKPT", 20)?;
         let checkpoint_groups = groups::read(bytes, checkpoints, find(b"CKPH", 16)?)?;
-        let stage = find(b"STGI", 12)?.get(0);
+        let stage = find(b"STGI", 12)?.entries().next();
         Ok(Self {
             starts: poses(bytes, starts)?,
-            is_for_one_player: starts.contents(bytes).map(is_for_one_player).collect(),
+            is_for_one_player: starts.entries().map(is_for_one_player).collect(),
             enemy_route: route(bytes, enemy_points, &enemy_groups)?,
             lap: groups::lap(&enemy_groups),
             item_route: route(bytes, item_points, &item_groups)?,

@@ -2,7 +2,7 @@
 
 use kcol_core::Vec3;
 
-use super::{KmpError, MAGIC};
+use super::KmpError;
 use crate::Number;
 use crate::bytes::Bytes;
 
@@ -12,10 +12,6 @@ const REVISION: usize = 0x0C;
 /// The last revision whose KTPT has no count.
 const LAST_OLD_REVISION: usize = 1830;
 const OLD_START_SIZE: usize = 24;
-
-pub(super) fn open(data: &[u8]) -> Result<Bytes<'_>, KmpError> {
-    if data.starts_with(MAGIC) { Ok(Bytes::big(data)) } else { Err(KmpError::Foreign) }
-}
 
 pub(super) fn number(bytes: Bytes<'_>, offset: usize) -> Result<f32, KmpError> {
     Number::Float.read(bytes, offset).filter(|number| number.is_finite()).ok_or(KmpError::NotFinite { offset })
@@ -68,7 +64,7 @@ impl Header {
 pub(super) struct Section {
     start: usize,
     count: usize,
-    entry_size: usize,
+    pub entry_size: usize,
 }
 
 impl Section {
@@ -92,23 +88,13 @@ impl Section {
         }
     }
 
-    /// The bytes of each entry.
-    pub fn contents(self, bytes: Bytes<'_>) -> impl Iterator<Item = &[u8]> {
-        self.entries().map(move |at| &bytes.data[at..at + self.entry_size])
-    }
-
     /// The offset of each entry.
     pub fn entries(self) -> impl Iterator<Item = usize> {
         (0..self.count).map(move |index| self.start + index * self.entry_size)
     }
 
-    /// The offset of entry `index`.
-    pub fn get(self, index: usize) -> Option<usize> {
-        (index < self.count).then(|| self.start + index * self.entry_size)
-    }
-
-    /// The offset of entry `index`, or an error about the field at `offset`, which holds that index.
-    pub fn get_checked(self, offset: usize, what: &'static str, index: usize) -> Result<usize, KmpError> {
-        self.get(index).ok_or(KmpError::OutOfRange { offset, what, index, count: self.count })
+    /// Fails unless there is an entry `index`, with an error about the field at `offset`, which holds that index.
+    pub fn check(self, offset: usize, what: &'static str, index: usize) -> Result<(), KmpError> {
+        if index < self.count { Ok(()) } else { Err(KmpError::OutOfRange { offset, what, index, count: self.count }) }
     }
 }

@@ -38,6 +38,15 @@ pub fn each_sphere<'a>(mesh: &'a impl AnyMesh, moves: &'a Moves) -> Pass<'a> {
     })
 }
 
+/// Gives each kart of `size` spheres, with its previous centres, to `call`, which counts what it finds.
+fn over_karts<'a>(
+    moves: &'a Moves,
+    size: usize,
+    mut call: impl FnMut(&[Sphere], &[[f32; 3]]) -> usize + 'a,
+) -> Pass<'a> {
+    Box::new(move || moves.groups(size).map(|(kart, previous)| call(kart, previous)).sum())
+}
+
 /// A call for each kart of `size` spheres. Each of a frame's karts keeps a cache of its own.
 pub fn each_kart<'a>(mesh: &'a Mesh, moves: &'a Moves, size: usize) -> Pass<'a> {
     let mut caches: [PrismCache; KARTS] = Default::default();
@@ -56,29 +65,23 @@ pub fn each_kart<'a>(mesh: &'a Mesh, moves: &'a Moves, size: usize) -> Pass<'a> 
 /// cache for it.
 pub fn each_uncached_kart<'a>(mesh: &'a impl AnyMesh, moves: &'a Moves, size: usize) -> Pass<'a> {
     let mut contacts = Contacts::new();
-    Box::new(move || {
-        let mut found = 0;
-        for (kart, previous) in moves.groups(size) {
-            mesh.batch(Batch::moving(kart, previous).groups_of(size), &mut contacts);
-            found += black_box(contacts.all()).len();
-        }
-        found
+    over_karts(moves, size, move |kart, previous| {
+        mesh.batch(Batch::moving(kart, previous).groups_of(size), &mut contacts);
+        black_box(contacts.all()).len()
     })
 }
 
 /// The game's sequence: for each kart, one fill and then a full, cached and logged check of each sphere.
 pub fn sequence_of_checks<'a>(mesh: &GameMesh, moves: &'a Moves, size: usize, fill_radius: f32) -> Pass<'a> {
     let mut course = Course::new(mesh.clone());
-    Box::new(move || {
+    over_karts(moves, size, move |kart, previous| {
         let mut found = 0;
-        for (kart, previous) in moves.groups(size) {
-            course.begin_frame();
-            course.fill_caches(fill_bound(kart, fill_radius), Mask::ALL);
-            for (&sphere, &previous) in kart.iter().zip(previous) {
-                if let Some(collision) = course.check(Check::full(sphere).previous(previous).cached().logged()) {
-                    black_box(&collision);
-                    found += course.log().entries().len();
-                }
+        course.begin_frame();
+        course.fill_caches(fill_bound(kart, fill_radius), Mask::ALL);
+        for (&sphere, &previous) in kart.iter().zip(previous) {
+            if let Some(collision) = course.check(Check::full(sphere).previous(previous).cached().logged()) {
+                black_box(&collision);
+                found += course.log().entries().len();
             }
         }
         found
@@ -89,14 +92,12 @@ pub fn sequence_of_checks<'a>(mesh: &GameMesh, moves: &'a Moves, size: usize, fi
 pub fn sequence_of_groups<'a>(mesh: &'a GameMesh, moves: &'a Moves, size: usize, fill_radius: f32) -> Pass<'a> {
     let mut cache = GameCache::new();
     let mut contacts = Contacts::new();
-    Box::new(move || {
+    over_karts(moves, size, move |kart, previous| {
         let mut found = 0;
-        for (kart, previous) in moves.groups(size) {
-            mesh.fill_cache(&mut cache, fill_bound(kart, fill_radius), Mask::ALL);
-            for (&sphere, &previous) in kart.iter().zip(previous) {
-                mesh.group(Batch::moving(&[sphere], &[previous]), &cache, &mut contacts);
-                found += black_box(contacts.all()).len();
-            }
+        mesh.fill_cache(&mut cache, fill_bound(kart, fill_radius), Mask::ALL);
+        for (&sphere, &previous) in kart.iter().zip(previous) {
+            mesh.group(Batch::moving(&[sphere], &[previous]), &cache, &mut contacts);
+            found += black_box(contacts.all()).len();
         }
         found
     })
