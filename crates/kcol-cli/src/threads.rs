@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
+use rayon_core::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 /// Left to start by itself, rayon's global pool panics if it cannot.
 static CAN_START: LazyLock<bool> = LazyLock::new(|| ThreadPoolBuilder::new().build_global().is_ok());

@@ -43,7 +43,7 @@ pub fn shared_if<R>(is_large: bool, work: impl FnOnce() -> R) -> R {
 fn thread_count() -> usize {
     #[cfg(feature = "parallel")]
     if !STAYS_ON_THIS_THREAD.get() {
-        return rayon::current_num_threads();
+        return rayon_core::current_num_threads();
     }
     1
 }
@@ -79,7 +79,7 @@ pub fn task_len(work: usize, min_per_task: usize) -> usize {
 pub fn join<A: Send, B: Send>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B + Send) -> (A, B) {
     #[cfg(feature = "parallel")]
     if thread_count() > 1 {
-        return rayon::join(first, second);
+        return rayon_core::join(first, second);
     }
     (first(), second())
 }

@@ -118,7 +118,7 @@ fn collide_group<S: Simd, M: Collider>(
 
     let store = mesh.store();
     let max_behind = f32x8::splat(simd, group.max_behind(store.rules));
-    let faces_first = gains_from_faces_first::<M::Rules>(candidates.prisms.len(), 1);
+    let has_few = have_few_candidates(candidates.prisms.len(), 1);
     let pages = pages.ensure_len(ResultPage::count_for(candidates.prisms.len()));
     for block in group.blocks {
         let mut results = Results::new(simd, pages);
@@ -127,7 +127,7 @@ fn collide_group<S: Simd, M: Collider>(
             let near = near_planes(store, block, prisms, max_behind);
             // Collide: one prism at a time, broadcast to every lane.
             let candidates = Candidates { prisms, ..candidates };
-            for_each_mode!(group.mode, mode => if faces_first {
+            for_each_mode!(group.mode, mode => if M::Rules::HAS_SLOW_RIM || has_few {
                 collide_near::<_, _, true>(store, block, candidates, near, mode, batch.mask, &mut results);
             } else {
                 collide_near::<_, _, false>(store, block, candidates, near, mode, batch.mask, &mut results);
@@ -139,10 +139,13 @@ fn collide_group<S: Simd, M: Collider>(
     Some(())
 }
 
-/// Whether some groups with this many candidates gain from [testing faces first](RuleSet::test).
+/// Whether some groups with this many candidates gain from [testing faces first](RuleSet::test), under any rules.
+///
+/// Callers test [`RuleSet::HAS_SLOW_RIM`] themselves, since only a constant in the branch keeps its other arm from being
+/// compiled.
 #[inline(always)]
-fn gains_from_faces_first<K: RuleSet>(candidates: usize, groups: usize) -> bool {
-    K::HAS_SLOW_RIM || candidates <= MAX_FACES_FIRST_CANDIDATES * groups
+fn have_few_candidates(candidates: usize, groups: usize) -> bool {
+    candidates <= MAX_FACES_FIRST_CANDIDATES * groups
 }
 
 /// Four bits for each of `prisms`: one for each vector of `block` that has a member near its planes.

@@ -11,7 +11,7 @@ use kcol_core::{LANES, scratch};
 use kcol_narrow::{ContactMode, PrismStore, RuleSet, for_each_mode, transpose};
 
 use super::members::{BLOCK_SPHERES, BLOCK_VECTORS, MemberBlock};
-use super::{Group, collide_groups, gains_from_faces_first};
+use super::{Group, collide_groups, have_few_candidates};
 use crate::pair_results::PairResults;
 use crate::{Collider, ContactBuf, Mask, Scratch, Spheres, emit, scattered};
 
@@ -78,7 +78,7 @@ fn collide_packets<M: Collider>(
                 let Scratch { pairs, results, .. } = &mut *scratch;
                 dispatch!(store.level, simd => packet.cull(simd, store, pairs, batch.mask));
                 dispatch!(store.level, simd => for_each_mode!(batch.mode.map(drop), mode => {
-                    if gains_from_faces_first::<M::Rules>(pairs.len(), ends.len().div_ceil(size)) {
+                    if M::Rules::HAS_SLOW_RIM || have_few_candidates(pairs.len(), ends.len().div_ceil(size)) {
                         packet.collide::<_, _, true>(simd, store, mode, pairs, results);
                     } else {
                         packet.collide::<_, _, false>(simd, store, mode, pairs, results);
