@@ -67,6 +67,14 @@ pub struct Slide<P = FaceId> {
     pub stopped_short: bool,
 }
 
+impl<P> Slide<P> {
+    /// That of a shape that could not set out from `position`.
+    pub(crate) fn unmoved(position: [f32; 3]) -> Self {
+        let (floor, wall, types) = (None, None, Mask::NONE);
+        Self { position, grounded: false, floor, wall, types, squeezed: false, stopped_short: true }
+    }
+}
+
 impl<P> Hit<P> {
     #[inline(always)]
     pub(crate) fn map<Q>(self, name: impl FnOnce(P) -> Q) -> Hit<Q> {

@@ -129,40 +129,16 @@ where
     all
 }
 
-/// As [`map`], into a vector that is reused from call to call.
-pub fn map_into<Q: Sync, T: Send>(
-    items: &[Q],
-    min_per_task: usize,
-    results: &mut Vec<T>,
-    function: impl Fn(&Q) -> T + Sync,
-) {
-    results.truncate(items.len());
-    let reused = results.len();
-    let len = task_len(reused, min_per_task);
-    for_each(items[..reused].chunks(len).zip(results.chunks_mut(len)), |(items, results)| {
-        items.iter().zip(results).for_each(|(item, result)| *result = function(item));
-    });
-    // New results pass through a vector of their own. It is kept small, so that a caller can reserve all that grows.
-    const MAX_NEW_AT_ONCE: usize = 1 << 16;
-    results.reserve(items.len() - reused);
-    for items in items[reused..].chunks(MAX_NEW_AT_ONCE) {
-        results.extend(map(items, min_per_task, &function));
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn results_keep_their_order_at_every_size() {
-        let mut reused = Vec::new();
         for len in [0, 1, 7, 1000, 31, 5000] {
             let items: Vec<usize> = (0..len).collect();
             let expected: Vec<usize> = items.iter().map(|item| item * 3).collect();
             assert_eq!(map(&items, 4, |item| item * 3), expected);
-            map_into(&items, 4, &mut reused, |item| item * 3);
-            assert_eq!(reused, expected);
         }
     }
 

@@ -183,7 +183,11 @@ pub trait Scene: Geometry + Sync {
 
     /// Replaces `slides` with what [`Self::slide`] gives for each cast, as [`Self::cast_batch`] does.
     fn slide_batch(&self, casts: &[Cast], slides: &mut Vec<Slide<Self::Part>>) {
-        threads::map_into(casts, MIN_CASTS_PER_TASK, slides, |&cast| self.slide(cast));
+        slides.resize(casts.len(), Slide::unmoved([0.0; 3]));
+        let len = threads::task_len(casts.len(), MIN_CASTS_PER_TASK);
+        threads::for_each(casts.chunks(len).zip(slides.chunks_mut(len)), |(casts, slides)| {
+            casts.iter().zip(slides).for_each(|(&cast, slide)| *slide = self.slide(cast));
+        });
     }
 
     /// Moves a sphere or a capsule to the nearest place where it overlaps nothing solid. This is sound in sharp corners,

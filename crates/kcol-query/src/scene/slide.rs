@@ -89,8 +89,7 @@ pub(crate) fn slide_among<S: Geometry + ?Sized>(
 ) -> Slide<S::Part> {
     let (start, goal) = (cast.sphere().center, wide(cast.end()));
     let Some(shape) = cast.moved_shape(goal - wide(start)).filter(|_| cast.is_valid()) else {
-        let (floor, wall, types) = (None, None, Mask::NONE);
-        return Slide { position: start, grounded: false, floor, wall, types, squeezed: false, stopped_short: true };
+        return Slide::unmoved(start);
     };
     let mover = &mut *scratch!(Mover);
     mover.slide_capsule(obstacles, shape, goal);

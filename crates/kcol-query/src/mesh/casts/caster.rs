@@ -75,7 +75,7 @@ impl Caster<'_> {
                 lanes &= may_hit.to_bitmask() as u8;
                 while lanes != 0 && limit >= 0.0 {
                     let prism = prisms[lanes.trailing_zeros() as usize % LANES];
-                    if let Some(t) = mesh.time_of_impact(path, cast.types(mesh), prism) {
+                    if let Some(t) = mesh.time_of_impact(path, cast.filter.types(mesh), prism) {
                         limit = visit(t, prism) as f32;
                     }
                     lanes &= lanes - 1;
@@ -147,7 +147,8 @@ impl Caster<'_> {
     pub fn time_by_mover(&self, shape: &DCapsule, prism: u32) -> Option<f64> {
         let Self { instance, cast, path } = *self;
         let radius = (shape.radius / instance.greatest_scale()) as f32;
-        let selection = Selection { two_sided: cast.two_sided, ..Selection::new(cast.types(instance.mesh), radius) };
+        let selection =
+            Selection { two_sided: cast.two_sided, ..Selection::new(cast.filter.types(instance.mesh), radius) };
         let mut obstacle = instance.obstacle(prism, selection, |corner| instance.to_world(corner))?;
         obstacle.make_solid(cast.two_sided || instance.mesh.is_two_sided(prism));
         shape.time_of_impact(path.step(), obstacle)

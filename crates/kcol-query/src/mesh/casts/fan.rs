@@ -27,7 +27,7 @@ pub(super) fn fan_len(mesh: &Mesh, casts: &[Cast]) -> Option<usize> {
     }
     let leader = casts.first().filter(|cast| cast.is_ray())?;
     let follows = |cast: &&Cast| {
-        (cast.sphere() == leader.sphere()) & !cast.is_capsule() & (cast.types(mesh) == leader.types(mesh))
+        (cast.sphere() == leader.sphere()) & !cast.is_capsule() & (cast.filter.types(mesh) == leader.filter.types(mesh))
     };
     Some(casts.iter().take(PACKET_LEN).take_while(follows).count()).filter(|&len| len >= MIN_FAN_LEN)
 }
@@ -68,7 +68,7 @@ impl Packet {
             return false;
         }
 
-        let types = casts[0].types(mesh);
+        let types = casts[0].filter.types(mesh);
         let start = transpose::splat_row(simd, self.packed[0].0[0]);
         let none = SureHits { prisms: u32x8::splat(simd, FirstHit::NONE.prism), earliest: one + one };
         let mut sure_hits = [none; FAN_VECTORS];

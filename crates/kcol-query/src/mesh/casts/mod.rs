@@ -18,7 +18,7 @@ use kcol_narrow::cast::{PackedCast, Path};
 use ray::RaySearch;
 
 use super::Mesh;
-use crate::{Cast, Hit, Mask};
+use crate::{Cast, Hit};
 
 impl Mesh {
     /// The first hit. The lowest prism wins a tie.
@@ -76,11 +76,6 @@ impl Mesh {
 
 /// A cast in the forms that culling reads, given its path against the mesh.
 impl Cast {
-    #[inline(always)]
-    fn types(&self, mesh: &Mesh) -> Mask {
-        self.filter.types(mesh)
-    }
-
     /// A cast between points subtracts them in `f32`, so that the traversal need not wait for the path in `f64`.
     #[inline(always)]
     fn step(&self, path: &Path) -> Vec3A {

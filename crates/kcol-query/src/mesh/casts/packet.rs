@@ -90,7 +90,7 @@ fn test_exactly<const ANY: bool>(
     for (&query, &prism) in pairs.queries().iter().zip(pairs.prisms()) {
         let index = query as usize % PACKET_LEN;
         let first = &mut firsts[index];
-        let types = casts[index].types(mesh);
+        let types = casts[index].filter.types(mesh);
         if query & SURE != 0 && mesh.store.has_type(prism, types) {
             first.add_sure::<ANY>(mesh, &paths[index], prism);
         } else if !(ANY && first.is_found()) {

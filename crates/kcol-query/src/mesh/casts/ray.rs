@@ -72,7 +72,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
         let crossing = Crossing::of(&fields, transpose::splat_row(simd, start), transpose::splat_row(simd, step));
         lanes &= crossing.may_hit.to_bitmask() as u8;
         // Few lanes are left by now, and a mesh may have no type to leave out.
-        let unwanted = mesh.types & !cast.types(mesh);
+        let unwanted = mesh.types & !cast.filter.types(mesh);
         if unwanted != Mask::NONE {
             for lane in set_bits(lanes.into()) {
                 lanes &= !(u8::from(mesh.store.has_type(prisms[lane % LANES], unwanted)) << lane);
@@ -94,7 +94,7 @@ impl<const ANY: bool> RaySearch<'_, ANY> {
             if sure >> lane & 1 != 0 {
                 first.add_sure::<ANY>(mesh, path, prisms[lane]);
             } else {
-                *first = first.with_exact_test(mesh, path, cast.types(mesh), prisms[lane]);
+                *first = first.with_exact_test(mesh, path, cast.filter.types(mesh), prisms[lane]);
             }
             lanes &= lanes - 1;
         }
