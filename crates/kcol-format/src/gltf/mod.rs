@@ -19,7 +19,7 @@ use buffers::{Buffers, LoadFile};
 use container::GltfFile;
 use instancing::Instancing;
 use json::Json;
-use primitive::{Deformation, Primitive};
+use primitive::Primitive;
 use rustc_hash::FxHashMap;
 use scene::Hierarchy;
 use skin::Skin;
@@ -110,11 +110,7 @@ fn read_scene<'a>(data: &'a [u8], load_file: LoadFile<'a>) -> Result<NamedTriang
         let instancing = Instancing::of(instance.node, &buffers)?;
         for primitive in primitives {
             let transforms = instancing.transforms().map(|transform| instance.transform * transform);
-            primitive.append_triangles(
-                &Deformation { skin, morph_weights: &morph_weights },
-                transforms,
-                &mut model.corners,
-            )?;
+            primitive.append_triangles(skin, &morph_weights, transforms, &mut model.corners)?;
             model.is_double_sided.resize(model.corners.len(), primitive.is_double_sided);
             model
                 .part_of

@@ -18,12 +18,6 @@ enum Topology {
     Fan,
 }
 
-/// How a node deforms its mesh.
-pub struct Deformation<'a> {
-    pub skin: Option<&'a Skin>,
-    pub morph_weights: &'a [f32],
-}
-
 /// A morph target's displacements, and its weight.
 type Target<'a> = (Accessor<'a>, f64);
 
@@ -89,15 +83,16 @@ impl<'a, 'b> Primitive<'a, 'b> {
     /// A transform that mirrors a triangle reverses its winding, to keep its front.
     pub fn append_triangles(
         &self,
-        pose: &Deformation<'_>,
+        skin: Option<&Skin>,
+        morph_weights: &[f32],
         transforms: impl Iterator<Item = DMat4>,
         triangles: &mut Vec<[Vec3; 3]>,
     ) -> Result<()> {
-        let targets = self.active_targets(pose.morph_weights)?;
+        let targets = self.active_targets(morph_weights)?;
         if self.positions.has_no_data() && targets.is_empty() {
             return Err(self.json.error("has no plain positions"));
         }
-        let skin = pose.skin.filter(|_| self.is_skinned());
+        let skin = skin.filter(|_| self.is_skinned());
         let influences = if skin.is_some() { Influences::all_of(self.attributes, self.buffers)? } else { Vec::new() };
         for transform in transforms {
             let is_node_mirrored = transform.determinant() < 0.0;

@@ -116,7 +116,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn statement<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), ObjFault> {
+    fn statement(&mut self, line: usize, words: &mut Words<'_, '_>) -> Result<(), ObjFault> {
         let keyword = words.keyword();
         let is = |name: &str| keyword.eq_ignore_ascii_case(name.as_bytes());
         match keyword {
@@ -146,7 +146,7 @@ impl Reader {
         Ok(())
     }
 
-    fn face<'a>(&mut self, line: usize, words: &mut Words<'a, '_, impl words::Lines<'a>>) -> Result<(), ObjFault> {
+    fn face(&mut self, line: usize, words: &mut Words<'_, '_>) -> Result<(), ObjFault> {
         let start = self.corners.len();
         let count = self.vertices.len();
         while let Some(index) = words.index()? {

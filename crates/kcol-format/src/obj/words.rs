@@ -6,18 +6,16 @@ use super::ObjFault;
 use crate::text::{self, is_blank};
 
 /// The numbered lines that follow a statement's first.
-pub trait Lines<'a>: Iterator<Item = (usize, &'a [u8])> {}
-
-impl<'a, T: Iterator<Item = (usize, &'a [u8])>> Lines<'a> for T {}
+type Lines<'a, 'l> = &'l mut dyn Iterator<Item = (usize, &'a [u8])>;
 
 /// The unread part of a statement.
-pub struct Words<'a, 'l, L> {
+pub struct Words<'a, 'l> {
     rest: &'a [u8],
-    following: &'l mut L,
+    following: Lines<'a, 'l>,
 }
 
-impl<'a, 'l, L: Lines<'a>> Words<'a, 'l, L> {
-    pub fn new(line: &'a [u8], following: &'l mut L) -> Self {
+impl<'a, 'l> Words<'a, 'l> {
+    pub fn new(line: &'a [u8], following: Lines<'a, 'l>) -> Self {
         Self { rest: line, following }
     }
 
