@@ -24,7 +24,7 @@ const MAX_STARTS: u32 = 4;
 const MAX_WIDTH: u32 = 24;
 /// The same for a large tree, in which a level that is this wide has many wider ones below it.
 const MAX_WIDTH_IN_LARGE_TREE: u32 = 5;
-const MIN_NODES_IN_LARGE_TREE: usize = 4096;
+const MIN_NODES_IN_LARGE_TREE: usize = 32_768;
 
 /// Where any hit will do, this many prisms are worth a test, although they do not fill a vector.
 const MIN_PRISMS_TO_PAUSE: usize = LANES / 2;
