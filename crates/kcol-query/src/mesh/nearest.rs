@@ -2,8 +2,8 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x8};
-use kcol_core::lanes::{for_each_within, pick};
-use kcol_core::{DVec3, wide};
+use kcol_core::lanes::{first_bits, for_each_within, pick};
+use kcol_core::{DVec3, LANES, wide};
 use kcol_mover::{ContactPlane, DCapsule};
 use kcol_narrow::transpose;
 
@@ -55,17 +55,13 @@ impl Instance<'_> {
             // In the frame of a tiny object, a gap can be too long to square, and then counts as infinite.
             if reach <= Sphere::LIMIT { reach } else { f32::INFINITY }
         };
-        dispatch!(mesh.store.level, simd => mesh.bvh.nearest(
-            simd,
-            axis.bounds(),
-            wanted,
-            reach(limit),
-            #[inline(always)]
-            |prisms, lanes| {
+        let mut try_prisms = |prisms: &[u32; LANES], lanes: u8| {
+            dispatch!(mesh.store.level, simd => {
                 let gaps = axis.least_gap(&transpose::prisms(simd, pick(mesh.store.prisms(), prisms)));
                 for_each_within(gaps, mask32x8::from_bitmask(simd, lanes.into()), reach(least.0), |lane| {
                     let prism = prisms[lane];
-                    if let Some(distance) = self.distance_to(prism, shape)
+                    if mesh.store.has_type(prism, types)
+                        && let Some(distance) = self.distance_to(prism, shape)
                         && (distance, Some(prism)) < least
                         && accepts(prism)
                     {
@@ -73,8 +69,25 @@ impl Instance<'_> {
                     }
                     reach(least.0)
                 })
-            },
-        ));
+            })
+        };
+        dispatch!(mesh.store.level, simd => {
+            // Most points that are asked about are near a surface, and then one cell of the grid has the answer.
+            let (mut reach, mut searched) = (reach(limit), -1.0);
+            let extent = axis.half_axis.length() + axis.radius + mesh.max_slack;
+            let within = reach.min(mesh.grid_radius() - extent);
+            let sphere = Sphere::new(axis.middle, within + extent);
+            if within > 0.0 && let Some(mut survivors) = mesh.grid_survivors(simd, sphere) {
+                while survivors.any() {
+                    let (prisms, len) = survivors.take();
+                    reach = try_prisms(&prisms, first_bits(len));
+                }
+                searched = within;
+            }
+            if reach > searched {
+                mesh.bvh.nearest(simd, axis.bounds(), wanted, reach, &mut try_prisms);
+            }
+        });
         least.1
     }
 

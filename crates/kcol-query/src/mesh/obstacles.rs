@@ -6,7 +6,7 @@ use kcol_bvh::{Pairs, TraversalScratch};
 use kcol_core::lanes::{first_bits, pack, pick};
 use kcol_core::threads::Borrowed;
 use kcol_core::{DMat3, DVec3, LANES, Vec3, scratch};
-use kcol_grid::PlaneMargins;
+use kcol_grid::{PlaneMargins, Survivors};
 use kcol_mover::{Obstacle, ObstacleId, Priority, Region, Sides};
 use kcol_narrow::{ContactMode, CullCapsule, LocalTriangle, PackedPrism, RuleSet, transpose};
 use kcol_pipeline::compactor::Compactor;
@@ -17,6 +17,9 @@ use crate::{Mask, Sphere};
 
 /// The mover meets triangles, and not the thickness behind them. Culling under this rule leaves the thickness out.
 const TRIANGLES_ONLY: ContactMode<()> = ContactMode::Moving(());
+
+/// Culling pads a radius for rounding, and this leaves room for that.
+const GRID_RADIUS_SHARE: f32 = 0.995;
 
 /// Which of a mesh's triangles become obstacles, and as what. Those that are not solid are only reported.
 #[derive(Clone, Copy, Debug)]
@@ -175,24 +178,33 @@ impl Instance<'_> {
 }
 
 impl Mesh {
+    /// The largest radius that [`Self::grid_survivors`] takes. It is negative if there is no grid.
+    #[inline(always)]
+    pub(super) fn grid_radius(&self) -> f32 {
+        self.grid.as_ref().map_or(-1.0, |grid| grid.max_radius() * GRID_RADIUS_SHARE)
+    }
+
+    /// The prisms whose triangles may reach into a sphere, unless the grid cannot tell.
+    #[inline(always)]
+    pub(super) fn grid_survivors<S: Simd>(&self, simd: S, sphere: Sphere) -> Option<Survivors<'_, S>> {
+        let (grid, radius) = (self.grid.as_ref()?, self.store.rules.cull_radius(sphere.radius, ContactMode::Still));
+        grid.cull(simd, &grid.locate(simd, sphere.center.into()), PlaneMargins { front: radius, behind: radius })
+    }
+
     /// Adds the prisms that a capsule may touch. Returns `false` if the grid cannot serve the `sphere` around it.
     #[inline(always)]
     fn gather_from_grid(&self, sphere: Sphere, capsule: &CullCapsule, pairs: &mut Pairs) -> bool {
-        let radius = self.store.rules.cull_radius(sphere.radius, ContactMode::Still);
-        let Some(grid) = self.grid.as_ref().filter(|grid| radius <= grid.max_radius()) else { return false };
-        dispatch!(self.store.level, simd => {
-            let location = grid.locate(simd, sphere.center.into());
-            let Some(mut survivors) = grid.cull(simd, &location, PlaneMargins { front: radius, behind: radius }) else {
-                return false;
-            };
-            // The grid's planes are coarse, and an obstacle costs more to prepare than a vector of prisms does to test.
-            while survivors.any() {
-                let (prisms, len) = survivors.take();
-                let kept = self.may_touch(simd, sphere, capsule, &prisms).to_bitmask() as u8 & first_bits(len);
-                pairs.append_vector(0, pack(u32x8::simd_from(simd, prisms), kept).into(), kept.count_ones() as usize);
-            }
-            true
-        })
+        sphere.radius <= self.grid_radius()
+            && dispatch!(self.store.level, simd => {
+                let Some(mut survivors) = self.grid_survivors(simd, sphere) else { return false };
+                // The grid's planes are coarse, and an obstacle costs more to prepare than a vector of prisms does to test.
+                while survivors.any() {
+                    let (prisms, len) = survivors.take();
+                    let kept = self.may_touch(simd, sphere, capsule, &prisms).to_bitmask() as u8 & first_bits(len);
+                    pairs.append_vector(0, pack(u32x8::simd_from(simd, prisms), kept).into(), kept.count_ones() as usize);
+                }
+                true
+            })
     }
 
     /// Drops the prisms that a capsule clearly does not touch.
