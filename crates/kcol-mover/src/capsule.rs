@@ -59,8 +59,10 @@ impl DCapsule {
     }
 
     /// Where it is from `other`.
+    #[inline]
     pub fn gap(&self, other: &Self) -> Gap {
-        let [own, others] = self.nearest_along(other);
+        let are_spheres = self.half_axis == DVec3::ZERO && other.half_axis == DVec3::ZERO;
+        let [own, others] = if are_spheres { [0.0; 2] } else { self.nearest_along(other) };
         let center = other.middle + other.half_axis * others;
         let offset = self.middle + self.half_axis * own - center;
         let (distance, radii) = (offset.length(), self.radius + other.radius);

@@ -38,7 +38,7 @@ pub(crate) struct Carried {
     list: Vec<Carry>,
     next: Vec<Carry>,
     slots: Vec<(u32, Option<(ObjectId, u32)>)>,
-    /// For each slot, whether its body has momentum.
+    /// For each slot in this step, whether its body has momentum. It is empty if none has.
     has_momentum: Vec<bool>,
 }
 
@@ -47,10 +47,24 @@ impl Carried {
         self.list.binary_search_by_key(&id, |carry| carry.id).ok().map(|at| &self.list[at])
     }
 
-    /// The velocity that a body has besides its own.
+    /// The motion that a body has besides its own.
     #[inline]
-    pub fn velocity_of(&self, id: BodyId) -> Vec3A {
-        self.get(id).map_or(Vec3A::ZERO, |carry| carry.drift.velocity)
+    pub fn drift_of(&self, id: BodyId) -> Drift {
+        self.get(id).map_or(Drift::default(), |carry| carry.drift)
+    }
+
+    /// Notes which slots have momentum.
+    pub fn begin_step(&mut self, bodies: &Arena<BodyId, BodyEntry>) {
+        self.has_momentum.clear();
+        for slot in self.list.iter().filter(|carry| carry.is_momentum).filter_map(|carry| bodies.index_of(carry.id)) {
+            self.has_momentum.resize(bodies.len(), false);
+            self.has_momentum[slot] = true;
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_momentum(&self, slot: usize) -> bool {
+        self.has_momentum.get(slot) == Some(&true)
     }
 
     pub fn forget(&mut self, id: BodyId) {
@@ -66,24 +80,14 @@ impl Carried {
 
     /// Has bodies meet at their true speeds where one of them has momentum. That leaves out the vertical part, since one
     /// that lands on another is then carried with it.
-    pub fn add_momentum_to<'a>(
-        &mut self,
-        constraints: impl Iterator<Item = &'a mut Constraint>,
-        bodies: &Arena<BodyId, BodyEntry>,
-        crowd: Crowd<'_>,
-    ) {
-        let mut slots =
-            self.list.iter().filter(|carry| carry.is_momentum).filter_map(|carry| bodies.index_of(carry.id)).peekable();
-        if slots.peek().is_none() {
+    pub fn add_momentum_to(&self, constraints: &mut [Constraint], crowd: Crowd<'_>) {
+        if self.has_momentum.is_empty() {
             return;
         }
-        self.has_momentum.clear();
-        self.has_momentum.resize(bodies.len(), false);
-        slots.for_each(|slot| self.has_momentum[slot] = true);
         for constraint in constraints {
             let pair = constraint.contact.bodies.map(|slot| slot as usize);
             if let Some(slot) = pair.into_iter().find(|&slot| self.has_momentum[slot]) {
-                let [first, second] = pair.map(|slot| self.velocity_of(crowd.ids[slot]));
+                let [first, second] = pair.map(|slot| self.drift_of(crowd.ids[slot]).velocity);
                 let up = crowd.entries[slot].own_up().unwrap_or(crowd.up);
                 constraint.add_velocity((second - first).reject_from_normalized(up.into()));
             }
@@ -106,7 +110,7 @@ impl Carried {
         for &(slot, exit) in &self.slots {
             let id = bodies.as_slices().0[slot as usize];
             let floor = self.drift_of_floor(&bodies.values()[slot as usize], bodies, geometry);
-            let before = self.get(id).map_or(Drift::default(), |carry| carry.drift);
+            let before = self.drift_of(id);
             let entry = &mut bodies.as_mut_slices().1[slot as usize];
             let is_momentum = !entry.state.is_supported();
             let drift = if is_momentum {
@@ -116,10 +120,9 @@ impl Carried {
             };
             if drift != Drift::default() || exit.is_some() {
                 self.next.push(Carry { id, drift, is_momentum, exit });
-                // Only the mover adds momentum, and only a body that it moves keeps its exit.
-                let needs_mover = is_momentum || exit.is_some();
-                entry.state.can_be_proved &= !needs_mover;
-                entry.state.is_at_rest &= !needs_mover;
+                // Only a body that the mover moves keeps its exit.
+                entry.state.can_be_proved &= exit.is_none();
+                entry.state.is_at_rest &= exit.is_none() && !is_momentum;
             }
         }
         self.next.sort_unstable_by_key(|carry| carry.id);
@@ -132,8 +135,11 @@ impl Carried {
             && let Some(lower) = bodies.get(id)
         {
             let state = &lower.state;
-            return Drift { shift: state.position - state.start, velocity: state.velocity + self.velocity_of(id) }
-                .if_finite();
+            return Drift {
+                shift: state.position - state.start,
+                velocity: state.velocity + self.drift_of(id).velocity,
+            }
+            .if_finite();
         }
         entry.state.carrier.and_then(|id| drift_of_object(geometry, id, entry.state.position)).unwrap_or_default()
     }

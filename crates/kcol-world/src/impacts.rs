@@ -4,13 +4,14 @@
 //! do for a body that goes further than its own size: it may have bounced on the way, and what it hits first hides what
 //! is behind. Such a body's pairs are tested here, along their routes and in order of time.
 
-use kcol_core::{DVec3, Vec3};
+use kcol_core::{DVec3, Vec3, threads};
 
 use crate::Kind;
 use crate::body_entry::BodyEntry;
-use crate::pairs::Crowd;
 use crate::pairs::exact::{self, Impact};
+use crate::pairs::{Crowd, passes_within};
 use crate::solver::Constraint;
+use crate::step::first_of;
 
 /// A route is bent if it strays from the straight line by this many of the body's smallest radius. An impact stops a body
 /// only if the rest of the step would take it as many further in.
@@ -20,7 +21,7 @@ const SLIGHT: f64 = 0.5;
 const LEAST_DEPTH: f32 = 1.0 / 1024.0;
 
 /// Impacts within this fraction of a step are simultaneous.
-const SAME_TIME: f64 = 1e-6;
+const SAME_TIME: f32 = 1e-6;
 
 /// What is known of a body's route.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +30,7 @@ enum Progress {
     Straight,
     Bent,
     /// At this fraction of the step.
-    Stopped(f64),
+    Stopped(f32),
 }
 
 /// Where a body is to end its move.
@@ -49,10 +50,39 @@ pub(crate) struct Impacts {
     pub corners: Vec<Vec3>,
     /// For each slot.
     progress: Vec<Progress>,
+    parts: Vec<Part>,
     /// The impacts of fast bodies, in order of time.
     impacts: Vec<([u32; 2], Impact)>,
     /// The pairs that have been taken from the narrow phase.
     taken: Vec<[u32; 2]>,
+}
+
+/// What has been found in one part of the pairs, on cache lines of its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct Part {
+    /// The index of each pair with a fast body.
+    fast_pairs: Vec<usize>,
+    impacts: Vec<([u32; 2], Impact)>,
+}
+
+impl Part {
+    fn find(&mut self, pairs: &[[u32; 2]], progress: &[Progress], crowd: Crowd<'_>) {
+        // Which pairs have a fast body is unpredictable, so this does not branch on it.
+        self.fast_pairs.resize(pairs.len(), 0);
+        let mut len = 0;
+        for (at, pair) in pairs.iter().enumerate() {
+            let [a, b] = pair.map(|slot| matches!(progress[slot as usize], Progress::Slow));
+            self.fast_pairs[len] = at;
+            len += usize::from(!(a & b));
+        }
+        self.fast_pairs.truncate(len);
+        for pair in self.fast_pairs.iter().map(|&at| pairs[at]) {
+            if (is_rerouted(progress, pair) || passes_fast(pair, crowd)) && are_solid(pair, crowd) {
+                self.impacts.extend(deep_impact(pair, crowd).map(|impact| (pair, impact)));
+            }
+        }
+    }
 }
 
 impl Impacts {
@@ -74,18 +104,19 @@ impl Impacts {
             self.progress[slot as usize] = if is_bent { Progress::Bent } else { Progress::Straight };
             is_any_bent |= is_bent;
         }
-        let are_solid = |pair: &[u32; 2]| {
-            pair.iter().all(|&slot| crowd.entries[slot as usize].given.kind == Kind::Solid) && !crowd.are_kin(*pair)
-        };
-        let has_fast = |pair: &&[u32; 2]| pair.iter().any(|&slot| self.progress[slot as usize] != Progress::Slow);
-        for &pair in pairs.iter().flatten().filter(has_fast).filter(|pair| are_solid(pair)) {
-            self.impacts.extend(deep_impact(pair, crowd).map(|impact| (pair, impact)));
-        }
+        let parts = first_of(&mut self.parts, pairs.len());
+        threads::for_each(parts.iter_mut().zip(&*pairs), |(part, pairs)| part.find(pairs, &self.progress, crowd));
+        parts.iter_mut().for_each(|part| self.impacts.append(&mut part.impacts));
         self.impacts.sort_unstable_by(|a, b| a.1.time.total_cmp(&b.1.time).then(a.0.cmp(&b.0)));
         self.stop_bodies(crowd);
         if is_any_bent || !self.stops.is_empty() {
-            let is_taken = |pair: &mut [u32; 2]| is_rerouted(&self.progress, *pair) && are_solid(pair);
-            pairs.iter_mut().for_each(|pairs| self.taken.extend(pairs.extract_if(.., is_taken)));
+            for (pairs, part) in pairs.iter_mut().zip(&self.parts) {
+                for &at in part.fast_pairs.iter().rev() {
+                    if is_rerouted(&self.progress, pairs[at]) && are_solid(pairs[at], crowd) {
+                        self.taken.push(pairs.swap_remove(at));
+                    }
+                }
+            }
             self.impacts.retain(|&(pair, _)| is_rerouted(&self.progress, pair));
             self.impacts.sort_unstable_by_key(|&(pair, _)| pair);
         }
@@ -95,7 +126,7 @@ impl Impacts {
     fn stop_bodies(&mut self, crowd: Crowd<'_>) {
         let Self { stops, corners, progress, impacts, .. } = self;
         impacts.retain(|&(pair, ref impact)| {
-            let is_over = |slot: u32| matches!(progress[slot as usize], Progress::Stopped(time) if time + SAME_TIME < impact.time);
+            let is_over = |slot: u32| matches!(progress[slot as usize], Progress::Stopped(time) if time + SAME_TIME < impact.time as f32);
             if pair.into_iter().any(is_over) {
                 return false;
             }
@@ -114,7 +145,7 @@ impl Impacts {
                     corners.extend(passed.chain([position]).map(|corner| corner.as_vec3()));
                     let distance = impact.time * route.length();
                     stops.push(Stop { slot: pair[side], position, distance, corners: first..corners.len() });
-                    progress[pair[side] as usize] = Progress::Stopped(impact.time);
+                    progress[pair[side] as usize] = Progress::Stopped(impact.time as f32);
                 }
             }
             true
@@ -140,26 +171,30 @@ impl Impacts {
     }
 }
 
+/// Whether two bodies come near on straight routes, while one goes further past the other than the smaller is large.
+/// Otherwise they meet as slow bodies do, however fast they go together.
+#[inline]
+fn passes_fast(pair: [u32; 2], crowd: Crowd<'_>) -> bool {
+    let [a, b] = pair.map(|slot| &crowd.entries[slot as usize].state);
+    let (offset, radii) = (a.position - b.position, [a.collider.radius, b.collider.radius]);
+    let step = offset - (a.start - b.start);
+    step.length() > radii[0].min(radii[1])
+        && passes_within(offset.to_array().into(), step.to_array().into(), radii[0] + radii[1])
+}
+
 /// The first impact of two bodies, if the rest of the step would take them well into each other.
 fn deep_impact(pair: [u32; 2], crowd: Crowd<'_>) -> Option<Impact> {
     let entries @ [a, b] = pair.map(|slot| &crowd.entries[slot as usize]);
     let least = slight(a).min(slight(b));
-    let is_bent = a.state.path.is_some() || b.state.path.is_some();
-    let (offset, step) =
-        (a.state.position - b.state.position, (a.state.position - a.state.start) - (b.state.position - b.state.start));
-    let may_meet = crate::pairs::passes_within(
-        offset.to_array().into(),
-        step.to_array().into(),
-        a.state.collider.radius + b.state.collider.radius,
-    );
-    if !is_bent && (!may_meet || f64::from(step.length()) <= least) {
-        return None;
-    }
     let impact = exact::first_impact(entries, entries.map(|entry| crowd.route_of(entry)))?;
     let normal = exact::contact_at(pair, &impact, crowd).normal.as_dvec3();
     let depth = (impact.steps[1] - impact.steps[0]).dot(normal) * (1.0 - impact.time);
     // No later test would find a bent route's impact, however slight.
     (depth > least || entries.iter().any(|entry| crowd.route_of(entry).bend() > slight(entry))).then_some(impact)
+}
+
+fn are_solid(pair: [u32; 2], crowd: Crowd<'_>) -> bool {
+    pair.iter().all(|&slot| crowd.entries[slot as usize].given.kind == Kind::Solid) && !crowd.are_kin(pair)
 }
 
 fn is_rerouted(progress: &[Progress], pair: [u32; 2]) -> bool {

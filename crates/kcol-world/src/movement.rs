@@ -102,7 +102,7 @@ impl Movement {
         bodies.log.stopped_short.retain(|&slot| slot != stop.slot);
         entry.body.position = (start + step * (stop.distance as f32 / step.length()).min(1.0)).into();
         (entry.body.velocity, entry.state.position) = (entry.given.velocity, start);
-        entry.state.carrier = entry.last_carrier;
+        (entry.state.carrier, entry.state.can_be_proved) = (entry.last_carrier, false);
         self.move_alone(index, bodies);
 
         let entry = &mut bodies.entries[index];
@@ -176,6 +176,7 @@ impl Movement {
             entry.state.position = goal;
             entry.state.is_newly_placed = true;
         }
+        let starts_outside = entry.state.can_be_proved && entry.has_same_shape() && entry.has_same_filter();
         let before = entry.begin_move(bodies.is_own);
         entry.take_shape(bodies.geometry);
         let meets_meshes = entry.given.kind != Kind::Trigger && is_valid(goal);
@@ -183,7 +184,7 @@ impl Movement {
         if meets_meshes {
             self.counts.moves += 1;
             let carry = bodies.carried.get(bodies.ids[index]);
-            let context = Context { geometry: bodies.geometry, is_own: bodies.is_own, carry };
+            let context = Context { geometry: bodies.geometry, is_own: bodies.is_own, carry, starts_outside };
             is_clear = self.mover.run(entry, &before, context, bodies.log);
         } else {
             (entry.state.position, entry.state.velocity) = (goal, entry.body.velocity.into());

@@ -20,6 +20,7 @@ pub struct Placement {
 
 impl Placement {
     /// Whether anything can touch an object that is placed so.
+    #[inline]
     pub fn is_valid(&self) -> bool {
         self.position.is_finite() && self.scale.is_finite() && self.least_scale() >= MIN_SCALE.into()
     }
@@ -64,9 +65,10 @@ impl Placement {
     }
 
     /// A box in the world around a box in the object's frame, or an empty one if that is not finite.
+    #[inline]
     pub fn bounds_to_world(self, [min, max]: [DVec3; 2]) -> Aabb {
-        let center = self.to_world(0.5 * (min + max));
-        let half = self.matrix().abs() * (0.5 * (max - min));
+        let matrix = self.matrix();
+        let (center, half) = (matrix * (0.5 * (min + max)) + self.position, matrix.abs() * (0.5 * (max - min)));
         // A margin for rounding in the transform. Without it a ray could miss a flat mesh's box.
         let half = half + 1e-5 * (center.abs() + half + self.position.abs()).max_element();
         let [min, max] = [center - half, center + half].map(|corner| corner.as_vec3());

@@ -64,8 +64,8 @@ impl Proved<'_> {
             main_record = std::hint::select_unpredictable(number == main, record, main_record);
             types |= Mask::of(attribute);
         }
-        // A bounce off a wall turns the move.
-        if !(are_floors || are_walls && entry.body.bounce <= 0.0) {
+        // A bounce off a wall turns the move, and only the mover tells what has stopped a momentum.
+        if !(are_floors || are_walls && entry.body.bounce <= 0.0) | (self.nearby.has_momentum & (met != 0)) {
             log.rewind(first_record);
             return false;
         }

@@ -31,7 +31,7 @@ type Numbers = [u32; MAX_FACES.next_power_of_two()];
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub struct Nearby {
-    /// How far its carrier takes the body.
+    /// How far its carrier or its momentum takes the body.
     pub carry: Vec3A,
     /// How many radii the turning of objects can add to a centre's move.
     pub swing: f32,
@@ -40,13 +40,15 @@ pub struct Nearby {
     pub len: u32,
     /// Whether it may have a carry, or triangles that are [`Placed`].
     pub has_placed: bool,
+    pub has_momentum: bool,
     /// The numbers that [`Faces`] knows them by. A list that is too long to be tried wraps around.
     faces: Numbers,
 }
 
 impl Default for Nearby {
     fn default() -> Self {
-        Self { carry: Vec3A::ZERO, swing: 0.0, types: Mask::NONE, len: 0, has_placed: false, faces: Numbers::default() }
+        let (carry, faces) = (Vec3A::ZERO, Numbers::default());
+        Self { carry, swing: 0.0, types: Mask::NONE, len: 0, has_placed: false, has_momentum: false, faces }
     }
 }
 
@@ -157,7 +159,7 @@ impl Nearby {
             }
         }
         (self.len, self.types) = (list.len as u32, list.types);
-        (self.carry, self.swing, self.has_placed) = (Vec3A::ZERO, 0.0, false);
+        (self.carry, self.swing, self.has_placed, self.has_momentum) = (Vec3A::ZERO, 0.0, false, false);
     }
 
     /// Finds a move's triangles by any means, and adds those of objects to `placed`. Returns `false` if the move is not one
@@ -166,7 +168,7 @@ impl Nearby {
     pub fn fill(
         &mut self,
         entry: &BodyEntry,
-        is_own: bool,
+        (is_own, momentum): (bool, Option<Vec3A>),
         geometry: &StaticGeometry,
         GatherScratch { gatherer, near }: &mut GatherScratch,
         placed: &mut Vec<Placed>,
@@ -174,7 +176,7 @@ impl Nearby {
         let (shape, start, mask) = (entry.given.shape.compound(), entry.state.position, entry.body.mask);
         let objects = geometry.objects.values();
         let carrier = entry.state.carrier.filter(|_| is_own).and_then(|id| geometry.carrier_index(id));
-        let carry = carrier.map_or(Vec3A::ZERO, |index| geometry.shift_at(index, start));
+        let carry = carrier.map_or(momentum.unwrap_or_default(), |index| geometry.shift_at(index, start));
         let step = Vec3A::from(entry.body.position) - start + carry;
         let region = Region::of(entry, step);
         if !region.is_short(shape.largest_radius) {
@@ -218,8 +220,8 @@ impl Nearby {
             }
         }
         (self.len, self.types) = (list.len as u32, list.types);
-        let has_placed = carrier.is_some() || !near.is_empty() || course.has_two_sided();
-        (self.carry, self.swing, self.has_placed) = (carry, swing, has_placed);
+        let has_placed = carrier.is_some() || momentum.is_some() || !near.is_empty() || course.has_two_sided();
+        (self.carry, self.swing, self.has_placed, self.has_momentum) = (carry, swing, has_placed, momentum.is_some());
         // A body whose carrier has left it behind has a step that only the mover adds up exactly.
         self.len > 0 || carrier.is_none()
     }

@@ -49,7 +49,7 @@ impl Prover {
         let mut order = Order::default();
         let free = dispatch!(level, simd => self.look_up(simd, batch, bodies, &mut order));
         for number in set_bits(free) {
-            move_freely(batch[number] as usize, bodies);
+            move_freely(batch[number] as usize, self.nearby[number].carry, bodies);
         }
         free | dispatch!(level, simd => self.prove(simd, batch, bodies, &order.sorted()))
     }
@@ -68,9 +68,11 @@ impl Prover {
         let mut free = 0;
         for (number, (&index, nearby)) in batch.iter().zip(&mut self.nearby).enumerate() {
             let (entry, located, lane) = (&bodies.entries[index as usize], &cells[number / LANES], number % LANES);
-            if located.served >> lane & 1 != 0 && entry.state.carrier.is_none() {
+            let has_momentum = is_own & bodies.carried.has_momentum(bodies.first + index as usize);
+            let momentum = || has_momentum.then(|| bodies.carried.drift_of(bodies.ids[index as usize]).shift);
+            if located.served >> lane & 1 != 0 && entry.state.carrier.is_none() && !has_momentum {
                 nearby.fill_from_cell(simd, &geometry.course, (located, lane), entry.body.mask);
-            } else if !nearby.fill(entry, is_own, geometry, &mut self.scratch, &mut self.placed) {
+            } else if !nearby.fill(entry, (is_own, momentum()), geometry, &mut self.scratch, &mut self.placed) {
                 continue;
             }
             prefetch(entry.footing());
@@ -100,12 +102,13 @@ impl Prover {
     }
 }
 
-/// Makes a move that has no triangle near.
+/// Makes a move that has no triangle near. `shift` is how far the body's momentum takes it besides.
 #[inline(always)]
-fn move_freely(index: usize, bodies: &mut Bodies<'_>) {
+fn move_freely(index: usize, shift: Vec3A, bodies: &mut Bodies<'_>) {
     let entry = &mut bodies.entries[index];
     let before = entry.begin_move(bodies.is_own);
-    (entry.state.position, entry.state.velocity) = (Vec3A::from(entry.body.position), entry.body.velocity.into());
+    (entry.state.position, entry.state.velocity) =
+        (Vec3A::from(entry.body.position) + shift, entry.body.velocity.into());
     entry.state.room = lanes::MAX_PUSH * entry.given.shape.compound().smallest_radius;
     bodies.end_move(index, &before);
 }

@@ -35,13 +35,15 @@ pub(crate) struct Context<'a> {
     /// Whether it is the move that the caller asked for. Otherwise it is a push, and the objects have stopped.
     pub is_own: bool,
     pub carry: Option<&'a Carry>,
+    /// Whether the body is known to start outside every solid.
+    pub starts_outside: bool,
 }
 
 impl BodyMover {
     /// Moves a body. Returns whether it is known to end clear of the meshes, which a proof of its next move takes for granted.
     #[inline(never)]
     pub fn run(&mut self, entry: &mut BodyEntry, before: &Before, context: Context<'_>, log: &mut Log) -> bool {
-        let Context { geometry, is_own, carry } = context;
+        let Context { geometry, is_own, carry, starts_outside } = context;
         let underfoot = entry.character.as_mut().map(|own| std::mem::take(&mut own.underfoot)).unwrap_or_default();
         let momentum = carry.filter(|carry| carry.is_momentum).map(|carry| carry.drift).unwrap_or_default();
         let body_shift = entry.character.as_ref().and_then(|own| own.floor_shift);
@@ -59,6 +61,8 @@ impl BodyMover {
         let mut blocked = carry
             .and_then(|carry| carry.exit)
             .and_then(|(id, prism)| Some([geometry.objects.index_of(id)? as u32, prism]));
+        // No substep brings a face as far as a centre, so such a body can get into a solid only by being squeezed.
+        let mut is_outside = starts_outside && entry.is_swept() && !plan.has_reappeared;
 
         for substep in 1..=plan.substeps {
             let times = [substep - 1, substep].map(|done| f64::from(done) / f64::from(plan.substeps));
@@ -70,7 +74,7 @@ impl BodyMover {
                 gait.carry(&mut scene, carry, times[0]);
             }
             scene.time = Some(times[1]);
-            if plan.has_solids {
+            if plan.has_solids && !is_outside {
                 blocked = gait.leave_solids(entry, &mut scene, blocked, times);
             }
             match &mut gait {
@@ -85,6 +89,7 @@ impl BodyMover {
                     }
                     let goal = (plan.substeps == 1 && carry == DVec3::ZERO).then_some(ends[1]);
                     sliding.advance(&mut scene, goal, plan.substeps - substep + 1, times[1]);
+                    is_outside &= !sliding.mover.is_squeezed();
                 }
             }
         }

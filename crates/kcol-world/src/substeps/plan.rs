@@ -24,6 +24,8 @@ pub struct Plan {
     pub thickness: f32,
     /// Whether any has an inside.
     pub has_solids: bool,
+    /// Whether any comes too fast for substeps, and so may end around the body.
+    pub has_reappeared: bool,
 }
 
 impl Plan {
@@ -41,7 +43,8 @@ impl Plan {
         let carry = |point: DVec3| geometry.carry(carrier, point, [0.0, 1.0]) + shift;
         let origins = between(ends).union(between(ends.map(|end| end + carry(ends[0]))));
         let max_approach = SUBSTEP_RADII * f64::from(shape.smallest_radius);
-        let mut plan = Self { substeps: 1, approach: 0.0, thickness: geometry.course.thickness(), has_solids: false };
+        let thickness = geometry.course.thickness();
+        let mut plan = Self { substeps: 1, approach: 0.0, thickness, has_solids: false, has_reappeared: false };
         for &index in scene.find_objects(origins.grown(entry.state.collider.radius + shape.largest_radius)) {
             let other = &geometry.objects.values()[index as usize];
             plan.thickness = plan.thickness.max(other.given.mesh.thickness() * other.placement.greatest_scale() as f32);
@@ -52,6 +55,8 @@ impl Plan {
                     + motion.fastest_turn() * f64::from(entry.state.collider.radius);
                 if approach <= MAX_APPROACH * f64::from(shape.smallest_radius) {
                     plan.approach = approach.max(plan.approach);
+                } else {
+                    plan.has_reappeared = true;
                 }
             }
         }
