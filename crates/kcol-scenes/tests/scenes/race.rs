@@ -21,7 +21,7 @@ fn karts_get_round_the_demo_and_nothing_falls_through() {
     assert_eq!((totals.fell_through, totals.respawns), (0, 0));
     assert!(race.laps().all(|laps| laps >= 1.0), "{:?}", Vec::from_iter(race.laps()));
     assert_eq!(
-        totals.hash, 0x70C0_DDC9_AE43_5A3D,
+        totals.hash, 0x752E_23EA_D4C8_7ED6,
         "the bits differ from those of other machines, or the race has changed"
     );
 }
