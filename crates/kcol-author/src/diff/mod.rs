@@ -101,10 +101,10 @@ pub fn diff(before: &Source, after: &Source, options: &DiffOptions) -> Result<Di
         diff.changed.extend(has_changed.then_some(pair));
         diff.unchanged += usize::from(!has_moved && !has_changed);
     }
-    diff.added.sort_by_key(|face| face.prism);
-    diff.removed.sort_by_key(|face| face.prism);
-    diff.moved.sort_by_key(|change| change.before.prism);
-    diff.changed.sort_by_key(|change| change.before.prism);
+    for (faces, pairs) in [(&mut diff.added, &mut diff.moved), (&mut diff.removed, &mut diff.changed)] {
+        faces.sort_unstable_by_key(|face| face.prism);
+        pairs.sort_unstable_by_key(|change| change.before.prism);
+    }
     Ok(diff)
 }
 

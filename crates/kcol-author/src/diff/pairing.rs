@@ -44,17 +44,17 @@ pub fn pair_up<'a>(old: &'a [Triangle], new: &'a [Triangle]) -> Pairing<'a> {
     let same_shape = |a: &Triangle, b: &Triangle| a.shifts_onto(b, b.centroid - a.centroid);
 
     let mut pairing = Pairing::of_identical(old, new);
-    pairing.pass(SAME_PLACE, |a, b| same_attribute(a, b) && a.coincides_with(b));
-    pairing.pass(SAME_PLACE, Triangle::coincides_with);
+    pairing.pass(SAME_PLACE, &|a, b| same_attribute(a, b) && a.coincides_with(b));
+    pairing.pass(SAME_PLACE, &Triangle::coincides_with);
     // If all the rest moved together, then the nearest triangle of the same shape may well be another one.
     if pairing.removed.len() == pairing.added.len() {
         let shift = mean_centroid(&pairing.added) - mean_centroid(&pairing.removed);
-        pairing.pass(Search { shift, ..SAME_PLACE }, |a, b| same_attribute(a, b) && a.shifts_onto(b, shift));
+        pairing.pass(Search { shift, ..SAME_PLACE }, &|a, b| same_attribute(a, b) && a.shifts_onto(b, shift));
     }
-    pairing.pass(NEARBY, same_shape);
-    pairing.pass(SAME_SIZE, |a, b| same_attribute(a, b) && same_shape(a, b));
-    pairing.pass(NEARBY, |a, b| same_attribute(a, b) && a.reshapes_into(b));
-    pairing.pass(NEARBY, Triangle::reshapes_into);
+    pairing.pass(NEARBY, &same_shape);
+    pairing.pass(SAME_SIZE, &|a, b| same_attribute(a, b) && same_shape(a, b));
+    pairing.pass(NEARBY, &|a, b| same_attribute(a, b) && a.reshapes_into(b));
+    pairing.pass(NEARBY, &Triangle::reshapes_into);
     pairing
 }
 
@@ -79,9 +79,9 @@ impl<'a> Pairing<'a> {
     }
 
     /// Pairs the leftover triangles that are `alike`, the closest pairs first.
-    fn pass(&mut self, search: Search, alike: impl Fn(&Triangle, &Triangle) -> bool + Sync) {
+    fn pass(&mut self, search: Search, alike: &(dyn Fn(&Triangle, &Triangle) -> bool + Sync)) {
         let mut free = Sweep::new(&self.added, search);
-        let first_choices = threads::map(&self.removed, 256, |old| free.closest(old, &alike));
+        let first_choices = threads::map(&self.removed, 256, |old| free.closest(old, alike));
         let mut choices: Vec<(usize, Candidate)> =
             first_choices.into_iter().enumerate().filter_map(|(index, choice)| Some((index, choice?))).collect();
         choices.sort_by(|a, b| a.1.distance.total_cmp(&b.1.distance));
@@ -90,7 +90,7 @@ impl<'a> Pairing<'a> {
         for (index, first_choice) in choices {
             let old = self.removed[index];
             let is_free = free.sorted.contains(&first_choice.entry);
-            if let Some(choice) = if is_free { Some(first_choice) } else { free.closest(old, &alike) } {
+            if let Some(choice) = if is_free { Some(first_choice) } else { free.closest(old, alike) } {
                 free.sorted.remove(&choice.entry);
                 self.pairs.push((old, self.added[choice.entry.1]));
                 is_paired[index] = true;
@@ -124,7 +124,7 @@ impl<'t> Sweep<'t> {
     }
 
     /// The closest free triangle within the search radius that is `alike`.
-    fn closest(&self, old: &Triangle, alike: &impl Fn(&Triangle, &Triangle) -> bool) -> Option<Candidate> {
+    fn closest(&self, old: &Triangle, alike: &dyn Fn(&Triangle, &Triangle) -> bool) -> Option<Candidate> {
         let key = (self.search.key)(old) + self.search.shift;
         let radius = (self.search.radius)(old);
         let middle = place(key);
