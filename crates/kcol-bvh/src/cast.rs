@@ -87,10 +87,7 @@ pub struct SegmentPacket {
 }
 
 impl QueryPacket for SegmentPacket {
-    #[inline(always)]
-    fn max_steps(&self) -> usize {
-        MAX_WIDTH * PACKET_LEN
-    }
+    const MAX_STEPS: usize = MAX_WIDTH * PACKET_LEN;
 
     #[inline(always)]
     fn len(&self) -> usize {

@@ -23,10 +23,7 @@ impl Node {
 }
 
 impl QueryPacket for BoxPacket {
-    #[inline(always)]
-    fn max_steps(&self) -> usize {
-        usize::MAX
-    }
+    const MAX_STEPS: usize = usize::MAX;
 
     #[inline(always)]
     fn len(&self) -> usize {

@@ -62,7 +62,7 @@ impl TraversalScratch {
 /// Up to [`PACKET_LEN`] queries.
 pub(crate) trait QueryPacket {
     /// The traversal is abandoned once a level has more steps than this.
-    fn max_steps(&self) -> usize;
+    const MAX_STEPS: usize;
 
     fn len(&self) -> usize;
 
@@ -85,7 +85,7 @@ impl Bvh {
         (0..)
             .zip(&mut scratch.steps.ensure_len(step_count)[..step_count])
             .for_each(|(query, step)| *step = Child::ROOT.0 | query);
-        while (1..=packet.max_steps()).contains(&step_count) {
+        while (1..=P::MAX_STEPS).contains(&step_count) {
             let nodes = &self.nodes[..];
             let met = scratch.met.ensure_len((step_count + 1) * LANES);
             let mut len = 0;

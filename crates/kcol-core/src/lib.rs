@@ -7,6 +7,7 @@ mod abridged;
 pub mod attribute;
 mod capsule;
 mod clip;
+mod clone;
 pub mod console;
 mod disjoint_sets;
 mod error;

@@ -5,7 +5,6 @@
 //! The order of every operation matters, and so does which of them are fused.
 
 mod check;
-mod clone;
 mod collision;
 mod course;
 mod log;

@@ -1,6 +1,5 @@
 //! A mesh that moves on the course.
 
-use crate::clone::impl_clone;
 use crate::pose::Placement;
 use crate::{GameCache, Pose, Square};
 
@@ -71,6 +70,15 @@ impl ObjectState {
     }
 }
 
-impl_clone!(ObjectState { pose, velocity, is_pose_pending, reached_at, is_enabled, meshes, mesh_in_use, square });
+kcol_core::impl_clone!(ObjectState {
+    pose,
+    velocity,
+    is_pose_pending,
+    reached_at,
+    is_enabled,
+    meshes,
+    mesh_in_use,
+    square
+});
 
-impl_clone!(MeshState { placement, cache });
+kcol_core::impl_clone!(MeshState { placement, cache });

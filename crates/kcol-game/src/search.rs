@@ -2,7 +2,6 @@
 
 use kcol_core::{Prism, Sphere, Vec3, Vec3A, Vec4, console};
 
-use crate::clone::impl_clone;
 use crate::{GameMesh, ObjectState, Pose};
 
 /// The game starts a mesh's box inside out, at this distance from the origin.
@@ -175,4 +174,4 @@ impl Search {
     }
 }
 
-impl_clone!(Search { sphere, slots, count, is_empty_fill });
+kcol_core::impl_clone!(Search { sphere, slots, count, is_empty_fill });

@@ -1,8 +1,7 @@
 //! The vector nearest to a wanted one that lies in several half-spaces.
 
 use arrayvec::ArrayVec;
-use kcol_core::DVec3;
-use kcol_core::threads::{Borrowed, ScratchSlot};
+use kcol_core::{DVec3, scratch};
 
 use crate::order::greater;
 
@@ -144,13 +143,12 @@ pub(crate) fn push_within(
 /// The shortest push that leaves some planes, each given by its unit normal and the depth behind it. If there is no
 /// room, it ends midway between them.
 pub fn least_push(planes: impl Iterator<Item = (DVec3, f64)> + Clone) -> DVec3 {
-    thread_local!(static SPACES: ScratchSlot<Vec<HalfSpace>> = const { ScratchSlot::new(None) });
     let Some((normal, deepest)) = planes.clone().max_by(|a, b| a.1.total_cmp(&b.1)) else { return DVec3::ZERO };
     // Most often, leaving the deepest leaves them all.
     if planes.clone().all(|(other, depth)| other == normal || other.dot(normal) * deepest >= depth) {
         return normal * deepest;
     }
-    let spaces = &mut *Borrowed::from_slot(&SPACES);
+    let spaces = &mut *scratch!(Vec<HalfSpace>);
     spaces.clear();
     let limits = PushLimits { length: MAX_PUSH_DEPTHS * deepest, overlap: deepest, slack: deepest / 2048.0 };
     push_within(spaces, planes, limits).unwrap_or_default()

@@ -53,6 +53,13 @@ pub struct Mover {
     passing: Option<(DVec3, f64)>,
 }
 
+/// A point in a move that it can go back to.
+pub(crate) struct Mark {
+    pub position: DVec3,
+    touched: usize,
+    legs: usize,
+}
+
 impl Mover {
     /// Begins a move at `position`.
     #[inline]
@@ -162,16 +169,24 @@ impl Mover {
 
     /// Slides by `push`, and stays there if that takes it at least `least` that way. Returns whether it does.
     pub fn try_slide(&mut self, scene: &mut dyn Obstacles, push: DVec3, least: f64) -> bool {
-        let (start, touched, legs) = (self.position, self.touched.list.len(), self.path.len());
-        self.slide(scene, start + push);
-        let is_there = (self.position - start).dot(push) >= least * push.length();
+        let start = self.mark();
+        self.slide(scene, start.position + push);
+        let is_there = (self.position - start.position).dot(push) >= least * push.length();
         if !is_there {
-            self.position = start;
-            self.touched.list.truncate(touched);
-            self.path.truncate(legs);
+            self.rewind(start);
         }
         self.forget_obstacles();
         is_there
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { position: self.position, touched: self.touched.list.len(), legs: self.path.len() }
+    }
+
+    pub(crate) fn rewind(&mut self, mark: Mark) {
+        self.position = mark.position;
+        self.touched.list.truncate(mark.touched);
+        self.path.truncate(mark.legs);
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.

@@ -71,15 +71,4 @@ impl SphereList {
     }
 }
 
-impl Clone for SphereList {
-    fn clone(&self) -> Self {
-        Self { vectors: self.vectors.clone(), len: self.len }
-    }
-
-    /// Keeps the buffer, which a derived one would not.
-    #[inline]
-    fn clone_from(&mut self, source: &Self) {
-        self.vectors.clone_from(&source.vectors);
-        self.len = source.len;
-    }
-}
+kcol_core::impl_clone!(SphereList { vectors, len });

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 
 use kcol_broad::Layers;
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{Aabb, AabbA, DVec3, Mask, Surfaces, Vec3, wide};
+use kcol_core::{Aabb, AabbA, DVec3, Mask, Surfaces, Vec3, scratch, wide};
 use kcol_mover::{ContactPlane, DCapsule, Obstacle, ObstacleId, Obstacles, Priority, Region, SurfaceResponse};
 use kcol_query::scene::{Exit, Gatherer, Instance, Selection, is_floor};
 
@@ -114,10 +113,9 @@ impl<'a> BodyObstacles<'a> {
 
     /// Sets the exit, if any of some hitboxes is in a solid. See [`Exit::find`].
     pub fn find_exit(&mut self, hitboxes: impl Iterator<Item = DCapsule> + Clone, before: Option<[u32; 2]>) {
-        thread_local!(static NEAR: ScratchSlot<Vec<u32>> = const { ScratchSlot::new(None) });
         let Self { geometry, layers, time, .. } = *self;
         let objects = |bounds: Aabb, visit: &mut dyn FnMut(Instance<'_>)| {
-            let near = &mut *Borrowed::from_slot(&NEAR);
+            let near = &mut *scratch!(Vec<u32>);
             geometry.find_objects(bounds.into(), layers, near);
             near.iter().for_each(|&index| geometry.with_object_at(index, time.unwrap_or(1.0), &mut *visit));
         };

@@ -143,12 +143,9 @@ impl Carried {
         }
         entry.state.carrier.and_then(|id| drift_of_object(geometry, id, entry.state.position)).unwrap_or_default()
     }
-
-    /// Copies what a later step depends on, and keeps its buffers.
-    pub fn copy_from(&mut self, source: &Self) {
-        self.list.clone_from(&source.list);
-    }
 }
+
+kcol_core::impl_clone!(Carried { list; ..Self::default() });
 
 /// The motion of an object at `point`, if it moves.
 fn drift_of_object(geometry: &StaticGeometry, id: ObjectId, point: Vec3A) -> Option<Drift> {

@@ -185,13 +185,10 @@ impl Log {
     pub fn path(&self, index: Index) -> &[Vec3] {
         self.paths.get(index.0 as usize).map_or(&[], |span| &self.corners[span.range()])
     }
-
-    /// Copies what outcomes read, and keeps its buffers.
-    pub fn copy_from(&mut self, source: &Self) {
-        self.records.clone_from(&source.records);
-        self.stopped_short.clone_from(&source.stopped_short);
-    }
 }
+
+// A copy has what outcomes read.
+kcol_core::impl_clone!(Log { records, stopped_short; ..Self::default() });
 
 impl Record {
     /// One of the mover's contacts.

@@ -79,12 +79,19 @@ pub(crate) struct Meeting {
     pub is_leaving: bool,
 }
 
+/// A body that is in a trigger or a zone, and the fraction of the step at which it came.
+#[derive(Clone, Copy)]
+struct Visit {
+    pair: (Sensor, BodyId),
+    time: f32,
+}
+
 /// The visits of this step and the last, each in order of sensor and body.
 #[derive(Default)]
 pub(crate) struct Visits {
-    current: Vec<(Sensor, BodyId, f32)>,
-    last: Vec<(Sensor, BodyId, f32)>,
-    entries: Vec<(f32, Sensor, BodyId)>,
+    current: Vec<Visit>,
+    last: Vec<Visit>,
+    entries: Vec<Visit>,
     near: Vec<u32>,
 }
 
@@ -95,8 +102,8 @@ impl Visits {
     }
 
     pub fn add(&mut self, sensor: Sensor, body: BodyId, Meeting { time, is_leaving }: Meeting) {
-        if !(is_leaving && has(&self.last, sensor, body)) {
-            self.current.push((sensor, body, time));
+        if !(is_leaving && has(&self.last, (sensor, body))) {
+            self.current.push(Visit { pair: (sensor, body), time });
         }
     }
 
@@ -109,7 +116,7 @@ impl Visits {
         geometry.find_objects(entry.bounds(log.path(entry.state.path)), entry.given.layers, &mut near);
         for &index in &near {
             let zone = Sensor::Zone(geometry.objects.as_slices().0[index as usize]);
-            let depth = if has(&self.last, zone, id) { 0.0 } else { ENTRY_DEPTH };
+            let depth = if has(&self.last, (zone, id)) { 0.0 } else { ENTRY_DEPTH };
             if let Some(meeting) = meet_zone(entry, Route::of(entry, log), geometry, index, depth) {
                 self.add(zone, id, meeting);
             }
@@ -120,37 +127,27 @@ impl Visits {
     /// Reports how this step's visits differ from the last's.
     pub fn list_events(&mut self, events: &mut Vec<Event>) {
         let Self { current, last, entries, .. } = self;
-        current.sort_unstable_by_key(|&(sensor, body, _)| (sensor, body));
-        debug_assert!(current.array_windows().all(|[a, b]| (a.0, a.1) != (b.0, b.1)), "a body would enter twice");
+        current.sort_unstable_by_key(|visit| visit.pair);
+        debug_assert!(current.array_windows().all(|[a, b]| a.pair != b.pair), "a body would enter twice");
         events.clear();
-        events.extend(last.iter().filter(|visit| !has(current, visit.0, visit.1)).map(
-            |&(sensor, body, _)| match sensor {
-                Sensor::Trigger(trigger) => Event::Exit { trigger, body },
-                Sensor::Zone(zone) => Event::ExitZone { zone, body },
-            },
-        ));
-        entries.clear();
-        entries.extend(
-            current
-                .iter()
-                .filter(|visit| !has(last, visit.0, visit.1))
-                .map(|&(sensor, body, time)| (time, sensor, body)),
-        );
-        entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-        events.extend(entries.iter().map(|&(_, sensor, body)| match sensor {
-            Sensor::Trigger(trigger) => Event::Enter { trigger, body },
-            Sensor::Zone(zone) => Event::EnterZone { zone, body },
+        events.extend(last.iter().filter(|visit| !has(current, visit.pair)).map(|visit| match visit.pair {
+            (Sensor::Trigger(trigger), body) => Event::Exit { trigger, body },
+            (Sensor::Zone(zone), body) => Event::ExitZone { zone, body },
         }));
-    }
-
-    /// Copies what a later step depends on, and keeps its buffers.
-    pub fn copy_from(&mut self, source: &Self) {
-        self.current.clone_from(&source.current);
+        entries.clear();
+        entries.extend(current.iter().filter(|visit| !has(last, visit.pair)));
+        entries.sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.pair.cmp(&b.pair)));
+        events.extend(entries.iter().map(|visit| match visit.pair {
+            (Sensor::Trigger(trigger), body) => Event::Enter { trigger, body },
+            (Sensor::Zone(zone), body) => Event::EnterZone { zone, body },
+        }));
     }
 }
 
-fn has(visits: &[(Sensor, BodyId, f32)], sensor: Sensor, body: BodyId) -> bool {
-    visits.binary_search_by_key(&(sensor, body), |&(sensor, body, _)| (sensor, body)).is_ok()
+kcol_core::impl_clone!(Visits { current; ..Self::default() });
+
+fn has(visits: &[Visit], pair: (Sensor, BodyId)) -> bool {
+    visits.binary_search_by_key(&pair, |visit| visit.pair).is_ok()
 }
 
 /// How a body has met the object with this index, if that is a zone and the body has been `depth` radii into it. Its route

@@ -9,7 +9,6 @@ use kcol_narrow::{ContactMode, GameRules, RuleSet, transpose};
 
 use super::GameMesh;
 use super::nearby::{Nearby, Quad};
-use crate::clone::impl_clone;
 use kcol_pipeline::bounds::SphereLanes;
 use kcol_pipeline::collide::filter_contacts;
 use kcol_pipeline::single::cull_in_grid;
@@ -47,7 +46,7 @@ impl Default for GameCache {
     }
 }
 
-impl_clone!(GameCache { latest_fill, bound, mesh_prisms, prisms, types, quads });
+kcol_core::impl_clone!(GameCache { latest_fill, bound, mesh_prisms, prisms, types, quads });
 
 impl GameCache {
     /// An empty cache.

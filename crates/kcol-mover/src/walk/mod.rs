@@ -23,6 +23,7 @@ pub use settings::WalkSettings;
 use crate::extruded::Extruded;
 use crate::half_spaces::HalfSpace;
 use crate::hitbox::Tolerance;
+use crate::mover::Mark;
 use crate::sweep::Leg;
 use crate::{ContactPlane, DCapsule, Mover, Obstacles};
 
@@ -72,13 +73,6 @@ pub struct Walker {
     is_step_blocked: bool,
     /// Scratch space.
     spaces: Vec<HalfSpace>,
-}
-
-/// A point in a move that it can go back to.
-struct Mark {
-    position: DVec3,
-    touched: usize,
-    legs: usize,
 }
 
 impl Walker {
@@ -230,14 +224,8 @@ impl Walker {
         fraction
     }
 
-    fn mark(&self) -> Mark {
-        Mark { position: self.mover.position, touched: self.mover.touched.list.len(), legs: self.mover.path.len() }
-    }
-
     fn rewind(&mut self, scene: &mut dyn Obstacles, mark: Mark) {
-        self.mover.position = mark.position;
-        self.mover.touched.list.truncate(mark.touched);
-        self.mover.path.truncate(mark.legs);
+        self.mover.rewind(mark);
         self.mover.ensure_culled(&mut self.extruded(scene), DVec3::ZERO);
         self.mover.update_manifold();
         self.sort_contacts(scene);

@@ -4,7 +4,7 @@ use kcol_core::DVec3;
 
 use super::Walker;
 use super::footing::Footing;
-use crate::ContactPlane;
+use crate::{ContactPlane, Mover};
 
 impl Walker {
     /// What it stands on, with the normal of the surface and not of the contact.
@@ -22,24 +22,14 @@ impl Walker {
         self.obstructions().find(|contact| self.settings.is_walkable(-contact.normal))
     }
 
-    /// Everything that it has touched since [`Self::start`], once each.
-    pub fn touched(&self) -> &[ContactPlane] {
-        self.mover.touched()
+    /// The mover that has taken its legs, which knows what it has touched and whether it is squeezed.
+    pub fn mover(&self) -> &Mover {
+        &self.mover
     }
 
     /// Where its feet were at the end of each leg since [`Self::start`].
     pub fn path(&self) -> impl ExactSizeIterator<Item = DVec3> {
         self.mover.path().iter().map(|&middle| self.first_feet + (middle - self.capsule.middle))
-    }
-
-    /// Whether it is left overlapping something, for lack of room.
-    pub fn is_squeezed(&self) -> bool {
-        self.mover.is_squeezed()
-    }
-
-    /// Whether it has run out of legs before the end of its move.
-    pub fn has_stopped_short(&self) -> bool {
-        self.mover.has_stopped_short()
     }
 
     /// What is left of a velocity against the contacts that it ends with. On the ground, that is horizontal. In the

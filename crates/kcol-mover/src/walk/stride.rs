@@ -36,7 +36,7 @@ impl Walker {
     /// Takes a stride. If that ends further back than it began, it is undone and this returns `false`.
     fn try_stride(&mut self, scene: &mut dyn Obstacles, across: DVec3) -> bool {
         let start = self.mover.position;
-        let before = self.mark();
+        let before = self.mover.mark();
         let first_ground = self.ground;
         let mut wanted = across;
         let mut lifted = 0.0;
@@ -142,7 +142,7 @@ impl Walker {
 
     /// Ends a stride from `start`: brings the character down by up to `reach`, if that puts it on the ground.
     fn snap(&mut self, scene: &mut dyn Obstacles, start: DVec3, across: DVec3, reach: f64) {
-        let mark = self.mark();
+        let mark = self.mover.mark();
         let flush = self.tolerance().seam;
         let mut ground = self.fall(scene, reach + flush, Some(start));
         let moved = self.settings.horizontal(self.mover.position - start);

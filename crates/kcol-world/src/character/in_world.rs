@@ -3,8 +3,7 @@
 //! A character is a body whose one hitbox is a capsule, and which walks where other bodies slide.
 
 use arrayvec::ArrayVec;
-use kcol_core::threads::{Borrowed, ScratchSlot};
-use kcol_core::{AabbA, DVec3, Result, Sphere, Vec3A};
+use kcol_core::{AabbA, DVec3, Result, Sphere, Vec3A, scratch};
 use kcol_mover::{DCapsule, Mover, Obstacle, ObstacleId, Obstacles, Priority, Region, WalkSettings};
 use kcol_query::scene::{Geometry, Target};
 
@@ -80,11 +79,10 @@ impl World {
     /// As [`Character::set_height`], among the meshes and bodies that the character collides with. It also returns
     /// `false` if there is no such character.
     pub fn set_character_height(&mut self, id: BodyId, height: f32) -> Result<bool> {
-        thread_local!(static SCRATCH: ScratchSlot<GatherScratch> = const { ScratchSlot::new(None) });
         let Some(index) = self.bodies.index_of(id) else { return Ok(false) };
         let Some(mut own) = self.bodies.as_mut_slices().1[index].character.take() else { return Ok(false) };
         let entry = &self.bodies.values()[index];
-        let mut scratch = Borrowed::from_slot(&SCRATCH);
+        let mut scratch = scratch!(GatherScratch);
         let meshes = BodyObstacles::new(entry, &self.geometry, &mut scratch, None);
         let meshes = BodyObstacles { mask: entry.body.mask & own.character.mask, layers: entry.body.layers, ..meshes };
         let mut scene = Surroundings { world: self, meshes, id, body: &entry.body };
@@ -198,23 +196,7 @@ impl CharacterEntry {
     }
 }
 
-impl Clone for CharacterEntry {
-    fn clone(&self) -> Self {
-        Self {
-            character: self.character.clone(),
-            settings: self.settings,
-            walls: ArrayVec::new(),
-            underfoot: Vec::new(),
-            floor_shift: None,
-        }
-    }
-
-    /// Keeps the buffers, which a derived one would not.
-    fn clone_from(&mut self, source: &Self) {
-        self.character.clone_from(&source.character);
-        self.settings = source.settings;
-    }
-}
+kcol_core::impl_clone!(CharacterEntry { character, settings, walls, underfoot, floor_shift });
 
 /// The meshes and bodies that a character collides with.
 struct Surroundings<'a> {

@@ -1,11 +1,10 @@
 //! Pushes overlapping bodies apart, and passes velocity between them.
 //!
-//! `islands` shares the bodies among tasks, and each task solves a `group`. The groups stay until the next step, and a
-//! body's contacts with others are read from them when they are asked for.
+//! An island is the bodies that are joined by contacts, so no two affect each other. Each task solves a `group` of them.
+//! The groups stay until the next step, and a body's contacts with others are read from them when they are asked for.
 
 mod constraint;
 mod group;
-mod islands;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,8 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use constraint::Edge;
 pub(crate) use constraint::{Change, Constraint};
 use group::Group;
-use islands::Islands;
-use kcol_core::{Vec3A, threads};
+use kcol_core::{DisjointSets, Vec3A, threads};
 
 use crate::body_entry::BodyEntry;
 use crate::log::{Hitboxes, Log, Record};
@@ -30,7 +28,7 @@ const MAX_TASKS: usize = 16;
 /// Bodies are named here by their *slot*, which is their index in the world's list during the step.
 #[derive(Default)]
 pub(crate) struct Solver {
-    islands: Islands,
+    islands: DisjointSets,
     /// For each slot, its body and its group. Both are empty if the step had no contacts.
     keys: Vec<BodyId>,
     group_of: Vec<u8>,
@@ -46,19 +44,22 @@ impl Solver {
         let constraints = || found.iter().flat_map(|part| &part.constraints);
         let count = found.iter().map(|part| part.constraints.len()).sum();
         self.keys.clear();
+        self.group_of.clear();
         if count == 0 {
-            self.group_of.clear();
             self.group_count = 0;
             return false;
         }
         self.keys.extend(keys);
         self.group_of.resize(keys.len(), 0);
         self.group_count = threads::worker_count(count, MIN_CONSTRAINTS_PER_TASK).min(MAX_TASKS);
-        self.islands.assign(
-            constraints().map(|constraint| constraint.contact.bodies),
-            self.group_count,
-            &mut self.group_of,
-        );
+        if self.group_count > 1 {
+            self.islands.reset(keys.len());
+            constraints().map(|constraint| constraint.contact.bodies).for_each(|[a, b]| self.islands.join(a, b));
+            let groups_per_body = ((self.group_count as u64) << 32) / keys.len() as u64;
+            for (slot, group) in (0..).zip(&mut self.group_of) {
+                *group = ((u64::from(self.islands.root(slot)) * groups_per_body) >> 32) as u8;
+            }
+        }
         debug_assert!(
             constraints().all(|constraint| {
                 let [first, second] = constraint.contact.bodies.map(|body| self.group_of[body as usize]);

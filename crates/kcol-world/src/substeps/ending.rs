@@ -12,9 +12,7 @@ use crate::log::{Hitboxes, Index, Log, Record};
 pub struct Ending<'a> {
     position: DVec3,
     velocity: DVec3,
-    is_squeezed: bool,
-    has_stopped_short: bool,
-    touched: &'a [ContactPlane],
+    mover: &'a Mover,
     floor: Option<ContactPlane>,
     wall: Option<ContactPlane>,
 }
@@ -23,9 +21,7 @@ pub fn walked(walker: &mut Walker, velocity: DVec3) -> Ending<'_> {
     Ending {
         position: walker.feet(),
         velocity: walker.clip_velocity(velocity),
-        is_squeezed: walker.is_squeezed(),
-        has_stopped_short: walker.has_stopped_short(),
-        touched: walker.touched(),
+        mover: walker.mover(),
         floor: walker.floor(),
         wall: deepest(walker.walls()),
     }
@@ -37,15 +33,7 @@ pub fn slid<'a>(mover: &'a Mover, velocity: DVec3, scene: &BodyObstacles<'_>) ->
     // The floor that it ends on is the one to report, and to be carried by, even if one on the way was deeper.
     let floor = deepest(floors().filter(|contact| contact.is_final)).or_else(|| deepest(floors()));
     let wall = deepest(touched.iter().filter(|contact| is_wall(&scene.surfaces_of(contact), contact)));
-    Ending {
-        position: mover.position(),
-        velocity,
-        is_squeezed: mover.is_squeezed(),
-        has_stopped_short: mover.has_stopped_short(),
-        touched,
-        floor,
-        wall,
-    }
+    Ending { position: mover.position(), velocity, mover, floor, wall }
 }
 
 /// The first wins a tie.
@@ -60,11 +48,11 @@ pub fn report(entry: &mut BodyEntry, ending: &Ending<'_>, scene: &BodyObstacles<
     let state = &mut entry.state;
     state.position = ending.position.as_vec3a();
     state.velocity = ending.velocity.as_vec3a();
-    state.is_squeezed = ending.is_squeezed;
-    log.stopped_short.extend(ending.has_stopped_short.then_some(state.slot));
+    state.is_squeezed = ending.mover.is_squeezed();
+    log.stopped_short.extend(ending.mover.has_stopped_short().then_some(state.slot));
     let first_record = log.mark();
     // The solver has a character's contacts with bodies.
-    for contact in ending.touched.iter().filter(|contact| contact.id.priority != Priority::Body) {
+    for contact in ending.mover.touched().iter().filter(|contact| contact.id.priority != Priority::Body) {
         log.add(Record::of(contact, scene.part(contact.id)));
         state.types |= Mask::of(contact.id.attribute);
     }

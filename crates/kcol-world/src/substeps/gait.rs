@@ -38,7 +38,7 @@ impl<'a> Gait<'a> {
     ) -> Self {
         let position = entry.state.position.as_dvec3();
         if let Some(own) = &entry.character {
-            let stance = if entry.state.is_newly_placed { Stance::Placed } else { own.character.stance };
+            let stance = if entry.state.is_newly_placed { Stance::Placed } else { own.character.last.stance };
             walker.start(own.settings, position, stance);
             return Self::Walking(walker);
         }

@@ -106,7 +106,7 @@ impl BodyMover {
         entry.state.is_wedged |= is_wedged;
         report(entry, &ending, &scene, log);
         if let Some(own) = &mut entry.character {
-            own.character.hits.retain(|_| !is_own);
+            own.character.last.hits.retain(|_| !is_own);
             own.character.finish_move(&self.walker, &|id| scene.part(id), scene.exit.is_some());
             if is_own {
                 scene.underfoot = &[];
