@@ -15,7 +15,8 @@ use serde::Serialize;
 
 use crate::build::build_without;
 use crate::play::{bean_corners, faces, is_for_wii};
-use crate::{BuildOptions, Built, CheckOptions, CheckReport, Finding, FixChange, change, check, strays, triangles};
+use crate::{BuildOptions, Built, CheckOptions, CheckReport, Finding, FindingKind, FixChange};
+use crate::{change, check, strays, triangles};
 
 const DROPPED_STRAYS: &str = "dropped strays";
 
@@ -32,7 +33,8 @@ pub struct Fixed {
     pub changes: Vec<FixChange>,
     /// What [`check`] finds in the new file.
     pub report: CheckReport,
-    /// The findings of `report` that the source did not have.
+    /// The findings of `report` that the source did not have. A phantom counts only if a kart meets it, and its prism
+    /// had none.
     pub added: Vec<Finding>,
     /// What the author should know, a sentence each.
     pub warnings: Vec<String>,
@@ -209,7 +211,13 @@ fn added_findings(before: Option<CheckReport>, after: &CheckReport, numbers: &[u
     }
     let all = after.places.iter().flat_map(|place| place.findings.iter().map(|finding| (finding, place.is_reachable)));
     let is_new = |&(finding, is_reachable): &(&Finding, bool)| {
-        !known.contains(&(identity(finding, numbers.get(finding.prism as usize).copied()), is_reachable))
+        let identity = identity(finding, numbers.get(finding.prism as usize).copied());
+        match finding.kind {
+            // A phantom comes from a triangle's shape, which no fix changes. The octree decides only how far out it is
+            // found, so any new octree shows some and hides others, and tries a kart at other points of the rest.
+            FindingKind::Phantom => is_reachable && !known.contains(&(identity, false)),
+            _ => !known.contains(&(identity, is_reachable)),
+        }
     };
     all.filter(is_new).map(|(finding, _)| finding.clone()).collect()
 }

@@ -59,6 +59,17 @@ fn the_walls_that_a_course_made_soft_are_bean_corners_once_they_are_hard() {
 }
 
 #[test]
+fn a_new_octree_is_not_blamed_for_the_phantoms_of_thin_triangles() {
+    for name in ["desert.kcl", "castle-of-breakdown.kcl"] {
+        let Some(source) = open(name) else { return };
+        let fixed = author::fix(&source, &author::FixOptions::default()).unwrap();
+        let phantoms = |report: &CheckReport| of_kind(report, FindingKind::Phantom).len();
+        assert!((1..=phantoms(&check(&source))).contains(&phantoms(&fixed.report)), "{name}");
+        assert_eq!(fixed.added, [], "{name}");
+    }
+}
+
+#[test]
 fn every_cure_works_on_a_course_that_needs_them() {
     let Some(source) = open("lego-island.kcl") else { return };
     fix(&source, &[BeanCorner, HorizontalWall, Sliver, Degenerate, FaceDownRoad], |options| {
