@@ -118,7 +118,7 @@ test("a fix mends an archive, which downloads with the KMP that is on screen, or
 
   await open(page, { "bare.arc": archive({ "course.kcl": kcl() }), "new.kmp": newKmp });
   await build(page);
-  await expect(page.locator("#build-warnings")).toContainText("is not in the download");
+  await expect(page.locator("#build-warnings")).toContainText("new.kmp is not in the download");
 });
 
 test("a second fix lists every change, and no fix is lost unasked", async ({ page }) => {
@@ -165,4 +165,41 @@ test("a file that is opened during a fix joins it, or takes its place", async ({
   await startFix("b.kcl");
   await open(page, { "large.obj": Buffer.concat([MODEL, Buffer.alloc(2 ** 21, "# padding\n")]) });
   await expect(page.locator(".job")).toHaveCount(0);
+});
+
+test("nothing can be downloaded while a field is wrong, and building shows that field", async ({ page }) => {
+  await open(page, { "model.obj": MODEL });
+  await page.getByText("More options").click();
+  await setNumber(page, "Thickness", "-1");
+  await page.getByText("More options").click();
+  await page.getByRole("button", { name: "Build KCL" }).click();
+  await expect(page.getByRole("spinbutton", { name: "Thickness" })).toBeFocused();
+  await setNumber(page, "Thickness", "");
+  await build(page);
+
+  await setNumber(page, "Thickness", "-1");
+  await page.getByRole("radiogroup", { name: "Bean corners" }).getByLabel("Keep").check();
+  await expect(page.getByRole("button", { name: "Download model.kcl" })).toBeDisabled();
+  await setNumber(page, "Thickness", "");
+  expect((await download(page, "model.kcl")).equals(kcl())).toBe(true);
+});
+
+test("Undo during a build goes back only that step", async ({ page }) => {
+  await open(page, { "model.obj": MODEL });
+  await build(page);
+  await stallNext(page, "build");
+  await page.getByLabel("Drop slivers").check();
+  await expect(page.locator("#jobs")).toContainText("Building model.obj");
+  await page.getByRole("button", { name: "Undo" }).click();
+  await expect(page.locator(".job")).toHaveCount(0);
+  await expect(page.getByLabel("Drop slivers")).not.toBeChecked();
+  await expect(page.getByRole("button", { name: "Download model.kcl" })).toBeEnabled();
+});
+
+test("a KCL that is exported again goes into its track as before", async ({ page }) => {
+  await open(page, { "a.kcl": kcl(), "track.szs": track() });
+  await build(page);
+  await pickFiles(page, { "a.kcl": kcl(square(8000, "sand_F0004")) });
+  await expect(surfaces(page)).toHaveText(["04 heavy off road"]);
+  expect(attributesOf("track.szs", await download(page, "track.szs"))).toEqual([4, 4]);
 });

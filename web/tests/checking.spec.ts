@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 
 import { MODEL, kcl, kmp } from "./courses";
-import { answer, build, download, open, pickFiles, picture, showTab, test } from "./page";
+import { answer, build, download, filesInUse, open, pickFiles, picture, showTab, test } from "./page";
 
 test("choosing a place flies there, and the probe repeats its fault", async ({ page }) => {
   await open(page, { "a.kcl": kcl(), "a.kmp": kmp() });
@@ -61,8 +61,55 @@ test("a place that is marked as intended stays quiet after a build, and no mark 
   expect(marks.toString()).toMatch(/^kind,x,y,z\nbean_corner,/);
   await remove.click();
   await expect(list).toContainText("Bean corner");
-  await pickFiles(page, { "bad.csv": Buffer.from("no") });
-  await expect(page.locator("#check-summary")).toContainText("bad.csv: line 1");
   await pickFiles(page, { "model.intended.csv": marks });
   await expect(page.locator("#check-others-label")).toContainText("marked as intended");
+  await pickFiles(page, { "bad.csv": Buffer.from("no") });
+  await expect(page.getByRole("alert")).toContainText("bad.csv: line 1");
+  await expect(remove).toBeVisible();
+  await expect(list).toContainText("Open rim");
+});
+
+test("marks are read in any encoding that the command reads, and keep their bytes when one is added", async ({
+  page,
+}) => {
+  const text = "bean_corner;2000;1000;0;Brücke";
+  const utf16 = (text: string) => Buffer.from(text, "utf16le");
+  const encodings = {
+    "latin.csv": (text: string) => Buffer.from(text, "latin1"),
+    "little.csv": (text: string) => utf16(`\uFEFF${text}`),
+    "big.csv": (text: string) => utf16(`\uFEFF${text}`).swap16(),
+  };
+  const list = page.locator("#check-list");
+  for (const [name, encode] of Object.entries(encodings)) {
+    await open(page, { [`${name}.obj`]: MODEL, [name]: encode(text) });
+    await showTab(page, "Check");
+    await expect(list).toContainText("Open rim");
+    await expect(list).not.toContainText("Bean corner");
+    await page.keyboard.press("n");
+    await page.getByRole("button", { name: "Mark as intended" }).click();
+    const marks = await download(page, name, "marks");
+    const start = encode(`${text}\nopen_rim,`);
+    expect(marks.subarray(0, start.length)).toEqual(start);
+    await expect(page.locator("#check-summary")).toContainText("Nothing is wrong");
+  }
+});
+
+test("marks that are opened first wait for their course, and a check with no KMP says so", async ({ page }) => {
+  await pickFiles(page, { "marks.csv": Buffer.from("bean_corner,2000,1000,0") });
+  await open(page, { "model.obj": MODEL });
+  await expect(filesInUse(page)).toHaveText(["Modelmodel.obj", "Marksmarks.csv×"]);
+  const summary = page.locator("#check-summary");
+  await expect(summary).toContainText("With no KMP");
+  await pickFiles(page, { "a.kmp": kmp() });
+  await expect(summary).toContainText(/Choose one to fly there\.$/);
+});
+
+test("findings name the model's objects after a build that drops triangles", async ({ page }) => {
+  const dropped = "usemtl line_F0003\nf 1 1 1\nf 1 1 1\n";
+  await open(page, { "model.obj": Buffer.from(MODEL.toString().replace("usemtl road", `${dropped}usemtl road`)) });
+  await page.getByRole("radiogroup", { name: "Bean corners" }).getByLabel("Keep").check();
+  await build(page);
+  await expect(page.locator("#course-size")).toContainText("6 prisms");
+  const beans = page.locator("#check-list details", { hasText: "Bean corner" });
+  await expect(beans.locator(".place .name")).toHaveText(["wall_F000C"]);
 });

@@ -133,6 +133,11 @@ impl Built {
         self.numbers.len()
     }
 
+    /// For each prism, the index in the source of the triangle or prism that it was made from.
+    pub fn source_indices(&self) -> &[u32] {
+        &self.numbers
+    }
+
     /// The file as the game will read it.
     pub(crate) fn decode(&self) -> Result<Kcl> {
         Kcl::read(&self.bytes, Some(self.game)).map_err(Error::limit)

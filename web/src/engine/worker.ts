@@ -19,9 +19,10 @@ import {
   isArchive,
   kclsIn,
   kindsInKmp,
+  validateMarks,
 } from "#engine";
 
-import type { Marks, NamedFile } from "../project/project";
+import type { NamedFile } from "../project/project";
 
 /** All that a worker needs to open a course. */
 export interface CourseFiles {
@@ -100,7 +101,9 @@ const api = {
 
   describe: () => ({ ...course.describe(), kmp: course.kmp(), kindsInKmp: kindsInKmp() }),
 
-  check: (marks: Marks | undefined) => course.check(marks?.name ?? "", marks?.text ?? ""),
+  validateMarks: ({ name, bytes }: NamedFile) => validateMarks(name, bytes),
+
+  check: (marks: Uint8Array = new Uint8Array()) => course.check(marks),
 
   /** This uses up the archive, so a worker builds only once. */
   build: (options: BuildOptions, kmp: Uint8Array | undefined) => buildCourse(source, options, track, kmp),

@@ -30,9 +30,14 @@ export function connectBuild(viewer: Viewer, workspace: Workspace): void {
     }
     last = shown;
     button("build-undo").hidden = !workspace.canUndo;
-    // Until a change is on screen, the download would not be what the controls say.
-    for (const download of node("build-downloads").querySelectorAll("button")) download.disabled = workspace.isBusy;
+    enableDownloads(workspace);
   });
+}
+
+/** While a field is wrong, or until a change is on screen, the download would not be what the controls say. */
+function enableDownloads(workspace: Workspace): void {
+  const isStale = workspace.isBusy || !byId("build-form", HTMLFormElement).checkValidity();
+  for (const download of node("build-downloads").querySelectorAll("button")) download.disabled = isStale;
 }
 
 /** The way to read a model applies at once. So does every option, once there is a build. */
@@ -41,6 +46,9 @@ function connectForm(workspace: Workspace): void {
   let inForm: Pick<Project, "reading" | "build"> | undefined;
   const apply = (builds: boolean) => {
     const { project } = workspace;
+    // The browser can point at a wrong field only if it is in sight.
+    form.querySelector("details:has(:invalid)")?.setAttribute("open", "");
+    enableDownloads(workspace);
     if (!project || !form.reportValidity()) return;
     inForm = { reading: { ...project.reading, ...readingInForm() }, build: builds ? buildInForm() : undefined };
     workspace.edit(inForm);
@@ -132,6 +140,6 @@ function warningsOf({ kmp }: Project, { archive }: Made, { warnings, added }: Bu
   return [
     ...warnings,
     ...(added.length > 0 ? [`the fix added ${plural(added.length, "finding")}: ${addedKinds}`] : []),
-    ...(lacksKmp ? [`${kmp.name} is not in the download, since the track has no KMP for it to replace`] : []),
+    ...(lacksKmp ? [`\`${kmp.name}\` is not in the download, since the track has no KMP for it to replace`] : []),
   ];
 }

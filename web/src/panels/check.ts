@@ -2,8 +2,9 @@ import { Box3, type Vector2, Vector3 } from "three";
 
 import type { CheckReport, Finding, Place } from "#engine";
 
-import { type OpenCourse, toVector3 } from "../course";
+import { toVector3 } from "../course";
 import { Job } from "../engine/job";
+import type { Made } from "../project/make";
 import type { Marks } from "../project/project";
 import type { Workspace } from "../project/workspace";
 import { Overlay, themeColor } from "../scene/overlay";
@@ -25,6 +26,14 @@ const MARKER_SIZE = 15;
 
 const positionOf = ({ findings }: Place): Vector3 => toVector3(findings[0].position);
 
+/** A KCL has no names, so a model's are carried over to the findings of the file that was built from it. */
+function nameFindings({ places }: CheckReport, { source, built }: Made): void {
+  for (const finding of places.flatMap((place) => place.findings)) {
+    const index = built?.nameIndices[finding.prism];
+    if (index !== undefined) finding.name = source.names[index]?.label;
+  }
+}
+
 /** Checks each course in a worker of its own, and shows what is found, in a list and on the course. */
 export class CheckPanel {
   private readonly markers: Overlay;
@@ -33,7 +42,7 @@ export class CheckPanel {
   private report: CheckReport | undefined;
   private listed: Place[] = [];
   private job: Job | undefined;
-  private checked: { course: OpenCourse; marks: Marks | undefined } | undefined;
+  private checked: { made: Made; marks: Marks | undefined } | undefined;
 
   constructor(
     private readonly viewer: Viewer,
@@ -57,11 +66,11 @@ export class CheckPanel {
     viewer.tabs.onChange(showOverlays);
     workspace.onChange(() => {
       const { made, project } = workspace.shown ?? {};
-      const isChecked = made?.course === this.checked?.course && project?.marks === this.checked?.marks;
-      if (made && !isChecked) void this.check(made.course, project?.marks);
+      const isChecked = made === this.checked?.made && project?.marks === this.checked?.marks;
+      if (made && !isChecked) void this.check(made, project?.marks);
     });
     input("check-all").onchange = () => this.fillList();
-    button("check-again").onclick = () => this.checked && void this.check(this.checked.course, this.checked.marks);
+    button("check-again").onclick = () => this.checked && void this.check(this.checked.made, this.checked.marks);
     viewer.keys.on("n", () => {
       viewer.tabs.select("check");
       this.list.chooseNext();
@@ -85,10 +94,11 @@ export class CheckPanel {
     return this.viewer.course?.data.kindsInKmp.includes(kind) === true;
   }
 
-  private async check(course: OpenCourse, marks: Marks | undefined): Promise<void> {
+  private async check(made: Made, marks: Marks | undefined): Promise<void> {
+    const { course } = made;
     this.job?.end();
     const job = (this.job = new Job(2, () => this.setStatus("The check was cancelled.", true)));
-    this.checked = { course, marks };
+    this.checked = { made, marks };
     this.report = undefined;
     this.fillList();
     this.setStatus("Checking…", false);
@@ -97,7 +107,8 @@ export class CheckPanel {
       await job.engine.start();
       await job.engine.api.open(course.files);
       job.step(`Checking ${course.files.path}`);
-      this.report = await job.engine.api.check(marks);
+      this.report = await job.engine.api.check(marks?.bytes);
+      nameFindings(this.report, made);
       this.fillList();
     } catch (error) {
       this.setStatus(messageOf(error), true);
@@ -137,7 +148,10 @@ export class CheckPanel {
     const withErrors = errors.length > 0 ? `${errors.length} with errors` : "none with an error";
     const found = `${plural(pressing.length, "place")} to look at, ${withErrors}. Choose one to fly there.`;
     const clean = others > 0 ? "Nothing is wrong where karts go." : "Nothing was found wrong.";
-    this.setStatus(pressing.length > 0 ? found : clean, false);
+    const { types, dialect = "wii" } = this.checked?.made.course.data ?? {};
+    const lacksKmp = types !== undefined && dialect === "wii" && !this.report.usedKmp;
+    const limit = lacksKmp ? " With no KMP, the lap was not checked, and karts start on every road." : "";
+    this.setStatus((pressing.length > 0 ? found : clean) + limit, false);
   }
 
   private show(place: Place, finding: Finding): void {

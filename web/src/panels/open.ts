@@ -8,6 +8,7 @@ import type { Workspace } from "../project/workspace";
 import { button, byId, input, node, plural } from "../ui/dom";
 import { Progress, notify, report } from "../ui/notices";
 import type { Viewer } from "../viewer";
+import { validateMarks } from "./marks";
 
 const demo = downloadOnce(demoUrl, "the demo course", (bytes): Project => {
   return { ...projectOf({ name: "demo.kcl", bytes }), isDemo: true };
@@ -47,6 +48,7 @@ async function add(workspace: Workspace, chosen: File[]): Promise<void> {
   if (!(source ?? archive ?? flags ?? kmp ?? marks)) {
     throw new Error(`${chosen.map(({ name }) => name).join(", ")}: this has no collision; choose the model itself`);
   }
+  if (marks) await validateMarks(marks);
   void workspace.change(withChoice(workspace.project, choice)).then((isOpen) => {
     if (!isOpen || choice.unused.length === 0) return;
     const limit = "The viewer takes one model or KCL, with one track, KMP, flag file and file of marks.";

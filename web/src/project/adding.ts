@@ -45,7 +45,7 @@ export async function readChoice(chosen: File[]): Promise<Choice> {
     buffers: await Promise.all(buffers.map(read)),
     flags: flags && (await read(flags)),
     kmp: kmp && (await read(kmp)),
-    marks: marks && { name: marks.name, text: new TextDecoder().decode((await read(marks)).bytes), isEdited: false },
+    marks: marks && { ...(await read(marks)), isEdited: false },
     unused: chosen.filter((file) => !used.includes(file) && !LOOKS.test(file.name)).map(({ name }) => name),
   };
 }
@@ -71,13 +71,17 @@ export function withChoice(project: Project | undefined, choice: Choice): Projec
 }
 
 /** A new course. Files that were given to the demo were waiting for it. */
-const after = (last: Project | undefined, course: NamedFile): Project =>
-  last?.isDemo ? { ...projectOf(course), flags: last.flags, kmp: last.kmp } : projectOf(course);
+function after(last: Project | undefined, course: NamedFile): Project {
+  if (!last?.isDemo) return projectOf(course);
+  const { flags, kmp, marks } = last;
+  return { ...projectOf(course), flags, kmp, marks: marks?.isEdited ? undefined : marks };
+}
 
 function withSource(project: Project | undefined, course: NamedFile, buffers: NamedFile[]): Project {
-  if (!project || !isModelName(course.name)) return after(project, course);
-  // The same model, exported again, is built as before.
-  if (project.course.name === course.name) return { ...project, course, buffers };
+  const isModel = isModelName(course.name);
+  // The same model, or the same KCL for a track, is built as before when it is exported again.
+  if (project?.course.name === course.name && (isModel || project.track)) return { ...project, course, buffers };
+  if (!project || !isModel) return after(project, course);
   const { track, member, kmp, marks, flags } = project;
   if (track) return { ...projectOf(course), buffers, track, member, kmp, marks };
   if (!isArchiveName(project.course.name)) return { ...after(project, course), buffers };

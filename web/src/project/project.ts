@@ -8,9 +8,7 @@ export interface NamedFile {
 }
 
 /** A file of the places that are as the author meant them. */
-export interface Marks {
-  name: string;
-  text: string;
+export interface Marks extends NamedFile {
   /** Whether it has marks that were made on the page. */
   isEdited: boolean;
 }

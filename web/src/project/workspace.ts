@@ -13,7 +13,7 @@ const DIALECTS: Dialect[] = ["wii", "gc", "gc-le", "3ds", "ds", "sm64ds", "wiiu"
 /** Holds the project. Every change goes through here, and one that fails or is cancelled leaves all as it was. */
 export class Workspace {
   shown: { project: Project; made: Made } | undefined;
-  private pending: { project: Project; job: Job } | undefined;
+  private pending: { project: Project; history: Project[]; job: Job } | undefined;
   /** The earlier versions of this course's project. */
   private history: Project[] = [];
   private readonly downloaded = new WeakSet<Made | Marks>();
@@ -61,8 +61,10 @@ export class Workspace {
 
   /** Goes back one change of the files or the options. Marks stay. */
   undo(): void {
-    const previous = this.history.at(-1);
-    if (previous) void this.show({ ...previous, marks: this.project?.marks }, this.history.slice(0, -1));
+    // A change that is not on screen yet is the one to undo.
+    const history = this.pending?.history ?? this.history;
+    const previous = history.at(-1);
+    if (previous) void this.show({ ...previous, marks: this.project?.marks }, history.slice(0, -1));
   }
 
   download({ name, bytes }: NamedFile): void {
@@ -73,7 +75,7 @@ export class Workspace {
   downloadMarks(): void {
     const marks = this.shown?.project.marks;
     if (!marks) return;
-    save(marks.name, new TextEncoder().encode(marks.text));
+    save(marks.name, marks.bytes);
     this.downloaded.add(marks);
   }
 
@@ -99,7 +101,7 @@ export class Workspace {
       return true;
     }
     const job = new Job(stepsToMake(project), () => this.settle());
-    this.pending = { project, job };
+    this.pending = { project, history, job };
     this.announce();
     let made: Made;
     try {

@@ -2,7 +2,8 @@
 
 use js_sys::{Array, Object};
 use kcol::Name;
-use kcol::author::{self, BuildOptions, FixOptions, Fixed, Kmp};
+use kcol::author::{self, BuildOptions, Built, FixOptions, Fixed, Kmp};
+use kcol_source::Labels;
 use wasm_bindgen::prelude::*;
 
 use super::track::Track;
@@ -38,10 +39,17 @@ pub fn build_course(
     let files = object! {
         bytes: built.bytes().to_vec(),
         prismCount: built.prism_count(),
+        nameIndices: name_indices(source, &built),
         archive: track.map(|track| track.pack(&built, kmp.as_deref())).transpose()?,
         added: array(added.iter().map(|finding| finding.kind.to_string())),
     };
     Ok(Object::assign(&report(&built)?, files.unchecked_ref()))
+}
+
+/// Each new prism's index among the names of `source`, which a KCL cannot store. It is empty if there are none.
+fn name_indices(source: &kcol::Source, built: &Built) -> Vec<u32> {
+    let of_triangles = Labels::of(source).name_indices;
+    built.source_indices().iter().filter_map(|&triangle| of_triangles.get(triangle as usize).copied()).collect()
 }
 
 /// Whether `source` is a KCL, and `options` ask for the same game and the same header.

@@ -12,14 +12,21 @@ use crate::js::{Result, array};
 
 #[wasm_bindgen]
 impl Course {
-    /// What `kcol check` finds, given the name and the text of a file of marks.
+    /// What `kcol check` finds, given a file of marks.
     #[wasm_bindgen(unchecked_return_type = "CheckReport")]
-    pub fn check(&self, name: &str, marks: &str) -> Result<Object> {
+    pub fn check(&self, marks: &[u8]) -> Result<Object> {
         let mut options = CheckOptions::default();
         options.kmp = self.kmp.clone();
-        options.intended = Some(Mark::from_bytes(marks.as_bytes()).map_err(|error| error.in_file(Path::new(name)))?);
+        options.intended = Some(Mark::from_bytes(marks)?);
         report(&author::check(&self.source, &options)?)
     }
+}
+
+/// Fails if the file `name` is not one of marks.
+#[wasm_bindgen(js_name = validateMarks)]
+pub fn validate_marks(name: &str, bytes: &[u8]) -> Result<()> {
+    Mark::from_bytes(bytes).map_err(|error| error.in_file(Path::new(name)))?;
+    Ok(())
 }
 
 /// The kinds of finding that are faults of the KMP, and whose prism is only the nearest floor.

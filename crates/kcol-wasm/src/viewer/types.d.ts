@@ -89,6 +89,8 @@ export interface BuiltCourse extends Built {
   game: Dialect;
   /** The track with the new KCL in it, if there is one. */
   archive: Uint8Array<ArrayBuffer> | undefined;
+  /** For each prism, the index of its name among a model's names. It is empty if there are none. */
+  nameIndices: Uint32Array;
   /** The kind of each finding that a fix has added to a KCL. */
   added: string[];
 }
