@@ -2,15 +2,15 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use kcol::author::{self, BuildOptions};
+use kcol_scenes::race::{Race, Track};
 use kcol_testkit::pack;
 use serde_json::Value;
 
 /// The exit status, the JSON if it printed any, and standard error.
 fn race(folder: &Path, args: &str) -> (i32, Value, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kcol"));
+    let mut command = kcol_testkit::command(env!("CARGO_BIN_EXE_kcol"));
     let output = command.args(["race", "--json"]).args(args.split(' ')).current_dir(folder).output().unwrap();
     let json = serde_json::from_slice(&output.stdout).unwrap_or_default();
     (output.status.code().unwrap(), json, String::from_utf8(output.stderr).unwrap())
@@ -36,6 +36,14 @@ fn the_demo_gives_its_figures_and_a_picture_and_its_hash_follows_the_seed() {
     assert!(one["pairs"].is_u64() && one["fell_through"] == 0);
     assert!(one["hash"] == two["hash"] && one["hash"] != other["hash"]);
     assert!(fs::read(folder.path().join("race.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+/// The tests of `kcol-scenes` pin the hash of this race.
+#[test]
+fn the_default_race_has_the_hash_that_the_library_gives() {
+    let mut expected = Race::new(Track::demo(), 12, 50, 1);
+    (0..3600).for_each(|_| expected.frame());
+    assert_eq!(race(Path::new("."), "--threads 2").1["hash"], format!("{:016x}", expected.totals().hash));
 }
 
 #[test]

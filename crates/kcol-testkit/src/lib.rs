@@ -1,10 +1,11 @@
-//! What the tests of kcol share: the folder of real files, and seeded property tests.
+//! What the tests of kcol share: the folder of real files, the command, and seeded property tests.
 
 pub mod kmp;
 pub mod pack;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use proptest::test_runner::{Config, RngSeed};
 
@@ -32,6 +33,11 @@ pub fn samples() -> Option<PathBuf> {
     let test = thread.name().unwrap_or("a test");
     let _ = writeln!(std::io::stderr(), "skipped {test}: no real files; set KCOL_SAMPLES to their folder");
     None
+}
+
+/// The command to test: the one that `KCOL_COMMAND` names, such as a release's, or else the one that cargo `built`.
+pub fn command(built: &str) -> Command {
+    Command::new(std::env::var_os("KCOL_COMMAND").unwrap_or_else(|| built.into()))
 }
 
 /// Settings for a property test that tries the same `cases` on every run.

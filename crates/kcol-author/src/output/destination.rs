@@ -29,11 +29,12 @@ impl Destination {
         }
         let metadata = match fs::metadata(path) {
             Ok(metadata) => metadata,
-            Err(error) if error.kind() == ErrorKind::NotFound => return new_file(path).map(Self::File),
-            Err(error) if error.kind() == ErrorKind::NotADirectory => {
+            // Unix has an error of its own for this, but Windows reports it as not found.
+            Err(_) if path.ancestors().skip(1).any(Path::is_file) => {
                 let message = "it leads into a file; to replace the KCL in an archive, build into that (--into)";
-                return Err(io::Error::new(error.kind(), message));
+                return Err(io::Error::new(ErrorKind::NotADirectory, message));
             }
+            Err(error) if error.kind() == ErrorKind::NotFound => return new_file(path).map(Self::File),
             Err(error) => return Err(error),
         };
         if !metadata.is_file() && !metadata.is_dir() {
@@ -98,7 +99,10 @@ fn replace(path: &Path, expected: Option<&[u8]>, bytes: &[u8]) -> io::Result<()>
     {
         return Err(changed_since_read());
     }
-    file.persist(path).map(drop).map_err(|failure| failure.error)
+    // `NamedTempFile::persist` fails on Windows for a path of 260 characters or more, and this does not.
+    fs::rename(file.path(), path)?;
+    file.disable_cleanup(true);
+    Ok(())
 }
 
 fn create_beside(path: &Path, builder: &mut Builder<'_, '_>) -> io::Result<NamedTempFile> {

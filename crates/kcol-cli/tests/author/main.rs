@@ -9,7 +9,6 @@ mod units;
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::Value;
 
@@ -43,7 +42,8 @@ impl Folder {
     }
 
     fn run<'a>(&self, args: impl IntoIterator<Item = &'a str>) -> Run {
-        let output = Command::new(env!("CARGO_BIN_EXE_kcol")).args(args).current_dir(&self.0).output().unwrap();
+        let output =
+            kcol_testkit::command(env!("CARGO_BIN_EXE_kcol")).args(args).current_dir(&self.0).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }

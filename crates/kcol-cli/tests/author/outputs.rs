@@ -107,7 +107,6 @@ fn an_extension_never_names_another_format() {
     assert_refused(&folder, "build a.obj -o x.szs", "x.szs");
     fs::copy(folder.path("track"), folder.path("track.arc")).unwrap();
     assert_refused(&folder, "build track.arc -o x.szs", "in .arc");
-    #[cfg(unix)]
     assert_refused(&folder, "build a.obj -o track.arc/course.kcl", "--into");
     for line in ["build a.obj -o X.KCL", "build a.obj -o x.kcl.tmp", "export c.kcl -o X.OBJ"] {
         folder.kcol(line, 0);
@@ -137,6 +136,30 @@ fn a_read_only_output_is_refused() {
         fs::set_permissions(folder.path(name), permissions).unwrap();
         assert_refused(&folder, line, &format!("{name}: it is read-only"));
     }
+}
+
+#[test]
+fn the_null_device_takes_a_file_and_leaves_none() {
+    let folder = inputs();
+    let before = contents(&folder);
+    let null = if cfg!(windows) { "NUL" } else { "/dev/null" };
+    assert_eq!(folder.kcol(&format!("build a.obj -o {null} --json"), 0).json()["prisms"], 4);
+    folder.kcol(&format!("export c.kcl -o {null}"), 0);
+    assert!(contents(&folder) == before);
+}
+
+/// Many of Windows' own functions stop at 260 characters.
+#[test]
+fn a_long_path_is_read_and_written() {
+    let folder = inputs();
+    let deep = "コース-of-a-long-name/".repeat(20);
+    fs::create_dir_all(folder.path(&deep)).unwrap();
+    fs::copy(folder.path("track"), folder.path(&format!("{deep}track.arc"))).unwrap();
+    folder.kcol(&format!("export c.kcl -o {deep}a.obj"), 0);
+    folder.kcol(&format!("build {deep}a.obj -o {deep}a.kcl --scale 2"), 0);
+    folder.kcol(&format!("build {deep}a.obj --into {deep}track.arc --scale 2"), 0);
+    let packed = kcol_format::archive::unpack(&folder.read(&format!("{deep}track.arc")), "", "course.kcl").unwrap();
+    assert!(packed.file.data == folder.read(&format!("{deep}a.kcl")) && packed.file.data != folder.read("c.kcl"));
 }
 
 #[cfg(unix)]
@@ -173,7 +196,6 @@ mod unix {
         assert_eq!(folder.read("log"), [b"before".to_vec(), folder.read("c.kcl")].concat());
         let raced = shell(&folder, "$0 race c.kcl --karts 1 --items 0 --frames 1 --picture /dev/stdout");
         assert!(raced.stdout.starts_with(b"\x89PNG") && !raced.stderr.is_empty());
-        assert_eq!(folder.kcol("build a.obj -o /dev/null --json", 0).json()["prisms"], 4);
     }
 
     /// A limit on the size of files sends a fatal signal at the one moment that matters: during the write.

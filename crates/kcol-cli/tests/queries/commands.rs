@@ -174,7 +174,7 @@ fn bad_usage_and_bad_files_end_with_2() {
 fn where_no_thread_can_start_the_command_runs_on_one() {
     let course = course_file();
     let run = |line: &str| {
-        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_kcol"));
+        let mut command = kcol_testkit::command(env!("CARGO_BIN_EXE_kcol"));
         // No system has room for a stack of this size.
         let output = command.args(line.split(' ')).env("RUST_MIN_STACK", (1u64 << 60).to_string()).output().unwrap();
         assert!(output.status.success(), "{line}: {output:?}");

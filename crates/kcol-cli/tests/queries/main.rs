@@ -9,7 +9,7 @@ mod remarks;
 mod sheets;
 
 use std::io::Write;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
 use tempfile::NamedTempFile;
 
@@ -18,7 +18,7 @@ const COURSE: &str = "\
 v 0 0 0\nv 0 0 700\nv 700 0 0\nv 700 0 700\nv 0 700 0\nusemtl road_F0060\nf 1 2 3\nf 4 3 2\nusemtl wall_F000C\nf 1 5 2";
 
 fn start(args: &[&str]) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_kcol"));
+    let mut command = kcol_testkit::command(env!("CARGO_BIN_EXE_kcol"));
     command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
