@@ -1,12 +1,30 @@
 # shellcheck shell=bash
-# Source this and call `use_targets TARGET...`. Afterwards `cargo` and `rustc` can compile for those targets.
-#
-# It takes the current toolchain if that has them, or if rustup can add them. Otherwise it installs conda-forge's, once,
-# which takes 2 GB in the user's cache folder.
+# Finds or installs the tools that the other scripts use. They source it.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/kcol
 
 conda_rust_version=1.96.0
 conda_rust_targets=(wasm32-unknown-unknown x86_64-pc-windows-msvc aarch64-apple-darwin)
-conda_rust=${XDG_CACHE_HOME:-$HOME/.cache}/kcol/rust-$conda_rust_version
+conda_rust=$cache/rust-$conda_rust_version
+
+# conda_install FOLDER PACKAGE...
+conda_install() { micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"; }
+
+# use_programs PROGRAM... puts each on the path. One that is missing is installed in the cache folder.
+use_programs() {
+    local program
+    for program in "$@"; do
+        PATH=$PATH:$cache/$program/bin
+        command -v "$program" >/dev/null || conda_install "$cache/$program" "$program"
+    done
+}
+
+# need PROGRAM DEBIAN_PACKAGES is for a program that the user must install.
+need() {
+    command -v "$1" >/dev/null && return
+    echo "error: $1 is not on the path; on Debian, run \`apt-get install $2\`" >&2
+    return 1
+}
 
 # has_targets RUSTC TARGET...
 has_targets() {
@@ -21,9 +39,13 @@ install_conda_rust() {
     for target in "${conda_rust_targets[@]}"; do
         packages+=("rust-std-$target=$conda_rust_version")
     done
-    micromamba create --yes --quiet --prefix "$conda_rust" --override-channels --channel conda-forge "${packages[@]}"
+    conda_install "$conda_rust" "${packages[@]}"
 }
 
+# use_targets TARGET... lets `cargo` and `rustc` compile for those targets.
+#
+# It takes the current toolchain if that has them, or if rustup can add them. Otherwise it installs conda-forge's, once,
+# which takes 2 GB in the cache folder.
 use_targets() {
     has_targets rustc "$@" && return
     # Where conda-forge's is already installed, rustup has failed before and is not asked again.
