@@ -14,6 +14,8 @@ mod error;
 pub mod lanes;
 mod mask;
 mod median;
+#[cfg(all(windows, target_env = "gnu"))]
+mod mingw;
 mod padded_buf;
 mod prism;
 mod sphere;
