@@ -60,7 +60,8 @@ impl Destination {
     pub fn write(&self, expected: Option<&[u8]>, bytes: &[u8]) -> io::Result<()> {
         match self {
             Self::File(path) => replace(path, expected, bytes),
-            Self::Stream(path) => fs::write(path, bytes),
+            // A device of Windows, such as `NUL`, must be opened as it is, and neither created nor truncated.
+            Self::Stream(path) => File::options().write(true).truncate(path.is_file()).open(path)?.write_all(bytes),
             Self::StandardOutput => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
         }
     }
