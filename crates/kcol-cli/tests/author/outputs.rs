@@ -64,8 +64,8 @@ fn no_output_replaces_an_input_under_any_name() {
     ] {
         fs::hard_link(folder.path(input), folder.path("hard")).unwrap();
         let mut names = vec![input.to_owned(), format!("./sub/../{input}"), "hard".to_owned()];
-        #[cfg(unix)]
-        {
+        if cfg!(unix) {
+            #[cfg(unix)]
             std::os::unix::fs::symlink(input, folder.path("soft")).unwrap();
             names.push("soft".to_owned());
         }

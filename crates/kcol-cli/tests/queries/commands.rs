@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use serde_json::{Value, json};
 
-use crate::{COURSE, course_file, kcol, on_course, start};
+use crate::{course_file, kcol, on_course, start};
 
 fn json_of(line: &str, input: &str) -> Value {
     serde_json::from_str(&on_course(line, input).unwrap()).unwrap()
@@ -30,7 +30,7 @@ fn info_describes_a_model() {
 #[test]
 #[cfg(unix)]
 fn a_file_may_be_a_pipe() {
-    assert_eq!(kcol(&["info", "/dev/stdin"], COURSE.as_bytes()), on_course("info", ""));
+    assert_eq!(kcol(&["info", "/dev/stdin"], crate::COURSE.as_bytes()), on_course("info", ""));
 }
 
 #[test]
