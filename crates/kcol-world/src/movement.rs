@@ -18,6 +18,8 @@ use crate::{BodyId, Kind};
 
 /// A body that has moved by less than this many radii has all but stopped.
 const STOPPED: f32 = 1.0 / 64.0;
+/// A move that ends within this many radii of a stop has shown that no face is near a centre there.
+const AT_STOP: f32 = 0.125;
 /// A body's record is loaded while the one this many before it is read.
 const PREFETCH_DISTANCE: usize = 8;
 
@@ -106,6 +108,9 @@ impl Movement {
         self.move_alone(index, bodies);
 
         let entry = &mut bodies.entries[index];
+        // The shorter move may have ended elsewhere, and then an object may have closed on the stop.
+        let radius = entry.given.shape.compound().smallest_radius;
+        entry.state.can_be_proved &= entry.state.position.distance(stop.position.as_vec3a()) < AT_STOP * radius;
         (entry.given.position, entry.state.position) = (goal, stop.position.as_vec3a());
         entry.state.path = bodies.log.push_path(corners.iter().copied());
         entry.state.is_at_rest = false;
@@ -257,7 +262,9 @@ impl BodyEntry {
         let BodyState { position, start, path, collider, .. } = self.state;
         let is_far = position.distance_squared(start) > collider.radius * collider.radius
             || (path.is_some() && Route::of(self, log).length() > collider.radius.into());
-        is_far && self.is_swept() && self.character.is_none() && self.given.kind == Kind::Solid
+        // One that has only been put out of a solid must not be stopped on the way, or it would never get out.
+        let is_put_out = || !self.state.can_be_proved && start.distance(self.given.position.into()) <= collider.radius;
+        is_far && self.is_swept() && self.character.is_none() && self.given.kind == Kind::Solid && !is_put_out()
     }
 
     /// Whether it has all but stopped between two planes. A proof would let it graze one of them, and the mover would push

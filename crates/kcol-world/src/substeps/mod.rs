@@ -61,8 +61,8 @@ impl BodyMover {
         let mut blocked = carry
             .and_then(|carry| carry.exit)
             .and_then(|(id, prism)| Some([geometry.objects.index_of(id)? as u32, prism]));
-        // No substep brings a face as far as a centre, so such a body can get into a solid only by being squeezed.
-        let mut is_outside = starts_outside && entry.is_swept() && !plan.has_reappeared;
+        // A lone substep brings no face as far as a centre. Several may, since the body can be pushed off its planned way.
+        let mut is_outside = starts_outside && entry.is_swept() && plan.substeps == 1 && !plan.is_unbounded;
 
         for substep in 1..=plan.substeps {
             let times = [substep - 1, substep].map(|done| f64::from(done) / f64::from(plan.substeps));
@@ -71,7 +71,10 @@ impl BodyMover {
                 geometry.carry(carrier.filter(|_| is_own), gait.position(), times) + shift / f64::from(plan.substeps);
             if carry != DVec3::ZERO {
                 scene.time = None;
+                let goal = gait.position() + carry;
                 gait.carry(&mut scene, carry, times[0]);
+                // What keeps pace with its carrier runs into a body that is held back.
+                is_outside &= gait.position() == goal;
             }
             scene.time = Some(times[1]);
             if plan.has_solids && !is_outside {
@@ -89,7 +92,6 @@ impl BodyMover {
                     }
                     let goal = (plan.substeps == 1 && carry == DVec3::ZERO).then_some(ends[1]);
                     sliding.advance(&mut scene, goal, plan.substeps - substep + 1, times[1]);
-                    is_outside &= !sliding.mover.is_squeezed();
                 }
             }
         }

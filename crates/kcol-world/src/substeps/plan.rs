@@ -24,8 +24,8 @@ pub struct Plan {
     pub thickness: f32,
     /// Whether any has an inside.
     pub has_solids: bool,
-    /// Whether any comes too fast for substeps, and so may end around the body.
-    pub has_reappeared: bool,
+    /// Whether any changes size or comes too fast for substeps, so that `approach` is no bound on it.
+    pub is_unbounded: bool,
 }
 
 impl Plan {
@@ -44,7 +44,7 @@ impl Plan {
         let origins = between(ends).union(between(ends.map(|end| end + carry(ends[0]))));
         let max_approach = SUBSTEP_RADII * f64::from(shape.smallest_radius);
         let thickness = geometry.course.thickness();
-        let mut plan = Self { substeps: 1, approach: 0.0, thickness, has_solids: false, has_reappeared: false };
+        let mut plan = Self { substeps: 1, approach: 0.0, thickness, has_solids: false, is_unbounded: false };
         for &index in scene.find_objects(origins.grown(entry.state.collider.radius + shape.largest_radius)) {
             let other = &geometry.objects.values()[index as usize];
             plan.thickness = plan.thickness.max(other.given.mesh.thickness() * other.placement.greatest_scale() as f32);
@@ -55,8 +55,9 @@ impl Plan {
                     + motion.fastest_turn() * f64::from(entry.state.collider.radius);
                 if approach <= MAX_APPROACH * f64::from(shape.smallest_radius) {
                     plan.approach = approach.max(plan.approach);
+                    plan.is_unbounded |= motion.changes_size();
                 } else {
-                    plan.has_reappeared = true;
+                    plan.is_unbounded = true;
                 }
             }
         }

@@ -1,5 +1,6 @@
 //! Closed objects have an inside.
 
+use fastrand::Rng;
 use kcol::world::Motion;
 use kcol::{Filter, Mask, Sphere};
 use kcol_broad::Layers;
@@ -211,4 +212,94 @@ fn a_squeezed_body_can_walk_out_sideways() {
         (0..60).for_each(|_| _ = stage.steer(body, [4.0, 0.0]));
         assert!(stage.position(body).x > 3.9 && !stage.is_squeezed(body), "{setting:?}");
     }
+}
+
+#[test]
+fn a_rider_that_the_course_stops_is_squeezed_by_the_cargo_behind_it() {
+    for ((setting, is_character), speed) in settings_for_either().flat_map(|case| [0.1, 1.2].map(|own| (case, own))) {
+        let mut stage = setting.stage(&block([2.0, 0.05, -9.0], [3.0, 9.0, 9.0]));
+        let train = [block([-9.0, -0.5, -9.0], [9.0, 0.0, 9.0]), block([-8.0, 0.01, -8.0], [-0.45, 8.0, 8.0])];
+        let train = stage.add_object(&train.concat(), 0, Vec3::ZERO);
+        let (body, _) = stage.add_either(is_character, Vec3::ZERO);
+        for frame in -3..=(3.6f32 / speed).round() as i32 {
+            stage.put(train, [speed * frame.max(0) as f32, 0.0, 0.0]);
+            stage.steer(body, [0.0; 2]);
+        }
+        assert!(stage.is_squeezed(body), "at {} and {speed} in {setting:?}", stage.position(body));
+    }
+}
+
+#[test]
+fn a_projectile_that_is_stopped_under_a_closing_gate_leaves_it() {
+    for setting in settings() {
+        let mut stage = setting.stage(&[]);
+        let gate = stage.add_box([2.0, 4.0, 9.0], [2.0, 3.0, 0.0]);
+        let [shot, shield] = [0.0, 2.6].map(|x| stage.add_ball(0.1, [x, 0.0, 0.0]));
+        (stage.world[shield].mass, stage.world[shield].mask) = (f32::INFINITY, Mask::NONE);
+        stage.advance(0.0);
+        stage.set_velocity(shot, [20.0 / FRAME, 0.0, 0.0]);
+        stage.put(gate, [2.0, 0.0, 0.0]);
+        stage.advance(0.0);
+        assert!(stage.world.contacts(shot).any(|touch| touch.body() == Some(shield)));
+        stage.world.remove_body(shield);
+        stage.set_velocity(shot, Vec3::ZERO);
+        stage.put(gate, [2.0, -0.01, 0.0]);
+        stage.advance(0.0);
+        stage.assert_near(stage.position(shot), [3.1, 0.0, 0.0], 0.01);
+    }
+}
+
+#[test]
+fn a_body_on_the_way_out_of_a_solid_is_pushed_aside() {
+    for setting in settings() {
+        let mut stage = setting.stage(&[]);
+        stage.add_box([4.0; 3], [-1.9, 0.0, 0.0]);
+        let [inner, _] = [0.0, 0.8].map(|x| stage.add_ball(0.4, [x, 0.0, 0.0]));
+        (0..3).for_each(|_| _ = stage.advance(0.0));
+        stage.assert_near(stage.position(inner), [0.5, 0.0, 0.0], 0.02);
+    }
+}
+
+/// Whether a body is left unawares in one of some boxes, which have moved, turned or changed size at random.
+fn is_left_in_a_box(seed: u64) -> bool {
+    let rng = &mut Rng::with_seed(seed);
+    let jitter = |rng: &mut Rng| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+    let mut stage = settings().next().unwrap().stage(&ground());
+    let hitboxes = [Sphere::new([0.0; 3], 0.3), Sphere::new([0.5, 0.0, 0.0], 0.2)];
+    let bodies = [-1.0, 0.0, 1.0].map(|z| stage.add_body(&hitboxes[..rng.usize(1..=2)], [0.0, 2.0, z]));
+    // A box that is off its origin swings and grows as a door or a piston does.
+    let [min, max] = [Vec3::new(0.5, -1.0, -1.0), Vec3::new(2.5, 1.0, 1.0)];
+    let boxes = [(); 4].map(|_| stage.add_object(&block(min.into(), max.into()), 0, jitter(rng) * 5.0));
+    (0..2).for_each(|_| _ = stage.advance(0.0));
+    for id in boxes {
+        let object = &mut stage.world[id];
+        match seed % 4 {
+            0 => object.position = (jitter(rng) * 5.0).into(),
+            1 => object.rotation = Quat::from_scaled_axis(jitter(rng) * 2.0).to_array(),
+            2 => object.stretch = jitter(rng).map(|part| 4f32.powf(part)).into(),
+            _ => object.position = (Vec3::from(object.position) + jitter(rng) * 0.4).into(),
+        }
+    }
+    for id in bodies {
+        stage.world[id].bounce = rng.f32();
+        stage.world[id].rotation = Quat::from_scaled_axis(jitter(rng) * [0.0, 2.0][rng.usize(..2)]).to_array();
+        stage.set_velocity(id, jitter(rng) * [0.0, 0.3, 8.0][rng.usize(..3)] / FRAME);
+    }
+    stage.advance(0.0);
+    bodies.into_iter().for_each(|id| stage.set_velocity(id, Vec3::ZERO));
+    // An object that stops has every body near it looked at afresh, so these creep on.
+    boxes.into_iter().for_each(|id| stage.world[id].position[0] += 1e-3);
+    stage.advance(0.0);
+    bodies.into_iter().filter(|&id| !stage.is_squeezed(id)).any(|id| {
+        boxes.iter().map(|&id| &stage.world[id]).any(|object| {
+            let offset = stage.position(id) - Vec3::from(object.position);
+            let local = Quat::from_array(object.rotation).inverse() * offset / Vec3::from(object.stretch);
+            local.cmpgt(min).all() && local.cmplt(max).all()
+        })
+    })
+}
+
+#[test]
+fn no_move_of_objects_leaves_a_body_inside_one_unawares() {
+    assert_eq!(Vec::from_iter((0..1000).filter(|&seed| is_left_in_a_box(seed))), [0; 0]);
 }
