@@ -7,6 +7,7 @@ mod defaults;
 mod exact;
 mod game;
 mod meshes;
+mod nearest;
 mod rays;
 mod references;
 mod settings;

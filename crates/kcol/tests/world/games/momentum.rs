@@ -184,3 +184,38 @@ fn a_wall_or_a_floor_that_reappears_passes_on_no_speed() {
         }
     }
 }
+
+#[test]
+fn momentum_stays_with_its_body_as_others_come_and_go_and_after_a_rollback() {
+    let deck_velocity = Vec3::new(9.0, 0.0, -5.0);
+    let mut stage = settings().next().unwrap().stage(&[]);
+    let deck = stage.add_box([60.0, 0.5, 60.0], [0.0, -0.25, 0.0]);
+    let spot = |at: u16, y: f32| Vec3::new(f32::from(at % 20) - 10.0, y, f32::from(at / 20) - 10.0) * 2.0;
+    // Every other ball rides and jumps, and the rest float far above.
+    let balls = Vec::from_iter((0..400).map(|at| stage.add_ball(0.4, spot(at, [0.2, 50.0][usize::from(at % 2)]))));
+    let riders = Vec::from_iter(balls.iter().copied().step_by(2));
+    for frame in 0..5u8 {
+        stage.put(deck, deck_velocity * FRAME * f32::from(frame) - Vec3::Y * 0.25);
+        riders.iter().for_each(|&id| stage.set_velocity(id, Vec3::Y * if frame < 4 { -1.0 } else { 3.0 }));
+        stage.advance(0.0);
+    }
+    let saved = stage.world.clone();
+    let [one, two] = [1, 2].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        stage.world.clone_from(&saved);
+        for frame in 0..12 {
+            stage.world.remove_body(balls[7 * usize::from(frame)]);
+            (frame % 3 == 0).then(|| stage.add_ball(0.4, spot(frame, 80.0)));
+            let starts = Vec::from_iter(stage.world.bodies().map(|(id, _)| (id, stage.position(id))));
+            let proved_moves = pool.install(|| stage.world.advance(FRAME).proved_moves);
+            assert!(frame == 0 || proved_moves > 180, "{proved_moves}");
+            for (id, start) in starts {
+                let velocity = if riders.contains(&id) { deck_velocity.with_y(3.0) } else { Vec3::ZERO };
+                stage.assert_near(stage.true_velocity(id), velocity, 0.01);
+                stage.assert_near(stage.position(id) - start, velocity * FRAME, 1e-3);
+            }
+        }
+        Vec::from_iter(stage.world.bodies().map(|(_, body)| body.position))
+    });
+    assert_eq!(one, two);
+}

@@ -105,3 +105,18 @@ fn an_immovable_one_keeps_its_course_through_lighter_bodies() {
         assert!(pins.iter().all(|&pin| bodies_hit(&stage, pin) == [shot]));
     }
 }
+
+#[test]
+fn two_that_keep_pace_meet_as_slow_bodies_do() {
+    for (setting, closing) in settings().flat_map(|setting| [0.04, 0.09].map(|closing| (setting, closing))) {
+        let mut stage = setting.stage(&[]);
+        let behind = fire(&mut stage, Vec3::ZERO, [5.0 + closing, 0.0, 0.0], 0.0);
+        let ahead = fire(&mut stage, [0.21, 0.0, 0.0], [5.0, 0.0, 0.0], 0.0);
+        stage.advance(0.0);
+        assert_eq!(bodies_hit(&stage, behind), [ahead]);
+        for (id, offset) in [(behind, 0.005), (ahead, 0.205)] {
+            stage.assert_near(stage.position(id), [5.0 + 0.5 * closing + offset, 0.0, 0.0], 0.01);
+            stage.assert_near(stage.velocity(id) * FRAME, [5.0 + 0.5 * closing, 0.0, 0.0], 0.01);
+        }
+    }
+}
