@@ -40,10 +40,20 @@ pub struct Hole {
 }
 
 impl Hole {
-    /// Orders holes by harm. A thick one is worse than any slight one, and then one in front is the worse.
-    fn severity(&self) -> [bool; 2] {
-        [!self.is_slight, !self.is_behind]
+    fn severity(&self) -> Severity {
+        Severity { is_thick: !self.is_slight, is_in_front: !self.is_behind }
     }
+}
+
+/// Orders holes from the least harmful to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Severity {
+    is_thick: bool,
+    is_in_front: bool,
+}
+
+impl Severity {
+    const MAX: Self = Self { is_thick: true, is_in_front: true };
 }
 
 /// A hole is slight if its witness cannot move this far. That is 1 unit in Mario Kart Wii, and 4 in Galaxy.
@@ -148,7 +158,7 @@ impl HoleSearch<'_> {
         let margins = Margins::of(self.model);
         for &zone in Zone::all(margins) {
             let is_behind = zone.is_behind();
-            let worst_possible = [true, !is_behind];
+            let worst_possible = Severity { is_thick: true, is_in_front: !is_behind };
             if self.worst.is_some_and(|worst| worst.severity() >= worst_possible) {
                 break;
             }
@@ -162,7 +172,7 @@ impl HoleSearch<'_> {
                 self.worst = Some(hole);
             }
         }
-        self.worst.is_none_or(|worst| worst.is_slight || worst.is_behind).then_some(())
+        self.worst.is_none_or(|worst| worst.severity() < Severity::MAX).then_some(())
     }
 
     fn centroid(&self) -> Sphere {
