@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Context, DepsgraphObjectInstance, Mesh, Object
+from bpy.types import Collection, Context, DepsgraphObjectInstance, FCurve, Mesh, Object
 from numpy.typing import NDArray
 
 from .space import Points
@@ -109,9 +109,18 @@ def _shown(context: Context, objects: set[Object]) -> Iterator[None]:
                 undo.callback(each.hide_set, True)
         for item in {*objects, *_instanced(objects)}:
             if item.hide_viewport:
+                # A driver would disable it again.
+                if (driver := _visibility_driver(item)) is not None and not driver.mute:
+                    driver.mute = True
+                    undo.callback(setattr, driver, "mute", False)
                 item.hide_viewport = False
                 undo.callback(setattr, item, "hide_viewport", True)
         yield
+
+
+def _visibility_driver(item: Object | Collection) -> FCurve | None:
+    animation = item.animation_data if isinstance(item, Object) else None
+    return None if animation is None else animation.drivers.find("hide_viewport")
 
 
 def _instanced(objects: Iterable[Object]) -> Iterator[Object | Collection]:

@@ -40,7 +40,7 @@ class Import(Action):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        path = Path(bpy.path.abspath(self.filepath), self.member)
+        path = Path(bpy.path.abspath(self.filepath), self.member).absolute()
         mesh = kcol.Mesh.open(path)
         if mesh.game is None:
             raise ValueError(f"{path} is a model, and not a KCL; import it with Blender's own importer")

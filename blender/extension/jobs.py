@@ -26,12 +26,16 @@ class Check(Action):
         settings, report = settings_of(context), report_of(context)
         course = read_course(context)
         notes = course.mesh.warnings
-        kmp = track.kmp_path(settings) if settings.is_wii else None
-        if settings.is_wii and isinstance(reason := track.read_kmp(settings), str):
-            kmp = None
+        mesh, kmp = course.mesh, None
+        if not settings.is_wii:
+            # A flag file or a name such as `road_F0000` would have it checked by Mario Kart Wii's rules.
+            mesh = kcol.Mesh(to_game(context, course.typed.corners), attributes=mesh.attributes)
+        elif isinstance(reason := track.read_kmp(settings), str):
             notes.append(f"routes and checkpoints were not checked, since there is no KMP: {reason}")
+        else:
+            kmp = track.kmp_path(settings)
         marks = [(mark.kind, tuple(mark.position)) for mark in report.marks]
-        found = course.mesh.check(kmp=kmp, scale=1, intended=marks)
+        found = mesh.check(kmp=kmp, scale=1, intended=marks)
 
         report.index = -1
         report.places.clear()
@@ -64,7 +68,8 @@ def _list_place(row: Place, settings: Settings, course: Course, place: kcol.Plac
         row.is_pressing = False
         row.cure = "Build mends this in the track"
     # A fault of the KMP has no name, since its triangle is only the nearest floor.
-    triangles = np.array([finding.prism for finding in place.findings if finding.name is not None], np.intp)
+    of_faces = [finding for finding in place.findings if finding.name is not None or not settings.is_wii]
+    triangles = np.array([finding.prism for finding in of_faces], np.intp)
     positions = np.array([finding.position for finding in place.findings], np.float32)
     row.locate(positions, course.typed.take(triangles).by_object())
 
@@ -100,7 +105,7 @@ class Build(Action):
                 "Assign a type, or tick Skip Faces with No Type"
             )
         built = track.build(settings, course.mesh)
-        settings.replaced = str(path)
+        settings.replaced = _at_stake(settings)
 
         summary = f"Built {count(built.prism_count, 'prism')} into {path.name}"
         changes = [f"{change.action}: {count(len(change.prisms), 'triangle')}" for change in built.changes]
@@ -116,14 +121,22 @@ def question(context: Context) -> tuple[str, str] | None:
     """Ask before the first build over a file. The two widths show up a wrong scale or a wrong track."""
     settings = settings_of(context)
     path = track.destination(settings)
-    if str(path) == settings.replaced or not track.file_of(path).exists():
+    if not track.file_of(path).exists() or _at_stake(settings) == settings.replaced:
         return None
     new = _width(read_course(context).mesh)
     try:
         message = f"Its KCL is {_width(kcol.Mesh.open(path)):,.0f} units wide, and the new one is {new:,.0f}."
     except (OSError, ValueError):
         message = "It holds no KCL that can be read."
+    if (original := track.copied_archive(settings)) is not None:
+        return f"Replace all of {path.name} with a copy of {original.name}?", message
     return f"Replace the collision in {path.name}?", message
+
+
+def _at_stake(settings: Settings) -> str:
+    """Identify what a build replaces. A copy replaces a whole archive, with any edits since the last build."""
+    path = track.destination(settings)
+    return str(path) if track.copied_archive(settings) is None else f"{path} {path.stat().st_mtime_ns}"
 
 
 def _width(mesh: kcol.Mesh) -> float:

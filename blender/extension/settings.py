@@ -1,5 +1,6 @@
 """A scene's settings, which are saved in its file."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, cast
 
@@ -46,11 +47,28 @@ def path_property(name: str, description: str) -> Any:
 def absolute(path: str) -> Path | None:
     """Find the file that a path property names, unless it is empty. Windows copies a path with quotes around it."""
     path = path.strip().strip('"')
-    return Path(bpy.path.abspath(path)).expanduser() if path else None
+    if not path:
+        return None
+    if path.startswith("//"):
+        if not bpy.data.filepath:
+            raise ValueError(f"the path {path} starts at the .blend, which is not saved; save it, or give a full path")
+        # A .blend that was saved on Windows has backslashes here.
+        path = bpy.path.abspath(path.replace("\\", "/"))
+    # Path.expanduser raises an error at a name such as `~old.kcl`.
+    found = Path(os.path.expanduser(path))
+    # The author cannot know Blender's working folder, and so would not find a file that was built there.
+    if not found.is_absolute():
+        raise ValueError(f"the path {path} names no folder on this computer; choose the file, or start with //")
+    return found
 
 
 def _use_scale_of_game(settings: Any, _: Context) -> None:
     settings.units_per_metre = GAMES[settings.game].units_per_metre
+
+
+def _ask_again(settings: Any, _: Context) -> None:
+    """Withdraw the agreement to replace a file, which was for another model or another size."""
+    settings.replaced = ""
 
 
 @properties
@@ -59,7 +77,12 @@ class Settings(PropertyGroup):
 
     collection: Annotated[
         Collection | None,
-        PointerProperty(type=Collection, name="Collection", description="The collision model, hidden objects included"),
+        PointerProperty(
+            type=Collection,
+            name="Collection",
+            description="The collision model, hidden objects included",
+            update=_ask_again,
+        ),
     ]
     track: Annotated[str, path_property("Track", "The archive whose KCL is replaced, such as a .szs, or a bare .kcl")]
     output: Annotated[str, path_property("Save As", "Where to save the new track. By default it replaces the track")]
@@ -73,7 +96,13 @@ class Settings(PropertyGroup):
     ]
     units_per_metre: Annotated[
         float,
-        FloatProperty(name="Scale", description="The game's units in a metre of this scene", default=100, min=0.001),
+        FloatProperty(
+            name="Scale",
+            description="The game's units in a metre of this scene",
+            default=100,
+            min=0.001,
+            update=_ask_again,
+        ),
     ]
     bean_corners: Annotated[
         Literal["soften", "lower", "keep"],
@@ -90,7 +119,7 @@ class Settings(PropertyGroup):
         bool,
         BoolProperty(name="Skip Faces with No Type", description="Build without them. Otherwise they are an error"),
     ]
-    replaced: Annotated[str, StringProperty(description="The file that the author last agreed to replace")]
+    replaced: Annotated[str, StringProperty(description="What the author last agreed to replace")]
 
     show_routes: Annotated[bool, BoolProperty(name="Routes", description="Show the enemy and item routes")]
     show_checkpoints: Annotated[bool, BoolProperty(name="Checkpoints", description="Show them and their sectors")]

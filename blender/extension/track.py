@@ -27,6 +27,14 @@ def destination(settings: Settings) -> Path:
     return path
 
 
+def copied_archive(settings: Settings) -> Path | None:
+    """Find the archive that a build saves a copy of, if Save As names another file."""
+    track, output = absolute(settings.track), absolute(settings.output)
+    if track is None or output is None or is_bare(track) or file_of(track) == output:
+        return None
+    return file_of(track)
+
+
 def build(settings: Settings, mesh: kcol.Mesh) -> kcol.Built:
     """Build a model that is in the game's units, and save it."""
     track = absolute(settings.track)
@@ -56,12 +64,10 @@ def kmp_path(settings: Settings) -> Path | None:
 
 def read_kmp(settings: Settings) -> kcol.Kmp | str:
     """Read the KMP, or say why there is none. It is quick enough to call on every redraw."""
-    path = kmp_path(settings)
-    if path is None:
-        return "choose a track or a KMP"
     try:
-        return _read_version(path, path.stat().st_mtime_ns)
-    except OSError as error:
+        path = kmp_path(settings)
+        return "choose a track or a KMP" if path is None else _read_version(path, path.stat().st_mtime_ns)
+    except (OSError, ValueError) as error:
         return describe(error)
 
 

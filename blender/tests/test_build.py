@@ -1,5 +1,6 @@
 """What a build takes from the scene, and where it puts it."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 import kcol
-from support import CLIFF, activate, add, blender, build, floor, module, new_collection, report, settings, write_track
+from support import CLIFF, ROOT, activate, add, blender, build, floor, module, new_collection, report, settings, write_track
 
 ROAD = "road_F0000"
 
@@ -62,6 +63,17 @@ def test_hidden_objects_count_with_their_modifiers_and_stay_hidden(way: str, tmp
     assert built.bounds[1, 0] == pytest.approx(22000)
     assert state() == before
     assert not fall.visible_get()
+
+
+def test_an_object_that_a_driver_disables_counts(tmp_path: Path) -> None:
+    add("Road", (floor(), ROAD))
+    fall = add("Fall", (floor(z=1), "fall_F0010"))
+    curve = fall.driver_add("hide_viewport")
+    curve.driver.expression = "1"
+    blender.context.view_layer.update()
+    assert build(tmp_path).attributes.tolist() == [0x10, 0x10, 0, 0]
+    assert fall.hide_viewport
+    assert not curve.mute
 
 
 def test_mirrored_objects_keep_their_fronts(tmp_path: Path) -> None:
@@ -148,10 +160,55 @@ def test_save_as_leaves_the_track_alone_and_may_be_relative(tmp_path: Path) -> N
     assert kcol.Mesh.open(tmp_path / "new.szs").prism_count == 2
 
 
-def test_the_first_build_over_a_file_asks(tmp_path: Path) -> None:
-    def question() -> Any:
-        return module("jobs").question(blender.context)
+def test_a_relative_path_that_was_saved_on_windows_works(tmp_path: Path) -> None:
+    add("Road", (floor(), ROAD))
+    (tmp_path / "コース").mkdir()
+    blender.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    settings().track = r"//コース\course.kcl"
+    blender.ops.kcol.build()
+    assert kcol.Mesh.open(tmp_path / "コース/course.kcl").prism_count == 2
 
+
+@pytest.mark.parametrize("path", ["//course.kcl", "course.kcl", r"C:\tracks\course.kcl", "~old.kcl"])
+def test_nothing_is_built_into_the_working_folder(path: str, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    add("Road", (floor(), ROAD))
+    settings().track = path
+    with pytest.raises(RuntimeError, match=r"^Error: The path "):
+        blender.ops.kcol.build()
+    assert list(tmp_path.iterdir()) == []
+    blender.ops.kcol.check()
+    assert path in report().check_notes
+
+
+def question() -> Any:
+    return module("jobs").question(blender.context)
+
+
+@pytest.mark.parametrize("change", ["import", "game"])
+def test_a_build_asks_again_for_another_model_or_scale(change: str, tmp_path: Path) -> None:
+    add("Road", (floor(), ROAD))
+    build(tmp_path)
+    assert question() is None
+    if change == "import":
+        blender.data.collections.remove(settings().collection)
+        blender.ops.kcol.import_track(filepath=str(ROOT / "data/demo.kcl"))
+    else:
+        settings().game = "ds"
+    assert "course.kcl" in question()[0]
+
+
+def test_save_as_asks_before_it_loses_edits_to_its_archive(tmp_path: Path) -> None:
+    add("Road", (floor(), ROAD))
+    write_track(tmp_path)
+    settings().output = str(tmp_path / "new.szs")
+    blender.ops.kcol.build()
+    assert question() is None
+    os.utime(tmp_path / "new.szs", (0, 0))
+    assert question()[0] == "Replace all of new.szs with a copy of track.szs?"
+
+
+def test_the_first_build_over_a_file_asks(tmp_path: Path) -> None:
     add("Road", (floor(), ROAD))
     write_track(tmp_path)
     title, message = question()

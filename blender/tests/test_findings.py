@@ -192,3 +192,12 @@ def test_an_object_that_is_linked_from_another_file_is_selected_as_an_object(tmp
     check()
     assert not choose("below_zero").is_stale
     assert (blender.context.mode, blender.context.selected_objects) == ("OBJECT", linked.objects)
+
+
+def test_another_game_is_not_checked_for_play_whatever_its_names() -> None:
+    settings().game = "3ds"
+    add("Road", (floor(z=-5), "road_F0000"))
+    add("Line", ([(0, 0, 0), (1, 0, 0), (2, 0, 0), (3, 0, 0)], "road_F0000"))
+    check()
+    assert {place.kind for place in report().places} == {"degenerate"}
+    assert choose("degenerate").objects == "Line"

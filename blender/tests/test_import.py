@@ -48,6 +48,13 @@ def test_only_the_first_import_chooses_the_collection_and_the_track(tmp_path: Pa
     assert len(blender.data.materials) == materials
 
 
+def test_a_script_can_import_from_the_working_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(DEMO, tmp_path)
+    blender.ops.kcol.import_track(filepath="demo.kcl")
+    assert settings().track == str(tmp_path / "demo.kcl")
+
+
 def test_another_game_keeps_its_dialect_scale_and_header(tmp_path: Path) -> None:
     kcol.Mesh([TRIANGLE], attributes=0x41).build(tmp_path / "old.kcl", dialect="deluxe", thickness=17, radius=20)
     shutil.copy(tmp_path / "old.kcl", tmp_path / "course.kcl")
