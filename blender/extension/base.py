@@ -34,7 +34,17 @@ class Action(Operator):
         except (OSError, ValueError) as error:
             self.report({"ERROR"}, describe(error))
             return {"CANCELLED"}
+        _widen_undo_step()
         return {"FINISHED"}
+
+
+def _widen_undo_step() -> None:
+    """Make the next step of the history hold the whole file.
+
+    In Edit Mode a step holds only the mesh, so undoing a later one would lose new marks and material slots, and faces
+    would take another slot's type. Blender stores the rest only if a data-block has been added since the last step.
+    """
+    bpy.data.collections.remove(bpy.data.collections.new("kcol"))
 
 
 def leave_mode(context: Context) -> None:

@@ -126,6 +126,9 @@ def _assign(target: Object, material: Material) -> None:
     mesh = target.data
     if not isinstance(mesh, Mesh):
         target.active_material = material
+        # Its splines or letters may be in any slot.
+        for each in target.material_slots:
+            each.material = material
     elif mesh.is_editmode:
         # The faces that are not selected need a slot to stay in.
         if not mesh.materials:

@@ -55,7 +55,7 @@ def absolute(path: str) -> Path | None:
         # A .blend that was saved on Windows has backslashes here.
         path = bpy.path.abspath(path.replace("\\", "/"))
     # Path.expanduser raises an error at a name such as `~old.kcl`.
-    found = Path(os.path.expanduser(path))
+    found = Path(os.path.expanduser(path))  # noqa: PTH111
     # The author cannot know Blender's working folder, and so would not find a file that was built there.
     if not found.is_absolute():
         raise ValueError(f"the path {path} names no folder on this computer; choose the file, or start with //")

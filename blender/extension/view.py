@@ -106,6 +106,9 @@ def _reveal(context: Context, target: Object) -> None:
         _reveal_layer(layer)
     target.hide_viewport = target.hide_select = False
     target.hide_set(False)
+    for space in _views(context):
+        if space.local_view is not None:
+            target.local_view_set(space, True)
 
 
 def _reveal_layer(layer: LayerCollection) -> None:

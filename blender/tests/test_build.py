@@ -8,7 +8,20 @@ import numpy as np
 import pytest
 
 import kcol
-from support import CLIFF, ROOT, activate, add, blender, build, floor, module, new_collection, report, settings, write_track
+from support import (
+    CLIFF,
+    ROOT,
+    activate,
+    add,
+    blender,
+    build,
+    floor,
+    module,
+    new_collection,
+    report,
+    settings,
+    write_track,
+)
 
 ROAD = "road_F0000"
 
@@ -101,7 +114,8 @@ def test_instances_count_under_the_names_of_their_originals(tmp_path: Path) -> N
     assert faces_up(built)
 
 
-def test_a_curve_with_faces_counts_once(tmp_path: Path) -> None:
+@pytest.mark.parametrize("slots", [0, 2])
+def test_a_curve_with_faces_counts_once(slots: int, tmp_path: Path) -> None:
     add("Road", (floor(), ROAD))
     curve = blender.data.curves.new("Fence", "CURVE")
     curve.extrude = 2
@@ -110,6 +124,9 @@ def test_a_curve_with_faces_counts_once(tmp_path: Path) -> None:
     points[1].co = (40, 0, 0, 1)
     fence = blender.data.objects.new("Fence", curve)
     settings().collection.objects.link(fence)
+    for slot in range(slots):
+        curve.materials.append(blender.data.materials[ROAD])
+        fence.active_material_index = slot
     activate(fence)
     blender.context.window_manager.kcol_picker.hex = "000C"
     blender.ops.kcol.assign()

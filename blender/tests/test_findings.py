@@ -201,3 +201,15 @@ def test_another_game_is_not_checked_for_play_whatever_its_names() -> None:
     check()
     assert {place.kind for place in report().places} == {"degenerate"}
     assert choose("degenerate").objects == "Line"
+
+
+def test_a_finding_joins_the_local_view() -> None:
+    road = add("Road", (floor(z=-5), "road_F0000"))
+    add("Other", (floor(40), "road_F0000")).select_set(True)
+    area = next(area for area in blender.context.window.screen.areas if area.type == "VIEW_3D")
+    with blender.context.temp_override(area=area, region=area.regions[-1]):
+        blender.ops.view3d.localview()
+        check()
+        assert not road.visible_get(viewport=area.spaces.active)
+        choose("below_zero")
+    assert road.visible_get(viewport=area.spaces.active)
