@@ -1,7 +1,7 @@
 // Compiles crates/kcol-wasm, and puts it in the npm package's folder with its JavaScript and its licences.
 
 import { spawnSync } from "node:child_process";
-import { copyFileSync, existsSync, readFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -76,6 +76,6 @@ for (const [name, features] of Object.entries({ kcol: ["--no-default-features"],
   run(process.execPath, [wasmOpt, wasm, "--reorder-functions-by-name", "-o", wasm], "run `npm ci` in web/");
 }
 
-for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
+for (const licence of readdirSync(root).filter((name) => name.startsWith("LICENSE-"))) {
   copyFileSync(join(root, licence), join(packageFolder, licence));
 }
