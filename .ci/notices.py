@@ -7,6 +7,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 NOTICE_NAMES = ("LICENSE", "LICENCE", "COPYING", "COPYRIGHT", "NOTICE")
+# The crate that holds this font has only the licence of its own code.
+FONT = "The maps' letters are from Noto Sans Mono, by the Noto Project Authors, under the SIL Open Font License 1.1."
 
 
 def cargo(arguments: str) -> str:
@@ -36,7 +38,7 @@ def main() -> None:
             for text in notices_in(Path(package["manifest_path"]).parent) or [f"Its source is {package['repository']}"]:
                 crates_by_text[text].append(f"{crate} ({package['license']})")
 
-    sections = ["kcol is built with these Rust crates, though no one build has them all."]
+    sections = ["kcol is built with these Rust crates, though no one build has them all.", FONT]
     sections += ["\n".join([*crates, "", text]) for text, crates in crates_by_text.items()]
     (ROOT / "LICENSE-THIRD-PARTY").write_text(f"\n\n{'-' * 80}\n".join(sections) + "\n", encoding="utf-8")
 

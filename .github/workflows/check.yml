@@ -20,6 +20,8 @@ jobs:
         with:
           node-version: 22
       - uses: mamba-org/setup-micromamba@v2
+      # Blender and valgrind need these, and the scripts install them only as root.
+      - run: sudo apt-get update && sudo apt-get install --yes libc6-dbg libgl1 libgomp1 libsm6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1
       # A later clippy has lints that this one lacks.
       - run: rustup default 1.95
       - run: .ci/run
