@@ -49,7 +49,7 @@ const libraries = run("rustc", ["--print", "target-libdir", "--target", TARGET],
 if (!existsSync(libraries.trim())) spawnSync("rustup", ["target", "add", TARGET], { cwd: root, stdio: "inherit" });
 
 // Even when it optimises for size, LLVM inlines far more of what is marked `#[inline]` than pays here.
-const flags = `target.${TARGET}.rustflags = ["-Ctarget-feature=+simd128", "-Cllvm-args=-inlinehint-threshold=90"]`;
+const flags = `target.${TARGET}.rustflags = ["-Ctarget-feature=+simd128", "-Cllvm-args=-inlinehint-threshold=70"]`;
 const targetFolder = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const build = [
   "build",
@@ -72,8 +72,9 @@ for (const [name, features] of Object.entries({ kcol: ["--no-default-features"],
   const files = ["--out-dir", join(packageFolder, "wasm"), "--out-name", name];
   run(wasmBindgen(), [compiled, ...output, ...files], "see its message above");
   // Functions of like names have like code, which compresses better side by side. This also drops the names.
+  // Higher levels of optimisation make a file that compresses worse.
   const wasm = join(packageFolder, "wasm", `${name}_bg.wasm`);
-  run(process.execPath, [wasmOpt, wasm, "--reorder-functions-by-name", "-o", wasm], "run `npm ci` in web/");
+  run(process.execPath, [wasmOpt, wasm, "-O1", "--reorder-functions-by-name", "-o", wasm], "run `npm ci` in web/");
 }
 
 for (const licence of readdirSync(root).filter((name) => name.startsWith("LICENSE-"))) {
