@@ -1,11 +1,14 @@
 # shellcheck shell=bash
-# Finds or installs the tools that the other scripts use. They source it.
+# What the other scripts share: running a step, and finding or installing tools. They source it.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/kcol
 
 conda_rust_version=1.96.0
 conda_rust_targets=(wasm32-unknown-unknown x86_64-pc-windows-msvc aarch64-apple-darwin)
 conda_rust=$cache/rust-$conda_rust_version
+
+# step COMMAND... prints a command and runs it.
+step() { printf '\n== %s\n' "$*"; "$@"; }
 
 # conda_install FOLDER PACKAGE...
 conda_install() { micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"; }
