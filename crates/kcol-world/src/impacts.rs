@@ -50,7 +50,7 @@ pub(crate) struct Impacts {
     pub corners: Vec<Vec3>,
     /// For each slot.
     progress: Vec<Progress>,
-    parts: Vec<Part>,
+    parts: Vec<PartImpacts>,
     /// The impacts of fast bodies, in order of time.
     impacts: Vec<([u32; 2], Impact)>,
     /// The pairs that have been taken from the narrow phase.
@@ -60,13 +60,13 @@ pub(crate) struct Impacts {
 /// What has been found in one part of the pairs, on cache lines of its own.
 #[derive(Default)]
 #[repr(align(128))]
-struct Part {
+struct PartImpacts {
     /// The index of each pair with a fast body.
     fast_pairs: Vec<usize>,
     impacts: Vec<([u32; 2], Impact)>,
 }
 
-impl Part {
+impl PartImpacts {
     fn find(&mut self, pairs: &[[u32; 2]], progress: &[Progress], crowd: Crowd<'_>) {
         // Which pairs have a fast body is unpredictable, so this does not branch on it.
         self.fast_pairs.resize(pairs.len(), 0);
