@@ -65,7 +65,7 @@ def _arrows(color: Color, poses: list[kcol.KmpPose]) -> Guide:
 
 
 def _checkpoints(kmp: kcol.Kmp) -> list[Guide]:
-    lines = _rows([[(x, 0, z) for x, z in (each.left, each.right)] for each in kmp.checkpoints], 2, 3)
+    lines = _rows([[(x, 0, z) for x, z in each.ends] for each in kmp.checkpoints], 2, 3)
     # A checkpoint has no height, so it takes that of the route's nearest point.
     if kmp.enemy_route:
         route = _rows([point.position for point in kmp.enemy_route], 3)

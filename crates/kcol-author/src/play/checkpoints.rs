@@ -3,7 +3,7 @@
 
 use kcol_core::{Sphere, Vec3};
 use kcol_query::{Cast, Mesh};
-use kcol_source::{Checkpoint, Kmp, sections_of};
+use kcol_source::{Checkpoint, Kmp};
 use rustc_hash::FxHashSet;
 
 use super::course::{self, FLOORS, KART_RADIUS, OFF_ROAD, WALLS};
@@ -38,8 +38,9 @@ pub(super) fn check(reach: &Reach<'_>, kmp: &Kmp) -> Vec<Finding> {
 
 /// The checkpoints' middles and links, at y = 0.
 pub(super) fn graph(kmp: &Kmp) -> Graph {
-    let middle = |line| ends(line).map(|end| end / 2.0).into_iter().sum();
-    Graph { points: kmp.checkpoints().iter().map(middle).collect(), next: sections_of(kmp).next_checkpoints.clone() }
+    let middle = |line| ends(line).map(|end| end / 2.0).into_iter().sum::<Vec3>();
+    let (points, next) = kmp.checkpoints().iter().map(|line| (middle(line), line.next.clone())).unzip();
+    Graph { points, next }
 }
 
 /// A finding about a checkpoint. That has no height, so it is shown on the top floor under its middle.

@@ -95,7 +95,7 @@ fn wrong_way(mesh: &Mesh, route: &Graph, legs: &[Leg], what: &str, pose: &KmpPos
         |&ends @ [from, to]: &[Vec3; 2]| from.lerp(to, graph::fraction_along(ends, position)).distance(position);
     let all = || legs.iter().map(|&leg| route.ends(leg));
     let nearest = all().map(|ends| distance(&ends)).reduce(f32::min)?;
-    let forward = Vec3::from(pose.forward()).with_y(0.0).try_normalize()?;
+    let forward = Vec3::from(pose.forward).with_y(0.0).try_normalize()?;
     let headings = all()
         .filter(|ends| distance(ends) <= nearest + LEG_SLACK)
         .filter_map(|[from, to]| (to - from).with_y(0.0).try_normalize());

@@ -5,6 +5,7 @@ mod section;
 
 use groups::Group;
 use section::{Section, number, vector};
+use serde::Serialize;
 
 use crate::bytes::Bytes;
 
@@ -15,7 +16,7 @@ pub const MAGIC: &[u8] = b"RKMD";
 const PLAIN_CHECKPOINT: u8 = 0xFF;
 
 /// The sections of a KMP that say where karts go. Every number is finite. A section that is absent is empty.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Sections {
     /// KTPT.
     pub starts: Vec<KmpPose>,
@@ -27,10 +28,8 @@ pub struct Sections {
     pub lap: Vec<usize>,
     /// ITPT, linked by ITPH.
     pub item_route: Vec<Waypoint>,
-    /// CKPT.
+    /// CKPT, linked by CKPH.
     pub checkpoints: Vec<Checkpoint>,
-    /// CKPH: for each checkpoint, those that follow it, in ascending order.
-    pub next_checkpoints: Vec<Vec<usize>>,
     /// GOBJ.
     pub objects: Vec<KmpObject>,
     /// JGPT.
@@ -44,21 +43,18 @@ pub struct Sections {
 }
 
 /// A start, a respawn or a cannon's target.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct KmpPose {
     /// Where it is.
     pub position: [f32; 3],
     /// Its turns about x, y and z, in degrees, which are made in that order. Before them it faces +z.
     pub rotation: [f32; 3],
+    /// The unit direction that it faces.
+    pub forward: [f32; 3],
 }
 
 impl KmpPose {
-    /// The unit direction that it faces.
-    pub fn forward(&self) -> [f32; 3] {
-        self.turn([0.0, 0.0, 1.0])
-    }
-
     /// Turns an offset by all three angles.
     pub fn turn(&self, [x, y, z]: [f32; 3]) -> [f32; 3] {
         let about = |axis: usize, u: f32, v: f32| {
@@ -73,7 +69,7 @@ impl KmpPose {
 }
 
 /// Something that the game puts on the course, such as an item box or a moving platform.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct KmpObject {
     /// What it is.
     pub id: u16,
@@ -82,7 +78,7 @@ pub struct KmpObject {
 }
 
 /// One point of the route of computer drivers, or of items.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Waypoint {
     /// Where it is.
@@ -94,7 +90,7 @@ pub struct Waypoint {
 }
 
 /// A line across the road. It has no height.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Checkpoint {
     /// The x and z of its left end, and then of its right.
@@ -104,6 +100,8 @@ pub struct Checkpoint {
     pub respawn: u8,
     /// Its number if it is a key checkpoint, which a lap must pass in order. The lap line has 0.
     pub key: Option<u8>,
+    /// The indices of the checkpoints that follow it, in ascending order.
+    pub next: Vec<usize>,
 }
 
 /// Why a KMP cannot be read.
@@ -132,8 +130,8 @@ impl Sections {
         let enemy_groups = groups::read(bytes, enemy_points, find(b"ENPH", 16)?)?;
         let item_points = find(b"ITPT", 20)?;
         let item_groups = groups::read(bytes, item_points, find(b"ITPH", 16)?)?;
-        let checkpoints = find(b"CKPT", 20)?;
-        let checkpoint_groups = groups::read(bytes, checkpoints, find(b"CKPH", 16)?)?;
+        let lines = find(b"CKPT", 20)?;
+        let line_groups = groups::read(bytes, lines, find(b"CKPH", 16)?)?;
         let stage = find(b"STGI", 12)?.entries().next();
         Ok(Self {
             starts: poses(bytes, starts)?,
@@ -141,8 +139,7 @@ impl Sections {
             enemy_route: route(bytes, enemy_points, &enemy_groups)?,
             lap: groups::lap(&enemy_groups),
             item_route: route(bytes, item_points, &item_groups)?,
-            checkpoints: checkpoints.entries().map(|at| checkpoint(bytes, at)).collect::<Result<_, _>>()?,
-            next_checkpoints: groups::links(&checkpoint_groups, checkpoints.entries().count()),
+            checkpoints: checkpoints(bytes, lines, &line_groups)?,
             objects: find(b"GOBJ", 60)?.entries().filter_map(|at| object(bytes, at)).collect(),
             respawns: poses(bytes, find(b"JGPT", 28)?)?,
             cannon_targets: poses(bytes, find(b"CNPT", 28)?)?,
@@ -153,14 +150,21 @@ impl Sections {
 }
 
 fn poses(bytes: Bytes<'_>, section: Section) -> Result<Vec<KmpPose>, KmpError> {
-    let pose = |at| Ok(KmpPose { position: vector(bytes, at)?.into(), rotation: vector(bytes, at + 12)?.into() });
+    let pose = |at| {
+        let (position, rotation) = (vector(bytes, at)?.into(), vector(bytes, at + 12)?.into());
+        let unturned = KmpPose { position, rotation, forward: [0.0, 0.0, 1.0] };
+        Ok(KmpPose { forward: unturned.turn(unturned.forward), ..unturned })
+    };
     section.entries().map(pose).collect()
 }
 
-fn checkpoint(bytes: Bytes<'_>, at: usize) -> Result<Checkpoint, KmpError> {
+fn checkpoints(bytes: Bytes<'_>, lines: Section, groups: &[Group]) -> Result<Vec<Checkpoint>, KmpError> {
     let end = |at| Ok([number(bytes, at)?, number(bytes, at + 4)?]);
-    let key = Some(bytes.data[at + 17]).filter(|&kind| kind != PLAIN_CHECKPOINT);
-    Ok(Checkpoint { ends: [end(at)?, end(at + 8)?], respawn: bytes.data[at + 16], key })
+    let checkpoint = |(at, next): (usize, _)| {
+        let key = Some(bytes.data[at + 17]).filter(|&kind| kind != PLAIN_CHECKPOINT);
+        Ok(Checkpoint { ends: [end(at)?, end(at + 8)?], respawn: bytes.data[at + 16], key, next })
+    };
+    lines.entries().zip(groups::links(groups, lines.entries().count())).map(checkpoint).collect()
 }
 
 /// An object with no finite position is left out, since some tools keep settings in objects that are never placed.

@@ -93,8 +93,9 @@ fn a_group_that_links_to_itself_and_onward_goes_onward() {
     let bytes = linked(&[(0, 1, vec![0, 1]), (1, 3, vec![1, 2]), (4, 2, vec![2, 0])]);
     assert_eq!(lap_of(&bytes), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0]);
     let kmp = Sections::read(&bytes).unwrap();
-    assert_eq!(kmp.next_checkpoints, [[1], [2], [3], [4], [5], [0]]);
-    assert!(kmp.enemy_route.iter().map(|point| &point.next).eq(&kmp.next_checkpoints));
+    let links = Vec::from_iter(kmp.checkpoints.iter().map(|line| line.next.clone()));
+    assert_eq!(links, [[1], [2], [3], [4], [5], [0]]);
+    assert!(kmp.enemy_route.iter().map(|point| &point.next).eq(&links));
 }
 
 #[test]
@@ -137,6 +138,7 @@ fn an_old_file_has_one_start_with_no_count_and_the_oldest_has_no_revision() {
 #[test]
 fn a_pose_is_turned_about_x_and_then_y_and_then_z() {
     let mut pose = Sections::read(&full()).unwrap().starts[0];
+    assert_eq!(pose.forward, pose.turn([0.0, 0.0, 1.0]));
     let turns = [
         ([0.0, 90.0, 0.0], Vec3::X),
         ([180.0, 0.0, 180.0], Vec3::NEG_Z),
@@ -145,6 +147,6 @@ fn a_pose_is_turned_about_x_and_then_y_and_then_z() {
     ];
     for (rotation, forward) in turns {
         pose.rotation = rotation;
-        assert!(forward.abs_diff_eq(pose.forward().into(), 1e-6), "{rotation:?}");
+        assert!(forward.abs_diff_eq(pose.turn([0.0, 0.0, 1.0]).into(), 1e-6), "{rotation:?}");
     }
 }

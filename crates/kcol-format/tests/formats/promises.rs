@@ -93,11 +93,11 @@ pub fn kmp(data: &[u8]) -> bool {
     let Ok(kmp) = Sections::read(data) else { return false };
     let is_finite = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
     let mut poses = kmp.starts.iter().chain(&kmp.respawns).chain(&kmp.cannon_targets);
-    assert!(poses.all(|pose| is_finite(&pose.position) && is_finite(&pose.rotation)));
+    assert!(poses.all(|pose| is_finite(&pose.position) && is_finite(&pose.rotation) && is_finite(&pose.forward)));
     assert!(kmp.checkpoints.iter().all(|line| is_finite(line.ends.as_flattened())));
     assert!(kmp.objects.iter().all(|object| is_finite(&object.position)));
-    assert_eq!([kmp.is_for_one_player.len(), kmp.next_checkpoints.len()], [kmp.starts.len(), kmp.checkpoints.len()]);
-    assert!(kmp.next_checkpoints.iter().flatten().all(|&next| next < kmp.checkpoints.len()));
+    assert_eq!(kmp.is_for_one_player.len(), kmp.starts.len());
+    assert!(kmp.checkpoints.iter().flat_map(|line| &line.next).all(|&next| next < kmp.checkpoints.len()));
     assert!(kmp.lap.iter().all(|&point| kmp.enemy_route[point].width.is_finite()));
     for route in [&kmp.enemy_route, &kmp.item_route] {
         assert!(

@@ -36,10 +36,8 @@ class Waypoint:
 class Checkpoint:
     """A line across the road. It has no height."""
 
-    left: tuple[float, float]
-    """The x and z of its left end."""
-    right: tuple[float, float]
-    """The x and z of its right end."""
+    ends: tuple[tuple[float, float], tuple[float, float]]
+    """The x and z of its left end, and then of its right."""
     respawn: int
     """The index of the respawn for a kart that falls here. From 128 up, the game keeps the last respawn."""
     key: int | None

@@ -2,7 +2,6 @@
 
 use kcol::author::{Checkpoint, Kmp, KmpPose, Waypoint};
 use kcol::{Cast, Mask, Mesh};
-use kcol_source::sections_of;
 use wasm_bindgen::prelude::*;
 
 use super::course::Course;
@@ -18,11 +17,11 @@ impl Course {
 }
 
 fn describe(kmp: &Kmp, mesh: &Mesh) -> JsValue {
-    let pose = |pose: &KmpPose| object! { position: array(pose.position), forward: array(pose.forward()) };
+    let pose = |pose: &KmpPose| object! { position: array(pose.position), forward: array(pose.forward) };
     let waypoint = |point: &Waypoint| object! { position: array(point.position), next: array(point.next.clone()) };
-    let checkpoint = |(checkpoint, next): (&Checkpoint, &Vec<usize>)| {
+    let checkpoint = |checkpoint @ Checkpoint { ends, key, next, .. }: &Checkpoint| {
         let y = height_of(checkpoint, kmp, mesh);
-        object! { ends: array(checkpoint.ends.map(|[x, z]| array([x, y, z]))), key: checkpoint.key, next: array(next.clone()) }
+        object! { ends: array(ends.map(|[x, z]| array([x, y, z]))), key: *key, next: array(next.clone()) }
     };
     object! {
         starts: array(kmp.starts().iter().map(pose)),
@@ -30,7 +29,7 @@ fn describe(kmp: &Kmp, mesh: &Mesh) -> JsValue {
         cannonTargets: array(kmp.cannon_targets().iter().map(pose)),
         enemyRoute: array(kmp.enemy_route().iter().map(waypoint)),
         itemRoute: array(kmp.item_route().iter().map(waypoint)),
-        checkpoints: array(kmp.checkpoints().iter().zip(&sections_of(kmp).next_checkpoints).map(checkpoint)),
+        checkpoints: array(kmp.checkpoints().iter().map(checkpoint)),
     }
 }
 
