@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use kcol::{Dialect, GameMesh, Mask, OpenOptions, Settings};
 use kcol_source::{Labels, Provenance};
-use numpy::{IntoPyArray, PyArray1};
+use numpy::{PyArray1, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::arrays::{Array, NO_POINT, array, rows};
@@ -131,7 +131,7 @@ impl Source {
     /// Each triangle's index among the names, whether each is double-sided, and whether the Wii names are stray.
     fn labels<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray1<u32>>, Bound<'py, PyArray1<bool>>, bool) {
         let Labels { name_indices, is_double_sided, has_stray_wii_names, .. } = Labels::of(&self.0);
-        (name_indices.into_pyarray(py), is_double_sided.into_pyarray(py), has_stray_wii_names)
+        (name_indices.to_pyarray(py), is_double_sided.to_pyarray(py), *has_stray_wii_names)
     }
 
     fn with_labels(
@@ -142,8 +142,8 @@ impl Source {
         has_stray_wii_names: bool,
     ) -> Result<Self> {
         let labels = Labels {
-            names: pythonize::depythonize(names).map_err(PyErr::from)?,
-            name_indices: rows(&name_indices)?.to_vec(),
+            names: pythonize::depythonize::<Vec<_>>(names).map_err(PyErr::from)?.into(),
+            name_indices: rows(&name_indices)?.into(),
             is_double_sided: is_double_sided.iter().map(|&flag| flag != 0).collect(),
             has_stray_wii_names,
         };

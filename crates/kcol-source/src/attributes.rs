@@ -10,7 +10,7 @@ use kcol_format::named::NamedTriangles;
 
 use crate::names::NO_MATCH;
 use crate::naming::{Choice, Chooser, Claim};
-use crate::{Content, Error, Name, Names, OpenOptions, Provenance, Remap, Result, Source};
+use crate::{Content, Error, Labels, Name, OpenOptions, Provenance, Remap, Result, Source};
 
 /// The most names that one warning lists.
 const MAX_SHOWN: usize = 5;
@@ -63,8 +63,13 @@ pub(crate) fn from_names(model: NamedTriangles, flags: Option<Flags>, options: &
     }
     warnings.extend(doubts.into_iter().flatten());
     let source = Source::new(Content::Triangles { corners, attributes });
-    let names = Names { list: names.into(), indices: name_indices.into() };
-    Ok(Source { wii_types, has_stray_wii_names, names, is_double_sided: is_double_sided.into(), warnings, ..source })
+    let labels = Labels {
+        names: names.into(),
+        name_indices: name_indices.into(),
+        is_double_sided: is_double_sided.into(),
+        has_stray_wii_names,
+    };
+    Ok(Source { wii_types, labels, warnings, ..source })
 }
 
 /// Whether the names that have Wii types are too few to show that the model is a track. A game's level can have a
@@ -196,6 +201,6 @@ pub(crate) fn remapped(mut kcl: Kcl, flags: Option<Flags>) -> Source {
         warnings.push(format!("{path} names none of this KCL's attributes; write its entries as `0x000C = 0x0001`"));
     }
     let provenance = Provenance { remaps, ..Provenance::default() };
-    let names = Names { list: names.into_values().collect(), ..Names::default() };
-    Source { names, provenance, warnings, ..Source::new(Content::Kcl(kcl)) }
+    let labels = Labels { names: names.into_values().collect(), ..Labels::default() };
+    Source { labels, provenance, warnings, ..Source::new(Content::Kcl(kcl)) }
 }

@@ -26,7 +26,7 @@ pub use kcol_format::Dialect;
 pub use kcol_format::kmp::{Checkpoint, KmpPose, Waypoint};
 pub use kmp::{Kmp, sections_of};
 pub use labels::Labels;
-pub use names::{Name, Names, Prefer};
+pub use names::{Name, Prefer};
 pub use provenance::{ArchiveOrigin, Provenance, Remap};
 pub use source::{Content, Source, copies_of, kcl_of};
 pub use units::Up;

@@ -1,11 +1,8 @@
 //! The report of which attribute each name in a model was given.
 
 use std::str::FromStr;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-
-use crate::Source;
 
 use crate::{Error, Result};
 
@@ -67,25 +64,5 @@ impl FromStr for Prefer {
             "material" => Ok(Self::Material),
             _ => Err(Error::bad_input(format!("`{text}` is not a kind of name; choose group or material"))),
         }
-    }
-}
-
-/// A model's names, and which of them each triangle has. Cloning it is cheap.
-#[derive(Clone, Default)]
-pub struct Names {
-    pub(crate) list: Arc<[Name]>,
-    /// Each triangle's index in the list. It is empty unless the source is a model.
-    pub(crate) indices: Arc<[u32]>,
-}
-
-impl Names {
-    /// Those of `source`.
-    pub fn in_source(source: &Source) -> Self {
-        source.names.clone()
-    }
-
-    /// Those of one triangle.
-    pub fn of(&self, prism: u32) -> Option<&Name> {
-        self.indices.get(prism as usize).map(|&index| &self.list[index as usize])
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use kcol_core::Vec3;
 
-use crate::{Content, Error, Name, Names, Result, Source};
+use crate::{Content, Error, Labels, Name, Result, Source};
 
 impl Source {
     /// The triangles of a model whose names are `wanted`, in order and numbered anew. It is an error if there are none.
@@ -21,7 +21,7 @@ impl Source {
     /// ```
     pub fn select(&self, wanted: impl FnMut(&Name) -> bool) -> Result<Self> {
         let is_wanted: Vec<bool> = self.names().iter().map(wanted).collect();
-        let indices = self.names.indices.iter().enumerate();
+        let indices = self.labels.name_indices.iter().enumerate();
         let triangles: Vec<usize> = indices.filter(|&(_, &name)| is_wanted[name as usize]).map(|(at, _)| at).collect();
         if triangles.is_empty() {
             let message = "no triangle has the names that were asked for; `names` lists a model's, and a KCL has none";
@@ -33,7 +33,7 @@ impl Source {
     /// A source for each of a model's groups, which are a glTF's nodes, by name. Anything but a model has none.
     pub fn split(&self) -> BTreeMap<String, Self> {
         let mut groups: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        for (at, &name) in self.names.indices.iter().enumerate() {
+        for (at, &name) in self.labels.name_indices.iter().enumerate() {
             groups.entry(&self.names()[name as usize].group).or_default().push(at);
         }
         groups.into_iter().map(|(group, triangles)| (group.to_owned(), self.with_only(&triangles))).collect()
@@ -67,8 +67,9 @@ impl Source {
             list[new].triangles += 1;
             new as u32
         };
-        let indices = triangles.iter().map(|&at| renumber(self.names.indices[at])).collect();
-        let names = Names { list: list.into(), indices };
-        Self { names, is_double_sided: pick(&self.is_double_sided, triangles), ..content.in_place_of(self) }
+        let name_indices = triangles.iter().map(|&at| renumber(self.labels.name_indices[at])).collect();
+        let is_double_sided = pick(&self.labels.is_double_sided, triangles);
+        let labels = Labels { names: list.into(), name_indices, is_double_sided, ..self.labels };
+        Self { labels, ..content.in_place_of(self) }
     }
 }

@@ -8,7 +8,7 @@ use kcol_core::Vec3;
 use kcol_format::{Dialect, Kcl};
 
 use crate::kmp::KmpFile;
-use crate::{Error, Kmp, Name, Names, Provenance, Result, game_of};
+use crate::{Error, Kmp, Labels, Name, Provenance, Result, game_of};
 
 /// A KCL, or triangles with attributes, decoded and validated. Cloning it is cheap.
 ///
@@ -25,13 +25,9 @@ pub struct Source {
     /// The game of a `switch` KCL, if the user or its packing told.
     pub(crate) known_game: Option<Dialect>,
     pub(crate) wii_types: bool,
-    /// Whether so few of its names have Wii types that they are likely to be chance.
-    pub(crate) has_stray_wii_names: bool,
     /// Whether the user gave its scale.
     pub(crate) has_scale: bool,
-    pub(crate) names: Names,
-    /// For each triangle of a glTF, whether its material is drawn from both sides.
-    pub(crate) is_double_sided: Arc<[bool]>,
+    pub(crate) labels: Labels,
     pub(crate) warnings: Vec<String>,
     pub(crate) kmp_file: Option<KmpFile>,
     pub(crate) provenance: Provenance,
@@ -86,7 +82,7 @@ impl Source {
     /// They are Mario Kart Wii's if it [has those types](Self::has_wii_types), unless it has them from just one name
     /// among others, or from fewer names than have none.
     pub fn surfaces(&self) -> kcol_core::Surfaces {
-        if self.wii_types && !self.has_stray_wii_names {
+        if self.wii_types && !self.labels.has_stray_wii_names {
             kcol_core::Surfaces::MARIO_KART_WII
         } else {
             kcol_core::Surfaces::default()
@@ -96,7 +92,7 @@ impl Source {
     /// Declares that the attributes have Mario Kart Wii's meanings.
     #[must_use]
     pub fn with_wii_types(self) -> Self {
-        Self { wii_types: true, has_stray_wii_names: false, ..self }
+        Self { wii_types: true, labels: Labels { has_stray_wii_names: false, ..self.labels }, ..self }
     }
 
     /// Whether the attributes have Mario Kart Wii's meanings, as in its own files and in models that carry its flags.
@@ -163,17 +159,17 @@ impl Source {
 
     /// The attribute that each of a model's names was given, in order of first use.
     pub fn names(&self) -> &[Name] {
-        &self.names.list
+        &self.labels.names
     }
 
     /// The names of a model's triangle, or `None` if the source is not a model or has no such triangle.
     pub fn name_of(&self, prism: u32) -> Option<&Name> {
-        self.names.of(prism)
+        self.labels.name_of(prism)
     }
 
     /// Whether a triangle is from a glTF whose material there is `doubleSided`.
     pub fn is_double_sided(&self, prism: u32) -> bool {
-        self.is_double_sided.get(prism as usize) == Some(&true)
+        self.labels.is_double_sided.get(prism as usize) == Some(&true)
     }
 
     /// What the user should know about the file, though it could be read. Each is one sentence with its cure.
@@ -200,9 +196,7 @@ impl Source {
             known_game: None,
             wii_types,
             has_scale: false,
-            has_stray_wii_names: false,
-            names: Names::default(),
-            is_double_sided: Arc::default(),
+            labels: Labels::default(),
             warnings: Vec::new(),
             kmp_file: None,
             provenance: Provenance::default(),

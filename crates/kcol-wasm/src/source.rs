@@ -47,14 +47,15 @@ impl Source {
     #[wasm_bindgen(js_name = fromPieces)]
     pub fn from_pieces(corners: &[f32], pieces: JsValue) -> Result<Source> {
         let pieces: Vec<Piece> = serde_wasm_bindgen::from_value(pieces)?;
-        let mut labels = Labels::default();
-        let mut attributes = Vec::new();
-        for (Piece { name, is_double_sided }, index) in pieces.into_iter().zip(0..) {
-            attributes.extend(repeat_n(name.attribute.unwrap_or(0), name.triangles));
-            labels.name_indices.extend(repeat_n(index, name.triangles));
-            labels.is_double_sided.extend(repeat_n(is_double_sided, name.triangles));
-            labels.names.push(name);
-        }
+        let each_triangle =
+            || pieces.iter().zip(0..).flat_map(|entry @ (piece, _)| repeat_n(entry, piece.name.triangles));
+        let attributes: Vec<u16> = each_triangle().map(|(piece, _)| piece.name.attribute.unwrap_or(0)).collect();
+        let labels = Labels {
+            names: pieces.iter().map(|piece| piece.name.clone()).collect(),
+            name_indices: each_triangle().map(|(_, index)| index).collect(),
+            is_double_sided: each_triangle().map(|(piece, _)| piece.is_double_sided).collect(),
+            has_stray_wii_names: false,
+        };
         Ok(Self(labels.given_to(kcol::Source::from_triangles(js::rows("corners", corners)?, &attributes)?)?))
     }
 

@@ -21,7 +21,7 @@ use kcol_bvh::{Bvh, NodeTypes};
 use kcol_core::{Aabb, Vec3};
 use kcol_grid::PlaneGrid;
 use kcol_narrow::{DefaultRules, LocalTriangle, PrismStore};
-use kcol_source::{Name, Names};
+use kcol_source::{Labels, Name};
 pub use obstacles::{Gatherer, Selection};
 pub(crate) use shells::Shell;
 use shells::Shells;
@@ -91,7 +91,7 @@ pub struct Mesh {
     types: Mask,
     /// Whether each prism has two sides. It is empty if none has.
     two_sided: Vec<bool>,
-    names: Names,
+    labels: Labels,
     shells: OnceLock<Shells>,
     /// Those of `bvh`, from when the nearest of only some types is first asked for.
     node_types: OnceLock<NodeTypes>,
@@ -183,7 +183,7 @@ impl Mesh {
 
     /// The group and the material of a prism, if the mesh is from a model.
     pub fn name_of(&self, prism: u32) -> Option<&Name> {
-        self.names.of(prism)
+        self.labels.name_of(prism)
     }
 
     /// Whether casts and moves meet the back of a prism's face too.

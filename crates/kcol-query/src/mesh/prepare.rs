@@ -11,7 +11,7 @@ use super::Mesh;
 use super::bvh::build_bvh;
 use super::grid::GridPlan;
 use crate::{Mask, Source, Surfaces};
-use kcol_source::{Content, Names};
+use kcol_source::{Content, Labels};
 
 /// Fewer triangles than this are not worth handing to another thread.
 const MIN_TRIANGLES_PER_TASK: usize = 8192;
@@ -78,7 +78,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
     let types = attributes.iter().fold(Mask::NONE, |types, &attribute| types | Mask::of(attribute));
     let store = PrismStore::new(DefaultRules { thickness }, surfaces.one_way(), packed, attributes);
     let identity = MESHES.fetch_add(1, Ordering::Relaxed);
-    let (two_sided, names, shells) = (Vec::new(), Names::in_source(source), OnceLock::new());
+    let (two_sided, labels, shells) = (Vec::new(), Labels::of(source).clone(), OnceLock::new());
     Mesh {
         store,
         bvh,
@@ -90,7 +90,7 @@ pub(super) fn prepare(source: &Source, thickness: f32, surfaces: Surfaces) -> Me
         surfaces,
         types,
         two_sided,
-        names,
+        labels,
         shells,
         node_types: OnceLock::new(),
         identity,

@@ -48,7 +48,7 @@ pub fn build_course(
 
 /// Each new prism's index among the names of `source`, which a KCL cannot store. It is empty if there are none.
 fn name_indices(source: &kcol::Source, built: &Built) -> Vec<u32> {
-    let of_triangles = Labels::of(source).name_indices;
+    let of_triangles = &Labels::of(source).name_indices;
     built.source_indices().iter().filter_map(|&triangle| of_triangles.get(triangle as usize).copied()).collect()
 }
 
