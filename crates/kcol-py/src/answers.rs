@@ -6,12 +6,11 @@ use kcol::world::Part;
 use kcol::{Hit, Slide, Touch};
 use pyo3::prelude::*;
 
+use crate::Any;
 use crate::arrays::{NO_POINT, array, prism_or_none};
 use crate::fields::{Field, Fields};
 use crate::ids::object_number;
 use crate::lists::Lists;
-
-type Any<'py> = Bound<'py, PyAny>;
 
 /// What an answer is with: a triangle of a mesh, or a part of a world.
 pub trait With: Copy + Into<Part> + Send + Sync + 'static {}

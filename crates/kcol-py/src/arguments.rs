@@ -9,6 +9,7 @@ use numpy::{PyArrayDyn, PyUntypedArray};
 use pyo3::prelude::*;
 use pyo3::types::{PyInt, PyList, PyString, PyTuple};
 
+use crate::Any;
 use crate::arrays::{Array, Shape, rows};
 use crate::error::{Error, Result};
 use crate::imports::Import;
@@ -31,7 +32,7 @@ pub fn common_shape(py: Python<'_>, shapes: &[(&str, Option<&[usize]>)]) -> PyRe
 }
 
 /// Reads a number, or an array of them.
-pub fn read_lengths<'py>(name: &str, value: &Bound<'py, PyAny>) -> PyResult<Array<'py, f32>> {
+pub fn read_lengths<'py>(name: &str, value: &Any<'py>) -> PyResult<Array<'py, f32>> {
     LENGTHS.call(value.py(), (name, value))?.extract()
 }
 
@@ -44,15 +45,15 @@ pub enum Rows<'py, const N: usize> {
 
 impl<'py, const N: usize> Rows<'py, N> {
     /// Whatever pyo3 and rust-numpy cannot extract goes through `floats`, which converts it or says what is wrong.
-    pub fn read(name: &str, value: &Bound<'py, PyAny>) -> PyResult<Self> {
+    pub fn read(name: &str, value: &Any<'py>) -> PyResult<Self> {
         match Self::extract(value) {
             Some(rows) => Ok(rows),
             None => Ok(Self::Array(FLOATS.call(value.py(), (name, value, N))?.extract()?)),
         }
     }
 
-    pub fn extract(value: &Bound<'py, PyAny>) -> Option<Self> {
-        let is_sequence = |it: &Bound<'_, PyAny>| it.is_instance_of::<PyList>() || it.is_instance_of::<PyTuple>();
+    pub fn extract(value: &Any<'py>) -> Option<Self> {
+        let is_sequence = |it: &Any<'_>| it.is_instance_of::<PyList>() || it.is_instance_of::<PyTuple>();
         if is_sequence(value) {
             if !is_sequence(&value.get_item(0).ok()?) {
                 return value.extract().ok().map(Self::One);
@@ -123,7 +124,7 @@ pub enum Masks<Each> {
 
 impl<'py> Masks<Array<'py, u32>> {
     /// Reads names, a number or an array of numbers.
-    pub fn read(value: &Bound<'py, PyAny>) -> PyResult<Self> {
+    pub fn read(value: &Any<'py>) -> PyResult<Self> {
         if value.is_instance_of::<PyString>() {
             return Ok(Self::Shared(Mask(PARSE_MASK.call(value.py(), (value,))?.extract()?)));
         }
@@ -135,7 +136,7 @@ impl<'py> Masks<Array<'py, u32>> {
     }
 
     /// Reads a mask that must not be an array.
-    pub fn read_one(value: &Bound<'py, PyAny>) -> Result<Mask> {
+    pub fn read_one(value: &Any<'py>) -> Result<Mask> {
         match Self::read(value)? {
             Self::Shared(mask) => Ok(mask),
             Self::Each(_) => Err(Error::value("mask has several numbers; give one number, or names")),

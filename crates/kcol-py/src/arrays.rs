@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use smallvec::SmallVec;
 
+use crate::Any;
 use crate::error::{Error, Result};
 use crate::imports::Import;
 
@@ -67,11 +68,7 @@ impl<const N: usize> Value for [f32; N] {
 pub const NO_POINT: [f32; 3] = [f32::NAN; 3];
 
 /// A new array of this shape, with the value for each index in C order.
-pub fn array<'py, V: Value>(
-    py: Python<'py>,
-    shape: &[usize],
-    value: impl Fn(usize) -> V + Sync,
-) -> PyResult<Bound<'py, PyAny>> {
+pub fn array<'py, V: Value>(py: Python<'py>, shape: &[usize], value: impl Fn(usize) -> V + Sync) -> PyResult<Any<'py>> {
     let axes: Shape = shape.iter().copied().chain(V::ROW_LEN).collect();
     let name_the_cure =
         |error: PyErr| if error.is_instance_of::<PyMemoryError>(py) { Error::too_many_answers().into() } else { error };

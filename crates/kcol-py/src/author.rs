@@ -8,24 +8,23 @@ use pyo3::pybacked::PyBackedBytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::Any;
 use crate::arrays::array;
 use crate::error::{Error, Result};
 use crate::kmp::KmpArgument;
 use crate::mesh::Source;
 use crate::threads::in_pool;
 
-type Object<'py> = Bound<'py, PyAny>;
-
-fn options<T: DeserializeOwned>(fields: &Object<'_>) -> Result<T> {
+fn options<T: DeserializeOwned>(fields: &Any<'_>) -> Result<T> {
     pythonize::depythonize(fields).map_err(|error| Error::value(format!("the options are not valid: {error}")))
 }
 
-pub fn report<'py>(py: Python<'py>, report: &impl Serialize) -> Result<Object<'py>> {
+pub fn report<'py>(py: Python<'py>, report: &impl Serialize) -> Result<Any<'py>> {
     Ok(pythonize::pythonize(py, report).map_err(PyErr::from)?)
 }
 
 /// Adds the file itself to the `fields` of its report.
-fn add_file(fields: &Object<'_>, built: &Built) -> PyResult<()> {
+fn add_file(fields: &Any<'_>, built: &Built) -> PyResult<()> {
     fields.set_item("data", built.bytes())?;
     fields.set_item("prism_count", built.prism_count())
 }
@@ -56,10 +55,10 @@ pub fn build<'py>(
     source: &Source,
     path: Option<PathBuf>,
     into: Option<PathBuf>,
-    given: Object<'py>,
-    cures: Object<'py>,
+    given: Any<'py>,
+    cures: Any<'py>,
     is_fixed: bool,
-) -> Result<Object<'py>> {
+) -> Result<Any<'py>> {
     let py = given.py();
     let mut given: BuildOptions = options(&given)?;
     given.fix = Some(options(&cures)?).filter(|cures| is_fixed || *cures != FixOptions::default());
@@ -82,7 +81,7 @@ pub fn check<'py>(
     source: &Source,
     kmp: Option<KmpArgument>,
     intended: Option<MarksArgument>,
-) -> Result<Object<'py>> {
+) -> Result<Any<'py>> {
     let mut options = CheckOptions::default();
     options.kmp = kmp.map(KmpArgument::read).transpose()?;
     options.intended = intended.map(MarksArgument::read).transpose()?;
@@ -90,12 +89,7 @@ pub fn check<'py>(
 }
 
 #[pyfunction]
-pub fn fix<'py>(
-    source: &Source,
-    path: Option<PathBuf>,
-    cures: Object<'py>,
-    kmp: Option<KmpArgument>,
-) -> Result<Object<'py>> {
+pub fn fix<'py>(source: &Source, path: Option<PathBuf>, cures: Any<'py>, kmp: Option<KmpArgument>) -> Result<Any<'py>> {
     let py = cures.py();
     let mut cures: FixOptions = options(&cures)?;
     cures.kmp = kmp.map(KmpArgument::read).transpose()?;
@@ -107,13 +101,13 @@ pub fn fix<'py>(
 }
 
 #[pyfunction]
-pub fn export<'py>(py: Python<'py>, source: &Source, path: PathBuf) -> Result<Object<'py>> {
+pub fn export<'py>(py: Python<'py>, source: &Source, path: PathBuf) -> Result<Any<'py>> {
     report(py, &in_pool(py, || author::export(&source.0, path))??)
 }
 
 /// The vertices, the triangles, their attributes, and the prisms that were left out as degenerate.
 #[pyfunction]
-pub fn weld<'py>(py: Python<'py>, source: &Source) -> Result<(Object<'py>, Object<'py>, Object<'py>, Vec<u32>)> {
+pub fn weld<'py>(py: Python<'py>, source: &Source) -> Result<(Any<'py>, Any<'py>, Any<'py>, Vec<u32>)> {
     let Welded { vertices, triangles, degenerate, .. } = in_pool(py, || author::weld(&source.0))?;
     Ok((
         array(py, &[vertices.len()], |index| vertices[index])?,
@@ -124,14 +118,14 @@ pub fn weld<'py>(py: Python<'py>, source: &Source) -> Result<(Object<'py>, Objec
 }
 
 #[pyfunction]
-pub fn diff<'py>(py: Python<'py>, before: &Source, after: &Source, tolerance: Option<f32>) -> Result<Object<'py>> {
+pub fn diff<'py>(py: Python<'py>, before: &Source, after: &Source, tolerance: Option<f32>) -> Result<Any<'py>> {
     let mut options = DiffOptions::default();
     options.tolerance = tolerance.unwrap_or(options.tolerance);
     report(py, &in_pool(py, || author::diff(&before.0, &after.0, &options))??)
 }
 
 #[pyfunction]
-pub fn count_types<'py>(py: Python<'py>, source: &Source) -> Result<Object<'py>> {
+pub fn count_types<'py>(py: Python<'py>, source: &Source) -> Result<Any<'py>> {
     report(py, &author::count_types(&source.0))
 }
 

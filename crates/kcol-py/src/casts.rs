@@ -5,7 +5,6 @@ use numpy::prelude::*;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
-use crate::answers;
 use crate::arguments::{Rows, broadcast, read_lengths};
 use crate::arrays::{Array, array, rows};
 use crate::error::Result;
@@ -15,11 +14,11 @@ use crate::memory;
 use crate::queries::{Queries, ShapesArgument};
 use crate::scene::{Scene, SharedScene, with_scene};
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL};
+use crate::{Any, answers};
 
 const START: ShapesArgument = ("start", &[3]);
 pub const SPHERES: ShapesArgument = ("spheres", &[4, 7]);
 
-type Any<'py> = Bound<'py, PyAny>;
 type Optional<'py> = Option<Any<'py>>;
 
 /// The arguments of `Scene.ray`, `Scene.sweep` and the like, after a flag that says whether the starts have a radius.

@@ -16,9 +16,7 @@ use crate::queries::targets_of;
 use crate::scene::{Scene, with_scene};
 use crate::threads::on_this_thread;
 use crate::world::World;
-use crate::{answers, columns};
-
-type Any<'py> = Bound<'py, PyAny>;
+use crate::{Any, answers, columns};
 
 #[pyclass(module = "kcol._native")]
 pub struct Character(Place);

@@ -9,10 +9,9 @@ use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
+use crate::Any;
 use crate::arrays::{Array, NO_POINT, Value, array, rows};
 use crate::error::{Error, Result};
-
-type Any<'py> = Bound<'py, PyAny>;
 
 /// In the order of `kcol.Kind`.
 const KINDS: [Kind; 3] = [Kind::Solid, Kind::Ghost, Kind::Trigger];

@@ -15,7 +15,7 @@ use pyo3::types::{PyBool, PyTuple};
 
 use crate::arrays::{Array, Shape, rows};
 use crate::error::{Error, Result};
-use crate::memory;
+use crate::{Any, memory};
 
 /// Fewer contacts than this are copied, so that a small result does not hold on to a large buffer.
 const MIN_CONTACTS_TO_KEEP: usize = 4096;
@@ -145,7 +145,7 @@ impl ContactFields {
         Ok(Self::of(&shape, game, memory::copy(offsets)?, all))
     }
 
-    fn __getitem__<'py>(owner: &Bound<'py, Self>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    fn __getitem__<'py>(owner: &Bound<'py, Self>, name: &str) -> PyResult<Any<'py>> {
         let (offsets, all) = owner.get().lists();
         // The casts below are right only while the fields have these types.
         let Contact { prism, depth, normal, attribute, feature, .. } = Contact::default();
@@ -195,7 +195,7 @@ unsafe fn column<T>(all: &[Contact], offset: usize) -> ArrayView1<'_, T> {
 unsafe fn to_numpy<'py, T: Element, D: Dimension>(
     owner: &Bound<'py, ContactFields>,
     view: ArrayView<'_, T, D>,
-) -> Bound<'py, PyAny> {
+) -> Any<'py> {
     // SAFETY: the array keeps the owner alive, and an owner is frozen, so its store neither moves nor changes.
     let array = unsafe { PyArray::borrow_from_array(&view, owner.clone().into_any()) };
     // NumPy will not make it writable again, since its base offers no writable buffer.

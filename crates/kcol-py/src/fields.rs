@@ -6,9 +6,10 @@ use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+use crate::Any;
 use crate::arrays::{Shape, Value, array};
 
-type Make = dyn for<'py> Fn(Field<'_, 'py>) -> PyResult<Bound<'py, PyAny>> + Send + Sync;
+type Make = dyn for<'py> Fn(Field<'_, 'py>) -> PyResult<Any<'py>> + Send + Sync;
 
 /// A mapping from names to values, for a class in `_results.py`.
 #[pyclass(frozen, module = "kcol._native")]
@@ -21,7 +22,7 @@ impl Fields {
     /// The fields of queries that have this shape. `make` owns the answers.
     pub fn new(
         shape: &[usize],
-        make: impl for<'py> Fn(Field<'_, 'py>) -> PyResult<Bound<'py, PyAny>> + Send + Sync + 'static,
+        make: impl for<'py> Fn(Field<'_, 'py>) -> PyResult<Any<'py>> + Send + Sync + 'static,
     ) -> Self {
         Self { shape: shape.into(), make: Box::new(make) }
     }
@@ -29,7 +30,7 @@ impl Fields {
 
 #[pymethods]
 impl Fields {
-    fn __getitem__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    fn __getitem__<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Any<'py>> {
         match name {
             "shape" => Ok(PyTuple::new(py, &self.shape)?.into_any()),
             _ => (self.make)(Field { py, name, shape: &self.shape }),
@@ -47,19 +48,19 @@ pub struct Field<'a, 'py> {
 
 impl<'py> Field<'_, 'py> {
     /// An array with the value for each query.
-    pub fn array<V: Value>(self, value: impl Fn(usize) -> V + Sync) -> PyResult<Bound<'py, PyAny>> {
+    pub fn array<V: Value>(self, value: impl Fn(usize) -> V + Sync) -> PyResult<Any<'py>> {
         array(self.py, self.shape, value)
     }
 
     /// A field that is itself a result, with fields of its own.
     pub fn nested(
         self,
-        make: impl for<'any> Fn(Field<'_, 'any>) -> PyResult<Bound<'any, PyAny>> + Send + Sync + 'static,
-    ) -> PyResult<Bound<'py, PyAny>> {
+        make: impl for<'any> Fn(Field<'_, 'any>) -> PyResult<Any<'any>> + Send + Sync + 'static,
+    ) -> PyResult<Any<'py>> {
         Ok(Bound::new(self.py, Fields::new(self.shape, make))?.into_any())
     }
 
-    pub fn unknown(self) -> PyResult<Bound<'py, PyAny>> {
+    pub fn unknown(self) -> PyResult<Any<'py>> {
         Err(PyKeyError::new_err(self.name.to_owned()))
     }
 }

@@ -7,6 +7,7 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::Any;
 use crate::arguments::{Masks, Rows};
 use crate::arrays::array;
 use crate::error::{Error, Result};
@@ -22,8 +23,6 @@ static PUSH_BOX: Import = Import::new("kcol.game", "PushBox");
 static RIDE: Import = Import::new("kcol.game", "Ride");
 static SOFT_WALL: Import = Import::new("kcol.game", "SoftWall");
 
-type Any<'py> = Bound<'py, PyAny>;
-
 /// It is boxed because Python does not align its objects enough for vector types.
 #[pyclass(module = "kcol._native")]
 pub struct Course(Box<kcol::game::Course>);
@@ -32,7 +31,7 @@ pub struct Course(Box<kcol::game::Course>);
 impl Course {
     #[new]
     fn new(py: Python<'_>, mesh: &Mesh) -> Result<Self> {
-        Ok(Self(Box::new(kcol::game::Course::new(Arc::clone(mesh.shared_game(py)?)))))
+        Ok(Self(Box::new(kcol::game::Course::new(Arc::clone(mesh.game(py)?)))))
     }
 
     fn copy(&self) -> Self {
@@ -41,7 +40,7 @@ impl Course {
 
     fn add_object(&mut self, mesh: &Mesh, matrix: &Any<'_>, scale: f32, margin: f32) -> Result<usize> {
         let pose = read_pose(matrix, scale)?;
-        Ok(self.0.add_object(Arc::clone(mesh.shared_game(matrix.py())?), pose, margin)?)
+        Ok(self.0.add_object(Arc::clone(mesh.game(matrix.py())?), pose, margin)?)
     }
 
     fn move_object(&mut self, index: isize, matrix: &Any<'_>, scale: f32, velocity: &Any<'_>) -> Result<()> {
@@ -57,7 +56,7 @@ impl Course {
 
     fn add_object_mesh(&mut self, index: isize, mesh: &Mesh, matrix: &Any<'_>, scale: f32) -> Result<usize> {
         let pose = read_pose(matrix, scale)?;
-        Ok(self.0.add_object_mesh(self.object(index)?, Arc::clone(mesh.shared_game(matrix.py())?), pose))
+        Ok(self.0.add_object_mesh(self.object(index)?, Arc::clone(mesh.game(matrix.py())?), pose))
     }
 
     fn use_object_mesh(&mut self, index: isize, mesh: isize) -> PyResult<()> {

@@ -7,6 +7,7 @@ use kcol_source::sections_of;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
+use crate::Any;
 use crate::author::report;
 use crate::error::Result;
 use crate::threads::in_pool;
@@ -28,6 +29,6 @@ impl KmpArgument {
 }
 
 #[pyfunction]
-pub fn read_kmp(py: Python<'_>, kmp: KmpArgument) -> Result<Bound<'_, PyAny>> {
+pub fn read_kmp(py: Python<'_>, kmp: KmpArgument) -> Result<Any<'_>> {
     report(py, sections_of(&in_pool(py, || kmp.read())??))
 }

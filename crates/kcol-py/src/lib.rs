@@ -30,9 +30,12 @@ mod spheres;
 mod threads;
 mod world;
 
+/// Any Python object.
+type Any<'py> = pyo3::Bound<'py, pyo3::PyAny>;
+
 // Python aligns its objects no further than this, on some platforms, and pyo3 does not check.
 const _: () = {
-    assert!(align_of::<mesh::Source>() <= 8 && align_of::<mesh::Surfaces>() <= 8);
+    assert!(align_of::<mesh::Source>() <= 8);
     assert!(align_of::<mesh::Mesh>() <= 8 && align_of::<contacts::ContactFields>() <= 8);
     assert!(align_of::<world::World>() <= 8 && align_of::<character::Character>() <= 8);
 };
@@ -51,7 +54,7 @@ mod _native {
         fields::Fields,
         game::{Course, inverse},
         kmp::read_kmp,
-        mesh::{Mesh, Source, Surfaces},
+        mesh::{Mesh, Source},
         places::{nearest, nearest_on, overlaps, push_out},
         response::response,
         scene::names_of,

@@ -10,6 +10,7 @@ use kcol_source::{Labels, Provenance};
 use numpy::{PyArray1, ToPyArray};
 use pyo3::prelude::*;
 
+use crate::Any;
 use crate::arrays::{Array, NO_POINT, array, rows};
 use crate::error::Result;
 use crate::imports::get_or_make;
@@ -114,7 +115,7 @@ impl Source {
     }
 
     /// A model's corners, those of degenerate triangles too.
-    fn corners<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn corners<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let corners = self.0.triangles().unwrap_or_default().as_flattened();
         array(py, &[corners.len()], |index| corners[index])
     }
@@ -136,7 +137,7 @@ impl Source {
 
     fn with_labels(
         &self,
-        names: &Bound<'_, PyAny>,
+        names: &Any<'_>,
         name_indices: Array<'_, u32>,
         is_double_sided: &[u8],
         has_stray_wii_names: bool,
@@ -178,24 +179,28 @@ impl Source {
         self.0.warnings()
     }
 
-    fn names<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+    fn names<'py>(&self, py: Python<'py>) -> Result<Any<'py>> {
         crate::author::report(py, &self.0.names())
     }
 }
 
-#[pyclass(frozen, module = "kcol._native")]
-pub struct Surfaces(kcol::Surfaces);
+/// The fields of a `kcol.BySlope` or a `kcol.ByType`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+enum Surfaces {
+    BySlope { up: [f32; 3], max_degrees: f32, solid: u32, one_way: u32 },
+    ByType { floor: u32, wall: u32, solid: u32, one_way: u32 },
+}
 
-#[pymethods]
-impl Surfaces {
-    #[staticmethod]
-    fn by_type(floor: u32, wall: u32, solid: u32, one_way: u32) -> Self {
-        Self(kcol::Surfaces::by_type(Mask(floor), Mask(wall)).with_solid(Mask(solid)).with_one_way(Mask(one_way)))
-    }
-
-    #[staticmethod]
-    fn by_slope(up: [f32; 3], max_degrees: f32, solid: u32, one_way: u32) -> Self {
-        Self(kcol::Surfaces::by_slope(up, max_degrees).with_solid(Mask(solid)).with_one_way(Mask(one_way)))
+impl From<Surfaces> for kcol::Surfaces {
+    fn from(surfaces: Surfaces) -> Self {
+        let (floors, solid, one_way) = match surfaces {
+            Surfaces::BySlope { up, max_degrees, solid, one_way } => (Self::by_slope(up, max_degrees), solid, one_way),
+            Surfaces::ByType { floor, wall, solid, one_way } => {
+                (Self::by_type(Mask(floor), Mask(wall)), solid, one_way)
+            }
+        };
+        floors.with_solid(Mask(solid)).with_one_way(Mask(one_way))
     }
 }
 
@@ -209,12 +214,7 @@ pub struct Mesh {
 
 impl Mesh {
     /// The mesh under the game's rules. It is made on first use, since a model needs a whole build, which may fail.
-    pub fn game(&self, py: Python<'_>) -> Result<&GameMesh> {
-        Ok(self.shared_game(py)?)
-    }
-
-    /// As [`Self::game`], for a course that keeps the mesh.
-    pub fn shared_game(&self, py: Python<'_>) -> Result<&Arc<GameMesh>> {
+    pub fn game(&self, py: Python<'_>) -> Result<&Arc<GameMesh>> {
         get_or_make(&self.game, || Ok(Arc::new(in_pool(py, || GameMesh::new(&self.source))??)))
     }
 }
@@ -226,13 +226,13 @@ impl Mesh {
         py: Python<'_>,
         source: &Source,
         thickness: Option<f32>,
-        surfaces: Option<&Surfaces>,
+        surfaces: Option<Surfaces>,
         two_sided: Option<bool>,
         is_zone: bool,
     ) -> Result<Self> {
         let mut settings = Settings::default();
         settings.thickness = thickness;
-        settings.surfaces = surfaces.map(|surfaces| surfaces.0);
+        settings.surfaces = surfaces.map(Into::into);
         settings.two_sided = two_sided;
         let default = in_pool(py, || kcol::Mesh::with_settings(&source.0, &settings))??;
         let default = Arc::new(if is_zone { default.into_zone() } else { default });
@@ -243,7 +243,7 @@ impl Mesh {
         self.default.prism_count()
     }
 
-    fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn bounds<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         array(py, &[2], |end| self.default.bounds().map_or(NO_POINT, |bounds| bounds[end]))
     }
 
@@ -252,20 +252,20 @@ impl Mesh {
     }
 
     /// Nine coordinates for each prism.
-    fn corners<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn corners<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         let corners = |prism| self.default.face(prism as u32).map_or([NO_POINT; 3], |face| face.corners);
         array(py, &[self.prism_count()], |prism| -> [f32; 9] { bytemuck::cast(corners(prism)) })
     }
 
-    fn normals<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn normals<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         array(py, &[self.prism_count()], |prism| self.default.face(prism as u32).map_or(NO_POINT, |face| face.normal))
     }
 
-    fn two_sided<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn two_sided<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         array(py, &[self.prism_count()], |prism| self.default.is_two_sided(prism as u32))
     }
 
-    fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+    fn attributes<'py>(&self, py: Python<'py>) -> PyResult<Any<'py>> {
         array(py, &[self.prism_count()], |prism| self.default.attribute(prism as u32).unwrap_or_default())
     }
 }

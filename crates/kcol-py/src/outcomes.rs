@@ -7,12 +7,12 @@ use kcol::world::{BodyId, Event, Part, Report, World};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::answers;
 use crate::fields::{Field, Fields};
 use crate::ids::object_number;
+use crate::{Any, answers};
 
 /// One field of `Outcomes`, for these bodies. Working out whole outcomes would take several times as long.
-pub fn outcome_field<'py>(py: Python<'py>, world: &World, ids: &[BodyId], name: &str) -> PyResult<Bound<'py, PyAny>> {
+pub fn outcome_field<'py>(py: Python<'py>, world: &World, ids: &[BodyId], name: &str) -> PyResult<Any<'py>> {
     let field = Field { py, name, shape: &[ids.len()] };
     // Each use is expanded in place, so that the compiler drops the parts of the outcome that it does not read.
     macro_rules! each {
@@ -77,7 +77,7 @@ impl EventRow {
     }
 }
 
-fn event_field<'py>(field: Field<'_, 'py>, events: &[EventRow]) -> PyResult<Bound<'py, PyAny>> {
+fn event_field<'py>(field: Field<'_, 'py>, events: &[EventRow]) -> PyResult<Any<'py>> {
     match field.name {
         "entered" => field.array(|index| events[index].entered),
         "body" => field.array(|index| events[index].body),

@@ -4,7 +4,6 @@ use kcol::Cast;
 use numpy::prelude::*;
 use pyo3::prelude::*;
 
-use crate::answers;
 use crate::arguments::{Rows, broadcast, common_shape, read_lengths};
 use crate::arrays::{Array, NO_POINT, array, rows};
 use crate::casts::SPHERES;
@@ -15,10 +14,9 @@ use crate::mesh::Mesh;
 use crate::queries::{Queries, ShapesArgument};
 use crate::scene::{Scene, with_scene};
 use crate::threads::{Executor, MIN_CASTS_FOR_POOL, MIN_SPHERES_FOR_POOL};
+use crate::{Any, answers};
 
 const POINTS: ShapesArgument = ("points", &[3, 4, 7]);
-
-type Any<'py> = Bound<'py, PyAny>;
 
 #[pyfunction]
 pub fn overlaps<'py>(
@@ -85,7 +83,7 @@ fn answer_each<T: Send>(queries: &Queries<'_>, answer: impl Fn(usize) -> T + Sen
 }
 
 #[pyfunction]
-pub fn nearest_on<'py>(mesh: &Mesh, prisms: Array<'py, u32>, points: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+pub fn nearest_on<'py>(mesh: &Mesh, prisms: Array<'py, u32>, points: &Any<'py>) -> Result<Any<'py>> {
     let py = points.py();
     let points = Rows::<3>::read("points", points)?;
     let shape = common_shape(py, &[("prisms", Some(prisms.shape())), ("points", Some(points.shape()))])?;

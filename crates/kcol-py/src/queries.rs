@@ -6,14 +6,13 @@ use numpy::prelude::*;
 use pyo3::prelude::*;
 use smallvec::SmallVec;
 
+use crate::Any;
 use crate::arguments::{FLOATS, Masks, Rows, broadcast, common_shape};
 use crate::arrays::{Array, Shape, rows};
 use crate::error::Result;
 use crate::imports::Import;
 
 static TARGETS: Import = Import::new("kcol._scene", "plain_targets");
-
-type Any<'py> = Bound<'py, PyAny>;
 
 /// An argument of points, spheres or capsules, which the length of its last axis tells apart.
 pub enum Shapes<'py> {

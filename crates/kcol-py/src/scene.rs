@@ -8,6 +8,7 @@ use numpy::prelude::*;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 
+use crate::Any;
 use crate::arrays::{Array, array, rows};
 use crate::error::{Error, Result};
 use crate::ids::object_id;
@@ -72,7 +73,7 @@ pub fn names_of<'py>(
     scene: Scene<'py>,
     prisms: Array<'py, u32>,
     objects: Array<'py, u64>,
-) -> Result<(Vec<[String; 2]>, Bound<'py, PyAny>)> {
+) -> Result<(Vec<[String; 2]>, Any<'py>)> {
     if prisms.shape() != objects.shape() {
         return Err(Error::value("the arrays of this result do not match; give what a query returned"));
     }

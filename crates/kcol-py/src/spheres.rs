@@ -5,6 +5,7 @@ use std::ops::Range;
 use kcol::{AnyMesh, Batch, Contact, Contacts, GameCache, GameMesh, Mask, Query, Sphere};
 use pyo3::prelude::*;
 
+use crate::Any;
 use crate::arguments::{Masks, Rows, common_shape};
 use crate::contacts::{Buffer, ContactFields};
 use crate::error::{Error, Result};
@@ -14,8 +15,6 @@ use crate::threads::{Executor, MIN_SPHERES_FOR_POOL};
 
 /// About how many spheres make one task, when each group has its own cache.
 const SPHERES_PER_TASK: usize = 1024;
-
-type Any<'py> = Bound<'py, PyAny>;
 
 /// `Mesh.contacts`, which has checked that the rule and the options go together.
 #[pyfunction]
@@ -62,7 +61,7 @@ pub fn contacts(
         return Ok(ContactFields::of(shape, game, joined.offsets, joined.all));
     }
 
-    let mesh: &dyn AnyMesh = if game { mesh.game(py)? } else { &*mesh.default };
+    let mesh: &dyn AnyMesh = if game { mesh.game(py)?.as_ref() } else { mesh.default.as_ref() };
     let mut buffer = Buffer::take(py);
     executor.run(py, || {
         if count == 1 {

@@ -15,9 +15,7 @@ use crate::ids::{object_id, object_number};
 use crate::lists::Lists;
 use crate::mesh::Mesh;
 use crate::threads::{Executor, MIN_BODIES_FOR_POOL, MIN_SPHERES_FOR_POOL, on_this_thread};
-use crate::{answers, columns, memory, outcomes};
-
-type Any<'py> = Bound<'py, PyAny>;
+use crate::{Any, answers, columns, memory, outcomes};
 
 /// It is in a box, since it needs more alignment than a Python object has.
 #[pyclass(module = "kcol._native")]

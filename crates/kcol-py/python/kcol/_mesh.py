@@ -195,8 +195,7 @@ class Mesh(Scene):
         self._surfaces = None if surfaces is None else _surfaces.plain(surfaces)
         self._two_sided = None if two_sided is None else bool(two_sided)
         self._is_zone = is_zone
-        native = None if self._surfaces is None else _surfaces.native(self._surfaces)
-        self._engine = _native.Mesh(source, thickness, native, self._two_sided, is_zone)
+        self._engine = _native.Mesh(source, thickness, self._surfaces, self._two_sided, is_zone)
         self._origin: dict[str, Any] = {"path": source.path(), "names": source.names(), "warnings": source.warnings()}
 
     def _like(self, source: _native.Source, is_zone: bool) -> "Mesh":

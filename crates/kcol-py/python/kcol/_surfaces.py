@@ -57,8 +57,3 @@ def plain(surfaces: ByType | BySlope) -> dict[str, Any]:
 def from_plain(fields: dict[str, Any] | None) -> ByType | BySlope | None:
     """Undo `plain`."""
     return None if fields is None else (BySlope if "up" in fields else ByType)(**fields)
-
-
-def native(fields: dict[str, Any]) -> _native.Surfaces:
-    """Make the engine's surfaces from what `plain` returned."""
-    return _native.Surfaces.by_slope(**fields) if "up" in fields else _native.Surfaces.by_type(**fields)
