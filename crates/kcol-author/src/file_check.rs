@@ -31,11 +31,9 @@ pub(crate) fn check_file(source: &Source) -> Result<Vec<Finding>> {
 
 fn check_octrees(kcl: &Kcl) -> Result<Vec<Finding>> {
     let mut findings: Vec<Finding> = octree::holes(kcl)?.iter().map(|hole| describe(hole, kcl.dialect)).collect();
-    let mut first_prism = 0;
-    for model in &kcl.models {
+    for (model, first_prism) in kcl.numbered_models() {
         let in_model = phantoms(model).into_iter().chain(crowded_leaves(model));
         findings.extend(in_model.map(|finding| Finding { prism: first_prism + finding.prism, ..finding }));
-        first_prism += model.prisms.len() as u32;
     }
     Ok(findings)
 }

@@ -69,12 +69,10 @@ pub(crate) struct DeepModel {
 pub(crate) fn deep_models(kcl: &Kcl, game: Dialect) -> Vec<DeepModel> {
     let Some(partition) = kcl.partition.as_ref().filter(|_| game.is_mario_kart_8()) else { return Vec::new() };
     let mut deep = Vec::new();
-    let mut first_prism = 0;
-    for (model, depth) in kcl.models.iter().zip(model_depths(partition, kcl.models.len())) {
+    for ((model, first_prism), depth) in kcl.numbered_models().zip(model_depths(partition, kcl.models.len())) {
         if depth > MAX_MODEL_DEPTH && !model.prisms.is_empty() {
             deep.push(DeepModel { depth, first_prism, prism: model.prism(0) });
         }
-        first_prism += model.prisms.len() as u32;
     }
     deep
 }

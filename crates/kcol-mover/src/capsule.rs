@@ -144,16 +144,6 @@ impl Mover {
         }
     }
 
-    /// Visits the contact with each obstacle that a capsule overlaps.
-    pub fn overlap_capsule(
-        &mut self,
-        scene: &mut dyn Obstacles,
-        capsule: DCapsule,
-        mut visit: impl FnMut(ContactPlane),
-    ) {
-        self.for_each_overlap(scene, capsule, |_, contact| visit(contact));
-    }
-
     /// Whether a capsule can grow into a larger one without going further into anything.
     pub fn has_room(&mut self, scene: &mut dyn Obstacles, smaller: DCapsule, larger: DCapsule) -> bool {
         let mut fits = true;
@@ -165,7 +155,8 @@ impl Mover {
         fits
     }
 
-    fn for_each_overlap(
+    /// Visits each obstacle that a capsule overlaps, with its contact.
+    pub fn for_each_overlap(
         &mut self,
         scene: &mut dyn Obstacles,
         capsule: DCapsule,

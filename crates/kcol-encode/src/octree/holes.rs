@@ -73,17 +73,15 @@ pub fn holes(kcl: &Kcl) -> Result<Vec<Hole>> {
     let budget =
         StepBudget { limit: BASE_STEPS + STEPS_PER_PRISM * kcl.prism_count() as u64, spent: AtomicU64::new(0) };
     let mut holes = Vec::new();
-    let mut first_prism = 0;
-    for model in &kcl.models {
+    for (model, first_prism) in kcl.numbered_models() {
         let worst_hole = |index: usize| {
             let prism = model.prism(index);
             let volume = ContactVolume::new(&prism, Margins::of(model))?;
-            let number = (first_prism + index) as u32;
+            let number = first_prism + index as u32;
             let entry = index as u16;
             HoleSearch { kcl, model, prism, volume, number, entry, budget: &budget, steps: 0, worst: None }.run()
         };
         holes.extend(threads::map(0..model.prisms.len(), 16, worst_hole).into_iter().flatten());
-        first_prism += model.prisms.len();
     }
     if budget.spend(0) { Ok(holes) } else { Err(Error::limit(too_many)) }
 }

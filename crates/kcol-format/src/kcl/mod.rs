@@ -14,6 +14,8 @@ mod validate;
 mod write;
 mod write_octree;
 
+use std::mem;
+
 pub use detect::{dialect_of, is_kcl};
 pub use dialect::{Dialect, Layout};
 pub use error::{KclFault, ReadError, WriteError};
@@ -44,6 +46,11 @@ impl Kcl {
     /// Every prism in order of its number, which counts on from model to model.
     pub fn prisms(&self) -> impl Iterator<Item = Prism> + '_ {
         self.models.iter().flat_map(Model::iter_prisms)
+    }
+
+    /// Each model, with the number of its first prism.
+    pub fn numbered_models(&self) -> impl Iterator<Item = (&Model, u32)> {
+        self.models.iter().scan(0, |next, model| Some((model, mem::replace(next, *next + model.prisms.len() as u32))))
     }
 
     /// The number of prisms in all models.

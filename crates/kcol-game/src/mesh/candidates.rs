@@ -32,12 +32,7 @@ pub(crate) struct Octrees {
 
 impl Octrees {
     pub fn of(kcl: &Kcl) -> Self {
-        let mut prisms = 0;
-        let numbered = kcl.models.iter().map(|model| {
-            let first = prisms;
-            prisms += model.prisms.len() as u32;
-            (model.octree.clone(), first)
-        });
+        let numbered = kcl.numbered_models().map(|(model, first_prism)| (model.octree.clone(), first_prism));
         Self { octrees: numbered.collect(), has_margin: kcl.models[0].radius_limit().is_some() }
     }
 

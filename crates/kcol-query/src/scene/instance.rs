@@ -68,12 +68,7 @@ impl Instance<'_> {
         self.with_caster(cast, |caster, to_world| caster.first_hit_where(|hit| accepts(to_world(hit))).map(to_world))
     }
 
-    /// Visits each prism of `types` that a shape overlaps, in order.
-    pub(super) fn for_each_overlap(&self, shape: &DCapsule, types: Mask, mut visit: impl FnMut(u32)) {
-        self.for_each_touch(shape, types, |touch| visit(touch.with.index));
-    }
-
-    /// The same, with the touches.
+    /// Visits a shape's touch with each prism of `types` that it overlaps, in order.
     pub(super) fn for_each_touch(&self, shape: &DCapsule, types: Mask, mut visit: impl FnMut(Touch<ObstacleId>)) {
         let region = self.object.map_or(shape.region(), |object| object.placement.region_to_local(&shape.region()));
         for &prism in Gatherer::borrow().prisms_in(self.mesh, &region, (shape.radius / self.greatest_scale()) as f32) {

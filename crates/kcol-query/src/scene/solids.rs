@@ -151,7 +151,8 @@ impl Search<'_> {
         }
         // A thin solid can cross the axis between those points. And rounding can put a centre both behind a face, for the
         // mover, and outside its solid.
-        instance.for_each_overlap(&DCapsule { radius: skin, ..self.hitbox }, Mask::ALL, |prism| {
+        instance.for_each_touch(&DCapsule { radius: skin, ..self.hitbox }, Mask::ALL, |touch| {
+            let prism = touch.with.index;
             if instance.solid_of(prism, self.filter).is_some_and(|shell| !found.contains(&shell)) {
                 visit(depth_behind(&self.hitbox, instance.corner_of(prism), instance.normal_of(prism)), prism);
             }
@@ -235,7 +236,7 @@ impl Instance<'_> {
     /// Whether a shape that meets the types of `mask` is in one of its zones, or partly so.
     pub fn is_in_zone(&self, shape: &DCapsule, mask: Mask) -> bool {
         let mut is_in = false;
-        self.for_each_overlap(shape, Mask::ALL, |prism| is_in |= self.bounds_zone(prism, mask));
+        self.for_each_touch(shape, Mask::ALL, |touch| is_in |= self.bounds_zone(touch.with.index, mask));
         if !is_in {
             self.mesh.for_each_shell_around(
                 self.to_local(shape.middle),

@@ -177,7 +177,7 @@ impl CharacterEntry {
         let margin = WALL_MARGIN * self.settings.radius;
         let wider = DCapsule { radius: self.settings.radius + margin, ..self.settings.capsule(feet) };
         self.walls.clear();
-        mover.overlap_capsule(scene, wider, |contact| {
+        mover.for_each_overlap(scene, wider, |_, contact| {
             let wall = (contact.normal.as_vec3a(), (contact.gap + margin).max(0.0) as f32);
             if contact.normal.dot(self.settings.up).abs() < 0.25 && !self.walls.contains(&wall) {
                 let _ = self.walls.try_push(wall);
