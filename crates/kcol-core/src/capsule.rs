@@ -28,9 +28,9 @@ impl Capsule {
     /// Whether its axis has no length.
     #[inline]
     pub fn is_sphere(&self) -> bool {
-        // Comparing bits lets the compiler see that a capsule made from a sphere is one.
-        let [start, end] = self.ends.map(|end| end.map(|axis| (axis + 0.0).to_bits()));
-        start == end
+        // Comparing the bits of one axis at a time lets the compiler see that a capsule made from a sphere is one.
+        let bits = |end: usize, axis: usize| (self.ends[end][axis] + 0.0).to_bits();
+        (0..3).all(|axis| bits(0, axis) == bits(1, axis))
     }
 
     /// Whether the spheres at both ends are [valid](Sphere::is_valid). Any other capsule touches nothing.

@@ -108,6 +108,7 @@ impl Mover {
     }
 
     /// What it touches where it is.
+    #[inline]
     pub fn contacts(&self) -> impl Iterator<Item = &ContactPlane> {
         self.manifold.contacts.iter().chain(&self.manifold.near_rims)
     }

@@ -17,13 +17,12 @@ pub enum ContactMode<P> {
     Moving(P),
 }
 
-/// Evaluates `$body` in a copy for each mode, so that a hot loop in it has no branch on the mode.
+/// Evaluates `$body` in one copy for moving spheres and in another for the rest, which need no previous centres.
 #[macro_export]
 macro_rules! for_each_mode {
     ($mode:expr, $known:ident => $body:expr) => {
         match $mode {
-            $known @ $crate::ContactMode::Still => $body,
-            $known @ $crate::ContactMode::Overlap => $body,
+            $known @ ($crate::ContactMode::Still | $crate::ContactMode::Overlap) => $body,
             $known @ $crate::ContactMode::Moving(_) => $body,
         }
     };

@@ -94,24 +94,33 @@ pub(crate) fn slide_among<S: Geometry + ?Sized>(
     let mover = &mut *scratch!(Mover);
     mover.slide_capsule(obstacles, shape, goal);
 
-    let nearest = |counts: &dyn Fn(&ContactPlane) -> bool| {
-        let order = |a: &&ContactPlane, b: &&ContactPlane| a.gap.total_cmp(&b.gap).then(a.id.index.cmp(&b.id.index));
-        let contact = mover.contacts().filter(|contact| counts(contact)).min_by(order)?;
-        Some(touch_of(scene.part(contact.id), contact))
-    };
-    let is_body = |contact: &ContactPlane| contact.id.priority == Priority::Body;
-    let floor = nearest(&|contact| !is_body(contact) && is_floor(&scene.surfaces_of(contact.id), contact));
-    let wall = nearest(&|contact| is_body(contact) || is_wall(&scene.surfaces_of(contact.id), contact));
-    let triangles = mover.contacts().chain(mover.touched()).filter(|contact| !is_body(contact));
+    let (mut floor, mut wall) = (None, None);
+    for contact in mover.contacts() {
+        let surfaces = (contact.id.priority != Priority::Body).then(|| scene.surfaces_of(contact.id));
+        if surfaces.is_some_and(|surfaces| is_floor(&surfaces, contact)) {
+            floor = nearer(floor, contact);
+        }
+        if surfaces.is_none_or(|surfaces| is_wall(&surfaces, contact)) {
+            wall = nearer(wall, contact);
+        }
+    }
+    let touch = |contact: &ContactPlane| touch_of(scene.part(contact.id), contact);
+    let triangles = mover.contacts().chain(mover.touched()).filter(|contact| contact.id.priority != Priority::Body);
     Slide {
         position: mover.position().as_vec3().into(),
         grounded: floor.is_some(),
-        floor,
-        wall,
+        floor: floor.map(touch),
+        wall: wall.map(touch),
         types: triangles.fold(Mask::NONE, |types, contact| types | Mask::of(contact.id.attribute)),
         squeezed: mover.is_squeezed(),
         stopped_short: mover.has_stopped_short(),
     }
+}
+
+/// The contact with the lesser gap. The lowest prism wins a tie.
+#[inline]
+fn nearer<'a>(so_far: Option<&'a ContactPlane>, next: &'a ContactPlane) -> Option<&'a ContactPlane> {
+    so_far.filter(|old| old.gap.total_cmp(&next.gap).then(old.id.index.cmp(&next.id.index)).is_le()).or(Some(next))
 }
 
 /// Whether a contact with a mesh is with a floor.
