@@ -138,7 +138,7 @@ impl Mover {
         self.set_ball(capsule.radius);
         if capsule.half_axis == DVec3::ZERO {
             self.lift_to_front(scene, goal);
-            self.slide(scene, goal);
+            self.slide_prepared(scene, goal);
         } else {
             self.slide(&mut Extruded { plain: scene, half_axis: capsule.half_axis }, goal);
         }

@@ -140,6 +140,11 @@ impl Mover {
     /// Leaves any overlap, and then gets as near to `goal` as it can by sliding along what it meets.
     pub fn slide(&mut self, scene: &mut dyn Obstacles, goal: DVec3) {
         self.prepare_move(scene, goal);
+        self.slide_prepared(scene, goal);
+    }
+
+    /// The same, once the move to `goal` is prepared.
+    pub(crate) fn slide_prepared(&mut self, scene: &mut dyn Obstacles, goal: DVec3) {
         self.push_out(scene);
         let mut least_step = 0.0;
         for _ in 0..MAX_SLIDE_LEGS {
@@ -191,9 +196,10 @@ impl Mover {
     }
 
     /// Brings a centre that is straight behind the nearest face, by less than its radius, to the front of that face.
+    /// It leaves the move to `goal` prepared.
     pub fn lift_to_front(&mut self, scene: &mut dyn Obstacles, goal: DVec3) {
+        self.prepare_move(scene, goal);
         for index in self.shape.indices() {
-            self.prepare_move(scene, goal);
             let hitbox = self.shape.hitbox(index);
             let center = self.position + hitbox.offset;
             let tolerance = Tolerance::at(center, hitbox.radius);
@@ -213,6 +219,7 @@ impl Mover {
             };
             if !self.nearby.obstacles.iter().any(is_as_near) {
                 self.position += normal * (depth + tolerance.contact);
+                self.prepare_move(scene, goal);
             }
         }
     }
@@ -303,7 +310,7 @@ impl Mover {
     /// Makes sure that the candidates hold every pair that may touch along `step`.
     #[inline(always)]
     pub(crate) fn ensure_culled(&mut self, scene: &mut dyn Obstacles, step: DVec3) {
-        let covers = |path: &Path| path.contains(self.position) & path.contains(self.position + step);
+        let covers = |path: &Path| path.contains(self.position + step) && path.contains(self.position);
         if !self.candidates.path.as_ref().is_some_and(covers) {
             self.cull_along(scene, step);
         }

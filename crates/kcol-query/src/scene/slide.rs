@@ -94,24 +94,26 @@ pub(crate) fn slide_among<S: Geometry + ?Sized>(
     let mover = &mut *scratch!(Mover);
     mover.slide_capsule(obstacles, shape, goal);
 
+    let is_body = |contact: &ContactPlane| contact.id.priority == Priority::Body;
+    let type_of = |contact: &ContactPlane| if is_body(contact) { Mask::NONE } else { Mask::of(contact.id.attribute) };
+    let mut types = mover.touched().iter().fold(Mask::NONE, |types, contact| types | type_of(contact));
     let (mut floor, mut wall) = (None, None);
-    for contact in mover.contacts() {
-        let surfaces = (contact.id.priority != Priority::Body).then(|| scene.surfaces_of(contact.id));
-        if surfaces.is_some_and(|surfaces| is_floor(&surfaces, contact)) {
+    mover.contacts().for_each(|contact| {
+        types |= type_of(contact);
+        if !is_body(contact) && is_floor(&scene.surfaces_of(contact.id), contact) {
             floor = nearer(floor, contact);
         }
-        if surfaces.is_none_or(|surfaces| is_wall(&surfaces, contact)) {
+        if is_body(contact) || is_wall(&scene.surfaces_of(contact.id), contact) {
             wall = nearer(wall, contact);
         }
-    }
+    });
     let touch = |contact: &ContactPlane| touch_of(scene.part(contact.id), contact);
-    let triangles = mover.contacts().chain(mover.touched()).filter(|contact| contact.id.priority != Priority::Body);
     Slide {
         position: mover.position().as_vec3().into(),
         grounded: floor.is_some(),
         floor: floor.map(touch),
         wall: wall.map(touch),
-        types: triangles.fold(Mask::NONE, |types, contact| types | Mask::of(contact.id.attribute)),
+        types,
         squeezed: mover.is_squeezed(),
         stopped_short: mover.has_stopped_short(),
     }

@@ -100,7 +100,7 @@ impl Cast {
 
     #[inline(always)]
     fn packed(&self, mesh: &Mesh, path: &Path) -> PackedCast {
-        let backs = [0.0, 0.5, 1.0, 1.0][2 * usize::from(self.two_sided) + usize::from(mesh.has_two_sided())];
+        let backs = if self.two_sided { 1.0 } else { 0.5 * f32::from(mesh.has_two_sided()) };
         PackedCast::new(self.sphere().center.into(), self.step(path).into(), self.sphere().radius, backs)
     }
 }
