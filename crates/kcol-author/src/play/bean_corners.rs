@@ -41,7 +41,7 @@ const FOOT_DISTANCES: [f32; 7] = [40.0, 100.0, 200.0, 400.0, 800.0, 1600.0, 3200
 
 /// One finding for each wall that is a bean corner, at a point that a kart can reach if there is one.
 pub(super) fn check(reach: &Reach<'_>, game: &GameMesh) -> Vec<Occurrence> {
-    course::for_each_face(reach.mesh, |wall| {
+    course::for_each_face(reach.mesh, &|wall| {
         let with_reachability =
             |finding: Finding| Occurrence { is_reachable: reach.includes(finding.position.into()), finding };
         super::reachable_or_first(catches(reach.mesh, game, wall).map(with_reachability))
@@ -50,7 +50,7 @@ pub(super) fn check(reach: &Reach<'_>, game: &GameMesh) -> Vec<Occurrence> {
 
 /// The prisms that are bean corners.
 pub(crate) fn walls(mesh: &Mesh, game: &GameMesh) -> Vec<u32> {
-    course::for_each_face(mesh, |wall| catches(mesh, game, wall).next().map(|finding| finding.prism))
+    course::for_each_face(mesh, &|wall| catches(mesh, game, wall).next().map(|finding| finding.prism))
 }
 
 /// Each move over the top of `wall` that hits it.

@@ -16,7 +16,7 @@ const MIN_SIZE: f64 = 1.0;
 
 pub(super) fn check(reach: &Reach<'_>) -> Vec<Occurrence> {
     let checks = [horizontal_wall, below_zero, sliver];
-    checks.into_iter().flat_map(|check| course::for_each_face(reach.mesh, |face| check(reach, face))).collect()
+    checks.into_iter().flat_map(|check| course::for_each_face(reach.mesh, &|face| check(reach, face))).collect()
 }
 
 pub(crate) fn is_horizontal_wall(face: &Face) -> bool {

@@ -25,9 +25,9 @@ const MAX_OPENING: f32 = 800.0;
 const MAX_THICKNESS: f32 = 800.0;
 
 pub(super) fn check(reach: &Reach<'_>) -> Vec<Occurrence> {
-    let mut occurrences = course::for_each_face(reach.mesh, |face| flipped(reach, face));
+    let mut occurrences = course::for_each_face(reach.mesh, &|face| flipped(reach, face));
     for check in [too_low, opening] {
-        occurrences.extend(course::for_each_face(reach.mesh, |face| check(reach, face).map(Occurrence::met)));
+        occurrences.extend(course::for_each_face(reach.mesh, &|face| check(reach, face).map(Occurrence::met)));
     }
     occurrences
 }

@@ -31,7 +31,7 @@ const HINDERING: Mask = Mask(OFF_ROAD.0 | Mask::of(0x01).0 | Mask::of(0x05).0 | 
 
 pub(super) fn check(reach: &Reach<'_>) -> Vec<Occurrence> {
     let checks = [crack, doubled];
-    let found = checks.into_iter().flat_map(|check| course::for_each_face(reach.mesh, |face| check(reach, face)));
+    let found = checks.into_iter().flat_map(|check| course::for_each_face(reach.mesh, &|face| check(reach, face)));
     found.chain(buried_panels(reach)).collect()
 }
 

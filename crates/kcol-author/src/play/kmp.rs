@@ -22,7 +22,7 @@ pub(super) fn check(reach: &Reach<'_>, kmp: &Kmp) -> Vec<Finding> {
         checkpoints.filter_map(|(index, line)| missing_respawn(mesh, kmp, index, line)).collect();
     findings.extend(stretches(mesh, kmp.enemy_route(), "enemy"));
     findings.extend(stretches(mesh, kmp.item_route(), "item"));
-    findings.extend(course::for_each_face(mesh, |face| missing_cannon_target(reach, kmp, face)));
+    findings.extend(course::for_each_face(mesh, &|face| missing_cannon_target(reach, kmp, face)));
     findings
 }
 

@@ -22,7 +22,7 @@ const MAX_FENCE_DISTANCE: f32 = 5000.0;
 
 /// One finding for each floor with an open rim, at a point that a kart can reach if there is one.
 pub(super) fn check(reach: &Reach<'_>) -> Vec<Occurrence> {
-    course::for_each_face(reach.mesh, |face| {
+    course::for_each_face(reach.mesh, &|face| {
         let edges = (0..3).filter(|_| course::is_drivable(face.attribute, face.normal));
         super::reachable_or_first(edges.flat_map(|edge| {
             let outward = edge_normal(face, edge);

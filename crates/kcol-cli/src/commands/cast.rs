@@ -39,10 +39,10 @@ impl Args {
         for (first, casts) in (0u32..).step_by(BATCH_LEN).zip(casts.chunks(BATCH_LEN)) {
             mesh.cast_batch(casts, &mut hits);
             for (number, hit) in (first..).zip(&hits).filter_map(|(number, hit)| Some((number, (*hit)?))) {
-                let [nx, ny, nz] = hit.normal.map(Cell::Float);
+                let [nx, ny, nz] = Cell::point(hit.normal);
                 let floor = Cell::Bool(mesh.surfaces().is_floor(hit.attribute, hit.normal));
-                let [number, prism, attribute] = [number, hit.prism, hit.attribute.into()].map(Cell::Integer);
-                rows.push(&[number, prism, Cell::Float(hit.t), nx, ny, nz, attribute, floor])?;
+                let (prism, attribute) = (Cell::Integer(hit.prism), Cell::Integer(hit.attribute.into()));
+                rows.push(&[Cell::Integer(number), prism, Cell::Float(hit.t), nx, ny, nz, attribute, floor])?;
             }
         }
         rows.finish()?;

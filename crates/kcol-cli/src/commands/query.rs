@@ -123,14 +123,22 @@ fn sphere(text: &str) -> Result<Sphere, String> {
     sphere.ok_or_else(|| "the radius must be 0 or more, and every number within 1e18".to_owned())
 }
 
-fn contact_cells(query: Cell, contact: &Contact) -> [Cell; 8] {
-    let [prism, attribute] = [contact.prism, contact.attribute.into()].map(Cell::Integer);
-    let [nx, ny, nz] = contact.normal.map(Cell::Float);
-    [query, prism, Cell::Float(contact.depth), nx, ny, nz, attribute, Cell::Text(contact.feature.name())]
+fn contact_cells(query: Cell, &Contact { prism, depth, normal, attribute, feature, .. }: &Contact) -> [Cell; 8] {
+    let [nx, ny, nz] = Cell::point(normal);
+    [
+        query,
+        Cell::Integer(prism),
+        Cell::Float(depth),
+        nx,
+        ny,
+        nz,
+        Cell::Integer(attribute.into()),
+        Cell::Text(feature.name()),
+    ]
 }
 
 fn response_cells(query: Cell, push: [f32; 3], response: &Response) -> [Cell; 7] {
     let prism_of = |contact: Option<Contact>| contact.map_or(Cell::Missing, |contact| Cell::Integer(contact.prism));
-    let [x, y, z] = push.map(Cell::Float);
+    let [x, y, z] = Cell::point(push);
     [query, x, y, z, Cell::Integer(response.types.0), prism_of(response.floor), prism_of(response.wall)]
 }

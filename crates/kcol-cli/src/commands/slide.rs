@@ -34,7 +34,7 @@ impl Args {
                     "query {number} stopped short of its goal; give it as several shorter moves"
                 ));
             }
-            let [x, y, z] = slide.position.map(Cell::Float);
+            let [x, y, z] = Cell::point(slide.position);
             rows.push(&[Cell::Integer(number), x, y, z, Cell::Bool(slide.grounded)])?;
         }
         rows.finish()?;

@@ -35,6 +35,12 @@ pub enum Cell {
 }
 
 impl Cell {
+    /// A cell for each coordinate. Unlike `array::map`, this is inlined into every codegen unit.
+    #[inline]
+    pub fn point([x, y, z]: [f32; 3]) -> [Self; 3] {
+        [Self::Float(x), Self::Float(y), Self::Float(z)]
+    }
+
     /// Writes it for a table or as CSV. No cell needs quotes.
     #[inline]
     fn write(self, out: &mut impl Write) -> io::Result<()> {
