@@ -1,13 +1,13 @@
 """Upright capsules that walk."""
 
-import copy
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _arguments, _native
-from ._columns import Arrays, Column, Columns
+from ._columns import Column, Columns
+from ._copy import Copyable
 from ._results import AllTouches, Touches
 from ._scene import Scene, Targets, engine_of, plain_targets
 
@@ -109,7 +109,7 @@ class _Walker:
         raise TypeError("a character cannot be pickled; send its size and position, and make a new one from those")
 
 
-class Character(_Walker, Columns):
+class Character(_Walker, Columns, Copyable):
     """An upright capsule that walks on floors, climbs steps and slides along walls. You own gravity and jumping.
 
     `position` and `velocity` are arrays to read or write. A move makes new ones, and leaves the old ones read-only.
@@ -128,9 +128,9 @@ class Character(_Walker, Columns):
         Raises:
             ValueError: Unless all are finite, the radius is above 0, and the height is at least twice the radius.
         """
-        super().__init__()
         size = _arguments.number("radius", radius), _arguments.number("height", height)
         self._engine = _native.Character(*size, _arguments.point("position", position))
+        super().__init__(self._engine.load, self._engine.store)
 
     @property
     def targets(self) -> Targets:
@@ -161,28 +161,14 @@ class Character(_Walker, Columns):
         """Return a character in the same state, which makes the same moves to the bit."""
         self._write_back()
         fork = object.__new__(type(self))
-        Columns.__init__(fork)
         fork._engine = self._engine.copy()
+        Columns.__init__(fork, fork._engine.load, fork._engine.store)
         vars(fork).update(vars(self))
-        return fork
-
-    def __copy__(self) -> "Character":
-        return self.copy()
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Character":
-        fork = memo[id(self)] = self.copy()
-        vars(fork).update(copy.deepcopy(vars(self), memo))
         return fork
 
     def __repr__(self) -> str:
         position = np.array2string(self.position, separator=", ")
         return f"<kcol.Character: radius {self.radius:g}, height {self.height:g}, at {position}>"
-
-    def _load(self, name: str) -> NDArray[Any]:
-        return self._engine.load(name)
-
-    def _store(self, arrays: Arrays) -> None:
-        self._engine.store(arrays)
 
 
 class CharacterInWorld(_Walker):

@@ -10,6 +10,8 @@ from ._arguments import Shape
 
 Array = TypeVar("Array", bound=NDArray[Any])
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+Load: TypeAlias = Callable[[str], NDArray[Any]]
+Store: TypeAlias = Callable[[Arrays], None]
 
 
 class Column(Generic[Array]):
@@ -50,16 +52,12 @@ class Columns:
     An array is then read-only and keeps its values. So no step changes one that was kept, and a late write fails.
     """
 
-    __slots__ = ("_arrays",)
+    __slots__ = ("_arrays", "_load", "_store")
 
-    def __init__(self) -> None:
+    def __init__(self, load: Load, store: Store) -> None:
         self._arrays: Arrays = {}
-
-    def _load(self, name: str) -> NDArray[Any]:
-        raise NotImplementedError
-
-    def _store(self, arrays: Arrays) -> None:
-        raise NotImplementedError
+        self._load = load
+        self._store = store
 
     @classmethod
     def _column(cls, name: str) -> Column[Any]:

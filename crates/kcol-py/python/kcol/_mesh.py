@@ -538,6 +538,13 @@ class Mesh(Scene):
         self._origin = state["origin"]
 
 
+def mesh_engine(name: str, mesh: Mesh) -> _native.Mesh:
+    """Return the native half of the argument `name`."""
+    if not isinstance(mesh, Mesh):
+        raise TypeError(f"{name} must be a kcol.Mesh, but it is {mesh!r}; for a file, use Mesh.open")
+    return mesh._engine
+
+
 def _from_arrays(
     vertices: ArrayLike, triangles: ArrayLike | None, attributes: ArrayLike, wii_types: bool
 ) -> _native.Source:

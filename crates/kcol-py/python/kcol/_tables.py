@@ -1,15 +1,16 @@
 """A world's bodies and objects, as tables with a row for each."""
 
 import enum
+from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arguments, _native
+from . import _arguments
 from ._arguments import Floats, Ids, Shape
-from ._columns import Arrays, Column, Columns
+from ._columns import Arrays, Column, Columns, Load, Store
 
 
 class Kind(enum.IntEnum):
@@ -58,15 +59,16 @@ def _user_data(name: str, value: ArrayLike) -> NDArray[np.uint64]:
 class Table(Columns):
     """Rows in the order that they were added, except that removing one moves the last into its place."""
 
-    __slots__ = ("_engine", "_ids", "_order")
+    __slots__ = ("_ids", "_load_ids", "_order")
 
     _NOUN: ClassVar[str]
     _ids: Ids | None
     _order: NDArray[np.intp] | None
 
-    def __init__(self, engine: _native.World) -> None:
-        super().__init__()
-        self._engine = engine
+    def __init__(self, load_ids: Callable[[], Ids], load: Load, store: Store) -> None:
+        """Use `World.bodies` and `World.objects` to get these."""
+        super().__init__(load, store)
+        self._load_ids = load_ids
         self._forget_ids()
 
     @property
@@ -103,9 +105,6 @@ class Table(Columns):
 
     def __repr__(self) -> str:
         return f"<kcol.{type(self).__name__}: {len(self)}>"
-
-    def _load_ids(self) -> Ids:
-        raise NotImplementedError
 
     def _forget_ids(self) -> None:
         self._ids = self._order = None
@@ -164,15 +163,6 @@ class Bodies(Table):
     user_data = Column(_user_data)
     """A 64-bit number for your own use."""
 
-    def _load_ids(self) -> Ids:
-        return self._engine.body_ids()
-
-    def _load(self, name: str) -> NDArray[Any]:
-        return self._engine.load_bodies(name)
-
-    def _store(self, arrays: Arrays) -> None:
-        self._engine.store_bodies(arrays)
-
 
 class Objects(Table):
     """A world's kinematic meshes, whose columns are used as those of `Bodies` are."""
@@ -199,12 +189,3 @@ class Objects(Table):
     """As for a body."""
     user_data = Column(_user_data)
     """A 64-bit number for your own use."""
-
-    def _load_ids(self) -> Ids:
-        return self._engine.object_ids()
-
-    def _load(self, name: str) -> NDArray[Any]:
-        return self._engine.load_objects(name)
-
-    def _store(self, arrays: Arrays) -> None:
-        self._engine.store_objects(arrays)

@@ -1,7 +1,6 @@
 """A course with bodies and moving meshes on it."""
 
-import copy
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,14 +8,15 @@ from numpy.typing import ArrayLike
 from . import _arguments, _native
 from ._arguments import Floats, Ids
 from ._character import Character, CharacterInWorld
-from ._mesh import Mesh
+from ._copy import Copyable
+from ._mesh import Mesh, mesh_engine
 from ._outcomes import Outcomes, StepReport
 from ._results import AllTouches
 from ._scene import Scene
 from ._tables import Bodies, Objects
 
 
-class World(Scene):
+class World(Scene, Copyable):
     """One static mesh, bodies that are spheres or characters, and kinematic meshes called objects.
 
     It is a collision layer, not a rigid-body solver: there is no friction, and you apply gravity. It answers the same
@@ -25,16 +25,17 @@ class World(Scene):
     """
 
     _engine: _native.World
+    _OWN_ATTRIBUTES = ("_engine", "_course", "_bodies", "_objects", "_outcomes")
 
     def __init__(self, course: Mesh) -> None:
         """Make a world with nothing on `course`."""
-        self._adopt(_native.World(_engine_of("course", course)), course)
+        self._adopt(_native.World(mesh_engine("course", course)), course)
 
     def _adopt(self, engine: _native.World, course: Mesh) -> None:
         self._engine = engine
         self._course = course
-        self._bodies = Bodies(engine)
-        self._objects = Objects(engine)
+        self._bodies = Bodies(engine.body_ids, engine.load_bodies, engine.store_bodies)
+        self._objects = Objects(engine.object_ids, engine.load_objects, engine.store_objects)
         self._outcomes = Outcomes(engine)
 
     @property
@@ -59,7 +60,7 @@ class World(Scene):
 
     @course.setter
     def course(self, course: Mesh) -> None:
-        self._engine.set_course(_engine_of("course", course))
+        self._engine.set_course(mesh_engine("course", course))
         self._course = course
 
     @property
@@ -151,7 +152,7 @@ class World(Scene):
         A closed mesh has an inside, which bodies leave. One from `Mesh.as_zone` reports them as events instead.
         `columns` are any others of `Objects`, with one value for all or one for each.
         """
-        engine, position = _engine_of("mesh", mesh), _arguments.points("position", position)
+        engine, position = mesh_engine("mesh", mesh), _arguments.points("position", position)
         arrays = self._objects._filled({"position": position, **columns}, position.shape[:-1])
         self._begin_change(self._objects)
         return self._engine.add_objects(engine, position.size // 3, arrays).reshape(position.shape[:-1])
@@ -195,15 +196,6 @@ class World(Scene):
         self._outcomes._forget()
         self._course = saved._course
 
-    def __copy__(self) -> "World":
-        return self.copy()
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "World":
-        fork = memo[id(self)] = self.copy()
-        own = "_engine", "_course", "_bodies", "_objects", "_outcomes"
-        vars(fork).update(copy.deepcopy({name: it for name, it in vars(self).items() if name not in own}, memo))
-        return fork
-
     def __reduce__(self) -> NoReturn:
         raise TypeError("a world cannot be pickled; send its meshes and arrays, and make a new one from those")
 
@@ -221,12 +213,6 @@ class World(Scene):
         self._outcomes._forget()
         if resized is not None:
             resized._forget_ids()
-
-
-def _engine_of(name: str, mesh: Mesh) -> _native.Mesh:
-    if not isinstance(mesh, Mesh):
-        raise TypeError(f"{name} must be a kcol.Mesh, but it is {mesh!r}; for a file, use Mesh.open")
-    return mesh._engine
 
 
 def _hitboxes(shape: ArrayLike) -> Floats:

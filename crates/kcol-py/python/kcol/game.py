@@ -3,7 +3,6 @@
 Input is rounded to float32, and every float that comes back is exactly a float32.
 """
 
-import copy
 import math
 import pickle
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -12,8 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
+from ._copy import Copyable
 from ._course_pickle import state_of_version_1
-from ._mesh import Mesh
+from ._mesh import Mesh, mesh_engine
 
 __all__ = ["Collision", "Course", "Deepest", "LogEntry", "Object", "Origin", "PushBox", "Ride", "SoftWall", "inverse"]
 
@@ -106,7 +106,7 @@ class Object(NamedTuple):
     """The prisms in its cache."""
 
 
-class Course:
+class Course(Copyable):
     """A course and its mesh objects, with all that the game remembers between checks: poses, caches and the log.
 
     Each method takes one sphere or point, since each call can change the answers of the next. A mask is a number, or
@@ -114,9 +114,11 @@ class Course:
     and pickled with its whole state.
     """
 
+    _OWN_ATTRIBUTES = ("_state", "_meshes")
+
     def __init__(self, mesh: Mesh) -> None:
         """Make a course with no objects, an empty cache and an empty log. A model is first built into a KCL."""
-        self._state = _native.Course(_engine(mesh))
+        self._state = _native.Course(mesh_engine("mesh", mesh))
         # For pickling: the course's mesh, and then each of the others with its object.
         self._meshes: tuple[Mesh, tuple[tuple[int, Mesh], ...]] = (mesh, ())
 
@@ -125,7 +127,7 @@ class Course:
 
         It will only ever be found within a square around this pose, so `margin` must allow for all its travel.
         """
-        index = self._state.add_object(_engine(mesh), matrix, scale, margin)
+        index = self._state.add_object(mesh_engine("mesh", mesh), matrix, scale, margin)
         self._keep(index, mesh)
         return index
 
@@ -145,7 +147,7 @@ class Course:
 
         Each mesh has its own cache and its own pose, which is this one until it takes up the object's.
         """
-        mesh_index = self._state.add_object_mesh(index, _engine(mesh), matrix, scale)
+        mesh_index = self._state.add_object_mesh(index, mesh_engine("mesh", mesh), matrix, scale)
         self._keep(index, mesh)
         return mesh_index
 
@@ -240,14 +242,6 @@ class Course:
         fork.__dict__.update(self.__dict__, _state=self._state.copy())
         return fork
 
-    def __copy__(self) -> "Course":
-        return self.copy()
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Course":
-        fork = memo[id(self)] = self.copy()
-        fork.__dict__.update(copy.deepcopy(self._other_attributes(), memo))
-        return fork
-
     def __getstate__(self) -> dict[str, Any]:
         state = {"version": _PICKLE_VERSION, "meshes": self._meshes, "attributes": self._other_attributes()}
         return {**state, "state": self.save_state()}
@@ -260,23 +254,19 @@ class Course:
             state = {**state, "meshes": (mesh, tuple(enumerate(objects))), "state": state_of_version_1(state)}
         self.__dict__.update(state["attributes"])
         course, others = self._meshes = state["meshes"]
-        self._state = _native.Course(_engine(course))
+        self._state = _native.Course(mesh_engine("mesh", course))
         # Any pose will do, since the state has the true ones.
         object_count = 0
         for index, mesh in others:
             if index < object_count:
-                self._state.add_object_mesh(index, _engine(mesh), np.eye(3, 4), 1.0)
+                self._state.add_object_mesh(index, mesh_engine("mesh", mesh), np.eye(3, 4), 1.0)
             else:
-                object_count = self._state.add_object(_engine(mesh), np.eye(3, 4), 1.0, 0.0) + 1
+                object_count = self._state.add_object(mesh_engine("mesh", mesh), np.eye(3, 4), 1.0, 0.0) + 1
         self._state.load_state(state["state"])
 
     def _keep(self, index: int, mesh: Mesh) -> None:
         course, others = self._meshes
         self._meshes = (course, (*others, (index, mesh)))
-
-    def _other_attributes(self) -> dict[str, Any]:
-        """Return those that the user or a subclass has set."""
-        return {name: value for name, value in vars(self).items() if name not in ("_state", "_meshes")}
 
 
 def inverse(matrix: ArrayLike) -> NDArray[np.float32]:
@@ -288,9 +278,3 @@ def _attribute(attribute: int) -> int:
     if not 0 <= attribute <= _MAX_ATTRIBUTE:
         raise ValueError(f"attribute is {attribute}; give a number from 0 to {_MAX_ATTRIBUTE}")
     return attribute
-
-
-def _engine(mesh: Mesh) -> _native.Mesh:
-    if not isinstance(mesh, Mesh):
-        raise TypeError(f"mesh must be a kcol.Mesh, but it is {mesh!r}; for a file, use Mesh.open")
-    return mesh._engine
