@@ -59,8 +59,8 @@ def test_a_kmp_has_its_points_and_their_links(tmp_path: Path) -> None:
     data = struct.pack(">4sIHH4I", b"RKMD", 136, 3, 28, 2520, 0, 48, 72) + checkpoints + group + respawn
     kmp = kcol.Kmp.from_bytes(data)
     assert kmp.checkpoints == [
-        kcol.Checkpoint(left=(1, 2), right=(3, 4), respawn=0, key=0, next=[1]),
-        kcol.Checkpoint(left=(5, 6), right=(7, 8), respawn=0, key=None, next=[0]),
+        kcol.Checkpoint(ends=((1, 2), (3, 4)), respawn=0, key=0, next=[1]),
+        kcol.Checkpoint(ends=((5, 6), (7, 8)), respawn=0, key=None, next=[0]),
     ]
     assert (kmp.respawns[0].position, kmp.enemy_route) == ((1, 2, 3), [])
     assert kmp.respawns[0].forward == pytest.approx((1, 0, 0), abs=1e-6)
