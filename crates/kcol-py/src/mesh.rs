@@ -186,9 +186,10 @@ impl Source {
 
 /// The fields of a `kcol.BySlope` or a `kcol.ByType`.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 enum Surfaces {
+    #[pyo3(from_item_all)]
     BySlope { up: [f32; 3], max_degrees: f32, solid: u32, one_way: u32 },
+    #[pyo3(from_item_all)]
     ByType { floor: u32, wall: u32, solid: u32, one_way: u32 },
 }
 

@@ -1,5 +1,6 @@
 """What is accepted, and what is raised for the rest."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -81,6 +82,9 @@ MISTAKES: list[tuple[type[Exception], str, Callable[[Any], object]]] = [
     (ValueError, "attributes has the number 65536", lambda _: kcol.Mesh(VERTICES, TRIANGLES, 65536)),
     (ValueError, "thickness is -1", lambda _: kcol.Mesh(VERTICES, TRIANGLES, thickness=-1)),
     (ValueError, "one direction", lambda _: kcol.Mesh([], surfaces=kcol.BySlope(up=(0, 0, 0)))),
+    (ValueError, "floor has shape", lambda _: kcol.Mesh([], surfaces=kcol.ByType(floor=[1, 2]))),  # type: ignore[arg-type]
+    (TypeError, "max_degrees", lambda _: kcol.Mesh([], surfaces=kcol.BySlope(max_degrees="5"))),  # type: ignore[arg-type]
+    (TypeError, "use World.copy", lambda _: copy.deepcopy(kcol.World(kcol.Mesh([])).bodies)),
     (ValueError, "max_degrees is nan", lambda _: kcol.Mesh([], surfaces=kcol.BySlope(max_degrees=np.nan))),
     (TypeError, "Mesh.open", lambda _: kcol.Mesh("course.kcl")),
     (ValueError, "count is 0", lambda _: kcol.set_threads(0)),

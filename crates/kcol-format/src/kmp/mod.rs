@@ -50,7 +50,7 @@ pub struct KmpPose {
     pub position: [f32; 3],
     /// Its turns about x, y and z, in degrees, which are made in that order. Before them it faces +z.
     pub rotation: [f32; 3],
-    /// The unit direction that it faces.
+    /// The unit direction that it faces, as read. It does not follow a change of `rotation`.
     pub forward: [f32; 3],
 }
 

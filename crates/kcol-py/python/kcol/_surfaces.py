@@ -44,14 +44,15 @@ def plain(surfaces: ByType | BySlope) -> dict[str, Any]:
         raise TypeError(f"surfaces must be a kcol.ByType or a kcol.BySlope, but it is {surfaces!r}")
 
     def masks(*names: str) -> dict[str, Any]:
-        return {name: int(_arguments.masks(getattr(surfaces, name), name)) for name in names}
+        return {name: int(_arguments.one(name, _arguments.masks(getattr(surfaces, name), name))) for name in names}
 
     if isinstance(surfaces, ByType):
         return masks("floor", "wall", "solid", "one_way")
     up = _arguments.direction("up", surfaces.up)
-    if not 0 <= surfaces.max_degrees <= 180:
-        raise ValueError(f"max_degrees is {surfaces.max_degrees}; give an angle from 0 to 180")
-    return {"up": up, "max_degrees": float(surfaces.max_degrees), **masks("solid", "one_way")}
+    max_degrees = _arguments.number("max_degrees", surfaces.max_degrees)
+    if not 0 <= max_degrees <= 180:
+        raise ValueError(f"max_degrees is {max_degrees}; give an angle from 0 to 180")
+    return {"up": up, "max_degrees": float(max_degrees), **masks("solid", "one_way")}
 
 
 def from_plain(fields: dict[str, Any] | None) -> ByType | BySlope | None:

@@ -3,7 +3,7 @@
 import enum
 from collections.abc import Callable
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -102,6 +102,9 @@ class Table(Columns):
 
     def __contains__(self, id: int) -> bool:
         return bool(self.has(id))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a table cannot be copied or pickled; use World.copy, or copy its columns")
 
     def __repr__(self) -> str:
         return f"<kcol.{type(self).__name__}: {len(self)}>"
