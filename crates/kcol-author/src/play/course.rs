@@ -141,7 +141,7 @@ pub(crate) fn points_on(face: &Face, spacing: f32) -> impl Iterator<Item = Vec3>
     std::iter::once(centroid(face)).chain(points_along([a, b], spacing).flat_map(row))
 }
 
-/// What `check` finds on each face, in order of prism.
+/// What `check` finds on each face, in order of prism. With `dyn`, the checks share one compiled parallel loop.
 pub(crate) fn for_each_face<T: Send>(mesh: &Mesh, check: &(dyn Fn(&Face) -> Option<T> + Sync)) -> Vec<T> {
     let found = threads::map(0..mesh.prism_count() as u32, MIN_FACES_PER_TASK, |prism| check(&mesh.face(prism)?));
     found.into_iter().flatten().collect()

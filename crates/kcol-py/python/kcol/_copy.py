@@ -12,6 +12,7 @@ class Copyable:
 
     copy: Callable[..., Any]
     _OWN_ATTRIBUTES: ClassVar[tuple[str, ...]] = ()
+    """Those that `copy` sees to, such as the engine. Any other is the user's."""
 
     def __copy__(self) -> object:
         return self.copy()
